@@ -1,0 +1,160 @@
+#include <stdio.h>
+
+#include "base/pack_read.h"
+#include "base/text.h"
+#include "git/supervise.h"
+
+static bool has_entry(const char *dir, const char *name)
+{
+	auto_free char *path = xformat("%s/%s", dir, name);
+	return access(path, F_OK) == 0;
+}
+
+/* So that every folder of a work tree shares one cache. Finding the repository is the worker's. */
+static char *find_root(const char *path)
+{
+	char *dir = xstrdup(path);
+	while (*dir && !has_entry(dir, ".git") &&
+	       !(has_entry(dir, "HEAD") && has_entry(dir, "objects")))
+		*strrchr(dir, '/') = '\0';
+	return dir;
+}
+
+static int check_remote(const struct git_origin *remote, struct error *err)
+{
+	if (!remote->url || !remote->target_branch || !remote->head_ref)
+		return error_set(err, ERR_INPUT, "a fetch needs a URL, a target branch and a ref");
+	if ((remote->head_id && !is_commit_id(remote->head_id)) ||
+	    (remote->target_id && !is_commit_id(remote->target_id)))
+		return error_set(err, ERR_INPUT, "a commit id must be 40 hexadecimal digits");
+	return 0;
+}
+
+static void set_paths(struct git_snapshot *snapshot, const char *dir)
+{
+	snapshot->dir = xstrdup(dir);
+	snapshot->pack_path = xformat("%s/pack", dir);
+	snapshot->delta_path = xformat("%s/delta", dir);
+}
+
+static bool honours_pin(const char *pinned, const char *id)
+{
+	return !pinned || text_equal(pinned, id);
+}
+
+/* Checks the worker's files as the reader will, and takes the ids from them. */
+static int read_ids(struct git_snapshot *snapshot, const struct git_request *request,
+		    const struct cache_claim *claim, const char *pack_name, struct error *err)
+{
+	auto_free char *pack = xformat("%s/%s", claim->scan_dir, pack_name);
+	auto_free char *delta = xformat("%s/delta.part", claim->scan_dir);
+	auto_changeset struct changeset *set = NULL;
+	if (changeset_open_paths(&set, pack, delta, err) < 0)
+		return -1;
+	const char *const *ids = changeset_info(set)->ids;
+	const struct git_origin *remote = request->remote;
+	if (remote && (!honours_pin(remote->head_id, ids[TREE_HEAD]) ||
+		       (!request->all && !honours_pin(remote->target_id, ids[TREE_TARGET]))))
+		return error_set(err, ERR_INPUT, "the git worker packed another commit");
+	snapshot->target_id = xstrdup(ids[TREE_TARGET]);
+	snapshot->base_id = xstrdup(ids[TREE_BASE]);
+	snapshot->head_id = xstrdup(ids[TREE_HEAD]);
+	return 0;
+}
+
+static int make_snapshot(struct git_snapshot *out, struct launcher *launcher,
+			 const struct git_request *request, const char *identity, struct error *err)
+{
+	auto_free char *variant =
+		xformat("-v%d-%lld%s", PACK_VERSION, (long long)request->limits.file_bytes,
+			request->binaries ? ".whole" : ".text");
+	auto_cache_claim struct cache_claim claim = CACHE_CLAIM_INIT;
+	auto_json json_t *reply = NULL;
+	if (cache_claim(&claim, request->cache_dir, identity, variant, err) < 0 ||
+	    supervise_worker(&reply, launcher, request, &claim, err) < 0)
+		return -1;
+	int64_t cached = json_int(reply, "cached_pack");
+	if (cached < -1 || cached >= (int64_t)claim.pack_names.len)
+		return error_set(err, ERR_INPUT, "the git worker named an unknown pack");
+
+	auto_git_snapshot struct git_snapshot snapshot = {.pack_reused = cached >= 0};
+	if (read_ids(&snapshot, request, &claim,
+		     cached < 0 ? "pack" : claim.pack_names.items[cached], err) < 0)
+		return -1;
+	auto_free char *name = xformat("%s%s", snapshot.target_id, variant);
+	if (cache_settle_pack(&claim, (int)cached, name, err) < 0)
+		return -1;
+	if (renameat(claim.scan_lock, "delta.part", claim.scan_lock, "delta") < 0)
+		return error_errno(err, "finishing %s", claim.scan_dir);
+	auto_free char *dir = STEAL(claim.scan_dir);
+	set_paths(&snapshot, dir);
+	snapshot.target_name = text_printable(json_text_or(reply, "target_name", ""));
+	*out = snapshot;
+	snapshot = (struct git_snapshot){0};
+	return 0;
+}
+
+int git_snapshot_create(struct git_snapshot *out, struct launcher *launcher,
+			const struct git_request *request, struct error *err)
+{
+	if (request->remote) {
+		if (check_remote(request->remote, err) < 0)
+			return -1;
+		return make_snapshot(out, launcher, request, request->remote->url, err);
+	}
+	auto_free char *path = realpath(request->local->path, NULL);
+	if (!path)
+		return error_errno(err, "%s", request->local->path);
+	auto_free char *root = find_root(path);
+	struct git_local local = *request->local;
+	struct git_request absolute = *request;
+	local.path = path;
+	absolute.local = &local;
+	return make_snapshot(out, launcher, &absolute, root, err);
+}
+
+json_t *git_snapshot_to_json(const struct git_snapshot *snapshot)
+{
+	json_t *stored = json_object();
+	json_set_text(stored, "target_id", snapshot->target_id);
+	json_set_text(stored, "base_id", snapshot->base_id);
+	json_set_text(stored, "head_id", snapshot->head_id);
+	json_set_text(stored, "target_name", snapshot->target_name);
+	json_set_text(stored, "dir", snapshot->dir);
+	json_set_flag(stored, "pack_reused", snapshot->pack_reused);
+	return stored;
+}
+
+int git_snapshot_from_json(struct git_snapshot *out, const json_t *stored, struct error *err)
+{
+	const char *dir = json_text(stored, "dir");
+	if (!dir || !has_entry(dir, "pack") || !has_entry(dir, "delta"))
+		return error_set(err, ERR_NOT_FOUND, "the fetched snapshot is gone");
+	*out = (struct git_snapshot){
+		.target_id = xstrdup(json_text_or(stored, "target_id", "")),
+		.base_id = xstrdup(json_text_or(stored, "base_id", "")),
+		.head_id = xstrdup(json_text_or(stored, "head_id", "")),
+		.target_name = xstrdup(json_text_or(stored, "target_name", "")),
+		.pack_reused = json_flag(stored, "pack_reused"),
+	};
+	set_paths(out, dir);
+	return 0;
+}
+
+void git_snapshot_remove(const struct git_snapshot *snapshot)
+{
+	if (snapshot->dir)
+		cache_discard(snapshot->dir);
+}
+
+void git_snapshot_release(struct git_snapshot *snapshot)
+{
+	free(snapshot->target_id);
+	free(snapshot->base_id);
+	free(snapshot->head_id);
+	free(snapshot->target_name);
+	free(snapshot->dir);
+	free(snapshot->pack_path);
+	free(snapshot->delta_path);
+	*snapshot = (struct git_snapshot){0};
+}
