@@ -1,0 +1,43 @@
+#include "sandbox/guest/checkout.h"
+
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+static int write_file(struct changeset *set, const struct tree_file *file, struct error *err)
+{
+	auto_free char *folder =
+		file->flags & FILE_SUBMODULE ? xstrdup(file->path) : path_parent(file->path);
+	if (access(folder, F_OK) < 0 && dir_create(folder, 0755, err) < 0)
+		return -1;
+	if (file->flags & (FILE_SUBMODULE | FILE_TOO_LARGE) ||
+	    (file->flags & FILE_BINARY && !file->size)) {
+		dprintf(STDERR_FILENO, "bulkhead: %s is left out: %s\n", file->path,
+			file_unread_reason(file));
+		return 0;
+	}
+	auto_free char *content = NULL;
+	if (changeset_read(set, file, &content, err) < 0)
+		return -1;
+	if (file->flags & FILE_SYMLINK)
+		return symlink(content, file->path) < 0 ? error_errno(err, "making the link") : 0;
+	auto_close int fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+				 file->flags & FILE_EXECUTABLE ? 0755 : 0644);
+	return fd < 0 ? error_errno(err, "creating") : fd_write_all(fd, content, file->size, err);
+}
+
+int checkout(int pack_fd, int delta_fd, enum tree tree, const json_t *leave_out, struct error *err)
+{
+	auto_changeset struct changeset *set = NULL;
+	const struct tree_file *files = NULL;
+	size_t count = 0;
+	if (changeset_open(&set, pack_fd, delta_fd, err) < 0 ||
+	    changeset_list(set, tree, &files, &count, err) < 0)
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		if (!json_matches_path(leave_out, files[i].path) &&
+		    write_file(set, &files[i], err) < 0)
+			return error_wrap(err, "checking out %s", files[i].path);
+	return 0;
+}

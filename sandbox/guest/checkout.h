@@ -1,0 +1,9 @@
+/* Writes a tree of the change as files. Only a confined command's own process does this. */
+#pragma once
+#include "base/changeset.h"
+#include "base/json.h"
+
+/* Into the current folder, but for the files that a pattern of `leave_out` matches. Files whose
+ * content the pack lacks are named on stderr. */
+MUST_CHECK int checkout(int pack_fd, int delta_fd, enum tree tree, const json_t *leave_out,
+			struct error *err);
