@@ -1,0 +1,13 @@
+/* A cgroup v2 for each VMM, under one that was delegated to us. */
+#pragma once
+#include "base/policy.h"
+
+/* Readies `configured`, or when that is NULL our own cgroup, to hold the VMMs' cgroups. Ours is
+ * taken only if it is delegated and holds nothing but this process and its children, which move to
+ * a leaf. The caller frees *out. */
+MUST_CHECK int cgroup_take_parent(char **out, const char *configured, struct error *err);
+/* Gives the caller the path of a new, limited cgroup, which rmdir() removes once it is empty. */
+MUST_CHECK int cgroup_create(char **out, const char *parent, const struct policy_limits *limits,
+			     struct error *err);
+/* Moves this process into it. */
+MUST_CHECK int cgroup_join(const char *path, struct error *err);
