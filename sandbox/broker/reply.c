@@ -1,0 +1,125 @@
+#include "sandbox/broker/reply.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "sandbox/broker/redact.h"
+
+#define MAX_HEAD_BYTES (64 * KIB)
+#define MAX_PIECE_BYTES (4 * MIB)
+
+struct relay {
+	const struct session *session;
+	CURL *curl;
+	struct redactor redactor;
+	struct buf *copy;
+	bool started, has_body;
+};
+
+/* Framing, which we redo, and what could carry a credential of its own. */
+static const char *const dropped_headers[] = {
+	"connection",         "keep-alive", "transfer-encoding", "content-length",
+	"content-encoding",   "trailer",    "upgrade",           "alt-svc",
+	"accept-ranges",      "set-cookie", "authorization",     "authentication-info",
+	"proxy-authenticate",
+};
+
+void reply_refuse(const struct session *session, int status, const char *reason)
+{
+	auto_free char *body = xformat("bulkhead: %s\n", reason);
+	auto_free char *reply =
+		xformat("HTTP/1.1 %d \r\nContent-Type: text/plain\r\nContent-Length: "
+			"%zu\r\nConnection: close\r\n\r\n%s",
+			status, strlen(body), body);
+	session_write(session, reply, strlen(reply));
+}
+
+static bool is_dropped(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(dropped_headers); i++)
+		if (strcasecmp(name, dropped_headers[i]) == 0)
+			return true;
+	return false;
+}
+
+static bool send_head(struct relay *relay)
+{
+	long status = 0;
+	curl_easy_getinfo(relay->curl, CURLINFO_RESPONSE_CODE, &status);
+	relay->has_body = relay->has_body && status != 204 && status != 304;
+	relay->started = true;
+
+	auto_buf struct buf head = BUF_INIT(MAX_HEAD_BYTES);
+	buf_printf(&head, "HTTP/1.1 %ld \r\nConnection: close\r\n%s", status,
+		   relay->has_body ? "Transfer-Encoding: chunked\r\n" : "");
+	for (struct curl_header *header = NULL;
+	     (header = curl_easy_nextheader(relay->curl, CURLH_HEADER, -1, header));)
+		if (!is_dropped(header->name))
+			buf_printf(&head, "%s: %s\r\n", header->name, header->value);
+	buf_add_text(&head, "\r\n");
+
+	auto_buf struct buf safe = BUF_INIT(MAX_HEAD_BYTES);
+	redactor_pass(&relay->redactor, head.data, head.len, true, &safe);
+	return !head.overflowed && session_charge(relay->session, 0, safe.len) &&
+	       session_write(relay->session, safe.data, safe.len);
+}
+
+static bool send_piece(struct relay *relay, const char *data, size_t len, bool last)
+{
+	if ((!relay->started && !send_head(relay)) || !session_charge(relay->session, 0, len))
+		return false;
+	auto_buf struct buf safe = BUF_INIT(MAX_PIECE_BYTES);
+	auto_buf struct buf framed = BUF_INIT(MAX_PIECE_BYTES);
+	redactor_pass(&relay->redactor, data, len, last, &safe);
+	if (safe.len) {
+		buf_printf(&framed, "%zx\r\n", safe.len);
+		buf_add(&framed, safe.data, safe.len);
+		buf_add_text(&framed, "\r\n");
+	}
+	buf_add_text(&framed, last ? "0\r\n\r\n" : "");
+	return !relay->has_body || (!safe.overflowed && !framed.overflowed &&
+				    session_write(relay->session, framed.data, framed.len));
+}
+
+static size_t on_body(char *data, size_t size, size_t count, void *context)
+{
+	struct relay *relay = context;
+	buf_add(relay->copy, data, size * count);
+	return send_piece(relay, data, size * count, false) ? size * count : CURL_WRITEFUNC_ERROR;
+}
+
+/* Of "user:password", the password alone is a secret too. */
+static void hide(struct redactor *redactor, const char *secret, bool has_user)
+{
+	const char *colon = secret && has_user ? strchr(secret, ':') : NULL;
+	if (secret)
+		redactor_add(redactor, secret);
+	if (colon)
+		redactor_add(redactor, colon + 1);
+}
+
+void reply_relay(const struct session *session, CURL *curl, bool head_only, struct buf *copy)
+{
+	const json_t *endpoint = session->verdict.destination;
+	struct relay relay = {
+		.session = session, .curl = curl, .copy = copy, .has_body = !head_only};
+	hide(&relay.redactor, json_text(endpoint, "secret"),
+	     text_equal(json_text(endpoint, "auth"), "basic"));
+	hide(&relay.redactor, json_text(session->policy, "proxy_credentials"), true);
+
+	/* libcurl undoes any compression, or fails, so no secret passes inside it. */
+	curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
+	curl_easy_setopt(curl, CURLOPT_WRITEDATA, &relay);
+	curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+	curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SESSION_IDLE_SECONDS);
+	CURLcode result = curl_easy_perform(curl);
+	/* After a failure in mid-reply the last chunk is missing, so the guest sees that it was
+	 * cut. */
+	if (result == CURLE_OK)
+		send_piece(&relay, "", 0, true);
+	else if (!relay.started)
+		reply_refuse(session, 502, curl_easy_strerror(result));
+	redactor_release(&relay.redactor);
+}
