@@ -1,0 +1,125 @@
+#!/bin/sh
+# Makes a read-only root filesystem for commands, with no privilege:
+#   build.sh IMAGE build "KIND..." "EXTRA_PACKAGE..."   from this host's Debian sources
+#   build.sh IMAGE import TARBALL "TEXT OF unpack.py"   from a container image
+# Packages are only unpacked: none of their scripts runs, and the host's apt state is untouched.
+set -euf
+umask 022
+PATH=$PATH:/usr/sbin:/sbin
+image=$1
+
+fail() {
+	echo "bulkhead: $*" >&2
+	exit 2
+}
+
+choose_packages() {
+	kinds=$1 packages=$2
+	packages="$packages bash dash coreutils findutils diffutils grep sed mawk tar gzip xz-utils"
+	packages="$packages debianutils libc-bin netbase ca-certificates curl git make"
+	for kind in $kinds; do
+		case $kind in
+		base) ;;
+		python) packages="$packages python-is-python3 python3-pip python3-venv python3-pytest" ;;
+		node) packages="$packages nodejs npm" ;;
+		go) packages="$packages golang-go" ;;
+		c) packages="$packages gcc g++ libc6-dev pkgconf cmake" ;;
+		*) fail "there is no toolchain '$kind'; choose python, node, go, c or base" ;;
+		esac
+	done
+	command -v apt-get >/dev/null || fail "building an image needs apt; build it on Debian and copy it"
+}
+
+command -v mkfs.erofs >/dev/null || fail "mkfs.erofs is missing; install the package erofs-utils"
+
+mkdir -p "$(dirname "$image")"
+work=$(mktemp -d "$image.build-XXXXXX")
+work=$(realpath "$work")
+root=$work/root
+trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
+trap 'exit 130' HUP INT TERM
+
+download() {
+	mkdir -p "$work/lists/partial" "$work/cache/archives/partial"
+	: >"$work/status"
+	cat >"$work/apt.conf" <<-END
+		#clear APT::Update;
+		Dir::State::Lists "$work/lists";
+		Dir::State::status "$work/status";
+		Dir::State::extended_states "$work/states";
+		Dir::Cache "$work/cache";
+		Debug::NoLocking "true";
+		APT::Install-Recommends "false";
+		APT::Sandbox::User "$(id -un)";
+		Acquire::Retries "3";
+	END
+	apt-get -c "$work/apt.conf" -qq update >&2 || fail "apt could not read its sources"
+	# shellcheck disable=SC2086 # a list of names
+	apt-get -c "$work/apt.conf" -qq --download-only install -- $packages >&2 ||
+		fail "apt could not fetch the packages"
+}
+
+unpack() {
+	for folder in bin sbin lib lib64; do
+		mkdir -p "$root/usr/$folder"
+		ln -s "usr/$folder" "$root/$folder"
+	done
+	find "$work/cache/archives" -name '*.deb' | sort >"$work/archives"
+	while read -r archive; do
+		dpkg-deb --fsys-tarfile "$archive" >"$work/package.tar"
+		tar -xf "$work/package.tar" -C "$root" --keep-directory-symlink --no-same-owner \
+			--no-same-permissions --exclude=./usr/share/man --exclude=./usr/share/locale
+		basename "$archive" .deb >>"$work/contents"
+	done <"$work/archives"
+	mv "$work/contents" "$root/etc/bulkhead-packages"
+}
+
+provide() {
+	[ ! -e "$root/usr/bin/$2" ] || [ -L "$root/usr/bin/$1" ] || [ -e "$root/usr/bin/$1" ] ||
+		ln -s "$2" "$root/usr/bin/$1"
+}
+
+# What the packages' own scripts would have done.
+configure() {
+	provide awk mawk
+	provide which which.debianutils
+	provide cc gcc
+	provide c++ g++
+	mkdir -p "$root/etc/ssl/certs"
+	# The second folder is where an operator keeps the company's own authorities.
+	find "$root/usr/share/ca-certificates" /usr/local/share/ca-certificates -name '*.crt' \
+		-exec awk 1 {} + >"$root/etc/ssl/certs/ca-certificates.crt" 2>/dev/null || true
+	ln -sf /etc/ssl/certs/ca-certificates.crt "$root/usr/lib/ssl/cert.pem"
+	find "$root/usr/lib" -maxdepth 2 -name EXTERNALLY-MANAGED -delete
+	if [ -L "$root/usr/bin/python3" ] && [ -x /usr/bin/python3 ]; then
+		find "$root/usr/lib" -maxdepth 1 -name 'python3*' -exec /usr/bin/python3 -m compileall -qq \
+			--invalidation-mode unchecked-hash -s "$root" -p / {} + || true
+	fi
+}
+
+describe_guest() {
+	printf 'root:x:0:0::/root:/bin/sh\nbuild:x:2000:2000::/home/build:/bin/sh\n' >"$root/etc/passwd"
+	printf 'root:x:0:\nbuild:x:2000:\n' >"$root/etc/group"
+	printf '127.0.0.1 localhost guest\n::1 localhost\n' >"$root/etc/hosts"
+	echo 'nameserver 127.0.0.1' >"$root/etc/resolv.conf"
+}
+
+if [ "$2" = import ]; then
+	[ -x /usr/bin/python3 ] || fail "importing an image needs the package python3"
+	/usr/bin/python3 -I -c "$4" "$3" "$root" || exit 2
+else
+	choose_packages "$3" "$4"
+	echo "bulkhead: fetching the packages" >&2
+	download
+	echo "bulkhead: unpacking them" >&2
+	unpack
+	configure
+fi
+describe_guest
+mkfs.erofs --quiet --all-root -x-1 "$work/image" "$root" >/dev/null
+# A guest reads ahead, and must not meet the end of the file.
+truncate -s %1M "$work/image"
+truncate -s +4M "$work/image"
+chmod 444 "$work/image"
+mv -f "$work/image" "$image"
+echo "bulkhead: built $image ($(du -m "$image" | cut -f1) MiB)" >&2

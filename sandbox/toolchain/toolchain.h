@@ -1,0 +1,12 @@
+/* Toolchain images: read-only root filesystems for commands, made by build.sh and kept by name. */
+#pragma once
+#include <stdbool.h>
+
+#include "base/error.h"
+
+/* The caller frees *out. ERR_INPUT for a name that is not one, as it may come from a repository. */
+MUST_CHECK int toolchain_path(char **out, const char *cache_dir, const char *name,
+			      struct error *err);
+/* Gives a read-only descriptor, or ERR_NOT_FOUND with the command that makes the image. */
+MUST_CHECK int toolchain_open(const char *cache_dir, const char *name, struct error *err);
+bool toolchain_any(const char *cache_dir);
