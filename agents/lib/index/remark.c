@@ -1,0 +1,28 @@
+#include "agents/lib/index/remark.h"
+
+#include "agents/lib/index/traits.h"
+
+struct finding remark(const char *rule, enum severity severity, const struct source *source,
+		      uint32_t line, uint32_t end_line, const char *subject)
+{
+	uint32_t last = MAX_OF(source->file->lines, 1);
+	line = MIN_OF(MAX_OF(line, 1), last);
+	return (struct finding){
+		.rule = xstrdup(rule),
+		.severity = severity,
+		.path = xstrdup(source->path),
+		.line = line,
+		.end_line = MIN_OF(MAX_OF(line, end_line), last),
+		.symbol = xstrdup(""),
+		.tokens = xstrdup(subject),
+	};
+}
+
+void remark_send(struct index *index, struct finding *finding)
+{
+	struct source *source = view_find(&index->head, finding->path);
+	bool believed = (source->traits & TRAIT_CLAIMS_GENERATED) && !source_counterpart(source);
+	if (!believed || text_starts_with(finding->rule, "architecture/"))
+		job_report(index->job, finding);
+	finding_release(finding);
+}

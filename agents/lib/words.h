@@ -1,0 +1,10 @@
+/* Short lists written as one string of words separated by spaces, as the language tables are. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A NULL list is empty. */
+bool words_contain_n(const char *words, const char *word, size_t len);
+bool words_contain(const char *words, const char *word);
+/* Steps through a list: gives the next word's length, with *word at its start, or 0 at the end. */
+size_t words_next(const char **cursor, const char **word);

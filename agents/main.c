@@ -1,0 +1,95 @@
+/* `agent NAME` reads a job on stdin and the packs on descriptors 3 and 4, and writes its report to
+ * stdout as JSON Lines. */
+#include <malloc.h>
+
+#include "agents/lib/job.h"
+#include "agents/lib/model/model.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+
+#define PACK_FD 3
+#define DELTA_FD 4
+#define CACHE_FD 5
+#define MAX_JOB_BYTES (16 * MIB)
+
+/* The build writes AGENT(NAME) for each agents/NAME/agent.c. */
+#define AGENT(name) extern const struct agent agent_##name;
+#include "agents.inc"
+#undef AGENT
+#define AGENT(name) &agent_##name,
+static const struct agent *const agents[] = {
+#include "agents.inc"
+	NULL,
+};
+
+static void write_record(const json_t *record, void *context)
+{
+	(void)context;
+	auto_error struct error err = {0};
+	auto_buf struct buf line = BUF_INIT(MIB);
+	buf_add_json(&line, record);
+	buf_add_char(&line, '\n');
+	if (buf_check(&line, &err) < 0 ||
+	    fd_write_all(STDOUT_FILENO, line.data, line.len, &err) < 0) {
+		log_error("writing the report: %s", err.message);
+		_exit(EXIT_FAILURE);
+	}
+}
+
+static int review(const struct agent *agent, struct error *err)
+{
+	auto_buf struct buf text = BUF_INIT(MAX_JOB_BYTES);
+	auto_json json_t *request = NULL;
+	if (buf_read_all(&text, STDIN_FILENO, err) < 0 ||
+	    json_parse(&request, buf_text(&text), text.len, err) < 0)
+		return error_wrap(err, "reading the job");
+
+	auto_changeset struct changeset *set = NULL;
+	if (changeset_open(&set, PACK_FD, DELTA_FD, err) < 0)
+		return error_wrap(err, "opening the packs");
+
+	auto_job struct job job = job_start(request, set, write_record, NULL);
+	if (json_flag(request, "keep_cache"))
+		job.cache_fd = CACHE_FD;
+	const struct agent with_model = {.name = agent->name, .review = model_consult};
+	return job_run(&job, json_at(request, "model") ? &with_model : agent, err);
+}
+
+static const struct agent *find_agent(const char *name)
+{
+	for (const struct agent *const *agent = agents; *agent; agent++)
+		if (text_equal((*agent)->name, name))
+			return *agent;
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 2) {
+		log_error("usage: agent NAME; `bulkhead review` runs it");
+		return 2;
+	}
+	const struct agent *agent = find_agent(argv[1]);
+	if (!agent) {
+		log_error("there is no agent named %s", argv[1]);
+		return 2;
+	}
+	if (argc > 2 && !agent->tool) {
+		log_error("the %s agent takes no arguments", agent->name);
+		return 2;
+	}
+	if (argc > 2)
+		return agent->tool(argc - 2, argv + 2);
+
+	/* Page faults are costly in a guest, so keep freed memory for the next file. */
+	mallopt(M_TRIM_THRESHOLD, 64 * MIB);
+	mallopt(M_MMAP_THRESHOLD, 16 * MIB);
+
+	auto_error struct error err = {0};
+	if (review(agent, &err) < 0) {
+		log_error("%s", err.message);
+		return EXIT_FAILURE;
+	}
+	return EXIT_SUCCESS;
+}
