@@ -1,0 +1,13 @@
+#include "agents/security/dataflow/dataflow.h"
+#include "agents/security/secrets/secrets.h"
+#include "agents/security/supply/supply.h"
+
+/* Data flow comes last: a mistake in a repository's own rules must not hide a leaked secret. */
+static int review(struct job *job, struct error *err)
+{
+	if (secrets_review(job, err) < 0 || supply_review(job, err) < 0)
+		return -1;
+	return dataflow_review(job, err);
+}
+
+const struct agent agent_security = {.name = "security", .review = review, .tool = dataflow_tool};

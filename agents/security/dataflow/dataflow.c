@@ -1,0 +1,187 @@
+/* Chooses the files to analyse on each side, and reports what only the head has. */
+#include "agents/security/dataflow/dataflow.h"
+
+#include "agents/lib/flow/template.h"
+#include "agents/security/dataflow/callers.h"
+#include "agents/security/dataflow/flows.h"
+
+struct side {
+	struct project project;
+	struct flows flows;
+	struct map done;
+	bool reaches_sink; /* a parameter does, so callers of callers matter */
+};
+
+static void side_release(struct side *side)
+{
+	flows_release(&side->flows);
+	map_release(&side->done);
+	project_release(&side->project);
+}
+
+static void take_hit(const struct hit *hit, void *context)
+{
+	struct side *side = context;
+	side->reaches_sink |= hit->taint.trace && hit->taint.origin == FROM_PARAMETER &&
+			      (!hit->rule || hit->rule->role == ROLE_DANGER) &&
+			      !(hit->taint.safe & hit->flaw->bit);
+	flows_add(hit, &side->flows);
+}
+
+static struct flow_outcome analyse(struct side *side, const char *path)
+{
+	struct project *project = &side->project;
+	struct source *file = project_source(project, path);
+	if (!file || map_get(&side->done, path))
+		return (struct flow_outcome){0};
+	map_put(&side->done, path, file);
+	side->flows.project = project;
+	side->flows.entry = file->path;
+	struct flow_outcome outcome = flow_analyse(project, file, take_hit, side);
+	bool changed = changeset_change(project->job->set, path);
+	if (project->tree == TREE_HEAD && outcome.exhausted)
+		job_skip(project->job, path, changed, "too complex to follow all of its data flow");
+	else if (project->tree == TREE_HEAD && outcome.shallow && changed)
+		job_skip(project->job, path, false,
+			 "read, but some of its calls were too many to follow");
+	return outcome;
+}
+
+static void analyse_base(struct side *base, const struct flows *head, const strings *changed)
+{
+	struct changeset *set = base->project.job->set;
+	bool open = false;
+	vec_each (flow, &head->items) {
+		const char *paths[] = {flow->entry, flow->source_path};
+		for (size_t i = 0; i < COUNT_OF(paths); i++) {
+			const struct change *change = changeset_change(set, paths[i]);
+			analyse(base, change ? change->old_path : paths[i]);
+		}
+		open |= flow->status == FLOW_OPEN;
+	}
+	/* Code may have moved out of any of these. */
+	for (size_t i = 0; open && i < changed->len; i++)
+		analyse(base, changeset_change(set, changed->items[i])->old_path);
+}
+
+/* Input that reaches a place says more than a parameter that does, or than the bare call. */
+static int rank_of(const struct flow *flow)
+{
+	return flow->has_parameter ? 1 : flow->finding.evidence.len < 2 ? 2 : 0;
+}
+
+static void report_flow(struct job *job, struct flow *flow, struct map *reported)
+{
+	struct finding *finding = &flow->finding;
+	auto_free char *line = xformat("%s %s %u", finding->rule, finding->path, finding->line);
+	/* A line that input reaches needs no remark on a parameter, under any rule. */
+	const char *any_rule = strchr(line, ' ');
+	if (map_get(reported, flow->keys[KEY_PLACE]) ||
+	    (rank_of(flow) > 0 && map_get(reported, flow->has_parameter ? any_rule : line)))
+		return;
+	map_put(reported, flow->keys[KEY_PLACE], flow);
+	map_put(reported, line, flow);
+	map_put(reported, any_rule, flow);
+	/* Tests do unsafe things on purpose, but one that runs its input should show. */
+	bool in_test = path_is_test(finding->path) || path_is_test(flow->source_path);
+	if (in_test && finding->severity < SEVERITY_CRITICAL)
+		return;
+	finding->severity = in_test ? SEVERITY_LOW : finding->severity;
+	job_report(job, finding);
+}
+
+static void report(struct job *job, struct flows *flows)
+{
+	auto_map struct map reported = {0};
+	for (int rank = 0; rank <= 2; rank++)
+		vec_each (flow, &flows->items)
+			if (!flow->old && flow->status == FLOW_OPEN && rank_of(flow) == rank)
+				report_flow(job, flow, &reported);
+}
+
+static int review_family(struct job *job, struct rulebook *book, enum family family,
+			 const strings *changed, struct error *err)
+{
+	auto_rules struct rules *rules = NULL;
+	__attribute__((cleanup(side_release))) struct side head = {0}, base = {0};
+	if (rulebook_load(book, family, &rules, err) < 0 ||
+	    project_open(&head.project, job, TREE_HEAD, family, rules, err) < 0)
+		return -1;
+
+	auto_callers struct callers callers = {.project = &head.project};
+	vec_each (path, changed) {
+		head.reaches_sink = false;
+		struct flow_outcome outcome = analyse(&head, *path);
+		callers_note_change(&callers, *path, head.reaches_sink, outcome.returns_input);
+	}
+	if (callers_find(&callers, err) < 0)
+		return -1;
+	vec_each (path, &callers.found)
+		analyse(&head, *path);
+
+	if (head.flows.items.len && !changeset_info(job->set)->empty_base) {
+		if (project_open(&base.project, job, TREE_BASE, family, rules, err) < 0)
+			return -1;
+		analyse_base(&base, &head.flows, changed);
+		flows_subtract(&head.flows, &base.flows);
+	}
+	const struct error *failure = head.project.err.kind ? &head.project.err : &base.project.err;
+	if (failure->kind)
+		return error_set(err, failure->kind, "%s", failure->message);
+	report(job, &head.flows);
+	return 0;
+}
+
+/* A script may be known only by its first line. */
+static int language_of_change(struct job *job, const struct change *change,
+			      const struct language **out, struct error *err)
+{
+	const struct tree_file *file = change->new_file ? change->new_file : change->old_file;
+	auto_free char *text = NULL;
+	*out = NULL;
+	if (!file_is_text(file) || job_ignores(job, change->path))
+		return 0;
+	*out = language_of_path(change->path);
+	*out = *out ? *out : template_language(change->path);
+	if (*out || !(file->flags & FILE_SOURCE))
+		return 0;
+	if (changeset_read(job->set, file, &text, err) < 0)
+		return -1;
+	*out = language_detect(change->path, text, file->size);
+	return 0;
+}
+
+struct changed_files {
+	strings of[FAMILY_COUNT];
+};
+
+static void changed_files_release(struct changed_files *changed)
+{
+	for (enum family family = 0; family < FAMILY_COUNT; family++)
+		strings_release(&changed->of[family]);
+}
+
+int dataflow_review_with(struct job *job, struct rulebook *book, struct error *err)
+{
+	__attribute__((cleanup(changed_files_release))) struct changed_files changed = {0};
+	for (size_t i = 0; i < job->change_count; i++) {
+		const struct language *language = NULL;
+		if (language_of_change(job, &job->changes[i], &language, err) < 0)
+			return -1;
+		if (language)
+			strings_add(&changed.of[language->family], job->changes[i].path);
+	}
+	for (enum family family = 0; family < FAMILY_COUNT; family++)
+		if (changed.of[family].len &&
+		    review_family(job, book, family, &changed.of[family], err) < 0)
+			return -1;
+	return 0;
+}
+
+int dataflow_review(struct job *job, struct error *err)
+{
+	auto_rulebook struct rulebook book = rulebook_new(false);
+	if (rulebook_add_target(&book, job->set, err) < 0)
+		return -1;
+	return dataflow_review_with(job, &book, err);
+}

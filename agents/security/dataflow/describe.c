@@ -1,0 +1,113 @@
+/* A hit in words: the message, and the way from source to sink. */
+#include "agents/security/dataflow/flows.h"
+#include "base/text.h"
+
+#define MAX_QUOTED_BYTES 60
+#define MAX_QUOTED_TEXT 15
+#define MAX_STEPS 128
+
+static bool may_hold_secret(const struct form *form)
+{
+	for (uint32_t i = 0; i < form->count; i++)
+		if (may_hold_secret(form->kids[i]))
+			return true;
+	return form->kind == FORM_TEXT && strlen(form->name) > MAX_QUOTED_TEXT;
+}
+
+/* The code as written, if it is short, else `fallback`. */
+static char *quote(const struct source *file, const struct form *form, const char *fallback)
+{
+	size_t len = form->end - form->start;
+	const char *text = file->text + form->start;
+	if (!len || len > MAX_QUOTED_BYTES || memchr(text, '\n', len) || memchr(text, '`', len) ||
+	    may_hold_secret(form))
+		return xformat("`%s`", fallback ? fallback : "?");
+	return xformat("`%.*s`", (int)len, text);
+}
+
+static char *describe_source(const struct step *step, enum origin origin)
+{
+	static const char *const kinds[FROM_COUNT] = {
+		[FROM_REQUEST] = "Request data from",
+		[FROM_ARCHIVE] = "An archive entry's name from",
+		[FROM_LOCAL] = "Input from",
+		[FROM_RANDOM] = "A predictable value from",
+		[FROM_PARAMETER] = "The parameter",
+	};
+	bool parameter = step->at->kind == FORM_PARAMETER;
+	auto_free char *code =
+		parameter ? xformat("`%s`", step->name) : quote(step->file, step->at, step->name);
+	return xformat("%s %s%s",
+		       origin == FROM_PARAMETER && !parameter ? "Stored data from" : kinds[origin],
+		       parameter && origin != FROM_PARAMETER ? "the parameter " : "", code);
+}
+
+static char *describe_step(const struct step *step, enum origin origin)
+{
+	const char *name = step->name && *step->name && strlen(step->name) <= MAX_QUOTED_BYTES
+				   ? step->name
+				   : NULL;
+	switch (step->kind) {
+	case STEP_SOURCE:
+		return describe_source(step, origin);
+	case STEP_BUILD:
+		return xstrdup("is built into a string");
+	case STEP_CALL:
+		return name ? xformat("is passed to `%s`", name) : xstrdup("is passed on");
+	case STEP_PARAMETER:
+		return xformat("arrives as `%s`", name ? name : "a parameter");
+	case STEP_RETURN:
+		return name ? xformat("is returned by `%s`", name) : xstrdup("is returned");
+	default:
+		return name ? xformat("is stored in `%s`", name) : xstrdup("is stored");
+	}
+}
+
+static char *describe_sink(const struct hit *hit)
+{
+	if (hit->at->kind == FORM_RETURN && hit->rule)
+		return xstrdup(hit->rule->role == ROLE_WATCHED ? "the returned markup"
+							       : "the response");
+	if (hit->at->kind == FORM_CALL && hit->at->kids[0]->end < hit->at->end)
+		return quote(hit->file, hit->at->kids[0], hit->sink);
+	return hit->sink == NAME("[][]") ? xstrdup("the keys of an assignment")
+					 : xformat("`%s`", hit->sink);
+}
+
+void describe_hit(struct finding *finding, const struct hit *hit)
+{
+	const struct step *steps[MAX_STEPS];
+	size_t count = 0;
+	for (const struct step *step = hit->taint.trace; step; step = step->previous)
+		steps[count < FINDING_MAX_EVIDENCE - 1 ? count++ : count - 1] = step;
+	uint32_t lines = MAX_OF(hit->file->file->lines, 1);
+	*finding = (struct finding){
+		.rule = xformat("security/%s", hit->flaw->name),
+		.cwe = hit->flaw->cwe,
+		.path = xstrdup(hit->file->path),
+		.line = MIN_OF(hit->at->line, lines),
+		.end_line = MIN_OF(hit->at->end_line - hit->at->line < 12 ? hit->at->end_line
+									  : hit->at->line,
+				   lines),
+		.fix = xstrdup(hit->rule && hit->rule->fix ? hit->rule->fix : hit->flaw->fix),
+		.suggestion = hit->rule ? suggest_fix(hit) : NULL,
+	};
+	auto_free char *sink = describe_sink(hit);
+	if (!count) {
+		auto_free char *code = quote(hit->file, hit->at, hit->sink);
+		finding->message = xformat("%s %s", code,
+					   hit->rule && hit->rule->message ? hit->rule->message
+									   : hit->flaw->message);
+		finding_add_evidence(finding, finding->path, finding->line, hit->flaw->title);
+		return;
+	}
+	auto_free char *source = describe_source(steps[count - 1], hit->taint.origin);
+	finding->message = xformat("%s reaches %s, %s", source, sink, hit->flaw->message);
+	while (count--) {
+		auto_free char *note = describe_step(steps[count], hit->taint.origin);
+		finding_add_evidence(finding, steps[count]->file->path,
+				     MAX_OF(steps[count]->at->line, 1), note);
+	}
+	auto_free char *last = xformat("reaches %s", sink);
+	finding_add_evidence(finding, finding->path, finding->line, last);
+}

@@ -1,0 +1,233 @@
+#include "agents/security/dataflow/flows.h"
+
+#include <inttypes.h>
+
+#include "agents/lib/hash.h"
+#include "base/text.h"
+
+#define MAX_TOKENS_BYTES (8 * KIB)
+
+static const struct step *first_step(const struct step *step)
+{
+	while (step && step->previous)
+		step = step->previous;
+	return step;
+}
+
+/* Where the dangerous string was put together, which tells apart the callers of one wrapper. */
+static const struct step *last_build(const struct step *step)
+{
+	while (step && step->kind != STEP_BUILD)
+		step = step->previous;
+	return step;
+}
+
+static int severity_of(const struct hit *hit)
+{
+	const struct taint *taint = &hit->taint;
+	int own = hit->rule && hit->rule->kind != RULE_HANDLER ? hit->rule->severity : -1;
+	if (!taint->trace)
+		return own >= 0 ? own : (int)hit->flaw->severity;
+	int severity = MIN_OF(hit->flaw->from[taint->origin], taint->severity);
+	if (taint->origin == FROM_PARAMETER && !(taint->flags & TAINT_EXPORTED))
+		return -1;
+	/* Running a command that is passed in whole may be what the function is for. */
+	if (taint->origin == FROM_PARAMETER && !(taint->flags & TAINT_BUILT))
+		severity = MIN_OF(severity, SEVERITY_LOW);
+	return own >= 0 ? MIN_OF(own, severity) : severity;
+}
+
+/* A file's name in the head, so that both sides agree across a rename. */
+static const char *head_path(const struct project *project, const char *path)
+{
+	const struct change *change =
+		project->tree == TREE_BASE ? changeset_change_from(project->job->set, path) : NULL;
+	return change ? change->path : path;
+}
+
+static const char *key_of(const char *flaw, const char *a, const char *b, const char *c)
+{
+	auto_free char *key = xformat("%s\n%s\n%s\n%s", flaw, a, b, c);
+	return name_of(key);
+}
+
+static char *tokens_of(const struct hit *hit)
+{
+	const struct step *source = first_step(hit->taint.trace),
+			  *build = last_build(hit->taint.trace);
+	auto_buf struct buf tokens = BUF_INIT(MAX_TOKENS_BYTES);
+	buf_add_form(&tokens, hit->at);
+	buf_truncate(&tokens, tokens.len);
+	if (build && build->symbol != hit->symbol)
+		buf_printf(&tokens, " <- %s", build->symbol);
+	if (source) {
+		buf_add_text(&tokens, " <- ");
+		buf_add_form(&tokens, source->at);
+	}
+	/* The call may hold a secret. */
+	return xformat("%016" PRIx64, hash_add(HASH_START, buf_text(&tokens), tokens.len));
+}
+
+static void set_keys(struct flow *flow, const struct project *project, const struct hit *hit,
+		     const char *tokens)
+{
+	const struct step *source = first_step(hit->taint.trace),
+			  *build = last_build(hit->taint.trace);
+	const char *flaw = hit->flaw->name, *path = head_path(project, hit->file->path);
+	auto_free char *from =
+		xformat("%s %s", source ? head_path(project, source->file->path) : "",
+			source ? source->symbol : "");
+	auto_free char *sink = xformat("%s %s", path, hit->symbol);
+	auto_free char *place =
+		xformat("%u %u %s %u", hit->at->start, hit->at->end, build ? build->file->path : "",
+			build ? build->at->line : 0);
+	flow->keys[KEY_EXACT] = key_of(flaw, sink, from, tokens);
+	flow->keys[KEY_MOVED] = key_of(flaw, hit->sink, "", tokens);
+	flow->keys[KEY_EDITED] =
+		key_of(flaw, from, source ? "" : sink,
+		       source && source->name && !flow->has_parameter ? "" : hit->sink);
+	flow->keys[KEY_PARAMETER] =
+		key_of(flaw, from, source && source->name ? source->name : "", "");
+	flow->keys[KEY_PLACE] = key_of(flaw, path, place, "");
+}
+
+void flows_add(const struct hit *hit, void *context)
+{
+	struct flows *flows = context;
+	const struct step *source = first_step(hit->taint.trace);
+	int severity = severity_of(hit);
+	struct flow flow = {
+		.status = hit->taint.safe & hit->flaw->bit ? FLOW_PROTECTED
+			  : severity < 0                   ? FLOW_LATENT
+							   : FLOW_OPEN,
+		.has_parameter = source && hit->taint.origin == FROM_PARAMETER,
+		.datum = hit->taint.id,
+		.entry = flows->entry,
+		.source_path = source ? source->file->path : hit->file->path,
+	};
+	bool head = flows->project->tree == TREE_HEAD;
+	const struct change *change = changeset_change(flows->project->job->set, flow.source_path);
+	if (head && flow.status == FLOW_PROTECTED && flow.has_parameter && change) {
+		set_keys(&flow, flows->project, hit, "");
+		map_put(&flows->still_protected, flow.keys[KEY_PARAMETER], flows);
+	}
+	if (flow.status == FLOW_PROTECTED
+		    ? head || !flow.has_parameter
+		    : flow.status == FLOW_LATENT && head && (!change || !change->old_file))
+		return;
+	auto_free char *tokens = tokens_of(hit);
+	set_keys(&flow, flows->project, hit, tokens);
+	/* A flow that passes through several files is met from each of them. */
+	const uintptr_t identity[] = {
+		(uintptr_t)flow.keys[KEY_PLACE],
+		flow.status,
+		(uintptr_t)(flow.has_parameter ? flow.keys[KEY_PARAMETER] : NULL),
+		(uintptr_t)(flow.has_parameter ? flow.datum : NULL),
+		(uintptr_t)(source ? source->symbol : NULL),
+		(uintptr_t)flow.source_path};
+	struct map_entry *seen = map_insert(&flows->seen, identity, sizeof(identity));
+	if (seen->value)
+		return;
+	seen->value = flows;
+	if (head) {
+		describe_hit(&flow.finding, hit);
+		flow.finding.severity = severity < 0 ? MIN_OF(hit->flaw->severity, SEVERITY_MEDIUM)
+						     : (enum severity)severity;
+		flow.finding.symbol = xstrdup(hit->symbol);
+		flow.finding.tokens = STEAL(tokens);
+	}
+	vec_push(&flows->items, flow);
+}
+
+static struct map_entry *tally(struct map *counts, const struct flow *flow, enum flow_key key)
+{
+	const uintptr_t entry[] = {(uintptr_t)flow->keys[key], flow->status, flow->has_parameter};
+	return map_insert(counts, entry, sizeof(entry));
+}
+
+/* Each flow of the base accounts for one of the head. */
+static void pair_off(struct flows *head, struct flows *base, enum flow_key key)
+{
+	auto_map struct map waiting = {0};
+	auto_free struct flow **next = xcalloc(base->items.len + 1, sizeof(void *));
+	vec_each (flow, &base->items) {
+		if (flow->old || flow->status != FLOW_OPEN)
+			continue;
+		struct map_entry *entry = tally(&waiting, flow, key);
+		next[flow - base->items.items] = entry->value;
+		entry->value = flow;
+	}
+	vec_each (flow, &head->items) {
+		struct map_entry *entry = tally(&waiting, flow, key);
+		struct flow *partner = entry->value;
+		if (flow->old || !partner)
+			continue;
+		flow->old = partner->old = true;
+		entry->value = next[partner - base->items.items];
+	}
+}
+
+/* Of the base's flows from one part of a parameter, or with NULL from any part. */
+static struct map_entry *fate_of(struct map *fates, const struct flow *flow,
+				 const struct path *datum, bool protected)
+{
+	const uintptr_t entry[] = {(uintptr_t)flow->keys[KEY_PARAMETER], (uintptr_t)datum,
+				   protected};
+	return map_insert(fates, entry, sizeof(entry));
+}
+
+static bool was_protected(struct map *fates, const struct flow *flow, const struct path *datum)
+{
+	return fate_of(fates, flow, datum, true)->value &&
+	       !fate_of(fates, flow, datum, false)->value;
+}
+
+static void open_unprotected(struct flows *head, struct flows *base)
+{
+	auto_map struct map fates = {0};
+	auto_map struct map opened = {0};
+	vec_each (flow, &base->items) {
+		bool protected = flow->status == FLOW_PROTECTED;
+		if (!flow->has_parameter)
+			continue;
+		fate_of(&fates, flow, NULL, protected)->value = flow;
+		fate_of(&fates, flow, flow->datum, protected)->value = flow;
+		/* A sanitiser's result counts as a part of what went in. */
+		if (protected && flow->datum->parent && flow->datum->parent->parent)
+			fate_of(&fates, flow, flow->datum->parent, true)->value = flow;
+	}
+	vec_each (flow, &head->items) {
+		/* One lost check is one finding, however many sinks lie behind it. */
+		struct map_entry *told = fate_of(&opened, flow, flow->datum, false);
+		if (flow->old || !flow->has_parameter || told->value)
+			continue;
+		/* Another part of the parameter counts only if no protection is left at all. */
+		bool all_lost = was_protected(&fates, flow, NULL) &&
+				!map_get(&head->still_protected, flow->keys[KEY_PARAMETER]);
+		if (!all_lost && !was_protected(&fates, flow, flow->datum))
+			continue;
+		told->value = flow;
+		flow->status = FLOW_OPEN;
+		flow->finding.severity = MAX_OF(flow->finding.severity, SEVERITY_MEDIUM);
+		auto_free char *message = flow->finding.message;
+		flow->finding.message =
+			xformat("%s Before this change it was checked, escaped or handled safely.",
+				message);
+	}
+}
+
+void flows_subtract(struct flows *head, struct flows *base)
+{
+	for (enum flow_key key = KEY_EXACT; key <= KEY_EDITED; key++)
+		pair_off(head, base, key);
+	open_unprotected(head, base);
+}
+
+void flows_release(struct flows *flows)
+{
+	vec_each (flow, &flows->items)
+		finding_release(&flow->finding);
+	vec_release(&flows->items);
+	map_release(&flows->seen);
+	map_release(&flows->still_protected);
+}

@@ -1,0 +1,49 @@
+/* The engine's hits as lasting records, and the comparison of the head's with the base's. */
+#pragma once
+#include "agents/lib/flow/flow.h"
+
+enum flow_status {
+	FLOW_OPEN,      /* a flaw */
+	FLOW_LATENT,    /* a parameter reaches the sink: a flaw only if the change made it so */
+	FLOW_PROTECTED, /* the data was checked, escaped or bound */
+};
+
+/* The ways to tell that two flows are one, the strictest first. */
+enum flow_key {
+	KEY_EXACT,
+	KEY_MOVED,
+	KEY_EDITED,
+	KEY_PARAMETER,
+	KEY_PLACE,
+	KEY_COUNT
+};
+
+struct flow {
+	enum flow_status status;
+	bool has_parameter;
+	bool old;                        /* the base has it too */
+	const char *entry, *source_path; /* interned; the file that was run, and the source's */
+	const char *keys[KEY_COUNT];     /* interned */
+	const struct path *datum;        /* which part of the parameter */
+	struct finding finding;          /* on the head, unless protected */
+};
+
+struct flows {
+	VEC(struct flow) items;
+	struct map seen;
+	struct map still_protected; /* the head's parameters with a protected flow */
+	struct project *project;
+	const char *entry;
+};
+
+/* A report for flow_analyse, whose context is a struct flows. */
+void flows_add(const struct hit *hit, void *context);
+/* Marks the head's flows that the base accounts for, and opens those that lost their protection. */
+void flows_subtract(struct flows *head, struct flows *base);
+void flows_release(struct flows *flows);
+#define auto_flows __attribute__((cleanup(flows_release)))
+
+/* Fills all but the severity and the anchor. */
+void describe_hit(struct finding *finding, const struct hit *hit);
+/* Text to replace the hit's lines, or NULL when the fix is not mechanical. The caller frees it. */
+char *suggest_fix(const struct hit *hit);

@@ -1,0 +1,57 @@
+title: database/sql, sqlx, pgx, GORM and MongoDB
+languages: [go]
+
+sinks:
+  - {flaw: sql-injection, call: "{sql,sqlx}.{DB,Tx,Open,Connect}.{Query,QueryRow,Queryx,QueryRowx,Exec,MustExec,Prepare}"}
+  - {flaw: sql-injection, call: "{sql,sqlx}.{DB,Tx,Conn,Open}.{QueryContext,QueryRowContext,ExecContext,PrepareContext}", argument: 1}
+  - flaw: sql-injection
+    call: "*.{Query,QueryRow,Queryx,QueryRowx,Exec,MustExec,Prepare,QueryContext,QueryRowContext,ExecContext,PrepareContext,NamedExec,Raw}"
+    argument: [0, 1]
+    shape: sql
+  - {flaw: sql-injection, call: "*.{Get,Select}", argument: 1, when: {argument: 1}, shape: sql}
+  - {flaw: sql-injection, call: "*.{GetContext,SelectContext}", argument: 2, shape: sql}
+  - {flaw: sql-injection, call: "*.{Where,Or,Not,Having,Joins}", shape: built, mentions: [gorm, xorm, squirrel]}
+  - {flaw: sql-injection, call: "*.{Order,OrderBy,Group,Raw}", mentions: [gorm, xorm, squirrel], unless: {is: "/*"}}
+  - {flaw: nosql-injection, assign: "*.$where"}
+
+examples:
+  - failing: |
+      package a
+      import ("database/sql"; "fmt"; "net/http")
+      type server struct { db *sql.DB }
+      func (s *server) find(name string) {
+          s.db.Query(fmt.Sprintf("SELECT * FROM users WHERE name = '%s'", name)) // finding: sql-injection
+      }
+      func (s *server) handle(w http.ResponseWriter, r *http.Request) {
+          s.find(r.FormValue("name"))
+      }
+    passing: |
+      package a
+      import ("database/sql"; "fmt"; "net/http"; "strconv")
+      var columns = map[string]bool{"name": true}
+      func handle(db *sql.DB, r *http.Request) {
+          db.Query("SELECT * FROM users WHERE name = ?", r.FormValue("name"))
+          id, _ := strconv.Atoi(r.FormValue("id"))
+          db.Query(fmt.Sprintf("SELECT * FROM users WHERE id = %v", id))
+          if order := r.FormValue("order"); columns[order] {
+              db.Query("SELECT * FROM users ORDER BY " + order)
+          }
+      }
+  - failing: |
+      package a
+      import ("database/sql"; "fmt"; "net/http"; "strings")
+      func handle(db *sql.DB, r *http.Request) {
+          var query strings.Builder
+          query.WriteString("SELECT * FROM users")
+          fmt.Fprintf(&query, " WHERE name = '%s'", r.FormValue("name"))
+          fmt.Fprintf(&query, " LIMIT %d", 10)
+          db.Query(query.String()) // finding: sql-injection
+      }
+    passing: |
+      package a
+      import ("database/sql"; "fmt"; "net/http"; "strings")
+      func handle(db *sql.DB, r *http.Request) {
+          var query strings.Builder
+          fmt.Fprintf(&query, "SELECT * FROM users WHERE name = $%d", 1)
+          db.Query(query.String(), r.FormValue("name"))
+      }

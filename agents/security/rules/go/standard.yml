@@ -1,0 +1,129 @@
+title: Go's standard library
+languages: [go]
+
+sources:
+  - {value: os.Args, origin: local, for: path-traversal, text: true, severity: low}
+  - {value: ["zip.{OpenReader,NewReader}.File.Name", "zip.{File,FileHeader}.Name", "zip.{Reader,ReadCloser}.File.Name",
+             "tar.{NewReader,Reader}.Next.{Name,Linkname}", "tar.Header.{Name,Linkname}"], origin: archive, text: true}
+  - {value: "zip.{OpenReader,NewReader,Reader,ReadCloser}.File", origin: archive, text: true}
+  - {call: "math.rand.{Int,Intn,IntN,Int31,Int31n,Int63,Int63n,Uint32,Uint64,Float64,New}", origin: random}
+  - {call: math.rand.Read, origin: random, to: 0}
+
+sinks:
+  - {flaw: command-injection, call: "{exec,execabs}.Command", argument: all, shape: argv}
+  - {flaw: command-injection, call: "{exec,execabs}.CommandContext", argument: 1+, shape: argv}
+  - {flaw: command-injection, call: ["syscall.{Exec,ForkExec}", os.StartProcess], argument: [0, 1], shape: argv}
+  - flaw: path-traversal
+    call: ["os.{Open,OpenFile,Create,ReadFile,WriteFile,Remove,RemoveAll,ReadDir,Mkdir,MkdirAll,Chmod}", "ioutil.{ReadFile,WriteFile,ReadDir}"]
+  - {flaw: path-traversal, call: "os.{Rename,Symlink,Link}", argument: [0, 1]}
+  - {flaw: archive-extraction, call: ["os.{OpenFile,Create,WriteFile}", ioutil.WriteFile]}
+  - {flaw: archive-extraction, call: "os.{Symlink,Link}", argument: [0, 1]}
+  - {flaw: xss, call: "template.{HTML,JS,HTMLAttr}"}
+  - {flaw: template-injection, call: ["template.New.Parse", "template.New.{Funcs,Delims,Option}.Parse", "template.Template.Parse"]}
+  - {flaw: ssrf, call: "net.{Dial,DialTimeout}", argument: 1}
+  - {flaw: ldap-injection, call: ldap.NewSearchRequest, argument: 6}
+  - {flaw: xpath-injection, call: ["{xmlquery,htmlquery}.{Find,FindOne,Query,QueryAll}"], argument: 1}
+  - {flaw: xpath-injection, call: "{xpath,xmlpath}.{Compile,MustCompile}"}
+
+unsafe:
+  - {flaw: tls-verification, assign: "*.InsecureSkipVerify", when: {is: ["true"]}, replace: "true", with: "false"}
+  - {flaw: weak-hash, call: "{md5,sha1,md4}.{New,Sum}"}
+  - {flaw: weak-cipher, call: ["des.{NewCipher,NewTripleDESCipher}", "{rc4,blowfish}.NewCipher"]}
+
+sanitisers:
+  - {call: ["strconv.{Atoi,ParseInt,ParseUint,ParseFloat,ParseBool}", "uuid.{Parse,MustParse,FromString}", "time.Parse", len, "net.ParseIP",
+            "hex.EncodeToString", "sha256.Sum256"], argument: all}
+  - {call: "{filepath,path}.{Base,Ext}", for: [path-traversal, archive-extraction], argument: all}
+  - {call: "*.SecureJoin", for: [path-traversal, archive-extraction], argument: all}
+  - {call: ["html.EscapeString", "template.{HTMLEscapeString,JSEscapeString}", "json.Marshal"], for: xss, argument: all}
+  - {call: "url.{QueryEscape,PathEscape}", for: [xss, ssrf, open-redirect, command-injection], argument: all}
+  - {call: ldap.EscapeFilter, for: ldap-injection, argument: all}
+  - {call: "{shellescape,shellquote}.{Quote,Join}", for: command-injection, argument: all}
+
+guards:
+  - {call: "{strings,bytes,slices}.{Contains,ContainsAny,ContainsRune}", test: contains, argument: 0, other: 1}
+  - {call: "{strings,bytes}.HasPrefix", test: prefix, argument: 0, other: 1}
+  - {call: strings.EqualFold, test: equals, argument: 0, other: 1}
+  - {call: "strings.{Index,IndexAny}", test: position, argument: 0, other: 1}
+  - {call: regexp.MatchString, test: pattern, argument: 1, other: 0}
+  - {call: "*.MatchString", unless: {argument: 1}, test: pattern, argument: 0, other: receiver}
+  - {call: [filepath.IsLocal, fs.ValidPath], for: [path-traversal, archive-extraction]}
+  - {call: "strconv.{Atoi,ParseInt,ParseUint,ParseFloat}", test: fails}
+  - {call: uuid.Parse, test: fails}
+
+parts:
+  - {value: ["*.{Host,Hostname}"], for: [ssrf, open-redirect]}
+
+propagators:
+  - {call: "fmt.{Sprintf,Errorf}", does: format, argument: 0}
+  - {call: fmt.Fprintf, does: concat, argument: all, to: 0, mentions: [Builder, Buffer],
+     unless: {is: [http.ResponseWriter, Context.Writer, os.Stdout, os.Stderr]}}
+  - {call: "fmt.{Sprint,Sprintln}", does: concat, argument: all}
+  - {call: "{filepath,path}.Join", does: join-path, argument: all, normalises: true}
+  - {call: "{filepath,path}.{Clean,Abs,EvalSymlinks}", does: normalise, argument: all}
+  - {call: filepath.Rel, does: normalise, argument: 1}
+  - {call: [string, "filepath.{FromSlash,ToSlash}", "regexp.{MustCompile,Compile}", "strings.{TrimSpace,ToLower,ToUpper}"], does: same, argument: 0}
+  - {call: ["strings.{Trim,TrimLeft,TrimRight,TrimPrefix,TrimSuffix,Split,SplitN,Fields,Cut,NewReader,Repeat}", "{filepath,path}.Dir",
+            "{io,ioutil}.ReadAll", "{json,xml,yaml,bufio,csv}.{NewDecoder,NewReader,NewScanner}", "bytes.{NewReader,NewBuffer,NewBufferString}",
+            "url.{Parse,ParseRequestURI}", "strconv.{Itoa,FormatInt}"], argument: 0}
+  - {call: "strings.{Replace,ReplaceAll}", does: replace, argument: 0, other: 1}
+  - {call: "*.ReplaceAllString", does: replace-pattern, argument: 0, other: receiver}
+  - {call: strings.Join, does: join, argument: 0, other: 1}
+  - {call: ["url.{QueryUnescape,PathUnescape}", html.UnescapeString, "*.DecodeString"], does: decode, argument: 0}
+  - {call: "{json,xml,yaml}.Unmarshal", argument: 0, to: 1}
+  - {call: "NewDecoder.Decode", argument: receiver, to: 0}
+  - {call: append, does: append, argument: all}
+  - {call: keys, does: keys, argument: 0}
+  - {call: "{Builder,Buffer}.{WriteString,Write}", does: concat, to: receiver}
+  - {call: "{Builder,Buffer}.String", does: same, argument: receiver}
+
+types:
+  - {value: [errors.New, fmt.Errorf], type: error}
+
+plain:
+  - value: [int, int8, int16, int32, int64, uint, uint8, uint16, uint32, uint64, float32, float64, bool, time.Time, uuid.UUID]
+
+exits:
+  - call: [panic, os.Exit, "log.{Fatal,Fatalf,Fatalln,Panic,Panicf}"]
+
+examples:
+  - failing: |
+      package a
+      import ("archive/zip"; "crypto/des"; "crypto/tls"; "fmt"; "math/rand"; "net/http"; "os"; "os/exec"; "path/filepath")
+      func Run(w http.ResponseWriter, r *http.Request) {
+          script := fmt.Sprintf("ping %s", r.FormValue("host"))
+          exec.Command("sh", "-c", script).Run() // finding: command-injection
+          os.ReadFile(filepath.Join("/srv", r.FormValue("name"))) // finding: path-traversal
+          _ = &tls.Config{InsecureSkipVerify: true} // finding: tls-verification
+          des.NewCipher(nil) // finding: weak-cipher
+          token := fmt.Sprint(rand.Int63()) // finding: weak-random
+      }
+      func unpack(name, folder string) {
+          archive, _ := zip.OpenReader(name)
+          for _, entry := range archive.File {
+              os.Create(filepath.Join(folder, entry.Name)) // finding: archive-extraction
+          }
+      }
+    passing: |
+      package a
+      import ("archive/zip"; "net/http"; "os"; "os/exec"; "path/filepath"; "regexp"; "strings")
+      var word = regexp.MustCompile(`^[a-z]+$`)
+      func Run(w http.ResponseWriter, r *http.Request) {
+          host := r.FormValue("host")
+          exec.Command("ping", host).Run()
+          if !word.MatchString(host) {
+              return
+          }
+          exec.Command("sh", "-c", "ping "+host).Run()
+          os.ReadFile(filepath.Join("/srv", filepath.Base(r.FormValue("name"))))
+      }
+      func unpack(name, folder string) {
+          archive, _ := zip.OpenReader(name)
+          for _, entry := range archive.File {
+              path := filepath.Join(folder, entry.Name)
+              if !strings.HasPrefix(path, filepath.Clean(folder)+"/") {
+                  continue
+              }
+              os.Create(path)
+          }
+      }

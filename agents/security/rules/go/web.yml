@@ -1,0 +1,95 @@
+title: net/http, Gin, Echo, Fiber, chi, gorilla/mux and gRPC
+languages: [go]
+
+sources:
+  - {call: "{Request,Request.WithContext}.{FormValue,PostFormValue,PathValue,Cookie,Cookies,Referer,UserAgent,FormFile}", text: true}
+  - {value: "Request.{Form,PostForm,MultipartForm,Header}", text: true}
+  - {value: Request.Body}
+  - {value: "Request.URL.{Query,RawQuery}", text: true}
+  - {value: ["Request.URL.Path", "Request.RequestURI"], text: true, for: [open-redirect, ssrf]}
+  - {call: [mux.Vars, chi.URLParam, httprouter.Params.ByName], text: true}
+  - call: "gin.Context.{Param,Query,DefaultQuery,GetQuery,QueryArray,QueryMap,PostForm,DefaultPostForm,GetPostForm,PostFormArray,GetHeader,Cookie,FormFile,GetRawData}"
+    text: true
+  - {call: "echo.Context.{Param,QueryParam,QueryParams,FormValue,FormParams,FormFile,Cookie}", text: true}
+  - {call: "fiber.Ctx.{Params,Query,FormValue,FormFile,Cookies,Get,Body}", text: true}
+  - {call: ["gin.Context.{Bind,BindJSON,BindQuery,BindUri,ShouldBind,ShouldBindJSON,ShouldBindQuery,ShouldBindUri}", echo.Context.Bind,
+            "fiber.Ctx.{BodyParser,QueryParser}"], to: 0, text: true}
+  - {call: "*pb.*Request.Get*", text: true, severity: medium}
+
+sinks:
+  - {flaw: xss, call: "{ResponseWriter,Context.Writer}.{Write,WriteString}", shape: html}
+  - {flaw: xss, call: ["fmt.{Fprintf,Fprint,Fprintln}", io.WriteString], argument: 1+, shape: html, when: {is: [http.ResponseWriter, Context.Writer]},
+     unless: {argument: 1, is: ["*%d*", "*%q*"]}}
+  - {flaw: xss, call: echo.Context.HTML, argument: 1}
+  - {flaw: xss, call: gin.Context.Data, argument: 2, when: {argument: 1, is: "text/html*"}}
+  - {flaw: open-redirect, call: http.Redirect, argument: 2}
+  - {flaw: open-redirect, call: "{gin,echo}.Context.Redirect", argument: 1}
+  - {flaw: open-redirect, call: fiber.Ctx.Redirect}
+  - {flaw: path-traversal, call: http.ServeFile, argument: 2, mentions: [Query, FormValue, PathValue, Vars, URLParam]}
+  - {flaw: path-traversal, call: ["{gin,echo}.Context.{File,FileAttachment,Attachment}", "fiber.Ctx.{SendFile,Download}"]}
+  - {flaw: path-traversal, call: [gin.Context.SaveUploadedFile, fiber.Ctx.SaveFile], argument: 1, shape: built}
+  - {flaw: ssrf, call: "{http,http.Client,http.DefaultClient}.{Get,Head,Post,PostForm}"}
+  - {flaw: ssrf, call: httputil.NewSingleHostReverseProxy}
+  - {flaw: ssrf, call: http.NewRequest, argument: 1}
+  - {flaw: ssrf, call: http.NewRequestWithContext, argument: 2}
+
+unsafe:
+  - {flaw: insecure-cookie, call: gin.Context.SetCookie, when: {argument: [5, 6], is: ["false"]}}
+  - {flaw: insecure-cookie, assign: "http.Cookie.{Secure,HttpOnly}", when: {is: ["false"]}, replace: "false", with: "true"}
+
+sanitisers:
+  # A message's numbers and enumerations look like its strings.
+  - call: ["*pb.*Request.Get*.String", "*pb.*Request.Get{Limit,Offset,Page,PageSize,PerPage,Count,Size}"]
+
+guards:
+  - call: ["Header.{Set,Add}", gin.Context.Header]
+    when: {argument: 1, is: ["application/*", "text/plain*", "text/csv*", "text/event-stream*", "image/*"]}
+    test: hardens
+    for: xss
+
+examples:
+  - failing: |
+      package a
+      import ("fmt"; "net/http"; "github.com/gin-gonic/gin"; "os")
+      type upload struct { Name string; Size int }
+      func greet(w http.ResponseWriter, r *http.Request) {
+          query := r.URL.Query()
+          fmt.Fprintf(w, "<h1>%s</h1>", query.Get("name")) // finding: xss
+          http.Get(query.Get("url")) // finding: ssrf
+          http.Redirect(w, r, query.Get("next"), 302) // finding: open-redirect
+      }
+      func routes(engine *gin.Engine) {
+          engine.POST("/", func(c *gin.Context) {
+              var body upload
+              if err := c.ShouldBindJSON(&body); err != nil {
+                  return
+              }
+              os.Remove("/srv/" + body.Name) // finding: path-traversal
+          })
+      }
+    passing: |
+      package a
+      import ("fmt"; "html"; "net/http"; "os")
+      func greet(w http.ResponseWriter, r *http.Request) {
+          name := r.URL.Query().Get("name")
+          fmt.Fprintf(w, "<h1>%s</h1>", html.EscapeString(name))
+          fmt.Fprintf(os.Stderr, "<%s>", name)
+          http.Get("https://example.org/users/" + name)
+          w.Header().Set("Content-Type", "text/plain")
+          w.Write([]byte(name))
+      }
+  - failing: |
+      package main
+      import ("context"; "net/http/httputil"; "net/url"; pb "example.org/shop/orderspb")
+      func (s *server) Find(ctx context.Context, in *pb.FindRequest) (*pb.Order, error) {
+          s.db.Query("SELECT * FROM orders WHERE name = '" + in.GetName() + "'") // finding: sql-injection
+          mirror, _ := url.Parse(in.GetMirror())
+          httputil.NewSingleHostReverseProxy(mirror) // finding: ssrf
+      }
+    passing: |
+      package main
+      import ("context"; "fmt"; pb "example.org/shop/orderspb")
+      func (s *server) Find(ctx context.Context, in *pb.FindRequest) (*pb.Order, error) {
+          s.db.Query(fmt.Sprintf("SELECT * FROM orders WHERE name = ? LIMIT %d", in.GetLimit()), in.GetName())
+          s.db.Query(fmt.Sprintf("SELECT * FROM orders ORDER BY %s LIMIT %v", in.GetSort().String(), in.GetLimit()))
+      }

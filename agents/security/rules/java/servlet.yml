@@ -1,0 +1,65 @@
+title: Servlets and JAX-RS
+languages: [java]
+
+sources:
+  - call: "{HttpServletRequest,ServletRequest,WebRequest}.{getParameter,getParameterValues,getParameterMap,getParameterNames,getHeader,
+           getHeaders,getHeaderNames,getCookies,getQueryString,getPathInfo,getInputStream,getReader,getPart,getParts}"
+    text: true
+  - {call: "HttpServletRequest.{getRequestURI,getRequestURL}", text: true, for: [open-redirect, ssrf, xss]}
+
+handlers:
+  - {parameter_decorator: ["{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}", "rs.{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}"], text: true}
+
+types:
+  - {value: "{HttpServletResponse,ServletResponse}.{getWriter,getOutputStream}", type: ResponseWriter}
+  - {value: HttpServletRequest.getSession, type: HttpSession}
+
+sinks:
+  - {flaw: xss, call: "ResponseWriter.{print,println,write,append,printf,format}", argument: all, shape: deep}
+  - {flaw: open-redirect, call: HttpServletResponse.sendRedirect}
+  - {flaw: open-redirect, call: "HttpServletResponse.{setHeader,addHeader}", when: {is: Location}, argument: 1}
+  - {flaw: path-traversal, call: "{HttpServletRequest,ServletContext}.getRequestDispatcher"}
+  - {flaw: trust-boundary, call: "HttpSession.{setAttribute,putValue}", argument: [0, 1]}
+  - {flaw: weak-random, call: [Cookie, http.Cookie], argument: 1}
+
+unsafe:
+  - {flaw: insecure-cookie, call: "Cookie.{setSecure,setHttpOnly}", when: {is: ["false"]}, replace: "false", with: "true"}
+
+guards:
+  - {call: HttpServletResponse.setContentType, when: {is: ["application/*", "text/plain*", "text/csv*", "APPLICATION_JSON*"]}, test: hardens, for: xss}
+
+examples:
+  - path: Example.java
+    failing: |
+      import javax.servlet.http.*;
+      class Example extends HttpServlet {
+        public void doGet(HttpServletRequest in, HttpServletResponse out) throws Exception {
+          java.io.PrintWriter page = out.getWriter();
+          page.println("<p>" + in.getParameter("a")); // finding: xss
+          out.sendRedirect(in.getHeader("Referer")); // finding: open-redirect
+          in.getSession().setAttribute("user", in.getParameter("user")); // finding: trust-boundary
+          new Cookie("a", "b").setSecure(false); // finding: insecure-cookie
+        }
+      }
+    passing: |
+      import javax.servlet.http.*;
+      class Example extends HttpServlet {
+        public void doGet(HttpServletRequest in, HttpServletResponse out) throws Exception {
+          out.getWriter().println("<p>" + org.owasp.encoder.Encode.forHtml(in.getParameter("a")));
+          out.sendRedirect("/users/" + in.getParameter("id"));
+          out.setContentType("application/json");
+          out.getWriter().print(in.getParameter("a"));
+        }
+      }
+  - path: search.jsp
+    failing: |
+      <%@ page import="java.sql.*"
+               contentType="text/html" %>
+      <% String name = request.getParameter("name"); if (name != null) { %>
+      <b><%=name%></b> <%-- finding: xss --%>
+      <% } %>
+      <% response.sendRedirect(request.getParameter("next")); %> <%-- finding: open-redirect --%>
+    passing: |
+      <%-- <%= request.getParameter("name") %> --%>
+      <b><%= Integer.parseInt(request.getParameter("page")) %></b>
+      <b><%= org.owasp.encoder.Encode.forHtml(request.getParameter("name")) %></b>

@@ -1,0 +1,68 @@
+title: Spring MVC and its HTTP clients
+languages: [java]
+
+handlers:
+  - parameter_decorator: ["{RequestParam,PathVariable,RequestHeader,CookieValue,RequestBody,RequestPart,ModelAttribute}",
+                          "annotation.{RequestParam,PathVariable,RequestHeader,CookieValue,RequestBody,RequestPart,ModelAttribute}"]
+    text: true
+  - decorator: ["{RequestMapping,GetMapping,PostMapping,PutMapping,DeleteMapping,PatchMapping}",
+                "annotation.{RequestMapping,GetMapping,PostMapping,PutMapping,DeleteMapping,PatchMapping}"]
+    except: [Model, ModelMap, Principal, Authentication, AuthenticationPrincipal, HttpSession, Locale, BindingResult, Pageable,
+             RedirectAttributes, SessionAttribute, RequestAttribute, Value, UriComponentsBuilder]
+    text: true
+    flaw: xss
+    shape: markup
+
+sinks:
+  - {flaw: ssrf, call: "RestTemplate.{getForObject,getForEntity,postForObject,postForEntity,exchange}"}
+  - {flaw: ssrf, call: WebClient.create}
+  - {flaw: xss, call: ["ResponseEntity.ok", "ResponseEntity.*.body"], shape: markup}
+  - {flaw: open-redirect, assign: return, when: {is: "redirect:*"}}
+  - {flaw: open-redirect, call: [RedirectView, view.RedirectView]}
+  - {flaw: path-traversal, call: [FileSystemResource, io.FileSystemResource, MultipartFile.transferTo]}
+
+sanitisers:
+  - {call: HtmlUtils.htmlEscape, for: xss}
+
+examples:
+  - path: Example.java
+    failing: |
+      import org.springframework.web.bind.annotation.*;
+      @RestController
+      class Example {
+        private final RestTemplate client = new RestTemplate();
+        @GetMapping("/a")
+        public String fetch(@RequestParam("url") String url, String name) {
+          client.getForObject(url, String.class); // finding: ssrf
+          return "<p>" + name + "</p>"; // finding: xss
+        }
+      }
+    passing: |
+      import org.springframework.web.bind.annotation.*;
+      @RestController
+      class Example {
+        private final RestTemplate client = new RestTemplate();
+        @GetMapping("/a/{id}")
+        public String fetch(@PathVariable long id, @RequestParam String name) {
+          client.getForObject("https://api.example.org/users/" + name, String.class);
+          if (id > 1) return "<p>" + id + "</p>";
+          return "users/" + name;
+        }
+      }
+  - failing: |
+      import org.springframework.web.bind.annotation.*;
+      class Reports {
+        void read(@RequestParam String name, @RequestParam java.util.List<String> parts) throws Exception {
+          org.springframework.util.Assert.isTrue(!name.isEmpty(), "no name");
+          new java.io.FileInputStream("reports/" + name); // finding: path-traversal
+          new java.io.FileInputStream("reports/" + parts.get(0)); // finding: path-traversal
+        }
+      }
+    passing: |
+      import org.springframework.web.bind.annotation.*;
+      class Reports {
+        void read(@RequestParam String name, @RequestParam List<Long> years) throws Exception {
+          org.springframework.util.Assert.isTrue(name.matches("[a-z]+"), "a bad name");
+          new java.io.FileInputStream("reports/" + name + years.get(0));
+        }
+      }

@@ -1,0 +1,45 @@
+title: SQL drivers, Sequelize, Knex, TypeORM, Prisma, Drizzle and MongoDB
+languages: [javascript, typescript]
+
+sinks:
+  - {flaw: sql-injection, call: "pg.{Pool,Client}.query", argument: [0, text], placeholder: "$"}
+  - {flaw: sql-injection, call: "{mysql,mysql2,promise}.{createConnection,createPool}.{query,execute}", argument: [0, sql], placeholder: "?"}
+  - flaw: sql-injection
+    call: ["{db,pool,connection,conn,sequelize,knex}.{query,execute,raw}", "{sequelize,Sequelize}.literal", "{sql,Prisma}.raw",
+           "*.{whereRaw,orWhereRaw,havingRaw,orderByRaw,joinRaw,$queryRawUnsafe,$executeRawUnsafe}"]
+    argument: [0, sql, text]
+  - flaw: sql-injection
+    call: "*.{query,execute,exec,run,all,get,each,prepare,raw,any,one,many,none,oneOrNone,unsafe}"
+    argument: [0, sql, text]
+    shape: sql
+  - {flaw: sql-injection, call: "*.{where,andWhere,orWhere,having,orderBy}", mentions: [createQueryBuilder], shape: built}
+  - {flaw: nosql-injection, assign: "*.$where"}
+  - flaw: nosql-injection
+    call: "*.{find,findOne,findOneAndUpdate,findOneAndDelete,updateOne,updateMany,deleteOne,deleteMany,countDocuments}"
+    shape: filter
+    severity: medium
+  - {flaw: nosql-injection, call: "*.{update,remove}", mentions: [mongodb, mongoose, collection], shape: filter, severity: medium}
+
+sanitisers:
+  - call: ["*.{ObjectId,ObjectID}"]
+  - {call: ["{mysql,mysql2,sqlstring}.format", "pg-format"], for: sql-injection}
+
+examples:
+  - failing: |
+      const { Pool } = require('pg');
+      const store = new Pool();
+      function handle(req, res) {
+        store.query('SELECT * FROM users WHERE id = ' + req.params.id); // finding: sql-injection
+        Users.findOne({ name: req.body.name }); // finding: nosql-injection
+        Users.find({ $where: `this.age > ${req.params.age}` }); // finding: nosql-injection
+      }
+    passing: |
+      const { Pool } = require('pg');
+      const store = new Pool();
+      function handle(req, res) {
+        store.query('SELECT * FROM users WHERE id = $1', [req.params.id]);
+        store.query(sql`SELECT * FROM users WHERE id = ${req.params.id}`);
+        store.query(`SELECT * FROM users LIMIT ${parseInt(req.query.n, 10)}`);
+        Users.findOne({ name: String(req.body.name), id: req.params.id });
+        Users.findOne({ where: { name: req.body.name } });
+      }

@@ -1,0 +1,148 @@
+title: Express, Fastify, Koa, Hapi, NestJS, Next.js, Hono, Socket.IO and node:http
+languages: [javascript, typescript]
+
+sources:
+  - value: ["{req,request,Request,FastifyRequest,NextApiRequest}.{query,body,payload,cookies}", "ctx.query"]
+  - value: ["{req,request,Request,FastifyRequest,ctx}.params", "{req,Request,IncomingMessage,ctx}.headers",
+            "{req,request,NextRequest}.nextUrl.searchParams"]
+    text: true
+  - {value: "{req,IncomingMessage}.{url,originalUrl,path}", text: true, for: [open-redirect, ssrf, xss]}
+  # The upload middleware chooses `path` and `filename`; the client chooses only the original name.
+  - {value: "{req,Request}.{file,files}", text: true, for: path-traversal}
+  - value: ["{req,Request}.file.originalname", "{req,Request}.files.*.{name,originalname,originalFilename}",
+            "{req,Request}.files.*.*.{name,originalname,originalFilename}"]
+    text: true
+  - {call: "{req,Request,ctx}.{get,header,param}", unless: {is: "refer*"}, text: true}
+  # Going back to the page that linked here gives an attacker nothing new.
+  - {call: "{req,Request,ctx}.{get,header}", when: {is: "refer*"}, text: true, for: open-redirect}
+  - {call: "{req,request,Request,NextRequest}.{json,formData}"}
+  - {value: RequestURL.searchParams, text: true}
+  - {value: "event.{queryStringParameters,pathParameters}", text: true}
+
+handlers:
+  - call: "{app,router,server,express,Router,fastify}.{get,post,put,patch,delete,all}"
+    when: {is: "/*"}
+    unless: {argument: receiver, is: ["koa*", "*hono*"]}
+    mentions: [express, fastify]
+    parameters: [req, res]
+  - {call: "{http,https}.createServer", parameters: [req, res]}
+  - {call: req.on, when: {is: data}, parameters: [data]}
+  - {call: "{socket,ws}.on", unless: {is: [connect*, disconnect*, close, error, end, open]}, mentions: [WebSocketServer, Server, io.on],
+     parameters: [data]}
+  - {parameter_decorator: "common.{Query,Body}"}
+  - {parameter_decorator: "common.{Param,Headers}", unless: {argument: 1}, text: true}
+
+types:
+  - {value: "{res,response,Response,reply}.{status,code}", type: res}
+  - {value: URL, when: {is: [req.url, request.url, Request.url, NextRequest.url, IncomingMessage.url]}, type: RequestURL}
+
+sinks:
+  - {flaw: xss, call: "{res,response,Response}.{send,write,end}", shape: html}
+  - flaw: template-injection
+    call: "{res,response,Response}.render"
+    argument: 1
+    severity: high
+    fix: Pass named values to the template. A whole request object can set the engine's own options, such as `layout`.
+  - {flaw: xss, call: "{c,Context}.html", mentions: hono, shape: built}
+  - {flaw: open-redirect, call: [NextResponse.redirect, navigation.redirect], mentions: next}
+  - {flaw: open-redirect, call: "{c,Context}.redirect", mentions: hono}
+  - {flaw: path-traversal, call: "{req,Request}.files.*.mv"}
+  - {flaw: xss, assign: ctx.body, shape: built}
+  - {flaw: open-redirect, call: "{res,response,Response,reply,ctx}.{redirect,location}", argument: last}
+  - {flaw: open-redirect, call: "{res,response,Response}.writeHead", argument: [Location, location]}
+  - {flaw: open-redirect, call: "{res,response,Response}.{set,setHeader,header}", when: {is: location}, argument: 1}
+  - {flaw: path-traversal, call: "{res,response,Response}.{sendFile,sendfile,download}", unless: {argument: root}}
+
+unsafe:
+  - flaw: insecure-cookie
+    call: "{res,response,Response,reply}.{cookie,setCookie}"
+    when: {argument: [secure, httpOnly], is: ["false"]}
+  - {flaw: insecure-cookie, assign: "*.httpOnly", when: {is: ["false"]}, mentions: session, replace: "false", with: "true"}
+
+guards:
+  - {call: "{res,response,Response}.{type,contentType}", unless: {is: "*html*"}, test: hardens, for: xss}
+  - call: "{res,response,Response}.{set,setHeader,header,writeHead}"
+    when: {argument: [1, Content-Type, content-type], is: ["application/json*", "text/plain*", "text/csv*"]}
+    test: hardens
+    for: xss
+
+examples:
+  - failing: |
+      const app = require('express')();
+      app.get('/a', (input, output) => {
+        output.status(200).send('<p>' + input.query.a); // finding: xss
+        output.redirect(input.query.next); // finding: open-redirect
+        output.sendFile('/srv/' + input.params.name); // finding: path-traversal
+        output.cookie('id', 1, { httpOnly: false }); // finding: insecure-cookie
+      });
+    passing: |
+      const app = require('express')();
+      app.get('/a', (req, res) => {
+        res.send({ a: req.query.a });
+        res.send(req.body);
+        res.redirect('/users/' + req.params.id);
+        res.sendFile(req.params.name, { root: '/srv' });
+        res.type('text').send('Hi ' + req.query.a);
+      });
+  - path: example.ts
+    failing: |
+      import { Controller, Get, Query } from '@nestjs/common';
+      import { Pool } from 'pg';
+      @Controller()
+      export class Users {
+        constructor(private readonly store: Pool) {}
+        @Get()
+        find(@Query('name') name: string) {
+          return this.store.query(`SELECT * FROM users WHERE name = '${name}'`); // finding: sql-injection
+        }
+      }
+  - path: route.ts
+    failing: |
+      export async function POST(request: Request) {
+        const body = await request.json();
+        return fetch(body.url); // finding: ssrf
+      }
+  - failing: |
+      const fs = require('fs');
+      app.post('/upload', (req, res) => {
+        fs.writeFileSync('uploads/' + req.file.originalname, ''); // finding: path-traversal
+        fs.writeFileSync('uploads/' + req.files.photo.name, ''); // finding: path-traversal
+        for (const file of req.files) {
+          fs.writeFileSync('uploads/' + file.originalname, ''); // finding: path-traversal
+        }
+      });
+    passing: |
+      const fs = require('fs');
+      app.post('/upload', (req, res) => {
+        fs.readFileSync('uploads/' + req.file.filename);
+        fs.unlinkSync(req.file.path);
+      });
+  - path: app/api/route.ts
+    failing: |
+      import { NextRequest, NextResponse } from 'next/server';
+      export async function GET(request: NextRequest) {
+        const { searchParams } = new URL(request.url);
+        await fetch(searchParams.get('from')); // finding: ssrf
+        return NextResponse.redirect(searchParams.get('next')); // finding: open-redirect
+      }
+    passing: |
+      import { NextRequest, NextResponse } from 'next/server';
+      export async function GET(request: NextRequest) {
+        const login = new URL('/login', request.url);
+        login.searchParams.set('next', request.nextUrl.searchParams.get('next'));
+        const here = new URL(request.url);
+        here.pathname = '/home';
+        return NextResponse.redirect(request.cookies.has('id') ? here : login);
+      }
+  - failing: |
+      import { Hono } from 'hono';
+      import { WebSocketServer } from 'ws';
+      import { exec } from 'node:child_process';
+      new Hono().get('/hello', (c) => c.html(`<p>${c.req.query('name')}</p>`)); // finding: xss
+      new WebSocketServer({ port: 80 }).on('connection', (ws) => {
+        ws.on('message', (text) => exec('say ' + text)); // finding: command-injection
+      });
+    passing: |
+      import { Hono } from 'hono';
+      import { html } from 'hono/html';
+      new Hono().get('/hello', (c) => c.html(html`<p>${c.req.query('name')}</p>`));

@@ -1,0 +1,108 @@
+title: Node.js and common packages
+languages: [javascript, typescript]
+
+sources:
+  - {value: ["entry.{path,entryName,fileName}", "{files,entries}.[].{path,entryName,fileName}"], origin: archive, mentions: [unzipper, unzip, yauzl, zip, tar]}
+  - {call: "*.getEntries", origin: archive, mentions: zip}
+
+types:
+  - {value: util.promisify, when: {is: exec}, type: child_process.exec}
+
+sinks:
+  - {flaw: command-injection, call: ["{child_process,shelljs}.{exec,execSync}", "execa.{command,commandSync,execaCommand}"]}
+  - flaw: command-injection
+    call: "child_process.{spawn,spawnSync,execFile,execFileSync}"
+    when: {argument: shell}
+    unless: {argument: shell, is: ["false"]}
+    argument: [0, 1]
+    shape: deep
+  - {flaw: command-injection, call: "child_process.{spawn,spawnSync,execFile,execFileSync}", argument: [0, 1], shape: argv}
+  - {flaw: code-injection, call: ["vm.{runInContext,runInNewContext,runInThisContext,Script,compileFunction}", "safe-eval", "notevil"]}
+  - {flaw: code-injection, call: "vm.{runInContext,runInNewContext}", when: {is: "*eval(*"}, argument: 1, shape: deep}
+  - {flaw: path-traversal, call: require, fix: Choose the module from a fixed table.}
+  - flaw: path-traversal
+    call: ["{fs,fs-extra,graceful-fs,fs.promises}.{readFile,readFileSync,writeFile,writeFileSync,appendFile,appendFileSync,createReadStream,
+            createWriteStream,unlink,unlinkSync,rm,rmSync,rmdir,rmdirSync,readdir,readdirSync,open,openSync,remove,outputFile}"]
+  - {flaw: path-traversal, call: "{fs,fs-extra,fs.promises}.{rename,renameSync,copyFile,copyFileSync,copy,move}", argument: [0, 1]}
+  - {flaw: archive-extraction, call: "{fs,fs-extra,graceful-fs,fs.promises}.{writeFile,writeFileSync,createWriteStream}"}
+  - flaw: ssrf
+    call: [fetch, node-fetch, axios, got, request, needle, "{axios,got,superagent,needle,undici}.{get,post,put,delete,head,patch,request}",
+           "{http,https}.{get,request}"]
+    argument: [0, url, uri, host, hostname]
+  - {flaw: ssrf, call: "request.{get,post}", when: {argument: receiver, is: request}, mentions: require, argument: [0, url]}
+  - {flaw: ssrf, call: page.goto}
+  - {flaw: unsafe-deserialization, call: ["{node-serialize,serialize-to-js,funcster}.{unserialize,deserialize,deepDeserialize}"]}
+  - {flaw: xxe, call: "*.{parseXml,parseXmlString}", when: {argument: noent, is: ["true"]}, replace: "noent: true", with: "noent: false"}
+  - flaw: template-injection
+    call: ["{ejs,pug,jade,handlebars,Handlebars,nunjucks,dot,hbs}.{render,compile,renderString,template}", "{lodash,underscore,_}.template"]
+  - {flaw: xpath-injection, call: "xpath.{select,select1,evaluate,parse}"}
+  - {flaw: ldap-injection, call: "*.search", mentions: [ldapjs, ldapts], argument: filter, shape: built}
+  - {flaw: prototype-pollution, call: "{lodash,_}.{set,setWith}", argument: 1}
+
+unsafe:
+  - {flaw: weak-hash, call: crypto.createHash, when: {is: [md5, md4, sha1]}}
+  - {flaw: weak-hash, call: [md5, sha1, "{crypto-js,CryptoJS}.{MD5,SHA1}"]}
+  - {flaw: weak-cipher, call: "crypto.{createCipheriv,createCipher}", when: {is: ["des*", "rc2*", "rc4*", "bf*", "*-ecb"]}}
+  - {flaw: weak-cipher, call: "{crypto-js,CryptoJS}.{DES,TripleDES,RC4}.encrypt"}
+  - {flaw: tls-verification, assign: "*.{rejectUnauthorized,strictSSL}", when: {is: ["false"]}, replace: "false", with: "true"}
+  - {flaw: tls-verification, assign: env.NODE_TLS_REJECT_UNAUTHORIZED, when: {is: ["0"]}}
+  - {flaw: autoescape-off, assign: "*.autoescape", when: {is: ["false"]}, replace: "false", with: "true"}
+
+sanitisers:
+  - {call: "path.{basename,extname}", for: [path-traversal, archive-extraction]}
+  - {call: ["shell-quote.quote"], for: command-injection}
+  - {call: [xss, "he.{encode,escape}", "{lodash,_,validator}.escape"], for: xss}
+  - call: "*.digest"
+
+guards:
+  - {call: [assert, assert.ok, invariant, tiny-invariant], test: asserts}
+  - call: "validator.{isInt,isNumeric,isUUID,isAlphanumeric,isAlpha,isIP,isMongoId,isFQDN}"
+  - call: "net.{isIP,isIPv4,isIPv6}"
+
+propagators:
+  - {call: "path.{join,resolve}", does: join-path, argument: all, normalises: true}
+  - {call: ["path.{normalize,relative}", "fs.{realpath,realpathSync}"], does: normalise, argument: all}
+  - {call: util.format, does: format, argument: 0}
+  - {call: [Buffer.from, Buffer.concat, "url.{parse,resolve,format}", "{querystring,qs}.parse"], argument: all}
+  - {call: "path.{dirname,parse}", does: part, argument: 0}
+  - {call: "*.join", unless: {argument: 1}, does: join, argument: receiver, other: 0}
+
+exits:
+  - call: process.exit
+
+examples:
+  - failing: |
+      const { exec, spawn } = require('child_process');
+      const run = require('util').promisify(exec);
+      const crypto = require('crypto'), fs = require('fs'), path = require('path'), ejs = require('ejs');
+      async function handle(req, res) {
+        const { name } = req.query;
+        exec(`ping ${name}`); // finding: command-injection
+        await run('ls ' + name); // finding: command-injection
+        spawn('sh', ['-c', name]); // finding: command-injection
+        fs.readFileSync(path.join('/srv', name)); // finding: path-traversal
+        fetch(req.body.url); // finding: ssrf
+        ejs.render('Hi ' + name); // finding: template-injection
+        crypto.createHash('md5').update(req.body.password); // finding: weak-hash
+        return { rejectUnauthorized: false }; // finding: tls-verification
+      }
+      exports.clone = (url) => exec('git clone ' + url); // finding: command-injection
+    passing: |
+      const { exec, execFile } = require('child_process');
+      const fs = require('fs'), path = require('path');
+      function handle(req, res) {
+        const { name } = req.query;
+        execFile('ping', [name]);
+        /a(b)/.exec(name);
+        fetch(`https://api.example.org/users/${name}`);
+        const file = path.resolve('/srv', name);
+        if (file.startsWith('/srv/')) fs.readFileSync(file);
+        if (!/^[\w.]+$/.test(name)) return;
+        exec('ping ' + name);
+      }
+  - passing: |
+      const assert = require('assert'), fs = require('fs'), path = require('path');
+      function save(req) {
+        assert(/^[a-z]+$/.test(req.query.name));
+        fs.writeFileSync('uploads/' + req.query.name + path.extname(req.file.originalname), '');
+      }

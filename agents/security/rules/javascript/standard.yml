@@ -1,0 +1,122 @@
+title: The JavaScript language and the browser
+languages: [javascript, typescript]
+
+sources:
+  - {value: ["location.{hash,search}", "document.{URL,documentURI,referrer}", window.name], text: true, for: ssrf}
+  - {value: location.href, text: true, for: [ssrf, open-redirect]}
+  - {value: "snapshot.{queryParams,params,fragment}", text: true, for: ssrf}
+  - {value: ["*.useSearchParams", "{useRoute,useRouter,$route}.query"], text: true, for: ssrf}
+  - {call: Math.random, origin: random}
+
+sinks:
+  - {flaw: code-injection, call: JSON.parse, role: safe-way}
+  - {flaw: xss, assign: "*.{textContent,innerText}", role: safe-way}
+  - {flaw: xss, call: ["{$,jQuery}.text", "*.createTextNode"], role: safe-way}
+  - {flaw: xss, assign: return, shape: markup, role: watched}
+  - {flaw: code-injection, call: [eval, "{window,global,globalThis}.eval"]}
+  - {flaw: code-injection, call: Function, argument: last}
+  - {flaw: code-injection, call: [setTimeout, setInterval], shape: built}
+  - {flaw: xss, assign: "*.{innerHTML,outerHTML,__html}"}
+  - {flaw: xss, call: ["document.{write,writeln}", "*.{bypassSecurityTrustHtml,createContextualFragment}", "{$,jQuery}.html"]}
+  - {flaw: xss, call: "*.insertAdjacentHTML", argument: 1}
+  - {flaw: open-redirect, assign: [location.href, "{window,document}.location"]}
+  - {flaw: open-redirect, call: "location.{assign,replace}"}
+  - {flaw: prototype-pollution, assign: "[][]"}
+
+sanitisers:
+  - call: [parseInt, parseFloat, Number, Boolean, BigInt, Date, isNaN, "Number.{parseInt,parseFloat}", "Math.{floor,round,ceil,abs,min,max,trunc}",
+           "*.{toFixed,toISOString,getTime,includes,indexOf,startsWith,endsWith}"]
+  - value: "*.length"
+  - {call: encodeURIComponent, for: [xss, ssrf, open-redirect, path-traversal, template-injection, prototype-pollution]}
+  - {call: [encodeURI], for: xss}
+  - {call: JSON.stringify, for: [xss, code-injection, nosql-injection]}
+  - {call: [String, "*.toString"], for: nosql-injection}
+
+guards:
+  - {call: ["Number.{isInteger,isFinite,isSafeInteger}", isFinite]}
+  - {call: [isNaN, Number.isNaN], test: fails}
+  - {call: "*.{includes,has,hasOwnProperty}", test: contains, argument: receiver, other: 0}
+  - {call: [Object.hasOwn, hasOwnProperty.call], test: contains, argument: 0, other: 1}
+  - {call: "*.indexOf", test: position, argument: receiver, other: 0}
+  - {call: "*.startsWith", test: prefix, argument: receiver, other: 0}
+  - {call: "*.{test,exec}", test: pattern, argument: 0, other: receiver}
+  - {call: "*.match", test: pattern, argument: receiver, other: 0}
+
+parts:
+  - {value: "*.{host,hostname,origin}", for: [ssrf, open-redirect]}
+
+propagators:
+  - {call: [typeof, String, encodeURI, btoa, JSON.stringify, "Object.{values,entries,fromEntries}", Array.from, Promise.all, structuredClone]}
+  - {call: ["Promise.resolve", "Object.freeze", RegExp], does: same, argument: 0}
+  - {call: "*.{trim,trimStart,trimEnd,toLowerCase,toUpperCase,toString,normalize,flat,sort,reverse}", argument: receiver}
+  - {call: [decodeURIComponent, decodeURI, atob, JSON.parse], does: decode}
+  - {call: [keys, Object.keys, Object.getOwnPropertyNames], does: keys, argument: 0}
+  - {call: "*.{replace,replaceAll}", does: replace, argument: receiver, other: 0}
+  - {call: "*.concat", when: {argument: receiver, is: "<list>"}, does: merge}
+  - {call: "*.concat", does: concat}
+  - {call: "*.join", when: {argument: receiver, is: "<list>"}, does: join, argument: receiver, other: 0}
+  - {call: [Set], does: list, argument: 0}
+  - {call: [Map], does: map, argument: 0}
+  - {call: "*.{push,add}", does: append, argument: [receiver, all], to: receiver}
+  - {call: "*.unshift", does: merge, argument: [receiver, all], to: receiver}
+  - {call: Map.set, does: put, argument: [receiver, all], to: receiver}
+  - {call: "*.{get,at,charAt}", does: get, argument: [receiver, 0]}
+  - {call: "*.{pop,shift}", does: remove, argument: receiver}
+  - {call: Object.assign, does: merge, argument: all, to: [0, result]}
+  - {call: "*.forEach", does: each, argument: receiver}
+  - {call: "*.{map,flatMap}", does: transform, argument: receiver, other: 0}
+  - {call: "*.{split,match,slice,substring,substr}", unless: {argument: receiver, is: "<list>"}, does: part, argument: receiver}
+  - {call: "*.reduce", does: fold, argument: receiver}
+  - {call: "*.every", does: all, argument: receiver}
+  - {call: "*.some", does: any, argument: receiver}
+  - {call: "*.filter", does: filter, argument: receiver}
+  - {call: [Promise, "*.then"], does: promise, argument: receiver}
+
+plain:
+  - value: [boolean]
+
+examples:
+  - failing: |
+      const name = new URLSearchParams(location.search).get('name');
+      box.innerHTML = `<b>${name}</b>`; // finding: xss
+      eval(location.hash.slice(1)); // finding: code-injection
+      const token = Math.random().toString(36); // finding: weak-random
+      function merge(target, source) {
+        for (const key in source) {
+          if (typeof source[key] === 'object') merge(target[key], source[key]);
+          else target[key] = source[key]; // finding: prototype-pollution
+        }
+      }
+      app.post('/settings', (req, res) => merge(settings, req.body));
+    passing: |
+      const name = new URLSearchParams(location.search).get('name');
+      box.textContent = name;
+      box.innerHTML = name.replace(/[<>&]/g, '');
+      function merge(target, source) {
+        for (const key in source) {
+          if (key === '__proto__' || key === 'constructor') continue;
+          if (typeof source[key] === 'object') merge(target[key], source[key]);
+          else target[key] = source[key];
+        }
+      }
+      app.post('/settings', (req, res) => merge(settings, req.body));
+  - path: index.html
+    failing: |
+      <a title="<!--"></a><script src="library.js"></script>
+      <script>// first</script><script type="">eval(location.hash)</script> finding: code-injection
+      <SCRIPT type="module">
+        document.body.innerHTML = location.hash.slice(1); // finding: xss
+      </SCRIPT>
+    passing: |
+      <p>Never write eval(location.hash).</p>
+      <script type="text/plain">eval(location.hash)</script>
+      <script>document.body.textContent = location.hash</script>
+      <script
+  - path: Notice.vue
+    failing: |
+      <template><p ref="notice"></p></template>
+      <script setup lang="ts">
+      import { useRoute } from 'vue-router';
+      const text: string = useRoute().query.text;
+      notice.value.innerHTML = text; // finding: xss
+      </script>

@@ -1,0 +1,123 @@
+title: PHP's own functions
+languages: [php]
+
+sources:
+  - {value: ["$_GET", "$_POST", "$_REQUEST", "$_COOKIE"], text: true}
+  - {value: ["$_SERVER.HTTP_*", "$_SERVER.{QUERY_STRING,PATH_INFO}"], text: true}
+  - {value: "$_SERVER.{REQUEST_URI,PHP_SELF}", text: true, for: [open-redirect, ssrf]}
+  - {value: "$_FILES.*.name", text: true, for: path-traversal}
+  - {call: filter_input, text: true, unless: {argument: 2, is: ["FILTER_VALIDATE_*", "FILTER_SANITIZE_*"]}}
+  - {call: file_get_contents, when: {is: "php://input"}}
+  - {call: ["ZipArchive.{getNameIndex,statIndex}", zip_entry_name], origin: archive, text: true}
+  - {call: [rand, mt_rand, uniqid, lcg_value, str_shuffle], origin: random}
+
+sinks:
+  - {flaw: unsafe-deserialization, call: json_decode, role: safe-way}
+  - {flaw: xss, assign: return, shape: markup, role: watched}
+  - {flaw: command-injection, call: [system, exec, shell_exec, passthru, popen, proc_open, pcntl_exec]}
+  - {flaw: code-injection, call: eval}
+  - {flaw: code-injection, call: create_function, argument: all}
+  - {flaw: code-injection, call: [call_user_func, call_user_func_array], severity: high, unless: {is: "<list>"}, shape: html}
+  - {flaw: path-traversal, call: include, severity: critical, fix: Choose the file to include from a fixed list.}
+  - {flaw: path-traversal, call: [file_get_contents, file_put_contents, fopen, file, readfile, unlink, rmdir, mkdir, scandir, opendir, highlight_file, show_source]}
+  - {flaw: path-traversal, call: [copy, rename], argument: [0, 1]}
+  - {flaw: path-traversal, call: move_uploaded_file, argument: 1}
+  - {flaw: archive-extraction, call: [file_put_contents, fopen]}
+  - {flaw: xss, call: [echo, exit, die, printf], argument: all}
+  - {flaw: xss, call: print_r, shape: deep, unless: {argument: 1}}
+  - {flaw: open-redirect, call: header, when: {is: "Location:*"}}
+  - {flaw: ssrf, call: [curl_init, fsockopen, get_headers]}
+  - {flaw: ssrf, call: curl_setopt, argument: 2, when: {argument: 1, is: CURLOPT_URL}}
+  - {flaw: unsafe-deserialization, call: unserialize, unless: {argument: allowed_classes}}
+  - {flaw: xxe, call: [simplexml_load_string, "*.loadXML", SimpleXMLElement], when: {argument: 1+, is: [LIBXML_NOENT, LIBXML_DTDLOAD]}}
+  - {flaw: ldap-injection, call: [ldap_search, ldap_list, ldap_read], argument: 2}
+  - {flaw: xpath-injection, call: ["DOMXPath.{query,evaluate}", "*.xpath"]}
+
+unsafe:
+  - {flaw: weak-hash, call: [md5, sha1]}
+  - {flaw: weak-hash, call: hash, when: {is: [md5, sha1, md4]}}
+  - {flaw: weak-cipher, call: openssl_encrypt, when: {argument: 1, is: ["des*", "rc4*", "rc2*", "bf*", "*-ecb"]}}
+  - {flaw: tls-verification, call: curl_setopt, when: [{argument: 1, is: [CURLOPT_SSL_VERIFYPEER, CURLOPT_SSL_VERIFYHOST]}, {argument: 2, is: ["false", "0"]}]}
+  - {flaw: tls-verification, assign: "*.verify_peer", when: {is: ["false"]}, replace: "false", with: "true"}
+  - {flaw: insecure-cookie, call: [setcookie, setrawcookie], when: {argument: [5, 6, secure, httponly], is: ["false"]}}
+
+sanitisers:
+  - {call: [isset, intval, floatval, boolval, abs, round, count, strlen, md5, sha1, hash, bin2hex, number_format, date, strtotime, password_hash]}
+  - {call: [htmlspecialchars, htmlentities, strip_tags, json_encode], for: xss}
+  - {call: [urlencode, rawurlencode, http_build_query, base64_encode]}
+  - {call: [escapeshellarg, escapeshellcmd], for: command-injection}
+  - {call: basename, for: [path-traversal, archive-extraction]}
+  - {call: ldap_escape, for: ldap-injection}
+  - {call: filter_var, when: {argument: 1, is: ["FILTER_VALIDATE_INT", "FILTER_VALIDATE_FLOAT", "FILTER_VALIDATE_IP", "FILTER_VALIDATE_BOOL*", "FILTER_SANITIZE_NUMBER_*"]}}
+  - {call: filter_var, when: {argument: 1, is: ["FILTER_SANITIZE_*SPECIAL_CHARS", FILTER_SANITIZE_STRING, FILTER_SANITIZE_ENCODED]}, for: xss}
+
+guards:
+  - {call: settype, when: {argument: 1, is: [int, integer, float, bool, boolean]}, test: returns}
+  - {call: [is_numeric, is_int, ctype_digit, ctype_alnum, ctype_alpha, ctype_xdigit]}
+  - {call: filter_var, when: {argument: 1, is: ["FILTER_VALIDATE_INT", "FILTER_VALIDATE_FLOAT", "FILTER_VALIDATE_IP"]}}
+  - {call: [in_array, array_key_exists], test: contains, argument: 1, other: 0}
+  - {call: str_contains, test: contains, argument: 0, other: 1}
+  - {call: str_starts_with, test: prefix, argument: 0, other: 1}
+  - {call: [strpos, stripos, strstr], test: position, argument: 0, other: 1}
+  - {call: preg_match, test: pattern, argument: 1, other: 0}
+  - {call: header, when: {is: ["Content-Type:*application/*", "Content-Type:*text/plain*", "Content-Type:*text/csv*", "Content-Type:*image/*"]}, test: hardens, for: xss}
+
+parts:
+  - {value: "parse_url.host", for: [ssrf, open-redirect]}
+
+propagators:
+  - {call: [sprintf, vsprintf], does: format, argument: 0}
+  - {call: [trim, ltrim, rtrim, strtolower, strtoupper, strval, isset], does: same, argument: 0}
+  - {call: [substr, mb_substr, ucfirst, ucwords, nl2br, str_pad, str_repeat, json_decode, dirname, parse_url, filter_var, array_values, array_filter,
+            array_unique, array_shift, array_pop, end, reset, current, utf8_encode, utf8_decode], argument: 0}
+  - {call: [explode, preg_split], argument: 1}
+  - {call: [urldecode, rawurldecode, base64_decode, html_entity_decode, htmlspecialchars_decode, stripslashes], does: decode, argument: 0}
+  - {call: realpath, does: normalise}
+  - {call: [implode, join], does: join, argument: 1, other: 0}
+  - {call: [str_replace, str_ireplace], does: replace, argument: 2, other: 0}
+  - {call: preg_replace, does: replace-pattern, argument: 2, other: 0}
+  - {call: array_keys, does: keys}
+  - {call: array_merge, does: merge}
+  - {call: array_push, does: append, to: 0}
+  - {call: array_map, does: transform, argument: 1, other: 0}
+
+plain:
+  - value: [int, float, bool]
+
+exits:
+  - call: [exit, die]
+
+examples:
+  - failing: |
+      <?php
+      $name = trim($_GET['name']);
+      echo "<h1>Hello $name</h1>"; // finding: xss
+      $out = `ping {$_POST['host']}`; // finding: command-injection
+      include $_GET['page'] . '.php'; // finding: path-traversal
+      $cart = unserialize(base64_decode($_COOKIE['cart'])); // finding: unsafe-deserialization
+      header('Location: ' . $_GET['next']); // finding: open-redirect
+      curl_setopt($curl, CURLOPT_SSL_VERIFYPEER, false); // finding: tls-verification
+      $token = mt_rand(); // finding: weak-random
+      $password = md5($given); // finding: weak-hash
+      ?>
+      <p><?= $_GET['note'] /* finding: xss */ ?></p>
+    passing: |
+      <?php
+      echo htmlspecialchars($_GET['name']), (int) $_GET['age'], isset($_GET['age']);
+      system('ping ' . escapeshellarg($_POST['host']));
+      header('Location: /users/' . $_GET['id']);
+      $page = $_GET['page'];
+      if (!in_array($page, ['home', 'about'], true)) {
+          die('Unknown page');
+      }
+      include $page . '.php';
+  - failing: |
+      <?php
+      print_r($_GET['filter']); // finding: xss
+    passing: |
+      <?php
+      error_log(print_r($_GET['filter'], true));
+      echo filter_var($_GET['name'], FILTER_SANITIZE_FULL_SPECIAL_CHARS);
+      $id = $_GET['id'];
+      settype($id, 'int');
+      echo $id;

@@ -1,0 +1,59 @@
+title: DB-API drivers, SQLAlchemy, PyMongo and LDAP
+languages: [python]
+
+types:
+  - {value: ["sqlite3.connect", pyodbc.connect, qmark.cursor], type: qmark}
+  - {value: "{psycopg,psycopg2,pymysql,MySQLdb,connector}.connect.cursor", type: percent}
+
+sinks:
+  - {flaw: sql-injection, call: qmark.execute, placeholder: "?"}
+  - {flaw: sql-injection, call: percent.execute, placeholder: "%s"}
+  - flaw: sql-injection
+    call: ["{cursor,cur,conn,connection,db,session,engine,qmark,percent}.{execute,executemany,executescript}", "*.{executescript,exec_driver_sql,execute_sql}",
+           "{sqlalchemy,sql,expression,db}.{text,literal_column}", "pandas.{read_sql,read_sql_query}"]
+    argument: [0, sql, query, statement]
+  - flaw: sql-injection
+    call: "*.{execute,executemany,query,fetch,fetchrow,fetchval,fetch_all,fetch_one,raw,sql,prepare,mogrify}"
+    argument: [0, sql, query]
+    shape: sql
+  - flaw: nosql-injection
+    call: "*.{find,find_one,find_one_and_update,find_one_and_delete,update_one,update_many,delete_one,delete_many,count_documents}"
+    mentions: [pymongo, motor, mongo, MongoClient, flask_pymongo]
+    shape: filter
+  - {flaw: nosql-injection, assign: "*.$where"}
+  - {flaw: ldap-injection, call: "*.{search_s,search_st,search_ext_s}", argument: [0, 2, filterstr]}
+  - {flaw: ldap-injection, call: "*.search", mentions: [ldap, ldap3], argument: [1, search_filter], shape: built}
+
+sanitisers:
+  - {call: "sql.{Identifier,Literal}", for: sql-injection}
+  - {call: "*.ObjectId"}
+
+propagators:
+  - {call: sql.SQL, does: same, argument: 0}
+
+examples:
+  - failing: |
+      import ldap, pymongo, sqlite3
+      from flask import request
+      from sqlalchemy import text
+      def view(store, users, directory):
+          name = request.args.get("name")
+          cursor = sqlite3.connect("a.db").cursor()
+          cursor.execute("SELECT * FROM users WHERE name = '" + name + "'")  # finding: sql-injection
+          store.execute("DELETE FROM users WHERE name = '{}'".format(name))  # finding: sql-injection
+          text(f"name = {name}")  # finding: sql-injection
+          users.find_one({"name": request.json["name"]})  # finding: nosql-injection
+          directory.search_s("dc=a", 2, "(uid=%s)" % name)  # finding: ldap-injection
+    passing: |
+      import pymongo, sqlite3
+      from flask import request
+      COLUMNS = {"name": "name", "age": "age"}
+      def view(users):
+          name = request.args.get("name")
+          cursor = sqlite3.connect("a.db").cursor()
+          cursor.execute("SELECT * FROM users WHERE name = ?", (name,))
+          cursor.execute("SELECT * FROM users ORDER BY " + COLUMNS[name])
+          cursor.execute("SELECT * FROM users LIMIT %s" % request.args.get("n", type=int))
+          users.find_one({"name": name})
+          if name in ("name", "age"):
+              cursor.execute("SELECT * FROM users ORDER BY " + name)

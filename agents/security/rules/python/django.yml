@@ -1,0 +1,60 @@
+title: Django and Django REST framework
+languages: [python]
+
+sources:
+  - {value: "{request,HttpRequest}.{GET,POST,COOKIES,FILES,META,query_params}", text: true}
+  - {value: "{request,HttpRequest}.{headers,body}", mentions: [django, rest_framework], text: true}
+  - {value: request.data, mentions: rest_framework}
+
+handlers:
+  - {first_parameter: request, files: [views.py, views/], text: true}
+  - {method: "{View,APIView,TemplateView}.{get,post,put,patch,delete}", text: true}
+
+sinks:
+  - {flaw: sql-injection, call: ["objects.raw", "*.RawSQL"], argument: [0, raw_query, sql]}
+  - {flaw: sql-injection, call: "*.extra", argument: [select, where, tables], shape: deep}
+  - flaw: xss
+    call: "*.{HttpResponse,HttpResponseBadRequest,HttpResponseNotFound,HttpResponseForbidden}"
+    unless: {argument: [1, content_type], is: ["application/*", "text/plain*", "text/csv*", "image/*"]}
+    argument: [0, content]
+    shape: html
+  - {flaw: xss, call: ["*.{mark_safe,SafeString}", html.format_html]}
+  - {flaw: open-redirect, call: [shortcuts.redirect, "*.{HttpResponseRedirect,HttpResponsePermanentRedirect}"]}
+  - {flaw: template-injection, call: template.Template}
+
+unsafe:
+  - flaw: insecure-cookie
+    assign: [SESSION_COOKIE_SECURE, SESSION_COOKIE_HTTPONLY, CSRF_COOKIE_SECURE]
+    when: {is: ["false"]}
+    files: [settings.py, "prod*.py"]
+    replace: "False"
+    with: "True"
+
+sanitisers:
+  - {call: "*.conditional_escape", for: xss}
+
+guards:
+  - {call: "*.url_has_allowed_host_and_scheme", argument: [0, url], for: open-redirect}
+
+examples:
+  - path: shop/views.py
+    failing: |
+      from django.http import HttpResponse
+      from django.shortcuts import redirect
+      from .models import Item
+      def show(request, name):
+          Item.objects.raw("SELECT * FROM item WHERE name = '%s'" % name)  # finding: sql-injection
+          redirect(request.GET.get("next"))  # finding: open-redirect
+          return HttpResponse("<p>" + request.POST["a"])  # finding: xss
+    passing: |
+      from django.http import HttpResponse
+      from django.shortcuts import redirect
+      from django.utils.html import escape, format_html
+      from django.utils.http import url_has_allowed_host_and_scheme
+      from .models import Item
+      def show(request, name):
+          Item.objects.raw("SELECT * FROM item WHERE name = %s", [name])
+          target = request.GET.get("next")
+          if url_has_allowed_host_and_scheme(target, None):
+              return redirect(target)
+          return HttpResponse(format_html("<p>{}</p>", name) + escape(name))

@@ -1,0 +1,56 @@
+title: FastAPI, Starlette, aiohttp, Tornado, Bottle and AWS Lambda
+languages: [python]
+
+sources:
+  - {value: "{request,Request}.{query_params,path_params,match_info}", text: true}
+  - {value: "{request,Request}.{headers,cookies,query,body,form,post,json}", mentions: [fastapi, starlette, aiohttp, sanic], text: true}
+  - {value: "bottle.request.{query,forms,params,headers,json}", text: true}
+  - {call: "*.{get_argument,get_arguments,get_query_argument,get_body_argument}", mentions: tornado, text: true}
+  - {value: "event.{queryStringParameters,pathParameters}", text: true}
+
+handlers:
+  - decorator: "*.{get,post,put,patch,delete,api_route}"
+    mentions: [fastapi, APIRouter, FastAPI]
+    except: [Depends, Security, Session, AsyncSession, BackgroundTasks, Response, WebSocket, pattern, regex]
+    text: true
+  - {method: "RequestHandler.{get,post,put,patch,delete}", text: true}
+
+sinks:
+  - {flaw: xss, call: "*.HTMLResponse", argument: [0, content]}
+  - {flaw: xss, call: web.Response, when: {argument: content_type, is: text/html}, argument: [text, body]}
+  - {flaw: xss, call: "RequestHandler.{write,finish}", shape: html}
+  - {flaw: open-redirect, call: ["*.RedirectResponse", web.HTTPFound, RequestHandler.redirect, bottle.redirect], argument: [0, url, location]}
+  - {flaw: path-traversal, call: "{responses,web}.FileResponse", argument: [0, path]}
+
+examples:
+  - failing: |
+      import os
+      from fastapi import FastAPI
+      from fastapi.responses import FileResponse, HTMLResponse
+      app = FastAPI()
+      @app.get("/files")
+      async def show(name: str):
+          os.system("ls " + name)  # finding: command-injection
+          FileResponse("/srv/" + name)  # finding: path-traversal
+          return HTMLResponse(f"<p>{name}</p>")  # finding: xss
+    passing: |
+      import os
+      from fastapi import Depends, FastAPI
+      app = FastAPI()
+      @app.get("/files/{number}")
+      async def show(number: int, name: str, settings=Depends(load)):
+          os.system(f"ls {settings.folder}/{number}")
+          return "Hello " + name
+  - failing: |
+      import os
+      def handle(event, context):
+          os.system("ping " + event["queryStringParameters"]["host"])  # finding: command-injection
+    passing: |
+      import os
+      def handle(event, context):
+          os.system("ping " + event["requestContext"]["stage"])
+  - passing: |
+      from fastapi import FastAPI, Query
+      @FastAPI().get("/orders")
+      def orders(ids: list[int], kind: str = Query(pattern="^[a-z]+$")):
+          cursor.execute(f"SELECT * FROM {kind} WHERE id IN ({','.join(map(str, ids))})")

@@ -1,0 +1,67 @@
+title: Flask, Quart and Werkzeug
+languages: [python]
+
+sources:
+  - {value: "request.{args,form,values,cookies,files,query_string,view_args}", text: true}
+  - {value: "{flask,quart}.request.{headers,data,stream,referrer,user_agent}", text: true}
+  - {value: "{flask,quart}.request.{url,path,full_path,base_url}", text: true, for: [open-redirect, ssrf]}
+  - {value: ["{flask,quart}.request.json", "request.{get_json,get_data}"]}
+
+handlers:
+  - decorator: "*.{route,get,post,put,patch,delete}"
+    mentions: [flask, quart, bottle, route]
+    when: {is: "/*"}
+    text: true
+    flaw: xss
+    shape: html
+
+sinks:
+  - {flaw: template-injection, call: "*.render_template_string", argument: [0, source]}
+  - {flaw: xss, call: ["{flask,quart}.{make_response,Response}", "{flask,markupsafe}.Markup"], shape: html,
+     unless: {argument: [mimetype, content_type], is: ["application/*", text/plain*, text/csv*]}}
+  - {flaw: open-redirect, call: "{flask,quart,utils}.redirect", argument: [0, location]}
+  - {flaw: path-traversal, call: ["{flask,quart}.{send_file,send_from_directory}"], argument: [0, path_or_file, directory]}
+  - {flaw: path-traversal, call: "*.save", argument: 0, mentions: [flask, quart]}
+
+unsafe:
+  - {flaw: insecure-cookie, assign: "*.set_cookie.{secure,httponly}", when: {is: ["false"]}, replace: "False", with: "True"}
+  - {flaw: insecure-cookie, assign: "*.{SESSION_COOKIE_SECURE,SESSION_COOKIE_HTTPONLY}", when: {is: ["false"]}, replace: "False", with: "True"}
+
+sanitisers:
+  - {call: "*.{get,getlist}", when: {argument: type, is: [int, float, bool]}}
+  - {call: "*.safe_join", for: path-traversal}
+
+guards:
+  - {assign: "*.{Content-Type,content_type,mimetype}", unless: {is: "*html*"}, test: hardens, for: xss}
+
+exits:
+  - call: "{flask,quart,exceptions}.abort"
+
+examples:
+  - failing: |
+      from flask import Flask, redirect, render_template_string, request, send_file
+      app = Flask(__name__)
+      @app.route("/hello/<name>")
+      def hello(name):
+          render_template_string("Hi " + request.form["a"])  # finding: template-injection
+          redirect(request.args.get("next")).set_cookie("a", "b")  # finding: open-redirect
+          send_file("/srv/" + name)  # finding: path-traversal
+          app.response.set_cookie("a", "b", secure=False)  # finding: insecure-cookie
+          return f"<h1>{name}</h1>"  # finding: xss
+    passing: |
+      from flask import Flask, abort, jsonify, redirect, render_template, request, send_from_directory
+      from markupsafe import escape
+      from urllib.parse import urlparse
+      app = Flask(__name__)
+      @app.route("/user/<int:id>/<name>")
+      def user(id, name):
+          send_from_directory("/srv", name)
+          if id:
+              return f"<h1>{id} {escape(name)}</h1>"
+          return jsonify(name=name) if name else render_template("a.html", name=name)
+      @app.route("/go")
+      def go():
+          target = request.args["next"]
+          if urlparse(target).netloc != "example.org":
+              abort(400)
+          return redirect(target)

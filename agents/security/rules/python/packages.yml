@@ -1,0 +1,58 @@
+title: Requests, HTTPX, Jinja, Mako, lxml and Paramiko
+languages: [python]
+
+sinks:
+  - flaw: ssrf
+    call: "{requests,httpx,Session,Client,AsyncClient,ClientSession}.{get,post,put,patch,delete,head,options}"
+    mentions: [requests, httpx, aiohttp]
+    argument: [0, url]
+  - {flaw: ssrf, call: "{requests,httpx,PoolManager}.request", argument: [1, url]}
+  - {flaw: template-injection, call: [jinja2.Template, mako.template.Template, "*.from_string"], mentions: [jinja2, mako, jinja_env],
+     unless: {argument: receiver, is: "*SandboxedEnvironment"}}
+  - {flaw: template-injection, call: "*SandboxedEnvironment.from_string", role: safe-way}
+  - {flaw: xpath-injection, call: ["*.xpath", etree.XPath], shape: built}
+  - {flaw: xpath-injection, call: elementpath.select, argument: 1}
+  - {flaw: xxe, call: "{etree,minidom,pulldom,sax}.{fromstring,parse,parseString,XML}", when: {argument: [1, parser], is: ResolvingParser}}
+  - {flaw: xxe, call: ResolvingParser.parse}
+
+types:
+  - {value: etree.XMLParser, when: {argument: resolve_entities, is: ["true"]}, type: ResolvingParser}
+
+propagators:
+  - call: "*.setFeature"
+    when: [{argument: 0, is: feature_external_ges}, {argument: 1, is: ["true"]}]
+    does: retype
+    type: ResolvingParser
+    argument: receiver
+
+unsafe:
+  - flaw: tls-verification
+    assign: ["{requests,httpx,session,Session,client}.*.verify", "{session,Session}.verify", "{TCPConnector,get,post}.verify_ssl"]
+    when: {is: ["false"]}
+    replace: "False"
+    with: "True"
+  - {flaw: autoescape-off, assign: Environment.autoescape, when: {is: ["false"]}, mentions: [flask, django, fastapi, html]}
+
+examples:
+  - failing: |
+      import jinja2, requests, xml.dom.minidom, xml.sax
+      from flask import request
+      from lxml import etree
+      def view(tree):
+          requests.get(request.args["url"])  # finding: ssrf
+          requests.get("https://example.org", verify=False)  # finding: tls-verification
+          jinja2.Template(request.form["a"])  # finding: template-injection
+          tree.xpath("//a[@b='%s']" % request.args["b"])  # finding: xpath-injection
+          etree.fromstring(request.data, etree.XMLParser(resolve_entities=True))  # finding: xxe
+          parser = xml.sax.make_parser()
+          parser.setFeature(xml.sax.handler.feature_external_ges, True)
+          xml.dom.minidom.parseString(request.data, parser)  # finding: xxe
+    passing: |
+      import jinja2, requests
+      from flask import request
+      from lxml import etree
+      def view(tree):
+          requests.get("https://example.org/search", params={"q": request.args["q"]})
+          jinja2.Template("{{ a }}").render(a=request.form["a"])
+          tree.xpath("//a[@b=$b]", b=request.args["b"])
+          etree.fromstring(request.data, etree.XMLParser(resolve_entities=False))

@@ -1,0 +1,226 @@
+title: Python's built-ins and standard library
+languages: [python]
+
+sources:
+  - value: ["cgi.FieldStorage", "self.rfile", "BaseHTTPRequestHandler.{path,headers,rfile}", "SimpleHTTPRequestHandler.{path,headers,rfile}"]
+  - {value: sys.argv, origin: local, for: path-traversal, severity: low}
+  - {call: [input, raw_input], origin: local, for: path-traversal, severity: medium, text: true}
+  - call: ["*.{namelist,infolist,getnames,getmembers}"]
+    origin: archive
+  - value: "tarfile.open.[]"
+    origin: archive
+  - call: ["random.{random,randint,randrange,choice,choices,sample,getrandbits,uniform,randbytes,normalvariate,gauss}",
+           "random.Random.{random,randint,randrange,choice,choices,getrandbits}"]
+    origin: random
+
+sinks:
+  - {flaw: code-injection, call: [ast.literal_eval, json.loads], role: safe-way}
+  - {flaw: unsafe-deserialization, call: ["json.{load,loads}", "yaml.{safe_load,safe_load_all}"], role: safe-way}
+  - {flaw: unsafe-deserialization, call: "yaml.{load,load_all}", when: {argument: [1, Loader], is: "*SafeLoader"}, role: safe-way}
+  - {flaw: xss, assign: return, shape: markup, role: watched}
+  - flaw: command-injection
+    call: ["os.{system,popen,popen2,popen3}", "subprocess.{getoutput,getstatusoutput}", "commands.{getoutput,getstatusoutput}",
+           "asyncio.create_subprocess_shell", "*.exec_command", "pexpect.{run,spawn}"]
+    argument: [0, cmd, command]
+    wrap: shlex.quote
+  - flaw: command-injection
+    call: "subprocess.{run,call,check_call,check_output,Popen}"
+    when: {argument: shell, is: ["true"]}
+    argument: [0, args]
+    wrap: shlex.quote
+  - flaw: command-injection
+    call: "subprocess.{run,call,check_call,check_output,Popen}"
+    when: {argument: [0, args], is: ["<list>"]}
+    argument: [0, args]
+    shape: argv
+  - flaw: command-injection
+    call: ["os.{execl,execlp,execv,execvp,execve}", asyncio.create_subprocess_exec]
+    argument: all
+    shape: argv
+  - {flaw: code-injection, call: [eval, exec, "builtins.{eval,exec}"]}
+  - flaw: path-traversal
+    call: [open, "{io,codecs,os,gzip,tarfile,aiofiles}.open", "os.{remove,unlink,rmdir,listdir,scandir,mkdir,makedirs,chmod,walk}",
+           shutil.rmtree, "os.path.{exists,isfile}"]
+    argument: [0, file, path]
+  - {flaw: path-traversal, call: ["os.{rename,replace}", "shutil.{copy,copy2,copyfile,copytree,move}"], argument: [0, 1]}
+  - flaw: path-traversal
+    call: "*.{read_text,read_bytes,write_text,write_bytes,unlink,iterdir}"
+    argument: receiver
+  - {flaw: path-traversal, call: ["Path.{open,exists}", "Path.{resolve,joinpath}.{open,exists}"], argument: receiver}
+  - {flaw: archive-extraction, call: open, when: {argument: [1, mode], is: ["w*", "a*", "x*"]}}
+  - {flaw: archive-extraction, call: "*.{write_bytes,write_text}", argument: receiver}
+  - {flaw: archive-extraction, call: "tarfile.open.extract", unless: {argument: filter}}
+  - {flaw: ssrf, call: ["{request,urllib,urllib2}.urlopen", "client.{HTTPConnection,HTTPSConnection}"], argument: [0, url]}
+  - flaw: unsafe-deserialization
+    call: ["{pickle,cPickle,_pickle,dill,marshal,cloudpickle}.{loads,load}", pickle.Unpickler, jsonpickle.decode, shelve.open,
+           "yaml.{unsafe_load,unsafe_load_all}", pandas.read_pickle, joblib.load]
+  - {flaw: unsafe-deserialization, call: torch.load, when: {argument: weights_only, is: ["false"]}, replace: "False", with: "True"}
+  - {flaw: unsafe-deserialization, call: numpy.load, when: {argument: allow_pickle, is: ["true"]}, replace: "True", with: "False"}
+  - flaw: unsafe-deserialization
+    call: "yaml.{load,load_all}"
+    when: {argument: [1, Loader]}
+    unless: {argument: [1, Loader], is: ["*SafeLoader", "*BaseLoader"]}
+  - flaw: unsafe-deserialization
+    call: yaml.load
+    unless: {argument: [1, Loader]}
+    replace: yaml.load(
+    with: yaml.safe_load(
+  - {flaw: xss, call: wfile.write, shape: built}
+
+unsafe:
+  - flaw: archive-extraction
+    call: "{tarfile.open,TarFile,TarFile.open}.extractall"
+    unless: [{argument: [filter, members, 1]}]
+    severity: medium
+    message: trusts the archive's own paths and links, so an entry can be written outside the folder.
+    fix: Pass `filter="data"`.
+  - flaw: unsafe-deserialization
+    call: "yaml.{load,load_all}"
+    when: {argument: receiver, is: yaml}
+    unless: [{argument: [1, Loader]}, {argument: receiver, is: "*.yaml"}]
+    severity: medium
+    message: uses a loader that can build any object, and so run code.
+    replace: yaml.load(
+    with: yaml.safe_load(
+  - flaw: weak-hash
+    call: ["hashlib.{md5,sha1}", "{MD5,MD4,MD2,SHA1}.new", "hashes.{MD5,SHA1}"]
+    unless: {argument: usedforsecurity, is: ["false"]}
+  - flaw: weak-hash
+    call: hashlib.new
+    when: {argument: [0, name], is: [md5, md4, sha1, sha-1]}
+    unless: {argument: usedforsecurity, is: ["false"]}
+  - {flaw: weak-cipher, call: ["{DES,DES3,ARC2,ARC4,Blowfish}.new", "algorithms.{TripleDES,ARC4,Blowfish,IDEA}", modes.ECB]}
+  - {flaw: weak-cipher, call: AES.new, when: {argument: [1, mode], is: MODE_ECB}}
+  - {flaw: tls-verification, call: ssl._create_unverified_context, replace: _create_unverified_context, with: create_default_context}
+  - flaw: tls-verification
+    assign: "*.{verify_mode,cert_reqs}"
+    when: {is: CERT_NONE}
+    replace: CERT_NONE
+    with: CERT_REQUIRED
+  - {flaw: tls-verification, assign: "*._create_default_https_context", when: {is: _create_unverified_context}}
+
+sanitisers:
+  - call: [int, float, bool, len, abs, round, hash, ord, isinstance, uuid.UUID, decimal.Decimal, "ipaddress.{ip_address,ip_network}",
+           "*.{hexdigest,hex,strptime,fromisoformat,count,find,index,startswith,endswith}"]
+  - {call: ["{shlex,pipes}.quote", shlex.join], for: command-injection}
+  - {call: ["path.basename", "*.secure_filename"], for: [path-traversal, archive-extraction]}
+  - {value: "Path.{name,stem,suffix}", for: [path-traversal, archive-extraction]}
+  - {call: ["{parse,urllib}.{quote,quote_plus,urlencode}"], for: [xss, ssrf, open-redirect, command-injection, sql-injection]}
+  - {call: ["{html,cgi,markupsafe,flask,saxutils}.escape", "{bleach,nh3}.clean", json.dumps], for: xss}
+  - {call: repr, for: code-injection}
+
+guards:
+  - {call: "*.{isdigit,isdecimal,isnumeric,isalnum,isalpha,isidentifier}", argument: receiver}
+  - {call: [int, float, uuid.UUID, ipaddress.ip_address], test: returns}
+  - {call: isinstance, when: {argument: 1, is: [int, float, bool]}}
+  - {call: isinstance, when: {argument: 1, is: str}, for: nosql-injection}
+  - {call: "*.startswith", test: prefix, argument: receiver, other: 0}
+  - {call: "*.is_relative_to", test: prefix, argument: receiver, other: 0}
+  - {call: "*.relative_to", test: returns, argument: receiver, for: [path-traversal, archive-extraction]}
+  - {call: re.search, test: pattern, argument: 1, other: 0}
+  - {call: re.match, test: start-pattern, argument: 1, other: 0}
+  - {call: re.fullmatch, test: whole-pattern, argument: 1, other: 0}
+  - {call: "*.search", unless: {argument: 1}, test: pattern, other: receiver}
+  - {call: "*.match", unless: {argument: 1}, test: start-pattern, other: receiver}
+  - {call: "*.fullmatch", unless: {argument: 1}, test: whole-pattern, other: receiver}
+  - {call: "*.find", test: position, argument: receiver, other: 0}
+
+parts:
+  - {value: "*.{netloc,hostname,host}", for: [ssrf, open-redirect]}
+
+propagators:
+  - {call: ["re.compile", copy.copy, copy.deepcopy, str, bytes], does: same, argument: 0}
+  - {call: compile, argument: 0}
+  - {call: "*.format", does: format, argument: receiver}
+  - {call: [path.join, "*.joinpath", "pathlib.{Path,PurePath}"], does: join-path}
+  - {call: "*.join", does: join, argument: 0, other: receiver}
+  - {call: ["path.{abspath,realpath,normpath}", "*.resolve"], does: normalise}
+  - {call: re.sub, does: replace-pattern, argument: 2, other: 0}
+  - {call: "*.sub", does: replace-pattern, argument: 1, other: receiver}
+  - {call: "*.replace", does: replace, argument: receiver, other: 0}
+  - {call: ["*.{unquote,unquote_plus,b64decode,urlsafe_b64decode,unhexlify}", "json.{loads,load}", ast.literal_eval, "yaml.safe_load"], does: decode}
+  - call: ["*.{strip,lstrip,rstrip,lower,upper,casefold,encode,decode,title}"]
+    argument: receiver
+  - call: ["*.{b64encode,urlsafe_b64encode}", "parse.{urlparse,urlsplit,urljoin,parse_qs,parse_qsl,urlunparse}", "request.Request",
+           "path.{expanduser,relpath,commonpath,commonprefix}", "io.{BytesIO,StringIO}", "{zlib,gzip}.decompress", shlex.split,
+           textwrap.dedent, sorted, reversed, enumerate, zip, iter, next, format, "*.{substitute,safe_substitute}"]
+  - {call: ["path.{splitext,split,dirname}", "re.{findall,split}"], does: part}
+  - {call: [list, tuple, set, frozenset], does: list, argument: 0}
+  - {call: [dict, configparser.ConfigParser, collections.OrderedDict], does: map, argument: all}
+  - {call: "*.{append,add}", does: append, argument: [receiver, 0], to: receiver}
+  - {call: "*.{extend,update,insert}", does: merge, argument: [receiver, all], to: receiver}
+  - {call: "*.{set,setdefault}", does: put, argument: [receiver, all], to: receiver}
+  - {call: "*.get", does: get, argument: [receiver, 0, 1]}
+  - {call: getattr, does: get, argument: [0, 1, 2]}
+  - {call: "*.pop", does: remove, argument: [receiver, 0]}
+  - {call: "*.{items,values}", does: part, argument: receiver}
+  - {call: StringIO.write, does: concat, to: receiver}
+  - {call: all, does: all, argument: 0}
+  - {call: any, does: any, argument: 0}
+  - {call: map, does: transform, argument: 1, other: 0}
+  - {call: filter, does: filter, argument: 1, other: 0}
+
+plain:
+  - value: [int, float, bool, uuid.UUID, "datetime.{date,datetime}", decimal.Decimal, typing.Literal,
+            "enum.{Enum,IntEnum,StrEnum}"]
+
+exits:
+  - call: [sys.exit, exit, quit, os._exit]
+
+examples:
+  - failing: |
+      import hashlib, os, pickle, random, ssl, subprocess, tarfile, urllib.request, yaml, zipfile
+      from pathlib import Path
+      from Crypto.Cipher import DES
+      from flask import request
+      def view():
+          name = request.args["name"]
+          os.system("ping " + name)  # finding: command-injection
+          subprocess.run(f"ls {name}", shell=True)  # finding: command-injection
+          subprocess.run(["sh", "-c", "ls %s" % name])  # finding: command-injection
+          eval(name)  # finding: code-injection
+          open(os.path.join("/srv", name))  # finding: path-traversal
+          (Path("/srv") / name).read_text()  # finding: path-traversal
+          urllib.request.urlopen(name)  # finding: ssrf
+          pickle.loads(request.data)  # finding: unsafe-deserialization
+      def unpack(path):
+          with zipfile.ZipFile(path) as archive:
+              for entry in archive.namelist():
+                  open(os.path.join("/srv", entry), "wb")  # finding: archive-extraction
+      def restore(path):
+          tarfile.open(path).extractall("/srv")  # finding: archive-extraction
+          return yaml.load(open(path))  # finding: unsafe-deserialization
+      def store(password):
+          digest = hashlib.md5(password)  # finding: weak-hash
+          token = "".join(random.choice("abc") for _ in range(9))  # finding: weak-random
+          DES.new(password)  # finding: weak-cipher
+          ssl._create_unverified_context()  # finding: tls-verification
+    passing: |
+      import hashlib, os, random, re, shlex, subprocess, urllib.request
+      from flask import request
+      def view():
+          name = request.args["name"]
+          subprocess.run(["ls", name])
+          os.system("ls " + shlex.quote(name))
+          os.system("sleep %d" % int(name[1]))
+          open("/srv/" + os.path.basename(name))
+          urllib.request.urlopen("https://api.example.org/users/" + name)
+          path = os.path.realpath(os.path.join("/srv", name))
+          if path.startswith("/srv/"):
+              open(path)
+          if not re.fullmatch(r"[a-z0-9]+", name):
+              return
+          os.system("ping " + name)
+      def etag(body):
+          delay = random.random()
+          return hashlib.md5(body).hexdigest()
+  - failing: |
+      import numpy, torch
+      from flask import request
+      torch.load(request.files["model"], weights_only=False)  # finding: unsafe-deserialization
+      numpy.load(request.files["table"], allow_pickle=True)  # finding: unsafe-deserialization
+    passing: |
+      import numpy, torch
+      from flask import request
+      torch.load(request.files["model"], weights_only=True)
+      numpy.load(request.files["table"])

@@ -1,0 +1,83 @@
+title: Rails, Active Record, Sinatra and Rack
+languages: [ruby]
+
+sources:
+  - {value: [params, cookies], text: true}
+  - {call: "request.{params,parameters,query_parameters,request_parameters,headers,cookies,body,raw_post,query_string,user_agent}", text: true}
+  - {call: "request.{referer,referrer}", text: true, for: open-redirect}
+
+sinks:
+  - {flaw: sql-injection, call: ["*.{where,not,rewhere,having,find_by,find_by!,exists?,delete_by,destroy_by,update_all,order,reorder,pluck}", where, order], shape: built}
+  - {flaw: sql-injection, call: ["*.{find_by_sql,count_by_sql,select_all,select_rows,select_value,select_values,exec_query,joins,group,lock}", connection.execute, Arel.sql, find_by_sql], unless: {is: "<list>"}}
+  - {flaw: sql-injection, call: "*.{first,find,all}", argument: conditions, when: {argument: conditions}, shape: built}
+  - {flaw: sql-injection, call: "*.{where,having,find_by,update_all}", when: {is: "params.*"}, unless: {is: [permit, slice, to_h]}, shape: html}
+  - {flaw: sql-injection, call: [select, "*.select"], when: {is: "<variable>"}}
+  - {flaw: xss, call: raw}
+  - {flaw: xss, call: "*.html_safe", argument: receiver}
+  - {flaw: template-injection, call: render, argument: inline}
+  - {flaw: path-traversal, call: render, argument: file}
+  - {flaw: path-traversal, call: send_file}
+  - {flaw: open-redirect, call: [redirect_to, redirect], unless: [{argument: only_path, is: ["true"]}, {argument: allow_other_host, is: ["false"]}, {is: [new, "<object>", permit, permit.merge]}]}
+  - {flaw: code-injection, call: "*.{constantize,safe_constantize}", argument: receiver, severity: high, fix: Choose the class from a fixed table.}
+  - {flaw: code-injection, call: ["*.{send,public_send,try}", send, public_send], severity: high, shape: html, when: {is: "params.*"}, fix: Choose the method from a fixed list.}
+
+unsafe:
+  - {flaw: insecure-cookie, assign: "*.{secure,httponly}", when: {is: ["false"]}, mentions: [cookies, set_cookie, session_store], replace: "false", with: "true"}
+
+sanitisers:
+  - {call: ["*.{sanitize_sql,sanitize_sql_array,sanitize_sql_like,sanitize_sql_for_order,quote,quote_column_name,quote_table_name}"], for: sql-injection}
+  - {call: "cookies.{signed,encrypted}"}
+  - {call: "*.presence_in", argument: receiver}
+  - {call: "*.{tempfile,path}", for: path-traversal}
+
+exits:
+  - call: halt
+
+examples:
+  - failing: |
+      class UsersController < ApplicationController
+        def index
+          @users = User.where("name = '#{search}'") # finding: sql-injection
+          params[:kind].constantize.new # finding: code-injection
+          redirect_to params[:next] if @users.empty? # finding: open-redirect
+          render html: "<b>#{params[:name]}</b>".html_safe # finding: xss
+        end
+
+        private
+
+        def search
+          params.require(:user)[:name]
+        end
+      end
+    passing: |
+      class UsersController < ApplicationController
+        def index
+          @users = User.where(name: params[:name]).where("age > ?", params[:age])
+          User.where(["name = ?", params[:name]]).order(params[:order])
+          redirect_to user_path(params[:id])
+          render html: params[:name]
+        end
+      end
+  - failing: |
+      query = +"SELECT * FROM users WHERE "
+      query << params[:filter]
+      User.find_by_sql(query) # finding: sql-injection
+    passing: |
+      column = params[:sort].presence_in(%w[name age]) || "name"
+      User.order("#{column} DESC")
+      redirect_to params[:next], allow_other_host: false
+      @user = User.new(params.require(:user).permit(:name))
+      redirect_to @user if @user.save
+      redirect_to params.permit(:page).merge(only_path: true)
+  - path: app/views/search/show.html.erb
+    failing: |
+      <%- if params[:name] -%>
+        <h1><%== params[:name] %></h1> <%# finding: xss %>
+      <% end %>
+      <% params[:tags].each do |tag| %>
+        <%= tag.html_safe %> <%# finding: xss %>
+      <% end %>
+    passing: |
+      <h1><%= params[:name] %></h1> raw params[:name]
+      <%# raw params[:name] %> <%%== params[:name] %>
+      <%== h(params[:name]) %>

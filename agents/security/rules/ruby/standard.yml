@@ -1,0 +1,109 @@
+title: Ruby's core and standard library, and common gems
+languages: [ruby]
+
+sources:
+  - {value: ARGV, origin: local, for: path-traversal, text: true, severity: low}
+  - {call: [rand, "Random.{rand,new}"], origin: random}
+  - {value: rand, origin: random}
+  - {call: "entry.{name,full_name}", origin: archive, text: true, mentions: [Zip, TarReader]}
+
+sinks:
+  - {flaw: command-injection, call: [File.open, File.read], role: safe-way}
+  - {flaw: unsafe-deserialization, call: ["{YAML,Psych}.safe_load", JSON.parse], role: safe-way}
+  - {flaw: command-injection, call: [backticks, "Open3.{pipeline,pipeline_r}"]}
+  - flaw: command-injection
+    call: [system, exec, spawn, "{Kernel,Process,PTY}.{system,exec,spawn}", IO.popen, "Open3.{popen2,popen2e,popen3,capture2,capture2e,capture3}"]
+    argument: all
+    shape: argv
+  - {flaw: command-injection, call: [open, Kernel.open], severity: high, fix: "Use File.open: Kernel#open runs a name that starts with `|`."}
+  - {flaw: code-injection, call: [eval, instance_eval, class_eval, module_eval, "*.{instance_eval,class_eval,module_eval}", "{Kernel,binding}.eval"]}
+  - {flaw: template-injection, call: "{ERB,Erubi.Engine,Haml.Engine,Slim.Template}.new"}
+  - flaw: path-traversal
+    call: ["{File,IO}.{open,new,read,binread,readlines,foreach,write,binwrite,delete,unlink}", "Dir.{entries,children,glob,mkdir}", "FileUtils.{rm,rm_f,rm_r,rm_rf,mkdir_p,touch}"]
+  - {flaw: path-traversal, call: ["FileUtils.{cp,cp_r,mv,copy,move}", File.rename], argument: [0, 1]}
+  - {flaw: archive-extraction, call: ["File.{open,write,binwrite}", entry.extract]}
+  - {flaw: unsafe-deserialization, call: ["Marshal.{load,restore}", "{YAML,Psych}.unsafe_load", "Oj.{load,object_load}"]}
+  - {flaw: unsafe-deserialization, call: "{YAML,Psych}.load", severity: high, fix: Use YAML.safe_load., replace: ".load", with: ".safe_load"}
+  - {flaw: ssrf, call: ["HTTP.{get,get_response,post,post_form,start,new}", URI.open, "{HTTParty,Faraday,RestClient,Excon,Typhoeus}.{get,post,put,delete,head}"]}
+  - {flaw: xpath-injection, call: "*.{xpath,at_xpath}", shape: built}
+  - {flaw: ldap-injection, call: "Filter.{construct,from_rfc2254}"}
+  - {flaw: sql-injection, call: "*.{execute,exec,exec_params,query,prepare,get_first_row,get_first_value,run}", shape: sql}
+
+unsafe:
+  - {flaw: tls-verification, assign: "*.verify_mode", when: {is: VERIFY_NONE}, replace: VERIFY_NONE, with: VERIFY_PEER}
+  - {flaw: tls-verification, assign: "*.verify", when: {is: ["false"]}, mentions: [Faraday, HTTParty], replace: "false", with: "true"}
+  - {flaw: tls-verification, assign: "*.{verify_ssl,ssl_verify_peer}", when: {is: ["false"]}, replace: "false", with: "true"}
+  - {flaw: weak-hash, call: "Digest.{MD5,SHA1}.{hexdigest,digest,base64digest,new}"}
+  - {flaw: weak-cipher, call: "Cipher.new", when: {is: ["des*", "rc4*", "rc2*", "bf*", "*-ecb"]}}
+  - {flaw: xxe, call: "*.noent", mentions: [Nokogiri]}
+
+sanitisers:
+  - {call: ["*.{to_i,to_f,to_d,to_date,to_time,size,length,count,hexdigest,parameterize}", Integer, Float]}
+  - {call: ["Shellwords.{escape,shellescape,join,shelljoin}", "*.{shellescape,shelljoin}"], for: command-injection}
+  - {call: ["File.{basename,extname}", "*.basename"], for: [path-traversal, archive-extraction]}
+  - {call: [h, "*.{escapeHTML,escape_html,html_escape,to_json}"], for: xss}
+  - {call: ["CGI.escape", "*.{url_encode,encode_www_form_component}"]}
+
+guards:
+  - {call: "*.{include?,key?,has_key?,member?}", test: contains, argument: receiver, other: 0}
+  - {call: "*.in?", test: contains, argument: 0, other: receiver}
+  - {call: "*.start_with?", test: prefix, argument: receiver, other: 0}
+  - {call: "*.{eql?,equal?}", test: equals, argument: receiver, other: 0}
+  - {call: "*.{match?,match}", test: pattern, argument: receiver, other: 0}
+  - {call: "*.{match?,match}", test: pattern, argument: 0, other: receiver}
+
+parts:
+  - {value: "*.{host,hostname}", for: [ssrf, open-redirect]}
+
+propagators:
+  - {call: [format, sprintf], does: format, argument: 0}
+  - {call: "*.{to_s,to_str,strip,chomp,downcase,upcase,dup,clone,freeze,presence,squish,to_h,to_a,to_sym}", does: same, argument: receiver}
+  - {call: [File.join, root.join], does: join-path, argument: all}
+  - {call: "File.{expand_path,realpath,absolute_path}", does: normalise, argument: all}
+  - {call: ["{JSON,URI}.parse", URI, String, Pathname], argument: 0}
+  - {call: ["Base64.{decode64,strict_decode64,urlsafe_decode64}", "CGI.{unescape,unescapeHTML}"], does: decode, argument: 0}
+  - {call: "*.join", does: join, argument: receiver, other: 0, unless: {argument: receiver, is: [File, root]}}
+  - {call: "*.{gsub,tr,delete}", does: replace, argument: receiver, other: 0}
+  - {call: "*.{push,append,concat}", does: append, to: [receiver, result]}
+  - {call: "*.{fetch,dig}", does: get}
+  - {call: "*.merge", does: merge}
+  - {call: "*.all?", does: all, argument: receiver}
+  - {call: "*.any?", does: any, argument: receiver}
+  - {call: "*.keys", does: keys}
+  - {call: "*.{each,each_with_index,each_pair,each_value}", does: each, argument: receiver}
+  - {call: "*.{map,collect,flat_map}", does: transform, argument: receiver}
+  - {call: "*.{select,filter}", does: filter, argument: receiver}
+
+exits:
+  - call: [raise, fail, abort, exit]
+
+examples:
+  - failing: |
+      class Tools
+        def ping
+          host = params[:host].strip
+          `ping #{host}` # finding: command-injection
+          File.read(File.join("/srv", params[:name])) # finding: path-traversal
+          Marshal.load(Base64.decode64(params[:state])) # finding: unsafe-deserialization
+          @http.verify_mode = OpenSSL::SSL::VERIFY_NONE # finding: tls-verification
+          @db.execute(<<~SQL) # finding: sql-injection
+            SELECT * FROM hosts WHERE name = '#{host}'
+          SQL
+        end
+      end
+    passing: |
+      class Tools
+        KINDS = %w[a b].freeze
+        def ping
+          system("ping", params[:host])
+          `ping -c #{params[:count].to_i} #{params[:host].shellescape}`
+          File.read(File.join("/srv", File.basename(params[:name])))
+          raise ArgumentError unless KINDS.include?(params[:kind])
+          eval(params[:kind])
+        end
+      end
+  - failing: |
+      Faraday.new(ssl: {verify: false}) # finding: tls-verification
+      RestClient::Resource.new(url, verify_ssl: false) # finding: tls-verification
+    passing: |
+      Faraday.new(ssl: {verify: true})
