@@ -1,0 +1,14 @@
+/* The architecture agent's checks. `changed` holds the head's changed source files that are
+ * reviewed. Each check compares the base and the head, and reports only what is new. */
+#pragma once
+#include "agents/lib/index/imports.h"
+#include "agents/lib/index/remark.h"
+#include "agents/lib/index/traits.h"
+
+void check_cycles(struct index *index, const sources *changed);
+void check_imports(struct index *index, const sources *changed);
+/* Also reports how the dependencies between components change. */
+void check_components(struct index *index, const sources *changed);
+void check_dropped_requirements(struct index *index);
+void check_removed_modules(struct index *index);
+void check_changed_definitions(struct index *index);

@@ -1,0 +1,124 @@
+#include "agents/architecture/checks.h"
+#include "agents/architecture/graph.h"
+
+struct search {
+	struct index *index;
+	struct graph base, head;
+	struct map reported; /* the units of the cycles so far */
+};
+
+/* The base's version of a unit, found through one of its files. */
+static struct unit *former_unit(struct search *search, const struct unit *unit, struct source *file,
+				const struct import *import)
+{
+	struct source *old = source_counterpart(file);
+	if (!old && !unit->is_file) {
+		auto_vec sources neighbours = {0};
+		view_list_folder(&search->index->base, source_folder(file),
+				 source_language(file)->family, &neighbours);
+		old = neighbours.len ? neighbours.items[0] : NULL;
+	}
+	return source_is(old, source_language(file)->family)
+		       ? graph_unit(&search->base, old, import)
+		       : NULL;
+}
+
+static bool had_edge(struct search *search, struct unit *from, const struct unit *to)
+{
+	graph_explore(&search->base, from);
+	vec_each (edge, &from->edges)
+		if (edge->to == to && edge_is_real(edge))
+			return true;
+	return false;
+}
+
+/* Java's and PHP's classes load lazily, so their packages' cycles are a matter of design only. */
+static enum severity grade(const struct edge *edge, const struct unit *from, bool was_tangled)
+{
+	enum family family = source_language(edge->importer)->family;
+	if (family == FAMILY_GO || family == FAMILY_RUST)
+		return SEVERITY_HIGH;
+	if (was_tangled || (!from->is_file && family == FAMILY_PHP))
+		return SEVERITY_LOW;
+	bool nested = path_is_under(from->name, edge->to->name) ||
+		      path_is_under(edge->to->name, from->name);
+	return nested ? SEVERITY_LOW : SEVERITY_MEDIUM;
+}
+
+static void report(struct search *search, struct unit *from, const route *cycle,
+		   enum severity severity)
+{
+	const struct edge *first = cycle->items[0];
+	const char *spelling = import_spelling(first->importer, first->import);
+	struct finding finding = remark("architecture/cycle", severity, first->importer,
+					first->import->line, 0, first->import->module);
+	auto_buf struct buf chain = BUF_INIT(1500);
+	buf_printf(&chain, "`%s`", from->name);
+	vec_each (step, cycle) {
+		const struct edge *edge = *step;
+		auto_free char *note = xformat("imports `%s`", edge->to->name);
+		finding_add_evidence(&finding, edge->importer->path, edge->import->line, note);
+		buf_printf(&chain, " -> `%s`", edge->to->name);
+		map_put(&search->reported, edge->to->name, edge->to);
+	}
+	finding.message =
+		xformat("Importing `%s` closes an import cycle: %s.", spelling, buf_text(&chain));
+	finding.fix = xstrdup(
+		"Move what both sides need into a module that imports neither, or pass it in.");
+	remark_send(search->index, &finding);
+}
+
+static void check_import(struct search *search, struct source *file, struct import *import)
+{
+	struct source *target = import_target(file, import);
+	struct unit *from = graph_unit(&search->head, file, import),
+		    *to = graph_unit(&search->head, target, import);
+	if (from == to ||
+	    (map_get(&search->reported, from->name) && map_get(&search->reported, to->name)))
+		return;
+	struct unit *old_from = former_unit(search, from, file, import),
+		    *old_to = former_unit(search, to, target, import);
+	bool existed = old_from && old_to;
+	/* In TypeScript an old import can come to life, which takes parsing to tell; that waits. */
+	enum language_id language = source_language(file)->id;
+	bool erasable = language == LANGUAGE_TYPESCRIPT || language == LANGUAGE_TSX;
+	if (existed && !erasable && had_edge(search, old_from, old_to))
+		return;
+
+	struct edge edge = {file, import, to, EDGE_UNCHECKED};
+	auto_vec route cycle = {0};
+	vec_push(&cycle, &edge);
+	if (!graph_tangles(&search->head, from, to) || !edge_is_real(&edge))
+		return;
+	if ((existed && had_edge(search, old_from, old_to)) ||
+	    !graph_route(&search->head, to, from, &cycle))
+		return;
+
+	auto_vec route unused = {0};
+	bool was_tangled = existed && old_from != old_to &&
+			   graph_tangles(&search->base, old_from, old_to) &&
+			   graph_route(&search->base, old_from, old_to, &unused) &&
+			   graph_route(&search->base, old_to, old_from, &unused);
+	if (!was_tangled || from->is_file)
+		report(search, from, &cycle, grade(&edge, from, was_tangled));
+}
+
+void check_cycles(struct index *index, const sources *changed)
+{
+	struct search search = {
+		.index = index, .base.view = &index->base, .head.view = &index->head};
+	/* Added lines come first, so that a cycle is reported where the change shows it. */
+	for (int pass = 0; pass < 2; pass++) {
+		vec_each (file, changed) {
+			vec_each (import, source_imports(*file)) {
+				bool added = change_adds(source_change(*file), import->first_line,
+							 import->last_line);
+				if (added == (pass == 0) && import_is_loaded(*file, import))
+					check_import(&search, *file, import);
+			}
+		}
+	}
+	graph_release(&search.base);
+	graph_release(&search.head);
+	map_release(&search.reported);
+}

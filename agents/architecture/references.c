@@ -1,0 +1,349 @@
+#include "agents/architecture/references.h"
+
+#include "agents/lib/index/exports.h"
+#include "agents/lib/index/remark.h"
+
+#define MAX_REEXPORTS 3
+#define MAX_LISTED_CALLERS 5
+
+/* Whether taking `name` from `module` gives the referent, perhaps through re-exports. */
+static bool supplies(struct source *module, const char *name, const struct referent *referent,
+		     int hops)
+{
+	if (!module || !source_language(module))
+		return false;
+	if (module == referent->home ||
+	    (source_is(module, FAMILY_GO) &&
+	     text_equal(source_folder(module), source_folder(referent->home))))
+		return true;
+	/* Only a package's front door is followed, which bounds the search. */
+	if (hops >= MAX_REEXPORTS || !words_contain("__init__ index lib mod", source_stem(module)))
+		return false;
+	vec_each (import, source_imports(module)) {
+		bool passes_on =
+			source_is(module, FAMILY_PYTHON) || import->flags & IMPORT_REEXPORT;
+		bool named = text_equal(import->local, name) && text_equal(import->name, name);
+		struct source *next = passes_on && (named || import->flags & IMPORT_WILDCARD)
+					      ? import_target(module, import)
+					      : NULL;
+		if (named ? supplies(next, name, referent, hops + 1)
+			  : next == referent->home && !exports_find(source_exports(module), name))
+			return true;
+	}
+	return false;
+}
+
+/* How one file can spell a top-level name of the referent's file. */
+struct spellings {
+	struct map bare, qualifiers;
+};
+
+static bool shares_scope(const struct referent *referent, struct source *file)
+{
+	if (file == referent->home)
+		return true;
+	switch (source_language(file)->family) {
+	case FAMILY_GO:
+		return text_equal(source_folder(file), source_folder(referent->home)) &&
+		       tokens_equal(source_tokens(file)->first + 1,
+				    source_tokens(referent->home)->first + 1);
+	case FAMILY_JAVA: {
+		const struct token *a = source_tokens(file)->first,
+				   *b = source_tokens(referent->home)->first;
+		if (!token_is(a, "package"))
+			return !token_is(b, "package") &&
+			       text_equal(source_folder(file), source_folder(referent->home));
+		for (; tokens_equal(a, b) && a->kind != TOKEN_END && !token_is(a, ";"); a++)
+			b++;
+		return tokens_equal(a, b);
+	}
+	case FAMILY_C:
+	case FAMILY_RUBY:
+		return !referent->file_local;
+	case FAMILY_PHP:
+		return text_equal(source_folder(file), source_folder(referent->home)) ||
+		       !strstr(source_text(referent->home), "namespace ");
+	default:
+		return false;
+	}
+}
+
+static const char *qualifier_of(struct source *file, struct import *import)
+{
+	if (source_is(file, FAMILY_GO) && !import->local)
+		return token_copy(file->view->index,
+				  source_tokens(import_target(file, import))->first + 1);
+	const char *dot = strrchr(import->module, '.');
+	bool dotted = source_is(file, FAMILY_PYTHON) && !import->name && dot &&
+		      text_starts_with(import->module, import->local);
+	return dotted ? dot + 1 : import->local;
+}
+
+static void read_import(const struct referent *referent, const char *name, struct source *file,
+			struct import *import, struct spellings *spellings, references *out)
+{
+	const struct destination *destination = import_destination(file, import);
+	enum family family = source_language(file)->family;
+	bool is_named = text_equal(import->name, name) && !destination->is_partial &&
+			(!destination->is_module || family == FAMILY_JAVA || family == FAMILY_PHP);
+	bool is_commonjs_value =
+		!import->name && import->flags & IMPORT_COMMONJS && text_equal(name, "default");
+	if (!supplies(destination->file, name, referent, 0)) {
+		if (import->local && !(import->flags & IMPORT_MEMBER && family == FAMILY_PHP))
+			map_put(&spellings->bare, import->local, NULL);
+		return;
+	}
+	if (is_named || is_commonjs_value) {
+		if (import->local)
+			map_put(&spellings->bare, import->local, file);
+		if (import->flags & IMPORT_INLINE)
+			vec_push(out,
+				 (struct reference){file,
+						    tokens_at(source_tokens(file),
+							      source_text(file) + import->end) -
+							    1,
+						    import->line});
+		else if (!referent->owner && is_named)
+			vec_push(out, (struct reference){file, NULL, import->line});
+	} else if (import->flags & IMPORT_WILDCARD) {
+		if (!destination->is_partial && family != FAMILY_JAVASCRIPT &&
+		    !map_find(&spellings->bare, name, strlen(name)))
+			map_put(&spellings->bare, name, file);
+	} else if ((!import->name || destination->is_module) &&
+		   (import->local || family == FAMILY_GO)) {
+		map_put(&spellings->qualifiers, qualifier_of(file, import), file);
+	}
+}
+
+static bool is_spelled(const struct map *spellings, const struct token *token)
+{
+	const struct map_entry *entry =
+		token_is_word(token) ? map_find(spellings, token->text, token->len) : NULL;
+	return entry && entry->value;
+}
+
+static bool spells(const struct spellings *spellings, const char *name, const struct token *token)
+{
+	if (!token_is_member(token))
+		return is_spelled(&spellings->bare, token);
+	return token_is(token, name) && is_spelled(&spellings->qualifiers, token - 2);
+}
+
+/* Variables that are declared as, or given, an instance of the type at `token`. */
+static void note_instance(const struct token *token, struct map *instances)
+{
+	const struct token *before = token - 1 - (token_is_member(token) ? 2 : 0), *variable = NULL;
+	while (token_is_any(before, "new & * mut"))
+		before--;
+	bool constructs = token_is_any(token + 1, "( { <") ||
+			  (token_is_any(token + 1, ". ::") && token_is(token + 2, "new"));
+	bool annotates = token_is(before, ":") && !token_is_any(token + 1, ". ::");
+	if (annotates || (token_is_any(before, "= :=") && constructs))
+		variable = before - 1;
+	else if (token[1].kind == TOKEN_NAME && !token[1].starts_line &&
+		 token_is_any(token + 2, "= ; , )"))
+		variable = token + 1;
+	else if (before->kind == TOKEN_NAME && !token->starts_line &&
+		 token_is_any(token + 1, ", )"))
+		variable = before;
+	if (variable && variable->kind == TOKEN_NAME)
+		map_insert(instances, variable->text, variable->len)->value = (void *)token;
+}
+
+static bool lies_in_owner(const struct referent *referent, struct source *file,
+			  const struct token *token)
+{
+	const struct definition *function =
+		file == referent->home ? outline_function_at(source_outline(file), token->text)
+				       : NULL;
+	return function && text_equal(function->owner, referent->owner) &&
+	       function->name_at != token->text;
+}
+
+static void find_members(const struct referent *referent, struct source *file,
+			 const struct spellings *spellings, references *out)
+{
+	enum family family = source_language(file)->family;
+	auto_map struct map instances = {0};
+	auto_free char *constructor = xformat("New%s", referent->owner);
+	tokens_each (token, source_tokens(file))
+		if (spells(spellings, referent->owner, token) ||
+		    (family == FAMILY_GO && token_is(token, constructor)))
+			note_instance(token, &instances);
+	bool imported = false,
+	     calls_bare = family == FAMILY_JAVA || family == FAMILY_C || family == FAMILY_RUBY;
+	vec_each (import, source_imports(file)) {
+		if (family != FAMILY_JAVA || !(import->flags & IMPORT_MEMBER) ||
+		    (import->name && !text_equal(import->name, referent->name)))
+			continue;
+		bool is_ours = import_target(file, import) == referent->home;
+		if (is_ours && import->name)
+			vec_push(out, (struct reference){file, NULL, import->line});
+		imported |= is_ours;
+		calls_bare &= is_ours;
+	}
+	tokens_each (token, source_tokens(file)) {
+		if (!token_is(token, referent->name) || source_token_is_import(file, token) ||
+		    token_is(token + 1, "="))
+			continue;
+		const struct token *receiver = token - 2;
+		bool refers = false;
+		if (!token_is_member(token))
+			refers = calls_bare && token_is(token + 1, "(") &&
+				 (imported || lies_in_owner(referent, file, token));
+		else if (token_is_any(receiver, "self this $this cls Self static"))
+			refers = lies_in_owner(referent, file, token);
+		else if (!token_is(receiver - 1, "def") &&
+			 (token_is(token + 1, "(") || token_is(token - 1, "::") ||
+			  family == FAMILY_RUBY))
+			refers = spells(spellings, referent->owner, receiver) ||
+				 (family == FAMILY_RUBY && token_is(receiver, referent->owner)) ||
+				 (is_spelled(&instances, receiver) &&
+				  (!token_is_member(receiver) ||
+				   token_is_any(receiver - 2, "self this")));
+		if (refers)
+			vec_push(out, (struct reference){file, token, token->line});
+	}
+}
+
+static void find_top_level(const struct referent *referent, struct source *file,
+			   const struct spellings *spellings, references *out)
+{
+	enum family family = source_language(file)->family;
+	tokens_each (token, source_tokens(file)) {
+		if (token->kind != TOKEN_NAME || !spells(spellings, referent->name, token) ||
+		    source_token_is_import(file, token))
+			continue;
+		/* A name that is not called could be a variable, a field or a keyword argument. */
+		bool is_used = token_is_member(token) || token_is(token + 1, "(") ||
+			       token_is(token - 1, "new") ||
+			       (token_is_any(token + 1, ". :: {") && *token->text <= 'Z');
+		if (is_used && !token_is(token + 1, "=") && !token_defines(family, token) &&
+		    !(family == FAMILY_C && token_is_prototype(token)))
+			vec_push(out, (struct reference){file, token, token->line});
+	}
+}
+
+static void add_namespaces(struct source *home, struct map *qualifiers)
+{
+	tokens_each (token, source_tokens(home)) {
+		if (!token_is(token, "namespace") || token_is(token - 1, "using"))
+			continue;
+		const struct token *name = token + 1;
+		while (name->kind == TOKEN_NAME && token_is(name + 1, "::"))
+			name += 2;
+		if (name->kind == TOKEN_NAME && token_is(name + 1, "{"))
+			map_insert(qualifiers, name->text, name->len)->value = home;
+	}
+}
+
+void references_find(const struct referent *referent, struct source *file, references *out)
+{
+	const char *top = referent->owner ? referent->owner : referent->name;
+	struct spellings spellings = {0};
+	auto_vec references unwanted = {0};
+	if (shares_scope(referent, file))
+		map_put(&spellings.bare, top, file);
+	if (source_is(file, FAMILY_C) && shares_scope(referent, file))
+		add_namespaces(referent->home, &spellings.qualifiers);
+	vec_each (import, source_imports(file))
+		read_import(referent, top, file, import, &spellings,
+			    referent->owner ? &unwanted : out);
+	if (file != referent->home && !source_is(file, FAMILY_JAVASCRIPT) &&
+	    file_may_define(file, top, false) && !source_is(file, FAMILY_RUBY))
+		map_put(&spellings.bare, top, NULL);
+
+	if (referent->owner)
+		find_members(referent, file, &spellings, out);
+	else
+		find_top_level(referent, file, &spellings, out);
+	map_release(&spellings.bare);
+	map_release(&spellings.qualifiers);
+}
+
+bool file_may_define(struct source *file, const char *name, bool as_member)
+{
+	enum family family = source_language(file)->family;
+	tokens_each (token, source_tokens(file)) {
+		const char *content = NULL;
+		if (as_member && token->kind == TOKEN_STRING &&
+		    token_unquote(token, &content) == strlen(name) &&
+		    memcmp(content, name, strlen(name)) == 0)
+			return true;
+		if (!token_is(token, name) ||
+		    (token_is_member(token) && !as_member && !token_is(token - 1, "::")))
+			continue;
+		bool is_symbol = family == FAMILY_RUBY && token_is(token - 1, ":");
+		bool is_variable = (token_is_any(token + 1, "= :=") && family != FAMILY_JAVA) ||
+				   (family == FAMILY_GO &&
+				    (token_is(token + 1, "func") || token[1].kind == TOKEN_NAME) &&
+				    !token[1].starts_line);
+		if (token_defines(family, token) || is_symbol || is_variable)
+			return true;
+	}
+	return false;
+}
+
+struct arguments call_arguments(enum family family, const struct token *callee)
+{
+	struct arguments arguments = {.open = callee + 1};
+	if (!token_is(arguments.open, "(") ||
+	    (arguments.close = token_closer(arguments.open))->kind == TOKEN_END)
+		return arguments;
+	int depth = 0;
+	for (const struct token *token = arguments.open; token < arguments.close; token++) {
+		depth += token_nesting(token);
+		if (depth != 1 || (token != arguments.open && !token_is(token, ",")) ||
+		    token + 1 == arguments.close)
+			continue;
+		if (token_is(token + 1, "...") ||
+		    (token_is(token + 1, "*") &&
+		     (family == FAMILY_PYTHON || family == FAMILY_RUBY)))
+			return arguments;
+		bool named = token_is_word(token + 1) &&
+			     token_is(token + 2, family == FAMILY_PYTHON ? "=" : ":");
+		arguments.positional += !named;
+	}
+	/* In Go, one call can supply several arguments. */
+	arguments.known = !(family == FAMILY_GO && arguments.positional == 1 &&
+			    token_is(arguments.close - 1, ")"));
+	return arguments;
+}
+
+bool call_names_argument(const struct arguments *arguments, const char *name)
+{
+	name += *name == '$';
+	for (const struct token *token = arguments->open; token < arguments->close; token++)
+		if (token_is(token, name) && token_is_any(token + 1, "= :"))
+			return true;
+	return false;
+}
+
+void report_stale_callers(struct index *index, struct source *file, uint32_t line,
+			  const char *subject, const char *what, const references *callers,
+			  enum severity severity)
+{
+	if (!callers->len)
+		return;
+	struct finding finding =
+		remark("architecture/stale-caller", severity, file ? file : callers->items[0].file,
+		       file ? line : callers->items[0].line, 0, subject);
+	auto_buf struct buf list = BUF_INIT(1200);
+	size_t count = 0;
+	vec_each (caller, callers) {
+		if (caller > callers->items && caller[-1].file == caller->file &&
+		    caller[-1].line == caller->line)
+			continue;
+		finding_add_evidence(&finding, caller->file->path, caller->line,
+				     "still uses the old form");
+		if (count++ < MAX_LISTED_CALLERS)
+			buf_printf(&list, "%s`%s:%u`", list.len ? ", " : "", caller->file->path,
+				   caller->line);
+	}
+	if (count > MAX_LISTED_CALLERS)
+		buf_printf(&list, " and %zu more", count - MAX_LISTED_CALLERS);
+	finding.message = xformat("%s, but %s still use%s the old form.", what, buf_text(&list),
+				  count == 1 ? "s" : "");
+	finding.fix = xstrdup("Update the callers, or keep the old form working.");
+	remark_send(index, &finding);
+}

@@ -1,0 +1,246 @@
+/* Imports of what is not there, or not declared. */
+#include <ctype.h>
+
+#include "agents/architecture/checks.h"
+#include "agents/architecture/import_rules.h"
+#include "agents/lib/index/packages.h"
+#include "agents/lib/index/traits.h"
+
+#define NO_OBJECTION ((struct objection){0})
+
+struct hint {
+	const char *stem;
+	bool found;
+};
+
+static bool is_build_input(struct source *source, void *context)
+{
+	const char *name = path_name(source->path);
+	return words_contain("cmake mk am ac in bzl bazel gradle kts proto thrift avsc g4 sh toml "
+			     "cfg gyp",
+			     path_extension(name)) ||
+	       words_contain("CMakeLists.txt Makefile Rakefile BUILD meson.build setup.py build.rs "
+			     "package.json pom.xml extconf.rb",
+			     name);
+}
+
+static void look_for_hint(struct source *source, const char *text, void *context)
+{
+	struct hint *hint = context;
+	if (!text_equal(path_name(source->path), "package.json"))
+		hint->found |= find_word(text, source_size(source), hint->stem) != NULL;
+}
+
+/* Whether a build may make the file. */
+static bool may_be_generated(struct source *importer, const char *expected)
+{
+	struct index *index = importer->view->index;
+	const char *name = path_name(expected);
+	auto_free char *stem = xmemdup(name, strcspn(name, "."));
+	auto_free char *as_folder = xformat("%s/file", expected);
+	auto_free char *as_file = xformat("%s.%s", expected, path_extension(importer->path));
+	if (path_folder_among(as_folder, "dist build out target generated __generated__ gen vendor "
+					 "node_modules pkg-web +types") ||
+	    strstr(name, "_pb") || strstr(name, ".pb") || strstr(name, "generated") ||
+	    strstr(name, ".gen") || *name == '$')
+		return true;
+	if (source_is(importer, FAMILY_JAVA) &&
+	    (words_contain("R BuildConfig", stem) || text_starts_with(stem, "Auto") ||
+	     text_starts_with(stem, "Immutable") || text_starts_with(stem, "Dagger") ||
+	     text_ends_with(stem, "_") || (*stem == 'Q' && isupper((unsigned char)stem[1]))))
+		return true;
+	if (path_is_gitignored(index, expected) || path_is_gitignored(index, as_file) ||
+	    path_is_gitignored(index, as_folder))
+		return true;
+	/* A source of another kind beside it, such as name.h.in or name.c; or a submodule above it.
+	 */
+	const char *folder = path_up(index, expected);
+	struct source *file = NULL, *end = view_range(importer->view, folder ? folder : "", &file);
+	for (; file < end; file++)
+		if (text_starts_with(path_name(file->path), stem) &&
+		    path_name(file->path)[strlen(stem)] == '.' &&
+		    !source_is(file, source_language(importer)->family) &&
+		    text_equal(source_folder(file), folder))
+			return true;
+	for (; folder && *folder; folder = path_up(index, folder))
+		if (view_find(importer->view, folder))
+			return true;
+	struct hint hint = {.stem = source_is(importer, FAMILY_C) ? name : stem};
+	view_scan(importer->view, is_build_input, look_for_hint, &hint);
+	return hint.found;
+}
+
+/* An old import whose file is gone is a stale caller instead. */
+static bool led_to_removed_file(struct source *importer, const struct import *import)
+{
+	struct source *old =
+		importer->view->tree == TREE_HEAD ? source_counterpart(importer) : NULL;
+	if (!old)
+		return false;
+	struct source *target =
+		import_resolve(old->view, source_language(importer)->family, old->path, import)
+			.file;
+	return target && !view_find(importer->view, target->path);
+}
+
+struct objection object_to_missing(struct source *importer, struct import *import)
+{
+	const struct destination *destination = import_destination(importer, import);
+	if (destination->kind != DESTINATION_MISSING || import->flags & IMPORT_OPTIONAL ||
+	    source_path_traits(importer) & TRAIT_AUXILIARY || led_to_removed_file(importer, import))
+		return NO_OBJECTION;
+	/* In C, quotes may also find a header of the system's or a submodule's. */
+	bool searched = source_is(importer, FAMILY_C) && *import->module != '.';
+	if (searched &&
+	    words_contain("assert.h ctype.h errno.h fcntl.h limits.h math.h stdarg.h stdbool.h "
+			  "stddef.h stdint.h stdio.h stdlib.h string.h time.h unistd.h windows.h "
+			  "Python.h jni.h ruby.h php.h zlib.h",
+			  import->module))
+		return NO_OBJECTION;
+	if (importer->view->tree == TREE_HEAD && may_be_generated(importer, destination->expected))
+		return NO_OBJECTION;
+	enum severity severity = source_is(importer, FAMILY_JAVA) ? SEVERITY_MEDIUM : SEVERITY_HIGH;
+	return (struct objection){
+		searched ? SEVERITY_LOW : severity,
+		arena_format(&importer->view->index->arena,
+			     "`%s` is imported, but the repository has no `%s`.",
+			     source_is(importer, FAMILY_PYTHON) ? import->module
+								: import_spelling(importer, import),
+			     destination->expected),
+		"Correct the path, or commit the file.",
+	};
+}
+
+static bool declares(const struct package *package, const char *imported)
+{
+	auto_free char *types = xformat("@types/%s", imported);
+	vec_each (requirement, &package->requirements)
+		if (requirement_supplies(package->family, requirement->name, imported) ||
+		    text_equal(requirement->name, types))
+			return true;
+	return package->name && package_names_match(package->name, imported);
+}
+
+/* The manifest that should declare the package and does not; NULL when one does or none could. */
+static const struct package *silent_manifest(struct source *importer, const char *imported)
+{
+	enum family family = source_language(importer)->family;
+	const struct package *own = view_package_of(importer->view, family, importer->path);
+	bool any_requirements = false;
+	vec_each (package, view_packages(importer->view, family)) {
+		/* Node and Python also find what was installed for a folder above. */
+		bool visible = package == own ||
+			       (family == FAMILY_JAVASCRIPT &&
+				path_is_under(importer->path, package->folder)) ||
+			       family == FAMILY_PYTHON;
+		if (visible && (package->unreadable || declares(package, imported)))
+			return NULL;
+		any_requirements |= visible && package->requirements.len;
+	}
+	return any_requirements || family != FAMILY_PYTHON ? own : NULL;
+}
+
+static bool is_same_package(const struct destination *a, const struct destination *b)
+{
+	return text_equal(a->package, b->package);
+}
+
+/* The name may be something of the repository's own, found through a search path or an alias. */
+static bool may_be_local(struct source *importer, const char *name)
+{
+	struct view *view = importer->view;
+	if (source_is(importer, FAMILY_GO))
+		return view_named(view, "go.work");
+	if (source_is(importer, FAMILY_RUST)) {
+		tokens_each (token, source_tokens(importer))
+			if (token_is(token, name) && !token_is(token - 1, "use") &&
+			    (!token_is(token + 1, "::") || token_is(token - 1, "::")))
+				return true;
+		return !islower((unsigned char)*name) || strstr(source_text(importer), "::*");
+	}
+	auto_free char *stem = xmemdup(name + (*name == '@'), strcspn(name + (*name == '@'), "/"));
+	auto_free char *file = xformat("%s.%s", stem, path_extension(importer->path));
+	return view_folders_named(view, stem) || view_named(view, file) ||
+	       text_starts_with(name, "_");
+}
+
+/* The manifest that ought to declare what is imported, or NULL. */
+static const struct package *lacking_manifest(struct source *importer, struct import *import)
+{
+	enum family family = source_language(importer)->family;
+	/* Elsewhere, what a dependency depends on may be imported too, under any name. */
+	if (family != FAMILY_JAVASCRIPT && family != FAMILY_PYTHON && family != FAMILY_GO &&
+	    family != FAMILY_RUST)
+		return NULL;
+	const struct destination *destination = import_destination(importer, import);
+	if (destination->kind != DESTINATION_EXTERNAL ||
+	    import->flags & (IMPORT_OPTIONAL | IMPORT_TYPE_ONLY | IMPORT_INLINE) ||
+	    source_path_traits(importer) & (TRAIT_AUXILIARY | TRAITS_FOREIGN))
+		return NULL;
+	/* Python's tests and late imports often rely on tools and extras that are installed
+	 * otherwise. */
+	if (family == FAMILY_PYTHON &&
+	    (!source_is_production(importer) || import->flags & IMPORT_DEFERRED))
+		return NULL;
+	const struct package *manifest = silent_manifest(importer, destination->package);
+	return manifest && !may_be_local(importer, destination->package) ? manifest : NULL;
+}
+
+struct objection object_to_undeclared(struct source *importer, struct import *import)
+{
+	const struct package *manifest = lacking_manifest(importer, import);
+	const char *name = import_destination(importer, import)->package;
+	if (!manifest || led_to_removed_file(importer, import) ||
+	    is_established(importer, import, name, is_same_package))
+		return NO_OBJECTION;
+	return (struct objection){
+		SEVERITY_MEDIUM,
+		arena_format(&importer->view->index->arena,
+			     "`%s` is imported, but `%s` does not declare it.", name,
+			     manifest->manifest->path),
+		"Declare the dependency, so that a clean installation has it.",
+	};
+}
+
+/* Files that the change touches are judged with their other imports. */
+static void check_dropped(const struct package *package, const struct requirement *requirement)
+{
+	struct source *file = NULL,
+		      *end = view_range(&package->index->head, package->folder, &file);
+	for (; file < end; file++) {
+		if (!source_is(file, package->family) || source_change(file) ||
+		    source_path_traits(file) & TRAITS_FOREIGN)
+			continue;
+		vec_each (import, source_imports(file)) {
+			const char *name = import_destination(file, import)->package;
+			if (!name ||
+			    !requirement_supplies(package->family, requirement->name, name) ||
+			    !lacking_manifest(file, import))
+				continue;
+			struct finding finding =
+				remark("architecture/undeclared-dependency", SEVERITY_MEDIUM, file,
+				       import->line, 0, name);
+			finding.message = xformat(
+				"This change removes `%s` from `%s`, but it is still imported.",
+				requirement->name, package->manifest->path);
+			finding.fix = xstrdup("Keep the dependency, or stop importing it.");
+			remark_send(package->index, &finding);
+			return;
+		}
+	}
+}
+
+void check_dropped_requirements(struct index *index)
+{
+	for (size_t i = 0; i < index->job->change_count; i++) {
+		struct source *manifest = view_find(&index->head, index->job->changes[i].path);
+		const struct package *now = source_package(manifest),
+				     *before = now ? source_package(source_counterpart(manifest))
+						   : NULL;
+		if (!before)
+			continue;
+		vec_each (requirement, &before->requirements)
+			if (!package_requirement(now, requirement->name))
+				check_dropped(now, requirement);
+	}
+}

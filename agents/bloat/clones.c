@@ -1,0 +1,324 @@
+#include "agents/bloat/clones.h"
+
+#include "agents/bloat/shapes.h"
+#include "agents/lib/index/traits.h"
+
+#define MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+#define FILTER_BITS 18
+/* A shape that the change repeats more often than this is boilerplate. */
+#define MAX_PLACES 12
+#define MAX_CLONES 200000
+
+/* A hash of the last CLONE_WINDOW shapes. `outgoing` is 0 until there are that many. */
+static inline uint64_t roll_shape(uint64_t hash, uint32_t incoming, uint32_t outgoing,
+				  uint64_t weight)
+{
+	return (hash + incoming) * MULTIPLIER - outgoing * weight;
+}
+
+static inline uint64_t roll(uint64_t hash, const struct token *first, const struct token *last,
+			    uint64_t weight)
+{
+	uint32_t outgoing = last - first < CLONE_WINDOW ? 0 : token_shape(last - CLONE_WINDOW);
+	return roll_shape(hash, token_shape(last), outgoing, weight);
+}
+
+struct windows {
+	const struct tokens *tokens;
+	const struct token *last;
+	uint64_t hash, outgoing_weight;
+	uint32_t start;
+};
+
+static uint64_t outgoing_weight(void)
+{
+	uint64_t weight = MULTIPLIER;
+	for (int i = 0; i < CLONE_WINDOW; i++)
+		weight *= MULTIPLIER;
+	return weight;
+}
+
+static struct windows windows_of(const struct tokens *tokens)
+{
+	struct windows windows = {
+		.tokens = tokens, .last = tokens->first, .outgoing_weight = outgoing_weight()};
+	for (; windows.last < tokens->end && windows.last - tokens->first < CLONE_WINDOW - 1;
+	     windows.last++)
+		windows.hash = roll(windows.hash, tokens->first, windows.last, 0);
+	return windows;
+}
+
+static inline bool windows_next(struct windows *windows)
+{
+	if (windows->last >= windows->tokens->end)
+		return false;
+	windows->hash = roll(windows->hash, windows->tokens->first, windows->last++,
+			     windows->outgoing_weight);
+	windows->start = (uint32_t)(windows->last - windows->tokens->first) - CLONE_WINDOW;
+	return true;
+}
+
+/* Open addressing on a window's hash. */
+struct slot {
+	uint64_t hash;
+	int32_t growth;  /* how many more times the changed files have it than they had */
+	uint32_t places; /* the newest place's number + 1 */
+};
+
+struct table {
+	struct slot *slots;
+	size_t mask;
+};
+
+static struct table table_for(size_t windows)
+{
+	size_t size = 1024;
+	while (size < windows + windows / 2)
+		size *= 2;
+	return (struct table){xcalloc(size, sizeof(struct slot)), size - 1};
+}
+
+static inline struct slot *table_find(const struct table *table, uint64_t hash)
+{
+	size_t at = (hash >> 32) & table->mask;
+	while (table->slots[at].hash && table->slots[at].hash != hash)
+		at = (at + 1) & table->mask;
+	return &table->slots[at];
+}
+
+static size_t token_count(struct source *source)
+{
+	return (size_t)(source_tokens(source)->end - source_tokens(source)->first);
+}
+
+static void count_growth(struct table *table, struct source *source, int step)
+{
+	for (struct windows windows = windows_of(source_tokens(source)); windows_next(&windows);) {
+		struct slot *slot = table_find(table, windows.hash);
+		if (step > 0)
+			slot->hash = windows.hash;
+		slot->growth += slot->hash ? step : 0;
+	}
+}
+
+/* A diff may align a copy's braces with old lines, so an added line is all that a window needs. */
+static bool *mark_fresh(struct index *index, const struct table *table, struct source *source)
+{
+	const struct tokens *tokens = source_tokens(source);
+	const struct change *change = source_change(source);
+	bool *fresh = NULL;
+	for (struct windows windows = windows_of(tokens); windows_next(&windows);) {
+		const struct token *first = tokens->first + windows.start;
+		if (table_find(table, windows.hash)->growth <= 0 ||
+		    !change_adds(change, first->line, first[CLONE_WINDOW - 1].line))
+			continue;
+		if (!fresh)
+			fresh = arena_alloc(&index->arena, token_count(source));
+		for (uint32_t i = CLONE_WINDOW;
+		     i-- > 0 && (i == CLONE_WINDOW - 1 || !fresh[windows.start + i]);)
+			fresh[windows.start + i] =
+				change_adds(change, first[i].line, first[i].line);
+	}
+	return fresh;
+}
+
+void clones_find_fresh(struct index *index, const sources *changed, fresh_files *out)
+{
+	size_t total = 0;
+	vec_each (file, changed)
+		total += source_is_production(*file) ? token_count(*file) : 0;
+	struct table table = table_for(total);
+	vec_each (file, changed)
+		if (source_is_production(*file))
+			count_growth(&table, *file, 1);
+	for (size_t i = 0; total && i < index->job->change_count; i++) {
+		const struct tree_file *file = index->job->changes[i].old_file;
+		struct source *old = file ? view_find(&index->base, file->path) : NULL;
+		if (old && source_language(old) && source_is_production(old))
+			count_growth(&table, old, -1);
+	}
+	vec_each (file, changed) {
+		bool *fresh = source_is_production(*file) ? mark_fresh(index, &table, *file) : NULL;
+		if (fresh)
+			vec_push(out, (struct fresh_file){*file, fresh});
+	}
+	free(table.slots);
+}
+
+struct place {
+	const struct fresh_file *file;
+	uint32_t start, next, rank;
+};
+
+struct search {
+	struct table table;
+	VEC(struct place) places;
+	uint8_t filter[1 << (FILTER_BITS - 3)];
+	bool families[FAMILY_COUNT];
+	struct tokens tokens;
+	/* The matches that are still growing in the current file, so that each is found once. */
+	clones open;
+	clones *found;
+	struct blob_cache *cache;
+	int64_t ruled_out;
+};
+
+static void add_places(struct search *search, const struct fresh_file *file)
+{
+	for (struct windows windows = windows_of(source_tokens(file->source));
+	     windows_next(&windows);) {
+		if (!file->fresh[windows.start] || !file->fresh[windows.start + CLONE_WINDOW - 1])
+			continue;
+		struct slot *slot = table_find(&search->table, windows.hash);
+		uint32_t rank = slot->places ? search->places.items[slot->places - 1].rank + 1 : 0;
+		if (rank >= MAX_PLACES)
+			continue;
+		vec_push(&search->places, (struct place){file, windows.start, slot->places, rank});
+		*slot = (struct slot){.hash = windows.hash, .places = (uint32_t)search->places.len};
+		size_t bit = windows.hash >> (64 - FILTER_BITS);
+		search->filter[bit / 8] |= 1 << bit % 8;
+		search->families[source_language(file->source)->family] = true;
+	}
+}
+
+static bool is_open(struct search *search, const struct place *place, uint32_t start)
+{
+	for (size_t i = 0; i < search->open.len;) {
+		const struct clone *clone = &search->open.items[i];
+		if (clone->original_start + clone->len < start + CLONE_WINDOW)
+			search->open.items[i] = search->open.items[--search->open.len];
+		else if (clone->copy == place->file->source &&
+			 clone->copy_start - clone->original_start == place->start - start)
+			return true;
+		else
+			i++;
+	}
+	return false;
+}
+
+static bool same_shape(const struct token *a, const struct token *b)
+{
+	return a->kind != TOKEN_END && b->kind != TOKEN_END && token_shape(a) == token_shape(b);
+}
+
+static void extend(struct search *search, const struct place *place, struct source *original,
+		   uint32_t start)
+{
+	const struct token *a = source_tokens(place->file->source)->first + place->start,
+			   *b = search->tokens.first + start;
+	uint32_t before = 0, after = 0;
+	while (same_shape(a - before - 1, b - before - 1))
+		before++;
+	while (same_shape(a + after, b + after))
+		after++;
+	struct clone clone = {place->file->source, original, place->start - before, start - before,
+			      before + after};
+	vec_push(&search->open, clone);
+	vec_push(search->found, clone);
+}
+
+/* The number + 1 of the newest place with this hash, or 0. */
+static inline uint32_t places_of(const struct search *search, uint64_t hash)
+{
+	size_t bit = hash >> (64 - FILTER_BITS);
+	return search->filter[bit / 8] & 1 << bit % 8 ? table_find(&search->table, hash)->places
+						      : 0;
+}
+
+/* Makes the very look-ups that search_file would, so a file that this rules out has no clone. */
+static bool may_match(const struct search *search, const struct shapes *shapes)
+{
+	uint64_t hash = 0, weight = outgoing_weight();
+	for (size_t i = 0; i < shapes->count; i++) {
+		uint32_t outgoing =
+			i < CLONE_WINDOW ? 0 : shapes->palette[shapes->codes[i - CLONE_WINDOW]];
+		hash = roll_shape(hash, shapes->palette[shapes->codes[i]], outgoing, weight);
+		if (i >= CLONE_WINDOW - 1 && places_of(search, hash))
+			return true;
+	}
+	return false;
+}
+
+/* With its content, this decides an unchanged file's tokens and the traits that reading it adds. */
+static uint32_t cache_variant(struct source *source)
+{
+	const int unused_bit = 16; /* of the traits */
+	return source_path_traits(source) | (uint32_t)source_language(source)->family << unused_bit;
+}
+
+static bool is_searched(struct source *source, void *context)
+{
+	struct search *search = context;
+	if (!source_language(source) || !search->families[source_language(source)->family] ||
+	    !source_is_production(source))
+		return false;
+	struct shapes shapes;
+	if (!shapes_load(&shapes, search->cache, source->file, cache_variant(source)) ||
+	    source_change(source) || may_match(search, &shapes))
+		return true;
+	search->ruled_out++;
+	return false;
+}
+
+static void search_file(struct source *source, const char *text, void *context)
+{
+	const size_t max_open = 64;
+	struct search *search = context;
+	uint32_t variant = cache_variant(source);
+	if (source_traits(source, text) & TRAITS_FOREIGN)
+		return;
+	enum family family = source_language(source)->family;
+	lex(&search->tokens, family, text, source_size(source));
+	/* Later checks see the traits that reading a file gave it. So the cache only stands for
+	 * files that get none, which for a changed one depends on more than its content. */
+	if (!source_change(source))
+		shapes_store(search->cache, source->file, variant, &search->tokens);
+	search->open.len = 0;
+	for (struct windows windows = windows_of(&search->tokens); windows_next(&windows);) {
+		for (uint32_t next = places_of(search, windows.hash); next;) {
+			const struct place *place = &search->places.items[next - 1];
+			next = place->next;
+			bool is_itself =
+				place->file->source == source && place->start == windows.start;
+			if (!is_itself && source_is(place->file->source, family) &&
+			    !is_open(search, place, windows.start) && search->open.len < max_open &&
+			    search->found->len < MAX_CLONES)
+				extend(search, place, source, windows.start);
+		}
+	}
+}
+
+static int by_position(const void *left, const void *right)
+{
+	const struct clone *a = left, *b = right;
+	if (a->copy != b->copy)
+		return a->copy < b->copy ? -1 : 1;
+	if (a->original != b->original)
+		return a->original < b->original ? -1 : 1;
+	if (a->copy_start != b->copy_start)
+		return a->copy_start < b->copy_start ? -1 : 1;
+	return (a->original_start > b->original_start) - (a->original_start < b->original_start);
+}
+
+void clones_find(struct index *index, const fresh_files *files, clones *out)
+{
+	size_t total = 0;
+	vec_each (file, files)
+		total += token_count(file->source);
+	auto_free struct search *search = xcalloc(1, sizeof(*search));
+	search->table = table_for(total);
+	search->found = out;
+	auto_blob_cache struct blob_cache cache = blob_cache_open(index->job->cache_fd);
+	search->cache = &cache;
+	vec_each (file, files)
+		add_places(search, file);
+	if (search->places.len)
+		view_scan(&index->head, is_searched, search_file, search);
+	if (search->ruled_out)
+		job_count(index->job, "files_from_cache", search->ruled_out);
+	vec_sort(out, by_position);
+	free(search->table.slots);
+	vec_release(&search->places);
+	vec_release(&search->open);
+	tokens_release(&search->tokens);
+}

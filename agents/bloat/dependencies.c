@@ -1,0 +1,302 @@
+/* Dependencies that the change adds and never uses, or whose last use it removes. */
+#include <ctype.h>
+
+#include "agents/bloat/checks.h"
+#include "agents/lib/index/packages.h"
+
+/* What is run, loaded by a framework, or needed by another dependency, and so never imported. */
+static const struct {
+	const char *names, *parts;
+} unnamed[FAMILY_COUNT] = {
+	[FAMILY_PYTHON] =
+		{"pip setuptools wheel build twine tox nox black ruff isort mypy pyright pylint "
+		 "coverage pre-commit bandit gunicorn uvicorn daphne hypercorn waitress uwsgi "
+		 "gevent eventlet uvloop httptools lxml html5lib openpyxl xlrd xlsxwriter pyarrow "
+		 "tzdata certifi cryptography bcrypt argon2-cffi pillow python-multipart "
+		 "email-validator python-dotenv greenlet asyncpg aiosqlite redis hiredis alembic "
+		 "ipython ipykernel jupyter colorama typing-extensions importlib-metadata "
+		 "whitenoise cython sentencepiece accelerate",
+		 "types- -stubs pytest flake8 sphinx mkdocs plugin psycopg mysql "
+		 "opentelemetry-instrumentation"},
+	[FAMILY_JAVASCRIPT] =
+		{"typescript tslib react react-dom react-native next nuxt vue svelte core-js "
+		 "regenerator-runtime reflect-metadata rxjs zone.js sharp sass less postcss "
+		 "autoprefixer tailwindcss prettier jest mocha vitest vite rollup esbuild nodemon "
+		 "pm2 ts-node tsx husky prisma pg pg-hstore mysql mysql2 sqlite3 better-sqlite3 "
+		 "tedious pug ejs hbs graphql class-transformer class-validator node-gyp "
+		 "node-addon-api nan bufferutil utf-8-validate pino-pretty",
+		 "@types/ eslint babel webpack plugin preset -loader -cli /cli config polyfill "
+		 "@emotion/ @angular/ @nestjs/platform @swc/ react-native- expo"},
+	[FAMILY_JAVA] = {NULL,
+			 "starter driver connector jdbc postgresql mysql h2database sqlite logback "
+			 "log4j slf4j- lombok processor runtime -bom -impl provider plugin flyway "
+			 "liquibase kotlin jaxb datatype webjars micrometer hibernate netty"},
+	[FAMILY_RUST] = {"openssl getrandom", "-sys -src"},
+	[FAMILY_RUBY] = {"rake puma unicorn thin webrick pg mysql2 sqlite3 bootsnap bcrypt "
+			 "sprockets propshaft jbuilder redis kaminari devise haml slim tzinfo-data "
+			 "image_processing bundler logger base64 bigdecimal",
+			 "rails rubocop rspec plugin omniauth capistrano solid_"},
+	[FAMILY_PHP] = {NULL, "symfony/ laravel/ plugin bundle polyfill composer/ phpstan psr7 "
+			      "doctrine/dbal -implementation"},
+};
+
+struct suspect {
+	const struct package *package;
+	const struct requirement *requirement;
+	struct source *last_user; /* in the base; NULL when it is new */
+	bool used;
+};
+
+typedef VEC(struct suspect) suspects;
+
+static bool needs_no_import(const struct package *package, const char *name)
+{
+	const char *cursor = unnamed[package->family].parts, *part = NULL;
+	for (size_t len; (len = words_next(&cursor, &part));)
+		if (memmem(name, strlen(name), part, len))
+			return true;
+	auto_free char *lower = xstrdup(name);
+	for (char *at = lower; *at; at++)
+		*at = (char)(*at == '_' && package->family == FAMILY_PYTHON
+				     ? '-'
+				     : tolower((unsigned char)*at));
+	return words_contain(unnamed[package->family].names, lower);
+}
+
+static const char *imported_package(struct source *file, struct import *import)
+{
+	return source_is(file, FAMILY_JAVA) ? import->module
+					    : import_destination(file, import)->package;
+}
+
+static bool imports_it(struct source *file, struct import *import,
+		       const struct requirement *requirement)
+{
+	const char *imported = imported_package(file, import);
+	return imported &&
+	       requirement_supplies(source_language(file)->family, requirement->name, imported);
+}
+
+static void suspect(suspects *list, const struct package *package,
+		    const struct requirement *requirement, struct source *last_user)
+{
+	vec_each (known, list)
+		if (known->requirement == requirement)
+			return;
+	bool is_incidental =
+		source_path_traits(package->manifest) & (TRAITS_FOREIGN | TRAIT_TEST) ||
+		path_folder_among(package->manifest->path, "docs doc examples samples");
+	if (requirement->kind != REQUIREMENT_IMPLICIT &&
+	    !needs_no_import(package, requirement->name) && !is_incidental)
+		vec_push(list, (struct suspect){package, requirement, last_user, false});
+}
+
+/* A development dependency may be any tool, so only a runtime one is expected to be imported. */
+static void suspect_added(struct index *index, const struct package *package, suspects *list)
+{
+	vec_each (requirement, &package->requirements) {
+		bool known = requirement->kind != REQUIREMENT_RUNTIME;
+		vec_each (old, view_packages(&index->base, package->family))
+			known |= source_change(old->manifest) &&
+				 (old->unreadable || package_requirement(old, requirement->name));
+		if (!known)
+			suspect(list, package, requirement, NULL);
+	}
+}
+
+static void suspect_orphaned(struct index *index, struct source *old, suspects *list)
+{
+	struct source *now = source_counterpart(old);
+	vec_each (import, source_imports(old)) {
+		if (!change_removes(source_change(old), import->first_line, import->last_line) ||
+		    !imported_package(old, import) ||
+		    import_destination(old, import)->kind == DESTINATION_STANDARD)
+			continue;
+		bool kept = false;
+		if (now)
+			vec_each (other, source_imports(now))
+				kept |= text_equal(other->module, import->module);
+		vec_each (package, view_packages(&index->head, source_language(old)->family))
+			if (!kept && path_is_under(old->path, package->folder))
+				vec_each (requirement, &package->requirements)
+					if (imports_it(old, import, requirement))
+						suspect(list, package, requirement, old);
+	}
+}
+
+/* Whether text holds the name as a whole, in any case and with either `-` or `_`. */
+static size_t count_name(const char *text, const char *name)
+{
+	size_t count = 0, len = strlen(name), first = strcspn(name, "-_");
+	auto_free char *head = xmemdup(name, first ? first : len);
+	for (const char *at = text; (at = strcasestr(at, head)); at++) {
+		size_t i = 0;
+		while (i < len && at[i] &&
+		       ((at[i] | 32) == (name[i] | 32) ||
+			(strchr("-_", at[i]) && strchr("-_", name[i]))))
+			i++;
+		count +=
+			i == len && (at == text || !is_word_byte(at[-1])) && !is_word_byte(at[len]);
+	}
+	return count;
+}
+
+/* Bundler requires every gem itself, so its constant is all that shows. */
+static bool names_constant(const struct token *token, const char *gem)
+{
+	auto_free char *word = xmemdup(token->text, token->len);
+	auto_free char *family = xmemdup(gem, strcspn(gem, "-"));
+	return package_names_match(word, family) ||
+	       (token->len > 3 && *word <= 'Z' && strcasestr(gem, word));
+}
+
+static bool code_uses(struct source *file, const char *text, const struct suspect *suspect)
+{
+	const char *name = suspect->requirement->name;
+	enum family family = suspect->package->family;
+	if (source_is(file, family))
+		vec_each (import, source_imports_in(file, text))
+			if (imports_it(file, import, suspect->requirement))
+				return true;
+	if (family != FAMILY_RUBY && !count_name(text, name))
+		return false;
+	auto_tokens struct tokens tokens = {0};
+	lex(&tokens, source_language(file)->family, text, source_size(file));
+	tokens_each (token, &tokens) {
+		auto_free char *string =
+			token->kind == TOKEN_STRING ? xmemdup(token->text, token->len) : NULL;
+		if (string ? !strchr(string, ' ') && count_name(string, name)
+			   : token->kind == TOKEN_NAME &&
+				     (family == FAMILY_RUBY || family == FAMILY_RUST) &&
+				     names_constant(token, name))
+			return true;
+	}
+	return false;
+}
+
+static bool is_in_reach(struct source *file, const struct suspect *suspect)
+{
+	/* These ecosystems let one package use what another of the repository declares. */
+	enum family family = suspect->package->family;
+	return !suspect->used && (path_is_under(file->path, suspect->package->folder) ||
+				  family == FAMILY_PYTHON || family == FAMILY_JAVA);
+}
+
+static bool is_searched(struct source *file, void *context)
+{
+	bool wanted = false;
+	vec_each (suspect, (suspects *)context)
+		wanted |= is_in_reach(file, suspect);
+	return wanted && !(source_path_traits(file) &
+			   (TRAIT_PROSE | TRAIT_LOCKFILE | TRAIT_VENDORED | TRAIT_MINIFIED));
+}
+
+/* Beyond declaring it, a manifest can name a package in scripts, features and settings. */
+static bool manifest_uses(const struct package *manifest, const char *text, const char *name)
+{
+	if (manifest->family == FAMILY_GO)
+		return strstr(text, "\ntool ");
+	if (manifest->family == FAMILY_JAVA || text_ends_with(manifest->manifest->path, ".txt"))
+		return false;
+	/* A command has no scope. */
+	name = *name == '@' ? path_name(name) : name;
+	auto_free char *as_path = xformat("/%s\"", name);
+	size_t declarations = manifest->family == FAMILY_RUST && strstr(text, as_path);
+	vec_each (requirement, &manifest->requirements)
+		declarations += count_name(requirement->name, name);
+	return count_name(text, name) > declarations;
+}
+
+static void search(struct source *file, const char *text, void *context)
+{
+	const struct package *manifest = source_package(file);
+	vec_each (suspect, (suspects *)context) {
+		if (!is_in_reach(file, suspect))
+			continue;
+		if (manifest)
+			suspect->used = manifest_uses(manifest, text, suspect->requirement->name);
+		else if (source_language(file))
+			suspect->used = code_uses(file, text, suspect);
+		else
+			suspect->used = count_name(text, suspect->requirement->name) > 0;
+	}
+}
+
+/* A package can go by any name in these ecosystems, so an import that no requirement accounts for
+ * may be of the suspect. */
+static bool has_unexplained_import(struct index *index, const struct suspect *suspect)
+{
+	enum family family = suspect->package->family;
+	for (size_t i = 0;
+	     family != FAMILY_JAVASCRIPT && family != FAMILY_GO && i < index->job->change_count;
+	     i++) {
+		struct source *file = view_find(&index->head, index->job->changes[i].path);
+		if (!source_is(file, family))
+			continue;
+		vec_each (import, source_imports(file)) {
+			bool explained =
+				import_destination(file, import)->kind != DESTINATION_EXTERNAL ||
+				!change_adds(source_change(file), import->line, import->line) ||
+				import->flags & IMPORT_INLINE;
+			vec_each (package, view_packages(&index->head, family))
+				vec_each (requirement, &package->requirements)
+					explained =
+						explained || imports_it(file, import, requirement);
+			if (!explained)
+				return true;
+		}
+	}
+	return false;
+}
+
+static void report(struct index *index, const struct suspect *suspect)
+{
+	enum family family = suspect->package->family;
+	const char *name = suspect->requirement->name;
+	bool certain = suspect->last_user ||
+		       (family != FAMILY_JAVA && family != FAMILY_RUBY && family != FAMILY_PHP);
+	struct finding finding =
+		remark("bloat/unused-dependency", certain ? SEVERITY_MEDIUM : SEVERITY_LOW,
+		       suspect->package->manifest, suspect->requirement->line, 0, name);
+	if (suspect->last_user)
+		finding.message = xformat("Nothing uses `%s` any more: this change removes its "
+					  "last import, from `%s`.",
+					  name, suspect->last_user->path);
+	else
+		finding.message = xformat(
+			"`%s` is added as a dependency, but nothing imports or mentions it.", name);
+	finding.fix = xstrdup("Remove the dependency.");
+	remark_send(index, &finding);
+}
+
+/* A package with no code in its own language uses its dependencies in some other way. */
+static bool has_code(const struct package *package)
+{
+	struct source *file = NULL,
+		      *end = view_range(package->manifest->view, package->folder, &file);
+	while (file < end && (file == package->manifest || !source_is(file, package->family)))
+		file++;
+	return file < end;
+}
+
+void check_dependencies(struct index *index)
+{
+	auto_vec suspects list = {0};
+	for (size_t i = 0; i < index->job->change_count; i++) {
+		const struct change *change = &index->job->changes[i];
+		const struct package *package =
+			source_package(view_find(&index->head, change->path));
+		struct source *old =
+			change->old_file ? view_find(&index->base, change->old_path) : NULL;
+		if (package && has_code(package))
+			suspect_added(index, package, &list);
+		else if (!package && old && source_language(old) && !source_is(old, FAMILY_C) &&
+			 !(source_path_traits(old) & TRAITS_FOREIGN))
+			suspect_orphaned(index, old, &list);
+	}
+	if (list.len)
+		view_scan(&index->head, is_searched, search, &list);
+	vec_each (each, &list)
+		if (!each->used && (each->last_user || !has_unexplained_import(index, each)))
+			report(index, each);
+}

@@ -1,0 +1,358 @@
+#include "agents/bloat/liveness.h"
+
+#include "agents/lib/index/ecosystem/javascript.h"
+#include "agents/lib/index/exports.h"
+#include "agents/lib/index/mentions.h"
+#include "agents/lib/index/traits.h"
+
+#define MAX_MANIFEST_DEPTH 6
+
+static const char called_by_runtime[] =
+	"main init _ TestMain readObject writeObject readResolve writeReplace readObjectNoData "
+	"finalize initialize initialize_copy method_missing respond_to_missing included extended "
+	"inherited prepended constructor";
+
+const char *definition_word(struct index *index, const struct definition *definition)
+{
+	const char *name = definition->name + (*definition->name == '#');
+	return arena_copy(&index->arena, name, strcspn(name, "?!="));
+}
+
+static bool is_exported(struct source *file, const struct definition *definition)
+{
+	vec_each (export, source_exports(file))
+		if (text_equal(export->local ? export->local : export->name, definition->name))
+			return true;
+	return false;
+}
+
+bool definition_is_file_local(struct source *file, const struct definition *definition)
+{
+	if (definition->visibility != VISIBILITY_PRIVATE)
+		return false;
+	if (source_is(file, FAMILY_C))
+		return words_contain("c cc cpp cxx", path_extension(file->path)) &&
+		       strstr(source_text(file), "#include");
+	if (source_is(file, FAMILY_JAVASCRIPT))
+		return !definition->owner && !is_exported(file, definition);
+	return source_is(file, FAMILY_JAVA);
+}
+
+static bool manifest_names(const struct package *package, const json_t *value,
+			   const struct source *file, int depth)
+{
+	const char *path = json_string_value(value), *key = NULL;
+	if (path)
+		return strchr(path, '*') || javascript_entry(package, path) == file;
+	json_t *inner = NULL;
+	json_object_foreach ((json_t *)value, key, inner)
+		if (depth < MAX_MANIFEST_DEPTH && manifest_names(package, inner, file, depth + 1))
+			return true;
+	return false;
+}
+
+static bool is_javascript_entry(struct source *file, const struct package *package)
+{
+	static const char *const keys[] = {"main", "module", "browser", "types", "bin", "exports"};
+	for (size_t i = 0; package && i < COUNT_OF(keys); i++)
+		if (manifest_names(package, json_at(source_json(package->manifest), keys[i]), file,
+				   0))
+			return true;
+	const char *folder = source_folder(file), *root = package ? package->folder : "";
+	bool at_top = text_equal(folder, root) ||
+		      text_equal(folder, path_join(file->view->index, root, "src"));
+	return (at_top && text_equal(source_stem(file), "index")) ||
+	       path_folder_among(file->path, "pages");
+}
+
+/* Whether the file's public names are there for code outside the repository. */
+static bool is_published(struct source *file)
+{
+	enum family family = source_language(file)->family;
+	const struct package *package =
+		family == FAMILY_C ? NULL : view_package_of(file->view, family, file->path);
+	bool in_library = package && package->is_library,
+	     internal = path_folder_among(file->path, "internal Internal _internal");
+	switch (family) {
+	case FAMILY_PYTHON:
+		return text_equal(source_stem(file), "__init__") ||
+		       (in_library && !internal && !strstr(file->path, "/_"));
+	case FAMILY_JAVASCRIPT:
+		return is_javascript_entry(file, package);
+	case FAMILY_GO:
+		return (in_library || !package) && !internal &&
+		       !token_is(source_tokens(file)->first + 1, "main");
+	case FAMILY_C:
+		return path_folder_among(file->path, "include");
+	default:
+		return in_library && !internal;
+	}
+}
+
+static bool may_be_pasted(struct source *file, const char *name)
+{
+	size_t len = strlen(name);
+	tokens_each (token, source_tokens(file)) {
+		if (!token_is(token, "#") || !token_is(token + 1, "#"))
+			continue;
+		const struct token *prefix = token - 1, *suffix = token + 2;
+		if (prefix->len && prefix->len < len &&
+		    memcmp(prefix->text, name, prefix->len) == 0)
+			return true;
+		if (suffix->len && suffix->len < len &&
+		    memcmp(suffix->text, name + len - suffix->len, suffix->len) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* A name that is put together at run time, as in `getattr(self, "_on_" + event)`. */
+static bool may_be_built(struct source *file, const char *name)
+{
+	if (source_is(file, FAMILY_C))
+		return may_be_pasted(file, name);
+	if (source_is(file, FAMILY_RUST))
+		return strstr(source_text(file), "allow(dead_code") ||
+		       strstr(source_text(file), "allow(unused");
+	tokens_each (token, source_tokens(file)) {
+		const char *content = NULL;
+		size_t len = token->kind == TOKEN_STRING ? token_unquote(token, &content) : 0,
+		       prefix = 0;
+		while (prefix < len && is_word_byte(content[prefix]))
+			prefix++;
+		bool continues = prefix < len ? strchr("{%#$", content[prefix]) != NULL
+					      : token_is_any(token + 1, "+ .");
+		if (prefix >= 2 && continues && strncmp(name, content, prefix) == 0)
+			return true;
+	}
+	return strstr(source_text(file), "globals()") ||
+	       (source_is(file, FAMILY_GO) && (strstr(source_text(file), "//export ") ||
+					       strstr(source_text(file), "//go:linkname")));
+}
+
+static bool is_called_implicitly(struct source *file, const struct definition *definition)
+{
+	const char *name = definition->name;
+	if (definition->decorated || words_contain(called_by_runtime, name) ||
+	    text_equal(name, definition->owner))
+		return true;
+	/* Operators, and hooks such as __len__ and _repr_html_. */
+	if (!is_word_byte(name[*name == '#']) || text_starts_with(name, "__") ||
+	    (*name == '_' && text_ends_with(name, "_")))
+		return true;
+	bool is_extern = find_word(definition->start,
+				   (size_t)(definition->name_at - definition->start), "extern");
+	return source_is(file, FAMILY_RUST) && (*name == '_' || definition->inherits || is_extern);
+}
+
+static bool is_public(struct source *file, const struct definition *definition)
+{
+	if (source_is(file, FAMILY_C) && !words_contain("c cc cpp cxx", path_extension(file->path)))
+		return true;
+	return definition->visibility == VISIBILITY_PUBLIC || is_exported(file, definition);
+}
+
+/* What is new and not public may still be meant for someone that the repository does not show. */
+static bool may_await_outsider(struct source *file, const struct definition *definition)
+{
+	/* A script's functions are global. */
+	if (source_is(file, FAMILY_JAVASCRIPT))
+		return !definition->owner && !source_exports(file)->len &&
+		       !source_imports(file)->len;
+	/* A base class may call what is private only by convention. */
+	if (source_is(file, FAMILY_PYTHON) || source_is(file, FAMILY_RUBY))
+		return definition->owner && definition->inherits;
+	return source_is(file, FAMILY_JAVA) && definition->visibility == VISIBILITY_PACKAGE;
+}
+
+bool definition_is_entry_point(struct source *file, const struct definition *definition,
+			       bool had_users)
+{
+	bool is_unclear = definition->nested || definition->bodiless || definition->damaged ||
+			  strchr(definition->name, '$');
+	if (is_unclear || is_called_implicitly(file, definition) ||
+	    may_be_built(file, definition->name))
+		return true;
+	if (!is_public(file, definition))
+		return !had_users && may_await_outsider(file, definition);
+	bool is_instance_method =
+		definition->owner && !definition->is_static && !source_is(file, FAMILY_RUST);
+	bool may_implement = definition->inherits || source_is(file, FAMILY_GO) ||
+			     source_is(file, FAMILY_JAVASCRIPT);
+	return !had_users || (is_instance_method && may_implement) || is_published(file);
+}
+
+static bool is_own_export(struct source *file, const struct token *token)
+{
+	vec_each (export, source_exports(file))
+		if (text_equal(export->name, export->local) &&
+		    (export->token == token ||
+		     (export->token - 2 == token && token_is(token, export->name))))
+			return true;
+	return false;
+}
+
+/* An import whose name nothing then uses keeps nothing alive, unless it passes the name on. */
+static bool is_plain_import(struct source *file, const struct token *token)
+{
+	if (!source_token_is_import(file, token) || text_equal(source_stem(file), "__init__") ||
+	    !source_change(file))
+		return false;
+	vec_each (import, source_imports(file))
+		if (import->line == token->line && import->local &&
+		    token_is(token, import->local) && !(import->flags & IMPORT_REEXPORT))
+			return true;
+	return false;
+}
+
+/* A declaration in a public header, or one that a macro marks for export, is an interface. */
+static bool is_private_prototype(struct source *file, const struct token *token)
+{
+	if (!source_is(file, FAMILY_C) || !token_is_prototype(token) ||
+	    path_folder_among(file->path, "include"))
+		return false;
+	for (const struct token *before = token - 1;
+	     before->line == token->line && before->kind != TOKEN_END; before--)
+		if (memmem(before->text, before->len, "API", 3) ||
+		    memmem(before->text, before->len, "EXPORT", 6) ||
+		    memmem(before->text, before->len, "EXTERN", 6) || token_is(before, "#"))
+			return false;
+	return true;
+}
+
+static bool code_names(struct source *user, const char *word, struct source *file,
+		       const struct definition *definition)
+{
+	tokens_each (token, source_tokens(user)) {
+		if (user == file && definition->start <= token->text &&
+		    token->text < definition->end)
+			continue;
+		if (token->kind == TOKEN_STRING && find_word(token->text, token->len, word))
+			return true;
+		if (token_is(token, word) && !is_private_prototype(user, token) &&
+		    !is_plain_import(user, token) && !(user == file && is_own_export(file, token)))
+			return true;
+	}
+	/* Types that only documentation comments use, and JSX that the lexer took for a comment. */
+	vec_each (comment, &source_tokens(user)->comments)
+		if (source_is(user, FAMILY_JAVASCRIPT) &&
+		    memchr(comment->text, '{', comment->len) &&
+		    find_word(comment->text, comment->len, word))
+			return true;
+	return false;
+}
+
+/* Reflection and `#include "file.c"` reach even what is private. */
+static bool can_reach(struct source *user, struct source *file, const struct definition *definition)
+{
+	if (source_is(file, FAMILY_GO) && definition->visibility == VISIBILITY_PACKAGE)
+		return text_equal(source_folder(user), source_folder(file));
+	if (!definition_is_file_local(file, definition) || source_is(file, FAMILY_JAVASCRIPT))
+		return true;
+	if (!source_is(file, FAMILY_C)) {
+		auto_free char *quoted = xformat("\"%s\"", definition->name);
+		return strstr(source_text(user), quoted);
+	}
+	vec_each (import, source_imports(file))
+		if (import_target(file, import) == user)
+			return true;
+	auto_free char *included = xformat("%s\"", path_name(file->path));
+	return strstr(source_text(user), included);
+}
+
+bool definition_is_named(struct source *file, const struct definition *definition,
+			 const sources *mentioners)
+{
+	const char *word = definition_word(file->view->index, definition);
+	if (code_names(file, word, file, definition))
+		return true;
+	if (definition_is_file_local(file, definition) && source_exports(file)->len)
+		return false;
+	vec_each (other, mentioners) {
+		if (*other == file)
+			continue;
+		if (source_language(*other) && can_reach(*other, file, definition) &&
+		    code_names(*other, word, file, definition))
+			return true;
+		/* Documentation makes a public name an interface. */
+		if (!source_language(*other) && (!(source_path_traits(*other) & TRAIT_PROSE) ||
+						 definition->visibility == VISIBILITY_PUBLIC))
+			return true;
+	}
+	return false;
+}
+
+bool module_is_used_whole(struct source *file, const sources *mentioners)
+{
+	vec_each (other, mentioners) {
+		if (!source_is(*other, FAMILY_PYTHON) && !source_is(*other, FAMILY_JAVASCRIPT))
+			continue;
+		vec_each (import, source_imports(*other)) {
+			if (import_target(*other, import) != file ||
+			    (import->name && !import->destination.is_module))
+				continue;
+			bool passes_on = import->flags & IMPORT_REEXPORT ||
+					 text_equal(source_stem(*other), "__init__");
+			if (passes_on || (!import->local && !(import->flags & IMPORT_WILDCARD)))
+				return true;
+			tokens_each (token, source_tokens(*other))
+				if (import->local && token_is(token, import->local) &&
+				    !token_is(token + 1, ".") && !token_is_member(token) &&
+				    !source_token_is_import(*other, token))
+					return true;
+		}
+	}
+	return false;
+}
+
+static bool runs_by_itself(struct source *file)
+{
+	const char *text = source_text(file);
+	return text_starts_with(text, "#!") || strstr(text, "__main__") ||
+	       strstr(text, "require.main") || strstr(text, " main(") ||
+	       words_contain("__init__ __main__ main app server cli manage wsgi asgi settings "
+			     "models admin apps urls tasks conftest setup",
+			     source_stem(file));
+}
+
+static bool refers_to_file(struct source *user, struct source *file, const char *word)
+{
+	vec_each (import, source_imports(user)) {
+		struct source *target = import_target(user, import);
+		if (target == file ||
+		    (!target && find_word(import->module, strlen(import->module), word)))
+			return true;
+	}
+	/* Elsewhere a file's classes are found by their names, with no import. */
+	bool by_name = source_is(file, FAMILY_JAVA) || source_is(file, FAMILY_PHP);
+	tokens_each (token, source_tokens(user)) {
+		bool names = token->kind == TOKEN_STRING
+				     ? !memchr(token->text, ' ', token->len) &&
+					       find_word(token->text, token->len, word)
+				     : by_name && token_is(token, word);
+		if (names && !source_token_is_import(user, token))
+			return true;
+	}
+	return false;
+}
+
+bool file_is_alive(struct source *file, const sources *mentioners)
+{
+	/* A Rust file that no `mod` declares is not even compiled. */
+	if (!source_is(file, FAMILY_RUST) && (is_published(file) || runs_by_itself(file)))
+		return true;
+	vec_each (definition, source_outline(file))
+		if (definition->decorated && definition->kind == DEFINITION_TYPE &&
+		    (source_is(file, FAMILY_JAVA) || source_is(file, FAMILY_PHP)))
+			return true;
+	const char *word = source_import_word(file);
+	vec_each (other, mentioners) {
+		if (*other == file)
+			continue;
+		if (source_language(*other) ? refers_to_file(*other, file, word)
+					    : !(source_path_traits(*other) & TRAIT_PROSE))
+			return true;
+	}
+	/* Rails finds a file by the constant that it defines. */
+	return source_is(file, FAMILY_RUBY) && path_folder_among(file->path, "app config");
+}
