@@ -1,0 +1,12 @@
+/* Which tests failed, by their runner's own account. All add to an object from each test's name to
+ * what was said of it, which may be "". */
+#pragma once
+#include "base/json.h"
+
+#define FAILURES_MAX 200
+
+/* pytest, unittest, TAP, go test, Jest, Vitest, node:test, Mocha, CTest and cargo test. */
+void failures_from_log(json_t *failures, const struct buf *log);
+/* Only TAP's outermost results, since a subtest may fail within a test that is excused. */
+void failures_from_tap(json_t *failures, const struct buf *log);
+void failures_from_junit(json_t *failures, const struct buf *xml);

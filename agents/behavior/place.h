@@ -1,0 +1,11 @@
+/* Where in the head to show what a run did. */
+#pragma once
+#include "agents/lib/job.h"
+
+/* Sets the finding's path and lines: the first added line under `prefix` that has `clue`, else the
+ * first edit there, source before other files. `clue` may be NULL. */
+MUST_CHECK int place_in_change(struct finding *finding, struct job *job, const char *prefix,
+			       const char *clue, struct error *err);
+/* Adds the test's definition as evidence, if its name starts with its file. */
+MUST_CHECK int place_test(struct finding *finding, struct job *job, const char *prefix,
+			  const char *test, struct error *err);

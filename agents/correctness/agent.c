@@ -1,0 +1,11 @@
+/* Logic errors. There is no analyser for them: the model does all of this agent's work. */
+#include "agents/lib/job.h"
+
+static int review(struct job *job, struct error *err)
+{
+	if (!json_at(job->request, "model"))
+		job_skip(job, "", false, "the correctness agent has no model to ask");
+	return 0;
+}
+
+const struct agent agent_correctness = {.name = "correctness", .review = review};
