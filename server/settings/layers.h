@@ -1,0 +1,31 @@
+/* A repository's settings come in layers: the built-in defaults, the operator's `defaults`, each
+ * matching entry of the operator's `repositories`, then the repository's own file. Maps merge key
+ * by key, `paths` accumulates, and any other list replaces. The caller owns each new object. */
+#pragma once
+#include "base/finding.h"
+
+#define REPOSITORY_SETTINGS_MAX_BYTES (256 * KIB)
+
+/* The operator's layers. `repository` is "OWNER/NAME" and may be NULL, as may `forge`. */
+json_t *layers_for_repository(const json_t *settings, const char *forge, const char *repository);
+
+/* Checks a repository's file, and gives just what it sets. Errors start with "NAME:LINE: ". */
+MUST_CHECK int layers_parse(json_t **out, const char *name, const char *text, size_t len,
+			    struct error *err);
+
+/* `own` (which may be NULL) on top of the operator's layers, but for the operator's `locked` keys.
+ * Appends to `refused`, unless it is NULL, each locked key that `own` tried to change. */
+json_t *layers_merge(const json_t *settings, const json_t *operator_layers, const json_t *own,
+		     strings *refused);
+
+struct rule_setting {
+	bool off, summary_only;
+	bool locked; /* by the operator, so no comment in the code can silence it */
+	enum severity severity;
+};
+
+/* How a finding is treated, by the `rules` and `paths` of every layer. */
+struct rule_setting layers_rule(const json_t *settings, const json_t *operator_layers,
+				const json_t *own, const struct finding *finding);
+/* Whether any of the array's patterns matches, as in `ignore`. */
+bool layers_match_path(const json_t *patterns, const char *path);

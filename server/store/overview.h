@@ -1,0 +1,19 @@
+/* What operators look at, beside reviews. Each gives the caller an array, inside the caller's
+ * transaction. */
+#pragma once
+#include "server/store/reviews.h"
+
+/* Newest first. The filter's `state` and `id` play no part. */
+MUST_CHECK int deliveries_list(json_t **out, struct db *db, const struct review_filter *filter,
+			       struct error *err);
+/* Newest first, each with how many reviews it has. */
+MUST_CHECK int repositories_list(json_t **out, struct db *db, const struct review_filter *filter,
+				 struct error *err);
+/* A row for each running agent, and for each review that has paused VMs. */
+MUST_CHECK int sandboxes_list(json_t **out, struct db *db, int64_t limit, struct error *err);
+/* One review's audit events, newest first. */
+MUST_CHECK int review_events_list(json_t **out, struct db *db, const struct review_filter *filter,
+				  struct error *err);
+/* Lends what was posted on each of the latest reviews, as the text of `publish_json`. */
+MUST_CHECK int reviews_each_posted(struct db *db, const struct review_filter *filter,
+				   db_row_visitor *visit, void *context, struct error *err);

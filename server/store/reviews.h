@@ -1,0 +1,52 @@
+/* Repositories and their pull requests. Every function runs inside the caller's transaction. */
+#pragma once
+#include "server/store/db.h"
+
+/* Adds a repository unless it is known. `connected_at` is only for a new one. */
+MUST_CHECK int repository_ensure(int64_t *id, struct db *db, const char *forge, int64_t forge_id,
+				 const char *name, int64_t connected_at, struct error *err);
+/* Until it is next listed, none of its pull requests counts as missed. */
+MUST_CHECK int repository_disconnect(struct db *db, const char *forge, int64_t forge_id,
+				     struct error *err);
+/* What the last valid .bulkhead.yml on a branch set. Loading returns 0 if nothing is known. */
+MUST_CHECK int repository_settings_save(struct db *db, int64_t repository, const char *branch,
+					const json_t *own, struct error *err);
+MUST_CHECK int repository_settings_load(json_t **out, struct db *db, int64_t repository,
+					const char *branch, struct error *err);
+
+/* As loading, but a branch that was never read borrows the settings of one that gates. */
+MUST_CHECK int repository_settings_guess(json_t **out, struct db *db, int64_t repository,
+					 const char *branch, struct error *err);
+
+/* Adds an idle review unless there is one, and locks it. */
+MUST_CHECK int review_ensure(int64_t *id, struct db *db, int64_t repository, int64_t number,
+			     struct error *err);
+
+/* The review's row, without what was posted, and with its repository's `forge`, `forge_id` and name
+ * as `repository`. ERR_NOT_FOUND if there is none. */
+MUST_CHECK int review_load(json_t **out, struct db *db, int64_t review, struct error *err);
+/* The scan's row, without its report. Returns 0 if there is none. */
+MUST_CHECK int scan_load(json_t **out, struct db *db, int64_t review, int64_t generation,
+			 struct error *err);
+/* Returns 0 if the scan has none. */
+MUST_CHECK int scan_load_report(json_t **out, struct db *db, int64_t review, int64_t generation,
+				struct error *err);
+
+/* Says what came of a webhook. An unknown delivery is no error. */
+MUST_CHECK int delivery_set_outcome(struct db *db, int64_t delivery, const char *outcome,
+				    struct error *err);
+
+/* NULL and 0 match everything. */
+struct review_filter {
+	const char *state, *forge, *repository;
+	int64_t id, number, before_id;
+	int64_t limit;
+};
+
+/* For operators, newest first. A review with a failed step has the state "failed". */
+MUST_CHECK int reviews_list(json_t **out, struct db *db, const struct review_filter *filter,
+			    struct error *err);
+/* One such entry, with its scans, its latest report and the latest steps. */
+MUST_CHECK int review_describe(json_t **out, struct db *db, int64_t review, struct error *err);
+/* Rewrites each row's columns named *_at in RFC 3339. */
+void rows_format_times(json_t *rows);
