@@ -1,0 +1,3 @@
+# OSV exports are zip files.
+PACKAGES += libzip-dev
+HOST_LIBS += -lzip -lxxhash

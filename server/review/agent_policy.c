@@ -1,0 +1,62 @@
+#include "server/review/agent_policy.h"
+
+#include "base/text.h"
+#include "server/review/egress_settings.h"
+#include "server/review/linters.h"
+#include "server/review/sandbox_settings.h"
+
+static int check_names(const json_t *settings, struct error *err)
+{
+	static const char *const lists[] = {"egress.grants", "egress.endpoints"};
+	auto_json json_t *known = agent_names(settings);
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		json_each (entry, json_at(settings, lists[i]))
+			json_each (name, json_at(entry, "agents"))
+				if (!json_contains_text(known, json_string_value(name)))
+					return error_set(err, ERR_INPUT,
+							 "%s: there is no agent named %s", lists[i],
+							 json_string_value(name));
+	return linters_check(settings, err);
+}
+
+bool is_outsiders(const json_t *plan)
+{
+	return json_text(plan, "forge") && !json_flag(plan, "trusted");
+}
+
+void agent_policy_allow_commands(struct policy *policy, const json_t *settings)
+{
+	const json_t *commands = json_at(settings, "commands");
+	policy_allow_commands(policy, commands);
+	policy->limits.scratch_mib = (uint32_t)json_int(commands, "scratch_mib");
+	policy->limits.processes = (uint32_t)json_int(commands, "processes");
+}
+
+int agent_policy(struct policy *out, const json_t *settings, const json_t *plan, const char *agent,
+		 struct error *err)
+{
+	const struct egress_scope scope = {
+		.agent = agent,
+		.forge = json_text(plan, "forge"),
+		.repository = json_text(plan, "repository"),
+		.repository_url = json_text(plan, "repository_url"),
+		.trusted = json_flag(plan, "trusted"),
+	};
+	if (sandbox_settings_policy(out, settings, agent, err) < 0 ||
+	    egress_policy_from_settings(&out->egress, settings, &scope, err) < 0)
+		return -1;
+	if (!plan && check_names(settings, err) < 0)
+		return -1;
+	const json_t *linter = linter_named(settings, agent);
+	if (!linter && !text_equal(agent, "behavior"))
+		return 0;
+	const json_t *commands = json_at(settings, "commands");
+	agent_policy_allow_commands(out, settings);
+	if (linter)
+		json_set_text(out->commands, "program", "linter");
+	int64_t seconds = json_int(commands, "timeout_seconds");
+	if (is_outsiders(plan))
+		seconds = MIN_OF(seconds, json_int(commands, "outsider_timeout_seconds"));
+	out->limits.timeout_ms = (uint32_t)seconds * 1000;
+	return policy_check(out, err) < 0 ? error_wrap(err, "commands") : 0;
+}

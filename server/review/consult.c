@@ -1,0 +1,96 @@
+#include "server/review/consult.h"
+
+#include "base/text.h"
+
+#define MAX_FINDINGS_SHOWN 200
+
+bool consult_is_set_up(const struct review_host *host, const char *agent)
+{
+	return !host->trust_code &&
+	       json_contains_text(json_at(host->settings, "model.agents"), agent);
+}
+
+bool consult_is_due(const struct review_host *host, const json_t *analysed)
+{
+	return consult_is_set_up(host, json_text(analysed, "name")) &&
+	       text_equal(json_text(analysed, "status"), agent_status_name(AGENT_OK));
+}
+
+static json_t *plan_for_one(const json_t *plan, const char *agent)
+{
+	json_t *copy = json_deep_copy(plan);
+	json_object_set_new(copy, "agents", json_pack("[s]", agent));
+	return copy;
+}
+
+/* The model is shown what a reader is: only the new findings, under the settings. */
+static int list_findings(json_t *list, const struct review_host *host, const json_t *fetched,
+			 const json_t *plan, const json_t *analysed, struct error *err)
+{
+	auto_json json_t *alone = plan_for_one(plan, json_text(analysed, "name"));
+	auto_json json_t *results = json_pack("[o]", json_deep_copy(analysed));
+	auto_report struct report *report = NULL;
+	if (review_consolidate(&report, host, fetched, alone, results, err) < 0)
+		return -1;
+	for (size_t i = 0; i < MIN_OF(report->findings.len, MAX_FINDINGS_SHOWN); i++) {
+		const struct reported_finding *reported = &report->findings.items[i];
+		const struct finding *finding = &reported->finding;
+		json_array_append_new(list, json_pack("{ss ss sI ss}", "fingerprint",
+						      reported->fingerprint, "path", finding->path,
+						      "line", (json_int_t)finding->line, "message",
+						      finding->message));
+	}
+	return 0;
+}
+
+int consult_review(json_t **result, const struct review_host *host, const json_t *fetched,
+		   const json_t *plan, const json_t *analysed, const struct review_run *run,
+		   struct error *err)
+{
+	auto_json json_t *briefing = json_pack("{s[]}", "findings");
+	if (list_findings(json_at(briefing, "findings"), host, fetched, plan, analysed, err) < 0)
+		return -1;
+	struct review_run briefed = *run;
+	briefed.briefing = briefing;
+	briefed.snapshot = NULL;
+	return review_run_agent(result, host, fetched, plan, &briefed, err);
+}
+
+/* A new "model" for the result, which also says so if its VM failed. */
+static json_t *model_outcome(const json_t *consulted)
+{
+	json_t *model = json_pack("{si}", "tokens", 0);
+	json_object_update(model, json_at(consulted, "model"));
+	if (json_text(consulted, "error")) {
+		auto_free char *missed = xformat("It stopped before it had finished: %s.",
+						 json_text(consulted, "error"));
+		json_set_text(model, "missed", missed);
+	}
+	return model;
+}
+
+void consult_merge(json_t *analysed, const json_t *consulted)
+{
+	json_t *model = model_outcome(consulted);
+	json_object_del(model, "answer");
+	json_object_set_new(analysed, "model", model);
+	json_object_set(analysed, "model_findings", json_at(consulted, "findings"));
+	json_object_set(analysed, "doubts", json_at(consulted, "doubts"));
+	json_set_int(analysed, "ms", json_int(analysed, "ms") + json_int(consulted, "ms"));
+	if (!json_at(analysed, "sandbox"))
+		json_object_set(analysed, "sandbox", json_at(consulted, "sandbox"));
+}
+
+int consult_ask(json_t **result, const struct review_host *host, const json_t *fetched,
+		const json_t *plan, const char *question, const struct review_run *run,
+		struct error *err)
+{
+	auto_json json_t *alone = plan_for_one(plan, run->agent);
+	auto_json json_t *briefing = json_pack("{so}", "question", json_clean_string(question));
+	struct review_run briefed = *run;
+	briefed.briefing = briefing;
+	if (review_run_agent(result, host, fetched, alone, &briefed, err) < 0)
+		return -1;
+	json_object_set_new(*result, "model", model_outcome(*result));
+	return 0;
+}

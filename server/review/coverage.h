@@ -1,0 +1,7 @@
+#pragma once
+#include "base/changeset.h"
+#include "server/review/report.h"
+
+/* Lists what was not read, once for each file: what the host knows from the change itself, and what
+ * the agents say in their `results`. */
+void coverage_list(struct report *report, struct changeset *set, const json_t *results);

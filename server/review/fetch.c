@@ -1,0 +1,34 @@
+#include "server/review/fetch.h"
+
+#include "sandbox/toolchain/toolchain.h"
+#include "server/review/review.h"
+
+int review_fetch(json_t **fetched, const struct review_host *host, struct git_request request,
+		 struct error *err)
+{
+	request.cache_dir = json_text(host->settings, "cache_dir");
+	request.limits = git_limits_from_settings(json_at(host->settings, "limits"));
+	/* The agents are chosen only after the fetch, and tests may need their binary fixtures. */
+	request.binaries = toolchain_any(request.cache_dir);
+	auto_git_snapshot struct git_snapshot snapshot = {0};
+	if (git_snapshot_create(&snapshot, host->launcher, &request, err) < 0)
+		return -1;
+	*fetched = git_snapshot_to_json(&snapshot);
+	return 0;
+}
+
+void review_discard(const json_t *fetched)
+{
+	auto_error struct error gone = {0};
+	auto_git_snapshot struct git_snapshot snapshot = {0};
+	if (fetched && git_snapshot_from_json(&snapshot, fetched, &gone) == 0)
+		git_snapshot_remove(&snapshot);
+}
+
+int fetched_open(struct changeset **out, const json_t *fetched, struct error *err)
+{
+	auto_git_snapshot struct git_snapshot snapshot = {0};
+	if (git_snapshot_from_json(&snapshot, fetched, err) < 0)
+		return -1;
+	return changeset_open_paths(out, snapshot.pack_path, snapshot.delta_path, err);
+}

@@ -1,0 +1,57 @@
+#include "server/review/linters.h"
+
+#include "base/text.h"
+#include "server/review/egress_settings.h"
+#include "server/settings/settings.h"
+
+const json_t *linter_named(const json_t *settings, const char *agent)
+{
+	json_each (linter, json_at(settings, "linters"))
+		if (text_equal(json_text(linter, "name"), agent))
+			return linter;
+	return NULL;
+}
+
+json_t *agent_names(const json_t *settings)
+{
+	auto_json json_t *schema = repository_schema();
+	json_t *names = json_deep_copy(json_at(schema, "properties.agents.items.enum"));
+	json_each (linter, json_at(settings, "linters"))
+		json_array_append_new(names, json_string(json_text(linter, "name")));
+	return names;
+}
+
+int linters_check(const json_t *settings, struct error *err)
+{
+	auto_json json_t *taken = agent_names(NULL);
+	json_each (linter, json_at(settings, "linters")) {
+		const char *name = json_text(linter, "name");
+		if (json_contains_text(taken, name))
+			return error_set(err, ERR_INPUT,
+					 "linters: there is already an agent named %s", name);
+		json_array_append_new(taken, json_string(name));
+	}
+	return 0;
+}
+
+static bool has_work(const json_t *linter, const json_t *plan, const struct changeset *set)
+{
+	size_t count = 0;
+	const struct change *changes = changeset_changes(set, &count);
+	for (size_t i = 0; i < count; i++)
+		if (changes[i].new_file &&
+		    json_matches_path(json_at(linter, "files"), changes[i].path) &&
+		    !json_matches_path(json_at(plan, "settings.ignore"), changes[i].path))
+			return true;
+	return false;
+}
+
+void linters_add_to_plan(json_t *plan, const json_t *settings, const struct changeset *set)
+{
+	json_each (linter, json_at(settings, "linters"))
+		if (covers_repository(linter, json_text(plan, "forge"),
+				      json_text(plan, "repository")) &&
+		    has_work(linter, plan, set))
+			json_array_append_new(json_at(plan, "agents"),
+					      json_string(json_text(linter, "name")));
+}

@@ -1,0 +1,58 @@
+#include "server/review/model_commands.h"
+
+#include "base/text.h"
+#include "sandbox/toolchain/toolchain.h"
+#include "server/review/agent_policy.h"
+#include "server/review/behavior_plan.h"
+
+/* A reproduction needs only the language, so a project with no build file still gets an image. */
+static const char *image_by_language(struct changeset *set)
+{
+	static const struct {
+		const char *pattern, *image;
+	} languages[] = {
+		{"*.py", "python"}, {"*.[jt]s", "node"}, {"*.[jt]sx", "node"}, {"*.[cm]js", "node"},
+		{"*.go", "go"},     {"*.[ch]", "c"},     {"*.[ch]pp", "c"},    {"*.cc", "c"},
+	};
+	size_t count = 0;
+	const struct change *changes = changeset_changes(set, &count);
+	for (size_t i = 0; i < count; i++)
+		for (size_t j = 0; j < COUNT_OF(languages); j++)
+			if (glob_matches(languages[j].pattern, path_name(changes[i].path)))
+				return languages[j].image;
+	return NULL;
+}
+
+static int open_image(json_t *job, const json_t *settings, struct changeset *set, struct error *err)
+{
+	const json_t *own = json_at(job, "settings");
+	auto_json json_t *plan = NULL;
+	auto_error struct error undecided = {0};
+	const char *image = json_text(own, "behavior.image");
+	if (behavior_plan(&plan, own, set, &undecided) == 0 && json_text(plan, "image"))
+		image = json_text(plan, "image");
+	if (!image && !(image = image_by_language(set)))
+		return error_set(err, ERR_NOT_FOUND,
+				 "no toolchain image fits; set behavior.image in .bulkhead.yml");
+	json_set_text(json_at(job, "briefing"), "image", image);
+	json_object_set(json_at(job, "briefing"), "projects", json_at(plan, "projects"));
+	return toolchain_open(json_text(settings, "cache_dir"), image, err);
+}
+
+int model_commands_open(struct policy *policy, json_t *job, const json_t *settings,
+			struct changeset *set)
+{
+	json_t *briefing = json_at(job, "briefing");
+	int64_t most = json_int(settings, "model.commands");
+	auto_error struct error err = {0};
+	int fd = most ? open_image(job, settings, set, &err)
+		      : error_set(&err, ERR_DENIED, "the operator allows none");
+	if (fd < 0) {
+		json_set_text(briefing, "no_commands", err.message);
+		return -1;
+	}
+	agent_policy_allow_commands(policy, settings);
+	json_set_int(policy->commands, "max", most);
+	json_set_int(briefing, "commands", most);
+	return fd;
+}

@@ -1,0 +1,9 @@
+/* Decides whether a model may run commands, and in which toolchain image. */
+#pragma once
+#include "base/changeset.h"
+#include "base/policy.h"
+
+/* Tells the job's "briefing" either way. If it may, allows them in `policy` and gives the caller
+ * the image's descriptor; else gives -1. */
+int model_commands_open(struct policy *policy, json_t *job, const json_t *settings,
+			struct changeset *set);

@@ -1,0 +1,19 @@
+/* Gives one agent the operator's model and MCP servers, within the token budgets. */
+#pragma once
+#include "base/policy.h"
+#include "server/review/token_ledger.h"
+
+/* Tokens set aside from the day's budget. A zeroed grant holds none. */
+struct model_grant {
+	const json_t *settings; /* borrowed; NULL when the agent has no model */
+	int64_t day, tokens;
+	struct token_ledger ledger; /* set before opening, or else the cache folder's is used */
+};
+
+/* Checks the `model` and `mcp` settings, as at start. */
+MUST_CHECK int model_settings_check(const json_t *settings, struct error *err);
+/* Adds the endpoints to `policy` and "model" to `job`. */
+MUST_CHECK int model_grant_open(struct model_grant *out, struct policy *policy, json_t *job,
+				const json_t *settings, const json_t *plan, struct error *err);
+/* Returns to the day's budget what was not `used`. */
+void model_grant_close(const struct model_grant *grant, int64_t used);

@@ -1,0 +1,71 @@
+#include "server/review/model_text.h"
+
+#include "base/text.h"
+#include "server/review/identity.h"
+
+int model_text_check_quote(struct sources *sources, const struct finding *finding,
+			   struct error *err)
+{
+	if (finding->origin != ORIGIN_MODEL)
+		return 0;
+	const struct tree_file *file = sources_file(sources, finding, finding->path);
+	struct source_line line = sources_line(sources, file, finding->line);
+	auto_free char *code = utf8_clean(line.text ? line.text : "", line.len);
+	auto_free char *anchor = finding_quote_anchor(code);
+	auto_free char *digest = identity_digest((const char *[]){anchor, NULL});
+	return text_equal(digest, finding->tokens)
+		       ? 0
+		       : error_set(err, ERR_INPUT, "%s misquotes its line", finding->rule);
+}
+
+static void hide_secrets(const struct sources *sources, char **text)
+{
+	auto_free char *written = *text;
+	*text = written ? sources_hide_secrets(sources, written) : NULL;
+}
+
+static const char *find_doubt(const json_t *results, const struct reported_finding *reported)
+{
+	json_each (result, results)
+		if (text_equal(json_text(result, "name"), reported->agent))
+			return json_text(json_at(result, "doubts"), reported->fingerprint);
+	return NULL;
+}
+
+/* Specialists often see the same flaw. The most severe account of a line gets its thread. */
+static bool line_is_taken(const struct report *report, const struct reported_finding *reported)
+{
+	for (const struct reported_finding *other = report->findings.items; other < reported;
+	     other++)
+		if (other->finding.origin == ORIGIN_MODEL && !other->summary_only &&
+		    other->finding.line == reported->finding.line &&
+		    text_equal(other->finding.path, reported->finding.path))
+			return true;
+	return false;
+}
+
+void model_text_add(struct report *report, const struct sources *sources, const json_t *results)
+{
+	vec_each (reported, &report->findings) {
+		struct finding *finding = &reported->finding;
+		if (finding->origin == ORIGIN_ANALYSER) {
+			reported->doubt = xstrdup(find_doubt(results, reported));
+			hide_secrets(sources, &reported->doubt);
+			continue;
+		}
+		reported->summary_only |= line_is_taken(report, reported);
+		/* Its evidence is about a command, and would only repeat the finding's own line. */
+		vec_each (code, &reported->evidence_code)
+			**code = '\0';
+		hide_secrets(sources, &finding->message);
+		hide_secrets(sources, &finding->fix);
+		vec_each (evidence, &finding->evidence)
+			hide_secrets(sources, &evidence->note);
+	}
+	vec_each (agent, &report->agents) {
+		auto_free char *walkthrough = xstrdup(json_text(agent->model, "walkthrough"));
+		hide_secrets(sources, &walkthrough);
+		if (walkthrough)
+			json_set_text(agent->model, "walkthrough", walkthrough);
+	}
+}

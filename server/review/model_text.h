@@ -1,0 +1,12 @@
+/* What a model wrote, on its way into the report. */
+#pragma once
+#include "server/review/report.h"
+#include "server/review/source.h"
+
+/* A model's finding must quote its line. The guest has checked, but commands have run there. */
+MUST_CHECK int model_text_check_quote(struct sources *sources, const struct finding *finding,
+				      struct error *err);
+/* For a ranked report. Attaches each agent's doubts to its analyser's findings, leaves one model's
+ * finding inline on each line, and masks the secrets in all that a
+ * model wrote, since it has read them. */
+void model_text_add(struct report *report, const struct sources *sources, const json_t *results);

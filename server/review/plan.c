@@ -1,0 +1,127 @@
+/* Decides what a review runs, from the settings on the target branch. */
+#include "server/review/fetch.h"
+#include "server/review/linters.h"
+#include "server/review/review.h"
+#include "server/settings/layers.h"
+
+static const char *const settings_names[] = {".bulkhead.yml", ".bulkhead.yaml"};
+
+struct planner {
+	struct changeset *set;
+	const json_t *settings, *operator_layers;
+	json_t *problems;
+};
+
+static void add_problem(const struct planner *planner, enum tree tree, const char *message)
+{
+	json_array_append_new(planner->problems,
+			      json_pack("{sosb}", "message", json_clean_string(message),
+					"in_change", tree == TREE_HEAD));
+}
+
+static int find_file(const struct planner *planner, enum tree tree, const struct tree_file **out,
+		     struct error *err)
+{
+	*out = NULL;
+	for (size_t i = 0; !*out && i < COUNT_OF(settings_names); i++)
+		if (changeset_find(planner->set, tree, settings_names[i], out, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int parse_file(json_t **out, struct changeset *set, const struct tree_file *file,
+		      struct error *err)
+{
+	auto_free char *text = NULL;
+	if (!file_is_text(file))
+		return error_set(err, ERR_INPUT, "%s: cannot be read: %s", file->path,
+				 file_unread_reason(file));
+	if (changeset_read(set, file, &text, err) < 0)
+		return -1;
+	return layers_parse(out, file->path, text, file->size, err);
+}
+
+/* Gives what a tree's file sets, or NULL after noting why it is broken. */
+static int read_own(json_t **out, const struct planner *planner, enum tree tree, struct error *err)
+{
+	const struct tree_file *file = NULL;
+	if (find_file(planner, tree, &file, err) < 0)
+		return -1;
+	if (!file) {
+		*out = json_object();
+		return 0;
+	}
+	auto_error struct error problem = {0};
+	if (parse_file(out, planner->set, file, &problem) < 0) {
+		add_problem(planner, tree, problem.message);
+		return 0;
+	}
+	auto_strings strings refused = {0};
+	json_decref(layers_merge(planner->settings, planner->operator_layers, *out, &refused));
+	vec_each (key, &refused) {
+		auto_free char *message =
+			xformat("%s: the operator has locked %s, so setting it has no effect",
+				file->path, *key);
+		if (tree == TREE_HEAD)
+			add_problem(planner, tree, message);
+	}
+	return 0;
+}
+
+/* The proposed file is only checked; it takes effect once it is merged. */
+static int check_proposed(const struct planner *planner, struct error *err)
+{
+	bool edited = false;
+	for (size_t i = 0; i < COUNT_OF(settings_names); i++)
+		edited |= changeset_change(planner->set, settings_names[i]) != NULL;
+	auto_json json_t *proposed = NULL;
+	if (!edited || changeset_info(planner->set)->empty_base)
+		return 0;
+	return read_own(&proposed, planner, TREE_HEAD, err);
+}
+
+static json_t *without_repeats(const json_t *names)
+{
+	json_t *unique = json_array();
+	json_each (name, names)
+		if (!json_contains_text(unique, json_string_value(name)))
+			json_array_append_new(unique, json_copy(name));
+	return unique;
+}
+
+int review_plan(json_t **plan, const struct review_host *host, const struct review_subject *subject,
+		const json_t *fetched, struct error *err)
+{
+	auto_changeset struct changeset *set = NULL;
+	if (fetched_open(&set, fetched, err) < 0)
+		return -1;
+	auto_json json_t *operator_layers =
+		layers_for_repository(host->settings, subject->forge, subject->repository);
+	auto_json json_t *problems = json_array();
+	auto_json json_t *own = NULL;
+	const struct planner planner = {set, host->settings, operator_layers, problems};
+	if (read_own(&own, &planner, TREE_TARGET, err) < 0 || check_proposed(&planner, err) < 0)
+		return -1;
+	if (!own)
+		own = json_is_object(subject->last_valid_settings)
+			      ? json_deep_copy(subject->last_valid_settings)
+			      : json_object();
+
+	json_t *merged = layers_merge(host->settings, operator_layers, own, NULL);
+	*plan = json_object();
+	json_object_set_new(
+		*plan, "agents",
+		without_repeats(subject->agents ? subject->agents : json_at(merged, "agents")));
+	json_object_set_new(*plan, "settings", merged);
+	json_object_set(*plan, "operator_settings", operator_layers);
+	json_object_set(*plan, "repository_settings", own);
+	json_object_set(*plan, "problems", problems);
+	json_set_text(*plan, "forge", subject->forge);
+	json_set_text(*plan, "repository", subject->repository);
+	json_set_text(*plan, "repository_url", subject->repository_url);
+	json_set_flag(*plan, "trusted", subject->trusted);
+	/* The local backend runs no commands. */
+	if (!subject->agents && !host->trust_code)
+		linters_add_to_plan(*plan, host->settings, set);
+	return 0;
+}

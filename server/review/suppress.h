@@ -1,0 +1,16 @@
+/* `bulkhead: ignore RULE` comments, and other marks that keep code from being reviewed. A change
+ * cannot silence its own review, so those that it adds are listed and take no effect yet. */
+#pragma once
+#include "server/review/report.h"
+#include "server/review/source.h"
+
+enum silence {
+	NOT_SILENCED,
+	SILENCED_BY_CHANGE,
+	SILENCED,
+};
+
+/* Looks on the finding's first and last lines, and at a comment on the line above. */
+enum silence suppress_check(struct sources *sources, const struct tree_file *file,
+			    const struct finding *finding);
+void suppress_list_added(struct report *report, struct sources *sources);
