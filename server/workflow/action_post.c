@@ -1,0 +1,234 @@
+/* The steps that write to the forge. */
+#include "base/log.h"
+#include "base/text.h"
+#include "server/settings/layers.h"
+#include "server/store/controls.h"
+#include "server/store/reviews.h"
+#include "server/workflow/actions.h"
+
+static int read_state(json_t **state, struct db *db, const struct task *task, struct error *err)
+{
+	auto_json json_t *row = NULL;
+	if (db_row(&row, db, "SELECT publish_json FROM reviews WHERE id = $1",
+		   ARGS(task->step.review), err) < 0)
+		return -1;
+	json_t *stored = json_at(row, "publish");
+	*state = json_is_null(stored) ? NULL : json_incref(stored);
+	return 0;
+}
+
+static int load_state(void *context, json_t **state, struct error *err)
+{
+	const struct task *task = context;
+	return STORE_READ(task->service->store, err, read_state(state, db, task, err));
+}
+
+static int save_state(void *context, const json_t *state, struct error *err)
+{
+	const struct task *task = context;
+	int changed = TASK_WRITE(task, err,
+				 db_exec(db, "UPDATE reviews SET publish_json = $2 WHERE id = $1",
+					 ARGS(task->step.review, state), err));
+	return changed < 0 ? -1 : 0;
+}
+
+static int load_sharing(void *context, const char *commit, json_t *states, struct error *err)
+{
+	const struct task *task = context;
+	auto_json json_t *rows = NULL;
+	if (STORE_READ(task->service->store, err,
+		       db_rows(&rows, db,
+			       "SELECT publish_json FROM reviews WHERE repository_id = $1 AND head "
+			       "= $2"
+			       " AND id <> $3 AND state NOT IN ('closed', 'merged')",
+			       ARGS(json_int(task->review, "repository_id"), commit,
+				    task->step.review),
+			       err)) < 0)
+		return -1;
+	json_each (row, rows)
+		json_array_append(states, json_at(row, "publish"));
+	return 0;
+}
+
+static void record(void *context, const char *type, const json_t *details)
+{
+	const struct task *task = context;
+	service_record(task->service, task->step.review, type, json_deep_copy(details));
+}
+
+int publisher_open(struct task_publisher *out, struct task *task, const struct forge_pull *pull,
+		   struct error *err)
+{
+	const struct service *service = task->service;
+	auto_json json_t *own = NULL;
+	if (STORE_READ(service->store, err,
+		       audit_head(&out->audit_head, db, task->step.review, err)) < 0 ||
+	    STORE_READ(service->store, err,
+		       repository_settings_guess(&own, db, json_int(task->review, "repository_id"),
+						 pull->target_branch, err)) < 0)
+		return -1;
+	int muted = STORE_READ(service->store, err, posting_is_stopped(db, err));
+	if (muted < 0)
+		return -1;
+	out->operator_settings = layers_for_repository(
+		service->settings, forge_name(task->target.forge), task->target.repo.name);
+	/* With no plan, a repository that gates in its own file must still get a gating check. */
+	out->settings =
+		own ? layers_merge(service->settings, out->operator_settings, own, NULL) : NULL;
+	out->publisher = (struct publisher){
+		.target = task->target,
+		.pull = pull,
+		.store = {task, load_state, save_state, record, load_sharing},
+		.head_at_receipt = json_text(task->step.input, "head_at_receipt"),
+		.operator_settings = out->operator_settings,
+		.settings = out->settings,
+		.generation = json_int(task->review, "generation"),
+		.audit_head = out->audit_head,
+		.muted = muted,
+		.has_model = json_at(service->settings, "model"),
+	};
+	return 0;
+}
+
+void publisher_release(struct task_publisher *posting)
+{
+	json_decref(posting->operator_settings);
+	json_decref(posting->settings);
+	free(posting->audit_head);
+}
+
+static int finish(struct db *db, const struct task *task, const char *status, const char *reason,
+		  struct error *err)
+{
+	/* An interrupted attempt's request may reach the forge only after this one has listed. */
+	int64_t lease_ms = service_interval_ms(task->service, "workflow.lease_seconds");
+	bool was_interrupted = task->step.fence > 1 && text_equal(task->step.name, STEP_PUBLISH);
+	if (step_complete(db, &task->step, NULL, err) < 0 ||
+	    (was_interrupted && review_reconcile(db, task->step.review, lease_ms, err) < 0))
+		return -1;
+	auto_free char *outcome = reason ? xformat("%s: %s", status, reason) : NULL;
+	if (outcome &&
+	    delivery_set_outcome(db, json_int(task->scan, "delivery_id"), outcome, err) < 0)
+		return -1;
+	return scan_finish(db, task->step.review, status, reason, err);
+}
+
+static int end_scan(const struct task *task, const char *status, const char *reason,
+		    struct error *err)
+{
+	if (TASK_WRITE(task, err, finish(db, task, status, reason, err)) < 0)
+		return -1;
+	log_info("%s#%lld: review of %.12s: %s%s%s", task->target.repo.name,
+		 (long long)task->target.number, task->pull.head, status, reason ? ": " : "",
+		 reason ? reason : "");
+	return 0;
+}
+
+int action_begin(struct task *task, struct error *err)
+{
+	auto_json json_t *plan = NULL;
+	auto_publisher struct task_publisher posting = {0};
+	if (scan_result(&plan, task, STEP_PLAN, err) < 0 ||
+	    publisher_open(&posting, task, &task->pull, err) < 0)
+		return -1;
+	posting.publisher.settings = json_at(plan, "settings");
+	const char *skipped = NULL;
+	if (publish_begin(&posting.publisher, json_int(task->scan, "requested"), &skipped, err) < 0)
+		return -1;
+	if (skipped)
+		return end_scan(task, "skipped", skipped, err);
+	return TASK_WRITE(task, err, scan_advance(db, task, NULL, err));
+}
+
+/* Leaves *out NULL when the latest scan has no report. */
+static int load_report(struct report **out, const struct task *task, struct error *err)
+{
+	auto_json json_t *stored = NULL;
+	if (STORE_READ(task->service->store, err,
+		       scan_load_report(&stored, db, task->step.review,
+					json_int(task->review, "generation"), err)) < 0)
+		return -1;
+	return stored ? report_from_json(out, stored, err) : 0;
+}
+
+/* With no report, brings the forge in line with what was last posted. */
+static int post(struct task *task, const struct report *report, const json_t *awaited,
+		struct error *err)
+{
+	auto_publisher struct task_publisher posting = {0};
+	if (publisher_open(&posting, task, &task->pull, err) < 0)
+		return -1;
+	if (!report)
+		return publish_refresh(&posting.publisher, err);
+	posting.publisher.settings = report->settings;
+	posting.publisher.awaited = awaited;
+	return publish_report(&posting.publisher, report, err);
+}
+
+/* Of several, the one that awaits the least is the latest. */
+static int post_interim(struct task *task, struct error *err)
+{
+	auto_json json_t *rows = NULL;
+	auto_report struct report *report = NULL;
+	if (scan_results(&rows, task, STEP_CONSOLIDATE, err) < 0)
+		return -1;
+	const json_t *interim = NULL, *awaited = NULL;
+	json_each (row, rows) {
+		const json_t *left = json_at(row, "result.awaited");
+		if (left && (!awaited || json_array_size(left) <= json_array_size(awaited))) {
+			interim = json_at(row, "result");
+			awaited = left;
+		}
+	}
+	if (!json_array_size(awaited))
+		return 0;
+	return report_from_json(&report, json_at(interim, "report"), err) < 0
+		       ? -1
+		       : post(task, report, awaited, err);
+}
+
+int action_publish(struct task *task, struct error *err)
+{
+	auto_report struct report *report = NULL;
+	if (load_report(&report, task, err) < 0)
+		return -1;
+	/* Once the whole report exists, a part of it is out of date. */
+	if (task_is_interim(task))
+		return !report && post_interim(task, err) < 0
+			       ? -1
+			       : TASK_WRITE(task, err, step_complete(db, &task->step, NULL, err));
+	if (!report)
+		return error_set(err, ERR_INPUT, "the scan's report is missing from the database");
+	if (post(task, report, NULL, err) < 0)
+		return -1;
+	return end_scan(task, report_status_name(report->status), NULL, err);
+}
+
+int action_abandon(struct task *task, struct error *err)
+{
+	static const char *const endings[] = {[PUBLISH_FAILED] = "failed",
+					      [PUBLISH_SUPERSEDED] = "superseded",
+					      [PUBLISH_CANCELLED] = "cancelled"};
+	int ending = text_index(json_text_or(task->step.input, "ending", ""), endings,
+				COUNT_OF(endings));
+	auto_publisher struct task_publisher posting = {0};
+	if (publisher_open(&posting, task, &task->pull, err) < 0 ||
+	    publish_abandon(&posting.publisher, task->step.subject,
+			    ending < 0 ? PUBLISH_FAILED : (enum publish_ending)ending,
+			    json_text(task->step.input, "reason"), err) < 0)
+		return -1;
+	return TASK_WRITE(task, err, step_complete(db, &task->step, NULL, err));
+}
+
+int action_reconcile(struct task *task, struct error *err)
+{
+	auto_report struct report *report = NULL;
+	if (task->scan && load_report(&report, task, err) < 0)
+		return -1;
+	/* A scan that was cancelled, or is still to be published, must not be published here. */
+	bool published = report && text_equal(json_text(task->scan, "status"),
+					      report_status_name(report->status));
+	if (task->scan && post(task, published ? report : NULL, NULL, err) < 0)
+		return -1;
+	return TASK_WRITE(task, err, step_complete(db, &task->step, NULL, err));
+}
