@@ -1,0 +1,2 @@
+PACKAGES += zlib1g-dev
+HOST_LIBS += -lz

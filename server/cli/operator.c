@@ -1,0 +1,58 @@
+#include "server/cli/operator.h"
+
+#include <sys/stat.h>
+
+#include <pwd.h>
+
+#include "server/settings/settings.h"
+#include "server/store/location.h"
+#include "vault/vault.h"
+
+int operator_read_options(const char **config, int argc, char **argv, struct error *err)
+{
+	static const struct option options[] = {{"config", required_argument, NULL, 'c'}, {0}};
+	int option;
+	while ((option = command_next_option(argc, argv, options, err)) > 0)
+		*config = optarg;
+	return option;
+}
+
+int operator_load_settings(json_t **out, const char *config, struct error *err)
+{
+	if (!config)
+		return error_set(err, ERR_INPUT, "name the operator's settings with --config FILE");
+	return settings_load(out, config, err);
+}
+
+int installation_open(struct installation *out, const char *config, struct error *err)
+{
+	if (operator_load_settings(&out->settings, config, err) < 0)
+		return -1;
+	out->vault = vault_from_settings(out->settings);
+	return store_from_settings(&out->store, out->settings, out->vault, err);
+}
+
+void installation_release(struct installation *installation)
+{
+	store_free(installation->store);
+	if (installation->vault)
+		vault_free(installation->vault);
+	json_decref(installation->settings);
+}
+
+char *operator_name(void)
+{
+	const struct passwd *user = getpwuid(getuid());
+	return user ? xformat("user %s", user->pw_name) : xformat("uid %u", getuid());
+}
+
+int operator_require_owner(const json_t *settings, const char *command, struct error *err)
+{
+	const char *dir = json_text(settings, "data_dir");
+	struct stat status;
+	if (stat(dir, &status) == 0 && status.st_uid != 0 && status.st_uid != geteuid())
+		return error_set(err, ERR_DENIED,
+				 "run this as the user that owns %s: sudo -u '#%u' bulkhead %s ...",
+				 dir, status.st_uid, command);
+	return 0;
+}

@@ -1,0 +1,31 @@
+/* The toolchain images that the settings name. */
+#include "base/file.h"
+#include "sandbox/toolchain/toolchain.h"
+#include "server/doctor/doctor.h"
+
+#define IMAGE_FIX "run `bulkhead image build` or `import` as this user, with the same --config"
+
+static void examine_image(struct doctor *doctor, const char *agent, const char *image)
+{
+	auto_error struct error err = {0};
+	auto_close int fd = toolchain_open(json_text(doctor->settings, "cache_dir"), image, &err);
+	if (fd < 0)
+		doctor_say(doctor, VERDICT_FAILED, "image", IMAGE_FIX, "%s: %s", agent,
+			   err.message);
+	else
+		doctor_say(doctor, VERDICT_OK, "image", NULL, "%s has %s", agent, image);
+}
+
+void examine_images(struct doctor *doctor)
+{
+	const json_t *settings = doctor->settings;
+	json_each (linter, json_at(settings, "linters"))
+		examine_image(doctor, json_text(linter, "name"), json_text(linter, "image"));
+	if (!json_contains_text(json_at(settings, "defaults.agents"), "behavior"))
+		return;
+	if (json_text(settings, "defaults.behavior.image"))
+		examine_image(doctor, "behavior", json_text(settings, "defaults.behavior.image"));
+	else if (!toolchain_any(json_text(settings, "cache_dir")))
+		doctor_say(doctor, VERDICT_FAILED, "image", IMAGE_FIX,
+			   "the behavior agent is on, and there is no image for it");
+}
