@@ -1,0 +1,71 @@
+"""Times one run of a command, of an agent on ready packs, or of a whole review."""
+import json
+import os
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.paths import BUILD, BULKHEAD
+
+
+@dataclass
+class Cost:
+    seconds: float = 0
+    mib: float = 0  # the peak of the largest process
+    output: str = ""
+    parsed: int = 0  # bytes, by an agent
+
+    def __add__(self, other):
+        return Cost(self.seconds + other.seconds, max(self.mib, other.mib))
+
+    def __str__(self):
+        return f"{self.seconds:.3f} s, {self.mib:.0f} MiB"
+
+
+def measure(command, *, accept=(0,), stdin="", cwd=None):
+    """Through GNU time, since a child of this process would start with our own peak memory."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        start = time.perf_counter()
+        done = subprocess.run(["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, *command],
+                              input=stdin, cwd=cwd, capture_output=True, text=True)
+        seconds = time.perf_counter() - start
+        assert done.returncode in accept, f"{command[0]}: {done.returncode}\n{done.stderr[-2000:]}"
+        return Cost(seconds, int(peak.read()) / 1024, done.stdout)
+
+
+class Reviewer:
+    """Bulkhead with a cache of its own in `folder`."""
+
+    def __init__(self, folder):
+        self.settings = Path(folder) / "settings.yml"
+        self.settings.write_text("cache_dir: cache\n")
+
+    def packs(self, repo, head, base=None):
+        return measure([BUILD / "bench/packs", self.settings, repo, head, *filter(None, [base])])
+
+    def agent(self, name, repo, head, base=None):
+        """Natively, and not counting the packs."""
+        packs = json.loads(self.packs(repo, head, base).output)
+        cost = measure(["sh", "-c", 'exec "$0" "$1" 3<pack 4<delta', BUILD / "guest/agent", name],
+                       stdin=json.dumps({"agent": name, "settings": packs["settings"]}),
+                       cwd=packs["dir"])
+        records = [json.loads(line) for line in cost.output.splitlines()]
+        cost.parsed = sum(record["values"].get("bytes_parsed", 0) for record in records
+                          if record["type"] == "stats")
+        if unread := sum(bool(record.get("blocking")) for record in records):
+            print(f"  ({name} gave up on {unread} files in the next row)")
+        return cost
+
+    def review(self, repo, head, base):
+        return measure([BULKHEAD, "review", "--config", self.settings, "--repo", repo,
+                        "--base", base, "--head", head, "--format", "json"], accept=(0, 1))
+
+
+def heading(text):
+    print(f"{text} (load {os.getloadavg()[0]:.1f})", flush=True)
+
+
+def show(name, value):
+    print(f"  {name:<58} {value}", flush=True)

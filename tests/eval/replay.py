@@ -1,0 +1,68 @@
+"""Reviews the last mainline commits of real repositories, for every evaluation that needs that."""
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+BULKHEAD = Path(os.environ.get("BULKHEAD", Path(__file__).parents[2] / "build/bulkhead"))
+PROJECTS = ("flask", "express", "gin", "gson", "libgit2")
+
+
+def git(repo, *args, stdin=None, env=None):
+    return subprocess.run(["git", "-C", repo, *args], input=stdin, env=os.environ | (env or {}),
+                          check=True, capture_output=True, text=True, errors="replace").stdout
+
+
+def checkouts(folder, names=PROJECTS):
+    """(name, path) of each project that the folder holds as a clone, bare or not."""
+    for name in names:
+        if (Path(folder) / name).is_dir():
+            yield name, Path(folder) / name
+        else:
+            print(f"NOT MEASURED: {folder} has no clone named {name}", file=sys.stderr)
+
+
+def review(repo, base, head, agents=None):
+    """The JSON report on one change, made natively."""
+    command = [BULKHEAD, "review", "--repo", repo, "--base", base, "--head", head,
+               "--format", "json", "--sandbox", "local", "--trust-code"]
+    done = subprocess.run(command + (["--agents", agents] if agents else []),
+                          capture_output=True, text=True)
+    if done.returncode not in (0, 1, 3):
+        raise RuntimeError(f"reviewing {head} of {repo}: {done.stderr}")
+    return json.loads(done.stdout)
+
+
+def replay(repo, count=100, agents=None):
+    """(commit, report) for each commit against its first parent, so a merge is a pull request."""
+    for line in git(repo, "rev-list", "--first-parent", "--parents", f"-{count}",
+                    "HEAD").splitlines():
+        commit, *parents = line.split()
+        if parents:
+            yield commit, review(repo, parents[0], commit, agents)
+
+
+def describe(commit, finding):
+    return (f"{commit[:10]} {finding['severity']} {finding['rule']} "
+            f"{finding['path']}:{finding['line']} {finding['message']}")
+
+
+def scratch_clone(repo, folder):
+    """A bare clone that borrows the objects, so that the original is never written to."""
+    git(repo, "clone", "-q", "--bare", "--shared", ".", Path(folder) / "clone")
+    return Path(folder) / "clone"
+
+
+def commit_index(clone, parent):
+    tree = git(clone, "write-tree", "--missing-ok").strip()
+    return git(clone, "-c", "user.name=Eval", "-c", "user.email=eval@example.org",
+               "commit-tree", tree, "-p", parent, "-m", "Change").strip()
+
+
+def commit_files(clone, parent, files):
+    git(clone, "read-tree", parent)
+    for path, text in files.items():
+        blob = git(clone, "hash-object", "-w", "--stdin", stdin=text).strip()
+        git(clone, "update-index", "--add", "--cacheinfo", f"100644,{blob},{path}")
+    return commit_index(clone, parent)

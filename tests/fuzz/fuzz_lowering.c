@@ -1,0 +1,54 @@
+/* One source file, lowered and run by the data-flow engine under the built-in rules: its language's
+ * name on the first line, then the code. FUZZ_LANGUAGE keeps a run to one language. */
+#include "agents/security/dataflow/flows.h"
+#include "agents/security/dataflow/rulebook.h"
+#include "base/text.h"
+#include "tests/fuzz/fuzz.h"
+
+static struct rules *rules_of(enum family family)
+{
+	static struct rulebook book;
+	static struct rules *loaded[FAMILY_COUNT];
+	struct error err = {0};
+	if (!book.files.len)
+		book = rulebook_new(false);
+	REQUIRE(loaded[family] || rulebook_load(&book, family, &loaded[family], &err) == 0);
+	return loaded[family];
+}
+
+static void drop_record(const json_t *record, void *context)
+{
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	auto_free char *name = xmemdup(data, size);
+	char *code = name;
+	strsep(&code, "\n");
+	const char *chosen = getenv("FUZZ_LANGUAGE");
+	const struct language *language = language_named(chosen ? chosen : name);
+	if (!code || !language)
+		return 0;
+	const char *extension = language->extensions + (language->extensions[0] == '.');
+	auto_free char *path = xformat("app.%.*s", (int)strcspn(extension, " "), extension);
+
+	auto_error struct error err = {0};
+	auto_changeset struct changeset *set = NULL;
+	REQUIRE(changeset_from_samples(&set, &(struct sample_file){.path = path, .head = code}, 1,
+				       &err) == 0);
+	auto_json json_t *request = json_object();
+	auto_job struct job job = job_start(request, set, drop_record, NULL);
+	auto_project struct project project = {0};
+	REQUIRE(project_open(&project, &job, TREE_HEAD, language->family,
+			     rules_of(language->family), &err) == 0);
+	struct source *source = project_source(&project, path);
+	if (!source)
+		return 0;
+	auto_flows struct flows flows = {.project = &project, .entry = source->path};
+	flow_analyse(&project, source, flows_add, &flows);
+	vec_each (flow, &flows.items)
+		REQUIRE(flow->status == FLOW_PROTECTED ||
+			(flow->finding.line >= 1 && flow->finding.line <= flow->finding.end_line &&
+			 flow->finding.end_line <= source->file->lines));
+	return 0;
+}
