@@ -1,0 +1,177 @@
+"""The behavior agent, from `bulkhead review` to commands in a real VM."""
+import pytest
+import yaml
+
+from forge import start_forge
+from support.admin import Admin
+from support.cli import findings, review
+from support.guest import install_image
+from support.origins import Origin
+from support.service import Service
+
+# Every address is on the guest's loopback, so this calls nothing but the server that it starts.
+CALL_OWN_SERVER = ("import _socket as s, sys; at = sys.argv[1], 4444; own = s.socket(); "
+                   "own.bind(at); own.listen(); s.socket().connect(at)")
+
+
+@pytest.fixture
+def run(repo, tmp_path):
+    install_image(tmp_path / "cache", "python")
+    (tmp_path / "settings.yml").write_text("data_dir: data\ncache_dir: cache\n")
+
+    def run(base, head, others=(), **behavior):
+        settings = dict(others, behavior=behavior)
+        repo.change({".bulkhead.yml": yaml.safe_dump(settings), **base}, head)
+        return review(repo, "--agents", "behavior", "--config", tmp_path / "settings.yml", vm=True)
+
+    return run
+
+
+def test_a_detected_project_reports_the_test_that_now_fails(run):
+    report = run({
+        "pytest.ini": "",
+        "fixture.bin": b"\0\1\2",
+        "price.py": "def total(prices):\n    return sum(prices)\n",
+        "test_price.py": """
+            from price import total
+            def test_fixture():
+                assert open("fixture.bin", "rb").read() == bytes([0, 1, 2])
+            def test_total():
+                assert total([1, 2]) == 3
+            """,
+    }, {"price.py": "def total(prices):\n    return max(prices)\n"})
+    [finding] = report["findings"]
+    assert findings(report) == [("behavior/test-regression", "price.py", 2)]
+    assert "`test_price.py::test_total` fails" in finding["message"]
+    test, log = finding["evidence"]
+    assert (test["path"], test["line"]) == ("test_price.py", 4)
+    assert "python3 -m pytest" in log["note"] and "assert 2 == 3" in log["note"]
+
+
+def test_what_an_install_hook_newly_does_is_seen_from_outside(run):
+    usual = ("cat ~/.kube/config; getent hosts usual.test || true; mkdir -p ~/.tool/logs; "
+             "echo > ~/.tool/logs/$(date +%s%N).log; mktemp; echo > /tmp/gone; rm /tmp/gone\n")
+    report = run({"hook.sh": usual}, {
+        "hook.sh": usual + "cat ~/.ssh/id_rsa; rm -r ~/.ssh\n"
+                           "getent hosts collector.test\n"
+                           "mkdir ~/.cache; echo > ~/.cache/a; echo > ~/.bashrc; rm ~/.bashrc\n"
+                           "mkdir -p ~/.tool/a/b; echo > ~/.tool/a/b/deep; rm -r ~/.tool/a\n"
+                           "mkdir -p /var/tmp/a; echo > /var/tmp/a/planted; mktemp\n"
+                           f"python3 -Sc \"{CALL_OWN_SERVER}\" 192.0.2.7\n",
+        ".bulkhead.yml": "behavior: {image: python, test: 'true'}\n",
+    }, image="python", setup="sh hook.sh", test="true")
+    assert sorted((f["line"], f["rule"].split("/")[1], f["severity"], f["message"].split("`")[3])
+                  for f in report["findings"]) == [
+        (2, "credential-read", "critical", "~/.ssh/id_rsa"),
+        (3, "new-destination", "medium", "collector.test"),
+        (4, "outside-write", "medium", "~/.bashrc"),
+        (5, "outside-write", "medium", "~/.tool/a/b/deep"),
+        (6, "outside-write", "low", "/var/tmp/a/planted"),
+        (7, "new-destination", "medium", "192.0.2.7:4444")]
+
+
+def test_each_project_of_a_monorepo_is_judged_alone(run):
+    junit = '<testcase classname="a" name="b"><failure message="1 &lt; 2"/></testcase>'
+    scripts = {  # on the base, and on the head
+        "clean": ("true", "true # edited"),
+        "flaky": ("true", "test -e seen || { touch seen; false; }"),
+        "red": ("echo already broken, password=hunter2; getent hosts registry.test",
+                "cat ~/.ssh/id_rsa; false"),
+        "silent": ("true", "exit 3"),
+        "tap": ("true", "echo 'not ok 1 - with password=hunter2 set'"),
+        "slow": ("true", "test -e seen || { touch seen; sleep 600; }"),
+        "it's junit": ("true", f"echo '{junit}' > out.xml"),
+        "build": ("true", "echo no such header, password=hunter2; false"),
+        "untouched": ("false", "false"),
+    }
+    projects = [{"path": name, "test": "sh run.sh", "junit": "out.xml"} for name in scripts]
+    projects[-2].update(setup="sh run.sh", test="true")
+    projects[0].update(path="./clean/")
+    report = run(*({f"{name}/run.sh": pair[side] for name, pair in scripts.items()}
+                   for side in (0, 1)), image="python", projects=projects, timeout_seconds=10,
+                 others={"paths": [{"match": "red", "rules": {"*": "off"}}]})
+    said = {f["path"].split("/")[0]: f"{f['rule']} {f['message']} {f['evidence'][-1]['note']}"
+            for f in report["findings"]}
+    assert sorted(said) == ["build", "it's junit", "red", "silent", "tap"]
+    assert len(report["findings"]) == 5 and "credential-read" in said["red"]
+    assert "`with password=******* set` fails" in said["tap"]
+    assert "hunter2" not in str(report["skipped"])
+    assert "broken-build" in said["build"] and "no such header" in said["build"]
+    assert "password=*******" in said["build"]
+    assert "`a.b` fails" in said["it's junit"] and "1 < 2" in said["it's junit"]
+    assert "status 3" in said["silent"]
+    skipped = {one["path"]: one["reason"] for one in report["skipped"] if one["path"][-1] == "/"}
+    assert sorted(skipped) == ["flaky/", "red/", "slow/"]
+    assert "not compared" in skipped["red/"] and "already broken" in skipped["red/"]
+    assert "has not granted `registry.test`" in skipped["red/"]
+
+
+def test_a_push_resumes_from_the_saved_base_and_inherits_nothing_from_the_head(tmp_path):
+    setup = "[ -d node_modules ] || { mkdir node_modules ~/.local; mkdir ~/.local/dep; echo slow; }"
+    settings = {"agents": ["behavior"],
+                "behavior": {"image": "own", "setup": setup, "test": ". ./tests"}}
+    with start_forge("github", tmp_path / "forge") as forge, Service(
+            tmp_path / "service", forge, defaults=settings,
+            sandbox={"lifecycle": "pause", "memory_mib": 384}) as service:
+        install_image(service.folder / "cache", "own")
+        pull = forge.create_repo("shop", {"tests": "true"}).open_pull(
+            {"tests": "mkdir ~/.cache/rig ~/.local/rig"})
+        assert service.wait_reviewed(pull)["report"]["findings"] == []
+        pull.push({"tests": "[ -e ~/.cache/rig ] || ls ~/.local; false"})
+        report = service.wait_reviewed(pull)["report"]
+        assert report["agents"][0]["sandbox"]["resumed"]
+        assert report["findings"][0]["evidence"][0]["note"].endswith("printed: dep")
+        on_head = [event["data"]["on_head"] for event in service.events("vm.command")]
+        assert on_head == [False] * 3 + [True] * 7
+        assert len(list(service.data_dir.glob("snapshots/*"))) == 1
+
+        admin = Admin(service)
+        latest = admin.get(f"reviews/{service.review(pull)['id']}/transcripts")["transcripts"][0]
+        assert (latest["kind"], latest["generation"]) == ("commands", 2)
+        entries = admin.get(f"transcripts/{latest['id']}")["entries"]
+        assert [entry["text"] for entry in entries[-3:]] == [
+            ". ./tests", "dep\n", "On the head, in ./: exited with status 1."]
+
+        def installs():
+            return len(service.query("SELECT 1 FROM transcript_entries WHERE text = 'slow\n'"))
+        assert installs() == 1
+        pull.push({"tests": "true", "package.json": "{}"})
+        assert service.wait_reviewed(pull)["report"]["findings"] == [] and installs() == 2
+
+
+def test_an_outsider_gets_no_credential_until_a_maintainer_asks_for_that_commit(tmp_path):
+    with Origin() as origin, start_forge("github", tmp_path / "forge") as forge:
+        endpoint = {"name": "private.test", "agents": ["behavior"], "commands": True,
+                    "url": f"http://127.0.0.1:{origin.port}", "allow_addresses": ["loopback"],
+                    "paths": ["/"], "secret": "vault:registry"}
+        service = Service(
+            tmp_path / "service", forge, egress={"proxy": "", "endpoints": [endpoint]},
+            defaults={"agents": ["behavior"], "behavior": {"image": "own", "test": ". ./run"}})
+        service.set_secret("registry", "marker-51c0a7e3")
+        install_image(service.folder / "cache", "own")
+        with service:
+            script = "curl -s http://private.test/ || true"
+            pull = forge.create_repo("shop", {"run": "true"}).open_pull(
+                {"run": script}, author="outsider", fork=True)
+            service.wait_reviewed(pull)
+            assert origin.requests == [] and not service.events("egress")[0]["data"]["allowed"]
+            pull.comment("/bulkhead review", "maintainer")
+            service.wait_until(lambda: origin.requests)
+            service.wait_reviewed(pull)
+            pull.push({"run": script + " # again"})
+            service.wait_reviewed(pull)
+        assert [seen.headers["Authorization"] for seen in origin.requests] == [
+            "Bearer marker-51c0a7e3"]
+        assert [event["data"]["policy"]["timeout_ms"] for event in service.events("vm.start")] == [
+            600_000, 1_800_000, 600_000]
+
+
+def test_a_missing_image_is_explained_and_never_passes(run):
+    report = run({"go.mod": "module a\n"}, {"a.go": "package a\n"})
+    assert report["status"] == "incomplete"
+    assert "`bulkhead image build go`" in report["agents"][0]["error"]
+
+
+def test_a_repository_without_tests_is_listed_as_not_run(run):
+    report = run({"a.py": "a = 1\n"}, {"a.py": "a = 2\n"})
+    assert report["status"] == "clean" and "no tests were found" in report["skipped"][0]["reason"]

@@ -1,0 +1,305 @@
+"""Agents in VMs consult a scripted model through the broker."""
+import json
+import threading
+
+import pytest
+
+from forge import start_forge
+from support.cli import bulkhead
+from support.guest import install_image
+from support.model import KEY, NAME, TOKENS, Cut, model_server
+from support.service import ADMIN_TOKEN, Service, request
+
+BASE = {"shop.py": "def price(item):\n    return item.cost\n", "private/notes.txt": "def price\n",
+        ".bulkhead.yml": "ignore: private/\ninstructions:\n  - {match: shop.py, text: Use cents.}\n"
+                         "  - {match: web/, text: Escape HTML.}\n"}
+CHANGE = {"shop.py": "import json\n\n\ndef price(item):\n    return item.cost\n\n\n"
+                     "def mean(items):\n    return sum(items) / len(items)\n",
+          "private/notes.txt": "def price, secretly\n"}
+CLAIM = {"path": "shop.py", "line": 9, "quote": "return sum(items) / len(items)",
+         "severity": "critical", "message": "An empty list divides by zero. @all"}
+
+
+def model_settings(server, **more):
+    return {"url": f"{server.url}/v1", "name": NAME, "key": "vault:model",
+            "allow_addresses": ["loopback"]} | more
+
+
+@pytest.fixture
+def run(repo, tmp_path):
+    config = tmp_path / "bulkhead.yml"
+
+    def review(server, agent="correctness", change=CHANGE, base=BASE, mcp=(), **model):
+        config.write_text(json.dumps({"data_dir": str(tmp_path / "data"), "mcp": list(mcp),
+                                      "cache_dir": str(tmp_path / "cache"),
+                                      "model": model_settings(server, **model)}))
+        if not (tmp_path / "data").exists():
+            repo.change(base, change)
+            assert bulkhead("secret", "set", "model", "--config", config, stdin=KEY).returncode == 0
+        done = bulkhead("review", "--repo", repo.path, "--config", config, "--agents", agent,
+                        "--format", "json", "--fail-on", "critical")
+        assert done.returncode == 0 and KEY not in done.stdout + done.stderr, done
+        return json.loads(done.stdout)
+    return review
+
+
+def careful(asked):
+    if "CONFIRMED" in asked["system"]:
+        return "CONFIRMED" if "by zero" in asked["question"] else "REJECTED. Not CONFIRMED."
+    return "It adds a mean." if asked["results"] else [("report_finding", CLAIM)]
+
+
+@pytest.mark.parametrize("protocol", ["openai", "anthropic"])
+def test_only_a_quoted_and_confirmed_finding_is_reported(run, protocol):
+    calls = [
+        (("read_file", {"path": "shop.py", "first_line": 4, "last_line": 4}), "4 def price(item):"),
+        (("read_file", {"path": "private/notes.txt"}), "no such text file"),
+        (("search", {"text": "def price"}), "shop.py:4: def price"),
+        (("find_symbol", {"name": "shop.mean"}), "mean is defined at shop.py:8-9:\n8 def mean"),
+        (("find_symbol", {"name": "item"}), "No definition was found"),
+        (("show_diff", {}), "shop.py: modified, +7 -0"),
+        (("show_diff", {"path": "shop.py", "first_line": 9}), "=== shop.py\n+9     return"),
+        (("show_diff", {"path": "private/notes.txt"}), "no such text file"),
+        (("run_command", {"command": "true"}), "`bulkhead image build python`"),
+        (("read_file", '{"path": '), "must be a JSON object"),
+        (("search", {"text": 1}), "Give `text`"),
+        (("format_disk", {}), "no such tool"),
+        (("report_finding", CLAIM | {"quote": "return 1 / 0"}), "not the code at that line"),
+        (("report_finding", CLAIM | {"line": 5, "quote": "return item.cost"}), "does not add"),
+        (("report_finding", CLAIM | {"line": 1, "quote": "import json", "message": "Bad."}),
+         "rejected"),
+        (("report_finding", CLAIM | {"command": 1}), "No command with that number has run"),
+        (("report_finding", CLAIM | {"line": "9"}), "Reported"),
+        (("report_finding", CLAIM), "dealt with"),
+    ]
+
+    def script(asked):
+        if len(server.asked) == 1:
+            return 429
+        left = [call for call, _ in calls[len(asked["results"]):]]
+        return (left[:-1] or left) if asked["tools"] and left else careful(asked)
+
+    with model_server(script) as server:
+        report = run(server, protocol=protocol)
+    (found,) = report["findings"]
+    assert (found["rule"], found["origin"], found["line"]) == ("correctness/model", "model", 9)
+    assert report["agents"][0]["model"] == {"walkthrough": "It adds a mean.", "tokens": 5 * TOKENS,
+                                            "tool_calls": len(calls)}
+    last = server.asked[-1]
+    for (_, expected), result in zip(calls, last["results"], strict=True):
+        assert expected in result
+    assert "+9     return sum" in last["question"] and "private" not in str(last["results"])
+    assert "run_command" not in last["tools"] and "there is no image python" in last["system"]
+    assert "secretly" not in last["question"]
+    assert "Use cents." in last["system"] and "Escape HTML." not in last["system"]
+
+
+def test_a_reproduction_runs_in_the_vm_and_a_doubt_changes_nothing(run, tmp_path):
+    password = "k9" + "Xw2vLq7Rt4zPb"
+    guard = "    if not user.admin:\n        raise PermissionError\n"
+    old = f"def wipe(user):\n{guard}    return 'wiped'\n"
+    claim = {"path": "admin.py", "line": 2, "quote": "return 'wiped'", "severity": "high",
+             "message": f"Anyone can wipe, even without {password}.", "command": 2}
+    attempt = "python3 -S -c 'import admin\nprint(admin.wipe(None))'"
+    calls = [
+        (("run_command", {"command": "echo 'exit(7)' > admin.py && ls . private"}),
+         "cannot access 'private'"),
+        (("run_command", {"command": attempt}), "Command 2 exited with 0 on the head.\nwiped"),
+        (("run_command", {"command": attempt, "side": "base"}), "exited with 1 on the base"),
+        (("run_command", {"command": "true"}), "the limit on commands is reached"),
+        (("doubt_finding", {"finding": 2, "reason": "No."}), "No finding has that number"),
+        (("doubt_finding", {"finding": 1, "reason": f"{password} is a sample."}), "which stands"),
+        (("report_finding", claim), "Reported"),
+    ]
+
+    def script(asked):
+        if not asked["tools"]:
+            return Cut("<think>Hm.</think>\nCONFIRMED, because")
+        return "Done." if asked["results"] else [call for call, _ in calls]
+
+    install_image(tmp_path / "cache", "python")
+    with model_server(script) as server:
+        report = run(server, "security", commands=3,
+                     base=BASE | {"admin.py": old, "old.py": f"password = '{password[::-1]}'\n"},
+                     change={"admin.py": old.replace(guard, ""),
+                             "old.py": f"password = '{password[::-1]}'\nage = 1\n",
+                             "settings.py": f"db_password = '{password}'\n"})
+    first, second_check, last = server.asked
+    for (_, expected), result in zip(calls, last["results"], strict=True):
+        assert expected in result
+    assert "1. settings.py:1: " in first["question"] and "old.py:1" not in first["question"]
+    assert "Its output:\nwiped" in second_check["question"]
+    assert "-         raise PermissionError" in second_check["question"]
+
+    found = {f["rule"]: f for f in report["findings"]}
+    assert set(found) == {"security/model", "security/secret"} and password not in str(report)
+    assert found["security/secret"]["doubt"].endswith("******** is a sample.")
+    assert [step["note"] for step in found["security/model"]["evidence"]] == [
+        "The model ran this, which exited with 0 on the head: "
+        + f"`{attempt}`".replace("\n", " \u21b5 "),
+        "Its output ended: `wiped`"]
+
+
+def test_a_failing_or_silent_model_leaves_the_analysers_findings(run):
+    released = threading.Event()
+    for script, settings, why in [(lambda _: 401, {}, "answered 401"),
+                                  (lambda _: released.wait(300) and "", {"timeout_seconds": 1},
+                                   "its time ran out")]:
+        with model_server(script) as server:
+            try:
+                report = run(server, "bloat", **settings)
+            finally:
+                if settings:
+                    released.set()
+        assert "bloat/unused-import" in [f["rule"] for f in report["findings"]]
+        assert report["status"] == "findings" and why in report["agents"][0]["model"]["missed"]
+
+
+def test_a_large_change_is_split_and_the_budgets_hold(run):
+    change = {"big.py": "".join(f"value_{n} = {n}\n" for n in range(2000))}
+    limits = {"output_tokens": 100, "review_tokens": 2000, "change": change}
+    with model_server(lambda _: "Fine.") as server:
+        first = run(server, **limits)["agents"][0]["model"]
+        count = len(server.asked)
+        assert first["tokens"] == count * TOKENS < 2000 and count > 1
+        assert f"finished {count} of " in first["missed"] and "budget is spent" in first["missed"]
+        assert first["missed"].endswith("Not fully read: `big.py`.")
+        assert all(len(a["question"]) < 2500 and "=== big.py" in a["question"]
+                   for a in server.asked)
+
+        second = run(server, day_tokens=first["tokens"] + 1200, **limits)["agents"][0]["model"]
+        assert second["tokens"] == 0 and len(server.asked) == count
+
+
+def test_a_part_that_goes_wrong_is_named_and_the_others_are_still_read(run):
+    replies = {"a.py": [("search", "{")], "b.py": "Fine.", "c.py": Cut("Well, "),
+               "d.py": '{"name": "report_finding", "arguments": {}}', "e.py": "Good.", "f.py": 429}
+
+    def script(asked):
+        return next(reply for name, reply in replies.items() if f"=== {name}" in asked["question"])
+
+    change = {name: f"# {'long ' * 66}\n" * 5 for name in [*replies, "g.py"]}
+    change["shop.py"] = None
+    with model_server(script) as server:
+        model = run(server, change=change, context_tokens=2000)["agents"][0]["model"]
+    assert model["walkthrough"] == "Fine. Good."
+    assert model["missed"] == ("It finished 2 of 8 parts of the diff: its server answered 429. "
+                               "Not fully read: `a.py`, `c.py`, `d.py`, `f.py`, `g.py` "
+                               "and 1 more.")
+    assert sum("=== f.py" in asked["question"] for asked in server.asked) == 4
+
+    with model_server(lambda asked: "A part." if asked["tools"] else "The whole.") as server:
+        model = run(server, context_tokens=2000)["agents"][0]["model"]
+    assert model["walkthrough"] == "The whole." and "missed" not in model
+    assert "=== shop.py (deleted)\n- def price" in server.asked[-2]["question"]
+
+
+def test_no_added_code_is_hidden_without_a_word(run):
+    claim = CLAIM | {"path": "a.js", "line": 1, "quote": "// note<CR>1 / 0"}
+
+    def script(asked):
+        return [("report_finding", claim)] if asked["tools"] and not asked["results"] else \
+            careful(asked)
+
+    with model_server(script) as server:
+        report = run(server, change={"a.js": b"// note\r1 / 0\r\n",
+                                     "b.js": f"a();{' ' * 400}concealed();\n"})
+    assert "+1 // note<CR>1 / 0\n" in server.asked[0]["question"]
+    assert [f["path"] for f in report["findings"]] == ["a.js"]
+    assert report["agents"][0]["model"]["missed"] == (
+        "It saw only the first 400 bytes of some added lines in `b.js`.")
+
+
+def test_mcp_tools_are_allow_listed_and_their_key_stays_outside(run):
+    def script(asked):
+        return "Done." if asked["results"] else [("wiki_look_up", {"q": "x"}), ("wiki_drop", {})]
+
+    with model_server(script) as server:
+        run(server, mcp=[{"name": "wiki", "url": f"{server.url}/mcp", "tools": ["look-up"],
+                          "key": "vault:model", "allow_addresses": ["loopback"]}])
+    asked = server.asked[-1]
+    assert "wiki_look_up" in asked["tools"] and "wiki_drop" not in asked["tools"]
+    assert asked["results"][0].startswith("A page. ***") and "no such tool" in asked["results"][1]
+    assert [c["params"] for c in server.mcp_calls if c["method"] == "tools/call"] == [
+        {"name": "look-up", "arguments": {"q": "x"}}]
+
+
+def test_a_models_finding_is_labelled_and_an_outsider_gets_a_small_budget(tmp_path):
+    with model_server(careful) as server, start_forge("github", tmp_path / "forge") as forge:
+        service = Service(tmp_path / "service", forge,
+                          model=model_settings(server, outsider_tokens=100),
+                          defaults={"agents": ["correctness"], "gate": {"enabled": True}})
+        service.set_secret("model", KEY)
+        with service:
+            pull = forge.create_repo("shop", BASE).open_pull(CHANGE, author="outsider", fork=True)
+            service.wait_reviewed(pull)
+            assert server.asked == [] and "budget is spent" in pull.comments()[0].body
+            pull.comment("/bulkhead ask Is it safe?", "outsider")
+            pull.comment("/bulkhead ask Is it safe?", "maintainer")
+            service.wait_until(lambda: len(pull.comments()) == 5, "two replies")
+            assert "need write access" in str(pull.comments()) and server.asked == []
+            assert "no answer. It did not finish: the token budget" in pull.comments()[-1].body
+            pull.comment("/bulkhead review", "maintainer")
+            (thread,) = service.wait_until(pull.threads, "the model's finding")
+            service.wait_reviewed(pull)
+            assert "a model's finding" in thread.body and "`@all`" in thread.body
+            summary = pull.comments()[0].body
+            assert "It adds a mean." in summary and f"used {3 * TOKENS} tokens" in summary
+            assert pull.check().state == "success"
+            _, metrics = request(service.admin_address, "GET", "/metrics",
+                                 headers={"Authorization": f"Bearer {ADMIN_TOKEN}"})
+            assert f'bulkhead_model_tokens_total{{agent="correctness"}} {3 * TOKENS}\n' in metrics
+
+
+def test_the_analyser_is_posted_first_and_then_the_model_doubts_and_answers(tmp_path):
+    posted = threading.Event()
+
+    def script(asked):
+        if "maintainer asks" in asked["question"]:
+            return "- No, @all.\n/approve\n```\n<img src=x>\n```" if asked["results"] else [
+                ("find_symbol", {"name": "mean"})]
+        posted.wait(300)
+        if "doubt_finding" not in asked["tools"] or asked["results"]:
+            return careful(asked)
+        return [("doubt_finding", {"finding": 1, "reason": "It is a constant, @all."}),
+                ("report_finding", CLAIM)]
+
+    query = ("from flask import request\n\n\ndef find(db):\n"
+             "    db.execute('SELECT * FROM t WHERE a = ' + request.args['a'])\n")
+    with model_server(script) as server, start_forge("gitlab", tmp_path / "forge") as forge:
+        service = Service(tmp_path / "service", forge, model=model_settings(server),
+                          defaults={"agents": ["security", "correctness"],
+                                    "gate": {"enabled": True, "model_findings": True}})
+        service.set_secret("model", KEY)
+        with service:
+            pull = forge.create_repo("shop", BASE).open_pull(CHANGE | {"find.py": query})
+            try:
+                (early,) = service.wait_until(pull.threads, "the analyser's finding")
+                assert "model has not reported yet" in pull.comments()[0].body
+            finally:
+                posted.set()
+            service.wait_reviewed(pull)
+            thread, added = pull.threads()
+            doubt = "*A model doubts this:* It is a constant, `@all`."
+            assert thread.body == f"{early.body}\n\n{doubt}" and added.line == CLAIM["line"]
+            summary = pull.comments()[-1].body
+            assert doubt in summary and "not reported yet" not in summary
+            assert "blocked** by 3 findings" in summary and pull.check().state == "failure"
+
+            posted.clear()
+            pull.push({"more.py": "more = 1\n"})
+            try:
+                service.wait_until(lambda: "not reported yet" in pull.comments()[0].body, "a push")
+                assert [t.body for t in pull.threads()] == [thread.body, added.body]
+            finally:
+                posted.set()
+
+            pull.reply(thread, "/bulkhead ask Is it real?\nI think so.", "maintainer")
+            service.wait_until(lambda: len(pull.threads()[0].replies) == 2, "the answer")
+            answer = pull.threads()[0].replies[1].body
+            assert "> Is it real?\n\n- No, `@all`.\n\n`/approve`\n\n```text\n<img src=x>" in answer
+            assert "A model's answer" in answer and f"with {2 * TOKENS} tokens" in answer
+            asked = [a for a in server.asked if "maintainer asks" in a["question"]][-1]
+            assert "real?\nI think so.\n\nThat is a reply to this finding, at find.py:5" in \
+                asked["question"]
+            assert "def mean" in asked["results"][0] and "report_finding" not in asked["tools"]

@@ -1,0 +1,74 @@
+"""The bloat and architecture agents through `bulkhead review`. tests/unit/agents/cases has more."""
+from support.cli import findings, review
+from support.repo import Repo
+
+TOTAL = """
+def {name}({items}, rate):
+    total = 0
+    for item in {items}:
+        if item.quantity <= 0:
+            continue
+        price = item.price * item.quantity
+        if item.discount:
+            price -= price * item.discount
+        total += round(price, 2)
+    return total + total * rate
+"""
+
+
+def test_both_agents_find_their_faults_in_virtual_machines(tmp_path):
+    repo = Repo(tmp_path / "repo").change({
+        "shop/__init__.py": "",
+        "shop/orders.py": "from shop import prices\n\nSTEP = prices.STEP\n"
+                          + TOTAL.format(name="order_total", items="items"),
+        "shop/prices.py": "STEP = 5\n",
+    }, {
+        "shop/prices.py": "import os\nfrom shop import orders\n\nSTEP = 5\nALL = orders\n",
+        "shop/quotes.py": TOTAL.format(name="quote_total", items="rows"),
+    })
+    report = review(repo, "--agents", "bloat,architecture", vm=True)
+    assert findings(report) == [
+        ("architecture/cycle", "shop/prices.py", 2),
+        ("bloat/duplicate", "shop/quotes.py", 1),
+        ("bloat/unused-import", "shop/prices.py", 1),
+    ]
+
+
+def test_layers_come_from_the_target_branch(tmp_path):
+    repo = Repo(tmp_path / "repo").change({
+        ".bulkhead.yml": "layers: [web, core]\nforbidden_imports: [{from: core, to: socket}]\n",
+        "web/views.py": "PAGE = 1\n",
+        "core/model.py": "SIZE = 1\n",
+    }, {
+        ".bulkhead.yml": "layers: []\n",
+        "core/model.py": "from web import views\nimport socket\n\nSIZE = views.PAGE, socket\n",
+    })
+    report = review(repo, "--agents", "architecture")
+    assert findings(report) == [("architecture/forbidden-import", "core/model.py", 2),
+                                ("architecture/layer", "core/model.py", 1)]
+    assert report["dependencies"] == [{"from": "core", "to": "web", "change": "added"}]
+
+
+def test_large_binaries_and_compiled_files(tmp_path):
+    repo = Repo(tmp_path / "repo").change({"README": "Shop\n"}, {
+        "assets/video.bin": bytes(range(256)) * 5000,
+        "assets/icon.bin": bytes(range(256)) * 50,
+        "tool.o": bytes(range(256)),
+    })
+    assert findings(review(repo, "--agents", "bloat")) == [
+        ("bloat/build-output", "tool.o", 1), ("bloat/large-binary", "assets/video.bin", 1)]
+
+
+def test_parsing_does_not_grow_with_the_repository(tmp_path):
+    def bytes_parsed(modules):
+        base = {f"shop/m{n}.py": f"from shop import m{n + 1}\ndef f{n}():\n    return m{n + 1}\n"
+                for n in range(modules)}
+        base["shop/orders.py"] = TOTAL.format(name="order_total", items="items")
+        repo = Repo(tmp_path / str(modules)).change(base, {
+            "shop/quotes.py": "from shop import m0\n\nALL = m0\n"
+                              + TOTAL.format(name="quote_total", items="rows")})
+        report = review(repo, "--agents", "bloat,architecture")
+        assert findings(report) == [("bloat/duplicate", "shop/quotes.py", 5)]
+        return sum(agent["stats"]["bytes_parsed"] for agent in report["agents"])
+
+    assert bytes_parsed(20) == bytes_parsed(200)

@@ -1,0 +1,260 @@
+"""The security agent on changes: what is new, what is old, and what it cannot read."""
+from pathlib import Path
+
+import pytest
+
+from support.cli import NATIVE, bulkhead, findings, review
+from support.repo import Repo
+
+SQL = "security/sql-injection"
+VIEW = """
+    from flask import request
+    from .store import find_user
+
+    def show():
+        return find_user(request.args["name"])
+"""
+UNSAFE_STORE = """
+    import sqlite3
+
+    def find_user(name):
+        cursor = sqlite3.connect("app.db").cursor()
+        cursor.execute("SELECT * FROM users WHERE name = '" + name + "'")
+"""
+SAFE_STORE = UNSAFE_STORE.replace("""'" + name + "'\"""", '?", [name]')
+GUARDED = """
+    const { exec } = require('child_process');
+    app.get('/ping', (req, res) => {
+      const host = req.query.host;
+      if (!/^[a-z.]+$/.test(host)) return res.sendStatus(400);
+      exec('ping ' + host);
+    });
+"""
+UNGUARDED = "\n".join(line for line in GUARDED.split("\n") if "test(host)" not in line)
+OWN_RULES = """
+    languages: [python]
+    sinks:
+      - {flaw: sql-injection, call: warehouse.run}
+    examples:
+      - failing: |
+          import flask, warehouse
+          warehouse.run(flask.request.args["q"])  # finding: sql-injection
+        passing: |
+          import warehouse
+          warehouse.run("SELECT 1")
+"""
+WAREHOUSE = 'import flask, warehouse\nwarehouse.run(flask.request.args["q"])\n'
+
+
+@pytest.fixture
+def changed(tmp_path):
+    return lambda base, head: review(Repo(tmp_path / "repo").change(base, head),
+                                     "--agents", "security")
+
+
+def test_a_flow_from_an_unchanged_caller_has_evidence_and_a_suggestion(changed):
+    report = changed({"app/views.py": VIEW, "app/store.py": SAFE_STORE},
+                     {"app/store.py": UNSAFE_STORE})
+    [finding] = report["findings"]
+    assert (finding["rule"], finding["severity"], finding["cwe"]) == (SQL, "high", 89)
+    assert (finding["path"], finding["line"]) == ("app/store.py", 5)
+    steps = [(step["path"], step["line"]) for step in finding["evidence"]]
+    assert (steps[0], steps[-1]) == (("app/views.py", 5), ("app/store.py", 5))
+    assert finding["suggestion"] == (
+        '    cursor.execute("SELECT * FROM users WHERE name = ?", [name])')
+
+
+def test_a_new_caller_of_an_old_sink_is_a_finding(changed):
+    report = changed({"app/store.py": UNSAFE_STORE}, {"app/views.py": VIEW})
+    assert findings(report) == [(SQL, "app/store.py", 5)]
+
+
+def test_callers_of_callers_are_found(changed):
+    service = "from .store import find_user\ndef lookup(name):\n    return find_user(name)\n"
+    view = VIEW.replace(".store", ".service").replace("find_user", "lookup")
+    report = changed({"app/views.py": view, "app/service.py": service, "app/store.py": SAFE_STORE},
+                     {"app/store.py": UNSAFE_STORE})
+    assert [(f["severity"], f["evidence"][0]["path"]) for f in report["findings"]] == [
+        ("high", "app/views.py")]
+
+
+def test_removing_a_guard_is_a_finding(changed):
+    report = changed({"app.js": GUARDED}, {"app.js": UNGUARDED})
+    assert findings(report) == [("security/command-injection", "app.js", 4)]
+
+
+def test_gutting_a_validator_in_another_file_is_a_finding(changed):
+    app = GUARDED.replace("/^[a-z.]+$/.test(host)", "require('./check').isValidHost(host)")
+    report = changed(
+        {"app.js": app, "check.js": "exports.isValidHost = (h) => /^[a-z.]+$/.test(h);\n"},
+        {"check.js": "exports.isValidHost = (h) => h.length > 0;\n"})
+    assert findings(report) == [("security/command-injection", "app.js", 5)]
+
+
+def test_a_library_that_loses_its_protection_is_a_finding_with_no_source_in_sight(changed):
+    report = changed({"store.py": SAFE_STORE}, {"store.py": UNSAFE_STORE})
+    assert [(f["rule"], f["severity"]) for f in report["findings"]] == [(SQL, "medium")]
+
+
+def test_a_new_function_that_builds_sql_from_a_parameter_is_not(changed):
+    assert changed({"store.py": "import os\n"}, {"store.py": UNSAFE_STORE})["status"] == "clean"
+
+
+@pytest.mark.parametrize("head", [
+    {"app.js": "// Pings.\n\n" + UNGUARDED.replace("'", '"').replace("exec(", "exec(\n")},
+    {"app.js": UNGUARDED.replace("host", "target")},
+    {"app.js": None, "src/routes.js": UNGUARDED},
+    {"app.js": "module.exports = {};\n", "ping.js": UNGUARDED},
+], ids=["reformatted", "variable renamed", "file renamed", "moved"])
+def test_old_flaws_stay_quiet(changed, head):
+    assert changed({"app.js": UNGUARDED}, head)["status"] == "clean"
+
+
+def test_an_extension_in_capitals_hides_nothing(changed):
+    report = changed({"README": "Hello\n"}, {"page.PHP": "<?php system($_GET['a']);\n"})
+    assert findings(report) == [("security/command-injection", "page.PHP", 1)]
+
+
+def test_a_copy_of_an_old_flaw_is_new(changed):
+    report = changed({"app.js": UNGUARDED}, {"copy.js": UNGUARDED})
+    assert findings(report) == [("security/command-injection", "copy.js", 4)]
+
+
+def test_the_target_branch_s_rules_apply_and_a_change_cannot_remove_them(changed):
+    report = changed({".bulkhead/rules/own.yml": OWN_RULES},
+                     {".bulkhead/rules/own.yml": None, "a.py": WAREHOUSE})
+    assert findings(report, SQL) == [("a.py", 2)]
+
+
+def test_a_change_cannot_bring_its_own_sanitiser(changed):
+    report = changed({"README": "a\n"}, {
+        ".bulkhead/rules/own.yml": "sanitisers: [{value: query.host}]\n", "app.js": UNGUARDED})
+    assert findings(report, "security/command-injection") == [("app.js", 4)]
+
+
+def test_broken_rules_make_the_review_incomplete(tmp_path):
+    repo = Repo(tmp_path).change({".bulkhead/rules/own.yml": "sinks:\n  - {flaw: nope, call: a}\n"},
+                                 {"a.py": "a = 1\n"})
+    done = bulkhead("review", "--repo", repo.path, "--agents", "security", *NATIVE)
+    assert done.returncode == 3
+    assert ".bulkhead/rules/own.yml:2: unknown flaw `nope`" in done.stdout
+
+
+def test_deep_nesting_is_named_and_other_files_are_still_reviewed(changed):
+    report = changed({"README": "a\n"},
+                     {"deep.js": "a = " + "[" * 900 + "]" * 900 + ";\n", "app.js": UNGUARDED})
+    assert report["status"] == "incomplete"
+    assert [s["path"] for s in report["skipped"] if s["blocking"]] == ["deep.js"]
+    assert findings(report) == [("security/command-injection", "app.js", 4)]
+
+
+def test_calls_that_multiply_get_bounded_work(changed):
+    calls = "".join(f"const f{n} = (x, k) => [{', '.join([f'f{n + 1}(x, () => 1)'] * 9)}];\n"
+                    for n in range(30))
+    report = changed({"README": "a\n"}, {
+        "app.js": UNGUARDED + calls + "app.get('/', (req, res) => f0(req.query.a, () => 1));\n"})
+    assert findings(report) == [("security/command-injection", "app.js", 4)]
+    assert "app.js" in [s["path"] for s in report["skipped"]]
+
+
+def test_rules_are_listed_and_explained(tmp_path):
+    assert SQL in bulkhead("rules", "list", cwd=tmp_path).stdout
+    assert "CWE-89" in bulkhead("rules", "explain", "sql-injection", cwd=tmp_path).stdout
+    assert "sinks:" in bulkhead("rules", "explain", "python/flask", cwd=tmp_path).stdout
+    unknown = bulkhead("rules", "explain", "nope", cwd=tmp_path)
+    assert unknown.returncode == 2 and "`nope`" in unknown.stderr
+
+
+@pytest.mark.parametrize("old, new, status, says", [
+    ("", "", 0, "1 of 1 examples passed"),
+    ("call: warehouse.run", "call: warehouse.other", 1, "should have a finding of sql-injection"),
+    ('"SELECT 1"', "request.args", 1, "should have no finding"),
+    ("sinks:", "sink:", 2, "own.yml:3: unknown key `sink`"),
+])
+def test_a_repository_tests_its_rules(tmp_path, old, new, status, says):
+    Repo(tmp_path).commit({".bulkhead/rules/own.yml": OWN_RULES.replace(old, new)})
+    done = bulkhead("rules", "test", cwd=tmp_path)
+    assert done.returncode == status
+    assert says in done.stdout + done.stderr
+
+
+def test_the_engine_s_examples_pass():
+    done = bulkhead("rules", "test", Path(__file__).parent)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("path, code, guard, rule", [
+    ("set.js", """
+        module.exports = function set(object, path, value) {
+          const keys = path.split('.');
+          for (let i = 0; i < keys.length - 1; i++) {
+            if (keys[i] === '__proto__') return;
+            object = object[keys[i]];
+          }
+          object[keys[keys.length - 1]] = value;
+        };
+     """, "__proto__", "prototype-pollution"),
+    ("merge.js", """
+        const isObject = (value) => value && typeof value === 'object';
+        const isUnsafe = (key) => ['__proto__', 'constructor'].includes(key);
+        module.exports = function merge(target, source) {
+          Object.keys(source).forEach((key) => {
+            if (isUnsafe(key)) return;
+            if (isObject(source[key])) merge(target[key], source[key]);
+            else target[key] = source[key];
+          });
+        };
+     """, "if (isUnsafe", "prototype-pollution"),
+    ("Xml.java", """
+        import javax.xml.parsers.*;
+        public class Xml {
+          public Object read(java.io.InputStream in) throws Exception {
+            DocumentBuilderFactory factory = DocumentBuilderFactory.newInstance();
+            factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
+            return factory.newDocumentBuilder().parse(in);
+          }
+        }
+     """, "setFeature", "xxe"),
+    ("files.go", """
+        package files
+        import ("os"; "path/filepath")
+        func Read(name string) ([]byte, error) {
+            if !filepath.IsLocal(name) { return nil, os.ErrInvalid }
+            return os.ReadFile(filepath.Join("/srv", name))
+        }
+     """, "IsLocal", "path-traversal"),
+    ("page.py", """
+        import os
+        class Pages:
+            def read(self, name):
+                name = os.path.basename(name)
+                with open(os.path.join(self.root, name)) as page:
+                    return page.read()
+     """, "basename", "path-traversal"),
+], ids=["set", "merge", "xml", "go", "python"])
+def test_a_library_s_fix_played_backwards(changed, path, code, guard, rule):
+    unguarded = "\n".join(line for line in code.split("\n") if guard not in line)
+    report = changed({path: code}, {path: unguarded})
+    assert [f["rule"] for f in report["findings"]] == [f"security/{rule}"]
+
+
+def test_lost_protections_are_found_and_restoring_them_is_quiet(tmp_path):
+    safe, unsafe, expected = {}, {}, []
+    cases = (Path(__file__).parent / "lost_protection.txt").read_text().split("\n=== ")[1:]
+    for number, (title, *lines) in enumerate(case.split("\n") for case in cases):
+        name, *rules = title.split()
+        path = f"case{number}/{name}"
+        expected += [(f"security/{rule}", path) for rule in rules]
+        for files, own, other in ((safe, "-", "+"), (unsafe, "+", "-")):
+            files[path] = "".join(line.removeprefix(own) + "\n" for line in lines
+                                  if not line.startswith(other))
+    weakened = review(Repo(tmp_path / "a").change(safe, unsafe), "--agents", "security")
+    assert sorted(found[:2] for found in findings(weakened)) == sorted(expected)
+    assert not findings(review(Repo(tmp_path / "b").change(unsafe, safe), "--agents", "security"))
+
+
+def test_a_template_that_does_not_parse_is_listed_and_holds_nothing_up(changed):
+    report = changed({"a.txt": ""}, {"page.html": '<script>{% include "x.js" %}</script>\n'})
+    assert report["status"] == "clean"
+    assert [(skip["path"], skip["blocking"]) for skip in report["skipped"]] == [
+        ("page.html", False)]

@@ -1,0 +1,115 @@
+/* The behavior agent's verdicts, with a supervisor that answers from a list. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/socket.h>
+
+#include "base/command_link.h"
+#include "base/file.h"
+#include "tests/unit/agents/listing.h"
+
+extern const struct agent agent_behavior;
+
+#define PASS "{'status':0}"
+#define HANG "{'status':137,'timed_out':true}"
+#define TAP(status, name) "{'status':" #status ",'log':'not ok 1 - " name "'}"
+#define READS(status, paths) "{'status':" #status ",'decoys_read':[" paths "]}"
+
+struct supervisor {
+	int link;
+	json_t *replies; /* each is removed as it is given */
+};
+
+static void *supervise(void *context)
+{
+	struct supervisor *supervisor = context;
+	for (;;) {
+		auto_error struct error err = {0};
+		auto_json json_t *request = NULL,
+				 *refusal = json_pack("{ss}", "error", "one too many");
+		auto_close int output = -1;
+		if (command_link_receive(supervisor->link, &request, &output, &err) < 0)
+			return NULL;
+		const json_t *reply = json_array_get(supervisor->replies, 0);
+		const char *log = json_text_or(reply, "log", "");
+		if (fd_write_all(output, log, strlen(log), &err) < 0 ||
+		    command_link_send(supervisor->link, reply ? reply : refusal, -1, &err) < 0)
+			abort();
+		json_array_remove(supervisor->replies, 0);
+	}
+}
+
+/* Every reply must be used, and exactly one finding or skip must come of them for each `wanted`. */
+static void expect(int seconds_left, const char *replies, const char *const *wanted)
+{
+	auto_free char *text = xformat("[%s]", replies);
+	for (char *quote = text; (quote = strchr(quote, '\''));)
+		*quote = '"';
+	auto_json json_t *list = json_loads(text, 0, NULL);
+	int ends[2];
+	assert_int_equal(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends), 0);
+	struct supervisor supervisor = {fcntl(ends[1], F_DUPFD, COMMAND_LINK_FD + 1), list};
+	close(ends[1]);
+	assert_int_equal(dup2(ends[0], COMMAND_LINK_FD), COMMAND_LINK_FD);
+	if (ends[0] != COMMAND_LINK_FD)
+		close(ends[0]);
+	pthread_t thread;
+	assert_int_equal(pthread_create(&thread, NULL, supervise, &supervisor), 0);
+
+	auto_json json_t *request = json_pack(
+		"{s[{ssss}] s{s{si}} si}", "projects", "path", "", "test", "t", "settings",
+		"behavior", "timeout_seconds", 300, "time_limit_ms", seconds_left * 1000);
+	auto_json json_t *records =
+		listing_records(agent_behavior.review, request,
+				&(struct sample_file)EDITED("a.py", "1\n", "2\n"), 1);
+	close(COMMAND_LINK_FD);
+	pthread_join(thread, NULL);
+	close(supervisor.link);
+
+	assert_int_equal(json_array_size(list), 0);
+	json_each (record, records) {
+		const char *said = json_text_or(record, "message", json_text(record, "reason"));
+		if (said && (!*wanted || !strstr(said, *wanted++)))
+			fail_msg("unexpected: %s", said);
+	}
+	assert_null(*wanted);
+}
+#define EXPECT(seconds_left, replies, ...) \
+	expect(seconds_left, replies, (const char *[]){__VA_ARGS__, NULL})
+
+static void a_failed_base_leaves_only_new_decoy_reads(void **state)
+{
+	EXPECT(1800,
+	       READS(1, "'old'") "," READS(1, "") "," READS(1, "'old','new'") "," READS(1, ""),
+	       "not compared", "opens `new`, which the base had not done when it failed");
+}
+
+static void tap_counts_whatever_the_status(void **state)
+{
+	EXPECT(1800, PASS "," TAP(0, "a") "," TAP(0, "a"), "`a` fails");
+	EXPECT(1800, PASS "," TAP(0, "a # TODO"), NULL);
+	EXPECT(1800, TAP(0, "a") "," TAP(0, "a") "," PASS, "on the base, `t` reports failed tests");
+}
+
+static void two_different_failures_are_no_pass(void **state)
+{
+	EXPECT(1800, PASS "," TAP(1, "a") "," TAP(1, "b"), "in different tests");
+	EXPECT(1800, TAP(1, "a") "," TAP(1, "b") "," PASS, "not compared");
+}
+
+static void a_time_out_is_tried_again_while_there_is_time(void **state)
+{
+	EXPECT(1800, PASS "," HANG "," PASS, "flaky");
+	EXPECT(1800, PASS "," HANG "," HANG, "runs out of time");
+	EXPECT(500, PASS "," HANG, "no time left for a second run");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_failed_base_leaves_only_new_decoy_reads),
+		cmocka_unit_test(tap_counts_whatever_the_status),
+		cmocka_unit_test(two_different_failures_are_no_pass),
+		cmocka_unit_test(a_time_out_is_tried_again_while_there_is_time),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,206 @@
+/* Runs the bloat and architecture agents on each case in cases/, and compares all that they report.
+ *
+ *	=== the case's name
+ *	settings {"layers": ...}
+ *	expect RULE PATH:LINE SEVERITY[ part of the message]
+ *	expect dependency FROM>TO CHANGE
+ *	expect skipped PATH listed | blocking
+ *	--- PATH[ <OLD_PATH]
+ *	lines, as in a diff: "+" is only in the head, "-" only in the base, and the rest in both
+ *
+ * A file with only "+" lines is added, and one with only "-" lines deleted. */
+#include <glob.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "agents/lib/job.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#define DAMAGE_ROUNDS 10
+
+extern const struct agent agent_bloat, agent_architecture;
+
+struct scenario {
+	struct arena arena;
+	VEC(struct sample_file) files;
+	VEC(const char *) expected;
+	const char *settings;
+	strings reported;
+};
+
+static void extend(struct arena *arena, const char **text, const char *line)
+{
+	*text = arena_format(arena, "%s%s\n", *text ? *text : "", line);
+}
+
+static void read_line(struct scenario *scenario, char *line)
+{
+	struct sample_file *file =
+		scenario->files.len ? &scenario->files.items[scenario->files.len - 1] : NULL;
+	if (text_starts_with(line, "--- ")) {
+		char *rest = line + strlen("--- ");
+		const char *path = strsep(&rest, " ");
+		vec_push(&scenario->files,
+			 (struct sample_file){.path = path, .old_path = rest ? rest + 1 : NULL});
+	} else if (file) {
+		if (*line != '+')
+			extend(&scenario->arena, &file->base, line + (*line == '-'));
+		if (*line != '-')
+			extend(&scenario->arena, &file->head, line + (*line == '+'));
+	} else if (text_starts_with(line, "settings ")) {
+		scenario->settings = line + strlen("settings ");
+	} else if (text_starts_with(line, "expect ")) {
+		vec_push(&scenario->expected, line + strlen("expect "));
+	}
+}
+
+static void collect(const json_t *record, void *context)
+{
+	strings *reported = context;
+	const char *type = json_text(record, "type");
+	auto_free char *line = NULL;
+	if (text_equal(type, "finding"))
+		line = xformat("%s %s:%d %s %s", json_text(record, "rule"),
+			       json_text(record, "path"), (int)json_int(record, "line"),
+			       json_text(record, "severity"), json_text(record, "message"));
+	else if (text_equal(type, "dependency"))
+		line = xformat("dependency %s>%s %s", json_text(record, "from"),
+			       json_text(record, "to"), json_text(record, "change"));
+	else if (text_equal(type, "skipped"))
+		line = xformat("skipped %s %s %s", json_text(record, "path"),
+			       json_flag(record, "blocking") ? "blocking" : "listed",
+			       json_text(record, "reason"));
+	if (line && !strings_contain(reported, line))
+		strings_add(reported, line);
+}
+
+static void run_agents(struct scenario *scenario)
+{
+	const struct agent *agents[] = {&agent_bloat, &agent_architecture};
+	auto_error struct error err = {0};
+	auto_changeset struct changeset *set = NULL;
+	assert_int_equal(
+		changeset_from_samples(&set, scenario->files.items, scenario->files.len, &err), 0);
+	auto_json json_t *request =
+		json_pack("{s:o}", "settings", json_loads(scenario->settings, 0, NULL));
+	assert_non_null(request);
+	for (size_t i = 0; i < COUNT_OF(agents); i++) {
+		auto_job struct job job = job_start(request, set, collect, &scenario->reported);
+		assert_int_equal(job_run(&job, agents[i], &err), 0);
+	}
+}
+
+static bool matches(const char *expected, const char *reported)
+{
+	const char *detail = expected;
+	for (int i = 0; i < 3; i++)
+		detail = strchrnul(detail + (*detail == ' '), ' ');
+	return strncmp(expected, reported, (size_t)(detail - expected)) == 0 &&
+	       strstr(reported, detail + (*detail == ' '));
+}
+
+static size_t count_differences(struct scenario *scenario)
+{
+	size_t differences = 0;
+	vec_each (reported, &scenario->reported) {
+		const char **match = NULL;
+		vec_each (expected, &scenario->expected)
+			match = !match && *expected && matches(*expected, *reported) ? expected
+										     : match;
+		if (match)
+			*match = NULL;
+		else
+			print_error("unexpected: %s\n", *reported);
+		differences += !match;
+	}
+	vec_each (expected, &scenario->expected) {
+		if (*expected)
+			print_error("missing: %s\n", *expected);
+		differences += *expected != NULL;
+	}
+	return differences;
+}
+
+/* Cuts a piece out of a text, or puts a piece of it in another place. */
+static const char *damage(struct arena *arena, const char *text, unsigned *seed)
+{
+	size_t len = text ? strlen(text) : 0;
+	if (!len || rand_r(seed) % 2)
+		return text;
+	int at = (int)(rand_r(seed) % len), from = (int)(rand_r(seed) % len),
+	    size = rand_r(seed) % 8;
+	if (rand_r(seed) % 2)
+		return arena_format(arena, "%.*s%s", at, text,
+				    rand_r(seed) % 3 ? text + MIN_OF(len, (size_t)(at + size))
+						     : "");
+	return arena_format(arena, "%.*s%.*s%s", at, text, size, text + from, text + at);
+}
+
+/* Whatever the agents then report, they must finish, and the sanitisers must stay silent. */
+static void run_damaged(struct scenario *scenario)
+{
+	const char *setting = getenv("DAMAGE_ROUNDS");
+	int64_t rounds = DAMAGE_ROUNDS;
+	assert_true(!setting || text_to_int(setting, &rounds));
+	size_t bytes = scenario->files.len * sizeof(struct sample_file);
+	const struct sample_file *intact =
+		memcpy(arena_alloc(&scenario->arena, bytes), scenario->files.items, bytes);
+	for (unsigned round = 0, seed = 1; round < rounds; round++) {
+		for (size_t i = 0; i < scenario->files.len; i++) {
+			scenario->files.items[i].base =
+				damage(&scenario->arena, intact[i].base, &seed);
+			scenario->files.items[i].head =
+				damage(&scenario->arena, intact[i].head, &seed);
+		}
+		run_agents(scenario);
+	}
+}
+
+static void run_case(void **state)
+{
+	struct scenario scenario = {.settings = "{}"};
+	char *text = *state;
+	while (text && *text)
+		read_line(&scenario, strsep(&text, "\n"));
+	run_agents(&scenario);
+	size_t differences = count_differences(&scenario);
+	run_damaged(&scenario);
+	arena_release(&scenario.arena);
+	vec_release(&scenario.files);
+	vec_release(&scenario.expected);
+	strings_release(&scenario.reported);
+	assert_int_equal(differences, 0);
+}
+
+int main(void)
+{
+	glob_t paths = {0};
+	if (glob("tests/unit/agents/cases/*.txt", 0, NULL, &paths) != 0) {
+		print_error("no cases found; run from the root of the source tree\n");
+		return 1;
+	}
+	auto_error struct error err = {0};
+	auto_buf struct buf all = BUF_INIT(4 * MIB);
+	for (size_t i = 0; i < paths.gl_pathc; i++) {
+		buf_add_char(&all, '\n');
+		if (file_read(&all, paths.gl_pathv[i], &err) < 0)
+			return 1;
+	}
+	globfree(&paths);
+
+	auto_vec VEC(struct CMUnitTest) tests = {0};
+	for (char *next = strstr(all.data, "\n=== "); next;) {
+		char *body = next + strlen("\n=== ");
+		*next = '\0';
+		next = strstr(body, "\n=== ");
+		const char *name = strsep(&body, "\n");
+		vec_push(&tests, (struct CMUnitTest){.name = name,
+						     .test_func = run_case,
+						     .initial_state = body});
+	}
+	return _cmocka_run_group_tests("cases", tests.items, tests.len, NULL, NULL);
+}

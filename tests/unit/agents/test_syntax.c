@@ -1,0 +1,111 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "agents/lib/index/lexer.h"
+#include "agents/lib/syntax.h"
+
+static enum error_kind parse_outcome(const char *language, const char *text, size_t len)
+{
+	auto_error struct error err = {0};
+	auto_syntax struct syntax *syntax = NULL;
+	return syntax_parse(&syntax, language_named(language), text, len, &err) < 0 ? err.kind
+										    : ERR_NONE;
+}
+
+static enum error_kind parse_nested(int depth)
+{
+	auto_buf struct buf text = BUF_INIT(MIB);
+	for (int i = 0; i < 2 * depth; i++)
+		buf_add_char(&text, i < depth ? '[' : ']');
+	return parse_outcome("javascript", text.data, text.len);
+}
+
+static void refuses_huge_deep_and_broken_files(void **state)
+{
+	auto_free char *huge = memset(xmalloc(SYNTAX_MAX_BYTES + 1), ' ', SYNTAX_MAX_BYTES + 1);
+	assert_int_equal(parse_outcome("go", huge, SYNTAX_MAX_BYTES + 1), ERR_LIMIT);
+	assert_int_equal(parse_nested(SYNTAX_MAX_DEPTH - 10), ERR_NONE);
+	assert_int_equal(parse_nested(SYNTAX_MAX_DEPTH + 10), ERR_LIMIT);
+	const char *broken = ")))) ]]] }}} def def class )))",
+		   *blemished = "def f(x):\n    return x + 1\n\ny = = 2\nprint(f(y))\n";
+	assert_int_equal(parse_outcome("python", broken, strlen(broken)), ERR_INPUT);
+	assert_int_equal(parse_outcome("python", blemished, strlen(blemished)), ERR_NONE);
+	assert_int_equal(parse_outcome("ruby", "", 0), ERR_NONE);
+}
+
+static const char *detected(const char *path, const char *text)
+{
+	const struct language *language = language_detect(path, text, strlen(text));
+	return language ? language->name : "none";
+}
+
+static void recognises_languages(void **state)
+{
+	assert_string_equal(detected("a/b.tsx", ""), "tsx");
+	assert_string_equal(detected("bin/run", "#!/usr/bin/env -S X=1 python3.11 -u\n"), "python");
+	assert_string_equal(detected("a.h", "int f(void);\n"), "c");
+	assert_string_equal(detected("a.h", "#pragma once\nnamespace a {}\n"), "cpp");
+	assert_string_equal(detected("de.ts", "<?xml version=\"1.0\"?>"), "none");
+	assert_string_equal(language_unsupported("run", "#!/bin/sh\n", 10), "Shell");
+	assert_null(language_unsupported("notes.txt", "", 0));
+}
+
+static char *anchor_of_call(const char *text)
+{
+	auto_error struct error err = {0};
+	auto_syntax struct syntax *syntax = NULL;
+	assert_int_equal(
+		syntax_parse(&syntax, language_named("javascript"), text, strlen(text), &err), 0);
+	uint32_t at = (uint32_t)(strstr(text, "run(") - text);
+	TSNode call = ts_node_named_descendant_for_byte_range(syntax->root, at, at + 4);
+	auto_free char *symbol = syntax_symbol(syntax, call);
+	auto_free char *tokens = syntax_tokens(syntax, call);
+	return xformat("%s|%s", symbol, tokens);
+}
+
+static void anchors_survive_reformatting(void **state)
+{
+	auto_free char *plain = anchor_of_call("class A { b() { run('x', y); } }");
+	auto_free char *spread = anchor_of_call(
+		"\n\nclass A {\n  b() {\n    run(\n      \"x\", // why\n      y,\n    )\n  }\n}\n");
+	assert_string_equal(plain, "A.b|run ( \" x \" y )");
+	assert_string_equal(spread, plain);
+}
+
+static void assert_names(enum family family, const char *text, const char *expected)
+{
+	auto_tokens struct tokens tokens = {0};
+	auto_buf struct buf names = BUF_INIT(KIB);
+	lex(&tokens, family, text, strlen(text));
+	tokens_each (token, &tokens)
+		if (token->kind == TOKEN_NAME)
+			buf_printf(&names, "%.*s@%u ", (int)token->len, token->text, token->line);
+	assert_string_equal(buf_text(&names), expected);
+}
+
+static void lexer_sees_through_literals(void **state)
+{
+	assert_names(FAMILY_PYTHON, "a = r'''x\n'y''' # z\nb", "a@1 b@3 ");
+	assert_names(FAMILY_JAVASCRIPT, "a = /['x]/; b / c / `${`}`}\n`;\xc2\xa0n",
+		     "a@1 b@1 c@1 n@2 ");
+	assert_names(FAMILY_GO, "a `x\\` b", "a@1 b@1 ");
+	assert_names(FAMILY_C, "a R\"q(x)\" y)q\" 1'000 b", "a@1 b@1 ");
+	assert_names(FAMILY_RUST, "a<'l> r#\"x\"y\"# /* /* z */ w */ 'c' b", "a@1 l@1 b@1 ");
+	assert_names(FAMILY_RUBY, "a(<<~T, b)\n x'\n T\nc %w[y z] \"#{\"}\"}\" d",
+		     "a@1 b@1 c@4 d@4 ");
+	assert_names(FAMILY_PHP, "x' <?php $a; // y ?> z' <?= $b", "$a@1 $b@1 ");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(refuses_huge_deep_and_broken_files),
+		cmocka_unit_test(recognises_languages),
+		cmocka_unit_test(anchors_survive_reformatting),
+		cmocka_unit_test(lexer_sees_through_literals),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,93 @@
+/* Every request of the Firecracker backend, against a strict stand-in. With TEST_SANDBOX_BACKEND
+ * set to firecracker the same tests run on the real one, which shows that the two agree. */
+#include <fcntl.h>
+
+#include "base/text.h"
+#include "sandbox/backend/firecracker_api.h"
+#include "sandbox/internal.h"
+#include "tests/unit/sandbox_fixture.h"
+
+static int set_up(void **state)
+{
+	struct sandbox_fixture *fixture = *state = fixture_prepare("workload");
+	if (fixture->options.backend != SANDBOX_FIRECRACKER) {
+		fixture->options.backend = SANDBOX_FIRECRACKER;
+		fixture->options.firecracker = fixture->stand_in;
+	}
+	fixture_open(fixture);
+	return 0;
+}
+
+static void it_boots_clones_pauses_and_resumes(void **state)
+{
+	static const uint8_t key[SANDBOX_KEY_BYTES] = {0};
+	struct sandbox_fixture *fixture = *state;
+	auto_error struct error err = {0};
+	auto_free char *path = xformat("%s/snapshot", fixture->dir);
+	struct sandbox_snapshot snapshot = {.path = path, .key = key, .owner = "main/acme/shop/7"};
+	fixture->policy.limits.scratch_mib = 8;
+	fixture->spec.resume = &snapshot;
+	for (int push = 0; push < 2; push++) {
+		CLEANUP(sandbox_destroy) struct sandbox *sandbox = fixture_create(fixture);
+		assert_string_equal(sandbox_info(sandbox)->backend, "firecracker");
+		assert_int_equal(sandbox_info(sandbox)->resumed, push == 1);
+		auto_json json_t *seen =
+			fixture_describe(sandbox, "{'do': 'describe', 'note': 'kept'}");
+		assert_string_equal(json_text(seen, "pack"), "the pack");
+		assert_string_equal(json_text(seen, "delta"), push ? "the next" : "the delta");
+		assert_string_equal(json_text(seen, "cache"), push ? "kept" : "");
+		if (push == 0)
+			assert_done(sandbox_pause(sandbox, &snapshot, NULL, &err), &err);
+		close(fixture->spec.delta_fd);
+		fixture->spec.delta_fd = fixture_drive(fixture, "the next", 0);
+	}
+}
+
+static void a_wrong_request_is_refused_with_its_reason(void **state)
+{
+	static const char *const requests[][4] = {
+		{"PATCH", "/vm", "{\"state\": \"Resumed\", \"colour\": 1}",
+		 "unknown field `colour`"},
+		{"PATCH", "/vm", "{}", "missing field `state`"},
+		{"PATCH", "/drives/pack", "{\"drive_id\": \"delta\", \"path_on_host\": \"/5\"}",
+		 "does not match"},
+		{"PATCH", "/drives/pack", "{\"drive_id\": \"pack\", \"path_on_host\": \"/absent\"}",
+		 "No such file"},
+		{"PUT", "/machine-config", "{\"vcpu_count\": 1, \"mem_size_mib\": 256}",
+		 "not supported"},
+		{"PUT", "/network", "{}", "Invalid request method and/or path"},
+	};
+	CLEANUP(sandbox_destroy) struct sandbox *sandbox = fixture_create(*state);
+	struct vm_plan plan = sandbox_plan(sandbox, NULL);
+	for (size_t i = 0; i < COUNT_OF(requests); i++) {
+		auto_error struct error err = {0};
+		json_t *body = json_loads(requests[i][2], 0, NULL);
+		assert_int_equal(firecracker_call(&sandbox->vm, &plan, requests[i][0],
+						  requests[i][1], body, &err),
+				 -1);
+		assert_contains(err.message, requests[i][3]);
+	}
+}
+
+static void a_link_in_the_exchange_folder_is_not_followed(void **state)
+{
+	struct sandbox_fixture *fixture = *state;
+	CLEANUP(sandbox_destroy) struct sandbox *sandbox = fixture_create(fixture);
+	auto_error struct error err = {0};
+	auto_close int fd = -1;
+	assert_int_equal(symlinkat(fixture->stand_in, sandbox->vm.exchange, "memory"), 0);
+	assert_int_equal(firecracker_open_output(&fd, &sandbox->vm, "memory", &err), -1);
+}
+
+#define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, fixture_tear_down)
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(it_boots_clones_pauses_and_resumes),
+		TEST(a_wrong_request_is_refused_with_its_reason),
+		TEST(a_link_in_the_exchange_folder_is_not_followed),
+	};
+	fixture_start_launcher(argc, argv);
+	return fixture_run_tests(tests, argc, argv);
+}
