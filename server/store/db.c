@@ -1,3 +1,4 @@
+#include "base/json_quick.h"
 #include "base/text.h"
 #include "server/store/db_driver.h"
 
@@ -65,6 +66,13 @@ int db_exec(struct db *db, const char *sql, struct db_args args, struct error *e
 	return db_each(db, sql, args, ignore_row, NULL, err);
 }
 
+static json_t *parse_column(const json_t *column)
+{
+	const char *text = json_string_value(column);
+	json_t *quick = json_quick_load(text, json_string_length(column));
+	return quick ? quick : json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+}
+
 static int collect_row(json_t *stored, void *rows, struct error *err)
 {
 	json_t *row = json_object();
@@ -76,10 +84,7 @@ static int collect_row(json_t *stored, void *rows, struct error *err)
 			json_object_set(row, column, value);
 			continue;
 		}
-		json_t *parsed = json_is_string(value)
-					 ? json_loads(json_string_value(value),
-						      JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL)
-					 : json_null();
+		json_t *parsed = json_is_string(value) ? parse_column(value) : json_null();
 		if (!parsed)
 			return error_set(err, ERR_SYSTEM, "the database holds malformed JSON in %s",
 					 column);
