@@ -105,8 +105,8 @@ static int sweep(struct workspaces *all, struct db *db, int64_t review, struct e
 		int64_t needed = workspace->users || (review && review != workspace->review);
 		if (!needed &&
 		    db_integer(&needed, db,
-			       "SELECT COUNT(*) FROM steps WHERE review_id = $1 AND generation = "
-			       "$2 AND state IN ('ready', 'running') AND name <> 'publish'",
+			       "SELECT 1 FROM steps WHERE review_id = $1 AND generation = $2"
+			       " AND state IN ('ready', 'running') AND name <> 'publish' LIMIT 1",
 			       ARGS(workspace->review, workspace->generation), err) < 0)
 			return -1;
 		if (needed)
