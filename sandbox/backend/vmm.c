@@ -59,6 +59,7 @@ static char *describe_confinement(const struct vm *vm, const struct vm_plan *pla
 	json_set_flag(request, "kvm", plan->platform->kvm);
 	json_set_flag(request, "namespaces", plan->platform->namespaces);
 	json_set_flag(request, "jailed", is_jailed(plan, command));
+	json_set_flag(request, "yield_cpu", plan->platform->options->yield_cpu);
 	json_set_text(request, "cgroup", vm->cgroup);
 	json_set_int(request, "exchange_bytes", command->exchange ? exchange_bytes(plan) : 0);
 	json_set_int(request, "address_bytes", memory + OWN_ADDRESS_BYTES);

@@ -131,6 +131,7 @@ static int open_sandboxes(struct service *service, struct error *err)
 {
 	const char *cache_dir = json_text(service->settings, "cache_dir");
 	sandbox_settings_load(&service->sandbox, service->settings, cache_dir);
+	service->sandbox.options.yield_cpu = true;
 	service->sandbox.options.launcher = service->host.launcher;
 	service->sandbox.options.callbacks = (struct sandbox_callbacks){
 		.context = service, .event = on_sandbox_event, .secret = read_secret};

@@ -1,6 +1,7 @@
 /* What a VMM can reach on the host. */
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "base/confine.h"
@@ -195,6 +196,19 @@ static void a_real_vmm_has_a_cgroup_or_the_host_says_not(void **state)
 	assert_int_equal(access(cgroup, F_OK), -1);
 }
 
+static void a_services_vmm_gives_way_to_it(void **state)
+{
+	struct sandbox_fixture *fixture = *state;
+	fixture->host->options.yield_cpu = true;
+	CLEANUP(sandbox_destroy) struct sandbox *sandbox = fixture_create(fixture);
+	assert_int_equal(getpriority(PRIO_PROCESS, (id_t)fixture_find_vmm()),
+			 MIN_OF(getpriority(PRIO_PROCESS, 0) + 5, 19));
+	if (sandbox->vm.cgroup) {
+		auto_free char *weight = read_text(sandbox->vm.cgroup, "cpu.weight");
+		assert_string_equal(weight, "33\n");
+	}
+}
+
 static void qemu_also_runs_without_namespaces(void **state)
 {
 	struct sandbox_fixture *fixture = *state;
@@ -223,6 +237,7 @@ int main(int argc, char **argv)
 		IN_A_VM(without_namespaces_landlock_denies_them),
 		IN_A_VM(a_real_vmm_is_confined),
 		IN_A_VM(a_real_vmm_has_a_cgroup_or_the_host_says_not),
+		IN_A_VM(a_services_vmm_gives_way_to_it),
 		IN_A_VM(qemu_also_runs_without_namespaces),
 		IN_A_VM(a_named_cgroup_must_work),
 	};
