@@ -1,5 +1,5 @@
 /* A quicker way to the value that jansson would give, whose lexer takes a call for each byte. It is
- * for what every webhook reads: its signed body, the vault and the database. */
+ * for signed webhooks, forges' answers, the vault and the database. */
 #pragma once
 #include "base/json.h"
 

@@ -40,7 +40,7 @@ struct sandbox_options {
 	enum sandbox_backend backend;
 	bool allow_emulation;
 	bool trust_code; /* `review --trust-code`, and nothing else: the local backend's guard */
-	bool yield_cpu;  /* VMMs give way to this process, so busy guests delay no webhook */
+	bool yield_cpu;  /* VMMs ask for a smaller share of the processors */
 	struct launcher *launcher;
 	const char *image_dir;    /* vmlinux, initrd and agent; NULL: beside this executable */
 	const char *template_dir; /* a cache that processes may share; made if absent */
