@@ -80,6 +80,8 @@ json_t *finding_to_json(const struct finding *finding)
 		      FINDING_MAX_ANCHOR_BYTES);
 	if (finding->masked)
 		json_set_int(record, "mask_from", finding->mask_from);
+	if (finding->waived)
+		json_set_flag(record, "waived", true);
 	return record;
 }
 
@@ -183,6 +185,7 @@ int finding_from_json(struct finding *out, const json_t *record, struct error *e
 				 : read_text(&reader, "tokens", FINDING_MAX_ANCHOR_BYTES);
 	finding.masked = !is_absent(&reader, "mask_from");
 	finding.mask_from = finding.masked ? read_number(&reader, "mask_from", 0) : 0;
+	finding.waived = json_flag(record, "waived");
 	read_evidence(&reader, &finding);
 	if (reader.bad_key)
 		return error_set(err, ERR_INPUT, "a finding's \"%s\" is missing or invalid",

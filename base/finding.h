@@ -73,6 +73,9 @@ struct finding {
 	 */
 	bool masked;
 	uint32_t mask_from;
+	/* Another tool's mark, which the change itself adds, would silence it. The host lists that,
+	 * and reports the finding only if it is severe enough to gate. */
+	bool waived;
 };
 
 const char *severity_name(enum severity severity);

@@ -2,6 +2,7 @@
  * removes. A new public definition is left alone: its users may be on their way. */
 #include "agents/bloat/checks.h"
 #include "agents/bloat/liveness.h"
+#include "agents/bloat/waiver.h"
 #include "agents/lib/index/mentions.h"
 
 /* A name in more files than this is not looked for among the unchanged ones. */
@@ -117,7 +118,8 @@ static void consider(struct search *search, struct source *file,
 	bool is_counted =
 		definition->kind == DEFINITION_FUNCTION ||
 		(definition->kind == DEFINITION_TYPE && loss && !source_is(file, FAMILY_C));
-	if (!is_counted || (!loss && !is_new) || definition_is_entry_point(file, definition, loss))
+	if (!is_counted || (!loss && !is_new) ||
+	    definition_is_entry_point(file, definition, loss) || definitions_waiver(file) == WAIVED)
 		return;
 	if (!definition_is_named(file, definition, &(sources){0})) {
 		vec_push(&search->candidates,
@@ -182,6 +184,7 @@ static void report(struct search *search, const struct candidate *candidate)
 		finding.message = xformat("`%s` is added, but nothing uses it.", title);
 	finding.fix = xstrdup(definition ? "Remove it, or use it."
 					 : "Delete the file, or import it again.");
+	finding.waived = definition && definitions_waiver(candidate->file) == WAIVED_BY_CHANGE;
 	remark_send(search->index, &finding);
 }
 

@@ -112,8 +112,7 @@ static bool may_be_built(struct source *file, const char *name)
 	if (source_is(file, FAMILY_C))
 		return may_be_pasted(file, name);
 	if (source_is(file, FAMILY_RUST))
-		return strstr(source_text(file), "allow(dead_code") ||
-		       strstr(source_text(file), "allow(unused");
+		return false;
 	tokens_each (token, source_tokens(file)) {
 		const char *content = NULL;
 		size_t len = token->kind == TOKEN_STRING ? token_unquote(token, &content) : 0,

@@ -1,6 +1,7 @@
 #include <ctype.h>
 
 #include "agents/bloat/checks.h"
+#include "agents/bloat/waiver.h"
 #include "agents/lib/index/mentions.h"
 
 /* A Rust trait is used without being named, so other crates' capitalised names are left alone. */
@@ -13,6 +14,7 @@ struct suspect {
 	struct source *file;
 	struct import *import;
 	const char *local;
+	enum waiver waiver;
 };
 
 static void add_words(struct map *used, const char *text, size_t len)
@@ -24,11 +26,6 @@ static void add_words(struct map *used, const char *text, size_t len)
 			map_insert(used, word, (size_t)(text - word));
 		word = text + 1;
 	}
-}
-
-static bool holds(const struct token *token, const char *text)
-{
-	return memmem(token->text, token->len, text, strlen(text));
 }
 
 static bool reads_as_prose(const struct token *string)
@@ -46,19 +43,19 @@ static bool string_may_use_names(enum family family, const struct token *string)
 	if (string->interpolates)
 		return true;
 	if (family == FAMILY_PYTHON)
-		return !reads_as_prose(string) || holds(string, ">>>");
-	return family != FAMILY_GO && (holds(string, "{") || holds(string, "<"));
+		return !reads_as_prose(string) || token_holds(string, ">>>");
+	return family != FAMILY_GO && (token_holds(string, "{") || token_holds(string, "<"));
 }
 
 static bool comment_may_use_names(enum family family, const struct token *comment)
 {
 	if (family == FAMILY_PYTHON)
-		return holds(comment, "type:");
+		return token_holds(comment, "type:");
 	/* The rest of a URL in JSX text. */
 	if (family == FAMILY_JAVASCRIPT && !comment->starts_line && comment->text[-1] == ':')
 		return true;
-	return family != FAMILY_GO &&
-	       (holds(comment, "/**") || holds(comment, "///") || holds(comment, "@"));
+	return family != FAMILY_GO && (token_holds(comment, "/**") || token_holds(comment, "///") ||
+				       token_holds(comment, "@"));
 }
 
 static void collect_used(struct source *file, struct map *used)
@@ -152,23 +149,6 @@ static const char *required_name(struct source *file, struct import *import)
 	}
 }
 
-static bool is_excused(struct source *file, const struct import *import)
-{
-	vec_each (comment, &source_tokens(file)->comments) {
-		bool near = comment->line + 1 >= import->first_line &&
-			    comment->line <= import->last_line;
-		bool waives = holds(comment, "noqa") || holds(comment, "unused") ||
-			      holds(comment, "eslint-disable") || holds(comment, "NOPMD");
-		/* The host handles its own suppressions, and needs the finding for that. */
-		if (waives && !holds(comment, "bulkhead:") &&
-		    (near || holds(comment, ": noqa") ||
-		     (comment->starts_line && holds(comment, "disable") &&
-		      !holds(comment, "-line"))))
-			return true;
-	}
-	return false;
-}
-
 /* Files that import in order to pass names on. */
 static bool passes_imports_on(struct source *file)
 {
@@ -180,7 +160,7 @@ static bool passes_imports_on(struct source *file)
 	bool has_children = false;
 	vec_each (import, source_imports(file))
 		has_children |= (import->flags & IMPORT_BY_FILE) != 0;
-	return has_children || strstr(source_text(file), "allow(unused");
+	return has_children;
 }
 
 typedef VEC(struct suspect) suspects;
@@ -197,8 +177,9 @@ static void find_unused(struct source *file, suspects *out)
 			import->local && map_find(&used, import->local, strlen(import->local))
 				? NULL
 				: required_name(file, import);
-		if (local && !map_find(&used, local, strlen(local)) && !is_excused(file, import))
-			vec_push(out, (struct suspect){file, import, local});
+		if (local && !map_find(&used, local, strlen(local)))
+			vec_push(out, (struct suspect){file, import, local,
+						       import_waiver(file, import)});
 	}
 }
 
@@ -211,10 +192,13 @@ static void find_newly_unused(struct source *file, suspects *out)
 		find_unused(old, &before);
 	auto_map struct map known = {0};
 	vec_each (suspect, &before)
-		map_put(&known, suspect->local, file);
-	vec_each (suspect, &now)
-		if (!map_get(&known, suspect->local))
+		map_put(&known, suspect->local, suspect);
+	vec_each (suspect, &now) {
+		const struct suspect *was = map_get(&known, suspect->local);
+		bool loses_waiver = was && was->waiver == WAIVED && suspect->waiver == NOT_WAIVED;
+		if (suspect->waiver != WAIVED && (!was || loses_waiver))
 			vec_push(out, *suspect);
+	}
 }
 
 /* Any Python module's imports can be imported from it, or patched there by a test. */
@@ -260,6 +244,7 @@ static void report(struct index *index, const struct suspect *suspect)
 			"This change removes the last use of `%s`, which is still imported.",
 			suspect->local);
 	finding.fix = xstrdup("Remove the import.");
+	finding.waived = suspect->waiver == WAIVED_BY_CHANGE;
 	if (import->first_line == import->last_line && stands_alone(suspect))
 		finding.suggestion = xstrdup("");
 	remark_send(index, &finding);

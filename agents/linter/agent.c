@@ -1,9 +1,11 @@
 /* Runs the operator's command, the job's "linter", on the changed files of the base and of the
- * head. The host subtracts what the base already had. */
+ * head. The host subtracts what the base already had. Where the change adds a comment that silences
+ * the linter, a third pass runs with that comment spoilt. */
 #include <ctype.h>
 
 #include "agents/lib/job.h"
 #include "agents/linter/diagnostics.h"
+#include "agents/linter/marks.h"
 #include "base/command_link.h"
 #include "base/text.h"
 
@@ -18,6 +20,9 @@ struct pass {
 	const json_t *linter;
 	enum tree tree;
 	bool added_lines_only; /* the base could not be linted */
+	bool unmarked;         /* the marks that the change adds are spoilt */
+	struct map marked;     /* the paths that have such marks */
+	struct map found;      /* on the head, by rule, line and path */
 	const struct tree_file *cached;
 	char *text;
 };
@@ -106,6 +111,8 @@ static bool is_config(const struct pass *pass, const struct tree_file *file)
 static const struct tree_file *subject(const struct pass *pass, const struct change *change)
 {
 	const struct tree_file *file = candidate(pass, change);
+	if (pass->unmarked && file && !map_get(&pass->marked, file->path))
+		return NULL;
 	return is_config(pass, file) ? NULL : file;
 }
 
@@ -119,22 +126,36 @@ static void list_changed_config(const struct pass *pass)
 			job_skip(pass->job, pass->job->changes[i].path, false, reason);
 }
 
-/* The line without its white space. */
+static int read_text(struct pass *pass, const struct tree_file *file, struct error *err)
+{
+	if (pass->cached == file)
+		return 0;
+	free(STEAL(pass->text));
+	pass->cached = NULL;
+	if (changeset_read(pass->job->set, file, &pass->text, err) < 0)
+		return -1;
+	pass->cached = file;
+	return 0;
+}
+
+static struct mark next_mark(const struct pass *pass, const char *line, struct mark after)
+{
+	return mark_find(json_at(pass->linter, "marks"), line, after);
+}
+
+/* The line without its white space. A spoilt mark is left out, so marking an old flaw is not new.
+ */
 static int anchor_tokens(char **out, struct pass *pass, const struct tree_file *file, uint32_t line,
 			 struct error *err)
 {
-	if (pass->cached != file) {
-		free(STEAL(pass->text));
-		pass->cached = NULL;
-		if (changeset_read(pass->job->set, file, &pass->text, err) < 0)
-			return -1;
-		pass->cached = file;
-	}
+	if (read_text(pass, file, err) < 0)
+		return -1;
 	const char *next = pass->text;
 	for (const char *end; line > 1 && (end = strchr(next, '\n')); line--)
 		next = end + 1;
 	auto_buf struct buf tokens = BUF_INIT(FINDING_MAX_ANCHOR_BYTES / 4);
-	for (; *next && *next != '\n'; next++)
+	const char *mark = pass->unmarked ? next_mark(pass, next, (struct mark){0}).comment : NULL;
+	for (; *next && *next != '\n' && next != mark; next++)
 		if (!isspace((unsigned char)*next))
 			buf_add_char(&tokens, *next);
 	*out = utf8_clean(buf_text(&tokens), tokens.len);
@@ -147,6 +168,17 @@ static char *rule_name(const char *agent, const char *id)
 	for (char *c = rule + strlen(agent) + 1; *c; c++)
 		*c = isalnum((unsigned char)*c) ? (char)tolower(*c) : '-';
 	return rule;
+}
+
+/* False for what the head showed before its marks were spoilt. */
+static bool is_news(struct pass *pass, const struct finding *finding)
+{
+	auto_free char *key = xformat("%s %u %s", finding->rule, finding->line, finding->path);
+	if (pass->unmarked)
+		return !map_get(&pass->found, key);
+	if (pass->tree == TREE_HEAD)
+		map_put(&pass->found, key, pass);
+	return true;
 }
 
 static int report(void *context, const struct diagnostic *found, struct error *err)
@@ -175,11 +207,13 @@ static int report(void *context, const struct diagnostic *found, struct error *e
 			xstrdup(found->message && *found->message ? found->message
 								  : "The linter gave no message."),
 		.symbol = xstrdup(""),
+		.waived = pass->unmarked,
 	};
 	finding.end_line = (uint32_t)MAX_OF(finding.line, MIN_OF(found->end_line, file->lines));
 	if (anchor_tokens(&finding.tokens, pass, file, finding.line, err) < 0)
 		return -1;
-	if (!pass->added_lines_only || change_adds(change, finding.line, finding.end_line))
+	if (is_news(pass, &finding) &&
+	    (!pass->added_lines_only || change_adds(change, finding.line, finding.end_line)))
 		job_report(pass->job, &finding);
 	return 0;
 }
@@ -215,7 +249,7 @@ static int lint_batch(struct pass *pass, const struct buf *arguments, struct err
 static int lint(struct pass *pass, struct error *err)
 {
 	auto_buf struct buf arguments = BUF_INIT(MAX_SCRIPT_BYTES);
-	bool checked_out = false;
+	bool checked_out = pass->unmarked;
 	for (size_t i = 0; i < pass->job->change_count; i++) {
 		const struct tree_file *file = subject(pass, &pass->job->changes[i]);
 		if (file) {
@@ -234,6 +268,59 @@ static int lint(struct pass *pass, struct error *err)
 	return 0;
 }
 
+static int run_edits(const struct pass *pass, struct buf *script, struct error *err)
+{
+	auto_buf struct buf output = BUF_INIT(KIB);
+	auto_json json_t *result = NULL;
+	if (script->len && run(pass, script, false, &output, &result, err) < 0)
+		return -1;
+	if (json_int(result, "status"))
+		return error_set(err, ERR_INPUT,
+				 "the comments that silence it cannot be set aside");
+	buf_truncate(script, 0);
+	return 0;
+}
+
+/* Overwrites each mark's first letter, which moves no line or column. */
+static int spoil_marks(struct pass *pass, const struct change *change, struct buf *script,
+		       struct error *err)
+{
+	if (read_text(pass, change->new_file, err) < 0)
+		return -1;
+	uint32_t number = 1;
+	for (const char *line = pass->text; *line; number++) {
+		for (struct mark mark = next_mark(pass, line, (struct mark){0});
+		     mark.word && change_adds(change, number, number);
+		     mark = next_mark(pass, line, mark)) {
+			map_put(&pass->marked, change->path, pass);
+			buf_printf(script, "printf %c | dd bs=1 seek=%td conv=notrunc of=./",
+				   tolower((unsigned char)*mark.word) == 'x' ? 'y' : 'x',
+				   mark.word - pass->text);
+			command_add_word(script, change->path);
+			buf_add_text(script, " 2>/dev/null || exit\n");
+			if (script->len >= BATCH_BYTES && run_edits(pass, script, err) < 0)
+				return -1;
+		}
+		line = strchrnul(line, '\n');
+		line += *line == '\n';
+	}
+	return 0;
+}
+
+static int lint_unmarked(struct pass *pass, struct error *err)
+{
+	auto_buf struct buf script = BUF_INIT(MAX_SCRIPT_BYTES);
+	if (changeset_info(pass->job->set)->empty_base)
+		return 0;
+	for (size_t i = 0; i < pass->job->change_count; i++) {
+		const struct change *change = &pass->job->changes[i];
+		if (subject(pass, change) && spoil_marks(pass, change, &script, err) < 0)
+			return -1;
+	}
+	pass->unmarked = true;
+	return run_edits(pass, &script, err) < 0 ? -1 : lint(pass, err);
+}
+
 static int review(struct job *job, struct error *err)
 {
 	auto_error struct error on_base = {0};
@@ -242,8 +329,10 @@ static int review(struct job *job, struct error *err)
 	pass.added_lines_only = lint(&pass, &on_base) < 0;
 	pass.tree = TREE_HEAD;
 	list_changed_config(&pass);
-	int result = lint(&pass, err);
+	int result = lint(&pass, err) < 0 ? -1 : lint_unmarked(&pass, err);
 	free(pass.text);
+	map_release(&pass.marked);
+	map_release(&pass.found);
 	return result;
 }
 

@@ -134,6 +134,7 @@ int reviewer_run(struct report **out, struct reviewer *reviewer, struct git_requ
 	auto_json json_t *fetched = NULL;
 	request.cancel = reviewer->interrupt;
 	subject.agents = reviewer->agents;
+	subject.fail_on = reviewer->never_fail ? NULL : severity_name(reviewer->fail_on);
 	if (review_fetch(&fetched, &reviewer->host, request, err) < 0)
 		return -1;
 	if (request.all)

@@ -119,8 +119,17 @@ static void quote_code(struct reported_finding *reported, struct sources *source
 	}
 }
 
+static enum severity gating_severity(const json_t *plan)
+{
+	enum severity severity = SEVERITY_HIGH;
+	severity_parse(
+		json_text_or(plan, "fail_on", json_text_or(plan, "settings.gate.severity", "")),
+		&severity);
+	return severity;
+}
+
 /* Applies the settings and the comments in the code. False if the finding is not to be reported. */
-static bool dress(struct reported_finding *reported, struct sources *sources,
+static bool dress(struct report *report, struct reported_finding *reported, struct sources *sources,
 		  const json_t *settings, const json_t *plan)
 {
 	struct finding *finding = &reported->finding;
@@ -132,8 +141,13 @@ static bool dress(struct reported_finding *reported, struct sources *sources,
 	enum silence silence = rule.locked ? NOT_SILENCED : suppress_check(sources, file, finding);
 	if (silence == SILENCED)
 		return false;
+	if (finding->waived) {
+		suppress_list_waived(report, finding);
+		if (rule.severity < gating_severity(plan))
+			return false;
+	}
 	finding->severity = rule.severity;
-	reported->suppressed = silence == SILENCED_BY_CHANGE;
+	reported->suppressed = silence == SILENCED_BY_CHANGE || finding->waived;
 	reported->summary_only = rule.summary_only || rule.severity == SEVERITY_LOW;
 	reported->placement = place_finding(sources->set, finding);
 	quote_code(reported, sources, file);
@@ -198,9 +212,10 @@ struct report *consolidate(struct changeset *set, const json_t *settings, const 
 	auto_sources struct sources sources = {.set = set};
 	take_results(report, &sources, plan, results);
 	identity_keep_new(report, set);
+	suppress_list_added(report, &sources);
 	size_t kept = 0;
 	vec_each (reported, &report->findings) {
-		if (dress(reported, &sources, settings, plan))
+		if (dress(report, reported, &sources, settings, plan))
 			report->findings.items[kept++] = *reported;
 		else
 			reported_finding_release(reported);
@@ -209,7 +224,6 @@ struct report *consolidate(struct changeset *set, const json_t *settings, const 
 	rank_and_merge(report);
 	model_text_add(report, &sources, results);
 
-	suppress_list_added(report, &sources);
 	coverage_list(report, set, results);
 	report->status = judge(report);
 	return report;

@@ -119,6 +119,7 @@ int review_plan(json_t **plan, const struct review_host *host, const struct revi
 	json_set_text(*plan, "forge", subject->forge);
 	json_set_text(*plan, "repository", subject->repository);
 	json_set_text(*plan, "repository_url", subject->repository_url);
+	json_set_text(*plan, "fail_on", subject->fail_on);
 	json_set_flag(*plan, "trusted", subject->trusted);
 	/* The local backend runs no commands. */
 	if (!subject->agents && !host->trust_code)

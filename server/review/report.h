@@ -76,7 +76,7 @@ struct dependency {
 struct suppression {
 	char *path;
 	uint32_t line;
-	char *kind; /* "ignore" for a `bulkhead: ignore` comment, or "generated" */
+	char *kind; /* "ignore" for a comment, ours or another tool's, or "generated" */
 	char *rule; /* with "ignore", else NULL */
 };
 

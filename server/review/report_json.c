@@ -24,6 +24,7 @@ static json_t *reported_to_json(const struct reported_finding *reported)
 	json_object_del(object, "type");
 	json_object_del(object, "tokens");
 	json_object_del(object, "mask_from");
+	json_object_del(object, "waived");
 	json_each (step, json_at(object, "evidence"))
 		if (step_index < reported->evidence_code.len)
 			json_set_text(step, "code", reported->evidence_code.items[step_index]);

@@ -26,6 +26,7 @@ struct review_subject {
 	/* An earlier plan's "repository_settings", in force while the target's file is broken. */
 	const json_t *last_valid_settings;
 	const json_t *agents; /* names to run instead of those in the settings, or NULL */
+	const char *fail_on;  /* the severity that gates, in place of the settings', or NULL */
 };
 
 /* The request's cache folder and limits come from the settings. *fetched has "target_id", "base_id"

@@ -145,3 +145,13 @@ void suppress_list_added(struct report *report, struct sources *sources)
 		if (file_is_text(changes[i].new_file) && changes[i].edit_count)
 			list_in_file(report, sources, &changes[i]);
 }
+
+void suppress_list_waived(struct report *report, const struct finding *finding)
+{
+	vec_each (listed, &report->suppressions)
+		if (text_equal(listed->path, finding->path) &&
+		    (!listed->rule ||
+		     (listed->line == finding->line && text_equal(listed->rule, finding->rule))))
+			return;
+	list(report, finding->path, finding->line, "ignore", finding->rule);
+}

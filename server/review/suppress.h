@@ -14,3 +14,5 @@ enum silence {
 enum silence suppress_check(struct sources *sources, const struct tree_file *file,
 			    const struct finding *finding);
 void suppress_list_added(struct report *report, struct sources *sources);
+/* Call it after suppress_list_added, which may already have listed the cause. */
+void suppress_list_waived(struct report *report, const struct finding *finding);

@@ -64,6 +64,11 @@ static inline bool token_is_any(const struct token *token, const char *words)
 	return token->len && words_contain_n(words, token->text, token->len);
 }
 
+static inline bool token_holds(const struct token *token, const char *text)
+{
+	return memmem(token->text, token->len, text, strlen(text));
+}
+
 static inline bool token_is_word(const struct token *token)
 {
 	return token->kind == TOKEN_NAME || token->kind == TOKEN_KEYWORD;

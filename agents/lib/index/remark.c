@@ -18,11 +18,22 @@ struct finding remark(const char *rule, enum severity severity, const struct sou
 	};
 }
 
+static bool is_first_of_its_kind(struct index *index, const struct finding *finding)
+{
+	auto_free char *key =
+		xformat("remark:%s %d %s", finding->rule, finding->severity, finding->path);
+	bool is_first = !map_get(&index->head.memo, key);
+	map_put(&index->head.memo, key, index);
+	return is_first;
+}
+
 void remark_send(struct index *index, struct finding *finding)
 {
 	struct source *source = view_find(&index->head, finding->path);
-	bool believed = (source->traits & TRAIT_CLAIMS_GENERATED) && !source_counterpart(source);
-	if (!believed || text_starts_with(finding->rule, "architecture/"))
+	bool believed = (source->traits & TRAIT_CLAIMS_GENERATED) && !source_counterpart(source) &&
+			text_starts_with(finding->rule, "bloat/");
+	finding->waived |= believed;
+	if (!believed || is_first_of_its_kind(index, finding))
 		job_report(index->job, finding);
 	finding_release(finding);
 }

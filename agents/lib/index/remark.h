@@ -6,6 +6,6 @@
  * what it is about, and is its anchor. */
 struct finding remark(const char *rule, enum severity severity, const struct source *source,
 		      uint32_t line, uint32_t end_line, const char *subject);
-/* Reports and releases it. For bloat, which is below the default gate, a new file that calls itself
- * generated is believed. */
+/* Reports and releases it. In a new file that calls itself generated, bloat is waived, and
+ * one finding of each kind is enough to gate. */
 void remark_send(struct index *index, struct finding *finding);

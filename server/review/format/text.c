@@ -89,9 +89,9 @@ static void write_finding(const struct page *page, const struct reported_finding
 	if (finding->side == SIDE_COMMIT)
 		write_labelled(page, "in the earlier commit", finding->commit);
 	if (reported->suppressed)
-		write_labelled(
-			page, "note",
-			"the change adds a comment to ignore this, which counts once it is merged");
+		write_labelled(page, "note",
+			       "the change adds a mark that silences this, which counts once it is "
+			       "merged");
 	if (reported->doubt)
 		write_labelled(page, "a model doubts this", reported->doubt);
 	if (finding->fix)

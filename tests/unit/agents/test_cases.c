@@ -2,7 +2,7 @@
  *
  *	=== the case's name
  *	settings {"layers": ...}
- *	expect RULE PATH:LINE SEVERITY[ part of the message]
+ *	expect RULE PATH:LINE [waived-]SEVERITY[ part of the message]
  *	expect dependency FROM>TO CHANGE
  *	expect skipped PATH listed | blocking
  *	--- PATH[ <OLD_PATH]
@@ -64,8 +64,9 @@ static void collect(const json_t *record, void *context)
 	const char *type = json_text(record, "type");
 	auto_free char *line = NULL;
 	if (text_equal(type, "finding"))
-		line = xformat("%s %s:%d %s %s", json_text(record, "rule"),
+		line = xformat("%s %s:%d %s%s %s", json_text(record, "rule"),
 			       json_text(record, "path"), (int)json_int(record, "line"),
+			       json_flag(record, "waived") ? "waived-" : "",
 			       json_text(record, "severity"), json_text(record, "message"));
 	else if (text_equal(type, "dependency"))
 		line = xformat("dependency %s>%s %s", json_text(record, "from"),

@@ -1,0 +1,50 @@
+#include "agents/bloat/waiver.h"
+
+static bool is_under_review(struct source *file)
+{
+	return file->view->tree == TREE_HEAD && source_change(file) &&
+	       !changeset_info(file->view->index->job->set)->empty_base;
+}
+
+/* Such an attribute is taken to hold for its whole file. */
+static enum waiver rust_waiver(struct source *file, const char *attribute)
+{
+	if (!source_is(file, FAMILY_RUST) || !strstr(source_text(file), attribute))
+		return NOT_WAIVED;
+	struct source *old = source_counterpart(file);
+	return is_under_review(file) && !(old && strstr(source_text(old), attribute))
+		       ? WAIVED_BY_CHANGE
+		       : WAIVED;
+}
+
+static bool excuses(const struct token *comment, const struct import *import)
+{
+	bool waives = token_holds(comment, "noqa") || token_holds(comment, "unused") ||
+		      token_holds(comment, "eslint-disable") || token_holds(comment, "NOPMD");
+	/* The host handles its own suppressions, and needs the finding for that. */
+	if (!waives || token_holds(comment, "bulkhead:"))
+		return false;
+	bool near = comment->line + 1 >= import->first_line && comment->line <= import->last_line;
+	return near || token_holds(comment, ": noqa") ||
+	       (comment->starts_line && token_holds(comment, "disable") &&
+		!token_holds(comment, "-line"));
+}
+
+enum waiver import_waiver(struct source *file, const struct import *import)
+{
+	enum waiver waiver = rust_waiver(file, "allow(unused");
+	vec_each (comment, &source_tokens(file)->comments) {
+		if (!excuses(comment, import))
+			continue;
+		if (!is_under_review(file) ||
+		    !change_adds(source_change(file), comment->line, comment->line))
+			return WAIVED;
+		waiver = MAX_OF(waiver, WAIVED_BY_CHANGE);
+	}
+	return waiver;
+}
+
+enum waiver definitions_waiver(struct source *file)
+{
+	return MAX_OF(rust_waiver(file, "allow(dead_code"), rust_waiver(file, "allow(unused"));
+}

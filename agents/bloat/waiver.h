@@ -1,0 +1,15 @@
+/* Other tools' marks that say code is unused on purpose, such as `noqa`. Those that the change adds
+ * are for the host to weigh: see `waived` in struct finding. */
+#pragma once
+#include "agents/lib/index/imports.h"
+
+/* The weakest first. */
+enum waiver {
+	NOT_WAIVED,
+	WAIVED_BY_CHANGE,
+	WAIVED,
+};
+
+enum waiver import_waiver(struct source *file, const struct import *import);
+/* For all of the file's definitions. */
+enum waiver definitions_waiver(struct source *file);
