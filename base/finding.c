@@ -81,7 +81,8 @@ json_t *finding_to_json(const struct finding *finding)
 	if (finding->masked)
 		json_set_int(record, "mask_from", finding->mask_from);
 	if (finding->waived)
-		json_set_flag(record, "waived", true);
+		json_set_text(record, "waived",
+			      finding->waived == MARK_GENERATED ? "generated" : "comment");
 	return record;
 }
 
@@ -185,7 +186,10 @@ int finding_from_json(struct finding *out, const json_t *record, struct error *e
 				 : read_text(&reader, "tokens", FINDING_MAX_ANCHOR_BYTES);
 	finding.masked = !is_absent(&reader, "mask_from");
 	finding.mask_from = finding.masked ? read_number(&reader, "mask_from", 0) : 0;
-	finding.waived = json_flag(record, "waived");
+	if (!is_absent(&reader, "waived"))
+		finding.waived = text_equal(json_text(record, "waived"), "generated")
+					 ? MARK_GENERATED
+					 : MARK_COMMENT;
 	read_evidence(&reader, &finding);
 	if (reader.bad_key)
 		return error_set(err, ERR_INPUT, "a finding's \"%s\" is missing or invalid",

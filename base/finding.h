@@ -52,6 +52,12 @@ struct evidence {
 	char *note;
 };
 
+enum finding_mark {
+	MARK_NONE,
+	MARK_COMMENT,
+	MARK_GENERATED, /* a generated-code header */
+};
+
 /* Owns its strings. Messages and notes are plain text, with code between backticks. */
 struct finding {
 	char *rule; /* "AGENT/lower-case-name" */
@@ -75,7 +81,7 @@ struct finding {
 	uint32_t mask_from;
 	/* Another tool's mark, which the change itself adds, would silence it. The host lists that,
 	 * and reports the finding only if it is severe enough to gate. */
-	bool waived;
+	enum finding_mark waived;
 };
 
 const char *severity_name(enum severity severity);

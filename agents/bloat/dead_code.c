@@ -184,7 +184,8 @@ static void report(struct search *search, const struct candidate *candidate)
 		finding.message = xformat("`%s` is added, but nothing uses it.", title);
 	finding.fix = xstrdup(definition ? "Remove it, or use it."
 					 : "Delete the file, or import it again.");
-	finding.waived = definition && definitions_waiver(candidate->file) == WAIVED_BY_CHANGE;
+	if (definition && definitions_waiver(candidate->file) == WAIVED_BY_CHANGE)
+		finding.waived = MARK_COMMENT;
 	remark_send(search->index, &finding);
 }
 

@@ -244,7 +244,8 @@ static void report(struct index *index, const struct suspect *suspect)
 			"This change removes the last use of `%s`, which is still imported.",
 			suspect->local);
 	finding.fix = xstrdup("Remove the import.");
-	finding.waived = suspect->waiver == WAIVED_BY_CHANGE;
+	if (suspect->waiver == WAIVED_BY_CHANGE)
+		finding.waived = MARK_COMMENT;
 	if (import->first_line == import->last_line && stands_alone(suspect))
 		finding.suggestion = xstrdup("");
 	remark_send(index, &finding);

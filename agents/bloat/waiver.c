@@ -24,10 +24,19 @@ static bool excuses(const struct token *comment, const struct import *import)
 	/* The host handles its own suppressions, and needs the finding for that. */
 	if (!waives || token_holds(comment, "bulkhead:"))
 		return false;
-	bool near = comment->line + 1 >= import->first_line && comment->line <= import->last_line;
+	bool near = comment->line + comment->starts_line >= import->first_line &&
+		    comment->line <= import->last_line;
 	return near || token_holds(comment, ": noqa") ||
 	       (comment->starts_line && token_holds(comment, "disable") &&
 		!token_holds(comment, "-line"));
+}
+
+static uint32_t last_line_of(const struct token *comment)
+{
+	uint32_t line = comment->line;
+	for (uint32_t i = 0; i + 1 < comment->len; i++)
+		line += comment->text[i] == '\n';
+	return line;
 }
 
 enum waiver import_waiver(struct source *file, const struct import *import)
@@ -37,7 +46,7 @@ enum waiver import_waiver(struct source *file, const struct import *import)
 		if (!excuses(comment, import))
 			continue;
 		if (!is_under_review(file) ||
-		    !change_adds(source_change(file), comment->line, comment->line))
+		    !change_adds(source_change(file), comment->line, last_line_of(comment)))
 			return WAIVED;
 		waiver = MAX_OF(waiver, WAIVED_BY_CHANGE);
 	}

@@ -111,8 +111,6 @@ static bool is_config(const struct pass *pass, const struct tree_file *file)
 static const struct tree_file *subject(const struct pass *pass, const struct change *change)
 {
 	const struct tree_file *file = candidate(pass, change);
-	if (pass->unmarked && file && !map_get(&pass->marked, file->path))
-		return NULL;
 	return is_config(pass, file) ? NULL : file;
 }
 
@@ -138,13 +136,7 @@ static int read_text(struct pass *pass, const struct tree_file *file, struct err
 	return 0;
 }
 
-static struct mark next_mark(const struct pass *pass, const char *line, struct mark after)
-{
-	return mark_find(json_at(pass->linter, "marks"), line, after);
-}
-
-/* The line without its white space. A spoilt mark is left out, so marking an old flaw is not new.
- */
+/* The line without its white space or trailing comment, so that marking an old flaw is not new. */
 static int anchor_tokens(char **out, struct pass *pass, const struct tree_file *file, uint32_t line,
 			 struct error *err)
 {
@@ -154,8 +146,7 @@ static int anchor_tokens(char **out, struct pass *pass, const struct tree_file *
 	for (const char *end; line > 1 && (end = strchr(next, '\n')); line--)
 		next = end + 1;
 	auto_buf struct buf tokens = BUF_INIT(FINDING_MAX_ANCHOR_BYTES / 4);
-	const char *mark = pass->unmarked ? next_mark(pass, next, (struct mark){0}).comment : NULL;
-	for (; *next && *next != '\n' && next != mark; next++)
+	for (const char *end = code_end(next); next < end; next++)
 		if (!isspace((unsigned char)*next))
 			buf_add_char(&tokens, *next);
 	*out = utf8_clean(buf_text(&tokens), tokens.len);
@@ -175,7 +166,7 @@ static bool is_news(struct pass *pass, const struct finding *finding)
 {
 	auto_free char *key = xformat("%s %u %s", finding->rule, finding->line, finding->path);
 	if (pass->unmarked)
-		return !map_get(&pass->found, key);
+		return map_get(&pass->marked, finding->path) && !map_get(&pass->found, key);
 	if (pass->tree == TREE_HEAD)
 		map_put(&pass->found, key, pass);
 	return true;
@@ -207,7 +198,7 @@ static int report(void *context, const struct diagnostic *found, struct error *e
 			xstrdup(found->message && *found->message ? found->message
 								  : "The linter gave no message."),
 		.symbol = xstrdup(""),
-		.waived = pass->unmarked,
+		.waived = pass->unmarked ? MARK_COMMENT : MARK_NONE,
 	};
 	finding.end_line = (uint32_t)MAX_OF(finding.line, MIN_OF(found->end_line, file->lines));
 	if (anchor_tokens(&finding.tokens, pass, file, finding.line, err) < 0)
@@ -287,15 +278,16 @@ static int spoil_marks(struct pass *pass, const struct change *change, struct bu
 {
 	if (read_text(pass, change->new_file, err) < 0)
 		return -1;
+	const json_t *marks = json_at(pass->linter, "marks");
 	uint32_t number = 1;
 	for (const char *line = pass->text; *line; number++) {
-		for (struct mark mark = next_mark(pass, line, (struct mark){0});
-		     mark.word && change_adds(change, number, number);
-		     mark = next_mark(pass, line, mark)) {
+		for (const char *mark = mark_find(marks, line, NULL);
+		     mark && change_adds(change, number, number);
+		     mark = mark_find(marks, line, mark)) {
 			map_put(&pass->marked, change->path, pass);
 			buf_printf(script, "printf %c | dd bs=1 seek=%td conv=notrunc of=./",
-				   tolower((unsigned char)*mark.word) == 'x' ? 'y' : 'x',
-				   mark.word - pass->text);
+				   tolower((unsigned char)*mark) == 'x' ? 'y' : 'x',
+				   mark - pass->text);
 			command_add_word(script, change->path);
 			buf_add_text(script, " 2>/dev/null || exit\n");
 			if (script->len >= BATCH_BYTES && run_edits(pass, script, err) < 0)
@@ -317,6 +309,9 @@ static int lint_unmarked(struct pass *pass, struct error *err)
 		if (subject(pass, change) && spoil_marks(pass, change, &script, err) < 0)
 			return -1;
 	}
+	if (!pass->marked.entries.len)
+		return 0;
+	/* All the files again, as a linter may read one in the light of another. */
 	pass->unmarked = true;
 	return run_edits(pass, &script, err) < 0 ? -1 : lint(pass, err);
 }

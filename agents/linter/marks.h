@@ -1,12 +1,10 @@
-/* Comments that silence a linter, known by a word such as `noqa`. */
+/* Comments that silence a linter, known by a phrase such as `noqa` or `shellcheck disable`. A line
+ * ends at a newline or a NUL, and results point into it. */
 #pragma once
 #include "base/json.h"
 
-struct mark {
-	const char *comment; /* where its comment opens */
-	const char *word;    /* NULL when there is none */
-};
-
-/* The next of `words`, in any case, that starts a word in a comment on `line`. `after` is the mark
- * before it, or zeroed. */
-struct mark mark_find(const json_t *words, const char *line, struct mark after);
+/* The next place in a comment on `line` where one of `marks` starts, or NULL. `after` is the result
+ * before it, or NULL. Case does not count, and a mark's first space stands for any text. */
+const char *mark_find(const json_t *marks, const char *line, const char *after);
+/* Where a comment follows the line's code, or else the line's end. */
+const char *code_end(const char *line);

@@ -148,10 +148,11 @@ void suppress_list_added(struct report *report, struct sources *sources)
 
 void suppress_list_waived(struct report *report, const struct finding *finding)
 {
+	const char *rule = finding->waived == MARK_GENERATED ? NULL : finding->rule;
 	vec_each (listed, &report->suppressions)
 		if (text_equal(listed->path, finding->path) &&
-		    (!listed->rule ||
-		     (listed->line == finding->line && text_equal(listed->rule, finding->rule))))
+		    (rule ? listed->line == finding->line && text_equal(listed->rule, rule)
+			  : !listed->rule))
 			return;
-	list(report, finding->path, finding->line, "ignore", finding->rule);
+	list(report, finding->path, rule ? finding->line : 1, rule ? "ignore" : "generated", rule);
 }

@@ -165,6 +165,19 @@ def test_a_suppression_in_the_change_lifts_no_gate_until_accepted(office):
     assert desk.state_of() == "success"
 
 
+def test_a_finding_that_another_tools_mark_hides_is_not_called_fixed(office):
+    desk = office.desk(settings=GATE)
+    desk.review(finding("a"), finding("b", 2, "medium"))
+    desk.push()
+    desk.review(suppressions=[{"path": "app.py", "line": 2, "kind": "ignore",
+                               "rule": "security/sql-injection"}])
+    assert "**Fixed**" in desk.thread("a").body and "**Silenced**" in desk.thread("b").body
+    assert desk.state_of() == "success"
+    desk.push()
+    desk.review()
+    assert "**Fixed**" in desk.thread("b").body
+
+
 def test_the_gate_goes_by_severity_and_origin(office):
     desk = office.desk(settings={"gate": {"enabled": True, "severity": "medium",
                                           "model_findings": True}})

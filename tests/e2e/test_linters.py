@@ -45,7 +45,7 @@ def test_the_documented_examples_report_only_what_is_new(repo, configure):
 def test_a_comment_that_the_change_adds_is_listed_and_lifts_no_gate(repo, configure):
     mark = "# shellcheck disable=SC2164\n"
     old = f"#!/bin/sh\ntrue\n{mark}cd accepted\ncd old\n"
-    repo.change({**ONLY_BLOAT, "it's.sh": old, "a.yml": "---\na: 1\na: 2\n"}, {
+    repo.change({**ONLY_BLOAT, "it's.sh": old, "a.yml": "---\na: 1\na: 2  # why\n"}, {
         "it's.sh": old.replace("cd old", f"{mark}cd old") + f"{mark}cd hidden\ncd plain\n",
         "a.yml": "---\na: 1\na: 2  # yamllint disable-line\n"})
     settings = configure(**yaml.safe_load(EXAMPLES))
@@ -54,6 +54,15 @@ def test_a_comment_that_the_change_adds_is_listed_and_lifts_no_gate(repo, config
     assert [(s["rule"], s["line"]) for s in report["suppressions"]] == [("shellcheck/sc2164", 8)]
     report = review(repo, *settings, "--fail-on", "medium", vm=True)
     assert [(f["line"], f["suppressed"]) for f in report["findings"]] == [(8, True), (9, False)]
+
+
+def test_comments_that_hide_nothing_are_not_listed(repo, configure):
+    repo.change(ONLY_BLOAT, {
+        "lib.sh": "# shellcheck shell=sh\nexport name=1\n",
+        "use.sh": '#!/bin/sh\n# shellcheck disable=SC2164\n. ./lib.sh\necho "$name"\n',
+        "lint.sh": '#!/bin/sh\nSHELLCHECK=shellcheck\necho ./*.sh | xargs "$SHELLCHECK"\n'})
+    report = review(repo, *configure(**yaml.safe_load(EXAMPLES)), vm=True)
+    assert (report["status"], report["suppressions"]) == ("clean", [])
 
 
 def test_the_yamllint_example_fails_on_a_crash_after_some_output(repo, configure):

@@ -141,6 +141,8 @@ static bool is_inert(struct walk *walk, TSNode mark)
 					    "#[cold",
 					    "#[derive",
 					    "#[track_caller",
+					    "#[allow(dead_code",
+					    "#[allow(unused",
 					    "@staticmethod",
 					    "@classmethod",
 					    "@SuppressWarnings",

@@ -32,7 +32,8 @@ void remark_send(struct index *index, struct finding *finding)
 	struct source *source = view_find(&index->head, finding->path);
 	bool believed = (source->traits & TRAIT_CLAIMS_GENERATED) && !source_counterpart(source) &&
 			text_starts_with(finding->rule, "bloat/");
-	finding->waived |= believed;
+	if (believed)
+		finding->waived = MARK_GENERATED;
 	if (!believed || is_first_of_its_kind(index, finding))
 		job_report(index->job, finding);
 	finding_release(finding);

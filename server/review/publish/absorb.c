@@ -116,6 +116,17 @@ static void refresh(struct posting *posting, const struct report *report, size_t
 	tracked->details = keep_page(&posting->ledger, &details);
 }
 
+/* A report leaves out what another tool's mark hides, unless it would gate. That is no fix. */
+static bool is_waived(const struct posting *posting, const struct report *report,
+		      const struct tracked_finding *finding)
+{
+	vec_each (listed, &report->suppressions)
+		if (text_equal(listed->path, finding->path) &&
+		    text_equal(listed->rule, finding->rule))
+			return !conduct_is_severe(&posting->conduct, finding);
+	return false;
+}
+
 static void carry_over(struct posting *posting, const struct earlier *earlier,
 		       const struct report *report)
 {
@@ -124,9 +135,11 @@ static void carry_over(struct posting *posting, const struct earlier *earlier,
 	vec_each (finding, &earlier->findings) {
 		if (!is_unclaimed(earlier, finding))
 			continue;
-		if (!finding->gone_in &&
-		    !(finding->from_model && awaits_model(posting, finding->agent)) &&
-		    !json_contains_text(posting->publisher->awaited, finding->agent)) {
+		if (!finding->gone_in && is_waived(posting, report, finding)) {
+			finding->suppressed = true;
+		} else if (!finding->gone_in &&
+			   !(finding->from_model && awaits_model(posting, finding->agent)) &&
+			   !json_contains_text(posting->publisher->awaited, finding->agent)) {
 			finding->unconfirmed = !was_checked(report, finding);
 			finding->gone_in = finding->unconfirmed ? NULL : report->head_id;
 		}

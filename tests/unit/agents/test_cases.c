@@ -66,7 +66,7 @@ static void collect(const json_t *record, void *context)
 	if (text_equal(type, "finding"))
 		line = xformat("%s %s:%d %s%s %s", json_text(record, "rule"),
 			       json_text(record, "path"), (int)json_int(record, "line"),
-			       json_flag(record, "waived") ? "waived-" : "",
+			       json_text(record, "waived") ? "waived-" : "",
 			       json_text(record, "severity"), json_text(record, "message"));
 	else if (text_equal(type, "dependency"))
 		line = xformat("dependency %s>%s %s", json_text(record, "from"),
