@@ -170,7 +170,7 @@ def measure_webhooks(service):
     for _ in range(8):
         with hooks_lost(service.forge):
             service.repo.open_pull(FAULTY)
-        payload = service.forge.deliveries[-1].payload
+        payload = service.forge.last_delivery.payload
         payload["pull_request"]["body"] = "x" * (WEBHOOK_BYTES - len(json.dumps(payload)))
         body = json.dumps(payload).encode()
         hooks.append((service.forge.hook_headers("pull_request", body), body))

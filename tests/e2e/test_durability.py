@@ -77,7 +77,7 @@ def test_kills_at_seeded_random_moments(tmp_path):
         for round_number in range(12):
             if round_number % 2 == 0:
                 pulls.append(service.repo.open_pull(FAULTY))
-                assert service.forge.deliveries[-1].status == 202
+                assert service.forge.last_delivery.status == 202
             elif chance.random() < 0.5:
                 chance.choice(pulls).push({f"note{round_number}.txt": "A note.\n"})
             time.sleep(chance.uniform(0, 1) ** 2 * 1.5)
@@ -120,7 +120,7 @@ def test_a_step_that_keeps_killing_its_node_ends_in_failure(tmp_path):
 def refused_until_mended(service, mend):
     with hooks_lost(service.forge):
         pull = service.repo.open_pull({"a.txt": "a\n"})
-    delivery = service.forge.deliveries[-1]
+    delivery = service.forge.last_delivery
     assert [service.forge.deliver(delivery) for _ in range(3)] == [503] * 3
     mend()
     assert service.forge.deliver(delivery) == 202

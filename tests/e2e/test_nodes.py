@@ -147,7 +147,7 @@ def test_a_lost_database_gives_503_and_the_node_recovers(cluster, postgres_serve
     reached(gate)
     with hooks_lost(cluster.forge):
         refused = cluster.repo.open_pull({"b.txt": "b\n"})
-    delivery = cluster.forge.deliveries[-1]
+    delivery = cluster.forge.last_delivery
     postgres_server.stop()
     try:
         gate.release()

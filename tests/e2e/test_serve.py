@@ -147,7 +147,7 @@ def test_unfinished_large_bodies_share_a_cap_that_spares_small_ones(service):
 def test_repeats_are_dropped(service):
     with hooks_lost(service.forge):
         pull = service.repo.open_pull({"a.txt": "a\n"})
-    delivery = service.forge.deliveries[-1]
+    delivery = service.forge.last_delivery
     with ThreadPoolExecutor(8) as pool:
         answers = list(pool.map(lambda _: request(service.address, "POST", "/webhooks/main",
                                                   delivery.body, delivery.headers), range(8)))

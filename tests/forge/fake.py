@@ -73,6 +73,7 @@ class FakeForge(Site, Hooks, Forge):
         self.access = dict(USERS)
         self.repos = {}
         self.deliveries = []
+        self.last_delivery = None  # echoes apart, which come at any time
         self.hooks = []  # those registered through the API
         self.deferred_refs = None
         self.public = False  # whether anyone may read
@@ -107,6 +108,7 @@ class FakeForge(Site, Hooks, Forge):
         if echo:
             self._echoes.put(delivery)
         else:
+            self.last_delivery = delivery
             self.deliver(delivery)
         return delivery
 
