@@ -172,14 +172,16 @@ static void find_unused(struct source *file, suspects *out)
 		return;
 	auto_map struct map used = {0};
 	collect_used(file, &used);
+	enum waiver of_file = all_imports_waiver(file);
 	vec_each (import, source_imports(file)) {
 		const char *local =
 			import->local && map_find(&used, import->local, strlen(import->local))
 				? NULL
 				: required_name(file, import);
-		if (local && !map_find(&used, local, strlen(local)))
-			vec_push(out, (struct suspect){file, import, local,
-						       import_waiver(file, import)});
+		if (!local || map_find(&used, local, strlen(local)))
+			continue;
+		enum waiver own = import_waiver(file, import);
+		vec_push(out, (struct suspect){file, import, local, MAX_OF(of_file, own)});
 	}
 }
 

@@ -41,19 +41,25 @@ static uint32_t last_line_of(const struct token *comment)
 
 enum waiver import_waiver(struct source *file, const struct import *import)
 {
-	enum waiver waiver = rust_waiver(file, "allow(unused");
+	enum waiver waiver = NOT_WAIVED;
 	vec_each (comment, &source_tokens(file)->comments) {
 		if (!excuses(comment, import))
 			continue;
 		if (!is_under_review(file) ||
 		    !change_adds(source_change(file), comment->line, last_line_of(comment)))
 			return WAIVED;
-		waiver = MAX_OF(waiver, WAIVED_BY_CHANGE);
+		waiver = WAIVED_BY_CHANGE;
 	}
 	return waiver;
 }
 
+enum waiver all_imports_waiver(struct source *file)
+{
+	return rust_waiver(file, "allow(unused");
+}
+
 enum waiver definitions_waiver(struct source *file)
 {
-	return MAX_OF(rust_waiver(file, "allow(dead_code"), rust_waiver(file, "allow(unused"));
+	enum waiver dead = rust_waiver(file, "allow(dead_code"), unused = all_imports_waiver(file);
+	return MAX_OF(dead, unused);
 }

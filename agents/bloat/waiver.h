@@ -11,5 +11,6 @@ enum waiver {
 };
 
 enum waiver import_waiver(struct source *file, const struct import *import);
-/* For all of the file's definitions. */
+/* These hold for the whole file, and read all of it. */
+enum waiver all_imports_waiver(struct source *file);
 enum waiver definitions_waiver(struct source *file);
