@@ -1,13 +1,13 @@
-/* Turns a repository into the pack and delta that agents read (base/changeset.h). libgit2 runs only
- * in a confined worker, which is killed at the deadline. Every function is safe from any thread,
- * and several processes may share a cache folder:
+/* Turns a repository into the pack and delta that agents read (base/pack/changeset.h). libgit2 runs
+ * only in a confined worker, which is killed at the deadline. Every function is safe from any
+ * thread, and several processes may share a cache folder:
  *
  *   repositories/KEY/mirror   a remote's bare mirror; KEY is a hash of its URL or path
  *   repositories/KEY/packs    packs of recent target commits, which no worker can alter
  *   scans/NAME                one snapshot: its delta, and a hard link to its pack */
 #pragma once
 #include "base/json.h"
-#include "base/launcher.h"
+#include "base/process/launcher.h"
 
 extern const struct role git_roles[];
 

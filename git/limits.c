@@ -1,6 +1,6 @@
 #include <stddef.h>
 
-#include "base/changeset.h"
+#include "base/pack/changeset.h"
 #include "git/protocol.h"
 
 /* The defaults repeat those of schema/settings/limits.json; a test compares them. */

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "base/pack_read.h"
+#include "base/pack/read.h"
 #include "base/text.h"
 #include "git/supervise.h"
 

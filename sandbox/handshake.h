@@ -1,6 +1,6 @@
 /* Waking and parking a guest. */
 #pragma once
-#include "base/channel.h"
+#include "base/wire/channel.h"
 #include "sandbox/backend/backend.h"
 
 /* Gives a parked guest fresh entropy and the time, and takes its answer. */

@@ -1,6 +1,6 @@
 /* The insides of a host and a sandbox, for this module's own files. */
 #pragma once
-#include "base/channel.h"
+#include "base/wire/channel.h"
 #include "sandbox/backend/local.h"
 #include "sandbox/services.h"
 #include "sandbox/template.h"

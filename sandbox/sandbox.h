@@ -4,8 +4,8 @@
  * to one thread at a time; any number run side by side. Callbacks run on the thread that made the
  * call, so those in the options must be thread-safe. */
 #pragma once
-#include "base/launcher.h"
-#include "base/policy.h"
+#include "base/process/launcher.h"
+#include "base/wire/policy.h"
 
 #define SANDBOX_NONCE_BYTES 16
 #define SANDBOX_KEY_BYTES 32

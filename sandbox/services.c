@@ -1,5 +1,5 @@
-#include "base/egress.h"
 #include "base/text.h"
+#include "base/wire/egress.h"
 #include "sandbox/internal.h"
 
 #define MAX_RECORDED_SCRIPT_BYTES 1000

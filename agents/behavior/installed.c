@@ -1,7 +1,7 @@
 #include "agents/behavior/installed.h"
 
-#include "base/command_link.h"
 #include "base/text.h"
+#include "base/wire/command_link.h"
 
 static const char *const manifests[] = {
 	"*requirements*", "constraints*",     "pyproject.toml", "setup.py",

@@ -2,8 +2,8 @@
 
 #include "agents/behavior/failures.h"
 #include "base/clock.h"
-#include "base/command_link.h"
 #include "base/text.h"
+#include "base/wire/command_link.h"
 
 #define MAX_LOG_BYTES (8 * MIB)
 #define EXCERPT_BYTES 440

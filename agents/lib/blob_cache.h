@@ -2,8 +2,8 @@
  * It only saves time, so nothing here fails: what cannot be read or stored is a miss. */
 #pragma once
 #include "base/buf.h"
-#include "base/changeset.h"
 #include "base/map.h"
+#include "base/pack/changeset.h"
 
 /* Once it is this full, nothing more is added. */
 #define BLOB_CACHE_BYTES (32 * MIB)

@@ -1,11 +1,11 @@
 /* One agent's run: what it was asked to review, and the report that it streams back. */
 #pragma once
 #include "agents/lib/syntax.h"
-#include "base/changeset.h"
-#include "base/finding.h"
 #include "base/map.h"
+#include "base/pack/changeset.h"
+#include "base/wire/finding.h"
 
-/* Lent each record of the report (base/finding.h) in turn. */
+/* Lent each record of the report (base/wire/finding.h) in turn. */
 typedef void job_sink(const json_t *record, void *context);
 
 struct job {

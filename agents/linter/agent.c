@@ -6,8 +6,8 @@
 #include "agents/lib/job.h"
 #include "agents/linter/diagnostics.h"
 #include "agents/linter/marks.h"
-#include "base/command_link.h"
 #include "base/text.h"
+#include "base/wire/command_link.h"
 
 #define MAX_SCRIPT_BYTES (30 * KIB)
 #define BATCH_BYTES (12 * KIB)

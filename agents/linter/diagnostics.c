@@ -1,7 +1,7 @@
 #include "agents/linter/diagnostics.h"
 
-#include "base/policy.h"
 #include "base/text.h"
+#include "base/wire/policy.h"
 
 static const char *after(const char *text, const char *prefix)
 {

@@ -1,6 +1,6 @@
 /* Reads a linter's report, in SARIF 2.1.0 or reviewdog's rdjson. */
 #pragma once
-#include "base/finding.h"
+#include "base/wire/finding.h"
 
 /* Borrowed for the call, and unchecked: any text may be NULL, and any line wrong. */
 struct diagnostic {

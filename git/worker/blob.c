@@ -1,6 +1,6 @@
 #include "git/worker/blob.h"
 
-#include "base/pack_content.h"
+#include "base/pack/content.h"
 
 int blob_size(size_t *size, const struct worker *worker, const struct version *version,
 	      struct error *err)

@@ -1,6 +1,6 @@
 /* A repository on this machine, read in place and never written. */
-#include "base/confine.h"
 #include "base/file.h"
+#include "base/process/confine.h"
 #include "base/text.h"
 #include "git/worker/worker.h"
 

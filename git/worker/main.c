@@ -1,7 +1,7 @@
 #include <signal.h>
 
-#include "base/confine.h"
 #include "base/file.h"
+#include "base/process/confine.h"
 #include "git/worker/worker.h"
 
 #define MAX_OPEN_FILES 1024

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "base/confine.h"
 #include "base/file.h"
+#include "base/process/confine.h"
 #include "base/text.h"
 #include "git/worker/transport.h"
 

@@ -1,6 +1,6 @@
 #include "git/worker/store.h"
 
-#include "base/pack_content.h"
+#include "base/pack/content.h"
 #include "base/text.h"
 
 void store_init(struct store *store, const struct worker *worker, int fd, struct pack *beneath)

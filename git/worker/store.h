@@ -1,7 +1,7 @@
 /* Puts each version of a file into the pack or delta being written, once. */
 #pragma once
-#include "base/pack_read.h"
-#include "base/pack_write.h"
+#include "base/pack/read.h"
+#include "base/pack/write.h"
 #include "git/worker/blob.h"
 
 struct store {

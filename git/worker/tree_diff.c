@@ -1,7 +1,7 @@
 #include "git/worker/tree_diff.h"
 
-#include "base/pack_content.h"
-#include "base/pack_format.h"
+#include "base/pack/content.h"
+#include "base/pack/format.h"
 
 /* Folders and unchanged neighbours are visited too, on both sides. */
 #define ENTRIES_PER_FILE 4

@@ -2,7 +2,7 @@
 #pragma once
 #include <git2.h>
 
-#include "base/changeset.h"
+#include "base/pack/changeset.h"
 #include "git/protocol.h"
 
 DEFINE_CLEANUP(git_blob *, git_blob_free)

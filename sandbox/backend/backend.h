@@ -1,7 +1,7 @@
 /* What the VMMs have in common. A backend starts, saves and restores a machine; the handshake and
  * all that is said over the channel are the same for each. */
 #pragma once
-#include "base/frame.h"
+#include "base/wire/frame.h"
 #include "sandbox/sandbox.h"
 
 #define KERNEL_ARGUMENTS "quiet panic=-1 8250.nr_uarts=0 cryptomgr.notests"

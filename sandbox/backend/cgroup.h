@@ -1,6 +1,6 @@
 /* A cgroup v2 for each VMM, under one that was delegated to us. */
 #pragma once
-#include "base/policy.h"
+#include "base/wire/policy.h"
 
 /* Readies `configured`, or when that is NULL our own cgroup, to hold the VMMs' cgroups. Ours is
  * taken only if it is delegated and holds nothing but this process and its children, which move to

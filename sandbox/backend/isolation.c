@@ -14,8 +14,8 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "base/confine.h"
 #include "base/file.h"
+#include "base/process/confine.h"
 #include "base/text.h"
 #include "sandbox/backend/vmm.h"
 

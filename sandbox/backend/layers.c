@@ -1,6 +1,6 @@
 #include "sandbox/backend/layers.h"
 
-#include "base/confine.h"
+#include "base/process/confine.h"
 #include "sandbox/backend/cgroup.h"
 #include "sandbox/backend/vmm.h"
 

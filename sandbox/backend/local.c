@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
-#include "base/confine.h"
+#include "base/process/confine.h"
 #include "base/text.h"
 
 #define DESCRIPTOR_COUNT 5

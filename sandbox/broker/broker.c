@@ -8,8 +8,8 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "base/packet.h"
 #include "base/text.h"
+#include "base/wire/packet.h"
 #include "sandbox/broker/session.h"
 
 #define STOP_WAIT_MS 5000

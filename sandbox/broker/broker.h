@@ -2,7 +2,7 @@
  * and HTTP, makes every outside connection, and holds the secrets of that VM's endpoints alone. */
 #pragma once
 #include "base/json.h"
-#include "base/launcher.h"
+#include "base/process/launcher.h"
 
 #define BROKER_ROLE "broker"
 
@@ -21,8 +21,8 @@ struct broker_hooks {
 /* The role's main. It parses hostile input, so it is executed anew. */
 int broker_main(int argc, char **argv);
 
-/* `egress` is the object that base/egress.h describes. Gives NULL in *out, and starts nothing, when
- * it grants nothing or is NULL. The functions below accept NULL. */
+/* `egress` is the object that base/wire/egress.h describes. Gives NULL in *out, and starts nothing,
+ * when it grants nothing or is NULL. The functions below accept NULL. */
 MUST_CHECK int broker_start(struct broker **out, struct launcher *launcher, const json_t *egress,
 			    const struct broker_hooks *hooks, struct error *err);
 /* Gives the caller a socket to join to one egress stream of the guest, byte for byte. Never blocks.

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-#include "base/confine.h"
 #include "base/log.h"
-#include "base/packet.h"
+#include "base/process/confine.h"
 #include "base/vec.h"
+#include "base/wire/packet.h"
 #include "sandbox/broker/broker.h"
 #include "sandbox/broker/session.h"
 

@@ -3,8 +3,8 @@
 #include <stdatomic.h>
 #include <sys/socket.h>
 
-#include "base/egress.h"
-#include "base/launcher.h"
+#include "base/process/launcher.h"
+#include "base/wire/egress.h"
 
 #define SESSION_CONTROL_FD LAUNCHER_FIRST_FD
 #define SESSION_POLICY_FD (LAUNCHER_FIRST_FD + 1)

@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
-#include "base/command_link.h"
-#include "base/confine.h"
 #include "base/file.h"
+#include "base/process/confine.h"
+#include "base/wire/command_link.h"
 #include "sandbox/guest/process.h"
 #include "sandbox/guest/transport.h"
 

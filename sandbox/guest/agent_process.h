@@ -1,6 +1,6 @@
 /* The agent's process within the guest. */
 #pragma once
-#include "base/policy.h"
+#include "base/wire/policy.h"
 
 /* Compiled once, before the template is frozen. */
 struct agent_filters {

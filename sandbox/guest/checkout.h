@@ -1,7 +1,7 @@
 /* Writes a tree of the change as files. Only a confined command's own process does this. */
 #pragma once
-#include "base/changeset.h"
 #include "base/json.h"
+#include "base/pack/changeset.h"
 
 /* Into the current folder, but for the files that a pattern of `leave_out` matches. Files whose
  * content the pack lacks are named on stderr. */

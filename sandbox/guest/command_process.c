@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "base/confine.h"
+#include "base/process/confine.h"
 #include "sandbox/guest/checkout.h"
 #include "sandbox/guest/jail.h"
 #include "sandbox/guest/process.h"

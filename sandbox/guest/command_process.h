@@ -1,7 +1,7 @@
 /* One command's processes. They share a process namespace, so none outlives the command. */
 #pragma once
-#include "base/changeset.h"
-#include "base/policy.h"
+#include "base/pack/changeset.h"
+#include "base/wire/policy.h"
 
 /* All borrowed. */
 struct command_plan {

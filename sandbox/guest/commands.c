@@ -6,9 +6,9 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "base/command_link.h"
-#include "base/confine.h"
+#include "base/process/confine.h"
 #include "base/text.h"
+#include "base/wire/command_link.h"
 #include "sandbox/guest/command_process.h"
 #include "sandbox/guest/decoys.h"
 #include "sandbox/guest/jail.h"

@@ -1,6 +1,6 @@
 /* Runs commands for the agent, one at a time, each only after the host has allowed it. */
 #pragma once
-#include "base/policy.h"
+#include "base/wire/policy.h"
 #include "sandbox/guest/relay.h"
 
 #define COMMANDS_POLL_COUNT 3
@@ -10,7 +10,7 @@ struct commands;
 /* Borrows all three for the life of the guest. The functions below accept NULL. */
 MUST_CHECK int commands_create(struct commands **out, const struct policy *policy,
 			       const struct buf *filter, struct relay *relay, struct error *err);
-/* Gives the caller the agent's end of a new link (base/command_link.h), or -1 for NULL. */
+/* Gives the caller the agent's end of a new link (base/wire/command_link.h), or -1 for NULL. */
 MUST_CHECK int commands_begin_run(struct commands *commands, int *agent_end, struct error *err);
 /* After the agent has exited, and every process has been killed. */
 void commands_end_run(struct commands *commands);

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include "base/confine.h"
 #include "base/file.h"
+#include "base/process/confine.h"
 #include "base/text.h"
 #include "sandbox/guest/scratch.h"
 #include "sandbox/guest/transport.h"

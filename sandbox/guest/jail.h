@@ -1,7 +1,7 @@
 /* A command's view of the files. The policy's two lists are enforced twice: its root holds only
  * what they name, mounted as they say, and Landlock then grants only the same. */
 #pragma once
-#include "base/policy.h"
+#include "base/wire/policy.h"
 
 /* For the supervisor. Unmounting drops the cache, since a resumed VM may get another image. */
 MUST_CHECK int jail_mount_toolchain(struct error *err);

@@ -4,7 +4,7 @@
 #include <grp.h>
 #include <signal.h>
 
-#include "base/confine.h"
+#include "base/process/confine.h"
 
 int process_isolate(int *fds, int count, int first_private, struct error *err)
 {

@@ -1,6 +1,6 @@
 /* What a child of the supervisor does first, whether it becomes the agent or a command. */
 #pragma once
-#include "base/policy.h"
+#include "base/wire/policy.h"
 
 #define AGENT_USER 1000
 #define COMMAND_USER 2000 /* "build" in the toolchain images */

@@ -4,8 +4,8 @@
 #include <sys/epoll.h>
 
 #include "base/alloc.h"
-#include "base/egress_stray.h"
 #include "base/text.h"
+#include "base/wire/egress_stray.h"
 #include "sandbox/guest/tap.h"
 
 #define DNS_PORT 53

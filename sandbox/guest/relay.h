@@ -1,7 +1,7 @@
 /* The guest's egress layer: a stub resolver, and a listener for each destination. It decides as the
  * host will, and passes to the channel only what it would allow itself. */
 #pragma once
-#include "base/channel.h"
+#include "base/wire/channel.h"
 
 struct relay;
 

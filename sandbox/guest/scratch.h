@@ -2,7 +2,7 @@
  * swapped to it through dm-crypt, under a key that is made here and kept only by the guest's
  * kernel. */
 #pragma once
-#include "base/policy.h"
+#include "base/wire/policy.h"
 
 /* Holds each writable folder at its own path. */
 #define SCRATCH_DIR "/scratch/current"

@@ -7,9 +7,9 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-#include "base/channel.h"
-#include "base/confine.h"
+#include "base/process/confine.h"
 #include "base/text.h"
+#include "base/wire/channel.h"
 #include "sandbox/guest/agent_process.h"
 #include "sandbox/guest/commands.h"
 #include "sandbox/guest/network.h"

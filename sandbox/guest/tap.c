@@ -8,7 +8,7 @@
 #include <netinet/tcp.h>
 
 #include "base/alloc.h"
-#include "base/egress_stray.h"
+#include "base/wire/egress_stray.h"
 
 #define LOOPBACK_INDEX 1
 #define QUEUE_BYTES (4 * 1024 * 1024)

@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 /* In the current network namespace, once loopback is up. Gives the caller a non-blocking socket
- * that yields packets for base/egress_stray.h. */
+ * that yields packets for base/wire/egress_stray.h. */
 MUST_CHECK int tap_open(struct error *err);
 /* Whether packets were lost since the last call. */
 bool tap_overflowed(int tap);

@@ -1,6 +1,6 @@
 /* The guest's end of the connection to the host: QEMU's serial port, or else vsock. */
 #pragma once
-#include "base/frame.h"
+#include "base/wire/frame.h"
 
 struct transport {
 	int listener;   /* vsock only, else -1 */

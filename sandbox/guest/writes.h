@@ -2,7 +2,7 @@
  * before anything in it, so nothing is missed for being quick or cleaned up. */
 #pragma once
 #include "base/map.h"
-#include "base/policy.h"
+#include "base/wire/policy.h"
 
 struct writes {
 	int watcher;        /* or -1; call writes_collect when it polls readable */

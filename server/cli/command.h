@@ -3,7 +3,7 @@
 #include <getopt.h>
 
 #include "base/error.h"
-#include "base/launcher.h"
+#include "base/process/launcher.h"
 
 #define EXIT_ERROR 2
 

@@ -1,7 +1,7 @@
 /* Checks that a host is fit to review. Each examination prints its own lines as it goes. */
 #pragma once
 #include "base/json.h"
-#include "base/launcher.h"
+#include "base/process/launcher.h"
 #include "vault/vault.h"
 
 enum verdict {

@@ -1,7 +1,7 @@
 /* Starts a real VM, and has an agent find a planted flaw in it; then again with the model. */
 #include <string.h>
 
-#include "base/changeset.h"
+#include "base/pack/changeset.h"
 #include "base/text.h"
 #include "server/doctor/doctor.h"
 #include "server/forge/vault_secrets.h"

@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "base/changeset.h"
 #include "base/map.h"
+#include "base/pack/changeset.h"
 #include "base/text.h"
 #include "server/review/osv_index.h"
 

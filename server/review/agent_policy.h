@@ -1,6 +1,6 @@
 /* All that one agent of one review may do, from the operator's settings and the review's plan. */
 #pragma once
-#include "base/policy.h"
+#include "base/wire/policy.h"
 
 /* `plan` may be NULL, to check the settings at start. The caller releases *out. */
 MUST_CHECK int agent_policy(struct policy *out, const json_t *settings, const json_t *plan,

@@ -1,5 +1,5 @@
 #pragma once
-#include "base/changeset.h"
+#include "base/pack/changeset.h"
 #include "server/review/report.h"
 
 /* review_consolidate on a change that is already open. The caller owns the report. */

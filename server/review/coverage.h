@@ -1,5 +1,5 @@
 #pragma once
-#include "base/changeset.h"
+#include "base/pack/changeset.h"
 #include "server/review/report.h"
 
 /* Lists what was not read, once for each file: what the host knows from the change itself, and what

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/egress.h"
 #include "base/text.h"
+#include "base/wire/egress.h"
 
 #define TLS_PORT 443
 

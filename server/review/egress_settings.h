@@ -1,4 +1,5 @@
-/* Turns the operator's `egress` settings into one sandbox's policy, as base/egress.h describes it.
+/* Turns the operator's `egress` settings into one sandbox's policy, as base/wire/egress.h describes
+ * it.
  */
 #pragma once
 #include "base/json.h"

@@ -1,6 +1,6 @@
 /* Which findings a change introduced, and the names by which they are known from push to push. */
 #pragma once
-#include "base/changeset.h"
+#include "base/pack/changeset.h"
 #include "server/review/report.h"
 
 /* 32 hex digits for a NULL-terminated list of strings. The caller frees it. Fingerprints are stored

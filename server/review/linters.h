@@ -1,7 +1,7 @@
 /* The operator's own agents, from the `linters` settings. */
 #pragma once
-#include "base/changeset.h"
 #include "base/json.h"
+#include "base/pack/changeset.h"
 
 /* Borrowed; NULL when `agent` is not one. */
 const json_t *linter_named(const json_t *settings, const char *agent);

@@ -1,7 +1,7 @@
 /* Decides whether a model may run commands, and in which toolchain image. */
 #pragma once
-#include "base/changeset.h"
-#include "base/policy.h"
+#include "base/pack/changeset.h"
+#include "base/wire/policy.h"
 
 /* Tells the job's "briefing" either way. If it may, allows them in `policy` and gives the caller
  * the image's descriptor; else gives -1. */

@@ -4,9 +4,9 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "base/egress.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/wire/egress.h"
 #include "server/review/agent_policy.h"
 #include "server/review/egress_settings.h"
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "base/changeset.h"
+#include "base/pack/changeset.h"
 #include "server/review/report.h"
 
 /* Where a forge will take a comment on the finding: the part of it that the diff shows, if that is

@@ -1,7 +1,7 @@
 /* The consolidated outcome of one review. It owns all that it points to. Its text is valid UTF-8
  * but comes from the repository or a guest, so it must be made inert wherever it is shown. */
 #pragma once
-#include "base/finding.h"
+#include "base/wire/finding.h"
 
 enum report_status {
 	REPORT_CLEAN,

@@ -1,8 +1,8 @@
 /* Lines of the reviewed files, for quoting and for finding `bulkhead: ignore` comments. */
 #pragma once
-#include "base/changeset.h"
-#include "base/finding.h"
 #include "base/map.h"
+#include "base/pack/changeset.h"
+#include "base/wire/finding.h"
 
 struct sources {
 	struct changeset *set; /* borrowed */

@@ -2,7 +2,7 @@
  * matching entry of the operator's `repositories`, then the repository's own file. Maps merge key
  * by key, `paths` accumulates, and any other list replaces. The caller owns each new object. */
 #pragma once
-#include "base/finding.h"
+#include "base/wire/finding.h"
 
 #define REPOSITORY_SETTINGS_MAX_BYTES (256 * KIB)
 

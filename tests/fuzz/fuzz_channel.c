@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
-#include "base/channel.h"
 #include "base/clock.h"
+#include "base/wire/channel.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MAX_INPUT_BYTES (64 * KIB)

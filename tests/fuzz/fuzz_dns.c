@@ -1,8 +1,8 @@
 /* A guest's DNS query. */
 #include <string.h>
 
-#include "base/egress.h"
 #include "base/text.h"
+#include "base/wire/egress.h"
 #include "tests/fuzz/fuzz.h"
 
 #define GRANTED "packages.test"

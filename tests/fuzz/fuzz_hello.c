@@ -2,8 +2,8 @@
 #include <arpa/inet.h>
 #include <string.h>
 
-#include "base/egress.h"
 #include "base/text.h"
+#include "base/wire/egress.h"
 #include "tests/fuzz/fuzz.h"
 
 #define GRANTED "packages.test"

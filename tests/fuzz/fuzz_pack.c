@@ -1,6 +1,6 @@
 /* A valid pack and delta, damaged as the input says: which file, an offset and a byte, repeated. */
-#include "base/changeset.h"
-#include "base/pack_format.h"
+#include "base/pack/changeset.h"
+#include "base/pack/format.h"
 #include "tests/fuzz/fuzz.h"
 
 static const struct sample_file files[] = {

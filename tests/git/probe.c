@@ -1,5 +1,5 @@
 /* Reads a request as JSON, makes the snapshot or prunes the cache, and prints what it finds. */
-#include "base/changeset.h"
+#include "base/pack/changeset.h"
 #include "base/text.h"
 #include "git/git.h"
 

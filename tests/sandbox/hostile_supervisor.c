@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <sys/reboot.h>
 
-#include "base/channel.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/wire/channel.h"
 #include "sandbox/guest/supervisor.h"
 
 /* The second stream that the host opens. */

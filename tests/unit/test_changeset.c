@@ -5,10 +5,10 @@
 
 #include <cmocka.h>
 
-#include "base/changeset.h"
 #include "base/file.h"
-#include "base/pack_content.h"
-#include "base/pack_format.h"
+#include "base/pack/changeset.h"
+#include "base/pack/content.h"
+#include "base/pack/format.h"
 #include "git/git.h"
 #include "tests/unit/chance.h"
 

@@ -1,8 +1,8 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
-#include "base/channel.h"
 #include "base/text.h"
+#include "base/wire/channel.h"
 #include "tests/unit/sandbox_fixture.h"
 
 #define MAX_ROUNDS 100000

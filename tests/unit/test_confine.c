@@ -11,8 +11,8 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "base/confine.h"
 #include "base/file.h"
+#include "base/process/confine.h"
 
 /* A confined child cannot report through cmocka; its exit status is the line that failed. */
 #define EXPECT(condition)                \

@@ -6,8 +6,8 @@
 #include <cmocka.h>
 #include <netdb.h>
 
-#include "base/egress.h"
 #include "base/text.h"
+#include "base/wire/egress.h"
 #include "sandbox/broker/address.h"
 #include "sandbox/broker/redact.h"
 #include "sandbox/broker/request.h"

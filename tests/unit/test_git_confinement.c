@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "base/confine.h"
 #include "base/file.h"
+#include "base/process/confine.h"
 #include "base/text.h"
 #include "git/worker/transport.h"
 #include "tests/unit/unit.h"

@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/launcher.h"
+#include "base/process/launcher.h"
 #include "tests/unit/unit.h"
 
 #define PATIENCE_MS 60000

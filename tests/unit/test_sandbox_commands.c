@@ -6,7 +6,7 @@
 #include <netinet/in.h>
 #include <pthread.h>
 
-#include "base/changeset.h"
+#include "base/pack/changeset.h"
 
 #define SECRET "marker-9e20c7d1"
 

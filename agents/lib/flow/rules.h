@@ -3,8 +3,8 @@
 #pragma once
 #include "agents/lib/flow/name.h"
 #include "agents/lib/language.h"
-#include "base/finding.h"
 #include "base/map.h"
+#include "base/wire/finding.h"
 #include "base/yaml_tree.h"
 
 #define RULES_MAX_FLAWS 64

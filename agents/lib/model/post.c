@@ -6,8 +6,8 @@
 
 #include "base/alloc.h"
 #include "base/cancel.h"
-#include "base/egress.h"
 #include "base/text.h"
+#include "base/wire/egress.h"
 
 #define MAX_MESSAGE_BYTES (8 * MIB)
 #define READ_BYTES (16 * KIB)

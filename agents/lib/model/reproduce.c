@@ -2,7 +2,7 @@
 
 #include "agents/lib/model/reading.h"
 #include "base/clock.h"
-#include "base/command_link.h"
+#include "base/wire/command_link.h"
 
 #define MAX_COMMAND_MS 120000
 #define KEPT_OUTPUT_BYTES (256 * KIB)

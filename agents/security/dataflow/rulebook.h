@@ -1,7 +1,7 @@
 /* The files of rules: those built in, and the repository's own. */
 #pragma once
 #include "agents/lib/flow/rules.h"
-#include "base/changeset.h"
+#include "base/pack/changeset.h"
 
 #define OWN_RULES_FOLDER ".bulkhead/rules/"
 

@@ -1,6 +1,6 @@
 /* The providers' formats. */
 #pragma once
-#include "base/finding.h"
+#include "base/wire/finding.h"
 
 struct secret_format {
 	const char *name;   /* "GitHub token" */

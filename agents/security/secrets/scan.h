@@ -1,7 +1,7 @@
 /* Finding secrets in one text. */
 #pragma once
 #include "agents/security/secrets/value.h"
-#include "base/finding.h"
+#include "base/wire/finding.h"
 
 struct secret {
 	const char *kind; /* static, as in "GitHub token" */

@@ -4,7 +4,7 @@
 
 #include "agents/lib/hash.h"
 #include "agents/security/supply/check.h"
-#include "base/pack_content.h"
+#include "base/pack/content.h"
 #include "base/text.h"
 
 #define BLACK_FLAG 0x1f3f4

@@ -2,7 +2,7 @@
  * what we mean to post. The summary and the check are made from this alone. */
 #pragma once
 #include "base/arena.h"
-#include "base/finding.h"
+#include "base/wire/finding.h"
 
 /* The values of these enums are stored: only append. */
 

@@ -5,10 +5,10 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include "base/egress.h"
 #include "base/log.h"
-#include "base/packet.h"
 #include "base/text.h"
+#include "base/wire/egress.h"
+#include "base/wire/packet.h"
 #include "sandbox/broker/broker.h"
 #include "server/review/egress_settings.h"
 #include "server/settings/settings.h"

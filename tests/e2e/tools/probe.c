@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
-#include "base/command_link.h"
 #include "base/file.h"
+#include "base/wire/command_link.h"
 
 #define TRY(name, call) json_set_text(record, name, (call) < 0 ? strerrorname_np(errno) : "ok")
 

@@ -3,8 +3,8 @@
  * probe's records as JSON Lines, and an "end" after the start and after each job. */
 #include <fcntl.h>
 
-#include "base/changeset.h"
 #include "base/log.h"
+#include "base/pack/changeset.h"
 #include "server/review/agent_policy.h"
 #include "server/review/sandbox_settings.h"
 #include "server/settings/settings.h"

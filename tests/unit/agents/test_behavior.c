@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <sys/socket.h>
 
-#include "base/command_link.h"
 #include "base/file.h"
+#include "base/wire/command_link.h"
 #include "tests/unit/agents/listing.h"
 
 extern const struct agent agent_behavior;

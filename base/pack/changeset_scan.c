@@ -1,0 +1,131 @@
+/* Reading many files in few, large reads. */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/pack/changeset_private.h"
+#include "base/vec.h"
+
+#define WINDOW_BYTES MIB
+/* Reading across a gap this small costs less than another request. */
+#define GAP_BYTES (128 * KIB)
+
+typedef VEC(const struct tree_file *) file_queue;
+
+struct window {
+	char *memory, *data; /* `data` is page-aligned within `memory` */
+	size_t capacity;
+	uint64_t start, end;
+};
+
+static void window_release(struct window *window)
+{
+	free(window->memory);
+}
+
+static int compare_places(const void *a, const void *b)
+{
+	const struct tree_file *x = *(const struct tree_file *const *)a;
+	const struct tree_file *y = *(const struct tree_file *const *)b;
+	if (x->in_delta != y->in_delta)
+		return x->in_delta ? 1 : -1;
+	if (x->offset != y->offset)
+		return x->offset < y->offset ? -1 : 1;
+	return (x > y) - (x < y);
+}
+
+/* Spans the files from `first` that are worth one read, and returns the index after them. */
+static size_t plan_window(struct window *window, const file_queue *queue, size_t first)
+{
+	const struct tree_file *lead = queue->items[first];
+	uint64_t end = lead->offset + lead->size;
+	window->start = lead->offset / PACK_PAGE * PACK_PAGE;
+	size_t next = first + 1;
+	for (; next < queue->len; next++) {
+		const struct tree_file *file = queue->items[next];
+		if (file->in_delta != lead->in_delta || file->offset > end + GAP_BYTES ||
+		    file->offset + file->size - window->start > WINDOW_BYTES)
+			break;
+		end = MAX_OF(end, file->offset + file->size);
+	}
+	/* At least one byte more, for the last file's NUL. */
+	window->end = (end / PACK_PAGE + 1) * PACK_PAGE;
+	return next;
+}
+
+/* A guest's page cache would cost several times the read itself, and memory besides. */
+static int fill_window(struct window *window, const struct pack *pack, bool direct,
+		       struct error *err)
+{
+	size_t size = window->end - window->start;
+	if (!window->data || size > window->capacity) {
+		free(window->memory);
+		window->capacity = MAX_OF(size, WINDOW_BYTES + PACK_PAGE);
+		window->memory = xmalloc(window->capacity + PACK_PAGE);
+		window->data = window->memory + (PACK_PAGE - (uintptr_t)window->memory % PACK_PAGE);
+	}
+	int flags = direct ? fcntl(pack->fd, F_GETFL) : -1;
+	direct = flags >= 0 && fcntl(pack->fd, F_SETFL, flags | O_DIRECT) == 0;
+	int result = pack_read_at(pack, window->data, size, window->start, err);
+	if (direct && fcntl(pack->fd, F_SETFL, flags) < 0 && result == 0)
+		return error_errno(err, "leaving direct reads");
+	return result;
+}
+
+static int visit_file(const struct window *window, const struct tree_file *file,
+		      const struct tree_scan *scan, struct error *err)
+{
+	char *text = window->data + (file->offset - window->start);
+	char following = text[file->size];
+	text[file->size] = '\0';
+	int result = scan->visit(scan->context, file, text, err);
+	text[file->size] = following;
+	return result;
+}
+
+static void enqueue(file_queue *queue, const struct tree_file *file, const struct tree_scan *scan)
+{
+	if (file_is_text(file) && (!scan->wants || scan->wants(scan->context, file)))
+		vec_push(queue, file);
+}
+
+static int scan_queue(struct changeset *set, file_queue queue, const struct tree_scan *scan,
+		      struct error *err)
+{
+	vec_sort(&queue, compare_places);
+	struct stat status;
+	bool direct = fstat(set->pack.fd, &status) == 0 && S_ISBLK(status.st_mode);
+	__attribute__((cleanup(window_release))) struct window window = {0};
+	for (size_t next = 0; next < queue.len;) {
+		size_t end = plan_window(&window, &queue, next);
+		const struct pack *pack = queue.items[next]->in_delta ? &set->delta : &set->pack;
+		if (fill_window(&window, pack, direct, err) < 0)
+			return -1;
+		for (; next < end; next++) {
+			int result = visit_file(&window, queue.items[next], scan, err);
+			if (result != 0)
+				return result < 0 ? -1 : 0;
+		}
+	}
+	return 0;
+}
+
+int changeset_scan(struct changeset *set, enum tree tree, const struct tree_scan *scan,
+		   struct error *err)
+{
+	const struct tree_file *files = NULL;
+	size_t count = 0;
+	if (changeset_list(set, tree, &files, &count, err) < 0)
+		return -1;
+	auto_vec file_queue queue = {0};
+	for (size_t i = 0; i < count; i++)
+		enqueue(&queue, &files[i], scan);
+	return scan_queue(set, queue, scan, err);
+}
+
+int changeset_scan_changes(struct changeset *set, const struct tree_scan *scan, struct error *err)
+{
+	auto_vec file_queue queue = {0};
+	for (size_t i = 0; i < set->change_count; i++)
+		enqueue(&queue, set->changes[i].new_file, scan);
+	return scan_queue(set, queue, scan, err);
+}
