@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "server/forge/vault_secrets.h"
-#include "server/review/linters.h"
+#include "server/review/plan/linters.h"
 #include "server/settings/settings.h"
 
 #define EXIT_FINDINGS 1

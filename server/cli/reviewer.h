@@ -3,7 +3,7 @@
 #include "server/cli/command.h"
 #include "server/review/format/format.h"
 #include "server/review/review.h"
-#include "server/review/sandbox_settings.h"
+#include "server/review/run/sandbox_settings.h"
 #include "vault/vault.h"
 
 /* Put these in a command's option table, and pass what it does not know to reviewer_take_option. */

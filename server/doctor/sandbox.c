@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "server/doctor/doctor.h"
 #include "server/forge/vault_secrets.h"
-#include "server/review/intake.h"
-#include "server/review/model_grant.h"
-#include "server/review/sandbox_settings.h"
+#include "server/review/run/intake.h"
+#include "server/review/run/model_grant.h"
+#include "server/review/run/sandbox_settings.h"
 
 #define KVM_FIX                                                                                  \
 	"turn on virtualisation in the firmware (on a VM, nested virtualisation), and add this " \

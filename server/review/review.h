@@ -7,7 +7,7 @@
 #include "git/git.h"
 #include "sandbox/sandbox.h"
 #include "server/review/report.h"
-#include "server/review/token_ledger.h"
+#include "server/review/run/token_ledger.h"
 
 /* Borrows everything. */
 struct review_host {

@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "base/log.h"
-#include "server/review/consult.h"
+#include "server/review/run/consult.h"
 
 struct lane {
 	const struct review_host *host;

@@ -1,7 +1,7 @@
 /* `/bulkhead ask`: one step puts the question to the model, and the next posts its answer. They
  * belong to no scan, so a push cancels neither. Both have the comment's "event" and the "pull". */
 #include "server/review/commands/commands.h"
-#include "server/review/consult.h"
+#include "server/review/run/consult.h"
 #include "server/workflow/actions.h"
 
 int ask_start(struct db *db, const struct task *task, const struct forge_pull *pull,

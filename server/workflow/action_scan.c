@@ -1,6 +1,6 @@
 /* The steps from the fetch to the report. */
 #include "base/text.h"
-#include "server/review/consult.h"
+#include "server/review/run/consult.h"
 #include "server/store/reviews.h"
 #include "server/workflow/actions.h"
 #include "server/workflow/metrics.h"

@@ -2,7 +2,7 @@
 #pragma once
 #include "server/forge/forge.h"
 #include "server/review/review.h"
-#include "server/review/sandbox_settings.h"
+#include "server/review/run/sandbox_settings.h"
 #include "server/store/audit.h"
 #include "server/store/store.h"
 

@@ -2,7 +2,7 @@
  * in a fresh VM and in the one that was paused after the first. They must report the same. */
 #include "base/text.h"
 #include "server/review/review.h"
-#include "server/review/sandbox_settings.h"
+#include "server/review/run/sandbox_settings.h"
 #include "server/settings/settings.h"
 
 #define ROUNDS 3

@@ -1,10 +1,10 @@
 /* An analyser's report and then its model's, from their lines to every form of output. */
 #include "base/text.h"
-#include "server/review/consolidate.h"
-#include "server/review/consult.h"
+#include "server/review/consolidate/consolidate.h"
 #include "server/review/format/format.h"
-#include "server/review/intake.h"
 #include "server/review/publish/markdown.h"
+#include "server/review/run/consult.h"
+#include "server/review/run/intake.h"
 #include "tests/fuzz/fuzz.h"
 
 static const struct sample_file files[] = {

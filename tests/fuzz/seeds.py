@@ -21,7 +21,7 @@ DIALECT_OF = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
 # libFuzzer cannot see a key that is found by its hash, so it is told the strings of these sources.
 VOCABULARIES = {
     "webhook": ["server/forge/*/webhook.c", "server/forge/payload.c", "server/forge/*/dialect.c"],
-    "report": ["base/wire/finding.c", "server/review/intake.c"],
+    "report": ["base/wire/finding.c", "server/review/run/intake.c"],
     "settings": ["schema/settings/*.json", "schema/repository/*.json"],
     "http": ["sandbox/broker/endpoint.c", "sandbox/broker/model.c"],
     "model": ["agents/lib/model/*.c"],

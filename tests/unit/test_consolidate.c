@@ -1,7 +1,7 @@
 /* What the host makes of reports, honest and hostile. */
-#include "server/review/consolidate.h"
-#include "server/review/intake.h"
+#include "server/review/consolidate/consolidate.h"
 #include "server/review/review.h"
+#include "server/review/run/intake.h"
 #include "tests/unit/chance.h"
 #include "tests/unit/unit.h"
 

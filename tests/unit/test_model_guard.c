@@ -7,9 +7,9 @@
 
 #include "base/alloc.h"
 #include "sandbox/broker/model.h"
-#include "server/review/consolidate.h"
-#include "server/review/consult.h"
-#include "server/review/intake.h"
+#include "server/review/consolidate/consolidate.h"
+#include "server/review/run/consult.h"
+#include "server/review/run/intake.h"
 
 static json_t *parse(const char *text)
 {

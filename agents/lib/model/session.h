@@ -10,7 +10,7 @@ struct reproduction {
 struct session {
 	struct job *job;
 	const json_t *model;    /* the job's "model": where it is, and its limits */
-	const json_t *briefing; /* the job's "briefing", as server/review/consult.h describes */
+	const json_t *briefing; /* the job's "briefing", as server/review/run/consult.h describes */
 	const char *agent;
 	int64_t deadline_ms;
 	size_t context_bytes;

@@ -1,5 +1,5 @@
 /* Pinned versions that an advisory covers. The job's "advisories" are those of the operator's OSV
- * export that may matter: see server/review/advisories.h. */
+ * export that may matter: see server/review/run/advisories.h. */
 #include <ctype.h>
 
 #include "agents/security/supply/regex.h"

@@ -4,10 +4,10 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "server/review/consolidate/source.h"
 #include "server/review/publish/inert.h"
 #include "server/review/publish/verdict.h"
 #include "server/review/publish/wording.h"
-#include "server/review/source.h"
 
 #define MAX_SETTING_BYTES 1000
 #define MAX_SETTINGS_BYTES (8 * KIB)

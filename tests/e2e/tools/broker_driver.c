@@ -10,7 +10,7 @@
 #include "base/wire/egress.h"
 #include "base/wire/packet.h"
 #include "sandbox/broker/broker.h"
-#include "server/review/egress_settings.h"
+#include "server/review/run/egress_settings.h"
 #include "server/settings/settings.h"
 #include "vault/vault.h"
 

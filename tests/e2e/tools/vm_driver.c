@@ -5,8 +5,8 @@
 
 #include "base/log.h"
 #include "base/pack/changeset.h"
-#include "server/review/agent_policy.h"
-#include "server/review/sandbox_settings.h"
+#include "server/review/run/agent_policy.h"
+#include "server/review/run/sandbox_settings.h"
 #include "server/settings/settings.h"
 #include "vault/vault.h"
 

@@ -1,4 +1,4 @@
-#include "server/review/consult.h"
+#include "server/review/run/consult.h"
 
 #include "base/text.h"
 

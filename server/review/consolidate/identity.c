@@ -1,4 +1,4 @@
-#include "server/review/identity.h"
+#include "server/review/consolidate/identity.h"
 
 #include <openssl/sha.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "server/review/egress_settings.h"
+#include "server/review/run/egress_settings.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>

@@ -1,8 +1,8 @@
-#include "server/review/sandbox_settings.h"
+#include "server/review/run/sandbox_settings.h"
 
 #include "base/log.h"
-#include "server/review/agent_policy.h"
-#include "server/review/model_grant.h"
+#include "server/review/run/agent_policy.h"
+#include "server/review/run/model_grant.h"
 
 void sandbox_settings_load(struct sandbox_settings *out, const json_t *settings,
 			   const char *state_dir)

@@ -1,9 +1,9 @@
-#include "server/review/model_commands.h"
+#include "server/review/run/model_commands.h"
 
 #include "base/text.h"
 #include "sandbox/toolchain/toolchain.h"
-#include "server/review/agent_policy.h"
-#include "server/review/behavior_plan.h"
+#include "server/review/plan/behavior_plan.h"
+#include "server/review/run/agent_policy.h"
 
 /* A reproduction needs only the language, so a project with no build file still gets an image. */
 static const char *image_by_language(struct changeset *set)

@@ -1,7 +1,7 @@
-#include "server/review/model_text.h"
+#include "server/review/consolidate/model_text.h"
 
 #include "base/text.h"
-#include "server/review/identity.h"
+#include "server/review/consolidate/identity.h"
 
 int model_text_check_quote(struct sources *sources, const struct finding *finding,
 			   struct error *err)

@@ -1,16 +1,16 @@
 /* From the agents' results to one report. */
-#include "server/review/consolidate.h"
+#include "server/review/consolidate/consolidate.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "server/review/coverage.h"
-#include "server/review/fetch.h"
-#include "server/review/identity.h"
-#include "server/review/model_text.h"
-#include "server/review/place.h"
+#include "server/review/consolidate/coverage.h"
+#include "server/review/consolidate/identity.h"
+#include "server/review/consolidate/model_text.h"
+#include "server/review/consolidate/place.h"
+#include "server/review/consolidate/suppress.h"
+#include "server/review/plan/fetch.h"
 #include "server/review/review.h"
-#include "server/review/suppress.h"
 #include "server/settings/layers.h"
 
 static void fail_agent(struct agent_outcome *agent, const char *reason)

@@ -1,11 +1,11 @@
-#include "server/review/advisories.h"
+#include "server/review/run/advisories.h"
 
 #include <ctype.h>
 
 #include "base/map.h"
 #include "base/pack/changeset.h"
 #include "base/text.h"
-#include "server/review/osv_index.h"
+#include "server/review/run/osv_index.h"
 
 #define MAX_CHOSEN_BYTES (12 * MIB) /* a job may have 16 */
 #define MAX_WORDS 1000000

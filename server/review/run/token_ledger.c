@@ -1,4 +1,4 @@
-#include "server/review/token_ledger.h"
+#include "server/review/run/token_ledger.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

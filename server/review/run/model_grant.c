@@ -1,4 +1,4 @@
-#include "server/review/model_grant.h"
+#include "server/review/run/model_grant.h"
 
 #include <string.h>
 
@@ -7,8 +7,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/wire/egress.h"
-#include "server/review/agent_policy.h"
-#include "server/review/egress_settings.h"
+#include "server/review/run/agent_policy.h"
+#include "server/review/run/egress_settings.h"
 
 #define MODEL_HOST "model.bulkhead.internal"
 #define MIN_CONTEXT_TOKENS 2000

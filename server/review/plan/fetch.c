@@ -1,4 +1,4 @@
-#include "server/review/fetch.h"
+#include "server/review/plan/fetch.h"
 
 #include "sandbox/toolchain/toolchain.h"
 #include "server/review/review.h"

@@ -6,15 +6,15 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "sandbox/toolchain/toolchain.h"
-#include "server/review/advisories.h"
-#include "server/review/agent_policy.h"
-#include "server/review/behavior_plan.h"
-#include "server/review/consult.h"
-#include "server/review/intake.h"
-#include "server/review/linters.h"
-#include "server/review/model_commands.h"
-#include "server/review/model_grant.h"
+#include "server/review/plan/behavior_plan.h"
+#include "server/review/plan/linters.h"
 #include "server/review/review.h"
+#include "server/review/run/advisories.h"
+#include "server/review/run/agent_policy.h"
+#include "server/review/run/consult.h"
+#include "server/review/run/intake.h"
+#include "server/review/run/model_commands.h"
+#include "server/review/run/model_grant.h"
 
 #define LOG_KEPT_BYTES (8 * KIB)
 

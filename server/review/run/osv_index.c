@@ -1,4 +1,4 @@
-#include "server/review/osv_index.h"
+#include "server/review/run/osv_index.h"
 
 #include <fcntl.h>
 #include <fts.h>

@@ -1,8 +1,8 @@
 /* `bulkhead: ignore RULE` comments, and other marks that keep code from being reviewed. A change
  * cannot silence its own review, so those that it adds are listed and take no effect yet. */
 #pragma once
+#include "server/review/consolidate/source.h"
 #include "server/review/report.h"
-#include "server/review/source.h"
 
 enum silence {
 	NOT_SILENCED,

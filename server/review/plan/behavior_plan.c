@@ -1,4 +1,4 @@
-#include "server/review/behavior_plan.h"
+#include "server/review/plan/behavior_plan.h"
 
 #include "base/alloc.h"
 #include "base/text.h"

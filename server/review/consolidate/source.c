@@ -1,4 +1,4 @@
-#include "server/review/source.h"
+#include "server/review/consolidate/source.h"
 
 #include <ctype.h>
 #include <string.h>

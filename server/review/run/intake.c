@@ -1,9 +1,9 @@
-#include "server/review/intake.h"
+#include "server/review/run/intake.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "server/review/identity.h"
+#include "server/review/consolidate/identity.h"
 #include "server/review/report.h"
 #include "server/review/scrub.h"
 

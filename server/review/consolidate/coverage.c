@@ -1,9 +1,9 @@
-#include "server/review/coverage.h"
+#include "server/review/consolidate/coverage.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "server/review/source.h"
+#include "server/review/consolidate/source.h"
 #include "server/settings/layers.h"
 
 static void skip(struct report *report, const char *path, const char *reason, bool blocking)

@@ -1,4 +1,4 @@
-#include "server/review/suppress.h"
+#include "server/review/consolidate/suppress.h"
 
 #include <string.h>
 

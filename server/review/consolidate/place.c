@@ -1,4 +1,4 @@
-#include "server/review/place.h"
+#include "server/review/consolidate/place.h"
 
 struct placement place_finding(const struct changeset *set, const struct finding *finding)
 {

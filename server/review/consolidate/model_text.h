@@ -1,7 +1,7 @@
 /* What a model wrote, on its way into the report. */
 #pragma once
+#include "server/review/consolidate/source.h"
 #include "server/review/report.h"
-#include "server/review/source.h"
 
 /* A model's finding must quote its line. The guest has checked, but commands have run there. */
 MUST_CHECK int model_text_check_quote(struct sources *sources, const struct finding *finding,

@@ -1,7 +1,7 @@
-#include "server/review/linters.h"
+#include "server/review/plan/linters.h"
 
 #include "base/text.h"
-#include "server/review/egress_settings.h"
+#include "server/review/run/egress_settings.h"
 #include "server/settings/settings.h"
 
 const json_t *linter_named(const json_t *settings, const char *agent)

@@ -1,7 +1,7 @@
 /* Gives one agent the operator's model and MCP servers, within the token budgets. */
 #pragma once
 #include "base/wire/policy.h"
-#include "server/review/token_ledger.h"
+#include "server/review/run/token_ledger.h"
 
 /* Tokens set aside from the day's budget. A zeroed grant holds none. */
 struct model_grant {

@@ -1,9 +1,9 @@
-#include "server/review/agent_policy.h"
+#include "server/review/run/agent_policy.h"
 
 #include "base/text.h"
-#include "server/review/egress_settings.h"
-#include "server/review/linters.h"
-#include "server/review/sandbox_settings.h"
+#include "server/review/plan/linters.h"
+#include "server/review/run/egress_settings.h"
+#include "server/review/run/sandbox_settings.h"
 
 static int check_names(const json_t *settings, struct error *err)
 {

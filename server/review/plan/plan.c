@@ -1,6 +1,6 @@
 /* Decides what a review runs, from the settings on the target branch. */
-#include "server/review/fetch.h"
-#include "server/review/linters.h"
+#include "server/review/plan/fetch.h"
+#include "server/review/plan/linters.h"
 #include "server/review/review.h"
 #include "server/settings/layers.h"
 
