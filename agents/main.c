@@ -2,8 +2,8 @@
  * stdout as JSON Lines. */
 #include <malloc.h>
 
-#include "agents/lib/job.h"
-#include "agents/lib/model/model.h"
+#include "agents/job/job.h"
+#include "agents/model/model.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"

@@ -1,8 +1,8 @@
 /* Imports that cross a line: one that the repository declares, or one that its layout implies. */
 #include "agents/architecture/import_rules.h"
-#include "agents/lib/index/mentions.h"
-#include "agents/lib/index/packages.h"
-#include "agents/lib/index/traits.h"
+#include "agents/code/mentions.h"
+#include "agents/code/traits.h"
+#include "agents/ecosystem/packages.h"
 
 #define NO_OBJECTION ((struct objection){0})
 

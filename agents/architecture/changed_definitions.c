@@ -2,8 +2,8 @@
  */
 #include "agents/architecture/checks.h"
 #include "agents/architecture/references.h"
-#include "agents/lib/index/exports.h"
-#include "agents/lib/index/mentions.h"
+#include "agents/code/exports.h"
+#include "agents/code/mentions.h"
 
 /* Names that a language supplies itself once the repository stops doing so. */
 static const char built_in[] =

@@ -1,9 +1,9 @@
 /* The architecture agent's checks. `changed` holds the head's changed source files that are
  * reviewed. Each check compares the base and the head, and reports only what is new. */
 #pragma once
-#include "agents/lib/index/imports.h"
-#include "agents/lib/index/remark.h"
-#include "agents/lib/index/traits.h"
+#include "agents/code/imports.h"
+#include "agents/code/remark.h"
+#include "agents/code/traits.h"
 
 void check_cycles(struct index *index, const sources *changed);
 void check_imports(struct index *index, const sources *changed);

@@ -1,7 +1,7 @@
 #include "agents/architecture/graph.h"
 
-#include "agents/lib/index/packages.h"
-#include "agents/lib/index/traits.h"
+#include "agents/code/traits.h"
+#include "agents/ecosystem/packages.h"
 
 #define MAX_ROUTE_ATTEMPTS 100
 

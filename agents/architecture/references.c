@@ -1,7 +1,7 @@
 #include "agents/architecture/references.h"
 
-#include "agents/lib/index/exports.h"
-#include "agents/lib/index/remark.h"
+#include "agents/code/exports.h"
+#include "agents/code/remark.h"
 
 #define MAX_REEXPORTS 3
 #define MAX_LISTED_CALLERS 5

@@ -1,8 +1,8 @@
 /* Imports that still name a file which the change deleted or moved. */
 #include "agents/architecture/checks.h"
 #include "agents/architecture/references.h"
-#include "agents/lib/index/mentions.h"
-#include "agents/lib/index/packages.h"
+#include "agents/code/mentions.h"
+#include "agents/ecosystem/packages.h"
 
 static bool is_replaced_by_dependency(struct source *importer, const char *imported)
 {

@@ -3,8 +3,8 @@
 
 #include "agents/architecture/checks.h"
 #include "agents/architecture/import_rules.h"
-#include "agents/lib/index/packages.h"
-#include "agents/lib/index/traits.h"
+#include "agents/code/traits.h"
+#include "agents/ecosystem/packages.h"
 
 #define NO_OBJECTION ((struct objection){0})
 

@@ -3,7 +3,7 @@
  * it cannot be compared, with "seen" if it ran and failed. A job with "base_only" keeps these in
  * the cache that survives a pause. */
 #pragma once
-#include "agents/lib/job.h"
+#include "agents/job/job.h"
 
 /* Gives the caller an array in the order of the job's projects, running those that are not known.
  */

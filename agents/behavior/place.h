@@ -1,6 +1,6 @@
 /* Where in the head to show what a run did. */
 #pragma once
-#include "agents/lib/job.h"
+#include "agents/job/job.h"
 
 /* Sets the finding's path and lines: the first added line under `prefix` that has `clue`, else the
  * first edit there, source before other files. `clue` may be NULL. */

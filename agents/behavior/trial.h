@@ -1,6 +1,6 @@
 /* One project's scripts, run on one side of the change. */
 #pragma once
-#include "agents/lib/job.h"
+#include "agents/job/job.h"
 
 /* What the supervisor saw. Each is an object from the thing to {"script", "excerpt", "allowed"}. */
 enum sighting {

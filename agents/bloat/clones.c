@@ -1,7 +1,7 @@
 #include "agents/bloat/clones.h"
 
 #include "agents/bloat/shapes.h"
-#include "agents/lib/index/traits.h"
+#include "agents/code/traits.h"
 
 #define MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 #define FILTER_BITS 18

@@ -1,7 +1,7 @@
 /* Finds where new code has the same shape as other code: the same tokens, but for names and
  * literals. Whether that is worth saying is for duplicates.c. */
 #pragma once
-#include "agents/lib/index/index.h"
+#include "agents/code/index.h"
 
 /* Runs of this many tokens are hashed, so no shorter match is found. */
 #define CLONE_WINDOW 24

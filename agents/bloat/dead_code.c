@@ -3,7 +3,7 @@
 #include "agents/bloat/checks.h"
 #include "agents/bloat/liveness.h"
 #include "agents/bloat/waiver.h"
-#include "agents/lib/index/mentions.h"
+#include "agents/code/mentions.h"
 
 /* A name in more files than this is not looked for among the unchanged ones. */
 #define MAX_MENTIONERS 5

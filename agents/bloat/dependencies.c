@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "agents/bloat/checks.h"
-#include "agents/lib/index/packages.h"
+#include "agents/ecosystem/packages.h"
 
 /* What is run, loaded by a framework, or needed by another dependency, and so never imported. */
 static const struct {

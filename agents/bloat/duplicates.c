@@ -4,7 +4,7 @@
 
 #include "agents/bloat/checks.h"
 #include "agents/bloat/clones.h"
-#include "agents/lib/hash.h"
+#include "agents/job/hash.h"
 
 #define MIN_FUNCTION_TOKENS 40
 #define MIN_FUNCTION_LINES 5

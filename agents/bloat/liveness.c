@@ -1,9 +1,9 @@
 #include "agents/bloat/liveness.h"
 
-#include "agents/lib/index/ecosystem/javascript.h"
-#include "agents/lib/index/exports.h"
-#include "agents/lib/index/mentions.h"
-#include "agents/lib/index/traits.h"
+#include "agents/code/exports.h"
+#include "agents/code/mentions.h"
+#include "agents/code/traits.h"
+#include "agents/ecosystem/npm/npm.h"
 
 #define MAX_MANIFEST_DEPTH 6
 

@@ -1,7 +1,7 @@
 /* Whether anything in the head, or outside the repository, may use a definition or a file. When in
  * doubt, it does. */
 #pragma once
-#include "agents/lib/index/outline.h"
+#include "agents/code/outline.h"
 
 /* The word by which code refers to it, without Ruby's `?` or JavaScript's `#`. */
 const char *definition_word(struct index *index, const struct definition *definition);

@@ -1,8 +1,8 @@
 /* The shapes of a file's tokens at one byte each, for the cache: all that is needed to tell whether
  * the file can hold a copy. */
 #pragma once
-#include "agents/lib/blob_cache.h"
-#include "agents/lib/index/index.h"
+#include "agents/code/index.h"
+#include "agents/job/blob_cache.h"
 
 struct shapes {
 	const uint32_t *palette;

@@ -2,7 +2,7 @@
 
 #include "agents/bloat/checks.h"
 #include "agents/bloat/waiver.h"
-#include "agents/lib/index/mentions.h"
+#include "agents/code/mentions.h"
 
 /* A Rust trait is used without being named, so other crates' capitalised names are left alone. */
 static const char rust_standard_types[] =

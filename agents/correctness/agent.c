@@ -1,5 +1,5 @@
 /* Logic errors. There is no analyser for them: the model does all of this agent's work. */
-#include "agents/lib/job.h"
+#include "agents/job/job.h"
 
 static int review(struct job *job, struct error *err)
 {

@@ -3,7 +3,7 @@
  * the linter, a third pass runs with that comment spoilt. */
 #include <ctype.h>
 
-#include "agents/lib/job.h"
+#include "agents/job/job.h"
 #include "agents/linter/diagnostics.h"
 #include "agents/linter/marks.h"
 #include "base/text.h"

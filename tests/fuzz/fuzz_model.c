@@ -2,7 +2,7 @@
  * first byte chooses the protocol, and whether there is a server. Nothing is connected to. */
 #include <sys/socket.h>
 
-#include "agents/lib/model/model.h"
+#include "agents/model/model.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "tests/fuzz/fuzz.h"

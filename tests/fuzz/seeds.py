@@ -24,9 +24,9 @@ VOCABULARIES = {
     "report": ["base/wire/finding.c", "server/review/run/intake.c"],
     "settings": ["schema/settings/*.json", "schema/repository/*.json"],
     "http": ["sandbox/broker/endpoint.c", "sandbox/broker/model.c"],
-    "model": ["agents/lib/model/*.c"],
+    "model": ["agents/model/*.c"],
     "tool_output": ["agents/linter/diagnostics.c"],
-    "agents": ["agents/security/supply/*.c", "agents/lib/index/ecosystem/*.c"],
+    "agents": ["agents/security/supply/*.c", "agents/ecosystem/*/*.c"],
 }
 
 

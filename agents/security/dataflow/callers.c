@@ -1,6 +1,6 @@
 #include "agents/security/dataflow/callers.h"
 
-#include "agents/lib/words.h"
+#include "agents/job/words.h"
 #include "base/text.h"
 
 #define MAX_CALLERS 100

@@ -1,6 +1,6 @@
 /* Finds, without parsing, the unchanged files whose input may flow into changed functions. */
 #pragma once
-#include "agents/lib/flow/project.h"
+#include "agents/flow/project.h"
 
 struct callers {
 	struct project *project;

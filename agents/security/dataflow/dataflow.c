@@ -1,7 +1,7 @@
 /* Chooses the files to analyse on each side, and reports what only the head has. */
 #include "agents/security/dataflow/dataflow.h"
 
-#include "agents/lib/flow/template.h"
+#include "agents/lang/template/embedded.h"
 #include "agents/security/dataflow/callers.h"
 #include "agents/security/dataflow/flows.h"
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "agents/lib/job.h"
+#include "agents/job/job.h"
 #include "agents/security/dataflow/rulebook.h"
 
 /* Reports the flaws in the flow of data that the change introduces. */

@@ -1,7 +1,7 @@
 #include "agents/security/dataflow/examples.h"
 
-#include "agents/lib/flow/template.h"
-#include "agents/lib/words.h"
+#include "agents/job/words.h"
+#include "agents/lang/template/embedded.h"
 #include "agents/security/dataflow/dataflow.h"
 #include "base/text.h"
 

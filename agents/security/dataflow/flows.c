@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "agents/lib/hash.h"
+#include "agents/job/hash.h"
 #include "base/text.h"
 
 #define MAX_TOKENS_BYTES (8 * KIB)

@@ -1,6 +1,6 @@
 /* The engine's hits as lasting records, and the comparison of the head's with the base's. */
 #pragma once
-#include "agents/lib/flow/flow.h"
+#include "agents/flow/flow.h"
 
 enum flow_status {
 	FLOW_OPEN,      /* a flaw */

@@ -1,6 +1,6 @@
 /* The files of rules: those built in, and the repository's own. */
 #pragma once
-#include "agents/lib/flow/rules.h"
+#include "agents/flow/rules.h"
 #include "base/pack/changeset.h"
 
 #define OWN_RULES_FOLDER ".bulkhead/rules/"

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <pcre2.h>
 
-#include "agents/lib/hash.h"
+#include "agents/job/hash.h"
 #include "agents/security/secrets/formats.h"
 #include "base/text.h"
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "agents/lib/job.h"
+#include "agents/job/job.h"
 
 /* Reports the secrets that the change adds, in its head or in any of its commits. */
 MUST_CHECK int secrets_review(struct job *job, struct error *err);

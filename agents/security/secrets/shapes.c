@@ -1,7 +1,7 @@
 /* Secrets that no provider marks: private keys, passwords in URLs, and assigned random values. */
 #include <ctype.h>
 
-#include "agents/lib/hash.h"
+#include "agents/job/hash.h"
 #include "agents/security/secrets/scan.h"
 #include "base/text.h"
 

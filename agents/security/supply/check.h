@@ -1,6 +1,6 @@
 /* A check looks at one side of a changed file. What it also finds in the base is not reported. */
 #pragma once
-#include "agents/lib/job.h"
+#include "agents/job/job.h"
 #include "base/yaml_tree.h"
 
 /* What the findings of one rule share. */

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "agents/lib/hash.h"
+#include "agents/job/hash.h"
 #include "agents/security/supply/check.h"
 #include "base/pack/content.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 /* package.json and composer.json: scripts that run on install, and dependencies from a URL. */
 #include <inttypes.h>
 
-#include "agents/lib/hash.h"
+#include "agents/job/hash.h"
 #include "agents/security/supply/regex.h"
 #include "base/text.h"
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "agents/lib/hash.h"
+#include "agents/job/hash.h"
 #include "agents/security/supply/regex.h"
 
 /* In one file. Following each through its command can take thousands of steps. */

@@ -1,5 +1,5 @@
 #pragma once
-#include "agents/lib/job.h"
+#include "agents/job/job.h"
 
 /* Reports what the change adds to the risks of building the project and of its dependencies. */
 MUST_CHECK int supply_review(struct job *job, struct error *err);

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "agents/lib/job.h"
+#include "agents/job/job.h"
 
 typedef int review_function(struct job *job, struct error *err);
 

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "agents/lib/blob_cache.h"
+#include "agents/job/blob_cache.h"
 #include "base/text.h"
 #include "tests/unit/agents/listing.h"
 

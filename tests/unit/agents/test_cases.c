@@ -16,7 +16,7 @@
 
 #include <cmocka.h>
 
-#include "agents/lib/job.h"
+#include "agents/job/job.h"
 #include "base/file.h"
 #include "base/text.h"
 

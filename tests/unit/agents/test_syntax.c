@@ -4,8 +4,8 @@
 
 #include <cmocka.h>
 
-#include "agents/lib/index/lexer.h"
-#include "agents/lib/syntax.h"
+#include "agents/lang/lexer.h"
+#include "agents/syntax/syntax.h"
 
 static enum error_kind parse_outcome(const char *language, const char *text, size_t len)
 {

@@ -1,0 +1,344 @@
+#include "agents/code/outline.h"
+
+#include <ctype.h>
+
+/* Node types. Below a `transparent` one, definitions still belong to the file or the class. */
+static const struct {
+	const char *functions, *types, *values, *namespaces, *transparent, *bases;
+} shapes[FAMILY_COUNT] = {
+	[FAMILY_PYTHON] = {"function_definition", "class_definition", "assignment", NULL,
+			   "block decorated_definition expression_statement if_statement "
+			   "elif_clause else_clause try_statement except_clause with_statement",
+			   "argument_list"},
+	[FAMILY_JAVASCRIPT] =
+		{"function_declaration generator_function_declaration function_expression "
+		 "arrow_function method_definition function_signature",
+		 "class_declaration abstract_class_declaration interface_declaration "
+		 "type_alias_declaration enum_declaration",
+		 "variable_declarator", NULL,
+		 "export_statement lexical_declaration variable_declaration variable_declarator "
+		 "expression_statement assignment_expression class_body public_field_definition "
+		 "field_definition",
+		 "class_heritage"},
+	[FAMILY_GO] = {"function_declaration method_declaration", "type_spec type_alias",
+		       "const_spec var_spec", NULL,
+		       "type_declaration const_declaration var_declaration var_spec_list", NULL},
+	[FAMILY_JAVA] =
+		{"method_declaration constructor_declaration",
+		 "class_declaration interface_declaration enum_declaration record_declaration",
+		 NULL, NULL, "class_body interface_body enum_body enum_body_declarations",
+		 "superclass super_interfaces extends_interfaces"},
+	[FAMILY_C] = {"function_definition function_declarator", "class_specifier struct_specifier",
+		      "preproc_def preproc_function_def", "namespace_definition",
+		      "preproc_if preproc_ifdef preproc_else preproc_elif linkage_specification "
+		      "declaration_list template_declaration field_declaration_list declaration "
+		      "field_declaration pointer_declarator reference_declarator ERROR",
+		      "base_class_clause"},
+	[FAMILY_RUST] = {"function_item function_signature_item",
+			 "struct_item enum_item trait_item type_item union_item",
+			 "const_item static_item", "impl_item", "declaration_list", NULL},
+	[FAMILY_RUBY] = {"method singleton_method", "class module", NULL, "singleton_class",
+			 "body_statement", "superclass"},
+	[FAMILY_PHP] =
+		{"function_definition method_declaration",
+		 "class_declaration interface_declaration trait_declaration enum_declaration", NULL,
+		 NULL,
+		 "declaration_list enum_declaration_list namespace_definition compound_statement",
+		 "base_clause class_interface_clause"},
+};
+
+struct walk {
+	struct index *index;
+	const struct syntax *syntax;
+	enum family family;
+	struct outline outline;
+};
+
+/* What a definition takes from its surroundings. */
+struct context {
+	const char *owner;
+	const char *statement; /* where its modifiers begin, or NULL for its own start */
+	bool nested, inherits, decorated, is_static, private_section, in_interface;
+};
+
+static const char *copy_text(struct walk *walk, TSNode node)
+{
+	return arena_copy(&walk->index->arena, node_start(walk->syntax, node), node_len(node));
+}
+
+static bool has_modifier(const struct definition *definition, const char *word)
+{
+	return find_word(definition->start, (size_t)(definition->name_at - definition->start),
+			 word);
+}
+
+static enum visibility visibility_of(enum family family, const struct definition *definition,
+				     const struct context *context)
+{
+	const char *name = definition->name;
+	bool hidden = has_modifier(definition, "private");
+	switch (family) {
+	case FAMILY_PYTHON:
+		hidden = *name == '_' && !text_ends_with(name, "__");
+		break;
+	case FAMILY_JAVASCRIPT:
+		hidden |=
+			*name == '#' || (!definition->owner && !has_modifier(definition, "export"));
+		break;
+	case FAMILY_GO:
+		return islower((unsigned char)*name) || *name == '_' ? VISIBILITY_PACKAGE
+								     : VISIBILITY_PUBLIC;
+	case FAMILY_JAVA:
+		if (!hidden && !context->in_interface && !has_modifier(definition, "public") &&
+		    !has_modifier(definition, "protected"))
+			return VISIBILITY_PACKAGE;
+		break;
+	case FAMILY_C:
+		hidden = !definition->owner && has_modifier(definition, "static");
+		break;
+	case FAMILY_RUST:
+		if (text_starts_with(definition->start, "pub("))
+			return VISIBILITY_PACKAGE;
+		hidden = !has_modifier(definition, "pub") && !context->inherits;
+		break;
+	default:
+		hidden |= context->private_section && !definition->is_static;
+	}
+	return hidden ? VISIBILITY_PRIVATE : VISIBILITY_PUBLIC;
+}
+
+/* The plain name within `*Box[T]` or `Box<T>`. */
+static TSNode base_type(TSNode type)
+{
+	while (node_is_any(type, "pointer_type generic_type parameter_list parameter_declaration "
+				 "template_type") &&
+	       ts_node_named_child_count(type))
+		type = node_is(type, "parameter_declaration") ? node_field(type, "type")
+							      : ts_node_named_child(type, 0);
+	return type;
+}
+
+/* Takes the owner from `Owner::name` or `owner.name`, and gives the last part. */
+static TSNode split_name(struct walk *walk, TSNode name, struct definition *definition)
+{
+	for (; node_is(name, "qualified_identifier"); name = node_field(name, "name"))
+		definition->owner = copy_text(walk, base_type(node_field(name, "scope")));
+	if (!node_is(name, "member_expression"))
+		return name;
+	TSNode object = node_field(name, "object");
+	bool on_prototype = node_text_is(walk->syntax, node_field(object, "property"), "prototype");
+	definition->owner = copy_text(walk, on_prototype ? node_field(object, "object") : object);
+	definition->is_static = !on_prototype;
+	definition->inherits = true;
+	return node_field(name, "property");
+}
+
+/* Attributes and decorators that say nothing about who calls a function. */
+static bool is_inert(struct walk *walk, TSNode mark)
+{
+	static const char *const inert[] = {"#[inline",
+					    "#[must_use",
+					    "#[cold",
+					    "#[derive",
+					    "#[track_caller",
+					    "#[allow(dead_code",
+					    "#[allow(unused",
+					    "@staticmethod",
+					    "@classmethod",
+					    "@SuppressWarnings",
+					    "@SafeVarargs",
+					    "@Nullable",
+					    "@NonNull",
+					    "@Nonnull",
+					    "@CanIgnoreReturnValue",
+					    "@Deprecated",
+					    "@cache",
+					    "@lru_cache",
+					    "@functools.cache",
+					    "@functools.lru_cache",
+					    "@contextmanager",
+					    "@contextlib."};
+	for (size_t i = 0; i < COUNT_OF(inert); i++)
+		if (text_starts_with(node_start(walk->syntax, mark), inert[i]))
+			return true;
+	return false;
+}
+
+static bool is_annotated(struct walk *walk, TSNode node)
+{
+	if (walk->family != FAMILY_JAVA)
+		return node_len(
+			node_child_of_type(node, "decorator attribute_list attribute_specifier"));
+	node_each (child, node_child_of_type(node, "modifiers"))
+		if (!is_inert(walk, child.node))
+			return true;
+	return false;
+}
+
+static TSNode name_of(TSNode node, enum definition_kind kind)
+{
+	if (node_is(node, "assignment"))
+		return node_field(node, "left");
+	if (!node_is(node, "function_expression"))
+		return syntax_name_of(node);
+	TSNode parent = ts_node_parent(node);
+	TSNode assigned =
+		node_field(parent, node_is(parent, "assignment_expression") ? "left" : "name");
+	return node_len(assigned) ? assigned : syntax_name_of(node);
+}
+
+static const struct definition *add(struct walk *walk, TSNode node, enum definition_kind kind,
+				    const struct context *context)
+{
+	struct definition definition = {
+		.kind = kind,
+		.owner = context->owner,
+		.nested = context->nested,
+		.inherits = context->inherits,
+		.decorated = context->decorated || is_annotated(walk, node),
+		.is_static = context->is_static || node_is(node, "singleton_method"),
+		.bodiless = kind == DEFINITION_FUNCTION && walk->family != FAMILY_RUBY &&
+			    !node_len(node_field(node, "body")),
+		.damaged = ts_node_has_error(node),
+		.start = context->statement ? context->statement : node_start(walk->syntax, node),
+		.end = node_start(walk->syntax, node) + node_len(node),
+	};
+	TSNode name = split_name(walk, name_of(node, kind), &definition);
+	if (!node_len(name) || ts_node_named_child_count(name))
+		return NULL;
+	if (walk->family == FAMILY_GO && node_is(node, "method_declaration"))
+		definition.owner = copy_text(walk, base_type(node_field(node, "receiver")));
+	definition.name = copy_text(walk, name);
+	definition.name_at = node_start(walk->syntax, name);
+	definition.start = MIN_OF(definition.start, definition.name_at);
+	definition.line = node_line(name);
+	definition.end_line = node_end_line(node);
+	definition.is_static |= definition.owner && has_modifier(&definition, "static");
+	definition.visibility = visibility_of(walk->family, &definition, context);
+	if (kind == DEFINITION_TYPE)
+		definition.inherits =
+			node_len(node_child_of_type(node, shapes[walk->family].bases)) ||
+			node_is_any(node, "module trait_item trait_declaration");
+	if (kind == DEFINITION_FUNCTION)
+		definition_read_parameters(walk->index, walk->syntax, node, &definition);
+	return vec_push(&walk->outline, definition);
+}
+
+static void visit_children(struct walk *walk, TSNode parent, struct context context);
+
+static void visit_type(struct walk *walk, TSNode node, struct context context)
+{
+	if (walk->family == FAMILY_C && !node_len(node_field(node, "body")))
+		return;
+	const struct definition *type = add(walk, node, DEFINITION_TYPE, &context);
+	const char *owner = type ? type->name : copy_text(walk, node_field(node, "name"));
+	visit_children(walk, node,
+		       (struct context){.owner = owner,
+					.nested = context.nested,
+					.inherits = !type || type->inherits,
+					.in_interface = node_is(node, "interface_declaration")});
+}
+
+static struct context enter_namespace(struct walk *walk, TSNode node, struct context context)
+{
+	if (node_is(node, "impl_item"))
+		return (struct context){
+			.owner = copy_text(walk, base_type(node_field(node, "type"))),
+			.nested = context.nested || context.decorated,
+			.inherits = node_len(node_field(node, "trait"))};
+	context.is_static = node_is(node, "singleton_class");
+	return context;
+}
+
+static void visit(struct walk *walk, TSNode node, struct context context)
+{
+	const char *type = node_type(node);
+	bool is_function = words_contain(shapes[walk->family].functions, type);
+	if (is_function && add(walk, node, DEFINITION_FUNCTION, &context))
+		return;
+	if (words_contain(shapes[walk->family].types, type)) {
+		visit_type(walk, node, context);
+		return;
+	}
+	if (words_contain(shapes[walk->family].values, type) && !context.nested &&
+	    !node_is_any(node_field(node, "value"), shapes[walk->family].functions)) {
+		add(walk, node, DEFINITION_VALUE, &context);
+		context.nested = true;
+	}
+	if (words_contain(shapes[walk->family].namespaces, type))
+		context = enter_namespace(walk, node, context);
+	else
+		context.nested |= !words_contain(shapes[walk->family].transparent, type);
+
+	bool holds_modifiers =
+		words_contain("export_statement lexical_declaration variable_declaration "
+			      "variable_declarator public_field_definition field_definition "
+			      "declaration field_declaration pointer_declarator",
+			      type);
+	if (!holds_modifiers || !context.statement)
+		context.statement = holds_modifiers ? node_start(walk->syntax, node) : NULL;
+	context.decorated = false;
+	visit_children(walk, node, context);
+}
+
+static void visit_children(struct walk *walk, TSNode parent, struct context context)
+{
+	struct context next = context;
+	node_each (child, parent) {
+		if (node_is(child.node, "decorator") || node_is(child.node, "attribute_item")) {
+			next.decorated |= !is_inert(walk, child.node);
+			next.is_static |= node_text_is(walk->syntax, child.node, "@staticmethod");
+			continue;
+		}
+		if (ts_node_named_child_count(child.node))
+			visit(walk, child.node, next);
+		else if (walk->family == FAMILY_RUBY && node_is(child.node, "identifier"))
+			context.private_section = node_text_is(walk->syntax, child.node, "private");
+		next = context;
+	}
+}
+
+const struct outline *source_outline(struct source *source)
+{
+	static const struct outline empty;
+	if (!source || source->outline)
+		return source ? source->outline : &empty;
+	struct walk walk = {.index = source->view->index, .syntax = source_syntax(source)};
+	if (walk.syntax) {
+		walk.family = walk.syntax->language->family;
+		walk.outline.complete = !ts_node_has_error(walk.syntax->root);
+		visit_children(&walk, walk.syntax->root, (struct context){0});
+	}
+	source_drop_syntax(source);
+	index_adopt(walk.index, &walk.outline);
+	source->outline = arena_alloc(&walk.index->arena, sizeof(walk.outline));
+	*source->outline = walk.outline;
+	return source->outline;
+}
+
+const struct definition *outline_find(const struct outline *outline, const char *owner,
+				      const char *name, const struct definition *previous)
+{
+	for (size_t i = previous ? (size_t)(previous - outline->items) + 1 : 0; i < outline->len;
+	     i++)
+		if (*outline->items[i].name == *name && text_equal(outline->items[i].name, name) &&
+		    text_equal(outline->items[i].owner, owner))
+			return &outline->items[i];
+	return NULL;
+}
+
+const struct definition *outline_function_at(const struct outline *outline, const char *place)
+{
+	vec_each (definition, outline)
+		if (definition->kind == DEFINITION_FUNCTION && definition->start <= place &&
+		    place < definition->end)
+			return definition;
+	return NULL;
+}
+
+const char *definition_title(struct index *index, const struct definition *definition)
+{
+	if (!definition->owner || !*definition->owner)
+		return definition->name;
+	return arena_format(&index->arena, "%s.%s", definition->owner, definition->name);
+}

@@ -1,0 +1,77 @@
+#include "agents/code/outline.h"
+
+static const char optional_types[] =
+	"default_parameter typed_default_parameter assignment_pattern optional_parameter "
+	"optional_parameter_declaration block_parameter";
+static const char variadic_types[] =
+	"list_splat_pattern dictionary_splat_pattern keyword_separator rest_pattern "
+	"variadic_parameter_declaration spread_parameter variadic_parameter splat_parameter "
+	"hash_splat_parameter forward_parameter";
+
+static TSNode parameter_list(TSNode function)
+{
+	for (TSNode node = function; node_len(node); node = node_field(node, "declarator"))
+		if (node_len(node_field(node, "parameters")))
+			return node_field(node, "parameters");
+	return (TSNode){0};
+}
+
+static TSNode parameter_name(TSNode parameter)
+{
+	static const char *const fields[] = {"pattern", "left"};
+	TSNode name = syntax_name_of(parameter);
+	for (size_t i = 0; !node_len(name) && i < COUNT_OF(fields); i++)
+		name = node_field(parameter, fields[i]);
+	if (!node_len(name) && node_is(parameter, "typed_parameter"))
+		name = ts_node_named_child(parameter, 0);
+	return node_is(parameter, "identifier") ? parameter : name;
+}
+
+static void add(struct definition *definition, struct parameter parameter)
+{
+	vec_push(&definition->parameters, parameter);
+	definition->required += parameter.required;
+}
+
+void definition_read_parameters(struct index *index, const struct syntax *syntax, TSNode node,
+				struct definition *definition)
+{
+	enum family family = syntax->language->family;
+	bool receiver_comes_first =
+		family == FAMILY_PYTHON && definition->owner && !definition->is_static;
+	bool after_splat = false;
+	definition->is_static |= family == FAMILY_RUST && definition->owner;
+	/* An arrow function's single parameter needs no brackets. */
+	if (node_len(node_field(node, "parameter")))
+		add(definition, (struct parameter){.name = "", .required = true});
+
+	node_each (child, parameter_list(node)) {
+		TSNode item = child.node, name = parameter_name(item);
+		bool is_receiver = receiver_comes_first || node_is(item, "self_parameter") ||
+				   node_is(name, "this") || node_is(name, "self");
+		receiver_comes_first = false;
+		definition->is_static &= !is_receiver;
+		if (is_receiver ||
+		    node_is_any(item, "positional_separator attribute_item receiver_parameter") ||
+		    node_text_is(syntax, item, "void"))
+			continue;
+		bool variadic =
+			node_is_any(item, variadic_types) || node_is_any(name, variadic_types);
+		bool defaulted = node_is_any(item, optional_types) ||
+				 node_len(node_field(item, "value")) ||
+				 node_len(node_field(item, "default_value"));
+		struct parameter parameter = {
+			.name = arena_copy(&index->arena, node_start(syntax, name), node_len(name)),
+			.required = !variadic && !defaulted,
+			.keyword_only = (after_splat && family == FAMILY_PYTHON) ||
+					node_is(item, "keyword_parameter"),
+		};
+		after_splat |= variadic;
+		add(definition, parameter);
+		/* Go's `a, b int`. */
+		for (uint32_t i = 2; family == FAMILY_GO && i < ts_node_named_child_count(item);
+		     i++)
+			add(definition, (struct parameter){.name = "", .required = true});
+	}
+	index_adopt(index, &definition->parameters);
+}

@@ -1,0 +1,143 @@
+#include "agents/code/index.h"
+
+/* An unchanged file of the base borrows from its twin in the head. */
+static struct source *holder_of(struct source *source)
+{
+	struct source *twin = source->view->tree == TREE_BASE && !source_change(source)
+				      ? source_counterpart(source)
+				      : NULL;
+	return twin ? twin : source;
+}
+
+const char *source_text(struct source *source)
+{
+	source = holder_of(source);
+	struct index *index = source->view->index;
+	if (source->text || !file_is_text(source->file))
+		return source->text ? source->text : "";
+	if (index->failure.kind == ERR_NONE &&
+	    changeset_read(index->job->set, source->file, &source->text, &index->failure) < 0)
+		error_prefix(&index->failure, "reading %s", source->path);
+	if (!source->text)
+		source->text = xcalloc(source_size(source) + 1, 1);
+	return source->text;
+}
+
+size_t source_size(const struct source *source)
+{
+	return file_is_text(source->file) ? source->file->size : 0;
+}
+
+const struct language *source_language(struct source *source)
+{
+	if (source->language_known || !file_is_text(source->file))
+		return source->language;
+	source->language_known = true;
+	source->language = language_of_path(source->path);
+	bool may_have_shebang = source->file->flags & (FILE_SOURCE | FILE_EXECUTABLE) &&
+				!*path_extension(source->path);
+	if (!source->language && may_have_shebang)
+		source->language =
+			language_detect(source->path, source_text(source), source_size(source));
+	return source->language;
+}
+
+bool source_is(struct source *source, enum family family)
+{
+	const struct language *language = source ? source_language(source) : NULL;
+	return language && language->family == family;
+}
+
+const struct tokens *source_tokens(struct source *source)
+{
+	source = holder_of(source);
+	const struct language *language = source_language(source);
+	if (!source->tokens.first && language) {
+		lex(&source->tokens, language->family, source_text(source), source_size(source));
+		tokens_shrink(&source->tokens);
+	}
+	return &source->tokens;
+}
+
+const struct syntax *source_syntax(struct source *source)
+{
+	source = holder_of(source);
+	if (source->parsed || !source_language(source))
+		return source->syntax;
+	const char *text = source_text(source);
+	size_t len = source_size(source);
+	const struct language *language = language_detect(source->path, text, len);
+	if (language)
+		source->syntax = job_parse(source->view->index->job, source->view->tree,
+					   source->path, language, text, len);
+	source->parsed = true;
+	return source->syntax;
+}
+
+void source_drop_syntax(struct source *source)
+{
+	source = holder_of(source);
+	source->parsed &= !source->syntax;
+	syntax_free(STEAL(source->syntax));
+}
+
+const char *source_folder(const struct source *source)
+{
+	return path_up(source->view->index, source->path);
+}
+
+const char *source_stem(const struct source *source)
+{
+	const char *name = path_name(source->path);
+	return arena_copy(&source->view->index->arena, name, strcspn(name, "."));
+}
+
+const struct change *source_change(const struct source *source)
+{
+	const struct changeset *set = source->view->index->job->set;
+	if (source->view->tree == TREE_BASE)
+		return changeset_change_from(set, source->path);
+	return changeset_change(set, source->path);
+}
+
+struct source *source_counterpart(const struct source *source)
+{
+	struct index *index = source->view->index;
+	bool in_base = source->view->tree == TREE_BASE;
+	const struct change *change = source_change(source);
+	const struct tree_file *file = source->file;
+	if (change)
+		file = in_base ? change->new_file : change->old_file;
+	return file ? view_find(in_base ? &index->head : &index->base, file->path) : NULL;
+}
+
+static json_t *parse_lenient_json(const char *text, size_t len)
+{
+	auto_tokens struct tokens tokens = {0};
+	auto_buf struct buf strict = BUF_INIT(len + 1);
+	lex(&tokens, FAMILY_JAVASCRIPT, text, len);
+	tokens_each (token, &tokens)
+		if (!token_is(token, ",") || token_nesting(token + 1) >= 0)
+			buf_add(&strict, token->text, token->len);
+	return json_loadb(buf_text(&strict), strict.len, 0, NULL);
+}
+
+const json_t *source_json(struct source *source)
+{
+	if (!source)
+		return NULL;
+	auto_free char *key = xformat("json:%s", source->path);
+	json_t *document = map_get(&source->view->memo, key);
+	if (!document) {
+		document = parse_lenient_json(source_text(source), source_size(source));
+		document = document ? document : json_null();
+		vec_push(&source->view->index->documents, document);
+		map_put(&source->view->memo, key, document);
+	}
+	return json_is_null(document) ? NULL : document;
+}
+
+char *token_copy(struct index *index, const struct token *token)
+{
+	return arena_copy(&index->arena, token->text, token->len);
+}

@@ -1,0 +1,63 @@
+/* What differs between the families of languages in reading and resolving imports. Each is in
+ * ecosystem/. */
+#pragma once
+#include "agents/code/imports.h"
+#include "agents/ecosystem/packages.h"
+
+struct import_reader {
+	struct index *index;
+	const char *text;
+	const struct tokens *tokens;
+	struct imports found;
+};
+
+struct resolver {
+	struct index *index;
+	struct view *view;
+	const char *path, *folder; /* the importer's */
+	const struct import *import;
+};
+
+struct ecosystem {
+	const char *separator; /* between a module and a name in it */
+	const char *manifests; /* file names, separated by spaces */
+	void (*read_imports)(struct import_reader *reader);
+	struct destination (*resolve)(const struct resolver *resolver);
+	void (*read_manifest)(struct package *package);
+};
+
+extern const struct ecosystem ecosystem_python, ecosystem_javascript, ecosystem_go, ecosystem_java,
+	ecosystem_c, ecosystem_rust, ecosystem_ruby, ecosystem_php;
+extern const struct ecosystem *const ecosystems[FAMILY_COUNT];
+
+/* Adds a copy of `import`, named at the token `at`. */
+void reader_add(struct import_reader *reader, struct import import, const struct token *at);
+/* Marks the imports added since there were `from` as one statement. */
+void reader_end_statement(struct import_reader *reader, size_t from, const struct token *first,
+			  const struct token *last);
+/* A plain string's content; NULL for any other token. */
+const char *reader_string(struct import_reader *reader, const struct token *token);
+/* Reads names joined by `separator` on from *cursor, and moves it past them. */
+const char *reader_path(struct import_reader *reader, const struct token **cursor,
+			const char *separator);
+/* The column of a token that starts its line. */
+size_t reader_indent(const struct import_reader *reader, const struct token *token);
+
+/* Follows blocks by their indentation. */
+struct indent_stack {
+	VEC(struct indent_block {
+		size_t indent;
+		unsigned flags;
+	})
+	blocks;
+};
+/* Closes the blocks that a line at `indent` ends, and gives the flags of those that remain. */
+unsigned indent_flags(struct indent_stack *stack, size_t indent);
+
+/* Unknown when `file` is NULL. */
+struct destination destination_internal(struct source *file);
+struct destination destination_missing(const char *expected);
+struct destination destination_outside(enum destination_kind kind, const char *package);
+/* Among the files whose path ends in `suffix`, the one nearest to the importer; NULL on a tie. */
+struct source *resolver_nearest(const struct resolver *resolver, const char *suffix,
+				bool (*accepts)(const struct resolver *resolver, const char *root));

@@ -1,0 +1,94 @@
+#include "agents/ecosystem/ecosystem.h"
+
+static const struct token *read_spec(struct import_reader *reader, const struct token *first)
+{
+	const struct token *path = first + (first->kind != TOKEN_STRING);
+	struct import import = {.module = reader_string(reader, path)};
+	if (token_is(first, "."))
+		import.flags = IMPORT_WILDCARD;
+	else if (path != first)
+		import.local = token_copy(reader->index, first);
+	size_t from = reader->found.len;
+	reader_add(reader, import, path);
+	reader_end_statement(reader, from, first, path);
+	return path + 1;
+}
+
+static void read_imports(struct import_reader *reader)
+{
+	tokens_each (token, reader->tokens) {
+		if (token_is(token, "func"))
+			return;
+		if (!token_is(token, "import"))
+			continue;
+		if (!token_is(token + 1, "(")) {
+			read_spec(reader, token + 1);
+			continue;
+		}
+		for (token += 2; token->kind != TOKEN_END && !token_is(token, ")");)
+			token = token_is(token, ";") ? token + 1 : read_spec(reader, token);
+	}
+}
+
+static struct source *any_file_of(const struct view *view, const char *folder)
+{
+	auto_vec sources files = {0};
+	view_list_folder(view, folder, FAMILY_GO, &files);
+	vec_each (file, &files)
+		if (!text_ends_with((*file)->path, "_test.go"))
+			return *file;
+	return NULL;
+}
+
+static struct destination resolve(const struct resolver *resolver)
+{
+	const char *path = resolver->import->module;
+	const struct package *owner = NULL,
+			     *own = view_package_of(resolver->view, FAMILY_GO, resolver->path);
+	vec_each (module, view_packages(resolver->view, FAMILY_GO))
+		if (module->name && path_is_under(path, module->name) &&
+		    (!owner || strlen(module->name) + (module == own) > strlen(owner->name)))
+			owner = module;
+	if (owner && own)
+		vec_each (requirement, &own->requirements)
+			if (path_is_under(path, requirement->name) &&
+			    strlen(requirement->name) > strlen(owner->name))
+				return destination_outside(DESTINATION_EXTERNAL, path);
+	if (!owner)
+		return destination_outside(memchr(path, '.', strcspn(path, "/"))
+						   ? DESTINATION_EXTERNAL
+						   : DESTINATION_STANDARD,
+					   path);
+
+	const char *folder = path_join(resolver->index, owner->folder, path + strlen(owner->name));
+	struct source *file = folder ? any_file_of(resolver->view, folder) : NULL;
+	struct destination destination =
+		file || owner != own ? destination_internal(file) : destination_missing(folder);
+	destination.package = owner == own ? NULL : path;
+	return destination;
+}
+
+static void read_manifest(struct package *package)
+{
+	bool in_require = false;
+	package->is_library = !view_findf(package->manifest->view, "%s/main.go", package->folder);
+	for (const char *line = source_text(package->manifest); line; line = strchr(line, '\n')) {
+		line += strspn(line, " \t\r\n");
+		bool declares = text_starts_with(line, "module "),
+		     requires = text_starts_with(line, "require ") ||
+				text_starts_with(line, "require(");
+		const char *word = declares || requires ? line + strlen("module ") : line;
+		word += strspn(word, " \t\"");
+		size_t len = strcspn(word, " \t\r\n\"");
+		bool indirect =
+			memmem(word, strcspn(word, "\n"), "// indirect", strlen("// indirect"));
+		if (declares && len)
+			package->name = arena_copy(&package->index->arena, word, len);
+		else if (*word == '(' || *word == ')')
+		in_require = requires;
+		else if ((requires || in_require) && *word != '/') package_require(
+			package, word, len, indirect ? REQUIREMENT_IMPLICIT : REQUIREMENT_RUNTIME);
+	}
+}
+
+const struct ecosystem ecosystem_go = {NULL, "go.mod", read_imports, resolve, read_manifest};

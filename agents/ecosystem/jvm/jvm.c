@@ -1,0 +1,169 @@
+#include <ctype.h>
+
+#include "agents/ecosystem/ecosystem.h"
+
+static void read_imports(struct import_reader *reader)
+{
+	tokens_each (keyword, reader->tokens) {
+		if (token_is(keyword, "class"))
+			return;
+		if (!token_is(keyword, "import"))
+			continue;
+		bool is_static = token_is(keyword + 1, "static");
+		const struct token *token = keyword + 1 + is_static;
+		struct import import = {.module = reader_path(reader, &token, "."),
+					.flags = is_static ? IMPORT_MEMBER : 0};
+		const char *dot = strrchr(import.module, '.');
+		if (token_is(token + 1, "*")) {
+			import.flags |= IMPORT_WILDCARD;
+			token += 2;
+		} else if (dot) {
+			import.name = import.local = dot + 1;
+			import.module = arena_copy(&reader->index->arena, import.module,
+						   (size_t)(dot - import.module));
+		}
+		size_t from = reader->found.len;
+		reader_add(reader, import, keyword);
+		reader_end_statement(reader, from, keyword, token);
+	}
+}
+
+static struct source *file_in_package(const struct resolver *resolver, const char *path)
+{
+	struct source *best = NULL;
+	for (const struct source_link *link = view_folders_named(resolver->view, path_name(path));
+	     link; link = link->next) {
+		struct source *file = link->source;
+		if (source_is(file, FAMILY_JAVA) && path_has_suffix(source_folder(file), path) &&
+		    !strstr(file->path, "src/test/") &&
+		    (!best || path_shared_depth(file->path, resolver->path) >
+				      path_shared_depth(best->path, resolver->path)))
+			best = file;
+	}
+	return best;
+}
+
+static struct destination resolve(const struct resolver *resolver)
+{
+	struct index *index = resolver->index;
+	const struct import *import = resolver->import;
+	if (text_starts_with(import->module, "java."))
+		return destination_outside(DESTINATION_STANDARD, import->module);
+	const char *full = path_join(index, path_from_name(index, import->module, "."),
+				     import->name ? import->name : "");
+
+	/* The file is named after the outermost class. */
+	const char *class = full;
+	while (*class && !(isupper((unsigned char)*class) && class > full && class[-1] == '/'))
+		class ++;
+	const char *end = strchrnul(class, '/');
+	const char *file = arena_format(&index->arena, "%.*s.java", (int)(end - full), full);
+	struct destination destination =
+		destination_internal(resolver_nearest(resolver, file, NULL));
+	destination.is_module = !*end;
+	if (destination.file)
+		return destination;
+
+	struct source *neighbour = file_in_package(resolver, *class ? path_up(index, file) : full);
+	if (!neighbour)
+		return destination_outside(DESTINATION_EXTERNAL, import->module);
+	if (!*class)
+		return destination_internal(neighbour);
+	return destination_missing(
+		view_named(resolver->view, path_name(file))
+			? NULL
+			: path_join(index, source_folder(neighbour), path_name(file)));
+}
+
+static const char *element(const char *start, const char *end, const char *tag, int *len)
+{
+	const char *found = memmem(start, (size_t)(end - start), tag, strlen(tag));
+	found = found ? found + strlen(tag) : end;
+	*len = found < end ? (int)strcspn(found, "<") : 0;
+	return found;
+}
+
+static void require_artifact(struct package *package, const char *name, const char *place,
+			     bool compiled)
+{
+	package_require_at(package, name, place,
+			   compiled ? REQUIREMENT_RUNTIME : REQUIREMENT_IMPLICIT);
+}
+
+static void read_pom(struct package *package, const char *text)
+{
+	int nested = 0;
+	for (const char *at = text; (at = strchr(at, '<')); at++) {
+		bool closes = at[1] == '/';
+		if (words_contain_n("dependencyManagement plugin", at + 1 + closes,
+				    strcspn(at + 1 + closes, "<>")))
+			nested += closes ? -1 : 1;
+		const char *end = NULL;
+		if (text_starts_with(at, "<!--"))
+			end = strstr(at, "-->");
+		else if (!nested && text_starts_with(at, "<dependency>"))
+			end = strstr(at, "</dependency>");
+		else
+			continue;
+		if (!end)
+			return;
+		int group_len = 0, artifact_len = 0, scope_len = 0;
+		const char *group = element(at, end, "<groupId>", &group_len),
+			   *artifact = element(at, end, "<artifactId>", &artifact_len);
+		const char *scope = element(at, end, "<scope>", &scope_len);
+		if (at[1] != '!' && artifact_len)
+			require_artifact(package,
+					 arena_format(&package->index->arena, "%.*s:%.*s",
+						      group_len, group, artifact_len, artifact),
+					 artifact,
+					 !scope_len || text_starts_with(scope, "compile"));
+		at = end;
+	}
+}
+
+static void read_gradle(struct package *package, const char *text)
+{
+	auto_tokens struct tokens tokens = {0};
+	lex(&tokens, FAMILY_JAVA, text, source_size(package->manifest));
+	tokens_each (token, &tokens) {
+		const struct token *value = token + 1 + token_is(token + 1, "(");
+		const char *name = NULL;
+		if (!token_is_any(token, "implementation compile api") ||
+		    value->kind != TOKEN_STRING)
+			continue;
+		size_t len = token_unquote(value, &name), group = strcspn(name, ":");
+		if (group < len)
+			require_artifact(
+				package,
+				arena_copy(&package->index->arena, name,
+					   MIN_OF(len, group + 1 + strcspn(name + group + 1, ":"))),
+				value->text, !token_is(token, "api"));
+	}
+}
+
+static bool has_program(const struct package *package)
+{
+	struct source *file = NULL,
+		      *end = view_range(package->manifest->view,
+					path_join(package->index, package->folder, "src/main"),
+					&file);
+	while (file < end &&
+	       !words_contain("Main.java App.java Application.java", path_name(file->path)))
+		file++;
+	return file < end;
+}
+
+static void read_manifest(struct package *package)
+{
+	const char *text = source_text(package->manifest);
+	package->name = path_name(package->folder);
+	package->is_library = !strstr(text, "springframework.boot") && !strstr(text, "mainClass") &&
+			      !strstr(text, "<packaging>war") && !has_program(package);
+	if (text_ends_with(package->manifest->path, ".xml"))
+		read_pom(package, text);
+	else
+		read_gradle(package, text);
+}
+
+const struct ecosystem ecosystem_java = {".", "pom.xml build.gradle build.gradle.kts", read_imports,
+					 resolve, read_manifest};

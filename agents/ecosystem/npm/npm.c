@@ -1,0 +1,236 @@
+#include "agents/ecosystem/npm/npm.h"
+
+#include <ctype.h>
+
+#include "agents/code/traits.h"
+
+#define MAX_EXTENDS 8
+
+static const char extensions[] = "ts tsx js jsx mjs cjs mts cts d.ts json vue svelte node coffee "
+				 "native.js ios.js native.tsx ios.tsx";
+static const char standard_modules[] =
+	"assert async_hooks buffer child_process cluster console constants crypto dgram "
+	"diagnostics_channel dns domain events fs http http2 https inspector module net os path "
+	"perf_hooks process punycode querystring readline repl stream string_decoder sys timers "
+	"tls trace_events tty url util v8 vm wasi worker_threads zlib bun vscode k6";
+
+static struct source *with_extension(const struct view *view, const char *path, size_t len,
+				     const char *infix)
+{
+	struct source *found = NULL;
+	const char *cursor = extensions, *extension = NULL;
+	for (size_t size; !found && (size = words_next(&cursor, &extension));)
+		found = view_findf(view, "%.*s%s.%.*s", (int)len, path, infix, (int)size,
+				   extension);
+	return found;
+}
+
+static struct source *module_at(struct view *view, const char *path)
+{
+	if (!path)
+		return NULL;
+	size_t len = strlen(path);
+	struct source *found = view_find(view, path);
+	if (!found)
+		found = with_extension(view, path, len, "");
+	/* TypeScript names a module by what it will be compiled to. */
+	if (!found && words_contain("js jsx mjs cjs", path_extension(path)))
+		found = with_extension(view, path, len - strlen(path_extension(path)) - 1, "");
+	if (found || !view_has_folder(view, path))
+		return found;
+	const char *main =
+		json_text(source_json(view_findf(view, "%s/package.json", path)), "main");
+	const char *entry = main ? path_join(view->index, path, main) : NULL;
+	if (entry && !(found = view_find(view, entry)))
+		found = with_extension(view, entry, strlen(entry), "");
+	return found ? found : with_extension(view, path, len, "/index");
+}
+
+struct source *javascript_entry(const struct package *package, const char *path)
+{
+	struct view *view = package->manifest->view;
+	path = path_join(package->index, "", path);
+	if (!path)
+		return NULL;
+	struct source *found = module_at(view, path_join(package->index, package->folder, path));
+	if (found && !(source_path_traits(found) & TRAIT_BUILD_OUTPUT))
+		return found;
+	for (size_t len; (len = strcspn(path, "/")) && path[len] &&
+			 words_contain_n("dist build lib out esm cjs es types", path, len);)
+		path += len + 1;
+	auto_free char *in_sources = xformat(
+		"src/%.*s", (int)strlen(path) - (text_ends_with(path, ".d.ts") ? 5 : 0), path);
+	struct source *source =
+		module_at(view, path_join(package->index, package->folder, in_sources));
+	return source ? source : found;
+}
+
+static const char *first_path(const json_t *value, int depth)
+{
+	const char *key = NULL, *found = json_string_value(value);
+	json_t *inner = NULL;
+	if (json_is_array(value) && depth < MAX_EXTENDS)
+		return first_path(json_array_get(value, 0), depth + 1);
+	json_object_foreach ((json_t *)value, key, inner)
+		if (!found && *key != '.' && depth < MAX_EXTENDS)
+			found = first_path(inner, depth + 1);
+	return found;
+}
+
+/* Looks a specifier up in tsconfig's `paths` or package.json's `exports` or `imports`. */
+static const char *substitute(struct index *index, const json_t *patterns, const char *specifier,
+			      size_t choice)
+{
+	const char *key = NULL, *best = NULL;
+	size_t best_len = 0, len = strlen(specifier);
+	json_t *value = NULL;
+	json_object_foreach ((json_t *)patterns, key, value) {
+		const char *star = strchr(key, '*');
+		const char *path = first_path(choice ? json_array_get(value, choice) : value, 0);
+		if (text_equal(key, specifier))
+			return path;
+		size_t head = star ? (size_t)(star - key) : 0;
+		if (!star || !path || len + 1 < strlen(key) || strncmp(key, specifier, head) != 0 ||
+		    !text_ends_with(specifier, star + 1) || (best && head < best_len))
+			continue;
+		const char *slot = strchrnul(path, '*');
+		best = arena_format(&index->arena, "%.*s%.*s%s", (int)(slot - path), path,
+				    *slot ? (int)(len + 1 - strlen(key)) : 0, specifier + head,
+				    slot + (*slot != '\0'));
+		best_len = head;
+	}
+	return best;
+}
+
+static struct destination resolve_by_config(const struct resolver *resolver, struct source *config)
+{
+	struct index *index = resolver->index;
+	const char *specifier = resolver->import->module, *base = NULL, *paths_folder = NULL;
+	const json_t *paths = NULL;
+	for (int i = 0; config && i < MAX_EXTENDS; i++) {
+		const json_t *json = source_json(config);
+		const char *folder = source_folder(config),
+			   *url = json_text(json, "compilerOptions.baseUrl");
+		if (!base && url)
+			base = path_join(index, folder, url);
+		if (!paths && (paths = json_at(json, "compilerOptions.paths")))
+			paths_folder = folder;
+		const char *parent = first_path(json_at(json, "extends"), 0);
+		config =
+			parent ? module_at(resolver->view, path_join(index, folder, parent)) : NULL;
+	}
+	const char *expected = NULL, *path = NULL;
+	for (size_t choice = 0; paths && (path = substitute(index, paths, specifier, choice));
+	     choice++) {
+		expected = path_join(index, base ? base : paths_folder, path);
+		struct source *found = module_at(resolver->view, expected);
+		if (found)
+			return destination_internal(found);
+	}
+	struct source *found =
+		base ? module_at(resolver->view, path_join(index, base, specifier)) : NULL;
+	return found ? destination_internal(found)
+		     : destination_missing(json_object_get(paths, "*") ? NULL : expected);
+}
+
+static struct destination resolve_alias(const struct resolver *resolver)
+{
+	static const char *const names[] = {"tsconfig.json", "jsconfig.json", "tsconfig.app.json",
+					    "tsconfig.base.json"};
+	for (const char *folder = resolver->folder; folder;
+	     folder = path_up(resolver->index, folder)) {
+		for (size_t i = 0; i < COUNT_OF(names); i++) {
+			struct destination destination = resolve_by_config(
+				resolver, view_findf(resolver->view, "%s/%s", folder, names[i]));
+			if (destination.kind != DESTINATION_UNKNOWN)
+				return destination;
+		}
+	}
+	return destination_internal(NULL);
+}
+
+static struct source *resolve_in_package(const struct package *package, const char *subpath)
+{
+	const json_t *json = source_json(package->manifest), *exports = json_at(json, "exports");
+	auto_free char *key = xformat(".%s", subpath);
+	const char *paths[] = {
+		substitute(package->index, exports, key, 0),
+		*subpath ? key : first_path(exports, 0),
+		*subpath ? NULL : json_text(json, "module"),
+		*subpath ? NULL : json_text_or(json, "main", "index"),
+		*subpath ? NULL : "index",
+	};
+	struct source *found = NULL;
+	for (size_t i = 0; !found && i < COUNT_OF(paths); i++)
+		found = paths[i] ? javascript_entry(package, paths[i]) : NULL;
+	return found;
+}
+
+static struct destination resolve_package(const struct resolver *resolver)
+{
+	const char *specifier = resolver->import->module;
+	size_t len = strcspn(specifier, "/");
+	if (*specifier == '@' && specifier[len])
+		len += 1 + strcspn(specifier + len + 1, "/");
+	const char *name = arena_copy(&resolver->index->arena, specifier, len);
+	if (!isalnum((unsigned char)name[*name == '@']) || strpbrk(specifier, ":!"))
+		return destination_internal(NULL);
+	vec_each (package, view_packages(resolver->view, FAMILY_JAVASCRIPT)) {
+		if (!text_equal(package->name, name) ||
+		    source_path_traits(package->manifest) & TRAIT_FIXTURE)
+			continue;
+		struct destination destination =
+			destination_internal(resolve_in_package(package, specifier + len));
+		destination.package = name;
+		return destination;
+	}
+	return destination_outside(words_contain(standard_modules, name) ? DESTINATION_STANDARD
+									 : DESTINATION_EXTERNAL,
+				   name);
+}
+
+static struct destination resolve(const struct resolver *resolver)
+{
+	const char *specifier = resolver->import->module;
+	if (text_starts_with(specifier, "./") || text_starts_with(specifier, "../") ||
+	    words_contain(". ..", specifier)) {
+		auto_free char *relative = xmemdup(specifier, strcspn(specifier, "?"));
+		const char *path = path_join(resolver->index, resolver->folder, relative);
+		struct source *found = module_at(resolver->view, path);
+		return found ? destination_internal(found) : destination_missing(path);
+	}
+	if (*specifier == '#') {
+		const struct package *own =
+			view_package_of(resolver->view, FAMILY_JAVASCRIPT, resolver->path);
+		const char *path = own ? substitute(resolver->index,
+						    json_at(source_json(own->manifest), "imports"),
+						    specifier, 0)
+				       : NULL;
+		if (path)
+			return destination_internal(javascript_entry(own, path));
+	}
+	struct destination alias = resolve_alias(resolver), package = resolve_package(resolver);
+	if (alias.kind == DESTINATION_UNKNOWN ||
+	    (alias.kind == DESTINATION_MISSING && package.kind != DESTINATION_UNKNOWN))
+		return alias.kind == DESTINATION_MISSING && package.kind == DESTINATION_EXTERNAL
+			       ? destination_outside(DESTINATION_UNKNOWN, package.package)
+			       : package;
+	alias.package = package.kind == DESTINATION_INTERNAL ? package.package : NULL;
+	return alias;
+}
+
+static void read_manifest(struct package *package)
+{
+	const json_t *json = source_json(package->manifest);
+	package->name = json_text(json, "name");
+	package->is_library =
+		!json_flag(json, "private") && (json_at(json, "main") || json_at(json, "exports") ||
+						json_at(json, "files") || json_at(json, "module"));
+	package_require_keys(package, "peerDependencies", REQUIREMENT_IMPLICIT);
+	package_require_keys(package, "optionalDependencies", REQUIREMENT_IMPLICIT);
+	package_require_keys(package, "dependencies", REQUIREMENT_RUNTIME);
+	package_require_keys(package, "devDependencies", REQUIREMENT_DEVELOPMENT);
+}
+
+const struct ecosystem ecosystem_javascript = {NULL, "package.json", javascript_read_imports,
+					       resolve, read_manifest};

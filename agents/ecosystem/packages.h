@@ -1,0 +1,66 @@
+/* The packages of a repository, read from their manifests: package.json, go.mod and the like. */
+#pragma once
+#include "agents/code/index.h"
+
+enum requirement_kind {
+	REQUIREMENT_RUNTIME,
+	REQUIREMENT_DEVELOPMENT,
+	/* Peer, optional, indirect or loaded by a framework: its code need never name it. */
+	REQUIREMENT_IMPLICIT,
+};
+
+struct requirement {
+	const char *name;
+	enum requirement_kind kind;
+	uint32_t line;
+};
+
+struct package {
+	struct index *index;
+	struct source *manifest;
+	enum family family;
+	const char *folder;
+	const char *name; /* or NULL */
+	bool is_library;  /* others may use what it makes public */
+	bool unreadable;  /* so its requirements are not known */
+	VEC(struct requirement) requirements;
+};
+
+struct packages {
+	struct package *items;
+	size_t len, capacity;
+};
+
+/* Every manifest of a family, outside vendored folders. */
+const struct packages *view_packages(struct view *view, enum family family);
+/* The package nearest above a path, or NULL. Of two manifests in a folder, one with a name wins. */
+const struct package *view_package_of(struct view *view, enum family family, const char *path);
+/* The package that a manifest describes; NULL for any other file. Accepts NULL. */
+const struct package *source_package(struct source *manifest);
+const struct requirement *package_requirement(const struct package *package, const char *name);
+
+/* Whether two names of packages are the same but for case and separators. */
+bool package_names_match(const char *a, const char *b);
+/* Whether the requirement is, or is likely to be, what an import of `imported` loads. */
+bool requirement_supplies(enum family family, const char *requirement, const char *imported);
+
+/* For the readers of manifests. `name` points into the manifest's text. */
+void package_require(struct package *package, const char *name, size_t len,
+		     enum requirement_kind kind);
+/* The same for a name that the index owns, written at `place`. */
+void package_require_at(struct package *package, const char *name, const char *place,
+			enum requirement_kind kind);
+/* Adds the keys of one object of a JSON manifest. */
+void package_require_keys(struct package *package, const char *section, enum requirement_kind kind);
+
+/* Visits each `key = value` of a TOML file, and each table's header with a NULL key. */
+struct toml_entry {
+	const char *table;
+	const struct token *table_end; /* the header's last name */
+	const char *key;
+	const struct token *key_token, *value, *value_end;
+};
+void toml_read(struct package *package,
+	       void (*visit)(struct package *package, const struct toml_entry *entry));
+/* The value when it is a string, else NULL. */
+const char *toml_string(struct package *package, const struct toml_entry *entry);

@@ -1,0 +1,317 @@
+#include <ctype.h>
+
+#include "agents/ecosystem/ecosystem.h"
+
+static const char standard_modules[] =
+	"abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit "
+	"audioop base64 bdb binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath "
+	"cmd code codecs codeop collections colorsys compileall compression concurrent "
+	"configparser contextlib contextvars copy copyreg crypt csv ctypes curses dataclasses "
+	"datetime dbm decimal difflib dis distutils doctest email encodings ensurepip enum errno "
+	"faulthandler fcntl filecmp fileinput fnmatch fractions ftplib functools gc genericpath "
+	"getopt getpass gettext glob graphlib grp gzip hashlib heapq hmac html http idlelib "
+	"imaplib imghdr imp importlib inspect io ipaddress itertools json keyword lib2to3 "
+	"linecache locale logging lzma mailbox mailcap marshal math mimetypes mmap modulefinder "
+	"msilib msvcrt multiprocessing netrc nis nntplib nt ntpath nturl2path numbers opcode "
+	"operator optparse os ossaudiodev pathlib pdb pickle pickletools pipes pkgutil platform "
+	"plistlib poplib posix posixpath pprint profile pstats pty pwd py_compile pyclbr pydoc "
+	"pyexpat queue quopri random re readline reprlib resource rlcompleter runpy sched secrets "
+	"select selectors shelve shlex shutil signal site smtpd smtplib sndhdr socket socketserver "
+	"spwd sqlite3 sre_compile sre_constants sre_parse ssl stat statistics string stringprep "
+	"struct subprocess sunau symtable sys sysconfig syslog tabnanny tarfile telnetlib tempfile "
+	"termios textwrap this threading time timeit tkinter token tokenize tomllib trace "
+	"traceback tracemalloc tty turtle types typing unicodedata unittest urllib uu uuid venv "
+	"warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile "
+	"zipimport zlib zoneinfo __future__ __main__ _thread _typeshed";
+
+static const struct token *read_alias(struct import_reader *reader, struct import *import,
+				      const struct token *token)
+{
+	if (!token_is(token, "as"))
+		return token;
+	import->local = token_copy(reader->index, token + 1);
+	if (text_equal(import->local, import->name ? import->name : import->module))
+		import->flags |= IMPORT_REEXPORT;
+	return token + 2;
+}
+
+/* These readers give the token after the statement. */
+static const struct token *read_plain(struct import_reader *reader, const struct token *token,
+				      unsigned flags)
+{
+	do {
+		const struct token *first = ++token;
+		struct import import = {.module = reader_path(reader, &token, "."),
+					.local = token_copy(reader->index, first),
+					.flags = flags};
+		token = read_alias(reader, &import, token);
+		reader_add(reader, import, first);
+	} while (token_is(token, ","));
+	return token;
+}
+
+static const struct token *read_from(struct import_reader *reader, const struct token *token,
+				     unsigned flags)
+{
+	const char *dots = (++token)->text;
+	int depth = 0;
+	for (; token_is_any(token, ". .. ..."); token++)
+		depth += (int)token->len;
+	const char *path = token_is(token, "import") ? "" : reader_path(reader, &token, ".");
+	if (!token_is(token, "import"))
+		return token;
+	const char *module = arena_format(&reader->index->arena, "%.*s%s", depth, dots, path);
+	if (token_is(++token, "*")) {
+		reader_add(reader,
+			   (struct import){.module = module, .flags = flags | IMPORT_WILDCARD},
+			   token);
+		return token + 1;
+	}
+	bool bracketed = token_is(token, "(");
+	for (token += bracketed; token->kind == TOKEN_NAME; token++) {
+		const struct token *first = token;
+		const char *name = token_copy(reader->index, token);
+		struct import import = {
+			.module = module, .name = name, .local = name, .flags = flags};
+		token = read_alias(reader, &import, token + 1);
+		reader_add(reader, import, first);
+		if (!token_is(token, ","))
+			break;
+	}
+	return token + (bracketed && token_is(token, ")"));
+}
+
+static unsigned block_flags(const struct token *line)
+{
+	if (token_is_any(line, "def async"))
+		return IMPORT_DEFERRED;
+	if (token_is_any(line, "try except else with"))
+		return IMPORT_OPTIONAL;
+	if (!token_is_any(line, "if elif"))
+		return 0;
+	for (const struct token *token = line + 1; !token->starts_line; token++) {
+		if (token_is_any(token, "TYPE_CHECKING MYPY False"))
+			return IMPORT_TYPE_ONLY;
+		if (token_is(token, "__name__"))
+			return IMPORT_DEFERRED;
+	}
+	return IMPORT_OPTIONAL;
+}
+
+static void read_imports(struct import_reader *reader)
+{
+	auto_vec struct indent_stack stack = {0};
+	unsigned flags = 0;
+	int depth = 0;
+	tokens_each (token, reader->tokens) {
+		if (token->starts_line && depth <= 0) {
+			size_t indent = reader_indent(reader, token);
+			flags = indent_flags(&stack, indent) |
+				(token->kind == TOKEN_KEYWORD ? block_flags(token) : 0);
+			vec_push(&stack.blocks, (struct indent_block){indent, flags});
+		}
+		depth += token_nesting(token);
+		if (token->kind != TOKEN_KEYWORD || depth > 0 ||
+		    !(token->starts_line || token_is_any(token - 1, "; :")) ||
+		    !token_is_any(token, "import from"))
+			continue;
+		size_t from = reader->found.len;
+		const struct token *end = token_is(token, "from")
+						  ? read_from(reader, token, flags)
+						  : read_plain(reader, token, flags);
+		reader_end_statement(reader, from, token, end - 1);
+		token = end - 1;
+	}
+}
+
+static struct source *module_at(const struct view *view, const char *path)
+{
+	static const char *const forms[] = {"/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx"};
+	struct source *found = NULL;
+	for (size_t i = 0; !found && i < COUNT_OF(forms); i++)
+		found = view_findf(view, "%s%s", path, forms[i]);
+	return found;
+}
+
+static bool is_package(const struct view *view, const char *folder)
+{
+	return view_findf(view, "%s/__init__.py", folder);
+}
+
+/* A folder without __init__.py counts only if it holds the very module. */
+static bool root_holds(const struct resolver *resolver, const char *root, const char *top,
+		       const char *path)
+{
+	const char *name = resolver->import->name;
+	const char *full = path_join(resolver->index, root, path);
+	return module_at(resolver->view, path_join(resolver->index, root, top)) ||
+	       module_at(resolver->view, full) ||
+	       (name && module_at(resolver->view, path_join(resolver->index, full, name)));
+}
+
+static const char *find_root(const struct resolver *resolver, const char *top, const char *path)
+{
+	struct index *index = resolver->index;
+	for (const char *folder = resolver->folder; folder; folder = path_up(index, folder)) {
+		if (*folder && is_package(resolver->view, folder))
+			continue;
+		const char *roots[] = {folder, path_join(index, folder, "src"),
+				       path_join(index, folder, "lib")};
+		for (size_t i = 0; i < COUNT_OF(roots); i++)
+			if ((!i || (view_has_folder(resolver->view, roots[i]) &&
+				    !is_package(resolver->view, roots[i]))) &&
+			    root_holds(resolver, roots[i], top, path))
+				return roots[i];
+	}
+	/* Another project of a monorepo. */
+	const char *found = NULL;
+	for (const struct source_link *link = view_folders_named(resolver->view, top); link;
+	     link = link->next) {
+		const char *folder = source_folder(link->source), *root = path_up(index, folder);
+		const struct package *project =
+			view_package_of(resolver->view, FAMILY_PYTHON, folder);
+		if (!root || !project || !is_package(resolver->view, folder) ||
+		    !(text_equal(root, project->folder) ||
+		      text_equal(root, path_join(index, project->folder, "src"))))
+			continue;
+		if (found)
+			return NULL;
+		found = root;
+	}
+	return found;
+}
+
+static struct destination resolve_at(const struct resolver *resolver, const char *path,
+				     bool relative)
+{
+	struct view *view = resolver->view;
+	const char *name = resolver->import->name;
+	struct source *submodule =
+		name ? module_at(view, path_join(resolver->index, path, name)) : NULL;
+	if (submodule)
+		return (struct destination){
+			.kind = DESTINATION_INTERNAL, .file = submodule, .is_module = true};
+	struct source *module = module_at(view, path);
+	if (module || !*path || view_has_folder(view, path))
+		return destination_internal(module);
+	const char *parent = path_up(resolver->index, path);
+	return destination_missing(
+		is_package(view, parent) || (relative && !module_at(view, parent)) ? path : NULL);
+}
+
+static struct destination resolve(const struct resolver *resolver)
+{
+	struct index *index = resolver->index;
+	const char *module = resolver->import->module;
+	size_t dots = strspn(module, ".");
+	const char *path = path_from_name(index, module + dots, ".");
+	if (dots) {
+		const char *folder = resolver->folder;
+		for (size_t i = 1; folder && i < dots; i++)
+			folder = path_up(index, folder);
+		return folder ? resolve_at(resolver, path_join(index, folder, path), true)
+			      : destination_internal(NULL);
+	}
+	const char *top = arena_copy(&index->arena, module, strcspn(module, "."));
+	if (words_contain(standard_modules, top))
+		return destination_outside(DESTINATION_STANDARD, top);
+	const char *root = find_root(resolver, top, path);
+	if (!root)
+		return destination_outside(DESTINATION_EXTERNAL, top);
+	struct destination destination = resolve_at(resolver, path_join(index, root, path), false);
+	if (destination.file == view_find(resolver->view, resolver->path))
+		return destination_outside(DESTINATION_EXTERNAL, top);
+	destination.package = top;
+	return destination;
+}
+
+static void require_specifier(struct package *package, const char *text, enum requirement_kind kind)
+{
+	size_t len = 0;
+	while (isalnum((unsigned char)text[len]) || (len && text[len] && strchr("-_.", text[len])))
+		len++;
+	if (len && strchr("<>=!~[; @#\"'\r\n", text[len]))
+		package_require(package, text, len, kind);
+}
+
+static void require_strings(struct package *package, const struct token *first,
+			    const struct token *end, enum requirement_kind kind)
+{
+	const char *content = NULL;
+	for (const struct token *token = first; token < end; token++)
+		if (token->kind == TOKEN_STRING && !token_is(token - 1, "=") &&
+		    token_unquote(token, &content))
+			require_specifier(package, content, kind);
+}
+
+static void read_toml_entry(struct package *package, const struct toml_entry *entry)
+{
+	const char *table = entry->table;
+	if (!entry->key)
+		return;
+	if (text_equal(table, "build-system"))
+		package->is_library = true;
+	else if (words_contain("project tool.poetry", table) && text_equal(entry->key, "name"))
+		package->name = toml_string(package, entry);
+	else if (text_equal(table, "project") && text_equal(entry->key, "dependencies"))
+		require_strings(package, entry->value, entry->value_end, REQUIREMENT_RUNTIME);
+	else if (words_contain("project.optional-dependencies dependency-groups", table) ||
+		 text_ends_with(entry->key, "dependencies"))
+		require_strings(package, entry->value, entry->value_end, REQUIREMENT_DEVELOPMENT);
+	else if (words_contain("tool.poetry.dependencies packages", table) &&
+		 !text_equal(entry->key, "python"))
+		package_require(package, entry->key_token->text, strlen(entry->key),
+				REQUIREMENT_RUNTIME);
+	else if (text_ends_with(table, "dependencies") || text_equal(table, "dev-packages"))
+		package_require(package, entry->key_token->text, strlen(entry->key),
+				REQUIREMENT_DEVELOPMENT);
+}
+
+static void read_setup_script(struct package *package)
+{
+	package->is_library = true;
+	package->name = path_name(package->folder);
+	tokens_each (token, source_tokens(package->manifest)) {
+		if (!token_is_any(token, "install_requires extras_require tests_require") ||
+		    token_nesting(token + 2) <= 0)
+			continue;
+		const struct token *end = token_closer(token + 2);
+		if (end->kind != TOKEN_END)
+			require_strings(package, token, end,
+					token_is(token, "install_requires")
+						? REQUIREMENT_RUNTIME
+						: REQUIREMENT_DEVELOPMENT);
+	}
+}
+
+static void read_manifest(struct package *package)
+{
+	const char *name = path_name(package->manifest->path),
+		   *text = source_text(package->manifest);
+	if (words_contain("pyproject.toml Pipfile", name)) {
+		toml_read(package, read_toml_entry);
+		package->is_library &= !strstr(text, "package-mode = false");
+		return;
+	}
+	if (text_equal(name, "setup.py")) {
+		read_setup_script(package);
+		return;
+	}
+	/* A compiled list also pins what the dependencies themselves need. */
+	bool direct =
+		words_contain("requirements.txt requirements.in", name) && !strstr(text, "# via");
+	package->is_library = text_equal(name, "setup.cfg") && strstr(text, "[metadata]");
+	if (text_equal(path_name(package->folder), "requirements"))
+		package->folder = path_up(package->index, package->folder);
+	if (text_equal(name, "setup.cfg"))
+		text = strstr(text, "install_requires");
+	for (const char *line = text; line; line = strchr(line, '\n')) {
+		line += strspn(line, " \t\r\n");
+		require_specifier(package, line,
+				  direct ? REQUIREMENT_RUNTIME : REQUIREMENT_IMPLICIT);
+	}
+}
+
+const struct ecosystem ecosystem_python = {
+	".", "pyproject.toml setup.py setup.cfg Pipfile requirements.in", read_imports, resolve,
+	read_manifest};

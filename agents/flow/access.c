@@ -1,0 +1,201 @@
+/* Reading variables, members and elements. */
+#include <ctype.h>
+
+#include "agents/flow/engine.h"
+#include "agents/job/words.h"
+
+/* Whether a method reaches its object's members by their bare names. */
+static bool has_implicit_this(enum family family)
+{
+	return family == FAMILY_JAVA || family == FAMILY_RUBY || family == FAMILY_C;
+}
+
+static const struct value *find_variable(struct engine *e, const char *name, bool called)
+{
+	const struct value *self = NULL;
+	for (const struct scope *scope = e->frame->scope; scope; scope = scope->parent) {
+		if (scope->kind == SCOPE_CLASS && scope != e->frame->scope) {
+			bool visible = has_implicit_this(e->family) && name != NAME("this");
+			if (visible && ((self && value_member(self, name)) ||
+					class_member(e, scope->class, name, -1)))
+				return read_member(
+					e,
+					self && self->class ? self
+							    : class_instance(e, scope->class),
+					name, e->file->root, true);
+			continue;
+		}
+		const struct slot *slot = scope_find(e, scope, name);
+		/* Java keeps methods and variables apart. */
+		if (slot && !(called && e->family == FAMILY_JAVA &&
+			      slot->value->kind < VALUE_FUNCTION && scope->kind >= SCOPE_FUNCTION))
+			return scope == e->frame->scope ? slot->value : slot_from_afar(e, slot);
+		if (!self && scope->class && has_implicit_this(e->family) &&
+		    (slot = scope_find(e, scope, NAME("this"))))
+			self = slot->value;
+	}
+	return NULL;
+}
+
+static const struct value *read_super(struct engine *e)
+{
+	struct class *class = e->frame->scope->class;
+	const struct value *bases = class ? class_bases(e, class) : &value_unknown;
+	const struct value *self = find_variable(e, NAME("this"), false);
+	if (!bases->count || !self || bases->members[0].value->kind != VALUE_CLASS)
+		return value_of_path(e, path_unowned(NAME("super")),
+				     bases->count ? bases->members[0].value->unread : NULL);
+	struct value *super = value_copy(e->arena, self);
+	super->class = bases->members[0].value->class;
+	return super;
+}
+
+static const struct value *read_free_name(struct engine *e, const char *name)
+{
+	const struct path *path = path_child(NULL, name);
+	if (name == NAME("super"))
+		return read_super(e);
+	if (name == NAME("this") || (name[0] == '$' && name[1] != '_' && name[1]))
+		return value_of_path(e, path_unowned(name_of(name + (name[0] == '$'))), NULL);
+	if (*rules_matching(e->rules, path) && !isupper((unsigned char)*name) &&
+	    e->family < FAMILY_GO)
+		return value_of_path(e, path, NULL);
+	vec_each (module, &e->frame->scope->module->starred) {
+		const struct value *found = module_member(e, *module, name);
+		if (found->kind != VALUE_UNKNOWN || found->unread ||
+		    *rules_matching(e->rules, found->path) || found->flags & VALUE_CARRIER)
+			return found;
+	}
+	bool package = e->family == FAMILY_JAVA &&
+		       words_contain("java javax jakarta org com net io edu gov", name);
+	if (e->family == FAMILY_PYTHON || e->family == FAMILY_JAVASCRIPT || package)
+		return value_of_path(e, path, NULL);
+	if (e->family == FAMILY_JAVA && !isupper((unsigned char)*name)) {
+		/* It may be inherited from a class in another file. */
+		const struct value *bases =
+			e->frame->scope->class ? class_bases(e, e->frame->scope->class)
+					       : &value_unknown;
+		return value_of_path(e, path_unowned(name),
+				     bases->count ? bases->members[0].value->unread : NULL);
+	}
+	return find_definition(e, NULL, name, path);
+}
+
+const struct value *read_name(struct engine *e, const struct form *form, bool called)
+{
+	const struct value *value = find_variable(e, form->name, called);
+	bool known = value;
+	if (!known)
+		value = read_free_name(e, form->name);
+	if (called)
+		return value;
+	/* Ruby calls a method by its bare name. */
+	if (e->family == FAMILY_RUBY && value->kind == VALUE_FUNCTION && value->closure->form &&
+	    value->closure->form->name == form->name)
+		return call_value(e,
+				  &(struct call){.at = form, .path = value->path, .callee = value});
+	bool imported = known && value->kind == VALUE_UNKNOWN && !(value->flags & VALUE_TAINTED) &&
+			value->path && value->path->name == form->name;
+	return !known || imported ? library_read(e, value, NULL, form) : value;
+}
+
+static const struct value *bind_receiver(struct engine *e, const struct value *member,
+					 const struct value *owner)
+{
+	if (member->kind != VALUE_FUNCTION || owner->kind == VALUE_MODULE)
+		return member;
+	struct value *bound = value_copy(e->arena, member);
+	bound->self = owner;
+	return bound;
+}
+
+/* What the class says about a member, with the object's own taints. */
+static const struct value *read_declared(struct engine *e, const struct value *owner,
+					 const char *name)
+{
+	const struct value *declared = class_member(e, owner->class, name, -1);
+	if (declared && declared->kind >= VALUE_FUNCTION)
+		return bind_receiver(e, declared, owner);
+	const struct value *made = owner->kind == VALUE_CLASS
+					   ? NULL
+					   : value_member(class_instance(e, owner->class), name);
+	declared = made ? value_loosen(e->arena, made) : declared;
+	if (!declared || !owner->taints)
+		return declared;
+	const struct taints *taints = taints_refine(e->arena, owner->taints, name);
+	taints = taints_mark(e->arena, taints,
+			     declared->flags & VALUE_PLAIN ? e->rules->data_flaws : 0, 0, 0);
+	return value_with_taints(e->arena, value_loosen(e->arena, declared), taints);
+}
+
+static bool may_name_a_class(const struct engine *e, const struct value *owner, const char *name)
+{
+	return e->family > FAMILY_GO && isupper((unsigned char)*name) &&
+	       strpbrk(name, "abcdefghijklmnopqrstuvwxyz") && owner->path &&
+	       !(owner->flags & VALUE_TAINTED) &&
+	       (e->family == FAMILY_JAVA || path_root(owner->path)->name != NAME("?"));
+}
+
+static const struct value *read_unlisted(struct engine *e, const struct value *owner,
+					 const char *name)
+{
+	const struct path *path = owner->path ? path_child(owner->path, name) : path_unowned(name);
+	struct link *unread = owner->unread;
+	if (owner->class) {
+		/* It belongs to a base that is a library's, or has not been read. */
+		const struct value *bases = class_bases(e, owner->class);
+		const struct value *base = bases->count ? bases->members[0].value : &value_unknown;
+		path = base->path && base->kind != VALUE_CLASS ? path_child(base->path, name)
+							       : path;
+		unread = base->unread;
+	} else if (may_name_a_class(e, owner, name)) {
+		auto_buf struct buf scope = BUF_INIT(KIB);
+		buf_add_path(&scope, owner->path, UINT8_MAX);
+		return find_definition(e, name_of(buf_text(&scope)), name, path);
+	}
+	const struct value *value = value_of_path(e, path, unread);
+	return owner->taints ? value_with_taints(e->arena, value,
+						 taints_refine(e->arena, owner->taints, name))
+			     : value;
+}
+
+const struct value *read_member(struct engine *e, const struct value *owner, const char *name,
+				const struct form *at, bool called)
+{
+	const struct value *value = value_member(owner, name);
+	if (value)
+		return bind_receiver(
+			e, owner->flags & VALUE_EXACT ? value : value_loosen(e->arena, value),
+			owner);
+	if (owner->class && (value = read_declared(e, owner, name)))
+		return value;
+	value = owner->kind == VALUE_MODULE ? module_member(e, owner, name)
+					    : read_unlisted(e, owner, name);
+	return called || value->kind != VALUE_UNKNOWN ? value : library_read(e, value, owner, at);
+}
+
+const struct value *read_index(struct engine *e, const struct value *owner, const struct value *key,
+			       const struct form *at)
+{
+	bool exact = owner->flags & key->flags & VALUE_EXACT && key->kind == VALUE_NUMBER;
+	if (exact && owner->kind == VALUE_LIST && key->number >= -owner->count &&
+	    key->number < owner->count)
+		return owner->members[key->number + (key->number < 0 ? owner->count : 0)].value;
+	if (exact && owner->kind == VALUE_TEXT && e->family != FAMILY_C && key->number >= 0 &&
+	    (size_t)key->number < strlen(owner->text))
+		return value_of_text(e->arena, name_of_bytes(owner->text + key->number, 1));
+	const char *name = value_key(key);
+	if (name && owner->kind != VALUE_LIST)
+		return read_member(e, owner, name, at, false);
+
+	const struct value *element = value_element(e->arena, owner);
+	if (!key->taints)
+		return element;
+	/* Finding an entry in a trusted table shows that the key is one of the table's. */
+	const struct taints *random = taints_from(e->arena, key->taints, FROM_RANDOM);
+	struct value keyed = *element;
+	keyed.keyed = key->taints;
+	if (!(owner->flags & VALUE_TAINTED) && owner->count)
+		keyed.when_true = facts_for(e, key, e->rules->data_flaws);
+	return value_with_taints(e->arena, &keyed, taints_union(e->arena, element->taints, random));
+}

@@ -1,0 +1,226 @@
+/* Assignments. An object is changed by storing a new value under the name that reached it. */
+#include "agents/flow/engine.h"
+
+static const struct value *quietly(struct engine *e, const struct form *form)
+{
+	auto_vec hits ignored = {0};
+	hits *kept = e->hits;
+	e->hits = &ignored;
+	const struct value *value = eval(e, form);
+	e->hits = kept;
+	return value;
+}
+
+static void set_variable(struct engine *e, const char *name, const struct value *value,
+			 bool rebinds)
+{
+	struct scope *scope = e->frame->scope;
+	bool local = rebinds && (e->family == FAMILY_PYTHON || e->family == FAMILY_PHP ||
+				 (e->family == FAMILY_RUBY && scope->kind != SCOPE_LAMBDA));
+	for (struct scope *outer = scope; !local && outer && outer->kind != SCOPE_MODULE;
+	     outer = outer->parent) {
+		struct slot *slot = outer->kind == SCOPE_CLASS ? NULL : scope_find(e, outer, name);
+		struct slot *self = scope_find(e, scope, NAME("this"));
+		if (slot && outer != scope)
+			slot->value = value_join(e->arena, slot->value, value);
+		if (slot)
+			break;
+		if (outer->kind == SCOPE_CLASS && self &&
+		    (e->family == FAMILY_JAVA || e->family == FAMILY_C) &&
+		    class_member(e, outer->class, name, -1)) {
+			const struct value *declared = class_member(e, outer->class, name, -1);
+			bool vaguer =
+				!value->class && !(value->flags & (VALUE_TYPED | VALUE_TAINTED |
+								   VALUE_CARRIER | VALUE_CONSTANT));
+			self = scope_find(e, scope, NAME("this"));
+			self->value = value_with_member(e->arena, self->value, name,
+							vaguer ? value_loosen(e->arena, declared)
+							       : value);
+			return;
+		}
+	}
+	scope_set(e, scope, name, value)->rebound |= rebinds;
+}
+
+static const struct value *with_element(struct engine *e, const struct value *owner,
+					const struct form *target, const struct value *key,
+					const struct value *value)
+{
+	if (target->kids[1]->kind == FORM_NONE)
+		return value_append(e->arena, owner, value);
+	const char *name = value_key(key);
+	return name ? value_with_member(e->arena, owner, name, value)
+		    : value_absorb(e->arena, owner, value);
+}
+
+/* Only names and their members: anything else would be evaluated twice. */
+static bool is_place(const struct form *form)
+{
+	for (unsigned depth = 0;
+	     depth < 8 && (form->kind == FORM_FIELD || form->kind == FORM_INDEX); depth++)
+		form = form->kids[0];
+	return form->kind == FORM_NAME;
+}
+
+void store_back(struct engine *e, const struct form *form, const struct value *value)
+{
+	/* A chain such as text.append(a).append(b) changes its first receiver. */
+	while (form && form->kind == FORM_CALL && form->kids[0]->kind == FORM_FIELD &&
+	       form->count > 1)
+		form = value->kind == VALUE_TEXT ? form->kids[0]->kids[0] : NULL;
+	if (!form || !is_place(form))
+		return;
+	if (form->kind == FORM_NAME) {
+		set_variable(e, form->name == NAME("super") ? NAME("this") : form->name, value,
+			     false);
+		return;
+	}
+	const struct value *owner = quietly(e, form->kids[0]);
+	if (form->kind == FORM_FIELD)
+		store_back(e, form->kids[0], value_with_member(e->arena, owner, form->name, value));
+	else
+		store_back(e, form->kids[0],
+			   with_element(e, owner, form, quietly(e, form->kids[1]), value));
+}
+
+/* A value that nothing is known about goes by the name that it is given. */
+static const struct value *named(struct engine *e, const struct value *value, const char *name)
+{
+	if (value->path || (value->kind != VALUE_UNKNOWN && value->kind != VALUE_NULL) ||
+	    value->taints)
+		return value;
+	struct value *copy = value_copy(e->arena, value);
+	copy->path = path_unowned(*name == '$' || *name == '@' ? name_of(name + 1) : name);
+	return copy;
+}
+
+static void assign_member(struct engine *e, const struct form *target, const struct value *value,
+			  const struct form *at)
+{
+	const struct value *owner = eval(e, target->kids[0]);
+	const struct value *key = target->kind == FORM_INDEX ? eval(e, target->kids[1]) : NULL;
+	const char *name = key ? value_key(key) : target->name;
+	struct operand operand = {value, at->kind == FORM_ASSIGN ? at->kids[1] : NULL, NULL};
+	if (name) {
+		library_assign(e, owner->path ? path_child(owner->path, name) : path_unowned(name),
+			       &operand, at);
+		check_named_sink(e, name, value, at);
+	} else if (key && key->taints && owner->keyed) {
+		/* Both keys of object[a][b] = c come from outside. */
+		operand = (struct operand){
+			value_with_taints(e->arena, &value_unknown, owner->keyed), NULL, NULL};
+		library_assign(e, path_child(NULL, NAME("[][]")), &operand, at);
+	}
+	value = with_step(e, value, STEP_ASSIGN, at, name);
+	if (!key && name && owner->class && !value->class && value->kind == VALUE_UNKNOWN &&
+	    !(value->flags & (VALUE_TAINTED | VALUE_TYPED))) {
+		const struct value *declared = class_member(e, owner->class, name, -1);
+		value = declared && declared->kind < VALUE_FUNCTION && declared->path &&
+					path_root(declared->path)->name != NAME("?")
+				? value_loosen(e->arena, declared)
+				: value;
+	}
+	if (name && owner->kind != VALUE_LIST)
+		store_back(e, target->kids[0],
+			   value_with_member(e->arena, owner, name, named(e, value, name)));
+	else if (key)
+		store_back(e, target->kids[0], with_element(e, owner, target, key, value));
+}
+
+static void assign_items(struct engine *e, const struct form *target, const struct value *value,
+			 const struct form *at)
+{
+	bool positional = value->kind == VALUE_LIST && value->count == target->count;
+	for (uint32_t i = 0; i < target->count; i++) {
+		const struct value *item = NULL;
+		if (positional)
+			item = value->members[i].value;
+		else if (target->kids[i]->kind == FORM_SPREAD || (e->family == FAMILY_GO && i == 0))
+			item = value;
+		else if (e->family == FAMILY_GO)
+			/* The later results of a library's call are its error, or whether it found
+			 * the key. */
+			item = value_copy(e->arena,
+					  &(struct value){.when_true = value->when_true,
+							  .when_false = value->when_false});
+		else
+			item = read_index(e, value, value_of_number(e->arena, VALUE_NUMBER, i), at);
+		assign(e, target->kids[i], item, at);
+	}
+}
+
+void assign(struct engine *e, const struct form *target, const struct value *value,
+	    const struct form *at)
+{
+	switch (target->kind) {
+	case FORM_NAME:
+		check_named_sink(e, target->name, value, at);
+		value = with_step(e, named(e, value, target->name), STEP_ASSIGN, at, target->name);
+		if (at->kind != FORM_ASSIGN || at->flags & FORM_DECLARES)
+			scope_set(e, e->frame->scope, target->name, value)->constant =
+				at->flags & FORM_CONSTANT;
+		else
+			set_variable(e, target->name, value, true);
+		break;
+	case FORM_FIELD:
+	case FORM_INDEX:
+		assign_member(e, target, value, at);
+		break;
+	case FORM_LIST:
+		assign_items(e, target, value, at);
+		break;
+	case FORM_MAP:
+		for (uint32_t i = 1; i < target->count; i++) {
+			const struct form *entry = target->kids[i];
+			bool pair = entry->kind == FORM_PAIR;
+			assign(e, pair ? entry->kids[1] : entry,
+			       pair ? read_index(e, value, eval(e, entry->kids[0]), entry) : value,
+			       at);
+		}
+		break;
+	case FORM_SPREAD:
+	case FORM_MIX:
+		for (uint32_t i = 0; i < target->count; i++)
+			assign(e, target->kids[i], value, at);
+		break;
+	default:
+		break;
+	}
+}
+
+const struct value *eval_assign(struct engine *e, const struct form *form)
+{
+	const struct form *target = form->kids[0];
+	const struct value *value = value_as_type(e, eval(e, form->kids[1]), form->kids[2]);
+	struct scope *scope = e->frame->scope;
+	if (target->kind == FORM_NAME && target->name == NAME("*")) {
+		vec_push(&scope->module->starred, value);
+		return value;
+	}
+	if (value->kind == VALUE_FUNCTION && form->kids[1]->kind == FORM_FUNCTION &&
+	    value->closure->form) {
+		if (!form->kids[1]->name &&
+		    (target->kind == FORM_NAME || target->kind == FORM_FIELD))
+			value->closure->symbol =
+				*scope->symbol ? name_of(arena_format(e->arena, "%s.%s",
+								      scope->symbol, target->name))
+					       : target->name;
+		value->closure->exported |= form->flags & FORM_PUBLIC;
+	}
+	/* In a typed language a variable keeps its declared type. */
+	const struct slot *old = target->kind == FORM_NAME && !(form->flags & FORM_DECLARES) &&
+						 e->family == FAMILY_JAVA
+					 ? scope_find(e, scope, target->name)
+					 : NULL;
+	if (old && old->value->path && path_root(old->value->path)->name != NAME("?") &&
+	    !(value->flags & VALUE_TYPED) && !value->class && !(old->value->flags & VALUE_TYPED)) {
+		struct value *typed = value_copy(e->arena, value);
+		typed->path = old->value->path;
+		value = typed;
+	}
+	if (target->kind == FORM_NAME && scope->kind <= SCOPE_CLASS)
+		library_assign(e, path_child(NULL, target->name),
+			       &(struct operand){value, form->kids[1], NULL}, form);
+	assign(e, target, value, form);
+	return value;
+}

@@ -1,0 +1,248 @@
+/* Calls: gathers the operands, and chooses between the repository's code and the rules. */
+#include <ctype.h>
+
+#include "agents/flow/engine.h"
+#include "agents/job/words.h"
+
+void call_add(struct call *call, const struct value *value, const struct form *form,
+	      const char *keyword)
+{
+	if (call->count < MAX_OPERANDS)
+		call->operands[call->count++] = (struct operand){value, form, keyword};
+}
+
+static const struct value *option_in(const struct value *options, const char *keywords)
+{
+	for (size_t i = 0; options->kind == VALUE_OBJECT && i < options->count; i++)
+		if (words_contain(keywords, options->members[i].key))
+			return options->members[i].value;
+	return NULL;
+}
+
+size_t call_select(const struct call *call, const struct selector *selector, struct operand *found)
+{
+	size_t count = 0, position = 0;
+	if (selector->receiver && call->receiver.value)
+		found[count++] = call->receiver;
+	for (size_t i = 0; i < call->count; i++) {
+		const struct operand *operand = &call->operands[i];
+		const struct value *option =
+			selector->keywords ? option_in(operand->value, selector->keywords) : NULL;
+		bool chosen = operand->keyword
+				      ? selector->positions == UINT32_MAX ||
+						words_contain(selector->keywords, operand->keyword)
+				      : selector->positions >> position++ & 1;
+		if (option)
+			found[count++] = (struct operand){option, NULL, NULL};
+		else if (chosen || (selector->last && i + 1 == call->count))
+			found[count++] = *operand;
+	}
+	return count;
+}
+
+struct operand call_operand(const struct call *call, const struct selector *selector)
+{
+	struct operand found[MAX_OPERANDS + 1];
+	return call_select(call, selector, found) ? found[0] : (struct operand){0};
+}
+
+const struct taints *call_taints(struct engine *e, const struct call *call,
+				 const struct selector *selector)
+{
+	struct operand found[MAX_OPERANDS + 1];
+	const struct taints *taints = NULL;
+	for (size_t i = 0, count = call_select(call, selector, found); i < count; i++)
+		taints = taints_union(e->arena, taints, value_all_taints(e->arena, found[i].value));
+	return taints;
+}
+
+static void add_operand(struct engine *e, struct call *call, const struct form *form)
+{
+	if (form->kind == FORM_PAIR) {
+		const char *keyword = value_key(eval(e, form->kids[0]));
+		struct operand operand = {eval(e, form->kids[1]), form->kids[1],
+					  keyword ? keyword : NAME("")};
+		library_assign(e,
+			       call->path ? path_child(call->path, operand.keyword)
+					  : path_unowned(operand.keyword),
+			       &operand, form);
+		call_add(call, operand.value, operand.form, operand.keyword);
+		return;
+	}
+	const struct value *value = eval(e, form);
+	if (form->kind != FORM_SPREAD || !value->count) {
+		call_add(call, value, form, NULL);
+		return;
+	}
+	for (size_t i = 0; i < value->count; i++)
+		call_add(call, value->members[i].value, NULL, value->members[i].key);
+}
+
+/* Whether the operands would lead somewhere if the callee were read, and why. */
+static bool worth_following(struct engine *e, const struct call *call, const struct taints **reason)
+{
+	*reason = NULL;
+	for (size_t i = 0; i < call->count; i++) {
+		const struct value *value = call->operands[i].value;
+		if (value->flags & VALUE_CARRIER) {
+			*reason = NULL;
+			return true;
+		}
+		*reason = taints_union(e->arena, *reason, value_all_taints(e->arena, value));
+	}
+	return *reason;
+}
+
+/* A callback that the callee only stored, or ran in a way that is not followed, still runs. */
+static void run_unused_callbacks(struct engine *e, const struct call *call)
+{
+	for (size_t i = 0; i < call->count && e->frame->scope->kind >= SCOPE_FUNCTION; i++) {
+		const struct value *function = call->operands[i].value;
+		if (function->closure && function->closure->form &&
+		    function->closure->form == call->operands[i].form && !function->closure->ran)
+			call_back(e, function, NULL, NULL, call->at);
+	}
+}
+
+static const struct value *call_defined(struct engine *e, struct call *call)
+{
+	const struct value *callee = call->callee, *self = callee->self, *result = NULL;
+	for (const struct rule *const *rule = rules_matching(e->rules, call->path); *rule; rule++)
+		if ((*rule)->own && ((*rule)->kind == RULE_SINK || (*rule)->kind == RULE_UNSAFE) &&
+		    (*rule)->event != ON_ASSIGN && rule_applies(e, *rule, call))
+			check_sink(e, *rule, call);
+	if (callee->kind == VALUE_CLASS)
+		return library_result(e, call, class_construct(e, callee->class, call), true);
+	if (!callee->closure->form) {
+		callee->closure->resolved =
+			value_join(e->arena, callee->closure->resolved,
+				   call->count ? call->operands[0].value : NULL);
+		return &value_unknown;
+	}
+	bool constructs = call->at->flags & FORM_NEW;
+	if (constructs)
+		self = value_with_member(e->arena, value_of_kind(e->arena, VALUE_OBJECT),
+					 NAME("constructor"), &value_unknown);
+	const struct value *before = self,
+			   *prototype = constructs ? value_member(callee, NAME("prototype")) : NULL;
+	for (size_t i = 0; prototype && i < prototype->count && prototype->kind != VALUE_LIST; i++)
+		self = value_with_member(e->arena, self, prototype->members[i].key,
+					 prototype->members[i].value);
+	result = invoke(e, callee, call, &self);
+	run_unused_callbacks(e, call);
+	if (constructs)
+		return self;
+	if (self != before && (call->receiver.form || e->family != FAMILY_JAVASCRIPT))
+		store_back(e,
+			   call->receiver.form
+				   ? call->receiver.form
+				   : &(struct form){.kind = FORM_NAME, .name = NAME("this")},
+			   self);
+	/* The engine cannot tell what a loop over characters achieves, so there the name decides.
+	 */
+	return library_result(e, call, result, !(callee->closure->form->flags & FORM_LOOPS));
+}
+
+static bool has_body(const struct value *function)
+{
+	return !function->closure->form || function->closure->form->kids[1]->kind != FORM_NONE;
+}
+
+const struct value *call_value(struct engine *e, struct call *call)
+{
+	const struct value *callee = call->callee, *receiver = call->receiver.value;
+	if (callee->kind == VALUE_FUNCTION && callee->self && callee->self->class &&
+	    callee->closure->form && callee->closure->form->name &&
+	    (e->family == FAMILY_JAVA || e->family == FAMILY_C)) {
+		const struct value *overload = class_member(
+			e, callee->self->class, callee->closure->form->name, (int)call->count);
+		struct value *bound = value_copy(
+			e->arena, overload && overload->kind == VALUE_FUNCTION ? overload : callee);
+		bound->self = callee->self;
+		call->callee = callee = bound;
+	}
+	if (callee->kind == VALUE_CLASS || (callee->kind == VALUE_FUNCTION && has_body(callee)))
+		return call_defined(e, call);
+
+	const struct taints *reason = NULL;
+	if (worth_following(e, call, &reason)) {
+		want(e, callee->unread, reason);
+		const struct value *owner = callee->self ? callee->self : receiver;
+		const struct value *method =
+			owner && call->path ? find_method(e, owner, call->path->name, reason)
+					    : NULL;
+		if (method) {
+			call->callee = method;
+			return call_defined(e, call);
+		}
+	}
+	return library_call(e, call);
+}
+
+const struct value *call_back(struct engine *e, const struct value *function,
+			      const struct value *first, const struct value *second,
+			      const struct form *at)
+{
+	struct call call = {.at = &(struct form){.kind = FORM_CALL},
+			    .path = function->path,
+			    .callee = function};
+	call.at = at->flags & FORM_NEW ? at->kids[0] : at;
+	if (first)
+		call_add(&call, first, NULL, NULL);
+	if (first && second)
+		call_add(&call, second, NULL, NULL);
+	return call_value(e, &call);
+}
+
+static bool is_constructor_call(const struct engine *e, const struct form *callee)
+{
+	return callee->kind == FORM_FIELD && callee->name == NAME("new") &&
+	       e->family == FAMILY_RUBY;
+}
+
+/* f.call(self, ...) and its like stand for the function itself. */
+static bool calls_receiver(const struct value *receiver, const char *name)
+{
+	return receiver->kind == VALUE_FUNCTION && !value_member(receiver, name) &&
+	       words_contain("call apply accept test get run", name);
+}
+
+const struct value *eval_call(struct engine *e, const struct form *form)
+{
+	const struct form *callee = form->kids[0];
+	struct call call = {.at = form};
+	uint32_t first = 1;
+	if (callee->kind == FORM_FIELD) {
+		const struct value *receiver = eval(e, callee->kids[0]);
+		if (receiver->kind == VALUE_FUNCTION && callee->name == NAME("bind"))
+			return receiver;
+		if ((is_constructor_call(e, callee) && receiver->kind == VALUE_CLASS) ||
+		    calls_receiver(receiver, callee->name)) {
+			call.callee = receiver;
+			first += e->family == FAMILY_JAVASCRIPT;
+		} else {
+			call.receiver = (struct operand){receiver, callee->kids[0], NULL};
+			call.callee = read_member(e, receiver, callee->name, callee, true);
+		}
+	} else {
+		call.callee =
+			callee->kind == FORM_NAME ? read_name(e, callee, true) : eval(e, callee);
+	}
+	call.path = call.callee->path;
+	for (uint32_t i = first; i < form->count; i++)
+		add_operand(e, &call, form->kids[i]);
+	if (!current(e)->live)
+		return &value_unknown;
+	/* Ruby reads an attribute by calling it. */
+	if (e->family == FAMILY_RUBY && call.receiver.value && !call.count &&
+	    call.callee->kind != VALUE_FUNCTION) {
+		const struct value *attribute = value_member(call.receiver.value, callee->name);
+		attribute = attribute ? attribute
+				      : value_member(call.receiver.value,
+						     name_of(arena_format(e->arena, "@%s",
+									  callee->name)));
+		if (attribute)
+			return attribute;
+	}
+	return call_value(e, &call);
+}

@@ -1,0 +1,184 @@
+/* Classes, and the declarations that a block makes before it runs. */
+#include "agents/flow/engine.h"
+
+#define MAX_BASES_DEPTH 6
+
+static const struct value *class_value(struct engine *e, struct class *class)
+{
+	struct value *value = value_of_kind(e->arena, VALUE_CLASS);
+	value->class = class;
+	value->path = path_child(class->scope->module->file->module, class->name);
+	return value;
+}
+
+static struct class *class_start(struct engine *e, const char *name, struct scope *scope)
+{
+	struct class *class = arena_alloc(e->arena, sizeof(*class));
+	class->name = name;
+	class->scope = scope_new(e, SCOPE_CLASS, scope);
+	class->scope->class = class;
+	class->scope->symbol = name;
+	scope_keep(e, class->scope);
+	scope_keep(e, scope);
+	vec_push(&scope->module->classes, class);
+	return class;
+}
+
+const struct value *class_new(struct engine *e, const struct form *form, struct scope *scope)
+{
+	struct class *class = class_start(e, form->name, scope);
+	class->form = form;
+	hoist(e, class->scope, form->kids[1]);
+	return class_value(e, class);
+}
+
+/* Go, Rust and C++ write a method outside its class, even in another file. */
+static struct scope *scope_of_owner(struct engine *e, struct scope *scope, const char *name)
+{
+	vec_each (class, &scope->module->classes)
+		if ((*class)->name == name)
+			return (*class)->scope;
+	return class_start(e, name, scope)->scope;
+}
+
+static void declare(struct engine *e, struct scope *scope, const struct form *form)
+{
+	if (form->kind == FORM_CLASS) {
+		const struct value *class = class_new(e, form, scope);
+		scope_set(e, scope, form->name, class);
+		/* An inner class is also found by its bare name. */
+		if (scope->kind == SCOPE_CLASS && !scope_find(e, scope->module->scope, form->name))
+			scope_set(e, scope->module->scope, form->name, class);
+		return;
+	}
+	if (form->kids[3]->kind != FORM_NONE)
+		scope = scope_of_owner(e, scope, form->kids[3]->name);
+	const struct value *function = closure_new(e, form, scope);
+	/* Overloads stand side by side. */
+	vec_push(&scope->state.slots, (struct slot){.name = form->name, .value = function});
+}
+
+void hoist(struct engine *e, struct scope *scope, const struct form *block)
+{
+	for (int kind = FORM_CLASS; block->kind == FORM_BLOCK && kind;
+	     kind = kind == FORM_CLASS ? FORM_FUNCTION : 0)
+		for (uint32_t i = 0; i < block->count && e->fuel > 0; i++)
+			if (block->kids[i]->kind == kind && !(block->kids[i]->flags & FORM_LAMBDA))
+				declare(e, scope, block->kids[i]);
+}
+
+/* Evaluates the bases and the fields when the class is first used. */
+const struct value *class_bases(struct engine *e, struct class *class)
+{
+	if (class->bases)
+		return class->bases;
+	class->bases = value_of_kind(e->arena, VALUE_LIST);
+	if (!class->form)
+		return class->bases;
+	const struct form *bases = class->form->kids[0], *body = class->form->kids[1];
+	for (uint32_t i = 0; i < bases->count; i++) {
+		const struct value *base = eval_in(e, class->scope, bases->kids[i]);
+		class->bases = value_append(e->arena, class->bases, base);
+	}
+	for (uint32_t i = 0; body->kind == FORM_BLOCK && i < body->count; i++)
+		if (body->kids[i]->kind != FORM_FUNCTION && body->kids[i]->kind != FORM_CLASS)
+			eval_in(e, class->scope, body->kids[i]);
+	return class->bases;
+}
+
+static const struct value *find_member(struct engine *e, struct class *class, const char *name,
+				       int operands, unsigned depth)
+{
+	const struct value *bases = class_bases(e, class);
+	const struct slot *found = NULL;
+	e->fuel -= (int64_t)(class->scope->state.slots.len / 32);
+	vec_each (slot, &class->scope->state.slots) {
+		if (slot->name != name)
+			continue;
+		const struct form *function =
+			slot->value->kind == VALUE_FUNCTION ? slot->value->closure->form : NULL;
+		if (!found || (function && (int)function->kids[0]->count == operands) ||
+		    (!function && operands < 0 && e->family != FAMILY_JAVA))
+			found = slot;
+	}
+	if (found)
+		return slot_from_afar(e, found);
+	for (size_t i = 0; i < bases->count && depth < MAX_BASES_DEPTH && --e->fuel > 0; i++) {
+		const struct value *base = bases->members[i].value;
+		const struct value *member =
+			base->kind == VALUE_CLASS
+				? find_member(e, base->class, name, operands, depth + 1)
+				: NULL;
+		if (member)
+			return member;
+	}
+	return NULL;
+}
+
+const struct value *class_member(struct engine *e, struct class *class, const char *name,
+				 int operands)
+{
+	return find_member(e, class, name, operands, 0);
+}
+
+static const struct value *constructor_of(struct engine *e, struct class *class, int operands)
+{
+	static const char *const names[FAMILY_COUNT] = {
+		[FAMILY_PYTHON] = "__init__",
+		[FAMILY_RUBY] = "initialize",
+		[FAMILY_PHP] = "__construct",
+	};
+	const struct value *found = class_member(
+		e, class, name_of(names[e->family] ? names[e->family] : "constructor"), operands);
+	return found && found->kind == VALUE_FUNCTION && found->closure->form ? found : NULL;
+}
+
+static struct value *blank_instance(struct engine *e, struct class *class)
+{
+	struct value *instance = value_copy(e->arena, class_value(e, class));
+	instance->kind = VALUE_OBJECT;
+	return instance;
+}
+
+const struct value *class_instance(struct engine *e, struct class *class)
+{
+	if (class->instance)
+		return class->instance;
+	class->instance = blank_instance(e, class);
+	const struct value *constructor = constructor_of(e, class, -1);
+	if (!constructor || constructor->closure->running || e->fuel < e->low_fuel)
+		return class->instance;
+	auto_vec hits ignored = {0};
+	hits *kept = e->hits;
+	e->hits = &ignored;
+	struct outcome outcome =
+		run_function(e, constructor->closure, class->instance,
+			     &(struct call){.at = constructor->closure->form}, false);
+	e->hits = kept;
+	/* What it hardened, such as an XML parser, stays so for the methods. */
+	class->scope->state.facts = facts_add(e->arena, class->scope->state.facts, NULL,
+					      facts_about(outcome.facts, NULL));
+	if (outcome.self && outcome.self->class)
+		class->instance = outcome.self;
+	return class->instance;
+}
+
+const struct value *class_construct(struct engine *e, struct class *class, const struct call *call)
+{
+	const struct value *self = blank_instance(e, class),
+			   *constructor = constructor_of(e, class, (int)call->count);
+	if (constructor) {
+		invoke(e, constructor, call, &self);
+		/* super(...) may have left it a base's instance. */
+		struct value *made = value_copy(e->arena, self);
+		made->class = class;
+		return made;
+	}
+	for (size_t i = 0; i < call->count; i++) {
+		const struct operand *operand = &call->operands[i];
+		self = operand->keyword
+			       ? value_with_member(e->arena, self, operand->keyword, operand->value)
+			       : value_absorb(e->arena, self, operand->value);
+	}
+	return self;
+}

@@ -1,0 +1,343 @@
+/* Blocks, branches, loops and jumps. A branch that constants rule out is not run. */
+#include "agents/flow/engine.h"
+
+#define MAX_REPEATED_LOOPS 3
+
+static bool is_declaration(const struct form *form)
+{
+	return (form->kind == FORM_FUNCTION && !(form->flags & FORM_LAMBDA)) ||
+	       form->kind == FORM_CLASS;
+}
+
+static const struct value *eval_block(struct engine *e, const struct form *form)
+{
+	const struct value *last = &value_unknown;
+	hoist(e, e->frame->scope, form);
+	for (uint32_t i = 0; i < form->count; i++) {
+		/* A script that exits early still defines what follows. */
+		if (!current(e)->live && form != current_file(e)->root)
+			break;
+		current(e)->live = true;
+		last = is_declaration(form->kids[i]) ? &value_unknown : eval(e, form->kids[i]);
+	}
+	return last;
+}
+
+/* One way through a construct, kept until it meets the others. */
+struct branch {
+	struct state state;
+	const struct value *value;
+};
+
+static void merge_branch(struct engine *e, struct branch *merged, const struct value *value)
+{
+	if (!current(e)->live)
+		return;
+	merged->value = merged->state.live
+				? value_join_under(e->arena, merged->value, merged->state.facts,
+						   value, current(e)->facts)
+				: value;
+	state_join(e, &merged->state, current(e));
+}
+
+static const struct value *continue_from(struct engine *e, struct branch *merged)
+{
+	if (merged->state.live)
+		state_swap(current(e), &merged->state);
+	else
+		current(e)->live = false;
+	vec_release(&merged->state.slots);
+	return merged->value ? merged->value : &value_unknown;
+}
+
+static const struct value *run_if_live(struct engine *e, const struct form *form)
+{
+	return current(e)->live ? eval(e, form) : &value_unknown;
+}
+
+static const struct value *known_to_be(struct engine *e, const struct value *value, bool truth)
+{
+	struct value *copy = value_copy(e->arena, truth ? value : &value_unknown);
+	copy->truth = truth ? 1 : -1;
+	return copy;
+}
+
+/* A NULL branch gives the condition's own value, as && and || do. */
+static const struct value *eval_choice(struct engine *e, const struct form *test,
+				       const struct form *yes, const struct form *no)
+{
+	const struct value *condition = eval(e, test);
+	if (!current(e)->live)
+		return condition;
+	struct branch first = {.state = state_copy(e, current(e))};
+	state_assume(e, condition, true);
+	first.value = yes ? run_if_live(e, yes) : known_to_be(e, condition, true);
+	state_swap(current(e), &first.state);
+	state_assume(e, condition, false);
+	const struct value *second = no ? run_if_live(e, no) : known_to_be(e, condition, false);
+	merge_branch(e, &first, second);
+	return continue_from(e, &first);
+}
+
+/* What a loop assigns is no longer a constant when it goes round. */
+static void loosen_assigned(struct engine *e, const struct form *form)
+{
+	const struct form *target = form->kind == FORM_ASSIGN ? form->kids[0] : NULL;
+	if (form->kind == FORM_CALL && form->kids[0]->kind == FORM_FIELD)
+		target = form->kids[0];
+	while (target && (target->kind == FORM_FIELD || target->kind == FORM_INDEX))
+		target = target->kids[0];
+	struct slot *slot = target && target->kind == FORM_NAME
+				    ? scope_find(e, e->frame->scope, target->name)
+				    : NULL;
+	if (slot && slot->value->flags & VALUE_EXACT) {
+		struct value *loose = value_copy(e->arena, slot->value);
+		loose->flags &= (uint8_t)~VALUE_EXACT;
+		loose->truth = 0;
+		slot->value = loose;
+	} else if (slot) {
+		slot->value = value_loosen(e->arena, slot->value);
+	}
+	for (uint32_t i = 0; i < form->count && --e->fuel > 0; i++)
+		loosen_assigned(e, form->kids[i]);
+}
+
+static bool gained_taint(const struct state *before, const struct state *after)
+{
+	for (size_t i = 0; after->live && i < MIN_OF(before->slots.len, after->slots.len); i++) {
+		const struct value *now = after->slots.items[i].value;
+		if (now != before->slots.items[i].value && now->flags & VALUE_TAINTED)
+			return true;
+	}
+	return false;
+}
+
+/* Runs the body once; `done` gathers the states in which the loop ends by itself. */
+static const struct value *run_round(struct engine *e, const struct form *form,
+				     const struct value *element, struct state *done)
+{
+	if (element) {
+		state_join(e, done, current(e));
+		assign(e, form->kids[0], element,
+		       form->kids[0]->kind == FORM_NONE ? form : form->kids[0]);
+	} else if (form->kids[0]->kind != FORM_NONE) {
+		const struct value *condition = eval(e, form->kids[0]);
+		auto_state struct state inside = state_copy(e, current(e));
+		state_assume(e, condition, false);
+		state_join(e, done, current(e));
+		state_swap(current(e), &inside);
+		state_assume(e, condition, true);
+	}
+	const struct value *value = run_if_live(e, form->kids[element ? 2 : 1]);
+	state_join(e, current(e), &e->frame->jump->continued);
+	if (!element)
+		run_if_live(e, form->kids[2]);
+	return value;
+}
+
+/* A check that every round passes holds for the whole collection. */
+static const struct fact *facts_of_every_round(struct engine *e, const struct value *collection)
+{
+	const struct fact *facts = NULL;
+	taints_each (taint, collection->taints)
+		facts = facts_add(
+			e->arena, facts, taint->id,
+			facts_about(current(e)->facts, path_child(taint->id, NAME("[]"))));
+	const struct taints *all = value_all_taints(e->arena, collection);
+	for (size_t i = 0; collection->count && all && i < all->count; i++)
+		facts = facts_add(e->arena, facts, all->items[i].id,
+				  facts_about(current(e)->facts, all->items[i].id));
+	return current(e)->live ? facts : NULL;
+}
+
+static const struct value *eval_loop(struct engine *e, const struct form *form)
+{
+	const struct value *collection = form->kind == FORM_EACH ? eval(e, form->kids[1]) : NULL;
+	const struct value *element = collection
+					      ? library_read(e, value_element(e->arena, collection),
+							     collection, form->kids[1])
+					      : NULL;
+	struct jump jump = {.outer = e->frame->jump, .loop = true};
+	struct branch done = {0};
+	e->frame->jump = &jump;
+	e->frame->loops++;
+	loosen_assigned(e, form);
+
+	auto_state struct state before = state_copy(e, current(e));
+	done.value = run_round(e, form, element, &done.state);
+	const struct fact *checked = collection ? facts_of_every_round(e, collection) : NULL;
+	if (e->frame->loops <= MAX_REPEATED_LOOPS && e->fuel > e->low_fuel &&
+	    gained_taint(&before, current(e))) {
+		state_join(e, current(e), &before);
+		run_round(e, form, element, &done.state);
+	}
+	if (element || form->kids[0]->kind != FORM_NONE)
+		state_join(e, &done.state, current(e));
+	done.state.facts = facts_union(e->arena, done.state.facts, checked);
+	state_join(e, &done.state, &jump.broken);
+
+	e->frame->loops--;
+	e->frame->jump = jump.outer;
+	vec_release(&jump.broken.slots);
+	vec_release(&jump.continued.slots);
+	return continue_from(e, &done);
+}
+
+/* Enters a case from `unmatched`, which then keeps only the ways that miss it. */
+static void enter_case(struct engine *e, const struct value *subject, const struct form *labels,
+		       struct state *unmatched)
+{
+	auto_state struct state entered = {0};
+	state_swap(current(e), unmatched);
+	for (uint32_t i = 0; i < labels->count && current(e)->live; i++) {
+		const struct value *label = eval(e, labels->kids[i]);
+		const struct value *test =
+			subject ? test_values(e,
+					      label->kind == VALUE_REGEX ? TEST_PATTERN
+									 : TEST_EQUALS,
+					      subject, label)
+				: label;
+		if (subject && !(label->flags & VALUE_CONSTANT) && !label->path)
+			test = &value_unknown;
+		auto_state struct state missed = state_copy(e, current(e));
+		state_assume(e, test, true);
+		state_join(e, &entered, current(e));
+		state_swap(current(e), &missed);
+		state_assume(e, test, false);
+	}
+	state_swap(current(e), unmatched);
+	state_join(e, current(e), labels->count ? &entered : unmatched);
+}
+
+static const struct value *eval_switch(struct engine *e, const struct form *form)
+{
+	const struct value *subject =
+		form->kids[0]->kind == FORM_NONE ? NULL : eval(e, form->kids[0]);
+	auto_state struct state unmatched = state_copy(e, current(e));
+	struct jump jump = {.outer = e->frame->jump};
+	struct branch done = {0};
+	bool has_default = false;
+	if (e->family != FAMILY_PYTHON && e->family != FAMILY_RUBY && e->family != FAMILY_RUST)
+		e->frame->jump = &jump;
+	current(e)->live = false;
+	for (uint32_t i = 1; i < form->count && e->fuel > 0; i++) {
+		const struct form *clause = form->kids[i];
+		has_default |= !clause->kids[0]->count;
+		enter_case(e, subject, clause->kids[0], &unmatched);
+		const struct value *value = run_if_live(e, clause->kids[1]);
+		if (!(clause->flags & FORM_FALLS) || i + 1 == form->count) {
+			merge_branch(e, &done, value);
+			current(e)->live = false;
+		}
+	}
+	e->frame->jump = jump.outer;
+	if (!has_default)
+		state_join(e, &done.state, &unmatched);
+	state_join(e, &done.state, &jump.broken);
+	vec_release(&jump.broken.slots);
+	return continue_from(e, &done);
+}
+
+static const struct value *eval_try(struct engine *e, const struct form *form)
+{
+	auto_state struct state thrown = state_copy(e, current(e));
+	struct branch done = {0};
+	merge_branch(e, &done, eval(e, form->kids[0]));
+	/* The body may have stopped anywhere. */
+	current(e)->live = true;
+	state_join(e, &thrown, current(e));
+	for (uint32_t i = 2; i < form->count; i++) {
+		current(e)->live = false;
+		state_join(e, current(e), &thrown);
+		merge_branch(e, &done, eval(e, form->kids[i]));
+	}
+	bool live = done.state.live;
+	const struct value *value = continue_from(e, &done);
+	current(e)->live = true;
+	eval(e, form->kids[1]);
+	current(e)->live &= live;
+	return value;
+}
+
+void leave_function(struct engine *e, const struct value *result)
+{
+	struct frame *frame = e->frame;
+	if (!current(e)->live)
+		return;
+	frame->result = frame->result ? value_join_under(e->arena, frame->result, frame->exit.facts,
+							 result, current(e)->facts)
+				      : result;
+	state_join(e, &frame->exit, current(e));
+}
+
+static void eval_return(struct engine *e, const struct form *form)
+{
+	const struct value *value = form->kids[0]->kind == FORM_NONE
+					    ? value_of_number(e->arena, VALUE_NULL, 0)
+					    : eval(e, form->kids[0]);
+	const struct rule *handler = e->frame->handler;
+	if (handler && handler->flaw) {
+		struct call call = {.at = form, .path = path_child(NULL, NAME("return"))};
+		/* A body may come with a status, but headers may set another type. */
+		bool with_status = form->kids[0]->kind == FORM_LIST && value->count == 2 &&
+				   value->members[1].value->kind == VALUE_NUMBER;
+		call_add(&call, with_status ? value->members[0].value : value, form->kids[0], NULL);
+		check_sink(e, handler, &call);
+	}
+	if (value->taints)
+		library_assign(e, path_child(NULL, NAME("return")),
+			       &(struct operand){.value = value}, form);
+	check_named_sink(e, e->frame->scope->symbol, value, form);
+	leave_function(e, e->frame->entry ? value
+					  : with_step(e, value, STEP_RETURN, form,
+						      e->frame->scope->symbol));
+	current(e)->live &= (form->flags & FORM_YIELDS) != 0;
+}
+
+static void eval_jump(struct engine *e, const struct form *form)
+{
+	struct jump *jump = e->frame->jump;
+	while (jump && form->kind == FORM_CONTINUE && !jump->loop)
+		jump = jump->outer;
+	if (jump)
+		state_join(e, form->kind == FORM_BREAK ? &jump->broken : &jump->continued,
+			   current(e));
+	else
+		leave_function(e, &value_unknown);
+	current(e)->live = false;
+}
+
+const struct value *eval_control(struct engine *e, const struct form *form)
+{
+	switch (form->kind) {
+	case FORM_BLOCK:
+		return eval_block(e, form);
+	case FORM_IF:
+		return eval_choice(e, form->kids[0], form->kids[1], form->kids[2]);
+	case FORM_AND:
+		return eval_choice(e, form->kids[0], form->kids[1], NULL);
+	case FORM_OR:
+		return eval_choice(e, form->kids[0], NULL, form->kids[1]);
+	case FORM_LOOP:
+	case FORM_EACH:
+		return eval_loop(e, form);
+	case FORM_SWITCH:
+		return eval_switch(e, form);
+	case FORM_TRY:
+		return eval_try(e, form);
+	case FORM_RETURN:
+		eval_return(e, form);
+		break;
+	case FORM_THROW:
+		eval(e, form->kids[0]);
+		current(e)->live = false;
+		break;
+	case FORM_BREAK:
+	case FORM_CONTINUE:
+		eval_jump(e, form);
+		break;
+	default:
+		break;
+	}
+	return &value_unknown;
+}

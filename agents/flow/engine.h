@@ -1,0 +1,279 @@
+/* The state of one pass over one file, and the engine's parts. Private to this folder. */
+#pragma once
+#include "agents/flow/flow.h"
+
+#define MAX_OPERANDS 16
+
+struct slot {
+	const char *name;
+	const struct value *value;
+	bool constant;
+	bool rebound; /* a parameter that no longer holds its argument */
+};
+
+/* The variables at one point of a function. A zeroed state cannot be reached. */
+struct state {
+	VEC(struct slot) slots;
+	const struct fact *facts;
+	bool live;
+};
+
+enum scope_kind {
+	SCOPE_MODULE,
+	SCOPE_CLASS,
+	SCOPE_FUNCTION,
+	SCOPE_LAMBDA
+};
+
+struct scope {
+	enum scope_kind kind;
+	struct state state;
+	struct scope *parent;
+	struct module *module;
+	struct class *class;     /* the enclosing one */
+	const struct form *form; /* the enclosing function, or NULL */
+	const char *symbol;
+	bool captured;
+};
+
+struct module {
+	struct source *file;
+	struct scope *scope;
+	VEC(struct class *) classes;
+	VEC(const struct value *) starred; /* modules whose names were all imported */
+};
+
+struct class
+{
+	const struct form *form; /* NULL when only its methods are in this file */
+	const char *name;
+	struct scope *scope;
+	const struct value *bases;    /* a list, once prepared */
+	const struct value *instance; /* one made with unknown arguments */
+	bool learnt;                  /* a method has stored input in `instance` */
+};
+
+struct closure {
+	const struct form *form; /* NULL for a promise's `resolve` */
+	struct scope *scope;
+	const char *symbol;
+	struct summary *summaries;
+	const struct rule *handler;
+	const struct value *resolved;
+	unsigned running;
+	bool exported, entered, ran;
+};
+
+/* Where `break` and `continue` lead. */
+struct jump {
+	struct state broken, continued;
+	struct jump *outer;
+	bool loop;
+};
+
+struct frame {
+	struct scope *scope;
+	const struct value *result;
+	struct state exit;
+	struct jump *jump;
+	const struct rule *handler; /* makes what is returned a sink */
+	unsigned calls, loops;      /* how deeply each is nested */
+	bool entry;
+};
+
+typedef VEC(struct hit) hits;
+
+struct engine {
+	struct arena *arena;
+	struct project *project;
+	struct rules *rules;
+	enum family family;
+	struct source *file;
+	struct frame *frame;
+	hits *hits;
+	struct map modules, mentions, queued;
+	VEC(struct closure *) entries;
+	VEC(struct scope *) kept;
+	int64_t fuel, low_fuel; /* below `low_fuel`, calls are no longer followed */
+	int64_t reserve;        /* enough to read every function without following calls */
+	unsigned depth;
+	unsigned *files_wanted;
+	bool names_a_shell; /* the file that is being analysed does */
+	bool again;         /* another file is wanted */
+	struct flow_outcome outcome;
+};
+
+struct operand {
+	const struct value *value;
+	const struct form *form; /* or NULL */
+	const char *keyword;
+};
+
+struct call {
+	const struct form *at;
+	const struct path *path;
+	const struct value *callee;
+	struct operand receiver; /* with a NULL value when there is none */
+	struct operand operands[MAX_OPERANDS];
+	size_t count;
+};
+
+/* What one run of a function gave. */
+struct outcome {
+	const struct value *result;
+	const struct value *self, *operands[MAX_OPERANDS]; /* NULL unless changed */
+	const struct fact *facts;
+	bool returns;
+};
+
+/* state.c */
+#define current(e) (&(e)->frame->scope->state)
+#define current_file(e) ((e)->frame->scope->module->file)
+#define auto_state __attribute__((cleanup(vec_release)))
+struct state state_copy(struct engine *e, const struct state *state);
+/* Leaves `from` as it was. */
+void state_join(struct engine *e, struct state *into, const struct state *from);
+void state_swap(struct state *a, struct state *b);
+void state_assume(struct engine *e, const struct value *condition, bool truth);
+struct scope *scope_new(struct engine *e, enum scope_kind kind, struct scope *parent);
+void scope_keep(struct engine *e, struct scope *scope);
+struct slot *scope_find(struct engine *e, const struct scope *scope, const char *name);
+struct slot *scope_set(struct engine *e, struct scope *scope, const char *name,
+		       const struct value *value);
+/* The value of a slot as seen from another function, which may run at any time. */
+const struct value *slot_from_afar(struct engine *e, const struct slot *slot);
+const struct value *with_step(struct engine *e, const struct value *value, enum step_kind kind,
+			      const struct form *at, const char *name);
+struct step *step_new(struct engine *e, const struct step *previous, enum step_kind kind,
+		      const struct form *at, const char *name);
+
+/* eval.c: never NULL. */
+const struct value *eval(struct engine *e, const struct form *form);
+/* Evaluates a form as if it stood in another scope. */
+const struct value *eval_in(struct engine *e, struct scope *scope, const struct form *form);
+const struct value *value_of_path(struct engine *e, const struct path *path, struct link *unread);
+const struct value *value_as_type(struct engine *e, const struct value *value,
+				  const struct form *type);
+
+/* access.c */
+const struct value *read_name(struct engine *e, const struct form *form, bool called);
+const struct value *read_member(struct engine *e, const struct value *owner, const char *name,
+				const struct form *at, bool called);
+const struct value *read_index(struct engine *e, const struct value *owner, const struct value *key,
+			       const struct form *at);
+
+/* assign.c */
+void assign(struct engine *e, const struct form *target, const struct value *value,
+	    const struct form *at);
+/* Records that the object that `form` names has changed. */
+void store_back(struct engine *e, const struct form *form, const struct value *value);
+const struct value *eval_assign(struct engine *e, const struct form *form);
+
+/* control.c */
+const struct value *eval_control(struct engine *e, const struct form *form);
+void leave_function(struct engine *e, const struct value *result);
+
+/* operator.c */
+const struct value *eval_binary(struct engine *e, const struct form *form);
+const struct value *value_not(struct engine *e, const struct value *value);
+const struct value *value_concat(struct engine *e, const struct value *const *parts, size_t count,
+				 const struct form *at);
+/* Fills a printf or brace template with the call's operands from `first` on. */
+const struct value *value_format(struct engine *e, const struct value *template,
+				 const struct call *call, size_t first);
+
+/* call.c */
+const struct value *eval_call(struct engine *e, const struct form *form);
+const struct value *call_value(struct engine *e, struct call *call);
+const struct value *call_back(struct engine *e, const struct value *function,
+			      const struct value *first, const struct value *second,
+			      const struct form *at);
+void call_add(struct call *call, const struct value *value, const struct form *form,
+	      const char *keyword);
+/* Points `found`, which has room for MAX_OPERANDS + 1, at the selected operands. */
+size_t call_select(const struct call *call, const struct selector *selector, struct operand *found);
+/* The first selected operand; its value is NULL when there is none. */
+struct operand call_operand(const struct call *call, const struct selector *selector);
+const struct taints *call_taints(struct engine *e, const struct call *call,
+				 const struct selector *selector);
+
+/* library.c: what the rules say. */
+bool rule_applies(struct engine *e, const struct rule *rule, const struct call *call);
+const struct value *library_call(struct engine *e, struct call *call);
+/* Applies sanitisers, sources, types and guards to a result. `own` keeps to the repository's rules.
+ */
+const struct value *library_result(struct engine *e, const struct call *call,
+				   const struct value *result, bool own);
+const struct value *library_read(struct engine *e, const struct value *value,
+				 const struct value *owner, const struct form *at);
+void library_assign(struct engine *e, const struct path *path, const struct operand *value,
+		    const struct form *at);
+const struct taints *source_taints(struct engine *e, const struct rule *rule, enum origin origin,
+				   const struct path *id, const struct form *at);
+
+/* operation.c: NULL when the rule does not suit the operands. */
+const struct value *operate(struct engine *e, const struct rule *rule, struct call *call);
+
+/* guard.c */
+const struct value *apply_guard(struct engine *e, const struct rule *rule, const struct call *call,
+				const struct value *result);
+const struct value *test_values(struct engine *e, enum guard_test test, const struct value *subject,
+				const struct value *other);
+const struct value *test_order(struct engine *e, const char *sign, const struct value *left,
+			       const struct value *right);
+const struct fact *facts_for(struct engine *e, const struct value *subject, flaw_set safe);
+/* The flaws that text is safe for once it is known to hold no match of `pattern`. */
+flaw_set flaws_excluded(struct engine *e, const struct value *pattern, bool regex);
+
+/* regex.c: the flaws that text is safe for when it matches, and when it does not. */
+flaw_set regex_admits(const struct rules *rules, const char *pattern, bool from_start, bool to_end);
+flaw_set regex_refuses(const struct rules *rules, const char *pattern);
+
+/* sink.c */
+void check_sink(struct engine *e, const struct rule *rule, const struct call *call);
+void check_named_sink(struct engine *e, const char *name, const struct value *value,
+		      const struct form *at);
+void add_hit(struct engine *e, struct hit hit);
+
+/* function.c */
+const struct value *closure_new(struct engine *e, const struct form *form, struct scope *scope);
+const struct value *parameter_value(struct engine *e, const struct form *parameter,
+				    const struct value *given);
+/* A NULL operand value is unknown. */
+struct outcome run_function(struct engine *e, struct closure *closure, const struct value *self,
+			    const struct call *call, bool entry);
+
+/* summary.c */
+const struct value *invoke(struct engine *e, const struct value *function, const struct call *call,
+			   const struct value **self);
+
+/* class.c */
+void hoist(struct engine *e, struct scope *scope, const struct form *block);
+const struct value *class_new(struct engine *e, const struct form *form, struct scope *scope);
+const struct value *class_bases(struct engine *e, struct class *class);
+/* NULL when neither the class nor a base that was read has it. */
+const struct value *class_member(struct engine *e, struct class *class, const char *name,
+				 int operands);
+const struct value *class_instance(struct engine *e, struct class *class);
+const struct value *class_construct(struct engine *e, struct class *class, const struct call *call);
+
+/* module.c */
+struct module *module_load(struct engine *e, struct source *file);
+const struct value *module_exports(struct engine *e, const struct module *module);
+const struct value *eval_import(struct engine *e, const struct form *form);
+const struct value *module_member(struct engine *e, const struct value *module, const char *name);
+/* A definition in another file, or else a value with this path that says where to look. */
+const struct value *find_definition(struct engine *e, const char *scope, const char *name,
+				    const struct path *path);
+/* A method of this name in the class's subtypes or other files, or with no class in any; or NULL.
+ */
+const struct value *find_method(struct engine *e, const struct value *receiver, const char *name,
+				const struct taints *reason);
+/* Asks for another pass with the link's files read, if data with these taints is worth following
+ * there. NULL taints always are. */
+void want(struct engine *e, struct link *link, const struct taints *reason);
+
+/* entry.c */
+void queue_entry(struct engine *e, struct closure *closure);
+const struct value *handler_operand(struct engine *e, const struct rule *handler, size_t position,
+				    const struct form *at);

@@ -1,0 +1,353 @@
+/* Runs a file: its top level, then each of its functions as if called from outside. */
+#include "agents/flow/engine.h"
+#include "agents/job/words.h"
+#include "base/text.h"
+
+#define MAX_PASSES 10
+#define FUEL_FOR_FILE 3000000
+#define FUEL_FOR_BYTE 30
+#define FUEL_FOR_FUNCTION 400000
+#define MAX_EXPORT_DEPTH 3
+#define MAX_ARENA_FOR_PARAMETERS (24 * MIB)
+
+void queue_entry(struct engine *e, struct closure *closure)
+{
+	/* A loop's second round meets the same function again. */
+	struct map_entry *seen =
+		map_insert(&e->queued, (const void *)&closure->form, sizeof(void *));
+	if (!seen->value)
+		vec_push(&e->entries, closure);
+	seen->value = closure;
+}
+
+const struct value *handler_operand(struct engine *e, const struct rule *handler, size_t position,
+				    const struct form *at)
+{
+	size_t count = yaml_item_count(handler->parameters);
+	const char *type = !count             ? "data"
+			   : position < count ? yaml_item(handler->parameters, position)->text
+					      : "none";
+	if (count && position >= count &&
+	    text_equal(yaml_item(handler->parameters, count - 1)->text, "data"))
+		type = "data";
+	if (text_equal(type, "data"))
+		return value_with_taints(e->arena, &value_unknown,
+					 source_taints(e, handler, FROM_REQUEST,
+						       path_unowned(name_of(arena_format(
+							       e->arena, "input%zu", position))),
+						       at));
+	if (text_equal(type, "none"))
+		return &value_unknown;
+	struct value *typed = value_copy(e->arena, value_of_path(e, path_parse(type), NULL));
+	typed->flags |= VALUE_TYPED;
+	return typed;
+}
+
+static const struct rule *rule_for(struct engine *e, enum rule_event event, const struct call *call)
+{
+	for (const struct rule *const *rule = rules_matching(e->rules, call->path); *rule; rule++)
+		if ((*rule)->kind == RULE_HANDLER && (*rule)->event == event &&
+		    rule_applies(e, *rule, call))
+			return *rule;
+	return NULL;
+}
+
+/* A decorator as a call, which is not made. */
+static struct call describe(struct engine *e, struct scope *scope, const struct form *decorator)
+{
+	struct call call = {.at = decorator};
+	const struct form *name = decorator->kind == FORM_CALL ? decorator->kids[0] : decorator;
+	const struct path *owner =
+		name->kind == FORM_FIELD ? eval_in(e, scope, name->kids[0])->path : NULL;
+	if (name->kind == FORM_FIELD)
+		call.path = owner ? path_child(owner, name->name) : path_unowned(name->name);
+	else if (name->kind == FORM_NAME)
+		call.path = eval_in(e, scope, name)->path;
+	for (uint32_t i = 1; decorator->kind == FORM_CALL && i < decorator->count; i++) {
+		const struct form *operand = decorator->kids[i];
+		bool pair = operand->kind == FORM_PAIR && operand->kids[0]->kind == FORM_TEXT;
+		call_add(&call, eval_in(e, scope, pair ? operand->kids[1] : operand), NULL,
+			 pair ? operand->kids[0]->name : NULL);
+	}
+	return call;
+}
+
+/* Sets *route to the decorator's first text. */
+static const struct rule *decorated_by(struct engine *e, struct scope *scope,
+				       const struct form *decorators, enum rule_event event,
+				       const char **route)
+{
+	for (uint32_t i = 0; i < decorators->count; i++) {
+		struct call call = describe(e, scope, decorators->kids[i]);
+		const struct rule *rule = rule_for(e, event, &call);
+		if (rule && route && call.count)
+			*route = call.operands[0].value->text;
+		if (rule)
+			return rule;
+	}
+	return NULL;
+}
+
+/* A view is called by the framework alone; a helper that takes a request is called here. */
+static bool called_in_file(struct engine *e, const char *name)
+{
+	const char *call = arena_format(e->arena, "%s(", name),
+		   *first = strstr(e->file->text, call);
+	e->fuel -= e->file->file->size / 256;
+	return name[0] == '_' || (first && strstr(first + 1, call));
+}
+
+static const struct rule *handler_of(struct engine *e, const struct closure *closure,
+				     const char **route)
+{
+	const struct form *function = closure->form, *parameters = function->kids[0];
+	const struct rule *rule =
+		decorated_by(e, closure->scope, function->kids[2], ON_DECORATOR, route);
+	const struct value *bases = closure->scope->kind == SCOPE_CLASS && function->name
+					    ? class_bases(e, closure->scope->class)
+					    : &value_unknown;
+	for (size_t i = 0; !rule && i < bases->count; i++)
+		if (bases->members[i].value->path)
+			rule = rule_for(
+				e, ON_METHOD,
+				&(struct call){.path = path_child(bases->members[i].value->path,
+								  function->name)});
+	const struct form *first = parameters->count ? parameters->kids[0]->kids[0] : function;
+	if (!rule && function->name && first->kind == FORM_NAME) {
+		rule = rule_for(e, ON_FIRST_PARAMETER,
+				&(struct call){.path = path_child(NULL, first->name)});
+		rule = rule && called_in_file(e, function->name) ? NULL : rule;
+	}
+	return rule;
+}
+
+static bool is_excepted(struct engine *e, struct scope *scope, const struct rule *handler,
+			const struct form *parameter, const char *route)
+{
+	const struct form *notes[] = {parameter->kids[1],
+				      parameter->kids[2]->count ? parameter->kids[2]->kids[0]
+								: parameter->kids[2],
+				      parameter->kids[3]};
+	for (size_t i = 0; handler->except && i < COUNT_OF(notes); i++) {
+		struct call note = describe(e, scope, notes[i]);
+		if (note.path && words_contain(handler->except, note.path->name))
+			return true;
+		for (size_t j = 0; j < note.count; j++)
+			if (note.operands[j].keyword &&
+			    words_contain(handler->except, note.operands[j].keyword))
+				return true;
+	}
+	/* A route such as /users/<int:id> converts the value, and gives no other parameter. */
+	const char *name = parameter->kids[0]->kind == FORM_NAME ? parameter->kids[0]->name : "";
+	bool converts = route && (strstr(route, arena_format(e->arena, "<int:%s>", name)) ||
+				  strstr(route, arena_format(e->arena, "<float:%s>", name)) ||
+				  strstr(route, arena_format(e->arena, "<uuid:%s>", name)) ||
+				  strstr(route, arena_format(e->arena, "<%s:int>", name)));
+	return converts || (route && !handler->except && !text_has_word(route, name));
+}
+
+static const struct value *entry_operand(struct engine *e, struct closure *closure, size_t position,
+					 const struct form *parameter, const char *route)
+{
+	const struct rule *handler = closure->handler;
+	const struct value *value = parameter_value(e, parameter, NULL);
+	const struct rule *input =
+		decorated_by(e, closure->scope, parameter->kids[2], ON_PARAMETER, NULL);
+	if (!input && parameter->kids[3]->kind != FORM_NONE)
+		input = rule_for(e, ON_PARAMETER, &(struct call){.path = value->path});
+	if (!input && handler && handler->parameters) {
+		const struct value *given = handler_operand(e, handler, position, parameter);
+		if (given->path)
+			return given;
+		input = given->taints ? handler : NULL;
+	} else if (!input && handler && !(value->flags & VALUE_CARRIER) &&
+		   !is_excepted(e, closure->scope, handler, parameter, route)) {
+		input = handler;
+	}
+	/* In a bundle or the like, following every parameter would leave no room to follow input.
+	 */
+	bool crowded = e->arena->total > MAX_ARENA_FOR_PARAMETERS;
+	e->outcome.shallow |= crowded;
+	if (!input && (value->flags & (VALUE_CARRIER | VALUE_PLAIN) || handler || crowded))
+		return value;
+
+	const char *name =
+		parameter->kids[0]->kind == FORM_NAME ? parameter->kids[0]->name : NAME("options");
+	struct taint taint = source_taints(e, input, input ? FROM_REQUEST : FROM_PARAMETER,
+					   path_child(NULL, name), parameter)
+				     ->items[0];
+	taint.flags |= !input && closure->exported ? TAINT_EXPORTED : 0;
+	taint.safe |= value->flags & VALUE_PLAIN ? e->rules->data_flaws : 0;
+	return value_with_taints(e->arena, value, taints_of(e->arena, taint));
+}
+
+/* Learning runs the class's methods again. A parameter is worth that only near a shell. */
+static bool is_worth_learning(struct engine *e, const struct value *value)
+{
+	taints_each (taint, value->taints)
+		if (taint->origin == FROM_REQUEST ||
+		    (taint->flags & TAINT_EXPORTED && e->names_a_shell))
+			return true;
+	return false;
+}
+
+/* Input that one method stores in its object may be read by another. */
+static void learn_fields(struct engine *e, struct class *class, const struct value *self)
+{
+	for (size_t i = 0; self->kind == VALUE_OBJECT && i < self->count; i++) {
+		const struct member *member = &self->members[i];
+		const struct value *known = value_member(class->instance, member->key);
+		if ((known && known->taints) || !is_worth_learning(e, member->value))
+			continue;
+		class->instance =
+			value_with_member(e->arena, class->instance, member->key, member->value);
+		class->learnt = true;
+	}
+}
+
+static void run_entry(struct engine *e, struct closure *closure)
+{
+	const struct form *parameters = closure->form->kids[0];
+	struct scope *outside = scope_new(e, SCOPE_LAMBDA, closure->scope);
+	struct frame frame = {.scope = outside};
+	outside->symbol = closure->symbol;
+	e->frame = &frame;
+	e->low_fuel = MAX_OF(e->fuel - FUEL_FOR_FUNCTION, e->reserve);
+	closure->entered = true;
+
+	const char *route = NULL;
+	if (!closure->handler)
+		closure->handler = handler_of(e, closure, &route);
+	struct class *class = closure->scope->kind == SCOPE_CLASS ? closure->scope->class : NULL;
+	const struct value *self = class ? class_instance(e, class) : NULL;
+	struct call call = {.at = closure->form};
+	for (uint32_t i = 0; i < parameters->count; i++)
+		if (!(parameters->kids[i]->flags & FORM_SELF))
+			call_add(&call,
+				 entry_operand(e, closure, call.count, parameters->kids[i], route),
+				 NULL, NULL);
+	struct outcome outcome = run_function(e, closure, self, &call, true);
+	if (class && outcome.self)
+		learn_fields(e, class, outcome.self);
+	e->outcome.returns_input |=
+		!closure->handler &&
+		taints_from(e->arena, value_all_taints(e->arena, outcome.result), FROM_REQUEST);
+	vec_release(&outside->state.slots);
+	e->frame = NULL;
+}
+
+static void mark_exported(const struct value *value, unsigned depth)
+{
+	if (value->closure)
+		value->closure->exported = true;
+	if (value->class)
+		vec_each (slot, &value->class->scope->state.slots)
+			if (slot->value->closure && slot->value->closure->form &&
+			    slot->value->closure->form->flags & FORM_PUBLIC)
+				slot->value->closure->exported = true;
+	for (size_t i = 0; depth < MAX_EXPORT_DEPTH && i < value->count; i++)
+		if (value->members[i].key && value->members[i].key[0] != '_')
+			mark_exported(value->members[i].value, depth + 1);
+}
+
+static void mark_script_exports(struct engine *e, const struct module *module)
+{
+	const struct value *exports = module_exports(e, module);
+	if (exports)
+		mark_exported(exports, 0);
+	const struct form *root = module->file->root;
+	for (uint32_t i = 0; i < root->count; i++) {
+		const struct form *statement = root->kids[i];
+		for (uint32_t j = 0; j < (statement->kind == FORM_BLOCK ? statement->count : 1);
+		     j++) {
+			const struct form *item =
+				statement->kind == FORM_BLOCK ? statement->kids[j] : statement;
+			bool names = item->kind == FORM_ASSIGN && item->flags & FORM_PUBLIC &&
+				     item->kids[0]->kind == FORM_NAME;
+			const struct slot *slot =
+				names ? scope_find(e, module->scope, item->kids[0]->name) : NULL;
+			if (slot)
+				mark_exported(slot->value, 0);
+		}
+	}
+}
+
+static void run_pass(struct engine *e)
+{
+	struct module *module = module_load(e, e->file);
+	if (e->family == FAMILY_JAVASCRIPT)
+		mark_script_exports(e, module);
+	struct frame frame = {.scope = module->scope};
+	for (size_t i = 0, prepared = 0;
+	     e->fuel > 0 && (i < e->entries.len || prepared < module->classes.len);) {
+		e->frame = &frame;
+		if (prepared < module->classes.len) {
+			class_bases(e, module->classes.items[prepared++]);
+			continue;
+		}
+		const struct form *form = e->entries.items[i++]->form;
+		struct closure *latest =
+			map_find(&e->queued, (const void *)&form, sizeof(void *))->value;
+		if (!latest->entered)
+			run_entry(e, latest);
+	}
+	for (size_t i = 0, count = e->entries.len; i < count && e->fuel > 0; i++) {
+		struct closure *closure = e->entries.items[i];
+		if (closure->scope->kind == SCOPE_CLASS && closure->scope->class->learnt)
+			run_entry(e, closure);
+	}
+	e->outcome.exhausted |= e->fuel <= 0;
+}
+
+static void engine_release(struct engine *e)
+{
+	vec_each (scope, &e->kept)
+		vec_release(&(*scope)->state.slots);
+	map_each (entry, &e->modules) {
+		struct module *module = entry->value;
+		vec_release(&module->classes);
+		vec_release(&module->starred);
+	}
+	vec_release(&e->kept);
+	vec_release(&e->entries);
+	map_release(&e->modules);
+	map_release(&e->mentions);
+	map_release(&e->queued);
+}
+
+struct flow_outcome flow_analyse(struct project *project, struct source *file,
+				 void (*report)(const struct hit *hit, void *context),
+				 void *context)
+{
+	struct flow_outcome outcome = {0};
+	unsigned files_wanted = 0;
+	project_trim(project);
+	project->analyses++;
+	for (unsigned pass = 1; project_parse(project, file); pass++) {
+		auto_arena struct arena arena = {0};
+		auto_vec hits found = {0};
+		int64_t reserve = (int64_t)file->file->size * FUEL_FOR_BYTE / 2;
+		__attribute__((cleanup(engine_release))) struct engine e = {
+			.arena = &arena,
+			.project = project,
+			.rules = project->rules,
+			.family = project->family,
+			.file = file,
+			.names_a_shell = text_has_word_of(file->text, &project->rules->shell_words),
+			.hits = &found,
+			.fuel = FUEL_FOR_FILE + 2 * reserve,
+			.low_fuel = reserve,
+			.reserve = reserve,
+			.files_wanted = &files_wanted,
+		};
+		run_pass(&e);
+		if (e.again && pass < MAX_PASSES && !e.outcome.exhausted)
+			continue;
+		outcome = e.outcome;
+		outcome.shallow |= e.again;
+		vec_each (hit, &found)
+			report(hit, context);
+		break;
+	}
+	return outcome;
+}

@@ -1,0 +1,271 @@
+/* Evaluates forms; literals, collections and types are here, and the rest is handed on. */
+#include "agents/flow/engine.h"
+
+#define MAX_DEPTH 2500
+#define LOW_ARENA_BYTES (96 * MIB)
+#define MAX_ARENA_BYTES (256 * MIB)
+
+const struct value *value_of_path(struct engine *e, const struct path *path, struct link *unread)
+{
+	struct value *value = value_of_kind(e->arena, VALUE_UNKNOWN);
+	value->path = path;
+	value->unread = unread;
+	value->flags = rules_is_carrier(e->rules, path) ? VALUE_CARRIER : 0;
+	return value;
+}
+
+static bool is_plain(struct engine *e, const struct path *path)
+{
+	for (const struct rule *const *rule = rules_matching(e->rules, path); *rule; rule++)
+		if ((*rule)->kind == RULE_PLAIN)
+			return true;
+	return false;
+}
+
+/* An enumeration is plain through its base. Naming a class must not run its body. */
+static bool has_plain_base(struct engine *e, const struct class *class)
+{
+	const struct form *bases = class && class->form ? class->form->kids[0] : NULL;
+	for (uint32_t i = 0; bases && i < bases->count; i++) {
+		const struct path *base = eval_in(e, class->scope, bases->kids[i])->path;
+		if (base && is_plain(e, base))
+			return true;
+	}
+	return false;
+}
+
+/* A type names no value, so reading it is neither a source nor an unsafe use. */
+static const struct value *eval_type(struct engine *e, const struct form *type)
+{
+	if (type->kind == FORM_FIELD)
+		return read_member(e, eval_type(e, type->kids[0]), type->name, type, true);
+	if (type->kind != FORM_NAME)
+		return &value_unknown;
+	const struct path *bare = path_child(NULL, type->name);
+	return is_plain(e, bare) ? value_of_path(e, bare, NULL) : read_name(e, type, true);
+}
+
+const struct value *value_as_type(struct engine *e, const struct value *value,
+				  const struct form *type)
+{
+	if (type->kind == FORM_NONE || value->kind >= VALUE_FUNCTION || type->name == NAME("var") ||
+	    type->name == NAME("any") || type->name == NAME("Object"))
+		return value;
+	const struct value *named = eval_type(e, type);
+	if (is_plain(e, named->path) || has_plain_base(e, named->class)) {
+		struct value *plain = value_with_taints(
+			e->arena, value,
+			taints_mark(e->arena, value->taints, e->rules->data_flaws, 0, 0));
+		plain->flags |= VALUE_PLAIN;
+		return plain;
+	}
+	bool says_less = value->flags & VALUE_CARRIER && !(named->flags & VALUE_CARRIER) &&
+			 e->family != FAMILY_JAVA && e->family != FAMILY_GO;
+	if (value->flags & VALUE_TYPED || value->class || says_less || !named->path)
+		return value;
+	struct value *typed = value_copy(e->arena, value);
+	typed->path = named->path;
+	typed->flags = (uint8_t)((typed->flags & ~VALUE_CARRIER) | (named->flags & VALUE_CARRIER));
+	typed->unread = value->unread ? value->unread : named->unread;
+	if (named->kind == VALUE_CLASS && value->kind != VALUE_LIST && value->kind != VALUE_TEXT) {
+		typed->class = named->class;
+		typed->kind = VALUE_OBJECT;
+		typed->flags &= (uint8_t)~VALUE_EXACT;
+		typed->truth = 0;
+	}
+	return typed;
+}
+
+static const struct value *eval_literal(struct engine *e, const struct form *form)
+{
+	struct value *value = NULL;
+	if (form->kind == FORM_TEXT || form->kind == FORM_REGEX) {
+		value = value_of_text(e->arena, form->name);
+		value->kind = form->kind == FORM_TEXT ? VALUE_TEXT : VALUE_REGEX;
+		value->flags |= form->flags & FORM_LOOPS ? VALUE_GLOBAL : 0;
+	} else {
+		enum value_kind kind = form->kind == FORM_NUMBER ? VALUE_NUMBER
+				       : form->kind == FORM_BOOL ? VALUE_BOOL
+								 : VALUE_NULL;
+		value = value_of_number(e->arena, kind, form->number);
+	}
+	if (e->family == FAMILY_RUBY && value->kind < VALUE_BOOL)
+		value->truth = 1;
+	return form->flags & FORM_INEXACT ? value_loosen(e->arena, value) : value;
+}
+
+static const struct value *eval_list(struct engine *e, const struct form *form)
+{
+	struct value *empty = value_of_kind(e->arena, VALUE_LIST);
+	empty->flags = VALUE_EXACT;
+	const struct value *list = empty;
+	for (uint32_t i = 0; i < form->count; i++) {
+		const struct value *item = eval(e, form->kids[i]);
+		if (form->kids[i]->kind != FORM_SPREAD)
+			list = value_append(e->arena, list, item);
+		else if (item->kind != VALUE_LIST || !(item->flags & VALUE_EXACT))
+			list = value_loosen(e->arena,
+					    value_append(e->arena, list,
+							 form->kids[i]->kids[0]->kind == FORM_EACH
+								 ? item
+								 : value_element(e->arena, item)));
+		else
+			for (size_t j = 0; j < item->count; j++)
+				list = value_append(e->arena, list, item->members[j].value);
+	}
+	return list;
+}
+
+static const struct value *spread_into(struct engine *e, const struct value *map,
+				       const struct value *other)
+{
+	for (size_t i = 0; other->kind != VALUE_LIST && i < other->count; i++)
+		map = value_with_member(e->arena, map, other->members[i].key,
+					other->members[i].value);
+	const struct taints *rest =
+		other->kind == VALUE_LIST ? value_all_taints(e->arena, other) : other->taints;
+	return rest ? value_with_taints(e->arena, map, taints_union(e->arena, map->taints, rest))
+		    : map;
+}
+
+static const struct value *eval_map(struct engine *e, const struct form *form)
+{
+	struct value *empty = value_of_kind(e->arena, VALUE_OBJECT);
+	empty->flags = VALUE_EXACT;
+	const struct value *map = value_as_type(e, empty, form->kids[0]);
+	for (uint32_t i = 1; i < form->count; i++) {
+		const struct form *entry = form->kids[i];
+		if (entry->kind != FORM_PAIR) {
+			map = spread_into(e, map, eval(e, entry));
+			continue;
+		}
+		const struct value *key = eval(e, entry->kids[0]), *value = eval(e, entry->kids[1]);
+		const char *name = value_key(key);
+		if (name) {
+			library_assign(e,
+				       map->path ? path_child(map->path, name) : path_unowned(name),
+				       &(struct operand){value, entry->kids[1], NULL}, entry);
+			map = value_with_member(e->arena, map, name, value);
+		} else {
+			map = value_absorb(e->arena, value_absorb(e->arena, map, value), key);
+		}
+	}
+	return map;
+}
+
+static const struct value *eval_concat(struct engine *e, const struct form *form)
+{
+	auto_vec VEC(const struct value *) parts = {0};
+	for (uint32_t i = 0; i < form->count; i++)
+		vec_push(&parts, eval(e, form->kids[i]));
+	return value_concat(e, parts.items, parts.len, form);
+}
+
+static const struct value *eval_mix(struct engine *e, const struct form *form)
+{
+	const struct value *mix = &value_unknown;
+	for (uint32_t i = 0; i < form->count; i++)
+		mix = value_absorb(e->arena, mix, eval(e, form->kids[i]));
+	return mix;
+}
+
+static const struct value *eval_index(struct engine *e, const struct form *form)
+{
+	const struct value *owner = eval(e, form->kids[0]);
+	return read_index(e, owner, eval(e, form->kids[1]), form);
+}
+
+/* A named function or class that is written as an expression still calls itself by its name. */
+static const struct value *eval_definition(struct engine *e, const struct form *form)
+{
+	struct scope *scope = e->frame->scope;
+	const struct value *value =
+		(form->kind == FORM_CLASS ? class_new : closure_new)(e, form, scope);
+	if (form->name && !(form->flags & FORM_LAMBDA) && !scope_find(e, scope, form->name))
+		scope_set(e, scope, form->name, value);
+	return value;
+}
+
+/* What checks have shown is folded into a value as it is read. */
+static const struct value *checked(struct engine *e, const struct value *value)
+{
+	e->fuel -= current(e)->facts && value->flags & VALUE_TAINTED ? value->weight : 0;
+	return value_apply_facts(e->arena, value, current(e)->facts);
+}
+
+static const struct value *eval_by_kind(struct engine *e, const struct form *form)
+{
+	switch (form->kind) {
+	case FORM_NONE:
+	case FORM_PARAMETER:
+		return &value_unknown;
+	case FORM_TEXT:
+	case FORM_REGEX:
+	case FORM_NUMBER:
+	case FORM_BOOL:
+	case FORM_NULL:
+		return eval_literal(e, form);
+	case FORM_NAME:
+		return checked(e, read_name(e, form, false));
+	case FORM_IMPORT:
+		return eval_import(e, form);
+	case FORM_FIELD:
+		return checked(e, read_member(e, eval(e, form->kids[0]), form->name, form, false));
+	case FORM_INDEX:
+		return checked(e, eval_index(e, form));
+	case FORM_CALL:
+		return checked(e, eval_call(e, form));
+	case FORM_SPREAD:
+		return eval(e, form->kids[0]);
+	case FORM_CONCAT:
+		return eval_concat(e, form);
+	case FORM_BINARY:
+		return eval_binary(e, form);
+	case FORM_NOT:
+		return value_not(e, eval(e, form->kids[0]));
+	case FORM_LIST:
+		return eval_list(e, form);
+	case FORM_MAP:
+		return eval_map(e, form);
+	case FORM_CAST:
+		return value_as_type(e, eval(e, form->kids[1]), form->kids[0]);
+	case FORM_PAIR:
+	case FORM_MIX:
+		return eval_mix(e, form);
+	case FORM_ASSIGN:
+		return eval_assign(e, form);
+	case FORM_FUNCTION:
+	case FORM_CLASS:
+		return eval_definition(e, form);
+	default:
+		return eval_control(e, form);
+	}
+}
+
+const struct value *eval(struct engine *e, const struct form *form)
+{
+	if (--e->fuel < 0 || e->depth >= MAX_DEPTH || e->arena->total > MAX_ARENA_BYTES) {
+		e->outcome.exhausted = true;
+		return &value_unknown;
+	}
+	if (e->arena->total > LOW_ARENA_BYTES)
+		e->low_fuel = INT64_MAX;
+	e->depth++;
+	const struct value *value = eval_by_kind(e, form);
+	e->depth--;
+	return value;
+}
+
+const struct value *eval_in(struct engine *e, struct scope *scope, const struct form *form)
+{
+	struct frame *caller = e->frame,
+		     frame = {.scope = scope, .calls = caller ? caller->calls : 0, .entry = true};
+	bool live = scope->state.live;
+	scope->state.live = true;
+	e->frame = &frame;
+	const struct value *value = eval(e, form);
+	e->frame = caller;
+	scope->state.live = live;
+	vec_release(&frame.exit.slots);
+	return value;
+}

@@ -1,0 +1,29 @@
+/* The data-flow engine: runs each function of a file on abstract values, and reports what reaches a
+ * sink. It reads another file only after a pass has shown that the file matters. */
+#pragma once
+#include "agents/flow/project.h"
+#include "agents/flow/value.h"
+
+struct hit {
+	const struct rule *rule; /* NULL for a sink by name */
+	const struct flaw *flaw;
+	const struct source *file;
+	const struct form *at;
+	const struct form *operand; /* or NULL */
+	const char *symbol;
+	const char *sink; /* the last name of what was called or assigned */
+	/* An unsafe call has no trace. Data that is safe for the flaw is reported too, so that a
+	 * change that takes its protection away can be told. */
+	struct taint taint;
+};
+
+struct flow_outcome {
+	bool shallow;       /* some calls were not followed, for lack of time */
+	bool exhausted;     /* some of the file was not analysed */
+	bool returns_input; /* one of its functions gives request data to its callers */
+};
+
+/* Lends `report` each hit of flows that start in the file or pass through it. */
+struct flow_outcome flow_analyse(struct project *project, struct source *file,
+				 void (*report)(const struct hit *hit, void *context),
+				 void *context);

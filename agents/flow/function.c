@@ -1,0 +1,181 @@
+/* Making closures, and running a function's body once. */
+#include "agents/flow/engine.h"
+
+const struct value *closure_new(struct engine *e, const struct form *form, struct scope *scope)
+{
+	struct closure *closure = arena_alloc(e->arena, sizeof(*closure));
+	*closure = (struct closure){.form = form, .scope = scope, .symbol = scope->symbol};
+	if (form->name)
+		closure->symbol = *scope->symbol ? name_of(arena_format(e->arena, "%s.%s",
+									scope->symbol, form->name))
+						 : form->name;
+	const struct form *class = scope->kind == SCOPE_CLASS ? scope->class->form : NULL;
+	closure->exported = form->flags & FORM_PUBLIC && scope->kind <= SCOPE_CLASS &&
+			    (!class || class->flags & FORM_PUBLIC);
+	scope_keep(e, scope);
+	if (scope->module->file == e->file && (scope->kind <= SCOPE_CLASS || e->frame->entry))
+		queue_entry(e, closure);
+
+	struct value *value = value_of_kind(e->arena, VALUE_FUNCTION);
+	const struct path *owner =
+		scope->kind == SCOPE_CLASS
+			? path_child(scope->module->file->module, scope->class->name)
+			: scope->module->file->module;
+	value->closure = closure;
+	value->path = form->name ? path_child(owner, form->name) : NULL;
+	if (form->name && scope->module->file == e->file)
+		library_assign(e, path_unowned(form->name), &(struct operand){.value = value},
+			       form);
+	return value;
+}
+
+const struct value *parameter_value(struct engine *e, const struct form *parameter,
+				    const struct value *given)
+{
+	const struct form *target = parameter->kids[0];
+	bool vague = !given || (given->kind == VALUE_UNKNOWN &&
+				!(given->flags & (VALUE_CARRIER | VALUE_TYPED | VALUE_TAINTED)) &&
+				(!given->path || path_root(given->path)->name == NAME("?")));
+	if (vague && target->kind == FORM_NAME) {
+		const char *name = *target->name == '$' ? name_of(target->name + 1) : target->name;
+		struct value *named =
+			value_copy(e->arena, value_of_path(e, path_unowned(name),
+							   given ? given->unread : NULL));
+		named->flags |= given ? given->flags & VALUE_RESULT : 0;
+		given = named;
+	}
+	return value_as_type(e, given ? given : &value_unknown, parameter->kids[3]);
+}
+
+static bool is_named(const struct form *parameter, const char *keyword)
+{
+	const struct form *target = parameter->kids[0];
+	return keyword && target->kind == FORM_NAME &&
+	       (target->name == keyword ||
+		(*target->name == '$' && strcmp(target->name + 1, keyword) == 0));
+}
+
+static const struct value *gather_rest(struct engine *e, const struct call *call, uint32_t *used,
+				       bool keywords)
+{
+	const struct value *rest = value_of_kind(e->arena, keywords ? VALUE_OBJECT : VALUE_LIST);
+	for (size_t i = 0; i < call->count; i++) {
+		const struct operand *operand = &call->operands[i];
+		if (*used >> i & 1 || !operand->value || !operand->keyword == keywords)
+			continue;
+		*used |= UINT32_C(1) << i;
+		rest = keywords
+			       ? value_with_member(e->arena, rest, operand->keyword, operand->value)
+			       : value_append(e->arena, rest, operand->value);
+	}
+	return rest->count ? rest : NULL;
+}
+
+/* The operand that a parameter takes, or MAX_OPERANDS. */
+static size_t operand_for(const struct form *parameter, const struct call *call, uint32_t used)
+{
+	for (size_t i = 0; i < call->count; i++)
+		if (is_named(parameter, call->operands[i].keyword))
+			return i;
+	for (size_t i = 0; i < call->count && !(parameter->flags & FORM_REST); i++)
+		if (!(used >> i & 1) && !call->operands[i].keyword)
+			return i;
+	return MAX_OPERANDS;
+}
+
+struct binding {
+	const char *name;
+	const struct value *value;
+};
+
+/* Fills `bound` for each operand, and at MAX_OPERANDS for the receiver. */
+static void bind_parameters(struct engine *e, const struct form *function, const struct value *self,
+			    const struct call *call, struct binding *bound)
+{
+	uint32_t used = 0;
+	if (self)
+		bound[MAX_OPERANDS] = (struct binding){
+			NAME("this"), scope_set(e, e->frame->scope, NAME("this"), self)->value};
+	for (uint32_t i = 0; i < function->kids[0]->count; i++) {
+		const struct form *parameter = function->kids[0]->kids[i],
+				  *target = parameter->kids[0];
+		bool receives = parameter->flags & FORM_SELF;
+		size_t at = receives ? MAX_OPERANDS : operand_for(parameter, call, used);
+		const struct value *given = receives            ? self
+					    : at < MAX_OPERANDS ? call->operands[at].value
+								: NULL;
+		used |= at < MAX_OPERANDS ? UINT32_C(1) << at : 0;
+		if (!given && !receives && at == MAX_OPERANDS && parameter->flags & FORM_REST)
+			given = gather_rest(e, call, &used, false);
+		if (!given && !receives && at == MAX_OPERANDS &&
+		    (parameter->flags & FORM_REST || e->family == FAMILY_RUBY) &&
+		    i + 1 == function->kids[0]->count)
+			given = gather_rest(e, call, &used, true);
+		if (!given && call->callee && at == MAX_OPERANDS &&
+		    parameter->kids[1]->kind != FORM_NONE)
+			given = eval(e, parameter->kids[1]);
+		const struct value *value = parameter_value(e, parameter, given);
+		if (target->kind != FORM_NAME) {
+			assign(e, target, value, parameter);
+			continue;
+		}
+		value = e->frame->entry
+				? value
+				: with_step(e, value, STEP_PARAMETER, parameter, target->name);
+		scope_set(e, e->frame->scope, target->name, value);
+		if (receives || at < MAX_OPERANDS)
+			bound[at] = (struct binding){target->name, value};
+	}
+}
+
+static const struct value *changed_value(struct engine *e, const struct binding *binding)
+{
+	const struct slot *slot =
+		binding->name ? scope_find(e, e->frame->scope, binding->name) : NULL;
+	return slot && !slot->rebound && slot->value != binding->value ? slot->value : NULL;
+}
+
+struct outcome run_function(struct engine *e, struct closure *closure, const struct value *self,
+			    const struct call *call, bool entry)
+{
+	const struct form *function = closure->form;
+	struct scope *scope = scope_new(
+		e, function->flags & FORM_LAMBDA ? SCOPE_LAMBDA : SCOPE_FUNCTION, closure->scope);
+	scope->symbol = closure->symbol;
+	scope->form = closure->scope->form && !function->name ? closure->scope->form : function;
+	struct frame *caller = e->frame;
+	struct frame frame = {.scope = scope,
+			      .calls = entry ? 0 : caller->calls + 1,
+			      .entry = entry,
+			      .handler = entry ? closure->handler : NULL};
+	e->frame = &frame;
+	closure->running++;
+	closure->ran = true;
+
+	struct binding bound[MAX_OPERANDS + 1] = {0};
+	bind_parameters(e, function, self, call, bound);
+	/* A callback that an entry point runs is analysed there, and so are those inside it. */
+	if (!entry && caller->entry && closure->scope == caller->scope &&
+	    function->flags & FORM_LAMBDA)
+		frame.entry = closure->entered = true;
+	const struct value *last = eval(e, function->kids[1]);
+	if (function->flags & FORM_YIELDS)
+		check_named_sink(e, closure->symbol, last, function->kids[1]);
+	leave_function(e, function->flags & FORM_YIELDS ? last
+							: value_of_number(e->arena, VALUE_NULL, 0));
+
+	struct outcome outcome = {.result = frame.result ? frame.result : &value_unknown,
+				  .facts = frame.exit.facts,
+				  .returns = frame.exit.live};
+	if (frame.exit.live)
+		state_swap(&scope->state, &frame.exit);
+	outcome.self = changed_value(e, &bound[MAX_OPERANDS]);
+	for (size_t i = 0; i < call->count; i++)
+		outcome.operands[i] = changed_value(e, &bound[i]);
+	vec_release(&frame.exit.slots);
+	if (!scope->captured)
+		vec_release(&scope->state.slots);
+	closure->running--;
+	e->frame = caller;
+	return outcome;
+}

@@ -1,0 +1,383 @@
+/* Applies the rules to calls, reads and assignments. */
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "agents/flow/engine.h"
+#include "base/text.h"
+
+#define each_rule(at, e, path) \
+	for (const struct rule *const *at = rules_matching((e)->rules, path); *at; at++)
+
+static bool any_fits(const struct yaml_value *patterns, const char *text)
+{
+	for (size_t i = 0; i < yaml_item_count(patterns); i++)
+		if (wildcard_matches(yaml_item(patterns, i)->text, text))
+			return true;
+	return false;
+}
+
+/* A function that does nothing, or accepts everything, has a name of its own for rules. */
+static const char *function_kind(const struct form *function)
+{
+	const struct form *body = function ? function->kids[1] : NULL;
+	if (!body)
+		return "<function>";
+	if (body->kind == FORM_BLOCK && !body->count)
+		return "<empty>";
+	while ((body->kind == FORM_BLOCK || body->kind == FORM_RETURN) && body->count == 1)
+		body = body->kids[0];
+	return body->kind == FORM_BOOL && body->number ? "<always-true>" : "<function>";
+}
+
+static bool value_is(struct engine *e, const struct value *value, const struct yaml_value *patterns)
+{
+	for (size_t i = 0; value->kind == VALUE_LIST && i < value->count; i++)
+		if (value_is(e, value->members[i].value, patterns))
+			return true;
+	if (value->kind == VALUE_FUNCTION)
+		return any_fits(patterns, "<function>") ||
+		       any_fits(patterns, function_kind(value->closure->form));
+	if (value->kind == VALUE_TEXT && value->text)
+		return any_fits(patterns, value->text) ||
+		       (!(value->flags & VALUE_CONSTANT) && any_fits(patterns, "<variable>"));
+	if (value->flags & VALUE_EXACT && value->kind >= VALUE_NUMBER &&
+	    value->kind <= VALUE_NULL) {
+		const char *number = arena_format(e->arena, "%" PRId64, value->number);
+		return any_fits(patterns, value->kind == VALUE_NULL     ? "null"
+					  : value->kind == VALUE_NUMBER ? number
+					  : value->number               ? "true"
+									: "false");
+	}
+	if ((value->kind == VALUE_LIST && any_fits(patterns, "<list>")) ||
+	    (value->kind == VALUE_OBJECT && any_fits(patterns, "<object>")))
+		return true;
+	auto_buf struct buf tail = BUF_INIT(KIB);
+	buf_add_path(&tail, value->path, 2);
+	return value->path &&
+	       (any_fits(patterns, value->path->name) || any_fits(patterns, buf_text(&tail)));
+}
+
+static bool condition_holds(struct engine *e, const struct condition *condition,
+			    const struct call *call)
+{
+	struct operand found[MAX_OPERANDS + 1];
+	for (size_t i = 0, count = call_select(call, &condition->operand, found); i < count; i++)
+		if (!condition->is || value_is(e, found[i].value, condition->is))
+			return true;
+	return false;
+}
+
+bool rule_applies(struct engine *e, const struct rule *rule, const struct call *call)
+{
+	for (const struct condition *condition = rule->when; condition; condition = condition->next)
+		if (!condition_holds(e, condition, call))
+			return false;
+	for (const struct condition *condition = rule->unless; condition;
+	     condition = condition->next)
+		if (condition_holds(e, condition, call))
+			return false;
+	const struct source *file = current_file(e);
+	bool covered = !rule->files;
+	for (size_t i = 0; i < yaml_item_count(rule->files); i++)
+		covered |= path_matches(yaml_item(rule->files, i)->text, file->path);
+	if (!covered || !rule->mentions)
+		return covered;
+	const void *key[] = {rule, file};
+	struct map_entry *known = map_insert(&e->mentions, key, sizeof(key));
+	if (!known->value)
+		known->value =
+			text_has_word(file->text, rule->mentions) ? (void *)rule : (void *)file;
+	return known->value == rule;
+}
+
+const struct taints *source_taints(struct engine *e, const struct rule *rule, enum origin origin,
+				   const struct path *id, const struct form *at)
+{
+	struct taint taint = {
+		.trace = step_new(e, NULL, STEP_SOURCE, at, id->name),
+		.id = id,
+		.safe = rule && rule->kind == RULE_SOURCE ? rule->flaws : 0,
+		.origin = (uint8_t)origin,
+		.flags = rule && rule->text ? TAINT_TEXT : 0,
+		.severity =
+			(int8_t)(rule && rule->severity >= 0 ? rule->severity : SEVERITY_CRITICAL),
+	};
+	/* A call that names no input gives them all. */
+	if (!(taint.flags & TAINT_TEXT) && (at->kind == FORM_FIELD || at->kind == FORM_NAME ||
+					    (at->kind == FORM_CALL && at->count == 1)))
+		taint.flags |= TAINT_WHOLE;
+	return taints_of(e->arena, taint);
+}
+
+static const char *constant_operand(const struct call *call)
+{
+	return call->count && !call->operands[0].keyword ? value_key(call->operands[0].value)
+							 : NULL;
+}
+
+static const struct value *apply_source(struct engine *e, const struct rule *rule,
+					const struct call *call, const struct value *result)
+{
+	const char *key = constant_operand(call);
+	const struct taints *taints = source_taints(
+		e, rule, rule->origin, key ? path_child(call->path, key) : call->path, call->at);
+	struct operand found[MAX_OPERANDS + 1];
+	for (size_t i = 0, count = call_select(call, &rule->to, found); i < count; i++)
+		if (!(found[i].value->flags & VALUE_PLAIN))
+			store_back(e, found[i].form,
+				   value_with_taints(e->arena,
+						     value_loosen(e->arena, found[i].value),
+						     taints));
+	if (!rule->to.result)
+		return result;
+	struct value *input = value_with_taints(e->arena, value_loosen(e->arena, result), taints);
+	input->unread = NULL;
+	return input;
+}
+
+struct part_of {
+	const struct path *whole;
+	flaw_set flaws;
+};
+
+static void mark_part(struct taint *taint, void *context)
+{
+	const struct part_of *part = context;
+	taint->whole = part->whole;
+	taint->whole_flaws = part->flaws;
+	if (taint->id == part->whole)
+		taint->id = path_child(taint->id, NAME("part"));
+}
+
+static const struct value *apply_part(struct engine *e, const struct rule *rule,
+				      const struct call *call, const struct value *result)
+{
+	const struct taints *whole = call_taints(e, call, &rule->subject);
+	if (!whole)
+		return result;
+	const struct taints *taints =
+		result->taints
+			? result->taints
+			: taints_mark(e->arena, whole, e->rules->data_flaws & ~rule->flaws, 0, 0);
+	struct value *part =
+		value_with_taints(e->arena, result,
+				  taints_edit(e->arena, taints, mark_part,
+					      &(struct part_of){whole->items[0].id, rule->flaws}));
+	/* A URL with no host stays on this site. */
+	if (rule->flaws & e->rules->url_flaws)
+		part->when_false = facts_add(e->arena, NULL, whole->items[0].id, rule->flaws);
+	return part;
+}
+
+static const struct value *apply_sanitiser(struct engine *e, const struct rule *rule,
+					   const struct call *call, const struct value *result)
+{
+	const struct taints *taints = result->flags & VALUE_TAINTED
+					      ? value_all_taints(e->arena, result)
+					      : call_taints(e, call, &rule->subject);
+	if (!taints && !result->unread)
+		return result;
+	/* It is other data than went in: a check of a name's extension says nothing of the name. */
+	taints = taints_refine(e->arena, taints, call->path->name);
+	struct value clean = *result;
+	clean.count = 0;
+	clean.unread = rule->flaws == e->rules->data_flaws && !rule->own ? NULL : clean.unread;
+	return value_with_taints(e->arena, &clean,
+				 taints_mark(e->arena, taints, rule->flaws,
+					     rule->needs_quotes ? TAINT_ESCAPED : 0, 0));
+}
+
+static const struct value *apply_type(struct engine *e, const struct rule *rule,
+				      const struct value *result)
+{
+	struct value *typed = value_copy(e->arena, result);
+	typed->path = rule->type;
+	typed->unread = NULL;
+	typed->flags |= VALUE_TYPED | (rules_is_carrier(e->rules, rule->type) ? VALUE_CARRIER : 0);
+	if (rule->type->name == NAME("error"))
+		typed->truth = 1;
+	return typed;
+}
+
+static const struct value *apply_to_result(struct engine *e, const struct rule *rule,
+					   const struct call *call, const struct value *result)
+{
+	switch (rule->kind) {
+	case RULE_SOURCE:
+		return apply_source(e, rule, call, result);
+	case RULE_SANITISER:
+		return apply_sanitiser(e, rule, call, result);
+	case RULE_PART:
+		return apply_part(e, rule, call, result);
+	case RULE_TYPE:
+		return apply_type(e, rule, result);
+	case RULE_GUARD:
+		return apply_guard(e, rule, call, result);
+	default:
+		return result;
+	}
+}
+
+static bool decodes(struct engine *e, const struct path *path)
+{
+	each_rule (rule, e, path)
+		if ((*rule)->kind == RULE_PROPAGATOR && (*rule)->operation == DO_DECODE)
+			return true;
+	return false;
+}
+
+const struct value *library_result(struct engine *e, const struct call *call,
+				   const struct value *result, bool own)
+{
+	/* A name is guessed at only once, and not when it is known, as `unescape` is. */
+	bool known = decodes(e, call->path);
+	bool defined = call->callee->kind == VALUE_FUNCTION || call->callee->kind == VALUE_CLASS;
+	each_rule (at, e, call->path) {
+		const struct rule *rule = *at;
+		bool protects = rule->kind == RULE_SANITISER || rule->kind == RULE_GUARD;
+		if (rule->event > ON_READ || (!rule->own && (own || (defined && !protects))))
+			continue;
+		bool guessed = rule->kind == RULE_SANITISER && rule->guessed && !rule->own;
+		if ((guessed && known) || !rule_applies(e, rule, call))
+			continue;
+		known |= rule->kind == RULE_SANITISER;
+		result = apply_to_result(e, rule, call, result);
+	}
+	return result;
+}
+
+const struct value *library_read(struct engine *e, const struct value *value,
+				 const struct value *owner, const struct form *at)
+{
+	const struct rule *const *rules = rules_matching(e->rules, value->path);
+	if (!*rules)
+		return value;
+	struct call call = {
+		.at = at, .path = value->path, .callee = value, .receiver.value = owner};
+	for (; *rules; rules++) {
+		if ((*rules)->event != ON_READ || !rule_applies(e, *rules, &call))
+			continue;
+		if ((*rules)->kind == RULE_UNSAFE)
+			check_sink(e, *rules, &call);
+		value = apply_to_result(e, *rules, &call, value);
+	}
+	return value;
+}
+
+void library_assign(struct engine *e, const struct path *path, const struct operand *value,
+		    const struct form *at)
+{
+	each_rule (rule, e, path) {
+		if ((*rule)->event != ON_ASSIGN)
+			continue;
+		struct call call = {.at = at, .path = path};
+		call_add(&call, value->value, value->form, NULL);
+		if (!rule_applies(e, *rule, &call))
+			continue;
+		if ((*rule)->kind == RULE_GUARD)
+			apply_guard(e, *rule, &call, &value_unknown);
+		else
+			check_sink(e, *rule, &call);
+	}
+}
+
+/* Runs the functions that a library is given, as it presumably will. */
+static void run_callbacks(struct engine *e, const struct call *call, const struct rule *handler)
+{
+	const struct value *receiver = call->receiver.value;
+	for (size_t i = 0; i < call->count; i++) {
+		const struct value *function = call->operands[i].value;
+		if (function->kind != VALUE_FUNCTION || !function->closure->form)
+			continue;
+		bool nested = e->frame->scope->kind >= SCOPE_FUNCTION;
+		if (handler && (!nested || e->frame->entry) &&
+		    function->closure->scope->module->file == e->file &&
+		    !function->closure->entered)
+			function->closure->handler = handler;
+		else if (handler)
+			call_back(e, function, handler_operand(e, handler, 0, call->at),
+				  handler_operand(e, handler, 1, call->at), call->at);
+		else if (receiver && taints_without(e->arena, value_all_taints(e->arena, receiver),
+						    FROM_PARAMETER))
+			call_back(e, function, value_element(e->arena, receiver), NULL, call->at);
+		else if (nested && function->closure->form == call->operands[i].form)
+			call_back(e, function, NULL, NULL, call->at);
+	}
+}
+
+/* Accessors that a library or a compiler would have written. */
+static const struct value *accessor(struct engine *e, const struct call *call)
+{
+	const char *name = call->path->name;
+	bool sets = text_starts_with(name, "set") && call->count == 1;
+	if (!call->receiver.value || (!sets && (!text_starts_with(name, "get") || call->count)) ||
+	    !isupper((unsigned char)name[3]))
+		return NULL;
+	const char *field =
+		name_of(arena_format(e->arena, "%c%s", tolower((unsigned char)name[3]), name + 4));
+	if (!sets)
+		return value_member(call->receiver.value, field);
+	if (call->operands[0].value->flags & VALUE_TAINTED ||
+	    value_member(call->receiver.value, field))
+		store_back(e, call->receiver.form,
+			   value_with_member(e->arena, call->receiver.value, field,
+					     call->operands[0].value));
+	return NULL;
+}
+
+/* A method of untrusted data gives untrusted data, and so does a wrapper around it. Other functions
+ * are assumed not to, unless a rule says so. */
+static const struct value *default_result(struct engine *e, const struct call *call, bool is_sink)
+{
+	const struct taints *given =
+		call_taints(e, call, &(struct selector){.positions = UINT32_MAX});
+	const struct taints *taints = taints_from(e->arena, given, FROM_RANDOM);
+	const struct value *receiver = call->receiver.value;
+	bool constructs = call->at->flags & FORM_NEW;
+	if (!is_sink && constructs)
+		taints = given;
+	if (!is_sink && receiver) {
+		const struct taints *own = receiver->kind == VALUE_LIST
+						   ? value_element(e->arena, receiver)->taints
+						   : call->callee->taints;
+		/* A parameter may be any object, whose methods need not return its contents. What
+		 * looks like a getter's result is followed, but only a lost protection reports it.
+		 */
+		own = call->count ? taints_without(e->arena, own, FROM_PARAMETER)
+				  : taints_mark(e->arena, own, 0, 0, TAINT_EXPORTED);
+		const char *key = own ? constant_operand(call) : NULL;
+		taints = taints_union(e->arena, key ? taints_refine(e->arena, own, key) : own,
+				      taints);
+	}
+	struct value *result = value_with_taints(
+		e->arena, value_of_path(e, call->path, call->callee->unread), taints);
+	result->flags |= (constructs ? VALUE_TYPED : 0) | (result->unread ? VALUE_RESULT : 0);
+	return result;
+}
+
+const struct value *library_call(struct engine *e, struct call *call)
+{
+	const struct value *result = NULL;
+	const struct rule *handler = NULL;
+	bool is_sink = false, exits = false;
+	each_rule (at, e, call->path) {
+		const struct rule *rule = *at;
+		if (rule->event > ON_READ || (rule->kind == RULE_PROPAGATOR && result) ||
+		    !rule_applies(e, rule, call))
+			continue;
+		if (rule->kind == RULE_SINK || rule->kind == RULE_UNSAFE)
+			check_sink(e, rule, call);
+		else if (rule->kind == RULE_PROPAGATOR)
+			result = operate(e, rule, call);
+		is_sink |= rule->kind == RULE_SINK && rule->role == ROLE_DANGER;
+		exits |= rule->kind == RULE_EXIT;
+		handler = rule->kind == RULE_HANDLER ? rule : handler;
+	}
+	if (!result || handler)
+		run_callbacks(e, call, handler);
+	if (!result && call->path)
+		result = accessor(e, call);
+	result = library_result(e, call, result ? result : default_result(e, call, is_sink), false);
+	current(e)->live &= !exits;
+	return result;
+}

@@ -1,0 +1,18 @@
+#pragma once
+#include "agents/flow/engine.h"
+
+/* A propagator at work: `subject` is its first selected operand. */
+struct work {
+	struct engine *e;
+	const struct rule *rule;
+	struct call *call;
+	struct operand found[MAX_OPERANDS + 1];
+	size_t count;
+	const struct value *subject;
+};
+
+/* NULL when there is no callback to run. */
+const struct value *operate_iterate(const struct work *w);
+const struct value *operate_promise(const struct work *w);
+const struct value *operate_fold(const struct work *w);
+const struct value *operate_quantify(const struct work *w);

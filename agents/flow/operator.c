@@ -1,0 +1,294 @@
+/* Operators, and the building of strings. */
+#include <inttypes.h>
+
+#include "agents/flow/engine.h"
+#include "agents/job/words.h"
+
+#define MAX_TEXT_BYTES 1200
+#define MAX_FORMAT_PARTS 64
+#define MAX_FOLDED (INT64_C(1) << 31)
+
+const struct value *value_not(struct engine *e, const struct value *value)
+{
+	struct value *result = value->truth
+				       ? value_of_number(e->arena, VALUE_BOOL, value->truth < 0)
+				       : value_of_kind(e->arena, VALUE_BOOL);
+	result->when_true = value->when_false;
+	result->when_false = value->when_true;
+	return result;
+}
+
+/* Whether text that starts so has settled which host a URL names. */
+static bool fixes_host(const char *text)
+{
+	if (strpbrk(text, "?#") || (text[0] == TEXT_HOLE && !text[1]))
+		return true;
+	const char *slash = strchr(text, '/');
+	if (slash && slash[1] == '/')
+		return slash[2] && strchr(slash + 3, '/');
+	return slash && (slash != text || slash[1]);
+}
+
+/* Whether the text ends in a comparison, outside any quotes. */
+static bool awaits_bare_value(const struct buf *text)
+{
+	size_t len = text->len, quotes = 0;
+	for (size_t i = 0; i < len; i++)
+		quotes += text->data[i] == '\'' || text->data[i] == '"';
+	while (len && text->data[len - 1] == ' ')
+		len--;
+	return len && quotes % 2 == 0 && text->data[len - 1] == '=';
+}
+
+static void lose_escaping(struct taint *taint, void *rules)
+{
+	if (taint->flags & TAINT_ESCAPED && !(taint->flags & TAINT_BUILT) &&
+	    taint->safe != ((struct rules *)rules)->data_flaws)
+		taint->safe &= ~rules_marked(rules, "'");
+}
+
+const struct value *value_concat(struct engine *e, const struct value *const *parts, size_t count,
+				 const struct form *at)
+{
+	auto_buf struct buf text = BUF_INIT(MAX_TEXT_BYTES);
+	struct value *result = value_of_kind(e->arena, VALUE_TEXT);
+	const struct taints *taints = NULL;
+	uint8_t flags = VALUE_EXACT | VALUE_CONSTANT;
+	size_t pieces = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct value *part = parts[i];
+		const struct taints *own = value_all_taints(e->arena, part);
+		if (own && text.len && fixes_host(text.data))
+			own = taints_mark(e->arena, own, e->rules->url_flaws, 0, 0);
+		if (own && awaits_bare_value(&text))
+			own = taints_edit(e->arena, own, lose_escaping, e->rules);
+		taints = taints_union(e->arena, taints, own);
+		result->unread = result->unread ? result->unread : part->unread;
+		result->flags |= part->flags & VALUE_RESULT;
+		flags &= part->kind == VALUE_TEXT || part->kind == VALUE_NUMBER ? part->flags : 0;
+		pieces += !part->text || *part->text;
+		if (part->text && part->kind != VALUE_MODULE)
+			buf_add_text(&text, part->text);
+		else if (part->kind == VALUE_NUMBER && part->flags & VALUE_EXACT)
+			buf_printf(&text, "%" PRId64, part->number);
+		else
+			buf_add_char(&text, TEXT_HOLE);
+	}
+	e->fuel -= (int64_t)(text.len / 64);
+	result->text = arena_copy(e->arena, buf_text(&text), text.len);
+	result->flags |= text.overflowed ? 0 : flags;
+	if (!taints)
+		return result;
+	taints = taints_mark(e->arena, taints, 0, TAINT_TEXT | (pieces > 1 ? TAINT_BUILT : 0),
+			     TAINT_WHOLE | (pieces > 1 ? TAINT_NORMAL : 0));
+	const struct value *tainted = value_with_taints(e->arena, result, taints);
+	return pieces > 1 ? with_step(e, tainted, STEP_BUILD, at, NULL) : tainted;
+}
+
+/* The length of the placeholder at `text`, or 0. Sets *name to what it calls its operand. */
+static size_t placeholder(const char *text, const char **name, bool *numeric)
+{
+	size_t len = 0;
+	*name = NULL;
+	*numeric = false;
+	if (text[0] == '{' && text[1] != '{') {
+		len = strcspn(text + 1, "{}\" '");
+		*name = name_of_bytes(text + 1, strcspn(text + 1, "}:!.[\" '"));
+		return text[len + 1] == '}' ? len + 2 : 0;
+	}
+	if (text[0] != '%')
+		return 0;
+	if (text[1] == '(' && text[len = strcspn(text, ")")])
+		*name = name_of_bytes(text + 2, len - 2);
+	else
+		len = 0;
+	len += 1 + strspn(text + len + 1, "-+#0123456789.$*lhz[]");
+	*numeric = text[len] && strchr("dioufeg", text[len]);
+	return text[len] && strchr("srvqxXpcdioufegSw", text[len]) ? len + 1 : 0;
+}
+
+static const struct value *format_operand(struct engine *e, const struct call *call, size_t first,
+					  const char *name, size_t *next)
+{
+	if (name && *name >= '0' && *name <= '9')
+		*next = first + strtoul(name, NULL, 10) % MAX_OPERANDS;
+	else if (name && *name) {
+		for (size_t i = first; i < call->count; i++)
+			if (call->operands[i].keyword == name)
+				return call->operands[i].value;
+		return first < call->count ? read_member(e, call->operands[call->count - 1].value,
+							 name, call->at, true)
+					   : &value_unknown;
+	}
+	return *next < call->count ? call->operands[(*next)++].value : &value_unknown;
+}
+
+const struct value *value_format(struct engine *e, const struct value *template,
+				 const struct call *call, size_t first)
+{
+	const struct value *parts[MAX_FORMAT_PARTS + MAX_OPERANDS + 2];
+	size_t count = 0, next = first;
+	bool readable = template->text && template->flags & VALUE_CONSTANT;
+	const char *start = readable ? template->text : "";
+	for (const char *at = start; *at && count < MAX_FORMAT_PARTS - 1; at++) {
+		const char *name = NULL;
+		bool numeric = false;
+		size_t len = placeholder(at, &name, &numeric);
+		if (!len) {
+			at += at[0] == at[1] && strchr("%{", *at);
+			continue;
+		}
+		parts[count++] =
+			value_of_text(e->arena, arena_copy(e->arena, start, (size_t)(at - start)));
+		const struct value *operand = format_operand(e, call, first, name, &next);
+		parts[count++] =
+			!numeric ? operand
+				 : value_with_taints(e->arena, &value_unknown,
+						     taints_mark(e->arena, operand->taints,
+								 e->rules->data_flaws, 0, 0));
+		start = at + len;
+		at = start - 1;
+	}
+	bool filled = count;
+	parts[count++] = readable ? value_of_text(e->arena, start) : template;
+	for (size_t i = next; (!filled || *start) && i < call->count; i++)
+		if (!filled || count > MAX_FORMAT_PARTS - 1)
+			parts[count++] = call->operands[i].value;
+	return value_loosen(e->arena, value_concat(e, parts, count, call->at));
+}
+
+static const struct value *format_operator(struct engine *e, const struct value *template,
+					   const struct value *operands, const struct form *at)
+{
+	struct call call = {.at = at};
+	for (size_t i = 0; operands->kind == VALUE_LIST && i < operands->count; i++)
+		call_add(&call, operands->members[i].value, NULL, NULL);
+	if (!call.count)
+		call_add(&call, operands, NULL, NULL);
+	return value_format(e, template, &call, 0);
+}
+
+static const struct value *arithmetic(struct engine *e, char sign, const struct value *left,
+				      const struct value *right)
+{
+	int64_t a = left->number, b = right->number;
+	bool exact = left->flags & right->flags & VALUE_EXACT && left->kind == VALUE_NUMBER &&
+		     right->kind == VALUE_NUMBER && a > -MAX_FOLDED && a < MAX_FOLDED &&
+		     b > -MAX_FOLDED && b < MAX_FOLDED;
+	if (exact && strchr("+-*|", sign))
+		return value_of_number(e->arena, VALUE_NUMBER,
+				       sign == '+'   ? a + b
+				       : sign == '-' ? a - b
+				       : sign == '*' ? a * b
+						     : a | b);
+	/* Languages differ on remainders and signs. */
+	bool truncates = e->family > FAMILY_JAVASCRIPT && e->family != FAMILY_PHP;
+	if (exact && a >= 0 && b > 0 && (sign == '%' || (sign == '/' && (truncates || a % b == 0))))
+		return value_of_number(e->arena, VALUE_NUMBER, sign == '%' ? a % b : a / b);
+	const struct taints *taints = taints_union(e->arena, left->taints, right->taints);
+	return value_with_taints(e->arena, &(struct value){.kind = VALUE_NUMBER},
+				 taints_mark(e->arena, taints, e->rules->data_flaws, 0, 0));
+}
+
+static const struct value *add(struct engine *e, const struct value *left,
+			       const struct value *right, const struct form *at)
+{
+	if (left->kind == VALUE_LIST) {
+		for (size_t i = 0; right->kind == VALUE_LIST && i < right->count; i++)
+			left = value_append(e->arena, left, right->members[i].value);
+		bool exact = right->kind == VALUE_LIST && right->flags & VALUE_EXACT;
+		return exact ? left
+			     : value_loosen(e->arena, value_append(e->arena, left,
+								   value_element(e->arena, right)));
+	}
+	bool numbers = left->kind == VALUE_NUMBER && right->kind == VALUE_NUMBER;
+	if (numbers || e->family == FAMILY_PHP)
+		return arithmetic(e, '+', left, right);
+	/* Pointer arithmetic. */
+	if (e->family == FAMILY_C && right->kind == VALUE_NUMBER)
+		return value_loosen(e->arena, left);
+	return value_concat(e, (const struct value *[]){left, right}, 2, at);
+}
+
+/* Ruby's append, and C++'s output to a stream. */
+static const struct value *shift(struct engine *e, const struct form *form,
+				 const struct value *left, const struct value *right)
+{
+	const struct value *result =
+		left->kind == VALUE_LIST
+			? value_append(e->arena, left, right)
+			: value_concat(e, (const struct value *[]){left, right}, 2, form);
+	const struct form *target = form;
+	while (target->kind == FORM_BINARY && target->name == form->name)
+		target = target->kids[0];
+	store_back(e, target, result);
+	return result;
+}
+
+static const struct value *read_stream(struct engine *e, const struct form *form,
+				       const struct value *stream)
+{
+	store_back(e, form->kids[1], value_absorb(e->arena, eval(e, form->kids[1]), stream));
+	return stream;
+}
+
+static const struct value *divide(struct engine *e, const struct form *form,
+				  const struct value *left, const struct value *right)
+{
+	struct value *path = value_copy(
+		e->arena,
+		value_concat(e, (const struct value *[]){left, value_of_text(e->arena, "/"), right},
+			     3, form));
+	path->path = path_parse("pathlib.Path");
+	return path;
+}
+
+static void to_parent(struct taint *taint, void *unused)
+{
+	taint->id = taint->id->parent ? taint->id->parent : taint->id;
+}
+
+static const struct value *test_prefix_of_parent(struct engine *e, const struct value *part,
+						 const struct value *prefix)
+{
+	return test_values(e, TEST_PREFIX, value_edit_taints(e->arena, part, to_parent, NULL),
+			   prefix);
+}
+
+const struct value *eval_binary(struct engine *e, const struct form *form)
+{
+	const struct value *left = eval(e, form->kids[0]), *right = eval(e, form->kids[1]);
+	const char *sign = form->name;
+	bool numeric = left->kind == VALUE_NUMBER || right->kind == VALUE_NUMBER;
+	if (sign == NAME("+"))
+		return add(e, left, right, form);
+	if (sign == NAME("=="))
+		return test_values(e, TEST_EQUALS, left, right);
+	/* Python's `folder in path.parents`. */
+	if (sign == NAME("in") && right->path && right->path->name == NAME("parents"))
+		return test_prefix_of_parent(e, right, left);
+	if (sign == NAME("in"))
+		return test_values(e, TEST_CONTAINS, right, left);
+	if (sign == NAME("=~"))
+		return left->kind == VALUE_REGEX ? test_values(e, TEST_PATTERN, right, left)
+						 : test_values(e, TEST_PATTERN, left, right);
+	if (words_contain("< <= > >=", sign))
+		return test_order(e, sign, left, right);
+	if (sign == NAME("instanceof"))
+		return value_of_kind(e->arena, VALUE_BOOL);
+	if (sign == NAME("%") && left->kind != VALUE_NUMBER && (left->text || !numeric) &&
+	    (e->family == FAMILY_PYTHON || e->family == FAMILY_RUBY))
+		return format_operator(e, left, right, form);
+	if (sign == NAME("/") && !numeric && (e->family == FAMILY_PYTHON || e->family == FAMILY_C))
+		return divide(e, form, left, right);
+	if (sign == NAME("<<") && !numeric && (e->family == FAMILY_RUBY || e->family == FAMILY_C))
+		return shift(e, form, left, right);
+	if (sign == NAME(">>") && !numeric && e->family == FAMILY_C)
+		return read_stream(e, form, left);
+	/* Flags stay apart, so that a rule can ask for one of them. */
+	if (sign == NAME("|") && !numeric && !((left->flags | right->flags) & VALUE_TAINTED))
+		return value_append(
+			e->arena, value_append(e->arena, &(struct value){.kind = VALUE_LIST}, left),
+			right);
+	return arithmetic(e, sign[0] && !sign[1] ? sign[0] : '?', left, right);
+}

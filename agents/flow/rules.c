@@ -1,0 +1,178 @@
+/* Matching paths against the rules' patterns. */
+#include "agents/flow/rules.h"
+
+#include "agents/job/words.h"
+#include "base/text.h"
+
+#define MAX_PATTERN_BYTES 4096
+#define MAX_EXPANSIONS 2000
+
+struct pattern {
+	const struct path *path;
+	const struct rule *rule;
+	struct pattern *next;
+};
+
+struct rules *rules_new(void)
+{
+	static unsigned last_id;
+	struct rules *rules = xcalloc(1, sizeof(*rules));
+	rules->id = ++last_id;
+	return rules;
+}
+
+void rules_free(struct rules *rules)
+{
+	if (!rules)
+		return;
+	map_release(&rules->by_name);
+	map_release(&rules->carriers);
+	map_release(&rules->source_words);
+	map_release(&rules->shell_words);
+	arena_release(&rules->arena);
+	free(rules);
+}
+
+const struct flaw *rules_flaw(const struct rules *rules, const char *name)
+{
+	for (size_t i = 0; i < rules->flaw_count; i++)
+		if (text_equal(rules->flaws[i].name, name))
+			return &rules->flaws[i];
+	return NULL;
+}
+
+static void note_words(struct rules *rules, const struct path *path, const struct rule *rule)
+{
+	const struct path *owner =
+		path->parent && !strchr(path->parent->name, '*') ? path->parent : NULL;
+	bool input = rule->kind == RULE_SOURCE && rule->origin != FROM_RANDOM;
+	bool output =
+		rule->kind == RULE_SINK && (rule->flaw->at_start || rule->shape == SHAPE_HTML);
+	if (owner && (input || output))
+		map_put(&rules->carriers, owner->name, rules);
+	if (input)
+		map_put(&rules->source_words, owner ? owner->name : path->name, rules);
+	if (rule->kind == RULE_HANDLER && rule->event != ON_CALL && rule->event != ON_METHOD)
+		map_put(&rules->source_words, path->name, rules);
+	if (rule->kind == RULE_SINK && rule->role == ROLE_DANGER &&
+	    rule->flaw->from[FROM_PARAMETER] >= 0)
+		map_put(&rules->shell_words, path->name, rules);
+}
+
+static void add_expanded(struct rules *rules, const char *text, const struct rule *rule)
+{
+	struct pattern *pattern = arena_alloc(&rules->arena, sizeof(*pattern));
+	*pattern = (struct pattern){.path = path_parse(text), .rule = rule};
+	const char *name = pattern->path->name;
+	if (strchr(name, '*')) {
+		pattern->next = rules->wild;
+		rules->wild = pattern;
+	} else {
+		struct map_entry *entry = map_insert(&rules->by_name, name, strlen(name));
+		pattern->next = entry->value;
+		entry->value = pattern;
+	}
+	note_words(rules, pattern->path, rule);
+}
+
+static bool expand(struct rules *rules, struct buf *done, const char *rest, const struct rule *rule,
+		   unsigned *room)
+{
+	size_t plain = strcspn(rest, "{");
+	buf_add(done, rest, plain);
+	if (!rest[plain]) {
+		if (!*room || !done->len || strpbrk(buf_text(done), "} ,"))
+			return false;
+		--*room;
+		add_expanded(rules, buf_text(done), rule);
+		return true;
+	}
+	const char *close = strchr(rest + plain, '}');
+	size_t kept = done->len;
+	for (const char *at = rest + plain; close && at < close;) {
+		at += 1 + strspn(at + 1, " \n");
+		size_t len = strcspn(at, ",}");
+		buf_truncate(done, kept);
+		buf_add(done, at, len);
+		if (!expand(rules, done, close + 1, rule, room))
+			return false;
+		at += len;
+	}
+	return close != NULL;
+}
+
+bool rules_add_pattern(struct rules *rules, const char *pattern, const struct rule *rule)
+{
+	auto_buf struct buf done = BUF_INIT(MAX_PATTERN_BYTES);
+	unsigned room = MAX_EXPANSIONS;
+	return strlen(pattern) < MAX_PATTERN_BYTES && expand(rules, &done, pattern, rule, &room);
+}
+
+static bool name_fits(const char *pattern, const char *name)
+{
+	return pattern == name || (strchr(pattern, '*') && wildcard_matches(pattern, name));
+}
+
+/* A pattern fits the end of a path. One name alone must be the whole path, so that `eval` is not
+ * `model.eval`, unless it has a wildcard or is the repository's own. */
+static bool pattern_fits(const struct pattern *pattern, const struct path *path)
+{
+	const struct path *want = pattern->path;
+	if (!want->parent && path->parent && !pattern->rule->own && !strchr(want->name, '*'))
+		return false;
+	for (; want; want = want->parent, path = path->parent)
+		if (!path || !name_fits(want->name, path->name))
+			return false;
+	return true;
+}
+
+typedef VEC(const struct rule *) rule_list;
+
+static void collect(rule_list *found, const struct pattern *pattern, const struct path *path)
+{
+	for (; pattern; pattern = pattern->next)
+		if (pattern_fits(pattern, path) &&
+		    (!found->len || found->items[found->len - 1] != pattern->rule))
+			vec_push(found, pattern->rule);
+}
+
+const struct rule *const *rules_matching(struct rules *rules, const struct path *path)
+{
+	static const struct rule *const none[] = {NULL};
+	if (!path)
+		return none;
+	if (path->matched_for == rules->id)
+		return path->matches;
+
+	auto_vec rule_list found = {0};
+	collect(&found, rules->wild, path);
+	collect(&found, map_get(&rules->by_name, path->name), path);
+	const struct rule **matches = arena_alloc(&rules->arena, (found.len + 1) * sizeof(void *));
+	/* Sources go first, so that a sanitiser can make an exception to a wide one. */
+	size_t count = 0;
+	for (int sources = 1; sources >= 0; sources--)
+		for (size_t i = found.len; i-- > 0;)
+			if ((found.items[i]->kind == RULE_SOURCE) == sources)
+				matches[count++] = found.items[i];
+	struct path *cache = (struct path *)path;
+	cache->matched_for = rules->id;
+	cache->matches = matches;
+	return matches;
+}
+
+bool rules_is_carrier(const struct rules *rules, const struct path *path)
+{
+	return path && map_get(&rules->carriers, path->name);
+}
+
+flaw_set rules_marked(const struct rules *rules, const char *text)
+{
+	flaw_set marked = 0;
+	for (size_t i = 0; i < rules->flaw_count; i++) {
+		const char *cursor = rules->flaws[i].markers, *word = NULL;
+		for (size_t len; cursor && (len = words_next(&cursor, &word));)
+			if (memmem(text, strlen(text), word, len))
+				marked |= rules->flaws[i].bit;
+	}
+	return marked;
+}

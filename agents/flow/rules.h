@@ -1,0 +1,210 @@
+/* Sources, sinks, sanitisers and the rest of what the engine knows about libraries, as loaded from
+ * YAML. docs/rules/security-format.md describes the files. */
+#pragma once
+#include "agents/lang/language.h"
+#include "agents/syntax/name.h"
+#include "base/map.h"
+#include "base/wire/finding.h"
+#include "base/yaml_tree.h"
+
+#define RULES_MAX_FLAWS 64
+
+/* One bit for each flaw of a rule set. */
+typedef uint64_t flaw_set;
+
+/* Where data comes from, the least trusted first. */
+enum origin {
+	FROM_REQUEST,
+	FROM_ARCHIVE,
+	FROM_LOCAL, /* arguments, the environment, standard input */
+	FROM_RANDOM,
+	FROM_PARAMETER, /* of the function under analysis, whose callers are unknown */
+	FROM_COUNT,
+};
+
+/* Lists of words are separated by spaces, and may be NULL. */
+struct flaw {
+	const char *name, *title, *message, *fix;
+	flaw_set bit;
+	uint32_t cwe;
+	enum severity severity;
+	int8_t from[FROM_COUNT]; /* the severity for each origin, or -1 if it is no flaw */
+	const char *markers; /* text that an attack needs: a check or an escape of it protects */
+	bool at_start;       /* only the start of a URL is dangerous */
+	const char *names;   /* variables and functions that are sinks by their names */
+	const char *near,
+		*not_near; /* words that the enclosing function must have, and must lack */
+};
+
+/* Some of a call's operands. */
+struct selector {
+	uint32_t positions; /* the top bit stands for all later ones */
+	bool receiver, last, result;
+	const char *keywords; /* keyword arguments, or keys of an object of options */
+};
+
+struct condition {
+	struct selector operand;
+	const struct yaml_value *is; /* wildcards; NULL asks only that the operand be there */
+	const struct condition *next;
+};
+
+enum rule_kind {
+	RULE_SOURCE,
+	RULE_SINK,
+	RULE_UNSAFE,
+	RULE_SANITISER,
+	RULE_GUARD,
+	RULE_PROPAGATOR,
+	RULE_PART,
+	RULE_HANDLER,
+	RULE_TYPE,
+	RULE_PLAIN,
+	RULE_EXIT,
+	RULE_KIND_COUNT,
+};
+
+/* What a rule's paths are compared with. */
+enum rule_event {
+	ON_CALL,
+	ON_READ, /* a value that is read or called, or a parameter's type */
+	ON_ASSIGN,
+	ON_DECORATOR,
+	ON_PARAMETER, /* a parameter's decorator */
+	ON_FIRST_PARAMETER,
+	ON_METHOD, /* "BASE.name" of a method that is being defined */
+	ON_COUNT,
+};
+
+enum sink_shape {
+	SHAPE_TEXT,
+	SHAPE_DEEP,
+	SHAPE_BUILT,
+	SHAPE_SQL,
+	SHAPE_HTML,
+	SHAPE_MARKUP,
+	SHAPE_ARGV,
+	SHAPE_FILTER,
+	SHAPE_COUNT
+};
+
+/* The last two see only parameters, and tell whether a change took their protection away. */
+enum sink_role {
+	ROLE_DANGER,
+	ROLE_SAFE_WAY,
+	ROLE_WATCHED,
+};
+
+enum guard_test {
+	TEST_PASSES,
+	TEST_FAILS,
+	TEST_RETURNS,
+	TEST_ASSERTS,
+	TEST_HARDENS,
+	TEST_EQUALS,
+	TEST_DIFFERS,
+	TEST_CONTAINS,
+	TEST_POSITION,
+	TEST_PREFIX,
+	TEST_PATTERN,
+	TEST_START_PATTERN,
+	TEST_WHOLE_PATTERN,
+	TEST_COUNT,
+};
+
+enum operation {
+	DO_COPY,
+	DO_PART,
+	DO_NORMALISE,
+	DO_CONCAT,
+	DO_JOIN_PATH,
+	DO_JOIN,
+	DO_FORMAT,
+	DO_REPLACE,
+	DO_REPLACE_PATTERN,
+	DO_DECODE,
+	DO_SAME,
+	DO_KEYS,
+	DO_LIST,
+	DO_MAP,
+	DO_APPEND,
+	DO_PUT,
+	DO_GET,
+	DO_REMOVE,
+	DO_MERGE,
+	DO_CHARACTER,
+	DO_EACH,
+	DO_TRANSFORM,
+	DO_FILTER,
+	DO_PROMISE,
+	DO_SETTING,
+	DO_RETYPE,
+	DO_ALL,
+	DO_ANY,
+	DO_FOLD,
+	DO_COUNT,
+};
+
+struct rule {
+	enum rule_kind kind;
+	enum rule_event event;
+	bool own;     /* the repository's, so it also applies to the repository's functions */
+	bool guessed; /* goes by what a name suggests, so reading the function is better */
+	const struct condition *when, *unless;
+	const char *mentions; /* the file must hold one of these words */
+	const struct yaml_value *files;
+
+	const struct flaw *flaw;
+	flaw_set flaws; /* what a sanitiser, guard, part or source makes safe */
+	struct selector subject, other, to;
+	int origin, shape, role, test, operation; /* of the enums above */
+	int severity;                             /* -1 for the flaw's own */
+	bool text;                                /* a source that is always a string */
+	bool normalises;
+	bool needs_quotes; /* a sanitiser that escapes quotes but adds none */
+	const char *message, *fix;
+	const char *replace, *with; /* a mechanical fix, as text */
+	const char *wrap;           /* ... as a function to call on the data */
+	const char *placeholder;    /* ... or as a bound parameter */
+	const struct path *type;
+	const struct yaml_value *parameters; /* a handler's: the type of each, or "data" */
+	const char *except; /* defaults and decorators that make a parameter no input */
+};
+
+struct rules {
+	struct arena arena;
+	unsigned id;
+	struct flaw flaws[RULES_MAX_FLAWS];
+	size_t flaw_count;
+	flaw_set data_flaws; /* "all": those that untrusted data causes */
+	flaw_set url_flaws;
+	struct map by_name;                   /* a pattern's last name -> struct pattern */
+	struct pattern *wild;                 /* patterns whose last name has a wildcard */
+	struct map carriers;                  /* names such as `req` that hold sources or sinks */
+	struct map source_words, shell_words; /* for lexical scans */
+};
+
+/* The rules for one family of languages. */
+struct rules *rules_new(void);
+void rules_free(struct rules *rules);
+DEFINE_CLEANUP(struct rules *, rules_free)
+#define auto_rules CLEANUP(rules_free)
+
+/* Adds a parsed file, which must outlive the rules. Errors start with "NAME:LINE: ". */
+MUST_CHECK int rules_add(struct rules *rules, const char *name, const struct yaml_value *file,
+			 bool own, struct error *err);
+/* Whether the file's `languages` cover the family; one without the key covers all. */
+bool rules_file_applies(const struct yaml_value *file, enum family family);
+const struct flaw *rules_flaw(const struct rules *rules, const char *name);
+
+/* A scalar counts as a list of one. */
+size_t yaml_item_count(const struct yaml_value *value);
+const struct yaml_value *yaml_item(const struct yaml_value *value, size_t index);
+
+/* Expands the braces of `pattern`. False when it is malformed or expands too far. */
+bool rules_add_pattern(struct rules *rules, const char *pattern, const struct rule *rule);
+/* Every rule with a pattern that fits the path, in the order of loading, ended by NULL. */
+const struct rule *const *rules_matching(struct rules *rules, const struct path *path);
+bool rules_is_carrier(const struct rules *rules, const struct path *path);
+/* The flaws that have a marker within `text`. */
+flaw_set rules_marked(const struct rules *rules, const char *text);

@@ -1,0 +1,227 @@
+/* Decides what in a call's operands has reached a sink. */
+#include "agents/flow/engine.h"
+#include "agents/job/words.h"
+#include "base/text.h"
+
+#define MAX_HITS 4000
+#define MAX_ARGV 48
+#define NEAR_LINES 5
+
+void add_hit(struct engine *e, struct hit hit)
+{
+	/* Loops and callbacks meet the same flow again, and soon. */
+	for (size_t i = e->hits->len, seen = 0; i > 0 && seen < 32; i--, seen++) {
+		const struct hit *old = &e->hits->items[i - 1];
+		if (old->at == hit.at && old->flaw == hit.flaw && old->taint.id == hit.taint.id &&
+		    old->taint.origin == hit.taint.origin &&
+		    !((old->taint.safe ^ hit.taint.safe) & hit.flaw->bit) &&
+		    (!hit.taint.trace ||
+		     (old->taint.trace && old->taint.trace->at == hit.taint.trace->at &&
+		      old->taint.trace->length == hit.taint.trace->length &&
+		      old->taint.trace->previous == hit.taint.trace->previous)))
+			return;
+	}
+	bool minor = hit.taint.trace &&
+		     (hit.taint.origin == FROM_PARAMETER || hit.taint.safe & hit.flaw->bit);
+	if (e->hits->len < (minor ? MAX_HITS : 2 * MAX_HITS))
+		vec_push(e->hits, hit);
+	else if (!minor)
+		e->outcome.exhausted = true;
+}
+
+static struct hit hit_at(struct engine *e, const struct rule *rule, const struct call *call)
+{
+	return (struct hit){.rule = rule,
+			    .flaw = rule->flaw,
+			    .file = current_file(e),
+			    .at = call->at,
+			    .symbol = e->frame->scope->symbol,
+			    .sink = call->path->name};
+}
+
+static bool add_hits(struct engine *e, struct hit hit, const struct taints *taints, unsigned needs,
+		     unsigned lacks)
+{
+	bool any = false;
+	taints_each (taint, taints) {
+		bool relevant =
+			hit.flaw->from[taint->origin] >= 0 ||
+			(taint->origin == FROM_PARAMETER && hit.flaw->from[FROM_REQUEST] >= 0);
+		int role = hit.rule ? hit.rule->role : ROLE_DANGER;
+		relevant &= role == ROLE_DANGER || taint->origin == FROM_PARAMETER;
+		if (!relevant || (taint->flags & needs) != needs || taint->flags & lacks)
+			continue;
+		hit.taint = *taint;
+		hit.taint.safe |= facts_about(current(e)->facts, taint->id);
+		hit.taint.safe |= role == ROLE_SAFE_WAY ? hit.flaw->bit : 0;
+		add_hit(e, hit);
+		any = true;
+	}
+	return any;
+}
+
+static bool looks_like_sql(const char *text)
+{
+	static const char *const shapes[] = {
+		"*select *from*", "*select\t*from*", "select *",        "*insert *into *",
+		"*update *set *", "*delete from*",   "*drop table*",    "*create table*",
+		"*alter table*",  "* where *",       "*order by *",     "*call *(*",
+		"*exec *",        "*truncate *",     "*select\n*from*", "*select*\nfrom *",
+		"*= ?*",          "* like ?*",
+	};
+	for (size_t i = 0; text && i < COUNT_OF(shapes); i++)
+		if (wildcard_matches(shapes[i], text))
+			return true;
+	return false;
+}
+
+static bool is_shell_word(const struct value *value)
+{
+	static const char words[] =
+		"sh bash zsh dash ksh ash cmd cmd.exe powershell powershell.exe pwsh";
+	return value->text && value->flags & VALUE_CONSTANT &&
+	       words_contain(words, path_name(value->text));
+}
+
+/* In a program's arguments, data is dangerous as the program, or as a shell's script. */
+static bool check_argv(struct engine *e, struct hit hit, const struct operand *found, size_t count)
+{
+	const struct value *words[MAX_ARGV];
+	size_t len = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct value *value = found[i].value;
+		for (size_t j = 0; value->kind == VALUE_LIST && j < value->count && len < MAX_ARGV;
+		     j++)
+			words[len++] = value->members[j].value;
+		if ((value->kind != VALUE_LIST || value->taints) && value->kind != VALUE_OBJECT &&
+		    len < MAX_ARGV)
+			words[len++] = value;
+	}
+	bool any = len && add_hits(e, hit, words[0]->taints, 0, 0), shell = false;
+	for (size_t i = 0; i + 1 < len; i++) {
+		shell |= is_shell_word(words[i]) || (i == 0 && !(words[i]->flags & VALUE_CONSTANT));
+		if (shell && words[i]->text &&
+		    words_contain("-c /c /C -lc -ec -Command", words[i]->text))
+			any |= add_hits(e, hit, words[i + 1]->taints, 0, 0);
+	}
+	return any;
+}
+
+static bool check_filter(struct engine *e, struct hit hit, const struct value *filter)
+{
+	bool any = add_hits(e, hit, filter->taints, 0, TAINT_TEXT);
+	for (size_t i = 0; i < filter->count && !value_member(filter, NAME("where")); i++) {
+		const char *key = filter->members[i].key;
+		if (!key || key[0] != '$' || words_contain("$or $and $nor $match", key))
+			any |= check_filter(e, hit, filter->members[i].value);
+	}
+	return any;
+}
+
+static bool check_operand(struct engine *e, struct hit hit, const struct value *value)
+{
+	bool structured = value->kind == VALUE_OBJECT || value->kind == VALUE_LIST;
+	switch (hit.rule->shape) {
+	case SHAPE_DEEP:
+		return add_hits(e, hit, value_all_taints(e->arena, value), 0, 0);
+	case SHAPE_BUILT:
+		return add_hits(e, hit,
+				value->kind == VALUE_LIST && value->count
+					? value->members[0].value->taints
+					: value->taints,
+				TAINT_BUILT, 0);
+	case SHAPE_SQL:
+		return looks_like_sql(value->text) && add_hits(e, hit, value->taints, 0, 0);
+	case SHAPE_HTML:
+		return !structured && add_hits(e, hit, value->taints, 0, TAINT_WHOLE);
+	case SHAPE_MARKUP:
+		return value->text && wildcard_matches("*<*>*", value->text) &&
+		       add_hits(e, hit, value->taints, 0, 0);
+	case SHAPE_FILTER:
+		return check_filter(e, hit, value);
+	default:
+		return add_hits(e, hit, value->taints, 0, 0);
+	}
+}
+
+static bool has_word_near(struct engine *e, const struct form *form, const char *words,
+			  uint32_t first, uint32_t last)
+{
+	bool named = form->kind == FORM_NAME || form->kind == FORM_FIELD ||
+		     form->kind == FORM_TEXT || form->kind == FORM_FUNCTION;
+	if (form->kind != FORM_NONE && form->line && (form->line > last || form->end_line < first))
+		return false;
+	if (named && name_has_word(form->name, words))
+		return true;
+	for (uint32_t i = 0; i < form->count && --e->fuel > 0; i++)
+		if (has_word_near(e, form->kids[i], words, first, last))
+			return true;
+	return false;
+}
+
+/* Whether the code around a call shows that the flaw matters there. */
+static bool matters_here(struct engine *e, const struct flaw *flaw, const struct form *at)
+{
+	const struct form *function = e->frame->scope->form, *root = current_file(e)->root;
+	const char *symbol = e->frame->scope->symbol;
+	uint32_t first = at->line > NEAR_LINES ? at->line - NEAR_LINES : 1,
+		 last = at->end_line + NEAR_LINES;
+	if (has_word_near(e, at, flaw->near, 0, UINT32_MAX))
+		return true;
+	if (flaw->not_near && (name_has_word(symbol, flaw->not_near) ||
+			       has_word_near(e, root, flaw->not_near, at->line, at->end_line)))
+		return false;
+	return name_has_word(symbol, flaw->near) ||
+	       (function ? has_word_near(e, function, flaw->near, 0, UINT32_MAX)
+			 : has_word_near(e, root, flaw->near, first, last));
+}
+
+void check_sink(struct engine *e, const struct rule *rule, const struct call *call)
+{
+	struct hit hit = hit_at(e, rule, call);
+	if (rule->kind == RULE_UNSAFE) {
+		if (!rule->flaw->near || matters_here(e, rule->flaw, call->at))
+			add_hit(e, hit);
+		return;
+	}
+	struct operand found[MAX_OPERANDS + 1];
+	size_t count = call_select(call,
+				   rule->kind == RULE_HANDLER ? &(struct selector){.positions = 1}
+							      : &rule->subject,
+				   found);
+	bool any = rule->shape == SHAPE_ARGV && check_argv(e, hit, found, count);
+	for (size_t i = 0; i < count; i++) {
+		const struct value *value = found[i].value;
+		if (rule->role == ROLE_DANGER && value->flags & (VALUE_RESULT | VALUE_TAINTED))
+			want(e, value->unread, value->flags & VALUE_RESULT ? NULL : value->taints);
+		hit.operand = found[i].form;
+		any |= rule->shape != SHAPE_ARGV && check_operand(e, hit, value);
+	}
+	/* Data beside the dangerous operand, such as a bound parameter, has arrived safely. */
+	if (!any && count && rule->role == ROLE_DANGER &&
+	    (rule->shape == SHAPE_ARGV || looks_like_sql(found[0].value->text)))
+		add_hits(e, hit,
+			 taints_mark(
+				 e->arena,
+				 call_taints(e, call, &(struct selector){.positions = UINT32_MAX}),
+				 rule->flaw->bit, 0, 0),
+			 0, 0);
+}
+
+void check_named_sink(struct engine *e, const char *name, const struct value *value,
+		      const struct form *at)
+{
+	const struct taints *random = taints_from(e->arena, value->taints, FROM_RANDOM);
+	const char *last = random && strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+	for (size_t i = 0; random && i < e->rules->flaw_count; i++) {
+		const struct flaw *flaw = &e->rules->flaws[i];
+		if (name_has_word(last, flaw->names) && !name_has_word(last, flaw->not_near))
+			add_hits(e,
+				 (struct hit){.flaw = flaw,
+					      .file = current_file(e),
+					      .at = at,
+					      .symbol = e->frame->scope->symbol,
+					      .sink = name_of(last)},
+				 random, 0, 0);
+	}
+}

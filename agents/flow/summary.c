@@ -1,0 +1,316 @@
+/* Calls of the repository's own functions. A function is run once for each shape of operands, with
+ * markers in place of their taints; the summary of that run then serves every call of that shape.
+ */
+#include "agents/flow/engine.h"
+#include "agents/job/hash.h"
+
+#define MAX_MARKERS 24
+#define MAX_CALL_DEPTH 10
+#define MAX_IDLE_DEPTH 3 /* for calls that carry no input */
+#define MAX_IDLE_SUMMARIES 4
+#define MAX_SUMMARIES 32
+
+struct summary {
+	struct summary *next;
+	uint64_t shape;
+	const struct step *markers[MAX_MARKERS];
+	struct outcome outcome;
+	struct hit *hits;
+	size_t hit_count;
+};
+
+/* The taints of one call's operands, in order. */
+struct marking {
+	struct engine *e;
+	const struct call *call;
+	struct summary *summary;
+	struct taint taints[MAX_MARKERS];
+	size_t count;
+	uint64_t shape;
+	bool input, interesting, direct;
+};
+
+static const struct path *marker_id(size_t number)
+{
+	static const struct path *ids[MAX_MARKERS];
+	if (!ids[number])
+		ids[number] = path_child(NULL, name_of((char[]){'%', (char)('a' + number), '\0'}));
+	return ids[number];
+}
+
+static void mix(struct marking *marking, uint64_t word)
+{
+	uint64_t product = (marking->shape ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	marking->shape = product ^ product >> 29;
+}
+
+static void survey_taints(struct marking *marking, const struct taints *taints)
+{
+	mix(marking, taints ? taints->count : 0);
+	taints_each (taint, taints) {
+		mix(marking, taint->safe);
+		mix(marking, (uint64_t)taint->origin << 16 | (uint64_t)taint->flags << 8 |
+				     (uint8_t)taint->severity);
+		marking->input |= taint->origin != FROM_PARAMETER &&
+				  taint->safe != marking->e->rules->data_flaws;
+		marking->direct |= marking->count == MAX_MARKERS;
+		if (marking->count < MAX_MARKERS)
+			marking->taints[marking->count++] = *taint;
+	}
+}
+
+/* Visits the taints in the order of value_edit_taints. */
+static void survey(struct marking *marking, const struct value *value)
+{
+	bool typed = value->flags & (VALUE_CARRIER | VALUE_TYPED),
+	     unread = value->flags & VALUE_RESULT && marking->e->family != FAMILY_C;
+	marking->interesting |= value->flags & VALUE_TAINTED || typed || unread;
+	marking->input |= value->flags & VALUE_CARRIER;
+	marking->e->fuel--;
+	mix(marking, (uint64_t)value->kind << 32 | (uint64_t)value->flags << 16 | value->count);
+	mix(marking, (uint64_t)value->number ^ (uint64_t)value->truth << 56);
+	mix(marking, (uintptr_t)value->class ^ (uintptr_t)value->closure ^
+			     (uintptr_t)(unread ? value->unread : NULL));
+	mix(marking,
+	    value->path && (typed || path_root(value->path)->name != NAME("?")) && !value->taints
+		    ? (uintptr_t)value->path
+		    : 0);
+	if (value->text)
+		marking->shape = hash_add(marking->shape, value->text, strlen(value->text));
+	survey_taints(marking, value->taints);
+	survey_taints(marking, value->keyed);
+	for (size_t i = 0; i < value->count; i++) {
+		mix(marking, (uintptr_t)value->members[i].key);
+		survey(marking, value->members[i].value);
+	}
+}
+
+static void mark(struct taint *taint, void *context)
+{
+	struct marking *marking = context;
+	const struct call *call = marking->call;
+	taint->trace = step_new(marking->e, taint->trace, STEP_CALL, call->at,
+				call->path ? call->path->name : NULL);
+	taint->id = marker_id(marking->count);
+	taint->whole = NULL;
+	marking->summary->markers[marking->count++] = taint->trace;
+}
+
+static const struct path *rebase_id(const struct marking *marking, const struct path *id)
+{
+	if (!id || path_root(id)->name[0] != '%')
+		return id;
+	if (id->parent)
+		return path_child(rebase_id(marking, id->parent), id->name);
+	size_t number = (size_t)(id->name[1] - 'a');
+	return number < marking->count ? marking->taints[number].id : id;
+}
+
+/* Copies the callee's steps onto this caller's. NULL when the trace began inside the callee. */
+static const struct step *rebase_trace(const struct marking *marking, const struct step *step)
+{
+	const struct call *call = marking->call;
+	for (size_t i = 0; step && i < marking->count; i++)
+		if (step == marking->summary->markers[i])
+			return step_new(marking->e, marking->taints[i].trace, STEP_CALL, call->at,
+					call->path ? call->path->name : NULL);
+	const struct step *previous = step ? rebase_trace(marking, step->previous) : NULL;
+	if (!previous)
+		return NULL;
+	struct step *copy = arena_alloc(marking->e->arena, sizeof(*copy));
+	*copy = *step;
+	copy->previous = previous;
+	copy->length = previous->length + 1;
+	/* A long trace keeps its ends. */
+	return copy->length > 100 ? previous : copy;
+}
+
+static void rebase(struct taint *taint, void *context)
+{
+	const struct marking *marking = context;
+	const struct step *trace = marking->count ? rebase_trace(marking, taint->trace) : NULL;
+	marking->e->fuel -= taint->trace->length / 4;
+	taint->trace = trace ? trace : taint->trace;
+	taint->id = rebase_id(marking, taint->id);
+	taint->whole = rebase_id(marking, taint->whole);
+}
+
+static const struct fact *rebase_facts(const struct marking *marking, const struct fact *facts)
+{
+	const struct fact *rebased = NULL;
+	for (; facts; facts = facts->next) {
+		const struct path *id = rebase_id(marking, facts->id);
+		rebased = facts_add(marking->e->arena, rebased, id, facts->safe);
+		for (size_t i = 0; i < marking->count; i++)
+			if (marking->taints[i].id == id && marking->taints[i].whole)
+				rebased = facts_add(marking->e->arena, rebased,
+						    marking->taints[i].whole,
+						    facts->safe & marking->taints[i].whole_flaws);
+	}
+	return rebased;
+}
+
+static const struct value *rebase_value(struct marking *marking, const struct value *value)
+{
+	struct arena *arena = marking->e->arena;
+	if (!value)
+		return NULL;
+	value = value_edit_taints(arena, value, rebase, marking);
+	const struct value *last = value->kind == VALUE_LIST && value->count
+					   ? value->members[value->count - 1].value
+					   : &value_unknown;
+	if (!value->when_true && !value->when_false && !last->when_true && !last->when_false)
+		return value;
+	struct value *copy = value_copy(arena, value);
+	copy->when_true = rebase_facts(marking, value->when_true);
+	copy->when_false = rebase_facts(marking, value->when_false);
+	if (!last->when_true && !last->when_false)
+		return copy;
+	struct value *status = value_copy(arena, last);
+	status->when_true = rebase_facts(marking, last->when_true);
+	status->when_false = rebase_facts(marking, last->when_false);
+	return value_append(arena, value_without_item(arena, copy, copy->count - 1U), status);
+}
+
+static struct summary *summarise(struct engine *e, struct closure *closure,
+				 const struct value *self, struct marking *marking)
+{
+	struct summary *summary = marking->summary = arena_alloc(e->arena, sizeof(*summary));
+	struct call marked = *marking->call;
+	marking->count = 0;
+	if (marking->interesting) {
+		self = self ? value_edit_taints(e->arena, self, mark, marking) : NULL;
+		for (size_t i = 0; i < marked.count; i++)
+			marked.operands[i].value = value_edit_taints(
+				e->arena, marked.operands[i].value, mark, marking);
+	} else {
+		marked = (struct call){.at = marked.at};
+	}
+
+	auto_vec hits found = {0};
+	hits *outer = e->hits;
+	e->hits = &found;
+	summary->outcome = run_function(e, closure, self, &marked, false);
+	e->hits = outer;
+	summary->hits = arena_alloc(e->arena, found.len * sizeof(struct hit));
+	/* An unsafe call is found where it stands, whoever calls the function. */
+	vec_each (hit, &found)
+		if (hit->taint.trace || (marking->interesting && hit->file == e->file))
+			summary->hits[summary->hit_count++] = *hit;
+	summary->shape = marking->shape;
+	summary->next = closure->summaries;
+	closure->summaries = summary;
+	return summary;
+}
+
+static struct outcome apply(struct marking *marking)
+{
+	struct engine *e = marking->e;
+	const struct summary *summary = marking->summary;
+	for (size_t i = 0; i < summary->hit_count && --e->fuel > 0; i++) {
+		struct hit hit = summary->hits[i];
+		if (hit.taint.trace) {
+			rebase(&hit.taint, marking);
+			hit.taint.safe |= facts_about(current(e)->facts, hit.taint.id);
+		}
+		add_hit(e, hit);
+	}
+	struct outcome outcome = summary->outcome;
+	outcome.result = rebase_value(marking, outcome.result);
+	outcome.self = rebase_value(marking, outcome.self);
+	outcome.facts = rebase_facts(marking, outcome.facts);
+	for (size_t i = 0; i < marking->call->count; i++)
+		outcome.operands[i] = rebase_value(marking, outcome.operands[i]);
+	return outcome;
+}
+
+static struct summary *find_summary(const struct closure *closure, uint64_t shape, size_t *count)
+{
+	*count = 0;
+	for (struct summary *summary = closure->summaries; summary;
+	     summary = summary->next, ++*count)
+		if (summary->shape == shape)
+			return summary;
+	return NULL;
+}
+
+/* Gives up on the operands, and keeps only the receiver's class. */
+static const struct value *generalise(struct marking *marking, const struct value *self)
+{
+	marking->interesting = marking->direct = false;
+	marking->count = 0;
+	marking->shape = self ? (uintptr_t)self->class : 0;
+	if (!self || !(self->flags & VALUE_TAINTED || self->class))
+		return self;
+	return self->class && self->kind != VALUE_CLASS
+		       ? value_copy(marking->e->arena, &(struct value){.kind = VALUE_OBJECT,
+								       .class = self->class,
+								       .path = self->path})
+	       : self->class ? self
+			     : NULL;
+}
+
+static struct outcome run_or_recall(struct engine *e, struct closure *closure,
+				    const struct value *self, const struct call *call,
+				    bool *general)
+{
+	struct marking marking = {.e = e,
+				  .call = call,
+				  .shape = HASH_START,
+				  .direct = closure->scope->kind >= SCOPE_FUNCTION};
+	if (self)
+		survey(&marking, self);
+	for (size_t i = 0; i < call->count; i++) {
+		mix(&marking, (uintptr_t)call->operands[i].keyword);
+		survey(&marking, call->operands[i].value);
+		marking.direct |= call->operands[i].value->kind == VALUE_FUNCTION;
+	}
+	bool tired = e->fuel < e->low_fuel;
+	bool blocked = tired || e->frame->calls >= MAX_CALL_DEPTH ||
+		       closure->running > (marking.interesting ? 1U : 0U);
+	bool idle = !marking.input && e->frame->calls >= MAX_IDLE_DEPTH;
+	e->outcome.shallow |= tired && marking.input;
+	/* What a closure does depends on the variables around it, so it has no summary. */
+	if (marking.direct && !blocked && (!idle || closure->scope == e->frame->scope)) {
+		struct call traced = *call;
+		for (size_t i = 0; i < call->count && !(closure->form->flags & FORM_LAMBDA); i++)
+			traced.operands[i].value = with_step(e, call->operands[i].value, STEP_CALL,
+							     call->at, closure->form->name);
+		return run_function(e, closure, self, &traced, false);
+	}
+	size_t known = 0;
+	marking.summary = find_summary(closure, marking.shape, &known);
+	if (!marking.interesting || marking.direct ||
+	    (!marking.summary &&
+	     (idle || known >= (marking.input ? MAX_SUMMARIES : MAX_IDLE_SUMMARIES)))) {
+		self = generalise(&marking, self);
+		marking.summary = find_summary(closure, marking.shape, &known);
+		*general = true;
+	}
+	if (!marking.summary && (blocked || closure->scope->kind >= SCOPE_FUNCTION))
+		return (struct outcome){.result = &value_unknown, .returns = true};
+	if (!marking.summary)
+		summarise(e, closure, self, &marking);
+	return apply(&marking);
+}
+
+const struct value *invoke(struct engine *e, const struct value *function, const struct call *call,
+			   const struct value **self)
+{
+	bool general = false;
+	struct outcome outcome = run_or_recall(e, function->closure, *self, call, &general);
+	if (outcome.self && *self && (!general || !((*self)->flags & VALUE_TAINTED)) &&
+	    (!general || !(*self)->count || call->at->flags & FORM_NEW))
+		*self = outcome.self;
+	for (size_t i = 0; i < call->count && !general; i++)
+		if (outcome.operands[i] && outcome.operands[i]->flags & VALUE_TAINTED)
+			store_back(e, call->operands[i].form, outcome.operands[i]);
+	current(e)->facts = facts_union(e->arena, current(e)->facts, outcome.facts);
+	/* A function that only throws ends its caller, unless a subclass is meant to replace it. */
+	const struct closure *closure = function->closure;
+	if (!outcome.returns && closure->scope->kind == SCOPE_MODULE &&
+	    !(closure->form->flags & (FORM_LOOPS | FORM_LAMBDA)))
+		current(e)->live = false;
+	/* A placeholder's constant result says nothing about its overrides. */
+	return general ? value_loosen(e->arena, outcome.result) : outcome.result;
+}

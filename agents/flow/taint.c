@@ -1,0 +1,190 @@
+/* Sets of taints, and the facts that checks establish about them. */
+#include "agents/flow/value.h"
+
+#define MAX_TAINTS 6
+#define MAX_FACTS 48
+
+static struct taints *taints_new(struct arena *arena, const struct taint *items, uint32_t count)
+{
+	if (!count)
+		return NULL;
+	struct taints *taints = arena_alloc(arena, sizeof(*taints) + count * sizeof(*items));
+	taints->count = count;
+	memcpy(taints->items, items, count * sizeof(*items));
+	return taints;
+}
+
+const struct taints *taints_of(struct arena *arena, struct taint taint)
+{
+	return taints_new(arena, &taint, 1);
+}
+
+/* When a set is full, the most harmless taint gives way. */
+static int harmlessness(const struct taint *taint)
+{
+	return (taint->origin == FROM_PARAMETER) * 100 + __builtin_popcountll(taint->safe);
+}
+
+static bool covers(const struct taint *a, const struct taint *b)
+{
+	return a->id == b->id && a->origin == b->origin && a->flags == b->flags &&
+	       a->safe == b->safe;
+}
+
+/* The place in a full set that `taint` deserves, or MAX_TAINTS. */
+static uint32_t displaced_by(const struct taint *taint, const struct taint *items)
+{
+	uint32_t weakest = MAX_TAINTS;
+	int most = harmlessness(taint) + 1;
+	for (uint32_t at = 0; at < MAX_TAINTS; at++) {
+		if (items[at].origin == taint->origin && items[at].safe == taint->safe)
+			continue;
+		int harmless = harmlessness(&items[at]);
+		if (harmless >= most) {
+			most = harmless;
+			weakest = at;
+		}
+	}
+	return weakest;
+}
+
+const struct taints *taints_union(struct arena *arena, const struct taints *a,
+				  const struct taints *b)
+{
+	if (!a || !b || a == b)
+		return a ? a : b;
+	struct taint items[MAX_TAINTS];
+	uint32_t count = a->count;
+	memcpy(items, a->items, count * sizeof(*items));
+	bool changed = false;
+	taints_each (taint, b) {
+		uint32_t at = 0;
+		while (at < count && !covers(&items[at], taint))
+			at++;
+		if (at < count)
+			continue;
+		at = count < MAX_TAINTS ? count++ : displaced_by(taint, items);
+		if (at == MAX_TAINTS)
+			continue;
+		items[at] = *taint;
+		changed = true;
+	}
+	return changed ? taints_new(arena, items, count) : a;
+}
+
+const struct taints *taints_edit(struct arena *arena, const struct taints *taints, taint_edit *edit,
+				 void *context)
+{
+	struct taints *copy = taints ? taints_new(arena, taints->items, taints->count) : NULL;
+	for (uint32_t i = 0; copy && i < copy->count; i++)
+		edit(&copy->items[i], context);
+	return copy;
+}
+
+static void refine(struct taint *taint, void *name)
+{
+	taint->id = path_child(taint->id, name);
+	taint->flags &= (uint8_t)~TAINT_WHOLE;
+}
+
+const struct taints *taints_refine(struct arena *arena, const struct taints *taints,
+				   const char *name)
+{
+	return taints_edit(arena, taints, refine, (void *)name);
+}
+
+const struct taints *taints_mark(struct arena *arena, const struct taints *taints, flaw_set safe,
+				 unsigned set_flags, unsigned clear_flags)
+{
+	struct taints *copy = taints ? taints_new(arena, taints->items, taints->count) : NULL;
+	for (uint32_t i = 0; copy && i < copy->count; i++) {
+		copy->items[i].safe |= safe;
+		copy->items[i].flags = (uint8_t)((copy->items[i].flags | set_flags) & ~clear_flags);
+	}
+	return copy;
+}
+
+const struct taints *taints_from(struct arena *arena, const struct taints *taints,
+				 enum origin origin)
+{
+	taints_each (taint, taints)
+		if (taint->origin == origin)
+			return taints_of(arena, *taint);
+	return NULL;
+}
+
+const struct taints *taints_without(struct arena *arena, const struct taints *taints,
+				    enum origin origin)
+{
+	struct taint items[MAX_TAINTS];
+	uint32_t count = 0;
+	taints_each (taint, taints)
+		if (taint->origin != origin)
+			items[count++] = *taint;
+	return taints && count == taints->count ? taints : taints_new(arena, items, count);
+}
+
+flaw_set facts_about(const struct fact *facts, const struct path *id)
+{
+	flaw_set safe = 0;
+	for (; facts; facts = facts->next)
+		if (facts->id == id || !facts->id)
+			safe |= facts->safe;
+	return safe;
+}
+
+static const struct fact *newest(struct arena *arena, const struct fact *facts, unsigned count)
+{
+	return count ? facts_add(arena, newest(arena, facts->next, count - 1), facts->id,
+				 facts->safe)
+		     : NULL;
+}
+
+const struct fact *facts_add(struct arena *arena, const struct fact *facts, const struct path *id,
+			     flaw_set safe)
+{
+	if (!(safe & ~facts_about(facts, id)))
+		return facts;
+	if (facts && facts->length >= MAX_FACTS)
+		facts = newest(arena, facts, MAX_FACTS / 2);
+	struct fact *fact = arena_alloc(arena, sizeof(*fact));
+	*fact = (struct fact){facts, id, safe, facts ? facts->length + 1 : 1};
+	return fact;
+}
+
+const struct fact *facts_union(struct arena *arena, const struct fact *a, const struct fact *b)
+{
+	if (!a || a == b)
+		return b;
+	for (; b; b = b->next)
+		a = facts_add(arena, a, b->id, b->safe);
+	return a;
+}
+
+const struct fact *facts_shared(struct arena *arena, const struct fact *a, const struct fact *b)
+{
+	if (a == b || !a || !b)
+		return a == b ? a : NULL;
+	const struct fact *shared = NULL;
+	for (const struct fact *fact = a; fact; fact = fact->next)
+		shared = facts_add(arena, shared, fact->id, fact->safe & facts_about(b, fact->id));
+	return shared;
+}
+
+static void apply_facts(struct taint *taint, void *facts)
+{
+	taint->safe |= facts_about(facts, taint->id);
+}
+
+const struct value *value_apply_facts(struct arena *arena, const struct value *value,
+				      const struct fact *facts)
+{
+	if (!facts || !(value->flags & VALUE_TAINTED))
+		return value;
+	const struct taints *all =
+		taints_union(arena, value_all_taints(arena, value), value->keyed);
+	taints_each (taint, all)
+		if (facts_about(facts, taint->id) & ~taint->safe)
+			return value_edit_taints(arena, value, apply_facts, (void *)facts);
+	return value;
+}

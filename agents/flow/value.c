@@ -1,0 +1,352 @@
+#include "agents/flow/value.h"
+
+#include <inttypes.h>
+
+/* Past these, members are no longer told apart, which bounds every walk of a value. */
+#define MAX_MEMBERS 128
+#define MAX_WEIGHT 600
+
+const struct value value_unknown;
+
+struct value *value_copy(struct arena *arena, const struct value *value)
+{
+	struct value *copy = arena_alloc(arena, sizeof(*copy));
+	*copy = *value;
+	return copy;
+}
+
+struct value *value_of_kind(struct arena *arena, enum value_kind kind)
+{
+	struct value *value = arena_alloc(arena, sizeof(*value));
+	value->kind = (uint8_t)kind;
+	return value;
+}
+
+struct value *value_of_text(struct arena *arena, const char *text)
+{
+	struct value *value = value_of_kind(arena, VALUE_TEXT);
+	value->flags = VALUE_EXACT | VALUE_CONSTANT;
+	value->text = text;
+	value->truth = *text ? 1 : -1;
+	return value;
+}
+
+struct value *value_of_number(struct arena *arena, enum value_kind kind, int64_t number)
+{
+	struct value *value = value_of_kind(arena, kind);
+	value->flags = VALUE_EXACT | VALUE_CONSTANT;
+	value->number = number;
+	value->truth = number ? 1 : -1;
+	return value;
+}
+
+/* Recomputes what a value inherits from its members. */
+static struct value *settle(struct value *value)
+{
+	unsigned weight = 0;
+	value->flags &= (uint8_t)~VALUE_TAINTED;
+	for (size_t i = 0; i < value->count; i++) {
+		value->flags |= value->members[i].value->flags & (VALUE_TAINTED | VALUE_CARRIER);
+		weight += 1U + value->members[i].value->weight;
+	}
+	value->weight = (uint16_t)MIN_OF(weight, UINT16_MAX);
+	value->flags |= value->taints || value->keyed ? VALUE_TAINTED : 0;
+	return value;
+}
+
+struct value *value_with_taints(struct arena *arena, const struct value *value,
+				const struct taints *taints)
+{
+	struct value *copy = value_copy(arena, value);
+	copy->taints = taints;
+	if (taints)
+		copy->flags &= (uint8_t) ~(VALUE_EXACT | VALUE_CONSTANT);
+	return settle(copy);
+}
+
+const struct value *value_loosen(struct arena *arena, const struct value *value)
+{
+	if (value->kind >= VALUE_OBJECT || (!(value->flags & VALUE_EXACT) && !value->truth))
+		return value;
+	struct value *copy = value_copy(arena, value);
+	copy->flags &= (uint8_t)~VALUE_EXACT;
+	copy->truth = 0;
+	return copy;
+}
+
+const char *value_key(const struct value *value)
+{
+	if (!(value->flags & VALUE_EXACT))
+		return NULL;
+	if (value->kind != VALUE_NUMBER)
+		return value->kind == VALUE_TEXT ? name_of(value->text) : NULL;
+	auto_free char *digits = xformat("%" PRId64, value->number);
+	return name_of(digits);
+}
+
+const struct value *value_member(const struct value *value, const char *key)
+{
+	for (size_t i = 0; i < value->count; i++)
+		if (value->members[i].key == key)
+			return value->members[i].value;
+	return NULL;
+}
+
+const struct taints *value_all_taints(struct arena *arena, const struct value *value)
+{
+	const struct taints *taints = value->taints;
+	for (size_t i = 0; value->flags & VALUE_TAINTED && i < value->count; i++)
+		taints = taints_union(arena, taints,
+				      value_all_taints(arena, value->members[i].value));
+	return taints;
+}
+
+static const struct value *flatten(struct arena *arena, const struct value *value)
+{
+	struct value flat = *value;
+	flat.count = 0;
+	flat.flags &= value->count ? (uint8_t)~VALUE_EXACT : UINT8_MAX;
+	return value_with_taints(arena, &flat, value_all_taints(arena, value));
+}
+
+static struct member *copy_members(struct arena *arena, struct value *value, size_t count)
+{
+	struct member *members = arena_alloc(arena, count * sizeof(*members));
+	for (size_t i = 0; i < MIN_OF(count, value->count); i++)
+		members[i] = value->members[i];
+	value->members = members;
+	value->count = (uint16_t)count;
+	return members;
+}
+
+const struct value *value_absorb(struct arena *arena, const struct value *object,
+				 const struct value *member)
+{
+	const struct taints *taints =
+		taints_union(arena, object->taints, value_all_taints(arena, member));
+	if (taints == object->taints && !(object->flags & (VALUE_EXACT | VALUE_CONSTANT)))
+		return object;
+	struct value *copy = value_with_taints(arena, object, taints);
+	copy->flags &= (uint8_t) ~(VALUE_EXACT | VALUE_CONSTANT);
+	copy->unread = copy->unread ? copy->unread : member->unread;
+	copy->truth = 0;
+	return copy;
+}
+
+static const struct value *put_member(struct arena *arena, const struct value *object, size_t at,
+				      struct member member)
+{
+	if (at == MAX_MEMBERS)
+		return value_absorb(arena, object, member.value);
+	if (object->weight + member.value->weight > MAX_WEIGHT)
+		member.value = flatten(arena, member.value);
+	struct value *copy = value_copy(arena, object);
+	copy_members(arena, copy, MAX_OF(at + 1, object->count))[at] = member;
+	copy->truth = 0;
+	return settle(copy);
+}
+
+const struct value *value_with_member(struct arena *arena, const struct value *object,
+				      const char *key, const struct value *member)
+{
+	int64_t position = object->kind == VALUE_LIST && *key >= '0' && *key <= '9'
+				   ? strtol(key, NULL, 10)
+				   : -1;
+	if (object->kind == VALUE_LIST && object->flags & VALUE_EXACT && position >= 0 &&
+	    position <= object->count)
+		return put_member(arena, object, (size_t)position, (struct member){NULL, member});
+	if (object->kind == VALUE_LIST && object->count)
+		return value_absorb(arena, object, member);
+	size_t at = 0;
+	while (at < object->count && object->members[at].key != key)
+		at++;
+	if (object->kind > VALUE_LIST || object->kind == VALUE_UNKNOWN)
+		return put_member(arena, object, at, (struct member){key, member});
+	struct value map = {.kind = VALUE_OBJECT, .taints = object->taints, .path = object->path};
+	return put_member(arena, &map, 0, (struct member){key, member});
+}
+
+const struct value *value_without_item(struct arena *arena, const struct value *list,
+				       size_t position)
+{
+	struct value *copy = value_copy(arena, list);
+	struct member *members = copy_members(arena, copy, list->count - 1U);
+	for (size_t i = position; i < copy->count; i++)
+		members[i] = list->members[i + 1];
+	return settle(copy);
+}
+
+const struct value *value_append(struct arena *arena, const struct value *list,
+				 const struct value *item)
+{
+	if (list->kind != VALUE_LIST)
+		return value_absorb(arena, list, item);
+	return put_member(arena, list, list->count, (struct member){NULL, item});
+}
+
+const struct value *value_element(struct arena *arena, const struct value *value)
+{
+	if (value->kind == VALUE_TEXT && value->flags & VALUE_CONSTANT && value->text &&
+	    *value->text)
+		return value_loosen(arena, value_of_text(arena, arena_copy(arena, value->text, 1)));
+	const struct value *element = NULL;
+	if (!value->count || value->taints) {
+		struct value *rest = value_with_taints(
+			arena, &value_unknown, taints_refine(arena, value->taints, NAME("[]")));
+		rest->path = value->path ? path_child(value->path, NAME("[]")) : NULL;
+		rest->unread = value->unread;
+		element = rest;
+	}
+	for (size_t i = 0; i < value->count; i++)
+		element = value_join(arena, element, value->members[i].value);
+	return element ? value_loosen(arena, element) : &value_unknown;
+}
+
+static bool same_constant(const struct value *a, const struct value *b)
+{
+	if (!(a->flags & b->flags & VALUE_EXACT) || a->kind != b->kind)
+		return false;
+	if (a->kind == VALUE_LIST)
+		return a->count == b->count;
+	return a->number == b->number &&
+	       (a->text == b->text || (a->text && b->text && strcmp(a->text, b->text) == 0));
+}
+
+static void join_items(struct arena *arena, struct value *joined, const struct value *a,
+		       const struct value *b)
+{
+	struct member *members = copy_members(arena, joined, MAX_OF(a->count, b->count));
+	for (size_t i = 0; i < joined->count; i++) {
+		const struct value *item =
+			value_join(arena, i < a->count ? a->members[i].value : NULL,
+				   i < b->count ? b->members[i].value : NULL);
+		members[i] = (struct member){NULL, item};
+	}
+}
+
+/* A member that one side does not list has that side's own taints there. */
+static const struct value *join_member(struct arena *arena, const struct member *member,
+				       const struct value *other)
+{
+	const struct value *partner = value_member(other, member->key);
+	if (partner)
+		return value_join(arena, member->value, partner);
+	if (!other->taints)
+		return value_join(arena, member->value, &value_unknown);
+	struct value *rest = value_with_taints(arena, &value_unknown,
+					       taints_refine(arena, other->taints, member->key));
+	return value_join(arena, member->value, rest);
+}
+
+static void join_members(struct arena *arena, struct value *joined, const struct value *a,
+			 const struct value *b)
+{
+	struct member *members =
+		copy_members(arena, joined, MIN_OF(a->count + b->count, MAX_MEMBERS));
+	size_t count = 0;
+	for (; count < a->count; count++)
+		members[count] = (struct member){a->members[count].key,
+						 join_member(arena, &a->members[count], b)};
+	for (size_t i = 0; i < b->count; i++) {
+		if (value_member(a, b->members[i].key))
+			continue;
+		if (count < MAX_MEMBERS)
+			members[count++] = (struct member){b->members[i].key,
+							   join_member(arena, &b->members[i], a)};
+		else
+			joined->taints = taints_union(arena, joined->taints,
+						      value_all_taints(arena, b->members[i].value));
+	}
+	joined->count = (uint16_t)count;
+}
+
+static int interest(const struct value *value)
+{
+	return (value->kind >= VALUE_LIST) * 16 + !!(value->flags & VALUE_TAINTED) * 8 +
+	       !!(value->flags & (VALUE_TYPED | VALUE_CARRIER)) * 4 + !!value->path * 2 +
+	       !!value->text;
+}
+
+static bool is_unchanged(const struct value *a, const struct value *joined)
+{
+	for (size_t i = 0; a->count == joined->count && i < a->count; i++)
+		if (a->members[i].value != joined->members[i].value)
+			return false;
+	return a->count == joined->count && a->flags == joined->flags &&
+	       a->truth == joined->truth && a->taints == joined->taints &&
+	       a->keyed == joined->keyed && a->text == joined->text && a->path == joined->path &&
+	       a->unread == joined->unread && !a->search && a->when_true == joined->when_true &&
+	       a->when_false == joined->when_false;
+}
+
+const struct value *value_join(struct arena *arena, const struct value *a, const struct value *b)
+{
+	if (!a || !b || a == b)
+		return a ? a : b;
+	if (interest(b) > interest(a))
+		return value_join(arena, b, a);
+	if (b->count && (a->kind == VALUE_LIST) != (b->kind == VALUE_LIST))
+		b = flatten(arena, b);
+	if (a->weight + b->weight > 2 * MAX_WEIGHT)
+		b = flatten(arena, b);
+
+	struct value room = *a, *joined = &room;
+	joined->taints = taints_union(arena, a->taints, b->taints);
+	joined->keyed = taints_union(arena, a->keyed, b->keyed);
+	joined->text = a->text ? a->text : b->text;
+	joined->path = a->path ? a->path : b->path;
+	joined->unread = a->unread ? a->unread : b->unread;
+	joined->search = NULL;
+	joined->truth = (int8_t)(a->truth == b->truth ? a->truth : 0);
+	joined->flags &= b->flags | (uint8_t) ~(VALUE_CONSTANT | VALUE_PLAIN);
+	joined->flags &= same_constant(a, b) ? UINT8_MAX : (uint8_t)~VALUE_EXACT;
+	joined->when_true = a->truth < 0   ? b->when_true
+			    : b->truth < 0 ? a->when_true
+					   : facts_shared(arena, a->when_true, b->when_true);
+	joined->when_false = a->truth > 0   ? b->when_false
+			     : b->truth > 0 ? a->when_false
+					    : facts_shared(arena, a->when_false, b->when_false);
+	if (a->members != b->members || a->count != b->count)
+		(a->kind == VALUE_LIST ? join_items : join_members)(arena, joined, a, b);
+	return is_unchanged(a, settle(joined)) ? a : value_copy(arena, joined);
+}
+
+static const struct value *under(struct arena *arena, const struct value *value,
+				 const struct fact *facts)
+{
+	if (!value || !facts)
+		return value;
+	struct value *copy = value_copy(arena, value_apply_facts(arena, value, facts));
+	copy->when_true = facts_union(arena, copy->when_true, facts);
+	copy->when_false = facts_union(arena, copy->when_false, facts);
+	/* The last of several results often tells whether the others can be used. */
+	if (copy->kind == VALUE_LIST && copy->count &&
+	    !copy->members[copy->count - 1].value->count) {
+		struct member *last = &copy_members(arena, copy, copy->count)[copy->count - 1];
+		last->value = under(arena, last->value, facts);
+	}
+	return copy;
+}
+
+const struct value *value_join_under(struct arena *arena, const struct value *a,
+				     const struct fact *a_facts, const struct value *b,
+				     const struct fact *b_facts)
+{
+	if (a == b || a_facts == b_facts)
+		return value_join(arena, a, b);
+	return value_join(arena, under(arena, a, a_facts), under(arena, b, b_facts));
+}
+
+const struct value *value_edit_taints(struct arena *arena, const struct value *value,
+				      taint_edit *edit, void *context)
+{
+	if (!(value->flags & VALUE_TAINTED))
+		return value;
+	struct value *copy = value_copy(arena, value);
+	copy->taints = taints_edit(arena, value->taints, edit, context);
+	copy->keyed = taints_edit(arena, value->keyed, edit, context);
+	struct member *members = value->count ? copy_members(arena, copy, value->count) : NULL;
+	for (size_t i = 0; members && i < value->count; i++)
+		members[i].value = value_edit_taints(arena, members[i].value, edit, context);
+	return copy;
+}

@@ -1,0 +1,177 @@
+/* What the engine knows about a value. Values never change once made, and an arena owns them. */
+#pragma once
+#include "agents/flow/rules.h"
+#include "agents/syntax/form.h"
+
+/* Stands for an unknown piece within a value's text. */
+#define TEXT_HOLE '\1'
+
+enum step_kind {
+	STEP_SOURCE,
+	STEP_ASSIGN,
+	STEP_BUILD,
+	STEP_CALL,
+	STEP_PARAMETER,
+	STEP_RETURN
+};
+
+/* One step on the way from a source, linked backwards. */
+struct step {
+	const struct step *previous;
+	const struct source *file;
+	const struct form *at;
+	const char *symbol; /* the enclosing function */
+	const char *name;   /* of the variable or function, or NULL */
+	enum step_kind kind;
+	unsigned length;
+};
+
+enum taint_flag {
+	TAINT_BUILT = 1 << 0,    /* is part of a longer string */
+	TAINT_TEXT = 1 << 1,     /* is a string, and so no object */
+	TAINT_WHOLE = 1 << 2,    /* is a whole collection of inputs */
+	TAINT_NORMAL = 1 << 3,   /* is a path with no ".." left in it */
+	TAINT_EXPORTED = 1 << 4, /* is a parameter of a public function */
+	TAINT_ESCAPED = 1 << 5,  /* has its quotes escaped, which helps only between quotes */
+};
+
+struct taint {
+	const struct step *trace;
+	/* Which input this is, so that a check of one copy covers the others. */
+	const struct path *id;
+	/* A check of this part, such as a URL's host, also covers `whole` for `whole_flaws`. */
+	const struct path *whole;
+	flaw_set safe, whole_flaws;
+	uint8_t origin, flags;
+	int8_t severity; /* the most that it can cause */
+};
+
+/* NULL is the empty set. */
+struct taints {
+	uint32_t count;
+	struct taint items[];
+};
+
+#define taints_each(taint, set)                                       \
+	for (const struct taint *taint = (set) ? (set)->items : NULL; \
+	     taint && taint < (set)->items + (set)->count; taint++)
+
+/* An input that checks have shown to be safe; a NULL id stands for every input. */
+struct fact {
+	const struct fact *next;
+	const struct path *id;
+	flaw_set safe;
+	unsigned length;
+};
+
+enum value_kind {
+	VALUE_UNKNOWN,
+	VALUE_TEXT,
+	VALUE_REGEX,
+	VALUE_NUMBER,
+	VALUE_BOOL,
+	VALUE_NULL,
+	VALUE_LIST,
+	VALUE_OBJECT,
+	VALUE_FUNCTION,
+	VALUE_CLASS,
+	VALUE_MODULE,
+};
+
+enum value_flag {
+	VALUE_EXACT = 1 << 0,    /* the text, the number or the list's length is certain */
+	VALUE_CONSTANT = 1 << 1, /* one of some constants, of which `text` is a sample */
+	VALUE_TYPED = 1 << 2,    /* the path says more than a declared type would */
+	VALUE_CARRIER = 1 << 3,  /* is or holds something like a request or a response */
+	VALUE_TAINTED = 1 << 4,  /* here or in a member */
+	VALUE_PLAIN = 1 << 5,    /* declared with a type that cannot hold an attack */
+	VALUE_GLOBAL = 1 << 6,   /* a regular expression that replaces every match */
+	VALUE_RESULT = 1 << 7,   /* came from a call of something unread */
+};
+
+struct member {
+	const char *key; /* NULL in a list */
+	const struct value *value;
+};
+
+struct value {
+	uint8_t kind, flags;
+	int8_t truth; /* 1 or -1 when certainly true or false */
+	uint16_t count, weight;
+	const char *text;
+	int64_t number;
+	const struct path *path;
+	const struct taints *taints; /* of the value itself, and of members that are not listed */
+	const struct taints *keyed;  /* the key that it was looked up by */
+	const struct member *members;
+	struct closure *closure;
+	struct class *class;
+	const struct value *self;    /* a method's receiver */
+	const struct search *search; /* what it is the position of */
+	struct link *unread;         /* a file that would tell more */
+	const struct fact *when_true, *when_false;
+};
+
+extern const struct value value_unknown;
+
+/* A copy to change before anyone else sees it. */
+struct value *value_copy(struct arena *arena, const struct value *value);
+struct value *value_of_kind(struct arena *arena, enum value_kind kind);
+struct value *value_of_text(struct arena *arena, const char *text);
+struct value *value_of_number(struct arena *arena, enum value_kind kind, int64_t number);
+struct value *value_with_taints(struct arena *arena, const struct value *value,
+				const struct taints *taints);
+/* Forgets what is certain about it, for what may have changed since. */
+const struct value *value_loosen(struct arena *arena, const struct value *value);
+/* An exact string or number as an interned key, else NULL. */
+const char *value_key(const struct value *value);
+
+/* NULL when it is not listed. */
+const struct value *value_member(const struct value *value, const char *key);
+const struct value *value_with_member(struct arena *arena, const struct value *object,
+				      const char *key, const struct value *member);
+const struct value *value_without_item(struct arena *arena, const struct value *list,
+				       size_t position);
+/* Adds a member under an unknown key. */
+const struct value *value_absorb(struct arena *arena, const struct value *object,
+				 const struct value *member);
+const struct value *value_append(struct arena *arena, const struct value *list,
+				 const struct value *item);
+/* Any one of its members. */
+const struct value *value_element(struct arena *arena, const struct value *value);
+/* Either of two values. NULL stands for neither. */
+const struct value *value_join(struct arena *arena, const struct value *a, const struct value *b);
+/* The same, where each is known to come with some facts. */
+const struct value *value_join_under(struct arena *arena, const struct value *a,
+				     const struct fact *a_facts, const struct value *b,
+				     const struct fact *b_facts);
+
+/* Changes a copy of each taint in the value and its members, in a fixed order. */
+typedef void taint_edit(struct taint *taint, void *context);
+const struct value *value_edit_taints(struct arena *arena, const struct value *value,
+				      taint_edit *edit, void *context);
+const struct taints *taints_edit(struct arena *arena, const struct taints *taints, taint_edit *edit,
+				 void *context);
+const struct taints *value_all_taints(struct arena *arena, const struct value *value);
+
+const struct taints *taints_of(struct arena *arena, struct taint taint);
+const struct taints *taints_union(struct arena *arena, const struct taints *a,
+				  const struct taints *b);
+/* The taints of a named part of an input. */
+const struct taints *taints_refine(struct arena *arena, const struct taints *taints,
+				   const char *name);
+const struct taints *taints_mark(struct arena *arena, const struct taints *taints, flaw_set safe,
+				 unsigned set_flags, unsigned clear_flags);
+const struct taints *taints_from(struct arena *arena, const struct taints *taints,
+				 enum origin origin);
+
+const struct taints *taints_without(struct arena *arena, const struct taints *taints,
+				    enum origin origin);
+
+const struct fact *facts_add(struct arena *arena, const struct fact *facts, const struct path *id,
+			     flaw_set safe);
+const struct fact *facts_union(struct arena *arena, const struct fact *a, const struct fact *b);
+const struct fact *facts_shared(struct arena *arena, const struct fact *a, const struct fact *b);
+flaw_set facts_about(const struct fact *facts, const struct path *id);
+const struct value *value_apply_facts(struct arena *arena, const struct value *value,
+				      const struct fact *facts);

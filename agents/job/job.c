@@ -1,0 +1,137 @@
+#include "agents/job/job.h"
+
+#include "agents/lang/template/embedded.h"
+#include "base/clock.h"
+#include "base/text.h"
+
+struct job job_start(const json_t *request, struct changeset *set, job_sink *sink, void *context)
+{
+	struct job job = {
+		.request = request,
+		.started_ms = clock_now_ms(),
+		.settings = json_at(request, "settings"),
+		.set = set,
+		.cache_fd = -1,
+		.sink = sink,
+		.sink_context = context,
+		.stats = json_object(),
+	};
+	job.changes = changeset_changes(set, &job.change_count);
+	return job;
+}
+
+void job_release(struct job *job)
+{
+	json_decref(job->stats);
+	map_release(&job->skipped);
+}
+
+static json_t *new_record(const char *type)
+{
+	json_t *record = json_object();
+	json_set_text(record, "type", type);
+	return record;
+}
+
+bool job_ignores(const struct job *job, const char *path)
+{
+	const json_t *patterns = json_at(job->settings, "ignore");
+	for (size_t i = 0; i < json_array_size(patterns); i++) {
+		const char *pattern = json_string_value(json_array_get(patterns, i));
+		if (pattern && path_matches(pattern, path))
+			return true;
+	}
+	return false;
+}
+
+void job_report(struct job *job, const struct finding *finding)
+{
+	if (job_ignores(job, finding->path))
+		return;
+	auto_json json_t *record = finding_to_json(finding);
+	json_set_text(record, "type", "finding");
+	job->sink(record, job->sink_context);
+}
+
+void job_skip(struct job *job, const char *path, bool blocking, const char *reason)
+{
+	/* The value is set once a skip has blocked, so a harmless one never hides it. */
+	struct map_entry *earlier = map_find(&job->skipped, path, strlen(path));
+	if (earlier && (earlier->value || !blocking))
+		return;
+	map_put(&job->skipped, path, blocking ? job : NULL);
+
+	auto_json json_t *record = new_record("skipped");
+	json_set_text(record, "path", path);
+	json_set_text(record, "reason", reason);
+	json_set_flag(record, "blocking", blocking);
+	job->sink(record, job->sink_context);
+}
+
+void job_report_dependency(struct job *job, const char *from, const char *to, const char *change)
+{
+	auto_json json_t *record = new_record("dependency");
+	json_set_text(record, "from", from);
+	json_set_text(record, "to", to);
+	json_set_text(record, "change", change);
+	job->sink(record, job->sink_context);
+}
+
+void job_count(struct job *job, const char *name, int64_t amount)
+{
+	json_set_int(job->stats, name,
+		     json_integer_value(json_object_get(job->stats, name)) + amount);
+}
+
+struct syntax *job_parse(struct job *job, enum tree tree, const char *path,
+			 const struct language *language, const char *text, size_t len)
+{
+	auto_error struct error err = {0};
+	struct syntax *syntax = NULL;
+	if (syntax_parse(&syntax, language, text, len, &err) == 0)
+		return syntax;
+	job_count(job, "files_unparsed", 1);
+	if (tree == TREE_HEAD && changeset_change(job->set, path) && !job_ignores(job, path))
+		job_skip(job, path, true, err.message);
+	return NULL;
+}
+
+static int list_unsupported(struct job *job, struct error *err)
+{
+	for (size_t i = 0; i < job->change_count; i++) {
+		const struct tree_file *file = job->changes[i].new_file;
+		if (!file_is_text(file) || language_of_path(file->path) ||
+		    job_ignores(job, file->path))
+			continue;
+		auto_free char *text = NULL;
+		bool may_have_shebang = file->flags & (FILE_SOURCE | FILE_EXECUTABLE);
+		if (may_have_shebang && changeset_read(job->set, file, &text, err) < 0)
+			return error_wrap(err, "reading %s", file->path);
+		const char *name = language_unsupported(file->path, text, text ? file->size : 0);
+		if (!name)
+			continue;
+		auto_free char *reason =
+			xformat("unsupported language (%s)%s", name,
+				template_language(file->path)
+					? "; only its code blocks are read, for data flow"
+					: "");
+		job_skip(job, file->path, false, reason);
+	}
+	return 0;
+}
+
+int job_run(struct job *job, const struct agent *agent, struct error *err)
+{
+	struct syntax_totals before = syntax_totals();
+	if (agent->review(job, err) < 0 || list_unsupported(job, err) < 0)
+		return -1;
+	job_count(job, "files_parsed", (int64_t)(syntax_totals().files - before.files));
+	job_count(job, "bytes_parsed", (int64_t)(syntax_totals().bytes - before.bytes));
+
+	auto_json json_t *stats = new_record("stats");
+	json_object_set(stats, "values", job->stats);
+	job->sink(stats, job->sink_context);
+	auto_json json_t *done = new_record("done");
+	job->sink(done, job->sink_context);
+	return 0;
+}

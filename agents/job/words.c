@@ -1,0 +1,31 @@
+#include "agents/job/words.h"
+
+#include <string.h>
+
+size_t words_next(const char **cursor, const char **word)
+{
+	const char *at = *cursor;
+	if (!at)
+		return 0;
+	while (*at == ' ')
+		at++;
+	*word = at;
+	while (*at && *at != ' ')
+		at++;
+	*cursor = at;
+	return (size_t)(at - *word);
+}
+
+bool words_contain_n(const char *words, const char *word, size_t len)
+{
+	const char *candidate = NULL;
+	for (size_t size; (size = words_next(&words, &candidate));)
+		if (size == len && *candidate == *word && memcmp(candidate, word, len) == 0)
+			return true;
+	return false;
+}
+
+bool words_contain(const char *words, const char *word)
+{
+	return words_contain_n(words, word, strlen(word));
+}

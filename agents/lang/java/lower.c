@@ -1,0 +1,241 @@
+#include "agents/syntax/lower/lower.h"
+
+static unsigned flags_of(struct cst *node)
+{
+	struct cst *modifiers = cst_child(node, "modifiers");
+	return (cst_child(modifiers, "public") ? FORM_PUBLIC : 0) |
+	       (cst_child(modifiers, "static") ? FORM_STATIC : 0) |
+	       (cst_child(modifiers, "final") ? FORM_CONSTANT : 0);
+}
+
+static struct form *lower_annotations(struct lowering *l, struct cst *node)
+{
+	auto_vec forms list = {0};
+	cst_each (annotation, cst_child(node, "modifiers"))
+		vec_push(&list, form_call(l, annotation,
+					  lower_type(l, cst_field(annotation, "name")), NULL));
+	return form_of_list(l, FORM_BLOCK, node, &list);
+}
+
+static struct form *lower_import(struct lowering *l, struct cst *node)
+{
+	struct cst *name = cst_child(node, "scoped_identifier");
+	if (!name || cst_child(node, "asterisk"))
+		return form_none();
+	const char *local = cst_text(l, cst_field(name, "name"));
+	if (cst_child(node, "static"))
+		return form_flagged(form_declare(l, node, lower_name(l, cst_field(name, "name")),
+						 lower_type(l, name), form_none()),
+				    FORM_CONSTANT);
+	return form_import(l, node, local, cst_text(l, cst_field(name, "scope")), local);
+}
+
+static struct form *lower_parameter(struct lowering *l, struct cst *node)
+{
+	if (cst_is(node, "identifier"))
+		return form_parameter(l, node, lower_name(l, node), form_none(), form_none());
+	struct cst *rest = cst_child(node, "variable_declarator");
+	struct form *parameter =
+		form_parameter(l, node, lower_name(l, cst_field(rest ? rest : node, "name")),
+			       form_none(), lower_type(l, cst_field(node, "type")));
+	parameter->kids[2] = lower_annotations(l, node);
+	return form_flagged(parameter, rest ? FORM_REST : 0);
+}
+
+static struct form *lower_function(struct lowering *l, struct cst *node)
+{
+	auto_vec forms parameters = {0};
+	struct cst *list = cst_field(node, "parameters"), *body = cst_field(node, "body");
+	if (cst_is(list, "identifier"))
+		vec_push(&parameters, lower_parameter(l, list));
+	cst_each (child, list)
+		vec_push(&parameters, lower_parameter(l, child));
+	if (cst_is(node, "lambda_expression"))
+		return form_flagged(form_function(l, node, NULL, &parameters, body),
+				    cst_is(body, "block") ? 0 : FORM_YIELDS);
+	const char *name = cst_is(node, "method_declaration") ? cst_text(l, cst_field(node, "name"))
+							      : NAME("constructor");
+	struct form *function = form_function(l, node, name, &parameters, body);
+	function->kids[2] = lower_annotations(l, node);
+	return form_flagged(function, flags_of(node));
+}
+
+static struct form *lower_class(struct lowering *l, struct cst *node)
+{
+	auto_vec forms bases = {0};
+	if (cst_is(node, "enum_declaration"))
+		vec_push(&bases, form_leaf(l, FORM_NAME, node, NAME("Enum")));
+	if (cst_field(node, "superclass"))
+		vec_push(&bases, lower_type(l, cst_nth(cst_field(node, "superclass"), 0)));
+	cst_each (type, cst_nth(cst_child(node, "super_interfaces extends_interfaces"), 0))
+		vec_push(&bases, lower_type(l, type));
+	struct cst *body = cst_field(node, "body");
+	body = cst_is(body, "enum_body") ? cst_child(body, "enum_body_declarations") : body;
+	struct form *class =
+		form_new(l, FORM_CLASS, node, form_of_list(l, FORM_BLOCK, node, &bases),
+			 lower_all(l, FORM_BLOCK, body, NULL), lower_annotations(l, node));
+	bool abstract = cst_is(node, "interface_declaration") ||
+			cst_child(cst_child(node, "modifiers"), "abstract");
+	return form_flagged(form_named(class, cst_text(l, cst_field(node, "name"))),
+			    flags_of(node) | (abstract ? FORM_INEXACT : 0));
+}
+
+static struct form *lower_declaration(struct lowering *l, struct cst *node)
+{
+	auto_vec forms list = {0};
+	cst_each (child, node)
+		if (cst_in_field(child, "declarator"))
+			vec_push(&list,
+				 form_flagged(form_declare(l, node,
+							   lower_name(l, cst_field(child, "name")),
+							   lower_field(l, child, "value"),
+							   lower_type(l, cst_field(node, "type"))),
+					      flags_of(node) & FORM_CONSTANT));
+	return list.len == 1 ? list.items[0] : form_of_list(l, FORM_BLOCK, node, &list);
+}
+
+static struct form *lower_resource(struct lowering *l, struct cst *node)
+{
+	return form_declare(l, node, lower_name(l, cst_field(node, "name")),
+			    lower_field(l, node, "value"), lower_type(l, cst_field(node, "type")));
+}
+
+static struct form *lower_call(struct lowering *l, struct cst *node)
+{
+	struct cst *object = cst_field(node, "object"), *name = cst_field(node, "name");
+	if (!object)
+		return form_call(l, node, lower_name(l, name), cst_field(node, "arguments"));
+	struct form *callee = form_field(l, node, lower(l, object), cst_text(l, name));
+	callee->end = name ? name->end : callee->end;
+	return form_call(l, node, callee, cst_field(node, "arguments"));
+}
+
+static struct form *lower_new(struct lowering *l, struct cst *node)
+{
+	struct form *call = form_flagged(form_call(l, node, lower_type(l, cst_field(node, "type")),
+						   cst_field(node, "arguments")),
+					 FORM_NEW);
+	struct cst *body = cst_child(node, "class_body");
+	if (!body)
+		return call;
+	/* An anonymous class's methods are closures over the variables around them. */
+	auto_vec forms parts = {0};
+	cst_each (member, body)
+		vec_push(&parts,
+			 form_flagged(lower(l, member),
+				      cst_is(member, "method_declaration") ? FORM_LAMBDA : 0));
+	vec_push(&parts, call);
+	return form_of_list(l, FORM_BLOCK, node, &parts);
+}
+
+static struct form *lower_other_constructor(struct lowering *l, struct cst *node)
+{
+	return form_call(
+		l, node,
+		form_field(l, node, lower_field(l, node, "constructor"), NAME("constructor")),
+		cst_field(node, "arguments"));
+}
+
+static struct form *lower_array(struct lowering *l, struct cst *node)
+{
+	struct cst *items = cst_field(node, "value");
+	return items ? lower(l, items) : form_from(l, FORM_LIST, node, NULL, 0);
+}
+
+static struct form *lower_cast(struct lowering *l, struct cst *node)
+{
+	return form_new(l, FORM_CAST, node, lower_type(l, cst_field(node, "type")),
+			lower_field(l, node, "value"));
+}
+
+static struct form *lower_character(struct lowering *l, struct cst *node)
+{
+	const char *text = cst_text(l, node);
+	size_t len = strlen(text), skip = len == 4 && strchr("\\'\"", text[2]) ? 2 : 1;
+	return form_leaf(l, FORM_TEXT, node,
+			 name_of_bytes(text + MIN_OF(skip, len), len > skip ? len - skip - 1 : 0));
+}
+
+static struct form *lower_each(struct lowering *l, struct cst *node)
+{
+	struct form *name = lower_name(l, cst_field(node, "name"));
+	struct form *typed =
+		form_declare(l, node, name, name, lower_type(l, cst_field(node, "type")));
+	return form_new(l, FORM_EACH, node, name, lower_field(l, node, "value"),
+			form_new(l, FORM_BLOCK, node, typed, lower_field(l, node, "body")));
+}
+
+static struct form *lower_switch(struct lowering *l, struct cst *node)
+{
+	auto_vec forms kids = {0};
+	vec_push(&kids, lower_field(l, node, "condition"));
+	cst_each (group, cst_field(node, "body")) {
+		auto_vec forms labels = {0}, body = {0};
+		cst_each (child, group) {
+			if (cst_is(child, "switch_label"))
+				lower_into(l, &labels, child, NULL);
+			else
+				vec_push(&body, lower(l, child));
+		}
+		struct form *clause =
+			form_new(l, FORM_CASE, group, form_of_list(l, FORM_BLOCK, group, &labels),
+				 form_of_list(l, FORM_BLOCK, group, &body));
+		vec_push(&kids,
+			 form_flagged(clause, cst_is(group, "switch_rule") ? 0 : FORM_FALLS));
+	}
+	return form_of_list(l, FORM_SWITCH, node, &kids);
+}
+
+static const struct lower_entry entries[] = {
+	{"identifier this super", .handler = lower_name},
+	{"string_literal", .handler = lower_string},
+	{"character_literal", .handler = lower_character},
+	{"decimal_integer_literal hex_integer_literal octal_integer_literal binary_integer_literal "
+	 "decimal_floating_point_literal",
+	 .handler = lower_number},
+	{"true false", .handler = lower_bool},
+	{"null_literal", .kind = FORM_NULL},
+	{"field_access", .kind = FORM_FIELD, .fields = "object field"},
+	{"method_reference", .kind = FORM_FIELD, .fields = "#0 #1"},
+	{"array_access", .kind = FORM_INDEX, .fields = "array index"},
+	{"method_invocation", .handler = lower_call},
+	{"object_creation_expression", .handler = lower_new},
+	{"explicit_constructor_invocation", .handler = lower_other_constructor},
+	{"array_creation_expression", .handler = lower_array},
+	{"array_initializer", .kind = FORM_LIST, .fields = "*"},
+	{"binary_expression", .handler = lower_binary},
+	{"unary_expression", .handler = lower_unary},
+	{"update_expression", .handler = lower_update},
+	{"cast_expression", .handler = lower_cast},
+	{"assignment_expression", .handler = lower_assign},
+	{"local_variable_declaration field_declaration constant_declaration",
+	 .handler = lower_declaration},
+	{"resource", .handler = lower_resource},
+	{"import_declaration", .handler = lower_import},
+	{"method_declaration constructor_declaration lambda_expression", .handler = lower_function},
+	{"class_declaration interface_declaration enum_declaration record_declaration",
+	 .handler = lower_class},
+	{"block constructor_body resource_specification synchronized_statement labeled_statement",
+	 .kind = FORM_BLOCK, .fields = "*"},
+	{"if_statement ternary_expression", .kind = FORM_IF,
+	 .fields = "condition consequence alternative"},
+	{"while_statement", .kind = FORM_LOOP, .fields = "condition body -"},
+	{"do_statement", .handler = lower_do},
+	{"for_statement", .handler = lower_for},
+	{"enhanced_for_statement", .handler = lower_each},
+	{"switch_expression", .handler = lower_switch},
+	{"try_statement try_with_resources_statement", .handler = lower_try},
+	{"return_statement", .kind = FORM_RETURN, .fields = "#0"},
+	{"throw_statement", .kind = FORM_THROW, .fields = "#0"},
+	{"break_statement", .kind = FORM_BREAK},
+	{"continue_statement", .kind = FORM_CONTINUE},
+	{"package_declaration module_declaration annotation_type_declaration class_literal "
+	 "instanceof_expression",
+	 .handler = lower_nothing},
+	{0},
+};
+
+const struct grammar java_grammar = {
+	.entries = entries,
+	.text_parts = "string_fragment multiline_string_fragment escape_sequence",
+};

@@ -1,1 +1,0 @@
-$(call embed,agents,model_prompts,$(call files,agents/lib/model/prompts,*.*))

@@ -1,0 +1,1 @@
+$(call embed,agents,model_prompts,$(call files,agents/model/prompts,*.*))

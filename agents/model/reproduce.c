@@ -1,0 +1,70 @@
+#include "agents/model/reproduce.h"
+
+#include "agents/model/reading.h"
+#include "base/clock.h"
+#include "base/wire/command_link.h"
+
+#define MAX_COMMAND_MS 120000
+#define KEPT_OUTPUT_BYTES (256 * KIB)
+#define ROOM_FOR_THE_OUTCOME 120
+
+void describe_commands(struct buf *out, const struct session *session)
+{
+	if (session->no_commands) {
+		buf_printf(out, "\nNo command can run here: %s.\n", session->no_commands);
+		return;
+	}
+	buf_printf(out, "\n%sThe toolchain is `%s`, and at most %d commands can run.\n",
+		   prompt("commands.md"), json_text(session->briefing, "image"),
+		   (int)json_int(session->briefing, "commands"));
+	json_each (project, json_at(session->briefing, "projects"))
+		if (json_text(project, "test"))
+			buf_printf(out, "The tests of ./%s run with: %s%s%s\n",
+				   json_text(project, "path"), json_text_or(project, "setup", ""),
+				   json_text(project, "setup") ? " && " : "",
+				   json_text(project, "test"));
+}
+
+static json_t *new_request(const struct session *session, const char *command, const char *side)
+{
+	/* Half of what is left, so that the model can still use the result. */
+	int64_t timeout_ms = MIN_OF(MAX_COMMAND_MS, clock_remaining_ms(session->deadline_ms) / 2);
+	auto_free char *script = xformat(COMMAND_PRELUDE "%s", command);
+	/* Always a new checkout: a command is evidence only if no earlier one altered the files. */
+	return json_pack("{ss sI ss sO*}", "script", script, "timeout_ms",
+			 (json_int_t)MAX_OF(timeout_ms, 1), "checkout", side, "leave_out",
+			 json_at(session->job->settings, "ignore"));
+}
+
+void run_reproduction(struct session *session, const json_t *arguments, struct buf *out)
+{
+	const char *command = json_text(arguments, "command");
+	const char *side = text_equal(json_text(arguments, "side"), "base") ? "base" : "head";
+	auto_json json_t *request = new_request(session, command, side);
+	auto_json json_t *result = NULL;
+	auto_error struct error err = {0};
+	auto_buf struct buf output = BUF_INIT(KEPT_OUTPUT_BYTES);
+	if (!session->no_commands && command_run(&result, &output, request, &err) < 0) {
+		session->no_commands = xformat("%.200s", err.message);
+		buf_printf(&session->missed, "A command of its did not run: %s. ",
+			   session->no_commands);
+	}
+	if (session->no_commands) {
+		buf_printf(out, "It did not run, and no other will: %s.", session->no_commands);
+		return;
+	}
+
+	auto_free char *text = utf8_clean(buf_text(&output), output.len);
+	const struct reproduction *run = vec_push(
+		&session->reproductions,
+		(struct reproduction){
+			.script = xstrdup(command),
+			.outcome = json_flag(result, "timed_out")
+					   ? xformat("timed out on the %s", side)
+					   : xformat("exited with %d on the %s",
+						     (int)json_int(result, "status"), side),
+			.output = xstrdup(text_end(text, out->limit - ROOM_FOR_THE_OUTCOME)),
+		});
+	buf_printf(out, "Command %zu %s.%s\n%s", session->reproductions.len, run->outcome,
+		   strlen(run->output) < strlen(text) ? " Its output ended:" : "", run->output);
+}

@@ -1,0 +1,8 @@
+/* The model's commands, which the guest's supervisor runs as it does the behavior agent's. */
+#pragma once
+#include "agents/model/session.h"
+
+/* Appends what the model needs to know about commands here, or why it has none. */
+void describe_commands(struct buf *out, const struct session *session);
+/* Appends how the command ended and the end of its output, and remembers both. */
+void run_reproduction(struct session *session, const json_t *arguments, struct buf *out);

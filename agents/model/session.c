@@ -1,0 +1,48 @@
+#include "agents/model/session.h"
+
+#include "base/clock.h"
+#include "base/embed.h"
+
+#define BYTES_PER_TOKEN 3
+
+extern const struct embedded_file model_prompts[];
+
+const char *prompt(const char *name)
+{
+	auto_free char *path = xformat("agents/model/prompts/%s", name);
+	const struct embedded_file *file = embedded_find(model_prompts, path);
+	return file ? file->data : "";
+}
+
+struct session session_start(struct job *job)
+{
+	const json_t *model = json_at(job->request, "model");
+	return (struct session){
+		.job = job,
+		.model = model,
+		.briefing = json_at(job->request, "briefing"),
+		.agent = json_text(job->request, "agent"),
+		.deadline_ms = clock_now_ms() + json_int(model, "timeout_seconds") * 1000,
+		.context_bytes = (size_t)json_int(model, "context_tokens") * BYTES_PER_TOKEN,
+		.tools = json_array(),
+		.routes = json_object(),
+		.no_commands = xstrdup(json_text(job->request, "briefing.no_commands")),
+		.missed = BUF_INIT(FINDING_MAX_MESSAGE_BYTES),
+	};
+}
+
+void session_release(struct session *session)
+{
+	json_decref(session->tools);
+	json_decref(session->routes);
+	index_free(session->index);
+	vec_each (run, &session->reproductions) {
+		free(run->script);
+		free(run->outcome);
+		free(run->output);
+	}
+	vec_release(&session->reproductions);
+	free(session->no_commands);
+	strings_release(&session->claimed);
+	buf_release(&session->missed);
+}

@@ -1,0 +1,35 @@
+/* What the tool loop and its tools share, for one job. */
+#pragma once
+#include "agents/code/index.h"
+
+/* A command that really ran. Owns its strings. */
+struct reproduction {
+	char *script, *outcome, *output;
+};
+
+struct session {
+	struct job *job;
+	const json_t *model;    /* the job's "model": where it is, and its limits */
+	const json_t *briefing; /* the job's "briefing", as server/review/run/consult.h describes */
+	const char *agent;
+	int64_t deadline_ms;
+	size_t context_bytes;
+	json_t *tools;  /* those on offer */
+	json_t *routes; /* from an MCP tool's name to its server */
+
+	struct index *index; /* opened by the first look-up */
+	VEC(struct reproduction) reproductions;
+	char *no_commands; /* why none can run, or NULL */
+
+	strings claimed; /* "PATH:LINE" */
+	size_t reported, turned_away, tool_calls;
+	struct buf missed; /* sentences for the summary */
+};
+
+/* Borrows the job. */
+struct session session_start(struct job *job);
+void session_release(struct session *session);
+#define auto_session __attribute__((cleanup(session_release)))
+
+/* A file of prompts/; "" when there is none. */
+const char *prompt(const char *name);

@@ -1,0 +1,161 @@
+/* Drives a lowering: copies the tree in one pass, then follows the language's table. */
+#include "agents/syntax/lower/lower.h"
+
+#include "agents/job/words.h"
+
+#define MAX_DEPTH 600
+
+static const struct grammar *const grammars[FAMILY_COUNT] = {
+	[FAMILY_PYTHON] = &python_grammar, [FAMILY_JAVASCRIPT] = &javascript_grammar,
+	[FAMILY_GO] = &go_grammar,         [FAMILY_JAVA] = &java_grammar,
+	[FAMILY_C] = &c_grammar,           [FAMILY_RUST] = &rust_grammar,
+	[FAMILY_RUBY] = &ruby_grammar,     [FAMILY_PHP] = &php_grammar,
+};
+
+static struct cst *copy_node(struct arena *arena, const TSTreeCursor *cursor, struct cst *parent)
+{
+	TSNode node = ts_tree_cursor_current_node(cursor);
+	struct cst *copy = arena_alloc(arena, sizeof(*copy));
+	*copy = (struct cst){
+		.type = ts_node_type(node),
+		.field = ts_tree_cursor_current_field_name(cursor),
+		.parent = parent,
+		.start = ts_node_start_byte(node),
+		.end = ts_node_end_byte(node),
+		.line = node_line(node),
+		.end_line = node_end_line(node),
+		.symbol = ts_node_symbol(node),
+		.named = ts_node_is_named(node),
+	};
+	if (copy->named && ts_node_is_extra(node) && strstr(copy->type, "comment"))
+		copy->named = false;
+	return copy;
+}
+
+/* tree-sitter finds a child by position or field in linear time, and a parent from the root. */
+static struct cst *copy_tree(struct arena *arena, TSNode root)
+{
+	TSTreeCursor cursor = ts_tree_cursor_new(root);
+	struct cst *top = copy_node(arena, &cursor, NULL);
+	for (struct cst *at = top; at;) {
+		if (ts_tree_cursor_goto_first_child(&cursor)) {
+			at->first = copy_node(arena, &cursor, at);
+			at = at->first;
+			continue;
+		}
+		while (at && !ts_tree_cursor_goto_next_sibling(&cursor))
+			at = ts_tree_cursor_goto_parent(&cursor) ? at->parent : NULL;
+		if (at) {
+			at->next = copy_node(arena, &cursor, at->parent);
+			at = at->next;
+		}
+	}
+	ts_tree_cursor_delete(&cursor);
+	return top;
+}
+
+static const struct lower_entry *entry_for(struct lowering *l, const struct cst *node)
+{
+	static const struct lower_entry broken = {.kind = FORM_BLOCK, .fields = "*"};
+	if (node->symbol >= l->entry_count)
+		return &broken;
+	const struct lower_entry **entry = &l->entries[node->symbol];
+	if (!*entry)
+		for (*entry = l->grammar->entries;
+		     (*entry)->types && !cst_is(node, (*entry)->types);)
+			++*entry;
+	return *entry;
+}
+
+static struct cst *pick(struct cst *node, const char *word, size_t len)
+{
+	if (*word == '#')
+		return cst_nth(node, (unsigned)(word[1] - '0'));
+	for (struct cst *child = node->first; child; child = child->next)
+		if (child->named && child->field && words_contain_n(child->field, word, len))
+			return child;
+	return NULL;
+}
+
+static struct form *lower_by_entry(struct lowering *l, struct cst *node,
+				   const struct lower_entry *entry)
+{
+	auto_vec forms kids = {0};
+	const char *cursor = entry->fields ? entry->fields : "", *word = NULL;
+	for (size_t len; (len = words_next(&cursor, &word));) {
+		if (*word == '*')
+			lower_into(l, &kids, node, NULL);
+		else
+			vec_push(&kids, lower(l, pick(node, word, len)));
+	}
+	if (entry->kind != FORM_FIELD)
+		return form_of_list(l, entry->kind, node, &kids);
+	if (kids.len != 2 || (kids.items[1]->kind != FORM_NAME && kids.items[1]->kind != FORM_TEXT))
+		return form_of_list(l, FORM_MIX, node, &kids);
+	return form_field(l, node, kids.items[0], kids.items[1]->name);
+}
+
+static struct form *lower_unlisted(struct lowering *l, struct cst *node)
+{
+	if (!cst_nth(node, 1))
+		return lower(l, cst_nth(node, 0));
+	return lower_all(l, FORM_MIX, node, NULL);
+}
+
+struct form *lower(struct lowering *l, struct cst *node)
+{
+	if (!node || !node->named)
+		return form_none();
+	if (l->depth >= MAX_DEPTH) {
+		l->cut = true;
+		return form_none();
+	}
+	const struct lower_entry *entry = entry_for(l, node);
+	l->depth++;
+	struct form *form = entry->handler                  ? entry->handler(l, node)
+			    : entry->types || entry->fields ? lower_by_entry(l, node, entry)
+							    : lower_unlisted(l, node);
+	l->depth--;
+	return form;
+}
+
+struct form *lower_field(struct lowering *l, struct cst *node, const char *field)
+{
+	return lower(l, node ? pick(node, field, strlen(field)) : NULL);
+}
+
+void lower_into(struct lowering *l, forms *list, struct cst *node, const char *field)
+{
+	cst_each (child, node)
+		if (!field || cst_in_field(child, field))
+			vec_push(list, lower(l, child));
+}
+
+struct form *lower_all(struct lowering *l, enum form_kind kind, struct cst *node, const char *field)
+{
+	auto_vec forms kids = {0};
+	lower_into(l, &kids, node, field);
+	return form_of_list(l, kind, node, &kids);
+}
+
+struct form *form_lower(struct arena *arena, const struct syntax *syntax, bool *cut)
+{
+	static const struct lower_entry **entries[LANGUAGE_COUNT];
+	const struct language *language = syntax->language;
+	struct lowering l = {
+		.arena = arena,
+		.text = syntax->text,
+		.grammar = grammars[language->family],
+		.entry_count = ts_language_symbol_count(language->grammar()),
+	};
+	if (!l.grammar)
+		return form_none();
+	if (!entries[language->id])
+		entries[language->id] = xcalloc(l.entry_count, sizeof(void *));
+	l.entries = entries[language->id];
+
+	auto_arena struct arena scratch = {0};
+	struct form *root = lower_all(&l, FORM_BLOCK, copy_tree(&scratch, syntax->root), NULL);
+	*cut = l.cut;
+	return root;
+}

@@ -1,0 +1,142 @@
+#include "agents/syntax/syntax.h"
+
+#include <time.h>
+
+#include "base/alloc.h"
+
+/* The parser reports progress every hundred steps. Real code takes under two steps a byte; error
+ * recovery can take far longer for each step, which only a clock catches. */
+#define STEPS_PER_REPORT 100
+#define STEPS_PER_BYTE 20
+#define STEPS_AT_LEAST 200000
+#define MAX_CPU_SECONDS 45
+#define REPORTS_PER_CLOCK_CHECK 64
+
+static struct syntax_totals totals;
+
+struct budget {
+	uint64_t reports, max_reports;
+	time_t deadline;
+};
+
+static time_t cpu_seconds(void)
+{
+	struct timespec now = {0};
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec;
+}
+
+static bool budget_is_spent(TSParseState *state)
+{
+	struct budget *budget = state->payload;
+	if (++budget->reports > budget->max_reports)
+		return true;
+	if (budget->reports % REPORTS_PER_CLOCK_CHECK)
+		return false;
+	if (!budget->deadline)
+		budget->deadline = cpu_seconds() + MAX_CPU_SECONDS;
+	return cpu_seconds() > budget->deadline;
+}
+
+static const char *read_source(void *payload, uint32_t offset, TSPoint point, uint32_t *size)
+{
+	(void)point;
+	const struct syntax *syntax = payload;
+	*size = offset < syntax->len ? (uint32_t)syntax->len - offset : 0;
+	return *size ? syntax->text + offset : "";
+}
+
+static TSTree *parse_within_budget(struct syntax *syntax)
+{
+	struct budget budget = {.max_reports = (STEPS_AT_LEAST + STEPS_PER_BYTE * syntax->len) /
+					       STEPS_PER_REPORT};
+	TSInput input = {.payload = syntax, .read = read_source, .encoding = TSInputEncodingUTF8};
+	TSParseOptions options = {.payload = &budget, .progress_callback = budget_is_spent};
+
+	TSParser *parser = ts_parser_new();
+	ts_parser_set_language(parser, syntax->language->grammar());
+	TSTree *tree = ts_parser_parse_with_options(parser, NULL, input, options);
+	ts_parser_delete(parser);
+	return tree;
+}
+
+/* Enters only subtrees with enough nodes to pass the limit, so ordinary files cost little. */
+static bool is_too_deep(TSNode node, uint32_t depth)
+{
+	if (depth > SYNTAX_MAX_DEPTH)
+		return true;
+	if (depth + ts_node_descendant_count(node) <= SYNTAX_MAX_DEPTH)
+		return false;
+	node_each (child, node)
+		if (is_too_deep(child.node, depth + 1))
+			return true;
+	return false;
+}
+
+/* The bytes of tokens that belong to no construct. */
+static size_t count_loose_bytes(TSNode node)
+{
+	if (!ts_node_has_error(node))
+		return 0;
+	bool lost = ts_node_is_error(node);
+	size_t loose = 0;
+	TSTreeCursor cursor = ts_tree_cursor_new(node);
+	bool more = ts_tree_cursor_goto_first_child(&cursor);
+	if (!more && lost)
+		loose = node_len(node);
+	for (; more; more = ts_tree_cursor_goto_next_sibling(&cursor)) {
+		TSNode child = ts_tree_cursor_current_node(&cursor);
+		if (lost && ts_node_child_count(child) == 0 && !node_is_comment(child))
+			loose += node_len(child);
+		else
+			loose += count_loose_bytes(child);
+	}
+	ts_tree_cursor_delete(&cursor);
+	return loose;
+}
+
+static bool is_mostly_lost(const struct syntax *syntax)
+{
+	/* Headers that are all macros are ordinary C, and hold nothing that could be missed. */
+	size_t tolerated = syntax->language->family == FAMILY_C ? 2 * KIB : 0;
+	size_t loose = count_loose_bytes(syntax->root);
+	return loose > tolerated && loose * 5 > syntax->len * 2;
+}
+
+int syntax_parse(struct syntax **out, const struct language *language, const char *text, size_t len,
+		 struct error *err)
+{
+	if (len > SYNTAX_MAX_BYTES)
+		return error_set(err, ERR_LIMIT, "larger than the %zu MiB that are parsed",
+				 SYNTAX_MAX_BYTES / MIB);
+
+	auto_syntax struct syntax *syntax = xcalloc(1, sizeof(*syntax));
+	*syntax = (struct syntax){.language = language, .text = text, .len = len};
+	totals.files++;
+	totals.bytes += len;
+	syntax->tree = parse_within_budget(syntax);
+	if (!syntax->tree)
+		return error_set(err, ERR_LIMIT, "takes too long to parse as %s", language->name);
+	syntax->root = ts_tree_root_node(syntax->tree);
+	if (is_too_deep(syntax->root, 1))
+		return error_set(err, ERR_LIMIT, "nested more than %d levels deep",
+				 SYNTAX_MAX_DEPTH);
+	if (is_mostly_lost(syntax))
+		return error_set(err, ERR_INPUT, "does not parse as %s", language->name);
+
+	*out = STEAL(syntax);
+	return 0;
+}
+
+void syntax_free(struct syntax *syntax)
+{
+	if (!syntax)
+		return;
+	ts_tree_delete(syntax->tree);
+	free(syntax);
+}
+
+struct syntax_totals syntax_totals(void)
+{
+	return totals;
+}
