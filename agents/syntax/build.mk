@@ -1,0 +1,2 @@
+PACKAGES += libexpat1-dev
+AGENT_LIBS += -lexpat
