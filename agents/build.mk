@@ -6,15 +6,16 @@ PACKAGES += $(if $(shell command -v npm),,npm)
 GRAMMAR_DIR := $(DEPS)/grammars-$(shell sha256sum agents/package-lock.json | cut -c1-12)
 GRAMMAR_SOURCES := $(GRAMMAR_DIR)/npm/node_modules
 TREE_SITTER := $(GRAMMAR_SOURCES)/tree-sitter/vendor/tree-sitter/lib
-GRAMMARS := python javascript typescript tsx go java c cpp rust ruby php
-GRAMMARS_WITH_SCANNERS := $(filter-out go java c,$(GRAMMARS))
+LANGUAGES := $(patsubst agents/lang/%/language.c,%,$(sort $(wildcard agents/lang/*/language.c)))
+GRAMMARS := $(LANGUAGES)
 GRAMMAR_OBJECTS := $(GRAMMAR_DIR)/runtime.o $(GRAMMARS:%=$(GRAMMAR_DIR)/%.parser.o) \
-	$(GRAMMARS_WITH_SCANNERS:%=$(GRAMMAR_DIR)/%.scanner.o)
+	$(GRAMMARS:%=$(GRAMMAR_DIR)/%.scanner.o)
 
-grammar_folder_typescript := typescript/typescript
-grammar_folder_tsx := typescript/tsx
-grammar_folder_php := php/php
-grammar_source = $(GRAMMAR_SOURCES)/tree-sitter-$(or $(grammar_folder_$(1)),$(1))/src
+# A package with several grammars has a folder for each.
+grammar_source = $(firstword $(shell ls -d $(GRAMMAR_SOURCES)/tree-sitter-*/$(1)/src 2>/dev/null) \
+	$(GRAMMAR_SOURCES)/tree-sitter-$(1)/src)
+# Not every grammar has a scanner.
+scanner_source = $(or $(shell ls $(call grammar_source,$(1))/scanner.c 2>/dev/null),-xc /dev/null)
 compile_grammar = @echo "  CC   tree-sitter $(basename $(@F))"; \
 	$(CC) -w -DNDEBUG $(HARDENING) $(FORTIFY) $(1) -c -o $@.$$$$ && mv $@.$$$$ $@
 
@@ -32,7 +33,7 @@ $(GRAMMAR_DIR)/%.parser.o: | $(GRAMMAR_DIR)/npm
 	$(call compile_grammar,-O1 -I$(call grammar_source,$*) $(call grammar_source,$*)/parser.c)
 
 $(GRAMMAR_DIR)/%.scanner.o: | $(GRAMMAR_DIR)/npm
-	$(call compile_grammar,-O2 -I$(call grammar_source,$*) $(call grammar_source,$*)/scanner.c)
+	$(call compile_grammar,-O2 -I$(call grammar_source,$*) $(call scanner_source,$*))
 
 INCLUDES += -isystem $(TREE_SITTER)/include
 LINT_NEEDS += $(GRAMMAR_DIR)/npm
@@ -41,10 +42,14 @@ AGENT_SOURCES := $(filter-out agents/main.c,$(call files,agents,*.c))
 AGENT_TEST_SOURCES := $(wildcard tests/unit/agents/*.c)
 AGENT_LIBS := $(GRAMMAR_OBJECTS) -ljansson -lyaml -lpcre2-8 -lxxhash -lzstd -lm
 AGENT_NAMES := $(patsubst agents/%/agent.c,AGENT(%),$(sort $(wildcard agents/*/agent.c)))
+ECOSYSTEMS := $(patsubst agents/ecosystem/%/,%,$(sort $(dir $(wildcard agents/ecosystem/*/*.c))))
+LANGUAGE_NAMES := $(shell echo $(LANGUAGES) | sed -E 's/\w+/LANGUAGE(&,\U&)/g')
+DESCRIPTOR_LISTS := $(call remember,$(BUILD)/generated/languages.inc,$(LANGUAGE_NAMES)) \
+	$(call remember,$(BUILD)/generated/ecosystems.inc,$(patsubst %,ECOSYSTEM(%),$(ECOSYSTEMS)))
 $(call library,agents,$(AGENT_SOURCES))
 $(call objects,agents/main.c): $(call remember,$(BUILD)/generated/agents.inc,$(AGENT_NAMES))
 $(call objects,agents/main.c $(AGENT_SOURCES)) \
-$(call asan_objects,$(AGENT_SOURCES) $(AGENT_TEST_SOURCES)): | $(GRAMMAR_DIR)/npm
+$(call asan_objects,$(AGENT_SOURCES) $(AGENT_TEST_SOURCES)): | $(GRAMMAR_DIR)/npm $(DESCRIPTOR_LISTS)
 
 ALL += $(BUILD)/guest/agent
 $(BUILD)/guest/agent: $(call objects,agents/main.c) $(LIB)/agents.a $(LIB)/base.a $(GRAMMAR_OBJECTS)

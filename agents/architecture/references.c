@@ -218,7 +218,8 @@ static void find_top_level(const struct referent *referent, struct source *file,
 		bool is_used = token_is_member(token) || token_is(token + 1, "(") ||
 			       token_is(token - 1, "new") ||
 			       (token_is_any(token + 1, ". :: {") && *token->text <= 'Z');
-		if (is_used && !token_is(token + 1, "=") && !token_defines(family, token) &&
+		if (is_used && !token_is(token + 1, "=") &&
+		    !token_defines(source_language(file), token) &&
 		    !(family == FAMILY_C && token_is_prototype(token)))
 			vec_push(out, (struct reference){file, token, token->line});
 	}
@@ -278,7 +279,7 @@ bool file_may_define(struct source *file, const char *name, bool as_member)
 				   (family == FAMILY_GO &&
 				    (token_is(token + 1, "func") || token[1].kind == TOKEN_NAME) &&
 				    !token[1].starts_line);
-		if (token_defines(family, token) || is_symbol || is_variable)
+		if (token_defines(source_language(file), token) || is_symbol || is_variable)
 			return true;
 	}
 	return false;

@@ -268,7 +268,7 @@ static void search_file(struct source *source, const char *text, void *context)
 	if (source_traits(source, text) & TRAITS_FOREIGN)
 		return;
 	enum family family = source_language(source)->family;
-	lex(&search->tokens, family, text, source_size(source));
+	lex(&search->tokens, source_language(source), text, source_size(source));
 	/* Later checks see the traits that reading a file gave it. So the cache only stands for
 	 * files that get none, which for a changed one depends on more than its content. */
 	if (!source_change(source))

@@ -66,7 +66,7 @@ static void note_removed_lines(struct search *search, struct source *old)
 		if (token->kind != TOKEN_NAME || token->len < 2 ||
 		    !change_removes(change, token->line, token->line))
 			continue;
-		if (token_defines(family, token) ||
+		if (token_defines(source_language(old), token) ||
 		    (family == FAMILY_C && token_is_prototype(token))) {
 			map_insert(&search->old_names, token->text, token->len);
 			continue;
@@ -99,7 +99,7 @@ static void note_added_lines(struct search *search, struct source *file)
 				? map_find(&search->losses, token->text, token->len)
 				: NULL;
 		if (entry && change_adds(change, token->line, token->line) &&
-		    !token_defines(source_language(file)->family, token) &&
+		    !token_defines(source_language(file), token) &&
 		    !source_token_is_import(file, token))
 			((struct loss *)entry->value)->drop--;
 	}
@@ -139,7 +139,7 @@ static struct source *lonely_definer(const char *name, const sources *mentioners
 		tokens_each (token, source_tokens(*file)) {
 			if (!token_is(token, name))
 				continue;
-			defines |= token_defines(source_language(*file)->family, token) ||
+			defines |= token_defines(source_language(*file), token) ||
 				   (token_is(token + 1, "=") && token_is(token - 2, "exports"));
 			uses |= !token_is_prototype(token) && !source_token_is_import(*file, token);
 		}

@@ -161,7 +161,7 @@ static bool code_uses(struct source *file, const char *text, const struct suspec
 	if (family != FAMILY_RUBY && !count_name(text, name))
 		return false;
 	auto_tokens struct tokens tokens = {0};
-	lex(&tokens, source_language(file)->family, text, source_size(file));
+	lex(&tokens, source_language(file), text, source_size(file));
 	tokens_each (token, &tokens) {
 		auto_free char *string =
 			token->kind == TOKEN_STRING ? xmemdup(token->text, token->len) : NULL;

@@ -3,13 +3,6 @@
 #define MAX_PATH_TOKENS 128
 #define MAX_MODULE_BYTES 1024
 
-const struct ecosystem *const ecosystems[FAMILY_COUNT] = {
-	[FAMILY_PYTHON] = &ecosystem_python, [FAMILY_JAVASCRIPT] = &ecosystem_javascript,
-	[FAMILY_GO] = &ecosystem_go,         [FAMILY_JAVA] = &ecosystem_java,
-	[FAMILY_C] = &ecosystem_c,           [FAMILY_RUST] = &ecosystem_rust,
-	[FAMILY_RUBY] = &ecosystem_ruby,     [FAMILY_PHP] = &ecosystem_php,
-};
-
 struct imports *source_imports_in(struct source *source, const char *text)
 {
 	if (source->imports)
@@ -19,12 +12,12 @@ struct imports *source_imports_in(struct source *source, const char *text)
 	struct import_reader reader = {
 		.index = index, .text = source->text, .tokens = &source->tokens};
 	if (language && !source->tokens.first) {
-		lex(&index->scratch, language->family, text, source_size(source));
+		lex(&index->scratch, language, text, source_size(source));
 		reader = (struct import_reader){
 			.index = index, .text = text, .tokens = &index->scratch};
 	}
 	if (language)
-		ecosystems[language->family]->read_imports(&reader);
+		ecosystem_of(language->family)->read_imports(&reader);
 	index_adopt(index, &reader.found);
 	source->imports = arena_alloc(&index->arena, sizeof(*source->imports));
 	*source->imports = reader.found;
@@ -47,7 +40,7 @@ struct destination import_resolve(struct view *view, enum family family, const c
 				  const struct import *import)
 {
 	struct resolver resolver = {view->index, view, path, path_up(view->index, path), import};
-	return ecosystems[family]->resolve(&resolver);
+	return ecosystem_of(family)->resolve(&resolver);
 }
 
 const struct destination *import_destination(struct source *importer, struct import *import)
@@ -65,7 +58,7 @@ struct source *import_target(struct source *importer, struct import *import)
 
 const char *import_spelling(struct source *importer, const struct import *import)
 {
-	const char *separator = ecosystems[source_language(importer)->family]->separator;
+	const char *separator = ecosystem_of(source_language(importer)->family)->separator;
 	if (!import->name || !separator)
 		return import->module;
 	if (!*import->module || text_ends_with(import->module, separator))

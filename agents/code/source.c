@@ -53,7 +53,7 @@ const struct tokens *source_tokens(struct source *source)
 	source = holder_of(source);
 	const struct language *language = source_language(source);
 	if (!source->tokens.first && language) {
-		lex(&source->tokens, language->family, source_text(source), source_size(source));
+		lex(&source->tokens, language, source_text(source), source_size(source));
 		tokens_shrink(&source->tokens);
 	}
 	return &source->tokens;
@@ -115,7 +115,7 @@ static json_t *parse_lenient_json(const char *text, size_t len)
 {
 	auto_tokens struct tokens tokens = {0};
 	auto_buf struct buf strict = BUF_INIT(len + 1);
-	lex(&tokens, FAMILY_JAVASCRIPT, text, len);
+	lex(&tokens, &language_javascript, text, len);
 	tokens_each (token, &tokens)
 		if (!token_is(token, ",") || token_nesting(token + 1) >= 0)
 			buf_add(&strict, token->text, token->len);

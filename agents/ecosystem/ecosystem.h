@@ -1,5 +1,5 @@
-/* What differs between the families of languages in reading and resolving imports. Each is in
- * ecosystem/. */
+/* The descriptor of an ecosystem: how the languages of one family find modules and declare
+ * packages. Each agents/ecosystem/NAME/NAME.c defines `ecosystem_NAME`. */
 #pragma once
 #include "agents/code/imports.h"
 #include "agents/ecosystem/packages.h"
@@ -19,16 +19,20 @@ struct resolver {
 };
 
 struct ecosystem {
-	const char *separator; /* between a module and a name in it */
-	const char *manifests; /* file names, separated by spaces */
+	enum family family;
+
+	const char *separator; /* between a module and a name in it, or NULL */
 	void (*read_imports)(struct import_reader *reader);
 	struct destination (*resolve)(const struct resolver *resolver);
+
+	const char *manifests;                       /* file names, separated by spaces */
+	bool (*is_other_manifest)(const char *path); /* optional: for those with no fixed name */
 	void (*read_manifest)(struct package *package);
+	/* See requirement_supplies. Without it, the names must be equal. */
+	bool (*supplies)(const char *requirement, const char *imported);
 };
 
-extern const struct ecosystem ecosystem_python, ecosystem_javascript, ecosystem_go, ecosystem_java,
-	ecosystem_c, ecosystem_rust, ecosystem_ruby, ecosystem_php;
-extern const struct ecosystem *const ecosystems[FAMILY_COUNT];
+const struct ecosystem *ecosystem_of(enum family family);
 
 /* Adds a copy of `import`, named at the token `at`. */
 void reader_add(struct import_reader *reader, struct import import, const struct token *at);
@@ -61,3 +65,10 @@ struct destination destination_outside(enum destination_kind kind, const char *p
 /* Among the files whose path ends in `suffix`, the one nearest to the importer; NULL on a tie. */
 struct source *resolver_nearest(const struct resolver *resolver, const char *suffix,
 				bool (*accepts)(const struct resolver *resolver, const char *root));
+
+/* In lower case, with letters and digits only. The caller frees it. */
+char *package_name_squeeze(const char *name);
+/* PyYAML holds yaml, and python-dateutil holds dateutil. */
+bool package_names_overlap(const char *requirement, const char *imported);
+/* "group:artifact" and "vendor/package" only hint at the namespace that they hold. */
+bool package_shares_a_word(const char *requirement, const char *imported);

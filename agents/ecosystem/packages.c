@@ -7,12 +7,9 @@
 
 static bool is_manifest(enum family family, const char *path)
 {
-	const char *name = path_name(path);
-	if (family == FAMILY_PYTHON && text_ends_with(name, ".txt"))
-		return strstr(name, "requirements") || path_folder_among(path, "requirements");
-	if (family == FAMILY_RUBY && text_ends_with(name, ".gemspec"))
-		return true;
-	return words_contain(ecosystems[family]->manifests, name);
+	const struct ecosystem *ecosystem = ecosystem_of(family);
+	return words_contain(ecosystem->manifests, path_name(path)) ||
+	       (ecosystem->is_other_manifest && ecosystem->is_other_manifest(path));
 }
 
 const struct packages *view_packages(struct view *view, enum family family)
@@ -30,7 +27,7 @@ const struct packages *view_packages(struct view *view, enum family family)
 					  .manifest = source,
 					  .family = family,
 					  .folder = source_folder(source)};
-		ecosystems[family]->read_manifest(&package);
+		ecosystem_of(family)->read_manifest(&package);
 		index_adopt(index, &package.requirements);
 		vec_push(packages, package);
 	}
@@ -146,7 +143,8 @@ void toml_read(struct package *package,
 {
 	/* TOML's comments and strings are Python's. */
 	auto_tokens struct tokens tokens = {0};
-	lex(&tokens, FAMILY_PYTHON, source_text(package->manifest), source_size(package->manifest));
+	lex(&tokens, &language_python, source_text(package->manifest),
+	    source_size(package->manifest));
 	struct toml_entry entry = {.table = ""};
 	for (const struct token *line = tokens.first; line < tokens.end; line = entry.value_end) {
 		const struct token *token = line;

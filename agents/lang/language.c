@@ -7,55 +7,9 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-#define SNIFF_BYTES (32 * KIB)
-
-const struct TSLanguage *tree_sitter_python(void);
-const struct TSLanguage *tree_sitter_javascript(void);
-const struct TSLanguage *tree_sitter_typescript(void);
-const struct TSLanguage *tree_sitter_tsx(void);
-const struct TSLanguage *tree_sitter_go(void);
-const struct TSLanguage *tree_sitter_java(void);
-const struct TSLanguage *tree_sitter_c(void);
-const struct TSLanguage *tree_sitter_cpp(void);
-const struct TSLanguage *tree_sitter_rust(void);
-const struct TSLanguage *tree_sitter_ruby(void);
-const struct TSLanguage *tree_sitter_php(void);
-
-#define JAVASCRIPT_SCOPES                                                                         \
-	"function_declaration generator_function_declaration function_expression arrow_function " \
-	"method_definition class_declaration abstract_class_declaration internal_module"
-
-const struct language languages[LANGUAGE_COUNT] = {
-	{LANGUAGE_PYTHON, FAMILY_PYTHON, "python", tree_sitter_python,
-	 .extensions = "py pyi pyw wsgi", .interpreters = "python pypy",
-	 .scopes = "function_definition class_definition"},
-	{LANGUAGE_JAVASCRIPT, FAMILY_JAVASCRIPT, "javascript", tree_sitter_javascript,
-	 .extensions = "js mjs cjs jsx", .interpreters = "node nodejs",
-	 .scopes = JAVASCRIPT_SCOPES},
-	{LANGUAGE_TYPESCRIPT, FAMILY_JAVASCRIPT, "typescript", tree_sitter_typescript,
-	 .extensions = "ts mts cts", .interpreters = "ts-node tsx deno bun",
-	 .scopes = JAVASCRIPT_SCOPES},
-	{LANGUAGE_TSX, FAMILY_JAVASCRIPT, "tsx", tree_sitter_tsx, .extensions = "tsx",
-	 .scopes = JAVASCRIPT_SCOPES},
-	{LANGUAGE_GO, FAMILY_GO, "go", tree_sitter_go, .extensions = "go",
-	 .scopes = "function_declaration method_declaration type_spec"},
-	{LANGUAGE_JAVA, FAMILY_JAVA, "java", tree_sitter_java, .extensions = "java",
-	 .scopes = "class_declaration interface_declaration enum_declaration record_declaration "
-		   "method_declaration constructor_declaration"},
-	{LANGUAGE_C, FAMILY_C, "c", tree_sitter_c, .extensions = "c h",
-	 .scopes = "function_definition"},
-	{LANGUAGE_CPP, FAMILY_C, "cpp", tree_sitter_cpp,
-	 .extensions = "cc cpp cxx c++ hh hpp hxx h++ ipp tpp inl",
-	 .scopes = "function_definition class_specifier struct_specifier namespace_definition"},
-	{LANGUAGE_RUST, FAMILY_RUST, "rust", tree_sitter_rust, .extensions = "rs",
-	 .scopes = "function_item impl_item trait_item mod_item"},
-	{LANGUAGE_RUBY, FAMILY_RUBY, "ruby", tree_sitter_ruby, .extensions = "rb rake gemspec ru",
-	 .file_names = "Rakefile Gemfile Guardfile Capfile Vagrantfile",
-	 .interpreters = "ruby jruby", .scopes = "method singleton_method class module"},
-	{LANGUAGE_PHP, FAMILY_PHP, "php", tree_sitter_php, .extensions = "php phtml php5 php7",
-	 .interpreters = "php",
-	 .scopes = "function_definition method_declaration class_declaration trait_declaration "
-		   "interface_declaration enum_declaration"},
+#define LANGUAGE(name, NAME) &language_##name,
+const struct language *const languages[LANGUAGE_COUNT] = {
+#include "languages.inc"
 };
 
 static const struct {
@@ -127,21 +81,11 @@ static size_t interpreter_of(const char *text, size_t len, const char **name)
 	return 0;
 }
 
-static bool looks_like_cpp(const char *text, size_t len)
-{
-	static const char *const marks[] = {"\nnamespace ", "\ntemplate <", "\ntemplate<",
-					    "\nclass ",     "public:\n",    "std::"};
-	for (size_t i = 0; i < COUNT_OF(marks); i++)
-		if (memmem(text, MIN_OF(len, SNIFF_BYTES), marks[i], strlen(marks[i])))
-			return true;
-	return false;
-}
-
 const struct language *language_named(const char *name)
 {
 	for (size_t i = 0; i < LANGUAGE_COUNT; i++)
-		if (text_equal(languages[i].name, name))
-			return &languages[i];
+		if (text_equal(languages[i]->name, name))
+			return languages[i];
 	return NULL;
 }
 
@@ -155,29 +99,24 @@ const struct language *language_of_path(const char *path)
 	for (size_t i = 0; *extension && len > 1 && i < len; i++)
 		word[i] = (char)tolower((unsigned char)word[i]);
 	for (size_t i = 0; i < LANGUAGE_COUNT; i++)
-		if (words_contain_n(*extension ? languages[i].extensions : languages[i].file_names,
+		if (words_contain_n(*extension ? languages[i]->extensions
+					       : languages[i]->file_names,
 				    word, len))
-			return &languages[i];
+			return languages[i];
 	return NULL;
 }
 
 const struct language *language_detect(const char *path, const char *text, size_t len)
 {
 	const struct language *language = language_of_path(path);
-	if (language && text_ends_with(path, ".h") && looks_like_cpp(text, len))
-		return &languages[LANGUAGE_CPP];
-	/* Qt keeps translations, which are XML, in ".ts" files. */
-	if (language && language->id == LANGUAGE_TYPESCRIPT && len > 5 &&
-	    memcmp(text, "<?xml", 5) == 0)
-		return NULL;
 	if (language)
-		return language;
+		return language->refine ? language->refine(path, text, len) : language;
 
 	const char *interpreter = NULL;
 	size_t size = interpreter_of(text, len, &interpreter);
 	for (size_t i = 0; size && i < LANGUAGE_COUNT; i++)
-		if (words_contain_n(languages[i].interpreters, interpreter, size))
-			return &languages[i];
+		if (words_contain_n(languages[i]->interpreters, interpreter, size))
+			return languages[i];
 	return NULL;
 }
 

@@ -26,12 +26,12 @@ static inline uint32_t hash_byte(uint32_t hash, char byte)
 	return hash * 33 + (unsigned char)byte;
 }
 
-static const struct keyword *keywords_of(enum family family)
+static const struct keyword *keywords_of(const struct language *language)
 {
-	static struct keyword tables[FAMILY_COUNT][KEYWORD_SLOTS];
-	static bool built[FAMILY_COUNT];
-	struct keyword *table = tables[family];
-	const char *cursor = built[family] ? NULL : lexicons[family].keywords, *word = NULL;
+	static struct keyword tables[LANGUAGE_COUNT][KEYWORD_SLOTS];
+	static bool built[LANGUAGE_COUNT];
+	struct keyword *table = tables[language->id];
+	const char *cursor = built[language->id] ? NULL : language->lexicon->keywords, *word = NULL;
 	for (size_t len; (len = words_next(&cursor, &word));) {
 		uint32_t hash = 0;
 		for (size_t i = 0; i < len; i++)
@@ -41,7 +41,7 @@ static const struct keyword *keywords_of(enum family family)
 			slot = (slot + 1) % KEYWORD_SLOTS;
 		table[slot] = (struct keyword){word, (uint32_t)len, hash};
 	}
-	built[family] = true;
+	built[language->id] = true;
 	return table;
 }
 
@@ -67,12 +67,20 @@ static inline struct token *add(struct lexer *lexer, enum token_kind kind, const
 	return token;
 }
 
+static bool has_prefix_among(const char *string, const char *letters)
+{
+	for (; isalpha((unsigned char)*string); string++)
+		if (strchr(letters, *string))
+			return true;
+	return false;
+}
+
 static const char *add_string(struct lexer *lexer, const char *start, const char *end)
 {
 	const struct lexicon *lexicon = lexer->scanner.lexicon;
 	struct token *token = add(lexer, TOKEN_STRING, start, end, 0);
-	if (lexer->scanner.family == FAMILY_PYTHON)
-		token->interpolates = isalpha((unsigned char)start[strcspn(start, "fFt'\"")]);
+	if (lexicon->interpolating_prefixes)
+		token->interpolates = has_prefix_among(start, lexicon->interpolating_prefixes);
 	else if (lexicon->interpolation && *start != '\'')
 		token->interpolates = memmem(start, token->len, lexicon->interpolation, 2);
 	lexer->line += line_of(start, end) - 1;
@@ -121,7 +129,7 @@ static inline const char *lex_word(struct lexer *lexer, const char *start)
 static const char *lex_number(struct lexer *lexer, const char *start)
 {
 	const char *at = start;
-	bool has_separators = lexer->scanner.family == FAMILY_C;
+	bool has_separators = lexer->scanner.lexicon->digit_separators;
 	while (is_word_byte(*at) ||
 	       ((*at == '.' || (*at == '\'' && has_separators)) && isdigit((unsigned char)at[1])))
 		at++;
@@ -130,7 +138,7 @@ static const char *lex_number(struct lexer *lexer, const char *start)
 }
 
 /* Angle brackets stay single, since they also enclose type arguments. */
-static size_t operator_length(enum family family, const char *at)
+static size_t operator_length(const struct lexicon *lexicon, const char *at)
 {
 	switch (at[0]) {
 	case '.':
@@ -139,17 +147,17 @@ static size_t operator_length(enum family family, const char *at)
 	case '!':
 		return at[1] == '=' ? 2 + (at[2] == '=') : 1 + (at[0] == '=' && at[1] == '>');
 	case ':':
-		return 1 + ((at[1] == ':' && family != FAMILY_PYTHON) || at[1] == '=');
+		return 1 + ((at[1] == ':' && !lexicon->slices_with_colons) || at[1] == '=');
 	case '-':
 		return 1 + (at[1] == '>' || at[1] == '=' || at[1] == '-');
 	case '&':
-		return 1 +
-		       (at[1] == '&' || at[1] == '=' || (at[1] == '.' && family == FAMILY_RUBY));
+		return 1 + (at[1] == '&' || at[1] == '=' ||
+			    (at[1] == '.' && lexicon->safe_navigation == '&'));
 	case '|':
 	case '+':
 		return 1 + (at[1] == at[0] || at[1] == '=');
 	case '?':
-		return 1 + (at[1] == '?' || (at[1] == '.' && family == FAMILY_JAVASCRIPT));
+		return 1 + (at[1] == '?' || (at[1] == '.' && lexicon->safe_navigation == '?'));
 	case '*':
 	case '/':
 	case '%':
@@ -161,7 +169,7 @@ static size_t operator_length(enum family family, const char *at)
 
 static const char *lex_punctuation(struct lexer *lexer, const char *at)
 {
-	size_t len = operator_length(lexer->scanner.family, at);
+	size_t len = operator_length(lexer->scanner.lexicon, at);
 	uint32_t hash = 0;
 	for (size_t i = 0; i < len; i++)
 		hash = hash_byte(hash, at[i]);
@@ -184,7 +192,7 @@ static const char *lex_ambiguous(struct lexer *lexer, const char *at)
 		end = scan_percent_literal(scanner, at);
 	else if (*at == '<')
 		end = scan_heredoc(scanner, at, &lexer->heredoc_end, &lexer->lookahead_left);
-	else if (*at == '?' && at[1] == '>' && scanner->family == FAMILY_PHP)
+	else if (*at == '?' && at[1] == '>' && scanner->lexicon->markup_outside_tags)
 		return lex_markup(lexer, at);
 	else if (*at == '$' && scanner->lexicon->dollar_in_names)
 		return lex_word(lexer, at);
@@ -251,22 +259,22 @@ static void add_margin(struct lexer *lexer, const char *at)
 	}
 }
 
-void lex(struct tokens *out, enum family family, const char *text, size_t len)
+void lex(struct tokens *out, const struct language *language, const char *text, size_t len)
 {
 	const char *end = text + len;
 	if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
 		text += 3;
 	struct lexer lexer = {
-		.scanner = {family, &lexicons[family], text, end, NULL},
+		.scanner = {language->lexicon, text, end, NULL},
 		.out = out,
-		.keywords = keywords_of(family),
+		.keywords = keywords_of(language),
 		.line = 1,
 		.lookahead_left = LOOKAHEAD_PER_BYTE * (size_t)(end - text),
 	};
 	out->storage.len = out->comments.len = 0;
 	add_margin(&lexer, text);
 
-	const char *at = family == FAMILY_PHP ? lex_markup(&lexer, text) : text;
+	const char *at = language->lexicon->markup_outside_tags ? lex_markup(&lexer, text) : text;
 	while (at < end) {
 		while (*at == ' ' || *at == '\t')
 			at++;

@@ -38,7 +38,7 @@ struct tokens {
 };
 
 /* Replaces the content of `out`, reusing its memory. `text` ends with a NUL and holds no other. */
-void lex(struct tokens *out, enum family family, const char *text, size_t len);
+void lex(struct tokens *out, const struct language *language, const char *text, size_t len);
 /* Gives back spare memory, which moves the tokens. */
 void tokens_shrink(struct tokens *tokens);
 void tokens_release(struct tokens *tokens);
@@ -87,7 +87,7 @@ bool tokens_equal(const struct token *a, const struct token *b);
 /* Whether a dot, an arrow or `::` comes before it. */
 bool token_is_member(const struct token *token);
 /* Whether a name looks as if it is being defined there. */
-bool token_defines(enum family family, const struct token *token);
+bool token_defines(const struct language *language, const struct token *token);
 /* C's `int name(void);`. */
 bool token_is_prototype(const struct token *token);
 /* The bracket that closes `open`, or a TOKEN_END, also when it is very far away. */

@@ -36,8 +36,9 @@ static const char *scan_nested_comment(const char *at)
 static const char *scan_line_comment(const struct scanner *scanner, const char *at)
 {
 	const char *end = strchrnul(at, '\n');
-	const char *close =
-		scanner->family == FAMILY_PHP ? memmem(at, (size_t)(end - at), "?>", 2) : NULL;
+	const char *close = scanner->lexicon->markup_outside_tags
+				    ? memmem(at, (size_t)(end - at), "?>", 2)
+				    : NULL;
 	return close ? close : end;
 }
 
@@ -45,15 +46,14 @@ const char *scan_comment(const struct scanner *scanner, const char *at)
 {
 	const struct lexicon *lexicon = scanner->lexicon;
 	if (at[0] == '#' && lexicon->hash_comments)
-		return scanner->family == FAMILY_PHP && at[1] == '['
-			       ? NULL
-			       : scan_line_comment(scanner, at);
+		return lexicon->hash_attributes && at[1] == '[' ? NULL
+								: scan_line_comment(scanner, at);
 	if (at[0] == '/' && at[1] == '/' && lexicon->slash_comments)
 		return scan_line_comment(scanner, at);
 	if (at[0] == '/' && at[1] == '*' && lexicon->slash_comments)
 		return lexicon->nested_comments ? scan_nested_comment(at)
 						: after(scanner, at + 2, "*/", 2);
-	if (scanner->family == FAMILY_RUBY && (at == scanner->start || at[-1] == '\n') &&
+	if (lexicon->block_comments_at_margin && (at == scanner->start || at[-1] == '\n') &&
 	    strncmp(at, "=begin", 6) == 0)
 		return after(scanner, at, "\n=end", 5);
 	return NULL;
@@ -109,7 +109,7 @@ static const char *scan_triple_quoted(const char *at)
 	return at;
 }
 
-static bool is_rust_lifetime(const char *at)
+static bool is_lifetime(const char *at)
 {
 	const char *end = at + 1;
 	while (is_word_byte(*end))
@@ -124,20 +124,20 @@ const char *scan_quoted(const struct scanner *scanner, const char *at)
 		return after(scanner, at + 1, "`", 1);
 	if (lexicon->triple_quotes && at[1] == at[0] && at[2] == at[0])
 		return scan_triple_quoted(at);
-	if (*at == '\'' && scanner->family == FAMILY_RUST && is_rust_lifetime(at))
+	if (*at == '\'' && lexicon->lifetimes && is_lifetime(at))
 		return NULL;
 	bool follows = at > scanner->start;
 	/* An apostrophe in JSX text, and Ruby's `$'` and `?"`. */
-	if (scanner->family == FAMILY_JAVASCRIPT && *at == '\'' && follows &&
-	    is_word_byte(at[-1]) && !token_is_any(scanner->previous, "from import return case in"))
+	if (lexicon->apostrophes_in_markup && *at == '\'' && follows && is_word_byte(at[-1]) &&
+	    !token_is_any(scanner->previous, "from import return case in"))
 		return NULL;
-	if (scanner->family == FAMILY_RUBY && follows &&
+	if (lexicon->percent_literals && follows &&
 	    (at[-1] == '$' || token_is(scanner->previous, "def")))
 		return NULL;
 	return scan_string(scanner, at, 0);
 }
 
-static const char *scan_rust_raw(const struct scanner *scanner, const char *at)
+static const char *scan_hashed_raw(const struct scanner *scanner, const char *at)
 {
 	size_t hashes = strspn(at, "#");
 	if (at[hashes] != '"' || hashes > MAX_TAG_BYTES)
@@ -150,7 +150,7 @@ static const char *scan_rust_raw(const struct scanner *scanner, const char *at)
 	return scanner->end;
 }
 
-static const char *scan_cpp_raw(const struct scanner *scanner, const char *at)
+static const char *scan_tagged_raw(const struct scanner *scanner, const char *at)
 {
 	const char *tag = at + 1;
 	const char *open = memchr(tag, '(', MIN_OF((size_t)(scanner->end - tag), MAX_TAG_BYTES));
@@ -169,10 +169,10 @@ const char *scan_prefixed(const struct scanner *scanner, const char *word, const
 {
 	if (!words_contain_n(scanner->lexicon->string_prefixes, word, (size_t)(at - word)))
 		return NULL;
-	if (scanner->family == FAMILY_RUST && at[-1] == 'r')
-		return scan_rust_raw(scanner, at);
-	if (scanner->family == FAMILY_C && at[-1] == 'R')
-		return *at == '"' ? scan_cpp_raw(scanner, at) : NULL;
+	if (scanner->lexicon->raw_strings == RAW_STRINGS_HASHED && at[-1] == 'r')
+		return scan_hashed_raw(scanner, at);
+	if (scanner->lexicon->raw_strings == RAW_STRINGS_TAGGED && at[-1] == 'R')
+		return *at == '"' ? scan_tagged_raw(scanner, at) : NULL;
 	return *at == '#' ? NULL : scan_quoted(scanner, at);
 }
 
@@ -184,9 +184,8 @@ static bool expects_value(const struct scanner *scanner, const char *at)
 		return !token_is_any(previous, "def end");
 	if (previous->kind == TOKEN_PUNCTUATION)
 		return !token_is_any(previous, ") ] } < . $");
-	/* Ruby calls need no brackets. */
-	return scanner->family == FAMILY_RUBY && isspace((unsigned char)at[-1]) && at[1] != ' ' &&
-	       at[1] != '=';
+	return scanner->lexicon->calls_without_brackets && isspace((unsigned char)at[-1]) &&
+	       at[1] != ' ' && at[1] != '=';
 }
 
 const char *scan_regex(const struct scanner *scanner, const char *at)
@@ -209,7 +208,7 @@ const char *scan_percent_literal(const struct scanner *scanner, const char *at)
 {
 	static const char openers[] = "([{<|!/", closers[] = ")]}>|!/";
 	const char *open = at + 1 + has("qQwWiIrsx", at[1]);
-	if (scanner->family != FAMILY_RUBY || !has(openers, *open) ||
+	if (!scanner->lexicon->percent_literals || !has(openers, *open) ||
 	    (open == at + 1 && !expects_value(scanner, at)))
 		return NULL;
 	char close = closers[strchr(openers, *open) - openers];
@@ -238,11 +237,12 @@ const char *scan_heredoc(const struct scanner *scanner, const char *at, const ch
 			 size_t *allowance)
 {
 	const char *tag = NULL;
-	if (scanner->family == FAMILY_PHP && strncmp(at, "<<<", 3) == 0)
+	if (scanner->lexicon->heredocs == HEREDOCS_TRIPLE && strncmp(at, "<<<", 3) == 0)
 		tag = at + 3 + strspn(at + 3, " ");
-	else if (scanner->family == FAMILY_RUBY && at[1] == '<' && has("~-", at[2]))
+	else if (scanner->lexicon->heredocs == HEREDOCS_SHIFT && at[1] == '<' && has("~-", at[2]))
 		tag = at + 3;
-	else if (scanner->family == FAMILY_RUBY && at[1] == '<' && isupper((unsigned char)at[2]))
+	else if (scanner->lexicon->heredocs == HEREDOCS_SHIFT && at[1] == '<' &&
+		 isupper((unsigned char)at[2]))
 		tag = at + 2;
 	if (!tag)
 		return NULL;

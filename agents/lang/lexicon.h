@@ -1,8 +1,10 @@
-/* What the lexer knows about each family of languages. */
+/* What the lexer knows about a language. */
 #pragma once
 #include "agents/lang/lexer.h"
 
 struct lexicon {
+	/* Names of types and constants count as ordinary names, so that copies which differ only in
+	 * them still match. */
 	const char *keywords;
 	const char *string_prefixes; /* words that may touch an opening quote */
 	const char *interpolation;   /* what opens code inside a string, up to its closing brace */
@@ -13,12 +15,34 @@ struct lexicon {
 	bool raw_backticks;
 	bool regex_literals;
 	bool dollar_in_names;
+	const char *interpolating_prefixes; /* letters before a string that may hold code */
+	enum {
+		RAW_STRINGS_NONE,
+		RAW_STRINGS_HASHED, /* r#"..."# */
+		RAW_STRINGS_TAGGED, /* R"tag(...)tag" */
+	} raw_strings;
+	enum {
+		HEREDOCS_NONE,
+		HEREDOCS_SHIFT,  /* <<~TAG */
+		HEREDOCS_TRIPLE, /* <<<TAG */
+	} heredocs;
+	char safe_navigation;          /* what comes before the dot, as in `a?.b` */
+	bool percent_literals;         /* %w[a b] */
+	bool block_comments_at_margin; /* =begin and =end */
+	bool hash_attributes;          /* `#[` opens no comment */
+	bool markup_outside_tags;      /* code stands between `<?` and `?>` */
+	bool apostrophes_in_markup;    /* as in JSX text */
+	bool lifetimes;                /* 'a */
+	bool digit_separators;         /* 1'000 */
+	bool slices_with_colons;       /* `::` is two tokens */
+	bool calls_without_brackets;
+
+	/* How a function is defined when no keyword comes right before its name. */
+	const char *function_body_follows; /* the words that may follow its parameters */
+	bool receiver_precedes_name;
 };
 
-extern const struct lexicon lexicons[FAMILY_COUNT];
-
 struct scanner {
-	enum family family;
 	const struct lexicon *lexicon;
 	const char *start, *end;
 	const struct token *previous;

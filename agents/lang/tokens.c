@@ -1,6 +1,6 @@
-#include "agents/lang/lexer.h"
-
 #include <string.h>
+
+#include "agents/lang/lexicon.h"
 
 /* Keeps a file of unclosed brackets from costing quadratic time. */
 #define MAX_BRACKETED_TOKENS 20000
@@ -93,20 +93,21 @@ uint32_t line_of(const char *text, const char *place)
 	return line;
 }
 
-bool token_defines(enum family family, const struct token *token)
+bool token_defines(const struct language *language, const struct token *token)
 {
 	if (token_is_any(token - 1, "def function fn func class interface enum struct type module "
 				    "trait define const let var record"))
 		return true;
-	if (family == FAMILY_RUBY && token_is(token - 3, "def") && token_is(token - 1, "."))
+	if (language->lexicon->calls_without_brackets && token_is(token - 3, "def") &&
+	    token_is(token - 1, "."))
 		return true;
-	if (!token_is(token + 1, "(") || family == FAMILY_PYTHON || family == FAMILY_RUBY ||
-	    family == FAMILY_RUST || family == FAMILY_PHP)
+	if (!token_is(token + 1, "("))
 		return false;
-	if (family == FAMILY_GO)
+	const struct lexicon *lexicon = language->lexicon;
+	if (lexicon->receiver_precedes_name)
 		return token_is(token - 1, ")") && !token->starts_line;
-	return token_is_any(token_closer(token + 1) + 1,
-			    family == FAMILY_C ? "{ const noexcept override" : "{ throws");
+	return lexicon->function_body_follows &&
+	       token_is_any(token_closer(token + 1) + 1, lexicon->function_body_follows);
 }
 
 bool token_is_prototype(const struct token *token)

@@ -97,10 +97,8 @@ static size_t count_loose_bytes(TSNode node)
 
 static bool is_mostly_lost(const struct syntax *syntax)
 {
-	/* Headers that are all macros are ordinary C, and hold nothing that could be missed. */
-	size_t tolerated = syntax->language->family == FAMILY_C ? 2 * KIB : 0;
 	size_t loose = count_loose_bytes(syntax->root);
-	return loose > tolerated && loose * 5 > syntax->len * 2;
+	return loose > syntax->language->unparsed_bytes && loose * 5 > syntax->len * 2;
 }
 
 int syntax_parse(struct syntax **out, const struct language *language, const char *text, size_t len,

@@ -65,4 +65,8 @@ static struct destination resolve(const struct resolver *resolver)
 	return destination_missing(known ? beside : NULL);
 }
 
-const struct ecosystem ecosystem_c = {NULL, NULL, read_imports, resolve, NULL};
+const struct ecosystem ecosystem_c = {
+	.family = FAMILY_C,
+	.read_imports = read_imports,
+	.resolve = resolve,
+};

@@ -249,4 +249,12 @@ static void read_manifest(struct package *package)
 	toml_read(package, read_entry);
 }
 
-const struct ecosystem ecosystem_rust = {"::", "Cargo.toml", read_imports, resolve, read_manifest};
+const struct ecosystem ecosystem_cargo = {
+	.family = FAMILY_RUST,
+	.separator = "::",
+	.read_imports = read_imports,
+	.resolve = resolve,
+	.manifests = "Cargo.toml",
+	.read_manifest = read_manifest,
+	.supplies = package_names_overlap,
+};

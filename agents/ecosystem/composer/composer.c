@@ -160,5 +160,12 @@ static void read_manifest(struct package *package)
 			requirement->kind = REQUIREMENT_IMPLICIT;
 }
 
-const struct ecosystem ecosystem_php = {"\\", "composer.json", read_imports, resolve,
-					read_manifest};
+const struct ecosystem ecosystem_composer = {
+	.family = FAMILY_PHP,
+	.separator = "\\",
+	.read_imports = read_imports,
+	.resolve = resolve,
+	.manifests = "composer.json",
+	.read_manifest = read_manifest,
+	.supplies = package_shares_a_word,
+};

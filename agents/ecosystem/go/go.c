@@ -91,4 +91,16 @@ static void read_manifest(struct package *package)
 	}
 }
 
-const struct ecosystem ecosystem_go = {NULL, "go.mod", read_imports, resolve, read_manifest};
+static bool supplies(const char *requirement, const char *imported)
+{
+	return path_is_under(imported, requirement);
+}
+
+const struct ecosystem ecosystem_go = {
+	.family = FAMILY_GO,
+	.read_imports = read_imports,
+	.resolve = resolve,
+	.manifests = "go.mod",
+	.read_manifest = read_manifest,
+	.supplies = supplies,
+};

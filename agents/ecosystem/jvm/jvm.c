@@ -124,7 +124,7 @@ static void read_pom(struct package *package, const char *text)
 static void read_gradle(struct package *package, const char *text)
 {
 	auto_tokens struct tokens tokens = {0};
-	lex(&tokens, FAMILY_JAVA, text, source_size(package->manifest));
+	lex(&tokens, &language_java, text, source_size(package->manifest));
 	tokens_each (token, &tokens) {
 		const struct token *value = token + 1 + token_is(token + 1, "(");
 		const char *name = NULL;
@@ -165,5 +165,26 @@ static void read_manifest(struct package *package)
 		read_gradle(package, text);
 }
 
-const struct ecosystem ecosystem_java = {".", "pom.xml build.gradle build.gradle.kts", read_imports,
-					 resolve, read_manifest};
+static bool supplies(const char *requirement, const char *imported)
+{
+	size_t group = strcspn(requirement, ":");
+	if (strncmp(requirement, imported, group) == 0 ||
+	    package_shares_a_word(requirement, imported))
+		return true;
+	if (strstr(requirement, "guava"))
+		return text_starts_with(imported, "com.google.common");
+	/* commons-io:commons-io holds org.apache.commons.io. */
+	auto_free char *artifact = package_name_squeeze(requirement + group);
+	auto_free char *squeezed = package_name_squeeze(imported);
+	return strstr(squeezed, artifact);
+}
+
+const struct ecosystem ecosystem_jvm = {
+	.family = FAMILY_JAVA,
+	.separator = ".",
+	.read_imports = read_imports,
+	.resolve = resolve,
+	.manifests = "pom.xml build.gradle build.gradle.kts",
+	.read_manifest = read_manifest,
+	.supplies = supplies,
+};

@@ -232,5 +232,10 @@ static void read_manifest(struct package *package)
 	package_require_keys(package, "devDependencies", REQUIREMENT_DEVELOPMENT);
 }
 
-const struct ecosystem ecosystem_javascript = {NULL, "package.json", javascript_read_imports,
-					       resolve, read_manifest};
+const struct ecosystem ecosystem_npm = {
+	.family = FAMILY_JAVASCRIPT,
+	.read_imports = javascript_read_imports,
+	.resolve = resolve,
+	.manifests = "package.json",
+	.read_manifest = read_manifest,
+};

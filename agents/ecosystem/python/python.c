@@ -312,6 +312,55 @@ static void read_manifest(struct package *package)
 	}
 }
 
+static const struct {
+	const char *distribution, *modules;
+} unlike_names[] = {
+	{"attrs", "attr"},
+	{"beautifulsoup4", "bs4"},
+	{"biopython", "Bio"},
+	{"djangorestframework", "rest_framework"},
+	{"dnspython", "dns"},
+	{"ipython", "IPython"},
+	{"matplotlib", "mpl_toolkits pylab"},
+	{"mysqlclient", "MySQLdb"},
+	{"opencv-contrib-python", "cv2"},
+	{"opencv-python", "cv2"},
+	{"opencv-python-headless", "cv2"},
+	{"pillow", "PIL"},
+	{"protobuf", "google"},
+	{"pycryptodome", "Crypto"},
+	{"pycryptodomex", "Cryptodome"},
+	{"pygobject", "gi"},
+	{"pymongo", "bson gridfs"},
+	{"pymupdf", "fitz"},
+	{"pywin32", "win32api win32con win32com pywintypes"},
+	{"scikit-image", "skimage"},
+	{"scikit-learn", "sklearn"},
+	{"setuptools", "pkg_resources"},
+};
+
+static bool supplies(const char *requirement, const char *imported)
+{
+	for (size_t i = 0; i < COUNT_OF(unlike_names); i++)
+		if (package_names_match(unlike_names[i].distribution, requirement) &&
+		    words_contain(unlike_names[i].modules, imported))
+			return true;
+	return package_names_overlap(requirement, imported);
+}
+
+static bool is_requirements_file(const char *path)
+{
+	return text_ends_with(path, ".txt") &&
+	       (strstr(path_name(path), "requirements") || path_folder_among(path, "requirements"));
+}
+
 const struct ecosystem ecosystem_python = {
-	".", "pyproject.toml setup.py setup.cfg Pipfile requirements.in", read_imports, resolve,
-	read_manifest};
+	.family = FAMILY_PYTHON,
+	.separator = ".",
+	.read_imports = read_imports,
+	.resolve = resolve,
+	.manifests = "pyproject.toml setup.py setup.cfg Pipfile requirements.in",
+	.is_other_manifest = is_requirements_file,
+	.read_manifest = read_manifest,
+	.supplies = supplies,
+};

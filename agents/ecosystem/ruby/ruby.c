@@ -87,4 +87,17 @@ static void read_manifest(struct package *package)
 	}
 }
 
-const struct ecosystem ecosystem_ruby = {NULL, "Gemfile", read_imports, resolve, read_manifest};
+static bool is_gemspec(const char *path)
+{
+	return text_ends_with(path, ".gemspec");
+}
+
+const struct ecosystem ecosystem_ruby = {
+	.family = FAMILY_RUBY,
+	.read_imports = read_imports,
+	.resolve = resolve,
+	.manifests = "Gemfile",
+	.is_other_manifest = is_gemspec,
+	.read_manifest = read_manifest,
+	.supplies = package_names_overlap,
+};

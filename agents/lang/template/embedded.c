@@ -58,7 +58,7 @@ static const struct dialect *dialect_of(const char *path)
 const struct language *template_language(const char *path)
 {
 	const struct dialect *dialect = dialect_of(path);
-	return dialect ? &languages[dialect->language] : NULL;
+	return dialect ? languages[dialect->language] : NULL;
 }
 
 static void add_line_ends(struct buf *code, const char *from, const char *to)

@@ -75,11 +75,11 @@ static void anchors_survive_reformatting(void **state)
 	assert_string_equal(spread, plain);
 }
 
-static void assert_names(enum family family, const char *text, const char *expected)
+static void assert_names(const struct language *language, const char *text, const char *expected)
 {
 	auto_tokens struct tokens tokens = {0};
 	auto_buf struct buf names = BUF_INIT(KIB);
-	lex(&tokens, family, text, strlen(text));
+	lex(&tokens, language, text, strlen(text));
 	tokens_each (token, &tokens)
 		if (token->kind == TOKEN_NAME)
 			buf_printf(&names, "%.*s@%u ", (int)token->len, token->text, token->line);
@@ -88,15 +88,15 @@ static void assert_names(enum family family, const char *text, const char *expec
 
 static void lexer_sees_through_literals(void **state)
 {
-	assert_names(FAMILY_PYTHON, "a = r'''x\n'y''' # z\nb", "a@1 b@3 ");
-	assert_names(FAMILY_JAVASCRIPT, "a = /['x]/; b / c / `${`}`}\n`;\xc2\xa0n",
+	assert_names(&language_python, "a = r'''x\n'y''' # z\nb", "a@1 b@3 ");
+	assert_names(&language_javascript, "a = /['x]/; b / c / `${`}`}\n`;\xc2\xa0n",
 		     "a@1 b@1 c@1 n@2 ");
-	assert_names(FAMILY_GO, "a `x\\` b", "a@1 b@1 ");
-	assert_names(FAMILY_C, "a R\"q(x)\" y)q\" 1'000 b", "a@1 b@1 ");
-	assert_names(FAMILY_RUST, "a<'l> r#\"x\"y\"# /* /* z */ w */ 'c' b", "a@1 l@1 b@1 ");
-	assert_names(FAMILY_RUBY, "a(<<~T, b)\n x'\n T\nc %w[y z] \"#{\"}\"}\" d",
+	assert_names(&language_go, "a `x\\` b", "a@1 b@1 ");
+	assert_names(&language_c, "a R\"q(x)\" y)q\" 1'000 b", "a@1 b@1 ");
+	assert_names(&language_rust, "a<'l> r#\"x\"y\"# /* /* z */ w */ 'c' b", "a@1 l@1 b@1 ");
+	assert_names(&language_ruby, "a(<<~T, b)\n x'\n T\nc %w[y z] \"#{\"}\"}\" d",
 		     "a@1 b@1 c@4 d@4 ");
-	assert_names(FAMILY_PHP, "x' <?php $a; // y ?> z' <?= $b", "$a@1 $b@1 ");
+	assert_names(&language_php, "x' <?php $a; // y ?> z' <?= $b", "$a@1 $b@1 ");
 }
 
 int main(void)

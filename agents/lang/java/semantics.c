@@ -1,0 +1,5 @@
+#include "agents/syntax/semantics.h"
+
+const struct semantics java_semantics = {
+	.needs_imports = false,
+};

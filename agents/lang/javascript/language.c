@@ -1,0 +1,30 @@
+#include "agents/lang/javascript/javascript.h"
+
+const struct lexicon javascript_lexicon = {
+	.keywords = "async await break case catch class const continue debugger "
+		    "default delete do else export extends finally for function if "
+		    "import in instanceof let new return switch throw try typeof "
+		    "var void while yield",
+	.interpolation = "${",
+	.interpolating_quotes = "`",
+	.multiline_quotes = "`",
+	.slash_comments = true,
+	.regex_literals = true,
+	.dollar_in_names = true,
+	.safe_navigation = '?',
+	.apostrophes_in_markup = true,
+	.function_body_follows = "{ throws",
+};
+
+const struct language language_javascript = {
+	.id = LANGUAGE_JAVASCRIPT,
+	.name = "javascript",
+	.family = FAMILY_JAVASCRIPT,
+	.extensions = "js mjs cjs jsx",
+	.interpreters = "node nodejs",
+	.grammar = tree_sitter_javascript,
+	.scopes = JAVASCRIPT_SCOPES,
+	.lexicon = &javascript_lexicon,
+	.lowering = &javascript_grammar,
+	.does = &javascript_semantics,
+};

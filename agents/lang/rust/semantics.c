@@ -1,0 +1,5 @@
+#include "agents/syntax/semantics.h"
+
+const struct semantics rust_semantics = {
+	.needs_imports = false,
+};

@@ -1,0 +1,52 @@
+/* The descriptor of a language. Each agents/lang/NAME/language.c defines `language_NAME`. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "agents/syntax/semantics.h"
+
+/* The build writes LANGUAGE(python, PYTHON) and so on, one for each descriptor. */
+#define LANGUAGE(name, NAME) LANGUAGE_##NAME,
+enum language_id {
+#include "languages.inc"
+	LANGUAGE_COUNT,
+};
+#undef LANGUAGE
+
+/* The languages of one ecosystem, whose files can import each other. */
+enum family {
+	FAMILY_PYTHON,
+	FAMILY_JAVASCRIPT, /* with TypeScript and TSX */
+	FAMILY_GO,
+	FAMILY_JAVA,
+	FAMILY_C, /* with C++ */
+	FAMILY_RUST,
+	FAMILY_RUBY,
+	FAMILY_PHP,
+	FAMILY_COUNT,
+};
+
+/* The lists are words separated by spaces; see words_contain. Close relatives, such as C and C++,
+ * share the parts that are pointers. */
+struct language {
+	enum language_id id;
+	const char *name; /* its folder's */
+	enum family family;
+
+	const char *extensions;
+	const char *file_names;
+	const char *interpreters;
+	/* Optional: the language that a file with one of these names is really in, or NULL. */
+	const struct language *(*refine)(const char *path, const char *text, size_t len);
+
+	const struct TSLanguage *(*grammar)(void);
+	const char *scopes;    /* the node types that name an enclosing symbol */
+	size_t unparsed_bytes; /* how much of an ordinary file the grammar may make no sense of */
+	const struct lexicon *lexicon;
+	const struct grammar *lowering;
+	const struct semantics *does;
+};
+
+#define LANGUAGE(name, NAME) extern const struct language language_##name;
+#include "languages.inc"
+#undef LANGUAGE
