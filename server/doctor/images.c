@@ -1,6 +1,7 @@
 /* The toolchain images that the settings name. */
 #include "base/file.h"
 #include "sandbox/toolchain/toolchain.h"
+#include "schema/catalogue.h"
 #include "server/doctor/doctor.h"
 
 #define IMAGE_FIX "run `bulkhead image build` or `import` as this user, with the same --config"
@@ -21,11 +22,15 @@ void examine_images(struct doctor *doctor)
 	const json_t *settings = doctor->settings;
 	json_each (linter, json_at(settings, "linters"))
 		examine_image(doctor, json_text(linter, "name"), json_text(linter, "image"));
-	if (!json_contains_text(json_at(settings, "defaults.agents"), "behavior"))
-		return;
-	if (json_text(settings, "defaults.behavior.image"))
-		examine_image(doctor, "behavior", json_text(settings, "defaults.behavior.image"));
-	else if (!toolchain_any(json_text(settings, "cache_dir")))
-		doctor_say(doctor, VERDICT_FAILED, "image", IMAGE_FIX,
-			   "the behavior agent is on, and there is no image for it");
+	json_each (name, json_at(settings, "defaults.agents")) {
+		const char *agent = json_string_value(name);
+		if (!catalogue_agent(agent)->runs_tests)
+			continue;
+		if (json_text(settings, "defaults.behavior.image"))
+			examine_image(doctor, agent,
+				      json_text(settings, "defaults.behavior.image"));
+		else if (!toolchain_any(json_text(settings, "cache_dir")))
+			doctor_say(doctor, VERDICT_FAILED, "image", IMAGE_FIX,
+				   "the %s agent is on, and there is no image for it", agent);
+	}
 }

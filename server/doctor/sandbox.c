@@ -3,6 +3,7 @@
 
 #include "base/pack/changeset.h"
 #include "base/text.h"
+#include "schema/catalogue.h"
 #include "server/doctor/doctor.h"
 #include "server/forge/vault_secrets.h"
 #include "server/review/run/intake.h"
@@ -21,7 +22,7 @@
 #define MODEL_FIX "check url, protocol, name, key, allow_addresses and day_tokens under `model`"
 #define MCP_FIX "check its url, key, tools and allow_addresses under `mcp`"
 
-#define AGENT "security"
+#define AGENT (catalogue_security_agent()->name)
 #define TRIAL_TOKENS 30000
 #define TRIAL_QUESTION "Call the search tool with the text `ping`, and say what it gave."
 #define MCP_SECONDS 60

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "schema/catalogue.h"
 #include "server/settings/checker.h"
 #include "server/settings/settings.h"
 
@@ -140,7 +141,7 @@ static void apply_paths(struct rule_setting *setting, const json_t *paths,
 			const struct finding *finding)
 {
 	/* These are about a whole project, and the change decides which file they land on. */
-	if (text_starts_with(finding->rule, "behavior/"))
+	if (catalogue_agent_of(finding->rule)->runs_tests)
 		return;
 	for (size_t i = 0; i < json_array_size(paths); i++) {
 		const json_t *entry = json_array_get(paths, i);

@@ -1,5 +1,6 @@
 /* The steps from the fetch to the report. */
 #include "base/text.h"
+#include "schema/catalogue.h"
 #include "server/review/run/consult.h"
 #include "server/store/reviews.h"
 #include "server/workflow/actions.h"
@@ -47,8 +48,8 @@ static int queue(struct db *db, const struct task *task, const char *name, const
 /* These only read; the others run commands. A model is a step of its own. */
 static bool is_quick(const char *agent)
 {
-	static const char *const quick[] = {"security", "bloat", "architecture", MODEL_ONLY_AGENT};
-	return text_index(agent, quick, COUNT_OF(quick)) >= 0;
+	const struct agent_entry *entry = catalogue_agent(agent);
+	return entry->name && !entry->runs_tests;
 }
 
 static int queue_agents(struct db *db, const struct task *task, struct error *err)

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "schema/catalogue.h"
 #include "server/workflow/catch_up.h"
 #include "server/workflow/retention.h"
 #include "server/workflow/snapshots.h"
@@ -84,7 +85,7 @@ static int run_warming(const struct chore *chore, struct error *err)
 {
 	const struct service *service = chore->service;
 	auto_policy struct policy policy = {0};
-	if (sandbox_settings_policy(&policy, service->settings, "security", err) < 0)
+	if (sandbox_settings_policy(&policy, service->settings, catalogue_agents()->name, err) < 0)
 		return -1;
 	return sandbox_host_prepare(service->host.sandboxes, &policy, service->stopping, err);
 }

@@ -65,6 +65,19 @@ def test_sarif_and_markdown(repo):
     assert f"`{RULE}`" in run(repo, "--format", "markdown").stdout
 
 
+def test_sarif_gives_each_severity_of_a_vulnerability_its_own_rule(repo):
+    repo.change({}, {"requirements.txt": "a @ git+http://git.test/a\nb @ git+https://git.test/b\n"})
+    [sarif] = json.loads(run(repo, "--format", "sarif", "--agents", "security").stdout)["runs"]
+    rules = sarif["tool"]["driver"]["rules"]
+    assert {rule["id"]: rule["properties"]["security-severity"] for rule in rules} == {
+        "security/url-dependency": "5.5", "security/url-dependency/high": "8.0"}
+    assert all("security" in rule["properties"]["tags"] and rule["help"] for rule in rules)
+    for result in sarif["results"]:
+        assert rules[result["ruleIndex"]]["id"] == result["ruleId"]
+        prints = result["partialFingerprints"]
+        assert prints["primaryLocationLineHash"] == prints["bulkhead/v1"]
+
+
 def test_exit_statuses(flawed, tmp_path):
     medium = tmp_path / "medium.yml"
     medium.write_text("defaults: {rules: {'*': medium}}")

@@ -1,4 +1,5 @@
-/* What `bulkhead rules` runs: `list`, `explain NAME` or `test`, followed by files of rules. */
+/* What `bulkhead rules` runs for all that is not in the catalogue: `list`, `explain NAME` or
+ * `test`, followed by files of rules. */
 #include "agents/security/dataflow/dataflow.h"
 #include "agents/security/dataflow/examples.h"
 #include "base/file.h"
@@ -27,7 +28,7 @@ static void print_line(const char *indent, const char *text)
 static int list(struct rulebook *book)
 {
 	vec_each (file, &book->files) {
-		const struct yaml_value *flaws = yaml_get(file->parsed, "flaws");
+		const struct yaml_value *flaws = file->own ? yaml_get(file->parsed, "flaws") : NULL;
 		for (size_t i = 0; i < yaml_item_count(flaws); i++) {
 			const struct yaml_value *flaw = yaml_item(flaws, i);
 			const char *severity = yaml_text(flaw, "severity"),

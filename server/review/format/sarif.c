@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "schema/catalogue.h"
 #include "server/review/format/format.h"
 
 static const char *const levels[] = {"note", "warning", "error", "error"};
@@ -44,20 +45,39 @@ static json_t *location(const char *path, json_t *lines)
 			 "region", lines);
 }
 
-static json_t *describe_rule(const struct finding *finding)
+/* GitHub takes a vulnerability's severity from its rule, so each severity but the usual one is a
+ * rule of its own. The caller frees the id. */
+static char *rule_id(const struct finding *finding)
 {
-	auto_free char *title = xstrdup(path_name(finding->rule));
-	for (char *dash; (dash = strchr(title, '-'));)
-		*dash = ' ';
+	const struct rule_entry *entry = catalogue_rule(finding->rule);
+	if (!catalogue_agent_of(finding->rule)->finds_vulnerabilities ||
+	    finding->severity == (entry ? entry->severity : SEVERITY_HIGH))
+		return xstrdup(finding->rule);
+	return xformat("%s/%s", finding->rule, severity_name(finding->severity));
+}
+
+static json_t *describe_rule(const struct finding *finding, const char *id)
+{
+	const struct rule_entry *entry = catalogue_rule(finding->rule);
 	auto_free char *agent = path_parent(finding->rule);
 	json_t *tags = json_pack("[s]", agent), *properties = json_pack("{so}", "tags", tags);
 	if (finding->cwe)
 		json_array_append_new(tags, json_sprintf("external/cwe/cwe-%03u", finding->cwe));
-	if (text_equal(agent, "security"))
-		json_set_text(properties, "security-severity", security_scores[finding->severity]);
-	return json_pack("{sssos{ss}so}", "id", finding->rule, "shortDescription", message(title),
-			 "defaultConfiguration", "level", levels[finding->severity], "properties",
-			 properties);
+	enum severity severity = entry ? entry->severity : finding->severity;
+	if (catalogue_agent(agent)->finds_vulnerabilities) {
+		severity = finding->severity;
+		json_set_text(properties, "security-severity", security_scores[severity]);
+	}
+	json_t *rule = json_pack("{sssos{ss}so}", "id", id, "shortDescription",
+				 message(entry ? entry->title : path_name(finding->rule)),
+				 "defaultConfiguration", "level", levels[severity], "properties",
+				 properties);
+	if (entry) {
+		auto_free char *help = xformat("%s\n%s", entry->why, entry->fix);
+		json_object_set_new(rule, "fullDescription", message(entry->finds));
+		json_object_set_new(rule, "help", message(help));
+	}
+	return rule;
 }
 
 static json_t *code_flows(const struct finding *finding)
@@ -79,17 +99,19 @@ static json_t *fixes(const struct finding *finding)
 			 finding->suggestion);
 }
 
-static json_t *describe_result(const struct reported_finding *reported, size_t rule_index)
+static json_t *describe_result(const struct reported_finding *reported, const char *id,
+			       size_t rule_index)
 {
 	const struct finding *finding = &reported->finding;
 	auto_free char *text = xformat("%s%s%s", finding->message, finding->fix ? "\n" : "",
 				       finding->fix ? finding->fix : "");
 	json_t *result = json_pack(
-		"{sssIsssos[o]s{ss}s{ssssss*ssss*}}", "ruleId", finding->rule, "ruleIndex",
+		"{sssIsssos[o]s{ssss}s{ssssss*ssss*}}", "ruleId", id, "ruleIndex",
 		(json_int_t)rule_index, "level", levels[finding->severity], "message",
 		message(text), "locations",
 		location(finding->path, region(finding->line, finding->end_line)),
-		"partialFingerprints", "bulkhead/v1", reported->fingerprint, "properties", "agent",
+		"partialFingerprints", "bulkhead/v1", reported->fingerprint,
+		"primaryLocationLineHash", reported->fingerprint, "properties", "agent",
 		reported->agent, "severity", severity_name(finding->severity), "commit",
 		finding->commit, "origin", finding->origin == ORIGIN_MODEL ? "model" : "analyser",
 		"doubt", reported->doubt);
@@ -132,12 +154,13 @@ json_t *report_to_sarif(const struct report *report)
 	json_t *rules = json_array(), *results = json_array();
 	auto_map struct map seen = {0};
 	vec_each (reported, &report->findings) {
-		const char *rule = reported->finding.rule;
-		const struct map_entry *entry = map_insert(&seen, rule, strlen(rule));
+		auto_free char *id = rule_id(&reported->finding);
+		const struct map_entry *entry = map_insert(&seen, id, strlen(id));
 		if (seen.entries.len > json_array_size(rules))
-			json_array_append_new(rules, describe_rule(&reported->finding));
+			json_array_append_new(rules, describe_rule(&reported->finding, id));
 		json_array_append_new(
-			results, describe_result(reported, (size_t)(entry - seen.entries.items)));
+			results,
+			describe_result(reported, id, (size_t)(entry - seen.entries.items)));
 	}
 	return json_pack("{sssss[{s{s{ssssso}}s[o]so}]}", "$schema",
 			 "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0",

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "schema/catalogue.h"
 #include "server/review/publish/describe.h"
 #include "server/review/publish/inert.h"
 #include "server/review/publish/wording.h"
@@ -22,7 +23,7 @@ struct earlier {
 static bool hides(const struct skipped_file *skip, const struct tracked_finding *finding)
 {
 	const char *folder = skipped_uncompared_folder(skip->path, skip->reason);
-	if (folder && text_equal(finding->agent, "behavior"))
+	if (folder && catalogue_agent(finding->agent)->runs_tests)
 		return text_starts_with(finding->path, folder);
 	return skip->blocking && (!*skip->path || text_equal(skip->path, finding->path));
 }

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/pack/changeset.h"
 #include "base/text.h"
+#include "schema/catalogue.h"
 #include "server/review/run/osv_index.h"
 
 #define MAX_CHOSEN_BYTES (12 * MIB) /* a job may have 16 */
@@ -94,7 +95,7 @@ int advisories_add_to_job(json_t *job, const json_t *settings, int pack_fd, int 
 			  struct error *err)
 {
 	const char *export_path = json_text(settings, "advisories");
-	if (!export_path || !text_equal(json_text(job, "agent"), "security"))
+	if (!export_path || !catalogue_agent(json_text(job, "agent"))->takes_advisories)
 		return 0;
 	auto_changeset struct changeset *set = NULL;
 	if (changeset_open(&set, pack_fd, delta_fd, err) < 0)

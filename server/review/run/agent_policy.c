@@ -1,6 +1,7 @@
 #include "server/review/run/agent_policy.h"
 
 #include "base/text.h"
+#include "schema/catalogue.h"
 #include "server/review/plan/linters.h"
 #include "server/review/run/egress_settings.h"
 #include "server/review/run/sandbox_settings.h"
@@ -48,7 +49,7 @@ int agent_policy(struct policy *out, const json_t *settings, const json_t *plan,
 	if (!plan && check_names(settings, err) < 0)
 		return -1;
 	const json_t *linter = linter_named(settings, agent);
-	if (!linter && !text_equal(agent, "behavior"))
+	if (!linter && !catalogue_agent(agent)->runs_tests)
 		return 0;
 	const json_t *commands = json_at(settings, "commands");
 	agent_policy_allow_commands(out, settings);

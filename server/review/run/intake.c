@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "schema/catalogue.h"
 #include "server/review/consolidate/identity.h"
 #include "server/review/report.h"
 #include "server/review/scrub.h"
@@ -32,7 +33,7 @@ void intake_release(struct intake *intake)
 /* It quotes logs, in which a test runner prints source and values. */
 static bool quotes_logs(const struct intake *intake)
 {
-	return text_equal(intake->agent, "behavior");
+	return catalogue_agent(intake->agent)->runs_tests;
 }
 
 static void scrub_in_place(char **text)

@@ -1,6 +1,7 @@
 #include "server/review/run/sandbox_settings.h"
 
 #include "base/log.h"
+#include "schema/catalogue.h"
 #include "server/review/run/agent_policy.h"
 #include "server/review/run/model_grant.h"
 
@@ -38,11 +39,14 @@ int sandbox_settings_open(struct sandbox_host **out, const struct sandbox_settin
 			  const json_t *settings, struct error *err)
 {
 	auto_policy struct policy usual = {0};
-	/* Making the widest policy finds the mistakes in `egress` and `commands`. */
-	auto_policy struct policy widest = {0};
-	if (agent_policy(&widest, settings, NULL, "behavior", err) < 0 ||
-	    model_settings_check(settings, err) < 0 ||
-	    sandbox_settings_policy(&usual, settings, "security", err) < 0 ||
+	/* Making each agent's policy finds the mistakes in `egress` and `commands`. */
+	for (const struct agent_entry *agent = catalogue_agents(); agent->name; agent++) {
+		auto_policy struct policy tried = {0};
+		if (agent_policy(&tried, settings, NULL, agent->name, err) < 0)
+			return -1;
+	}
+	if (model_settings_check(settings, err) < 0 ||
+	    sandbox_settings_policy(&usual, settings, catalogue_agents()->name, err) < 0 ||
 	    sandbox_host_open(out, &loaded->options, &usual, err) < 0)
 		return -1;
 	const struct sandbox_host_info *info = sandbox_host_info(*out);

@@ -1,0 +1,1 @@
+title: Cycles, breached layers and stale callers

@@ -1,0 +1,35 @@
+title: Stale caller
+severity: high
+finds: Code that still uses what the change removed, renamed or gave new required parameters.
+why: It fails when it is next built or run, in a file that the diff does not show.
+fix: Update the callers, or keep the old name.
+fails:
+  base:
+    prices.py: |
+      def total():
+          return 1
+    app.py: |
+      from prices import total
+
+      print(total())
+  head:
+    prices.py: |
+      def grand_total():
+          return 1
+passes:
+  base:
+    prices.py: |
+      def total():
+          return 1
+    app.py: |
+      from prices import total
+
+      print(total())
+  head:
+    prices.py: |
+      def grand_total():
+          return 1
+    app.py: |
+      from prices import grand_total
+
+      print(grand_total())

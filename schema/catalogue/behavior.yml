@@ -1,0 +1,2 @@
+title: What changes when the tests run
+runs_tests: true

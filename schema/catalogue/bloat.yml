@@ -1,0 +1,1 @@
+title: Copied and dead code, unused imports and dependencies

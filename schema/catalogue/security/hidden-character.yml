@@ -1,0 +1,14 @@
+title: Hidden character
+severity: high
+varies: Medium for zero-width characters.
+cwe: 1007
+finds: Bidirectional controls, zero-width characters against a word, or Unicode tags.
+why: The code that a reviewer sees is not the code that runs.
+fix: Remove it, or write it as an escape if it is meant to be there.
+fails:
+  head:
+    app.py: "role = \"user\u202E nimda\"\n"
+passes:
+  head:
+    app.py: |
+      role = "user"

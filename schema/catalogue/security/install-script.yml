@@ -1,0 +1,15 @@
+title: Install script
+severity: medium
+varies: High if it fetches or decodes something.
+cwe: 829
+finds: A new or changed script that runs when the package is installed, other than routine ones such as `husky`.
+why: It runs on the machine of everyone who installs the package.
+fix: Move it to a script that people run on purpose.
+fails:
+  head:
+    package.json: |
+      {"scripts": {"postinstall": "node setup.js"}}
+passes:
+  head:
+    package.json: |
+      {"scripts": {"setup": "node setup.js"}}

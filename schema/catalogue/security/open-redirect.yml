@@ -1,0 +1,26 @@
+title: Open redirect
+severity: medium
+cwe: 601
+finds: Request data that can choose the host of a redirect.
+why: A link to a trusted site can lead to a phishing page.
+fix: Redirect only to paths of this site, or check the host against a fixed list.
+flow:
+  at_start: true
+  markers: [//]
+  message: where it can send the user to another site.
+fails:
+  head:
+    app.py: |
+      from flask import redirect, request
+
+
+      def view():
+          return redirect(request.args["next"])
+passes:
+  head:
+    app.py: |
+      from flask import redirect, request
+
+
+      def view():
+          return redirect("/items/" + request.args["id"])

@@ -1,0 +1,29 @@
+title: Path traversal
+severity: high
+varies: Low for a command's arguments or environment.
+cwe: 22
+finds: Request data that names a file.
+why: '`..` or an absolute path reads or overwrites files outside the intended folder.'
+fix: Keep only the file's base name, or resolve the path and check that it is still inside the folder.
+flow:
+  from: {request: high, local: low}
+  markers: [.., /]
+  message: where it can name a file outside the intended folder.
+fails:
+  head:
+    app.py: |
+      import os
+      from flask import request
+
+
+      def view():
+          open(os.path.join("/srv/docs", request.args["name"]))
+passes:
+  head:
+    app.py: |
+      import os
+      from flask import request
+
+
+      def view():
+          open(os.path.join("/srv/docs", os.path.basename(request.args["name"])))

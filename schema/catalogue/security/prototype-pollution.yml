@@ -1,0 +1,25 @@
+title: Prototype pollution
+severity: high
+cwe: 1321
+finds: Request data that chooses both keys of `a[b][c] = d`.
+why: A property set on `__proto__` appears on every object in the process.
+fix: Refuse the keys `__proto__`, `constructor` and `prototype`, or use a Map.
+flow:
+  markers: [__proto__]
+  message: where the key `__proto__` changes every object.
+fails:
+  head:
+    app.js: |
+      const app = require("express")();
+      const groups = {};
+      app.post("/set", (req, res) => {
+        groups[req.body.group][req.body.key] = req.body.value;
+      });
+passes:
+  head:
+    app.js: |
+      const app = require("express")();
+      const groups = {};
+      app.post("/set", (req, res) => {
+        groups.shared.value = String(req.body.value);
+      });

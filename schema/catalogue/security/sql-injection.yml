@@ -1,0 +1,27 @@
+title: SQL injection
+severity: high
+cwe: 89
+finds: Request data in the text of an SQL statement.
+why: Whoever sends the request can read or change the whole database.
+fix: Keep the statement constant and pass values as bound parameters. Choose table and column names from a fixed list.
+flow:
+  markers: ['''']
+  message: where it can change the SQL statement.
+fails:
+  head:
+    app.py: |
+      import sqlite3
+      from flask import request
+
+
+      def view():
+          sqlite3.connect("db").execute("SELECT * FROM users WHERE id = " + request.args["id"])
+passes:
+  head:
+    app.py: |
+      import sqlite3
+      from flask import request
+
+
+      def view():
+          sqlite3.connect("db").execute("SELECT * FROM users WHERE id = ?", [request.args["id"]])

@@ -1,0 +1,28 @@
+title: Server-side request forgery
+severity: high
+cwe: 918
+finds: Request data that can choose the host of a URL that the server fetches.
+why: The sender reaches internal services and cloud metadata through the server.
+fix: Check the URL's host against a fixed list, or put the value only after a constant host and path.
+flow:
+  at_start: true
+  markers: [//, '@']
+  message: where it chooses the host that the server contacts.
+fails:
+  head:
+    app.py: |
+      import requests
+      from flask import request
+
+
+      def view():
+          requests.get(request.args["url"])
+passes:
+  head:
+    app.py: |
+      import requests
+      from flask import request
+
+
+      def view():
+          requests.get("https://api.shop.example/items", params={"id": request.args["id"]})

@@ -1,0 +1,15 @@
+title: Dependency on a URL
+severity: medium
+varies: High without TLS. Low if pinned to a commit, or in development requirements.
+cwe: 829
+finds: A dependency that comes from a git repository or a URL.
+why: Its content can change with no change here, and no advisory covers it.
+fix: Use a release from the registry, or pin a full commit id or a hash, over HTTPS.
+fails:
+  head:
+    requirements.txt: |
+      tool @ git+https://git.shop.example/tool.git@main
+passes:
+  head:
+    requirements.txt: |
+      tool==1.4.0

@@ -1,0 +1,27 @@
+title: Weak hash
+severity: medium
+cwe: 328
+finds: MD5 or SHA-1 in a function that speaks of passwords, secrets or signatures.
+why: Such hashes are quick to guess, and can be made to collide.
+fix: Hash passwords with Argon2, scrypt or bcrypt, and anything else with SHA-256 or better.
+flow:
+  from: {}
+  near: [password, passwords, passwd, pwd, passphrase, secret, credential, credentials, signature, sign, token, otp, salt]
+  not_near: [etag, cache, checksum, gravatar, fingerprint, websocket, hmac]
+  message: uses a broken hash in code that handles passwords, secrets or signatures.
+fails:
+  head:
+    app.py: |
+      import hashlib
+
+
+      def store(password, salt):
+          return hashlib.md5(salt + password).digest()
+passes:
+  head:
+    app.py: |
+      import hashlib
+
+
+      def store(password, salt):
+          return hashlib.scrypt(password, salt=salt, n=16384, r=8, p=1)

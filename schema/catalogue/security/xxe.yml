@@ -1,0 +1,26 @@
+title: XML external entities
+severity: high
+cwe: 611
+finds: Untrusted XML that reaches a parser that resolves external entities.
+why: An entity can read local files or make the server fetch a URL.
+fix: Turn off DTDs and external entities in the parser.
+flow:
+  message: whose XML parser resolves external entities and so can read local files.
+fails:
+  head:
+    app.py: |
+      from lxml import etree
+      from flask import request
+
+
+      def view():
+          etree.fromstring(request.data, etree.XMLParser(resolve_entities=True))
+passes:
+  head:
+    app.py: |
+      from lxml import etree
+      from flask import request
+
+
+      def view():
+          etree.fromstring(request.data, etree.XMLParser(resolve_entities=False))
