@@ -1,8 +1,8 @@
 #include "server/workflow/transcriber.h"
 
 #include "base/log.h"
+#include "base/secret/mask.h"
 #include "base/text.h"
-#include "server/review/scrub.h"
 #include "server/store/transcripts.h"
 #include "server/workflow/task.h"
 
@@ -35,7 +35,7 @@ void transcriber_add(struct task *task, const json_t *entry)
 	if (transcriber->stopped || text_index(role, roles, COUNT_OF(roles)) < 0 ||
 	    !json_int(task->service->settings, "workflow.transcript_days"))
 		return;
-	auto_free char *text = scrub_secrets(json_text_or(entry, "text", ""));
+	auto_free char *text = mask_secrets(json_text_or(entry, "text", ""));
 	transcriber->bytes += strlen(text);
 	bool full = transcriber->bytes > MAX_BYTES || ++transcriber->entries > MAX_ENTRIES;
 	auto_error struct error err = {0};

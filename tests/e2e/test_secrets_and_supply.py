@@ -1,6 +1,7 @@
 """What only a whole review shows: commits, masking, and the operator's advisories."""
 import json
 import random
+import re
 import string
 import zipfile
 
@@ -36,6 +37,20 @@ def test_no_format_shows_a_secret(repo):
         done = bulkhead("review", "--repo", repo.path, "--format", form, *SECURITY, *NATIVE)
         assert done.returncode == 1 and "id.pem" in done.stdout and "a.py" in done.stdout
         assert not any(part[-12:] in done.stdout + done.stderr for part in (key, *body)), form
+
+
+def test_no_other_finding_shows_an_old_password(repo):
+    start = ("import os, yaml\nfrom flask import Flask, request\napp = Flask(__name__)\n"
+             "@app.route('/')\ndef dump():\n")
+    repo.change({"a.py": start + "    os.system('dump --password=Summer2024 shop')\n"},
+                {"a.py": start + "    name = request.args.get('name') + '?token=Autumn2023'\n"
+                                 "    os.system('dump --password=Summer2024 ' + name)\n",
+                 "b.py": "import requests\n"
+                         "requests.get(URL, auth=('bob', 'Winter2022'), verify=False)\n"})
+    for form in ("text", "json", "sarif", "markdown"):
+        done = bulkhead("review", "--repo", repo.path, "--format", form, *SECURITY, *NATIVE)
+        assert "command-injection" in done.stdout and "b.py" in done.stdout
+        assert not re.search("Summer|Autumn|Winter", done.stdout + done.stderr), form
 
 
 def test_a_flood_of_findings_is_incomplete(repo):

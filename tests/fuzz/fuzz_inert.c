@@ -1,8 +1,8 @@
 /* The text sanitiser, and the masking of secrets. */
 #include "base/alloc.h"
+#include "base/secret/mask.h"
 #include "base/text.h"
 #include "server/review/publish/inert.h"
-#include "server/review/scrub.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -18,9 +18,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	REQUIRE(utf8_is_valid(out.data, out.len) && !strchr(out.data, '\r') &&
 		!strstr(out.data, "\n/"));
 
-	auto_free char *scrubbed = scrub_secrets(text);
+	auto_free char *masked = mask_secrets(text);
 	size_t len = strlen(text);
-	REQUIRE(strlen(scrubbed) == len &&
-		(!utf8_is_valid(text, len) || utf8_is_valid(scrubbed, len)));
+	REQUIRE(strlen(masked) == len && (!utf8_is_valid(text, len) || utf8_is_valid(masked, len)));
 	return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "agents/job/hash.h"
 #include "agents/security/secrets/scan.h"
 #include "base/text.h"
 
@@ -50,6 +51,20 @@ static void advance(struct subject *subject, size_t offset, uint32_t line)
 	}
 }
 
+/* Of the value, whatever its layout. */
+static uint64_t hash_of(const struct secret *secret, const char *text)
+{
+	if (!secret->is_block)
+		return hash_add(HASH_START, text + secret->start, secret->end - secret->start);
+	uint64_t hash = HASH_START;
+	for (size_t at = secret->start, len; at < secret->end; at += len) {
+		len = secret_block_piece(text + at);
+		if (len >= BLOCK_LINE_BYTES)
+			hash = hash_add(hash, text + at, len);
+	}
+	return hash;
+}
+
 static int note_old_file(struct review *review, const struct tree_file *file, struct error *err)
 {
 	if (!file_is_text(file) || map_find(&review->old_files, file->id, sizeof(file->id)))
@@ -61,8 +76,10 @@ static int note_old_file(struct review *review, const struct tree_file *file, st
 		return -1;
 	secret_scan(&found, review->scanner, secret_context_of(file->path),
 		    (struct slice){text, file->size}, 0, file->size);
-	vec_each (secret, &found)
-		map_insert(&review->old_secrets, &secret->hash, sizeof(secret->hash));
+	vec_each (secret, &found) {
+		uint64_t hash = hash_of(secret, text);
+		map_insert(&review->old_secrets, &hash, sizeof(hash));
+	}
 	return 0;
 }
 
@@ -99,6 +116,7 @@ static void report(struct review *review, const struct subject *subject,
 		   const struct secret *secret, size_t mask_from)
 {
 	const struct commit *commit = subject->commit;
+	uint64_t hash = hash_of(secret, subject->text.data);
 	struct subject last = *subject;
 	advance(&last, secret->end, UINT32_MAX);
 	auto_finding struct finding finding = {
@@ -116,12 +134,12 @@ static void report(struct review *review, const struct subject *subject,
 				 "take back what was pushed."
 			       : "Revoke it, and read its replacement from the environment or a "
 				 "secret store. Deleting the line leaves it in the history."),
-		.tokens = xformat("%016" PRIx64, secret->hash),
+		.tokens = xformat("%016" PRIx64, hash),
 		.masked = true,
 		.mask_from = (uint32_t)mask_from,
 	};
 	job_report(review->job, &finding);
-	map_insert(&review->reported, &secret->hash, sizeof(secret->hash));
+	map_insert(&review->reported, &hash, sizeof(hash));
 }
 
 static int report_new(struct review *review, struct subject subject, const secret_list *found,
@@ -134,29 +152,29 @@ static int report_new(struct review *review, struct subject subject, const secre
 	uint32_t previous_line = 0;
 	auto_map struct map in_file = {0};
 	vec_each (secret, found) {
+		uint64_t hash = hash_of(secret, subject.text.data);
 		advance(&subject, secret->start, UINT32_MAX);
 		/* Hide the line from its first secret on, be that an old one. */
 		if (subject.line != previous_line)
 			mask_from = secret->start - subject.line_start;
 		previous_line = subject.line;
-		if (map_find(&review->old_secrets, &secret->hash, sizeof(secret->hash)) ||
-		    (subject.commit &&
-		     map_find(&review->reported, &secret->hash, sizeof(secret->hash))))
+		if (map_find(&review->old_secrets, &hash, sizeof(hash)) ||
+		    (subject.commit && map_find(&review->reported, &hash, sizeof(hash))))
 			continue;
 		/* Past the cap only grave ones count, so that trivia cannot crowd one out. */
 		if (reported >=
 		    (secret->severity < SEVERITY_HIGH ? MAX_PER_FILE : 2 * MAX_PER_FILE)) {
-			map_insert(&review->reported, &secret->hash, sizeof(secret->hash));
+			map_insert(&review->reported, &hash, sizeof(hash));
 			job_skip(review->job, path, false, "more secrets than are listed");
 			continue;
 		}
 		/* One comment is enough, but each line must still be masked. */
 		struct secret told = *secret;
-		if (map_find(&in_file, &secret->hash, sizeof(secret->hash))) {
+		if (map_find(&in_file, &hash, sizeof(hash))) {
 			told.severity = SEVERITY_LOW;
 			told.remark = "It is also on an earlier line.";
 		}
-		map_insert(&in_file, &secret->hash, sizeof(secret->hash));
+		map_insert(&in_file, &hash, sizeof(hash));
 		report(review, &subject, &told, mask_from);
 		reported++;
 	}

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/secret/mask.h"
 #include "base/text.h"
-#include "server/review/consolidate/source.h"
 #include "server/review/publish/inert.h"
 #include "server/review/publish/verdict.h"
 #include "server/review/publish/wording.h"
@@ -114,7 +114,7 @@ void answer_settings(struct buf *out, const struct posting *posting)
 /* Only its lines, bullets and fenced code are kept of the model's formatting. */
 static void write_models_text(struct buf *out, const char *text)
 {
-	auto_free char *copy = sources_hide_secrets(&(struct sources){0}, text);
+	auto_free char *copy = mask_secrets(text);
 	auto_buf struct buf code = BUF_INIT(MIB);
 	bool fenced = false;
 	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {

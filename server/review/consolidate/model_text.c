@@ -18,10 +18,14 @@ int model_text_check_quote(struct sources *sources, const struct finding *findin
 		       : error_set(err, ERR_INPUT, "%s misquotes its line", finding->rule);
 }
 
-static void hide_secrets(const struct sources *sources, char **text)
+/* Prose may repeat a secret of the quoted files, with nothing around it that tells. */
+static void hide_secrets(struct sources *sources, struct reported_finding *reported)
 {
-	auto_free char *written = *text;
-	*text = written ? sources_hide_secrets(sources, written) : NULL;
+	sources_hide_secrets(sources, &reported->doubt);
+	sources_hide_secrets(sources, &reported->finding.message);
+	sources_hide_secrets(sources, &reported->finding.fix);
+	vec_each (evidence, &reported->finding.evidence)
+		sources_hide_secrets(sources, &evidence->note);
 }
 
 static const char *find_doubt(const json_t *results, const struct reported_finding *reported)
@@ -44,27 +48,22 @@ static bool line_is_taken(const struct report *report, const struct reported_fin
 	return false;
 }
 
-void model_text_add(struct report *report, const struct sources *sources, const json_t *results)
+void model_text_add(struct report *report, struct sources *sources, const json_t *results)
 {
 	vec_each (reported, &report->findings) {
-		struct finding *finding = &reported->finding;
-		if (finding->origin == ORIGIN_ANALYSER) {
-			reported->doubt = xstrdup(find_doubt(results, reported));
-			hide_secrets(sources, &reported->doubt);
+		bool from_model = reported->finding.origin == ORIGIN_MODEL;
+		reported->doubt = from_model ? NULL : xstrdup(find_doubt(results, reported));
+		hide_secrets(sources, reported);
+		if (!from_model)
 			continue;
-		}
 		reported->summary_only |= line_is_taken(report, reported);
 		/* Its evidence is about a command, and would only repeat the finding's own line. */
 		vec_each (code, &reported->evidence_code)
 			**code = '\0';
-		hide_secrets(sources, &finding->message);
-		hide_secrets(sources, &finding->fix);
-		vec_each (evidence, &finding->evidence)
-			hide_secrets(sources, &evidence->note);
 	}
 	vec_each (agent, &report->agents) {
 		auto_free char *walkthrough = xstrdup(json_text(agent->model, "walkthrough"));
-		hide_secrets(sources, &walkthrough);
+		sources_hide_secrets(sources, &walkthrough);
 		if (walkthrough)
 			json_set_text(agent->model, "walkthrough", walkthrough);
 	}

@@ -7,6 +7,5 @@
 MUST_CHECK int model_text_check_quote(struct sources *sources, const struct finding *finding,
 				      struct error *err);
 /* For a ranked report. Attaches each agent's doubts to its analyser's findings, leaves one model's
- * finding inline on each line, and masks the secrets in all that a
- * model wrote, since it has read them. */
-void model_text_add(struct report *report, const struct sources *sources, const json_t *results);
+ * finding inline on each line, and masks the quoted files' secrets in all prose. */
+void model_text_add(struct report *report, struct sources *sources, const json_t *results);

@@ -1,22 +1,20 @@
 #include "server/review/consolidate/source.h"
 
-#include <ctype.h>
 #include <string.h>
 
+#include "base/secret/mask.h"
 #include "base/text.h"
 
 #define HELD_MAX_BYTES (32 * MIB)
 #define QUOTE_MAX_LINES 6
 #define QUOTE_LINE_BYTES 200
 #define MASK_MAX_LINES 1000
-#define KEY_MIN_LETTERS 20
-#define KEY_MIN_NUMBERS 3
 #define MASK "********"
 #define SECRET_ENDS " \t\"'`,;@"
-#define MAX_SECRET_WORDS 1000
 
 struct text {
 	char *content;
+	char *masked;         /* of the same length; NULL until it is quoted */
 	VEC(uint32_t) starts; /* of each line, and of the end */
 };
 
@@ -57,6 +55,7 @@ static void drop_texts(struct sources *sources)
 	map_each (entry, &sources->texts) {
 		struct text *text = entry->value;
 		free(text->content);
+		free(text->masked);
 		vec_release(&text->starts);
 		free(text);
 	}
@@ -64,7 +63,7 @@ static void drop_texts(struct sources *sources)
 	sources->held_bytes = 0;
 }
 
-static const struct text *load_text(struct sources *sources, const struct tree_file *file)
+static struct text *load_text(struct sources *sources, const struct tree_file *file)
 {
 	const struct map_entry *known = map_find(&sources->texts, file->id, sizeof(file->id));
 	if (known)
@@ -98,6 +97,23 @@ struct source_line sources_line(struct sources *sources, const struct tree_file 
 	return found;
 }
 
+static struct source_line masked_line(struct sources *sources, const struct tree_file *file,
+				      uint32_t number)
+{
+	struct source_line line = sources_line(sources, file, number);
+	if (!line.text)
+		return line;
+	struct text *text = load_text(sources, file);
+	if (!text->masked) {
+		auto_free char *whole = xmemdup(text->content, file->size);
+		for (char *at = whole; (at += strlen(at)) < whole + file->size;)
+			*at = ' ';
+		text->masked = mask_secrets_with(&sources->secret_words, whole);
+		sources->held_bytes += file->size;
+	}
+	return (struct source_line){text->masked + (line.text - text->content), line.len};
+}
+
 static struct line_key key_of(const struct tree_file *file, uint32_t line)
 {
 	struct line_key key = {.line = line};
@@ -113,8 +129,8 @@ static void remember_secret(struct sources *sources, struct source_line line, ui
 	auto_free char *rest = xmemdup(line.text + from, line.len - from);
 	char *word = rest + strspn(rest, SECRET_ENDS);
 	word[strcspn(word, SECRET_ENDS)] = '\0';
-	if (strlen(word) >= strlen(MASK) && sources->secret_words.len < MAX_SECRET_WORDS)
-		strings_add(&sources->secret_words, word);
+	if (strlen(word) >= strlen(MASK))
+		map_insert(&sources->secret_words, word, strlen(word));
 }
 
 void sources_mask(struct sources *sources, const struct tree_file *file,
@@ -141,36 +157,17 @@ static size_t showable_bytes(const struct sources *sources, const struct tree_fi
 	return entry ? (uintptr_t)entry->value - 1 : SIZE_MAX;
 }
 
-bool sources_has_secret(const struct sources *sources, const struct tree_file *file, uint32_t first,
+bool sources_has_secret(struct sources *sources, const struct tree_file *file, uint32_t first,
 			uint32_t last)
 {
-	for (uint32_t line = first; line <= MIN_OF(last, first + MASK_MAX_LINES); line++)
-		if (showable_bytes(sources, file, line) != SIZE_MAX)
+	for (uint32_t line = first; line <= MIN_OF(last, first + MASK_MAX_LINES); line++) {
+		struct source_line masked = masked_line(sources, file, line);
+		if (showable_bytes(sources, file, line) != SIZE_MAX ||
+		    (masked.text &&
+		     memcmp(masked.text, sources_line(sources, file, line).text, masked.len) != 0))
 			return true;
-	return false;
-}
-
-/* Where a word that looks like a key starts, or SIZE_MAX. The security agent knows better, but it
- * may have failed or been left out, and it reads only what changed. */
-static size_t find_key(struct source_line line)
-{
-	size_t start = 0, numbers = 0;
-	bool capitals = false;
-	for (size_t at = 0; at < MIN_OF(line.len, 2 * QUOTE_LINE_BYTES); at++) {
-		unsigned char letter = (unsigned char)line.text[at];
-		if (!isalnum(letter)) {
-			start = at + 1;
-			numbers = 0;
-			capitals = false;
-			continue;
-		}
-		capitals |= isupper(letter) != 0;
-		numbers += isdigit(letter) &&
-			   (at == start || isalpha((unsigned char)line.text[at - 1]));
-		if (capitals && numbers >= KEY_MIN_NUMBERS && at + 1 - start >= KEY_MIN_LETTERS)
-			return start;
 	}
-	return SIZE_MAX;
+	return false;
 }
 
 char *sources_quote(struct sources *sources, const struct tree_file *file, uint32_t first,
@@ -180,12 +177,10 @@ char *sources_quote(struct sources *sources, const struct tree_file *file, uint3
 		BUF_INIT(QUOTE_MAX_LINES * (QUOTE_LINE_BYTES + sizeof(MASK) + 1));
 	for (uint32_t number = first; number <= last && number - first < QUOTE_MAX_LINES;
 	     number++) {
-		struct source_line line = sources_line(sources, file, number);
+		struct source_line line = masked_line(sources, file, number);
 		if (!line.text)
 			break;
 		size_t showable = showable_bytes(sources, file, number);
-		if (showable == SIZE_MAX)
-			showable = find_key(line);
 		size_t shown = utf8_prefix(line.text, line.len, MIN_OF(showable, QUOTE_LINE_BYTES));
 		buf_add_text(&quote, number == first ? "" : "\n");
 		buf_add(&quote, line.text, shown);
@@ -195,34 +190,16 @@ char *sources_quote(struct sources *sources, const struct tree_file *file, uint3
 	return quote.data ? utf8_clean(quote.data, quote.len) : NULL;
 }
 
-static size_t word_length(const char *text)
+void sources_hide_secrets(struct sources *sources, char **text)
 {
-	size_t len = 0;
-	while (isalnum((unsigned char)text[len]))
-		len++;
-	return len;
-}
-
-char *sources_hide_secrets(const struct sources *sources, const char *text)
-{
-	auto_buf struct buf out = BUF_INIT(strlen(text) + 1);
-	for (const char *at = text; *at;) {
-		bool starts_word = at == text || !isalnum((unsigned char)at[-1]);
-		size_t word = starts_word ? word_length(at) : 0;
-		size_t hidden = find_key((struct source_line){at, word}) == 0 ? word : 0;
-		vec_each (secret, &sources->secret_words)
-			if (text_starts_with(at, *secret))
-				hidden = MAX_OF(hidden, strlen(*secret));
-		buf_add(&out, hidden ? MASK : at, hidden ? strlen(MASK) : 1);
-		at += MAX_OF(hidden, 1);
-	}
-	return utf8_clean(buf_text(&out), out.len);
+	auto_free char *written = *text;
+	*text = written ? mask_secrets_with(&sources->secret_words, written) : NULL;
 }
 
 void sources_release(struct sources *sources)
 {
 	drop_texts(sources);
 	map_release(&sources->secrets);
-	strings_release(&sources->secret_words);
+	map_release(&sources->secret_words);
 	map_release(&sources->commit_files);
 }

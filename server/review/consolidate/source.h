@@ -5,10 +5,10 @@
 #include "base/wire/finding.h"
 
 struct sources {
-	struct changeset *set; /* borrowed */
-	struct map texts;      /* by content id */
-	struct map secrets;    /* by content id and line: the bytes that may be shown, plus one */
-	strings secret_words;
+	struct changeset *set;   /* borrowed */
+	struct map texts;        /* by content id */
+	struct map secrets;      /* by content id and line: the bytes that may be shown, plus one */
+	struct map secret_words; /* a set: the values found in what was quoted */
 	struct map commit_files;
 	size_t held_bytes;
 };
@@ -27,14 +27,14 @@ struct source_line sources_line(struct sources *sources, const struct tree_file 
 /* Hides the secret of a masked finding from every later quotation. */
 void sources_mask(struct sources *sources, const struct tree_file *file,
 		  const struct finding *finding);
-bool sources_has_secret(const struct sources *sources, const struct tree_file *file, uint32_t first,
+bool sources_has_secret(struct sources *sources, const struct tree_file *file, uint32_t first,
 			uint32_t last);
 /* A few lines as valid UTF-8, masked and shortened, for the caller to free. NULL when unreadable.
  */
 char *sources_quote(struct sources *sources, const struct tree_file *file, uint32_t first,
 		    uint32_t last);
-/* A copy of prose, no longer than it, without those secrets or any word that looks like a key. */
-char *sources_hide_secrets(const struct sources *sources, const char *text);
+/* Masks an owned string, which may be NULL, also of the secrets in the files quoted so far. */
+void sources_hide_secrets(struct sources *sources, char **text);
 
 void sources_release(struct sources *sources);
 #define auto_sources __attribute__((cleanup(sources_release)))

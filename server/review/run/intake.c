@@ -2,11 +2,10 @@
 
 #include <string.h>
 
+#include "base/secret/mask.h"
 #include "base/text.h"
-#include "schema/catalogue.h"
 #include "server/review/consolidate/identity.h"
 #include "server/review/report.h"
-#include "server/review/scrub.h"
 
 #define MAX_STATS 64
 
@@ -30,16 +29,16 @@ void intake_release(struct intake *intake)
 	json_decref(STEAL(intake->kept));
 }
 
-/* It quotes logs, in which a test runner prints source and values. */
-static bool quotes_logs(const struct intake *intake)
+/* A result is stored as it is taken here. */
+static void mask_finding(struct finding *finding)
 {
-	return catalogue_agent(intake->agent)->runs_tests;
-}
-
-static void scrub_in_place(char **text)
-{
-	auto_free char *raw = *text;
-	*text = scrub_secrets(raw);
+	mask_in_place(&finding->message);
+	mask_in_place(&finding->fix);
+	vec_each (step, &finding->evidence)
+		mask_in_place(&step->note);
+	/* Applied, it would write the asterisks into the code. */
+	if (mask_in_place(&finding->suggestion))
+		free(STEAL(finding->suggestion));
 }
 
 static int take_finding(struct intake *intake, const json_t *record, struct error *err)
@@ -59,11 +58,7 @@ static int take_finding(struct intake *intake, const json_t *record, struct erro
 	     finding.masked || finding.suggestion))
 		return error_set(err, ERR_INPUT,
 				 "a model can only add findings, under its own rule");
-	if (quotes_logs(intake)) {
-		scrub_in_place(&finding.message);
-		vec_each (step, &finding.evidence)
-			scrub_in_place(&step->note);
-	}
+	mask_finding(&finding);
 	/* Tokens are only ever compared, and may quote a secret. */
 	auto_free char *tokens = finding.tokens;
 	finding.tokens = identity_digest((const char *[]){tokens, NULL});
@@ -84,7 +79,7 @@ static int take_skipped(struct intake *intake, const json_t *record, struct erro
 	const json_t *blocking = json_at(record, "blocking");
 	if (!path || !reason || !json_is_boolean(blocking))
 		return error_set(err, ERR_INPUT, "a skipped file lacks its path, reason or weight");
-	auto_free char *shown = quotes_logs(intake) ? scrub_secrets(reason) : xstrdup(reason);
+	auto_free char *shown = mask_secrets(reason);
 	json_array_append_new(json_at(intake->kept, "skipped"),
 			      json_pack("{sssssb}", "path", path, "reason", shown, "blocking",
 					json_is_true(blocking)));
@@ -119,12 +114,22 @@ static int take_stats(struct intake *intake, const json_t *record, struct error 
 
 static int take_model(struct intake *intake, const json_t *record)
 {
-	json_object_set_new(
-		intake->kept, "model",
-		json_pack("{ss*ss*ss*}", "answer",
-			  bounded_text(record, "answer", FINDING_MAX_ANSWER_BYTES), "missed",
-			  bounded_text(record, "missed", FINDING_MAX_MESSAGE_BYTES), "walkthrough",
-			  bounded_text(record, "walkthrough", FINDING_MAX_MESSAGE_BYTES)));
+	static const struct {
+		const char *key;
+		size_t max_bytes;
+	} texts[] = {
+		{"answer", FINDING_MAX_ANSWER_BYTES},
+		{"missed", FINDING_MAX_MESSAGE_BYTES},
+		{"walkthrough", FINDING_MAX_MESSAGE_BYTES},
+	};
+	json_object_set_new(intake->kept, "model", json_object());
+	for (size_t i = 0; i < COUNT_OF(texts); i++) {
+		auto_free char *text =
+			xstrdup(bounded_text(record, texts[i].key, texts[i].max_bytes));
+		mask_in_place(&text);
+		if (text)
+			json_set_text(json_at(intake->kept, "model"), texts[i].key, text);
+	}
 	json_set_int(json_at(intake->kept, "model"), "tool_calls",
 		     MIN_OF(MAX_OF(json_int(record, "tool_calls"), 0), INT32_MAX));
 	return 0;
@@ -148,7 +153,8 @@ static int take_doubt(struct intake *intake, const json_t *record, struct error 
 	const char *reason = bounded_text(record, "reason", FINDING_MAX_NOTE_BYTES);
 	if (!text_is_name(fingerprint) || !reason || !*reason)
 		return error_set(err, ERR_INPUT, "a doubt lacks its finding or its reason");
-	json_set_text(json_at(intake->kept, "doubts"), fingerprint, reason);
+	auto_free char *shown = mask_secrets(reason);
+	json_set_text(json_at(intake->kept, "doubts"), fingerprint, shown);
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/secret/mask.h"
 #include "base/text.h"
 #include "sandbox/toolchain/toolchain.h"
 #include "server/review/plan/behavior_plan.h"
@@ -51,8 +52,9 @@ static int run_job(struct attempt *attempt, struct sandbox *sandbox, const json_
 		.input = input, .on_line = intake_line, .context = &attempt->intake, .log = &log};
 	int result = sandbox_run(sandbox, &job, attempt->run->cancel, err);
 	attempt->model_tokens = sandbox_info(sandbox)->model_tokens;
-	if (log.len)
-		log_debug("%s said: %s", attempt->run->agent, log.data);
+	auto_free char *said = mask_secrets(buf_text(&log));
+	if (*said)
+		log_debug("%s said: %s", attempt->run->agent, said);
 	if (result == 0 && !attempt->intake.done)
 		return error_set(err, ERR_INPUT, "the report stops before its end");
 	return result;
@@ -178,7 +180,7 @@ static int run_in_sandbox(struct attempt *attempt, struct error *err)
 
 static void set_failure(json_t *result, enum agent_status status, const char *reason)
 {
-	auto_free char *masked = log_mask(reason);
+	auto_free char *masked = mask_secrets(reason);
 	json_set_text(result, "status", agent_status_name(status));
 	json_set_text(result, "error", masked);
 }

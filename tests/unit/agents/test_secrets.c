@@ -1,9 +1,9 @@
 /* No key stands in this file: expand() assembles each from a template. */
 #include "tests/unit/agents/listing.h"
 
-#include "agents/security/secrets/formats.h"
 #include "agents/security/secrets/secrets.h"
-#include "agents/security/secrets/value.h"
+#include "base/secret/formats.h"
+#include "base/secret/value.h"
 #include "base/text.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -107,9 +107,34 @@ static void urls_and_assignments(void **state)
 		{".env", "AWS_SECRET_ACCESS_KEY=<a20>/<a19>"},
 		{"a.js", "h['Authorization'] = 'Bearer <a40>'"},
 		{"a.yml", "token: <h8>-<h4>-<h4>-<h4>-<h12>"},
+		{"a.json", "{\"db\": \"Server=a;User Id=b;Password=<a20>;Encrypt=true\"}"},
+		{"a.go", "const dsn = \"host=a password=<a20> dbname=b\""},
+		{"A.java", "url = \"jdbc:mysql://a/b?user=c&password=<a20>&ssl=true\";"},
+		{"a.js", "get('https://a/b?zoom=4&access_token=<a24>')"},
+		{"a.py", "run('dump --password=<a20> shop')"},
+		{"a.py", "run(['dump', '--api-key', '<a24>'])"},
+		{"a.sh", "dump --token <a24> shop"},
+		{"a.sh", "curl -H \"Authorization: Bearer <a24>\" host"},
+		{"a.xml", "<db:password><a20></db:password>"},
+		{"a.xml", "<apiKey kind=\"x\"><![CDATA[<a24>]]></apiKey>"},
+		{"a.config", "<add key=\"CourierApiKey\" value=\"<a24>\" />"},
+		{"a.config", "<add value=\"<a24>\" key=\"CourierApiKey\" />"},
+		{"a.xml", "<string name=\"maps_api_key\"><a24></string>"},
+		{"a.plist", "<key>ApiKey</key> <string><a24></string>"},
+		{"A.java", "s = \"{\\\"client_secret\\\":\\\"<a24>\\\"}\";"},
+		{"a.json", "[{\"name\": \"DB_PASSWORD\", \"value\": \"<a20>\"}]"},
+		{"a.php", "define('DB_PASSWORD', '<a20>');"},
+		{"a.py", "key = os.getenv('API_KEY', '<a24>')"},
+		{"a.js", "const key = process.env.API_KEY || '<a24>'"},
+		{"A.java", "source.setPassword(\"<a20>\");"},
+		{"a.c", "#define API_KEY \"<a24>\""},
+		{"Dockerfile", "ENV API_TOKEN <a24>"},
 	};
 	for (size_t i = 0; i < COUNT_OF(assignments); i++)
 		check(assignments[i][0], assignments[i][1], "secret:1:medium");
+	check("a.yml", "- name: DB_PASSWORD\n  value: <a20>\n", "secret:2:medium");
+	check("a.tf", "variable \"db_password\" {\n  default = \"<a20>\"\n}", "secret:2:medium");
+	check("a.yml", "- name: DB_PASSWORD\n  valueFrom: <a20>\n- name: B\n  value: <a20>", "");
 }
 
 static void made_up_values_stay_quiet(void **state)

@@ -1,4 +1,4 @@
-#include "agents/security/secrets/value.h"
+#include "base/secret/value.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -26,8 +26,9 @@ bool slice_mentions(struct slice text, const char *const *words)
 
 bool slice_is_one_of(struct slice text, const char *const *words)
 {
-	for (; *words; words++)
-		if (strlen(*words) == text.len && starts_with(text, 0, *words))
+	for (; text.len && *words; words++)
+		if (tolower((unsigned char)*text.data) == **words && strlen(*words) == text.len &&
+		    starts_with(text, 0, *words))
 			return true;
 	return false;
 }
@@ -80,6 +81,14 @@ int value_classes(struct slice value)
 	return __builtin_popcount(seen);
 }
 
+bool value_has_digit(struct slice value)
+{
+	for (size_t at = 0; at < value.len; at++)
+		if (isdigit((unsigned char)value.data[at]))
+			return true;
+	return false;
+}
+
 /* The length of the run of letters at `at` that could be one word of an identifier. */
 static size_t word_length(struct slice value, size_t at)
 {
@@ -107,7 +116,7 @@ static bool is_pronounceable(const char *word, size_t len)
 
 bool value_looks_random(struct slice value)
 {
-	bool seen[256] = {0}, has_digit = false, has_letter = false;
+	bool seen[256] = {0}, has_digit = value_has_digit(value), has_letter = false;
 	size_t distinct = 0, in_words = 0, separators = 0;
 	for (size_t at = 0; at < value.len; at++) {
 		unsigned char c = (unsigned char)value.data[at];
@@ -115,7 +124,6 @@ bool value_looks_random(struct slice value)
 			return false;
 		distinct += !seen[c];
 		seen[c] = true;
-		has_digit |= isdigit(c) != 0;
 		has_letter |= isalpha(c) != 0;
 		separators += strchr("._-/:,", c) != NULL;
 	}

@@ -1,4 +1,4 @@
-#include "agents/security/secrets/formats.h"
+#include "base/secret/formats.h"
 
 #define ALNUM "[A-Za-z0-9]"
 #define URLSAFE "[\\w-]"

@@ -21,3 +21,4 @@ bool value_is_reference(struct slice value);
 bool value_looks_random(struct slice value);
 /* How many of lower case, capitals, digits and other characters it has. */
 int value_classes(struct slice value);
+bool value_has_digit(struct slice value);
