@@ -1,5 +1,6 @@
 #include "base/buf.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -94,6 +95,13 @@ int buf_read_all(struct buf *buf, int fd, struct error *err)
 const char *buf_text(const struct buf *buf)
 {
 	return buf->data ? buf->data : "";
+}
+
+void buf_add_percent_encoded(struct buf *buf, const char *text, const char *kept)
+{
+	for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+		buf_printf(buf, (*c < 0x80 && isalnum(*c)) || strchr(kept, *c) ? "%c" : "%%%02X",
+			   *c);
 }
 
 char *buf_detach(struct buf *buf)

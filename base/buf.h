@@ -21,6 +21,8 @@ void buf_add(struct buf *buf, const void *data, size_t len);
 void buf_add_text(struct buf *buf, const char *text);
 void buf_add_char(struct buf *buf, char c);
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Percent-encodes all but ASCII letters, digits and the characters of `kept`. */
+void buf_add_percent_encoded(struct buf *buf, const char *text, const char *kept);
 /* Grows the content by `len` bytes for the caller to fill. NULL past the limit. */
 char *buf_extend(struct buf *buf, size_t len);
 /* Keeps the first `len` bytes, and forgets an overflow. */

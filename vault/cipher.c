@@ -10,7 +10,7 @@
 #define NONCE_BYTES 12
 #define TAG_BYTES 16
 
-_Static_assert(NONCE_BYTES + TAG_BYTES == VAULT_SEAL_OVERHEAD, "the header states the overhead");
+_Static_assert(NONCE_BYTES + TAG_BYTES == CIPHER_OVERHEAD, "the header states the overhead");
 
 DEFINE_CLEANUP(EVP_CIPHER_CTX *, EVP_CIPHER_CTX_free)
 
@@ -29,8 +29,7 @@ static EVP_CIPHER_CTX *begin(const uint8_t *key, const uint8_t *nonce, const cha
 int cipher_seal(const uint8_t key[VAULT_KEY_BYTES], const char *context, const void *data,
 		size_t len, struct buf *out, struct error *err)
 {
-	uint8_t *nonce =
-		len < INT_MAX ? (uint8_t *)buf_extend(out, len + VAULT_SEAL_OVERHEAD) : NULL;
+	uint8_t *nonce = len < INT_MAX ? (uint8_t *)buf_extend(out, len + CIPHER_OVERHEAD) : NULL;
 	if (!nonce)
 		return error_set(err, ERR_LIMIT, "too large to encrypt");
 	uint8_t *body = nonce + NONCE_BYTES;
@@ -48,10 +47,10 @@ int cipher_seal(const uint8_t key[VAULT_KEY_BYTES], const char *context, const v
 int cipher_open(const uint8_t key[VAULT_KEY_BYTES], const char *context, const void *data,
 		size_t len, struct buf *out, struct error *err)
 {
-	if (len < VAULT_SEAL_OVERHEAD || len >= INT_MAX)
+	if (len < CIPHER_OVERHEAD || len >= INT_MAX)
 		return error_set(err, ERR_DENIED, "the ciphertext is cut short");
 	const uint8_t *body = (const uint8_t *)data + NONCE_BYTES;
-	size_t start = out->len, text_len = len - VAULT_SEAL_OVERHEAD;
+	size_t start = out->len, text_len = len - CIPHER_OVERHEAD;
 	uint8_t *text = (uint8_t *)buf_extend(out, text_len);
 	if (!text)
 		return error_set(err, ERR_LIMIT, "too large to decrypt");

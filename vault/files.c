@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/json_quick.h"
 #include "base/text.h"
 
 #define STORE_VERSION 1
@@ -115,8 +114,8 @@ int records_read(json_t **out, const struct vault *vault, struct error *err)
 		*out = json_object();
 		return 0;
 	}
-	auto_json json_t *store = json_quick_load(buf_text(&text), text.len);
-	if (!store && json_parse(&store, buf_text(&text), text.len, err) < 0)
+	auto_json json_t *store = NULL;
+	if (json_parse(&store, buf_text(&text), text.len, err) < 0)
 		return error_wrap(err, "the vault %s is damaged", vault->store_file);
 	if (json_int(store, "version") != STORE_VERSION ||
 	    !json_is_object(json_at(store, "records")))

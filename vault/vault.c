@@ -123,7 +123,7 @@ static int record_open(const struct contents *contents, const char *name, struct
 static int record_put(struct contents *contents, const char *name, const void *value, size_t len,
 		      int64_t updated_ms, struct error *err)
 {
-	auto_buf struct buf sealed = BUF_INIT(VAULT_MAX_SECRET_BYTES + VAULT_SEAL_OVERHEAD);
+	auto_buf struct buf sealed = BUF_INIT(VAULT_MAX_SECRET_BYTES + CIPHER_OVERHEAD);
 	if (cipher_seal(contents->ring.keys[0], name, value, len, &sealed, err) < 0)
 		return -1;
 	auto_free char *id = key_id(contents->ring.keys[0]);
@@ -299,26 +299,4 @@ int vault_key(struct vault *vault, const char *purpose, uint8_t key[VAULT_KEY_BY
 {
 	auto_free char *label = xformat("key/%s", purpose);
 	return derive_key(vault, label, key, err);
-}
-
-int vault_seal(struct vault *vault, const char *context, const void *data, size_t len,
-	       struct buf *out, struct error *err)
-{
-	uint8_t key[VAULT_KEY_BYTES];
-	int result = derive_key(vault, "seal", key, err) < 0
-			     ? -1
-			     : cipher_seal(key, context, data, len, out, err);
-	explicit_bzero(key, sizeof(key));
-	return result;
-}
-
-int vault_unseal(struct vault *vault, const char *context, const void *data, size_t len,
-		 struct buf *out, struct error *err)
-{
-	uint8_t key[VAULT_KEY_BYTES];
-	int result = derive_key(vault, "seal", key, err) < 0
-			     ? -1
-			     : cipher_open(key, context, data, len, out, err);
-	explicit_bzero(key, sizeof(key));
-	return result;
 }

@@ -9,7 +9,6 @@
 #define VAULT_REFERENCE_PREFIX "vault:"
 #define VAULT_MAX_SECRET_BYTES (64 * KIB)
 #define VAULT_KEY_BYTES 32
-#define VAULT_SEAL_OVERHEAD 28
 
 struct vault;
 
@@ -37,10 +36,3 @@ MUST_CHECK int vault_rotate(struct vault *vault, struct error *err);
  * copy of the vault. Creates the vault if it is absent. The caller wipes the key. */
 MUST_CHECK int vault_key(struct vault *vault, const char *purpose, uint8_t key[VAULT_KEY_BYTES],
 			 struct error *err);
-
-/* For what is stored elsewhere: both append to `out`. Binary ciphertext, VAULT_SEAL_OVERHEAD bytes
- * longer than its text, that opens only with the same `context`; otherwise ERR_DENIED. */
-MUST_CHECK int vault_seal(struct vault *vault, const char *context, const void *data, size_t len,
-			  struct buf *out, struct error *err);
-MUST_CHECK int vault_unseal(struct vault *vault, const char *context, const void *data, size_t len,
-			    struct buf *out, struct error *err);

@@ -2,6 +2,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include <xxhash.h>
+
 #include "base/pack/changeset_private.h"
 #include "base/pack/write.h"
 #include "base/text.h"
@@ -30,20 +32,12 @@ static void samples_release(sample_list *samples)
 	vec_release(samples);
 }
 
-static uint64_t hash_text(const char *text, size_t len)
-{
-	uint64_t hash = 0xcbf29ce484222325;
-	for (size_t i = 0; i < len; i++)
-		hash = (hash ^ (unsigned char)text[i]) * 0x100000001b3;
-	return hash;
-}
-
 static void hash_lines(line_hashes *lines, const struct tree_file *file, const char *text)
 {
 	while (text && *text && file_is_text(file)) {
 		size_t len = strcspn(text, "\n");
 		len += text[len] != '\0';
-		vec_push(lines, hash_text(text, len));
+		vec_push(lines, XXH3_64bits(text, len));
 		text += len;
 	}
 }
@@ -104,7 +98,7 @@ static void diff_sample(struct sample *sample)
 static int store_side(struct pack_writer *writer, struct tree_file *file, const char *text,
 		      struct error *err)
 {
-	uint64_t hash = hash_text(text, strlen(text));
+	uint64_t hash = XXH3_64bits(text, strlen(text));
 	memcpy(file->id, &hash, sizeof(hash));
 	return pack_writer_add_blob(writer, file, text, strlen(text), err);
 }

@@ -101,11 +101,6 @@ int launcher_spawn(struct launcher *launcher, const struct spawn_request *reques
 	return 0;
 }
 
-pid_t child_pid(const struct child *child)
-{
-	return child->pid;
-}
-
 int child_fd(const struct child *child)
 {
 	return child->lifeline;

@@ -43,7 +43,6 @@ DEFINE_CLEANUP(struct launcher *, launcher_stop)
 MUST_CHECK int launcher_spawn(struct launcher *launcher, const struct spawn_request *request,
 			      struct child **out, struct error *err);
 
-pid_t child_pid(const struct child *child);
 /* Borrowed; polls readable once the child has ended. */
 int child_fd(const struct child *child);
 /* Gives the status as waitpid() does. */

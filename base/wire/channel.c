@@ -131,18 +131,6 @@ int channel_open(struct channel *channel, const json_t *request, int fd, struct 
 	return 0;
 }
 
-int channel_connect(struct channel *channel, const json_t *request, int *fd, struct error *err)
-{
-	int pair[2];
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
-		return error_errno(err, "making a stream");
-	auto_close int mine = pair[0];
-	if (channel_open(channel, request, pair[1], err) < 0)
-		return -1;
-	*fd = STEAL_FD(mine);
-	return 0;
-}
-
 int channel_send(struct channel *channel, const json_t *message, struct error *err)
 {
 	return queue_json(channel, FRAME_MESSAGE, 0, message, err);

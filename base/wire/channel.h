@@ -39,9 +39,6 @@ DEFINE_CLEANUP(struct channel *, channel_free)
 /* Takes `fd`, also on failure, and makes it non-blocking. If the peer refuses, it is closed. */
 MUST_CHECK int channel_open(struct channel *channel, const json_t *request, int fd,
 			    struct error *err);
-/* The same with a new socket pair, whose other end (blocking) the caller gets. */
-MUST_CHECK int channel_connect(struct channel *channel, const json_t *request, int *fd,
-			       struct error *err);
 MUST_CHECK int channel_send(struct channel *channel, const json_t *message, struct error *err);
 /* Drops every stream and queues our last frame. The guest's side does so by itself in reply. */
 void channel_park(struct channel *channel);

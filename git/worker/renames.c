@@ -1,5 +1,7 @@
 /* Pairing deleted files with added ones: by id, then by name and content, then by content alone.
  * A rename that is missed shows as an added file, so the limits here can hide no code. */
+#include <xxhash.h>
+
 #include "base/map.h"
 #include "base/text.h"
 #include "git/worker/blob.h"
@@ -69,15 +71,16 @@ static int measure(struct search *search, struct candidate *candidate, struct er
 	auto_buf struct buf text = BUF_INIT(CHANGESET_MAX_FILE_BYTES);
 	if (blob_text(&text, search->worker, &candidate->version, err) < 0)
 		return -1;
-	uint64_t hash = 0, len = 0;
+	char chunk[CHUNK_BYTES];
+	size_t len = 0;
 	for (size_t at = 0; at < text.len; at++) {
 		if (text.data[at] == '\r' && text.data[at + 1] == '\n')
 			continue;
-		hash = (hash ^ (unsigned char)text.data[at]) * 0x100000001b3;
-		if (++len < CHUNK_BYTES && text.data[at] != '\n' && at + 1 < text.len)
+		chunk[len++] = text.data[at];
+		if (len < CHUNK_BYTES && text.data[at] != '\n' && at + 1 < text.len)
 			continue;
-		vec_push(&candidate->chunks, hash << LENGTH_BITS | len);
-		hash = len = 0;
+		vec_push(&candidate->chunks, XXH3_64bits(chunk, len) << LENGTH_BITS | len);
+		len = 0;
 	}
 	candidate->bytes = text.len;
 	search->chunks += candidate->chunks.len;

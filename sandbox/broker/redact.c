@@ -31,9 +31,7 @@ static void add_backslashed(struct redactor *redactor, const char *secret, const
 static void add_percent_encoded(struct redactor *redactor, const char *secret, const char *kept)
 {
 	auto_buf struct buf form = BUF_INIT(3 * strlen(secret));
-	for (const char *c = secret; *c; c++)
-		buf_printf(&form, isalnum((unsigned char)*c) || strchr(kept, *c) ? "%c" : "%%%02X",
-			   (unsigned char)*c);
+	buf_add_percent_encoded(&form, secret, kept);
 	add_form(redactor, buf_text(&form));
 }
 

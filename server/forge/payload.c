@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <time.h>
 
-#include "base/json_quick.h"
 #include "base/text.h"
 #include "server/forge/signature.h"
 
@@ -12,9 +11,8 @@
 
 int payload_parse(json_t **out, const char *text, size_t len, struct error *err)
 {
-	*out = text ? json_quick_load(text, len) : NULL;
-	if (text && !*out)
-		*out = json_loadb(text, len, JSON_ALLOW_NUL, NULL);
+	/* Unlike json_parse, this takes a repeated key. */
+	*out = text ? json_loadb(text, len, JSON_ALLOW_NUL, NULL) : NULL;
 	return *out ? 0 : json_parse(out, text, len, err);
 }
 

@@ -11,12 +11,8 @@ DEFINE_CLEANUP(CURLU *, curl_url_cleanup)
 char *url_escape(const char *text, const char *keep)
 {
 	struct buf escaped = BUF_INIT(3 * strlen(text) + 1);
-	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-		if ((*c < 0x80 && isalnum(*c)) || strchr("-._", *c) || strchr(keep, *c))
-			buf_add_char(&escaped, (char)*c);
-		else
-			buf_printf(&escaped, "%%%02X", *c);
-	}
+	auto_free char *kept = xformat("-._%s", keep);
+	buf_add_percent_encoded(&escaped, text, kept);
 	return buf_detach(&escaped);
 }
 

@@ -1,4 +1,3 @@
-#include "base/json_quick.h"
 #include "base/text.h"
 #include "server/store/db_driver.h"
 
@@ -68,9 +67,7 @@ int db_exec(struct db *db, const char *sql, struct db_args args, struct error *e
 
 static json_t *parse_column(const json_t *column)
 {
-	const char *text = json_string_value(column);
-	json_t *quick = json_quick_load(text, json_string_length(column));
-	return quick ? quick : json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+	return json_loads(json_string_value(column), JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
 }
 
 static int collect_row(json_t *stored, void *rows, struct error *err)

@@ -7,7 +7,7 @@ import pytest
 
 from forge import start_forge
 from forge.network import private_tls
-from support.cli import bulkhead
+from support.cli import bulkhead, missing
 from support.model import KEY, NAME, TOKENS, model_server
 from support.service import Service
 
@@ -78,9 +78,10 @@ def test_a_certificate_is_checked_against_its_key(tmp_path):
     assert "FAILED tls admin.tls: the key is not PEM" in failures(service)
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
 @pytest.mark.parametrize("command", ["doctor", "init"])
 def test_root_leaves_nothing_in_the_services_folder(tmp_path, command):
+    if os.geteuid() != 0:
+        missing("root, to give files away")
     data = tmp_path / "data"
     data.mkdir()
     os.chown(data, 65534, 65534)

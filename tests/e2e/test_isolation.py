@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.cli import bulkhead
+from support.cli import bulkhead, missing
 from support.guest import Guest, write_settings
 from support.origins import Origin, make_certificate
 from support.processes import descendants
@@ -274,7 +274,7 @@ def test_no_secret_is_in_the_guests_memory_or_disks(guest, origin, folder):
     try:
         found = found_in_memory(vmm, [planted, SECRET, (folder / "vault.key").read_text().strip()])
     except PermissionError:
-        pytest.skip("NOT TESTED: this user may not read the VMM's memory")
+        missing("a user who may read the VMM's memory")
     assert found == {planted}
 
 

@@ -103,18 +103,19 @@ def test_a_fixed_finding_is_closed_and_reopens_when_it_returns(office):
     assert len(desk.posts()) == 1 and len(desk.threads()) == 3
 
 
-@pytest.mark.parametrize("why", [
-    {"agent_status": "timeout"},
-    {"skipped": [{"path": "app.py", "reason": "it is too large", "blocking": True}]},
+@pytest.mark.parametrize("why, says", [
+    ({"agent_status": "timeout"}, "it crashed"),
+    ({"skipped": [{"path": "app.py", "reason": "it is too large", "blocking": True}]},
+     "`app.py`: it is too large"),
 ])
-def test_an_incomplete_review_is_never_green_and_fixes_nothing(office, why):
+def test_an_incomplete_review_is_never_green_and_fixes_nothing(office, why, says):
     desk = office.desk()
     desk.review(finding("a", 3, "medium"))
     desk.push()
     desk.review(**why)
     assert "Fixed" not in desk.thread("a").body
     assert "Review incomplete, with 1 finding" in desk.summary()
-    assert "it crashed" in desk.summary() or "`app.py`: it is too large" in desk.summary()
+    assert says in desk.summary()
     assert desk.state_of() == desk.advisory("neutral")
 
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from support.cli import bulkhead
+from support.cli import bulkhead, missing
 from support.paths import BULKHEAD
 
 VALUE = "marker-0b7d41c6e2"
@@ -81,8 +81,9 @@ def test_a_typed_value_is_not_shown(config):
     assert process.wait() == 0 and VALUE.encode() not in shown
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="NOT TESTED: only root can give files away")
 def test_root_leaves_the_vault_to_the_service(config, tmp_path):
+    if os.geteuid() != 0:
+        missing("root, to give files away")
     (tmp_path / "data").mkdir()
     os.chown(tmp_path / "data", 4242, 4242)
     secret(config, "set", "token", stdin=VALUE)

@@ -83,10 +83,10 @@ static int connect_from(struct end *end, bool refuse)
 {
 	auto_error struct error err = {0};
 	auto_json json_t *request = json_pack("{sb}", "refuse", refuse);
-	int fd = -1;
-	assert_done(channel_connect(end->channel, request, &fd, &err), &err);
-	fcntl(fd, F_SETFL, O_NONBLOCK);
-	return fd;
+	int pair[2];
+	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair), 0);
+	assert_done(channel_open(end->channel, request, pair[1], &err), &err);
+	return pair[0];
 }
 
 static int accepted(const struct end *end, size_t index)

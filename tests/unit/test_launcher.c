@@ -25,9 +25,18 @@ static int describe(int argc, char **argv)
 /* It and a child of its own hold the descriptor until they are killed. */
 static int linger(int argc, char **argv)
 {
-	if (fork() == 0)
-		dprintf(LAUNCHER_FIRST_FD, "!");
+	pid_t group = getpgrp();
+	if (fork() == 0 && write(LAUNCHER_FIRST_FD, &group, sizeof(group)) < 0)
+		return 1;
 	return poll(NULL, 0, 2 * PATIENCE_MS);
+}
+
+/* Waits for `linger` to start. */
+static pid_t read_group(int fd)
+{
+	pid_t group;
+	assert_int_equal(read(fd, &group, sizeof(group)), sizeof(group));
+	return group;
 }
 
 static const struct role roles[] = {
@@ -86,9 +95,8 @@ static void freeing_a_child_kills_its_group(void **state)
 	assert_succeeds(launcher_start(&launcher, tables, &err));
 	struct child *child = NULL;
 	auto_close int fd = spawn(&child, launcher, "linger");
-	char byte;
 	int status;
-	assert_int_equal(read(fd, &byte, 1), 1);
+	read_group(fd);
 	assert_fails_with(child_wait(child, clock_now_ms(), NULL, &status, &err), "timed out");
 	child_free(child);
 	assert_all_writers_end(fd);
@@ -103,9 +111,8 @@ static void orphans_leave_no_zombie(void **state)
 	assert_succeeds(launcher_start(&launcher, tables, &err));
 	struct child *child = NULL;
 	auto_close int fd = spawn(&child, launcher, "linger");
-	char byte;
-	assert_int_equal(read(fd, &byte, 1), 1);
-	pid_t group = child_pid(child);
+	pid_t group = read_group(fd);
+	assert_int_equal(kill(-group, 0), 0);
 	child_free(child);
 	assert_int_equal(kill(-group, 0), -1);
 }
@@ -127,8 +134,7 @@ static void children_die_with_a_killed_orchestrator(void **state)
 		_exit(1);
 	}
 	close(ends[1]);
-	char byte;
-	assert_int_equal(read(fd, &byte, 1), 1);
+	read_group(fd);
 	kill(orchestrator, SIGKILL);
 	waitpid(orchestrator, NULL, 0);
 	assert_all_writers_end(fd);

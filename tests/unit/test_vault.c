@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "vault/cipher.h"
 #include "vault/files.h"
 
 #define CRASHED 42
@@ -109,17 +110,17 @@ static void sealed_data_is_bound_to_its_context_and_bytes(void **state)
 {
 	auto_buf struct buf sealed = BUF_INIT(KIB);
 	auto_buf struct buf opened = BUF_INIT(KIB);
-	assert_int_equal(vault_seal(vault, "row 1", "shared", 6, &sealed, &err), 0);
-	assert_int_equal(vault_rotate(vault, &err), 0);
-	assert_int_equal(vault_unseal(vault, "row 2", sealed.data, sealed.len, &opened, &err), -1);
+	const uint8_t key[VAULT_KEY_BYTES] = {1};
+	assert_int_equal(cipher_seal(key, "row 1", "shared", 6, &sealed, &err), 0);
+	assert_int_equal(cipher_open(key, "row 2", sealed.data, sealed.len, &opened, &err), -1);
 	for (size_t i = 0; i < sealed.len; i++) {
 		sealed.data[i] ^= 1;
-		assert_int_equal(
-			vault_unseal(vault, "row 1", sealed.data, sealed.len, &opened, &err), -1);
+		assert_int_equal(cipher_open(key, "row 1", sealed.data, sealed.len, &opened, &err),
+				 -1);
 		sealed.data[i] ^= 1;
-		assert_int_equal(vault_unseal(vault, "row 1", sealed.data, i, &opened, &err), -1);
+		assert_int_equal(cipher_open(key, "row 1", sealed.data, i, &opened, &err), -1);
 	}
-	assert_int_equal(vault_unseal(vault, "row 1", sealed.data, sealed.len, &opened, &err), 0);
+	assert_int_equal(cipher_open(key, "row 1", sealed.data, sealed.len, &opened, &err), 0);
 	assert_string_equal(opened.data, "shared");
 }
 

@@ -1,5 +1,4 @@
 /* The report as SARIF 2.1.0, with the properties that GitHub's code scanning reads. */
-#include <ctype.h>
 #include <string.h>
 
 #include "base/map.h"
@@ -13,12 +12,7 @@ static const char *const security_scores[] = {"3.0", "5.5", "8.0", "9.5"};
 static json_t *artifact(const char *path)
 {
 	auto_buf struct buf uri = BUF_INIT(3 * strlen(path));
-	for (; *path; path++) {
-		if (isalnum((unsigned char)*path) || strchr("/-._~", *path))
-			buf_add_char(&uri, *path);
-		else
-			buf_printf(&uri, "%%%02X", (unsigned char)*path);
-	}
+	buf_add_percent_encoded(&uri, path, "/-._~");
 	return json_pack("{ssss}", "uri", buf_text(&uri), "uriBaseId", "%SRCROOT%");
 }
 

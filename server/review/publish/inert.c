@@ -181,12 +181,7 @@ void inert_labelled_link(struct buf *out, const char *markdown, const char *url)
 		return;
 	}
 	buf_printf(out, "[%s](", markdown);
-	for (const char *at = url; *at; at++) {
-		if (isalnum((unsigned char)*at) || is_among(*at, "-._~:/?#=%"))
-			buf_add_char(out, *at);
-		else
-			buf_printf(out, "%%%02X", (unsigned char)*at);
-	}
+	buf_add_percent_encoded(out, url, "-._~:/?#=%");
 	buf_add_char(out, ')');
 }
 
