@@ -1,8 +1,8 @@
 #include "sandbox/backend/firecracker_api.h"
 
+#include <curl/curl.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <strings.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -12,9 +12,12 @@
 #include "sandbox/descriptors.h"
 
 #define MAX_MESSAGE_BYTES (16 * KIB)
-#define LENGTH_HEADER "Content-Length: "
 #define FIRST_RETRY_MS 1
 #define LONGEST_RETRY_MS 32
+
+DEFINE_CLEANUP(CURL *, curl_easy_cleanup)
+DEFINE_CLEANUP(CURLM *, curl_multi_cleanup)
+DEFINE_CLEANUP(struct curl_slist *, curl_slist_free_all)
 
 /* Follows no link, and gives -1 unless the entry is of this type. */
 static int open_entry(const struct vm *vm, const char *name, mode_t type)
@@ -61,10 +64,13 @@ static int wait_to_retry(const struct vm *vm, const struct vm_plan *plan, int *d
 
 int firecracker_connect(struct vm *vm, const struct vm_plan *plan, struct error *err)
 {
-	for (int delay_ms = FIRST_RETRY_MS; (vm->control = try_to_connect(vm, VMM_API_SOCKET)) < 0;)
+	for (int delay_ms = FIRST_RETRY_MS;;) {
+		auto_close int fd = try_to_connect(vm, VMM_API_SOCKET);
+		if (fd >= 0)
+			return 0;
 		if (wait_to_retry(vm, plan, &delay_ms, err) < 0)
 			return error_wrap(err, "connecting to Firecracker");
-	return 0;
+	}
 }
 
 int firecracker_dial_guest(struct vm *vm, const struct vm_plan *plan, struct error *err)
@@ -87,31 +93,32 @@ int firecracker_dial_guest(struct vm *vm, const struct vm_plan *plan, struct err
 	}
 }
 
-static int receive_reply(const struct vm *vm, const struct vm_plan *plan, bool *succeeded,
-			 struct buf *body, struct error *err)
+static size_t keep_reply(char *data, size_t size, size_t count, void *context)
 {
-	auto_buf struct buf line = BUF_INIT(KIB);
-	int64_t length = 0;
-	for (bool first = true; first || line.len > 0; first = false) {
-		if (socket_receive_line(vm->control, &line, plan->deadline_ms, plan->cancel, err) <
-		    0)
-			return -1;
-		if (first)
-			*succeeded = text_starts_with(buf_text(&line), "HTTP/1.1 2");
-		if (strncasecmp(buf_text(&line), LENGTH_HEADER, strlen(LENGTH_HEADER)) == 0)
-			text_to_int(line.data + strlen(LENGTH_HEADER), &length);
-	}
-	if (length < 0 || length > (int64_t)MAX_MESSAGE_BYTES)
-		return error_set(err, ERR_LIMIT, "Firecracker's reply is too long");
-	char *next = length > 0 ? buf_extend(body, (size_t)length) : NULL;
-	for (ssize_t got = 0; length > 0; next += got, length -= got) {
-		got = socket_receive(vm->control, next, (size_t)length, plan->deadline_ms,
-				     plan->cancel, err);
-		if (got <= 0)
-			return got < 0 ? -1
-				       : error_set(err, ERR_UNAVAILABLE, "Firecracker hung up");
-	}
-	return 0;
+	struct buf *reply = context;
+	buf_add(reply, data, count);
+	return reply->overflowed ? 0 : count;
+}
+
+static int perform(CURL *request, const struct vm_plan *plan, struct error *err)
+{
+	CLEANUP(curl_multi_cleanup) CURLM *transfers = curl_multi_init();
+	struct curl_waitfd cancelled = {.fd = cancel_fd(plan->cancel), .events = CURL_WAIT_POLLIN};
+	int running = 0;
+	curl_multi_add_handle(transfers, request);
+	while (curl_multi_perform(transfers, &running) == CURLM_OK && running &&
+	       !cancel_requested(plan->cancel))
+		curl_multi_wait(transfers, &cancelled, 1, INT_MAX, NULL);
+	const CURLMsg *end = curl_multi_info_read(transfers, &running);
+	CURLcode code = end ? end->data.result : CURLE_ABORTED_BY_CALLBACK;
+	curl_multi_remove_handle(transfers, request);
+	if (code == CURLE_OK)
+		return 0;
+	return error_set(err,
+			 code == CURLE_ABORTED_BY_CALLBACK  ? ERR_CANCELLED
+			 : code == CURLE_OPERATION_TIMEDOUT ? ERR_TIMEOUT
+							    : ERR_UNAVAILABLE,
+			 "%s", curl_easy_strerror(code));
 }
 
 int firecracker_call(struct vm *vm, const struct vm_plan *plan, const char *method,
@@ -119,17 +126,29 @@ int firecracker_call(struct vm *vm, const struct vm_plan *plan, const char *meth
 {
 	auto_free char *text = json_dumps(body, JSON_COMPACT);
 	json_decref(body);
-	auto_free char *request =
-		xformat("%s %s HTTP/1.1\r\nContent-Type: application/json\r\n" LENGTH_HEADER
-			"%zu\r\n\r\n%s",
-			method, path, strlen(text), text);
+	auto_close int entry = open_entry(vm, VMM_API_SOCKET, S_IFSOCK);
+	auto_free char *socket_path = xformat("/proc/self/fd/%d", entry);
+	auto_free char *url = xformat("http://localhost%s", path);
 	auto_buf struct buf reply = BUF_INIT(MAX_MESSAGE_BYTES);
-	bool succeeded = false;
-	if (socket_send(vm->control, request, strlen(request), -1, plan->deadline_ms, plan->cancel,
-			err) < 0 ||
-	    receive_reply(vm, plan, &succeeded, &reply, err) < 0)
+	CLEANUP(curl_slist_free_all)
+	struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
+	CLEANUP(curl_easy_cleanup) CURL *request = curl_easy_init();
+	curl_easy_setopt(request, CURLOPT_URL, url);
+	curl_easy_setopt(request, CURLOPT_UNIX_SOCKET_PATH, socket_path);
+	curl_easy_setopt(request, CURLOPT_PROXY, "");
+	curl_easy_setopt(request, CURLOPT_NOSIGNAL, 1L);
+	curl_easy_setopt(request, CURLOPT_TIMEOUT_MS,
+			 (long)MAX_OF(plan->deadline_ms - clock_now_ms(), 1));
+	curl_easy_setopt(request, CURLOPT_CUSTOMREQUEST, method);
+	curl_easy_setopt(request, CURLOPT_HTTPHEADER, headers);
+	curl_easy_setopt(request, CURLOPT_POSTFIELDS, text);
+	curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, keep_reply);
+	curl_easy_setopt(request, CURLOPT_WRITEDATA, &reply);
+	if (perform(request, plan, err) < 0)
 		return error_wrap(err, "%s %s", method, path);
-	if (succeeded)
+	long status = 0;
+	curl_easy_getinfo(request, CURLINFO_RESPONSE_CODE, &status);
+	if (status / 100 == 2)
 		return 0;
 	auto_json json_t *fault = json_loads(buf_text(&reply), 0, NULL);
 	auto_free char *reason =

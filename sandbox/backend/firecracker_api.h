@@ -5,7 +5,7 @@
 
 #define FIRECRACKER_VSOCK "vsock"
 
-/* Connects vm->control, waiting for Firecracker to listen. */
+/* Waits for Firecracker to listen. */
 MUST_CHECK int firecracker_connect(struct vm *vm, const struct vm_plan *plan, struct error *err);
 /* Takes `body`. Anything but success is an error, with Firecracker's reason. */
 MUST_CHECK int firecracker_call(struct vm *vm, const struct vm_plan *plan, const char *method,

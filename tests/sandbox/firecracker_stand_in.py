@@ -190,4 +190,7 @@ def serve_api(stream, machine):
 if __name__ == "__main__":
     if len(sys.argv) != 3 or sys.argv[1] != "--api-sock":
         sys.exit(153)
-    serve_api(listen(sys.argv[2]).accept()[0].makefile("rwb"), Machine())
+    api, machine = listen(sys.argv[2]), Machine()
+    while True:
+        with api.accept()[0] as connection, connection.makefile("rwb") as stream:
+            serve_api(stream, machine)
