@@ -7,12 +7,13 @@ GRAMMAR_DIR := $(DEPS)/grammars-$(shell sha256sum agents/package-lock.json | cut
 GRAMMAR_SOURCES := $(GRAMMAR_DIR)/npm/node_modules
 TREE_SITTER := $(GRAMMAR_SOURCES)/tree-sitter/vendor/tree-sitter/lib
 LANGUAGES := $(patsubst agents/lang/%/language.c,%,$(sort $(wildcard agents/lang/*/language.c)))
-GRAMMARS := $(LANGUAGES)
+GRAMMARS := $(LANGUAGES) toml
 GRAMMAR_OBJECTS := $(GRAMMAR_DIR)/runtime.o $(GRAMMARS:%=$(GRAMMAR_DIR)/%.parser.o) \
 	$(GRAMMARS:%=$(GRAMMAR_DIR)/%.scanner.o)
 
 # A package with several grammars has a folder for each.
-grammar_source = $(firstword $(shell ls -d $(GRAMMAR_SOURCES)/tree-sitter-*/$(1)/src 2>/dev/null) \
+grammar_source = $(firstword $(shell ls -d $(GRAMMAR_SOURCES)/tree-sitter-*/$(1)/src \
+	$(GRAMMAR_SOURCES)/@*/tree-sitter-$(1)/src 2>/dev/null) \
 	$(GRAMMAR_SOURCES)/tree-sitter-$(1)/src)
 # Not every grammar has a scanner.
 scanner_source = $(or $(shell ls $(call grammar_source,$(1))/scanner.c 2>/dev/null),-xc /dev/null)
