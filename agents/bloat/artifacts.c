@@ -1,5 +1,6 @@
 /* Build output, vendored trees and large binaries that the change commits. */
 #include "agents/bloat/checks.h"
+#include "agents/job/coverage.h"
 
 struct group {
 	const char *rule, *what, *fix;
@@ -51,7 +52,7 @@ static size_t classify(struct source *file, const struct group **kind)
 
 static void check_size(struct index *index, struct source *file)
 {
-	if (!(file->file->flags & FILE_LARGE) || file->file->flags & FILE_SOURCE ||
+	if (!(file->file->flags & FILE_LARGE) || file_must_be_read(file->file) ||
 	    file_is_text(file->file))
 		return;
 	struct finding finding = remark("bloat/large-binary", SEVERITY_MEDIUM, file, 1, 0, "file");

@@ -1,6 +1,6 @@
 #include "agents/job/job.h"
 
-#include "agents/lang/template/embedded.h"
+#include "agents/job/coverage.h"
 #include "base/clock.h"
 #include "base/text.h"
 
@@ -96,34 +96,10 @@ struct syntax *job_parse(struct job *job, enum tree tree, const char *path,
 	return NULL;
 }
 
-static int list_unsupported(struct job *job, struct error *err)
-{
-	for (size_t i = 0; i < job->change_count; i++) {
-		const struct tree_file *file = job->changes[i].new_file;
-		if (!file_is_text(file) || language_of_path(file->path) ||
-		    job_ignores(job, file->path))
-			continue;
-		auto_free char *text = NULL;
-		bool may_have_shebang = file->flags & (FILE_SOURCE | FILE_EXECUTABLE);
-		if (may_have_shebang && changeset_read(job->set, file, &text, err) < 0)
-			return error_wrap(err, "reading %s", file->path);
-		const char *name = language_unsupported(file->path, text, text ? file->size : 0);
-		if (!name)
-			continue;
-		auto_free char *reason =
-			xformat("unsupported language (%s)%s", name,
-				template_language(file->path)
-					? "; only its code blocks are read, for data flow"
-					: "");
-		job_skip(job, file->path, false, reason);
-	}
-	return 0;
-}
-
 int job_run(struct job *job, const struct agent *agent, struct error *err)
 {
 	struct syntax_totals before = syntax_totals();
-	if (agent->review(job, err) < 0 || list_unsupported(job, err) < 0)
+	if (agent->review(job, err) < 0 || coverage_report(job, err) < 0)
 		return -1;
 	job_count(job, "files_parsed", (int64_t)(syntax_totals().files - before.files));
 	job_count(job, "bytes_parsed", (int64_t)(syntax_totals().bytes - before.bytes));

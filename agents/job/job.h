@@ -35,7 +35,7 @@ struct agent {
 
 /* Borrows its arguments. */
 struct job job_start(const json_t *request, struct changeset *set, job_sink *sink, void *context);
-/* Runs the agent, lists changed files in unsupported languages, and ends the report. */
+/* Runs the agent, lists the changed files that none can read, and ends the report. */
 MUST_CHECK int job_run(struct job *job, const struct agent *agent, struct error *err);
 void job_release(struct job *job);
 #define auto_job __attribute__((cleanup(job_release)))

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/alloc.h"
+#include "base/text.h"
+
 size_t words_next(const char **cursor, const char **word)
 {
 	const char *at = *cursor;
@@ -28,4 +31,15 @@ bool words_contain_n(const char *words, const char *word, size_t len)
 bool words_contain(const char *words, const char *word)
 {
 	return words_contain_n(words, word, strlen(word));
+}
+
+bool words_match_path(const char *patterns, const char *path)
+{
+	auto_free char *copy = xstrdup(patterns);
+	char *rest = copy;
+	for (char *pattern = strsep(&rest, " "); pattern; pattern = strsep(&rest, " "))
+		if (strchr(pattern, '/') ? path_matches(pattern, path)
+					 : glob_matches(pattern, path_name(path)))
+			return true;
+	return false;
 }

@@ -21,6 +21,7 @@ static const struct {
 	{"C#", "cs cshtml razor", NULL},
 	{"Clojure", "clj cljs cljc", NULL},
 	{"CoffeeScript", "coffee", NULL},
+	{"CUDA", "cu cuh", NULL},
 	{"Cython", "pyx pxd", NULL},
 	{"Dart", "dart", NULL},
 	{"Elixir", "ex exs", "elixir"},
@@ -29,6 +30,7 @@ static const struct {
 	{"Fortran", "f f90 f95", NULL},
 	{"Groovy", "groovy", "groovy"},
 	{"Haskell", "hs", "runghc"},
+	{"HTML", "html htm", NULL},
 	{"JSP", "jsp", NULL},
 	{"Julia", "jl", "julia"},
 	{"Jupyter", "ipynb", NULL},
@@ -114,9 +116,12 @@ const struct language *language_detect(const char *path, const char *text, size_
 
 	const char *interpreter = NULL;
 	size_t size = interpreter_of(text, len, &interpreter);
-	for (size_t i = 0; size && i < LANGUAGE_COUNT; i++)
-		if (words_contain_n(languages[i]->interpreters, interpreter, size))
+	for (size_t i = 0; i < LANGUAGE_COUNT; i++) {
+		const char *opening = languages[i]->opening;
+		if ((size && words_contain_n(languages[i]->interpreters, interpreter, size)) ||
+		    (opening && len >= strlen(opening) && !memcmp(text, opening, strlen(opening))))
 			return languages[i];
+	}
 	return NULL;
 }
 

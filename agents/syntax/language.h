@@ -36,6 +36,7 @@ struct language {
 	const char *extensions;
 	const char *file_names;
 	const char *interpreters;
+	const char *opening; /* optional: what marks a file of any name when it starts with it */
 	/* Optional: the language that a file with one of these names is really in, or NULL. */
 	const struct language *(*refine)(const char *path, const char *text, size_t len);
 

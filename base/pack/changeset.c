@@ -129,6 +129,18 @@ int changeset_read(struct changeset *set, const struct tree_file *file, char **o
 	return 0;
 }
 
+int changeset_read_committed(struct changeset *set, const struct tree_file *file, char **out,
+			     size_t *len, struct error *err)
+{
+	struct tree_file committed = *file;
+	if (file->committed_size) {
+		committed.offset += file->size;
+		committed.size = file->committed_size;
+	}
+	*len = committed.size;
+	return changeset_read(set, &committed, out, err);
+}
+
 int changeset_read_text(struct changeset *set, enum tree tree, const char *path, struct buf *text,
 			struct error *err)
 {
@@ -168,5 +180,5 @@ bool file_is_text(const struct tree_file *file)
 
 bool file_is_unread_source(const struct tree_file *file)
 {
-	return file && file->flags & FILE_SOURCE && !file_is_text(file);
+	return file && file->flags & FILE_SCRIPT && !file_is_text(file);
 }

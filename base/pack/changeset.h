@@ -6,8 +6,9 @@
  * Paths are relative, valid UTF-8 and safe to extract. A byte that would spoil that (bad UTF-8, the
  * first dot of `.`, `..` or `.git`, a backslash before an `x`) is written as \xNN.
  *
- * Text holds no NUL, and is otherwise as committed (CRLF, a UTF-8 BOM, Latin-1), except that UTF-16
- * has become UTF-8. Attributes play no part in what counts as text. */
+ * Text is decoded as its byte-order mark or its `# coding:` line says, and has no mark, NUL or lone
+ * carriage return. It is otherwise as committed, so it may have CRLF, or bytes that are not UTF-8.
+ * Attributes play no part in what counts as text. */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
@@ -34,11 +35,16 @@ enum file_flag {
 	FILE_BINARY = 1 << 3,       /* content only in a snapshot made with `binaries` */
 	FILE_LFS = 1 << 4,          /* the content is a pointer */
 	FILE_TOO_LARGE = 1 << 5,    /* no content */
-	FILE_SOURCE = 1 << 6,       /* code or build input, by its name or its #!; never binary */
-	FILE_TRANSCODED = 1 << 7,   /* was UTF-16, or had NULs, which are now spaces */
+	FILE_SOURCE = 1 << 6,       /* text that is not known to be prose or data */
+	FILE_TRANSCODED = 1 << 7,   /* its lines are not those that a forge shows */
 	FILE_ESCAPED_PATH = 1 << 8, /* the forge knows it by another name */
 	FILE_MISSING = 1 << 9,      /* no content: a partial clone lacks it */
 	FILE_LARGE = 1 << 10,       /* at least CHANGESET_LARGE_BYTES as committed */
+	FILE_SCRIPT = 1 << 11,      /* starts with #! or <?php; known of some too large files too */
+	/* Only the file's language can tell whether these hide code. */
+	FILE_LONE_RETURNS = 1 << 12,        /* had some, which are now line feeds */
+	FILE_DECODED_AS_DECLARED = 1 << 13, /* from an encoding in which ASCII bytes mean more */
+	FILE_UNDECODED = 1 << 14,           /* declares such an encoding, and is as committed */
 };
 
 struct tree_file {
@@ -50,6 +56,7 @@ struct tree_file {
 	/* For the reader. */
 	bool in_delta;
 	uint64_t offset;
+	uint32_t committed_size; /* of the bytes that follow the text; 0 when there are none */
 };
 
 /* Lines count from 1. With a count of 0, the start is the line that follows the gap. */
@@ -131,6 +138,9 @@ MUST_CHECK int changeset_list(struct changeset *set, enum tree tree, const struc
 /* Gives the caller file->size bytes and a NUL, to free. */
 MUST_CHECK int changeset_read(struct changeset *set, const struct tree_file *file, char **out,
 			      struct error *err);
+/* The same for the bytes as committed, which only a snapshot made with `binaries` has. */
+MUST_CHECK int changeset_read_committed(struct changeset *set, const struct tree_file *file,
+					char **out, size_t *len, struct error *err);
 /* Appends a text file. ERR_NOT_FOUND when absent, ERR_INPUT with the reason when not text. */
 MUST_CHECK int changeset_read_text(struct changeset *set, enum tree tree, const char *path,
 				   struct buf *text, struct error *err);

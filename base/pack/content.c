@@ -4,24 +4,33 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/alloc.h"
+#include "base/pack/encoding.h"
 #include "base/text.h"
 
+#define UTF8_MARK "\xef\xbb\xbf"
 #define LFS_MAX_BYTES 1024
 #define LFS_VERSION "version https://git-lfs.github.com/spec/v1\n"
 /* UTF-16 text almost never looks like ASCII for this many bytes on end. */
 #define PLAIN_RUN_BYTES 16
 
-static const char source_extensions[] =
-	" py pyi pyw js jsx mjs cjs ts tsx mts cts vue svelte go java jsp kt kts scala groovy "
-	"gradle"
-	" php phtml inc rb rake gemspec erb c h cc cpp cxx hh hpp hxx m mm rs cs swift dart lua pl "
-	"pm"
-	" sh bash zsh ps1 psm1 bat cmd mk cmake yml yaml toml tf dockerfile ";
-static const char source_names[] =
-	" makefile gnumakefile dockerfile containerfile jenkinsfile rakefile gemfile gemfile.lock"
-	" package.json package-lock.json npm-shrinkwrap.json yarn.lock composer.json composer.lock"
-	" cargo.lock poetry.lock uv.lock pipfile pipfile.lock requirements.txt go.mod pom.xml"
-	" cmakelists.txt ";
+/* Prose and data. All other text is taken for code, so that no extension escapes being named. */
+static const char inert_extensions[] =
+	" md markdown rst txt text adoc asciidoc org rdoc pod textile tex bib man 1 3 5 7 8 log"
+	" json jsonl ndjson json5 jsonc geojson webmanifest map yml yaml toml ini cfg conf cnf"
+	" properties env example sample xml xsd dtd plist csv tsv lock lockfile sum snap golden"
+	" expected out stderr stdout diff patch po pot xlf xliff resx strings arb cff pem crt key"
+	" pub asc svg css scss sass less typed ";
+/* Without an extension; a dotfile's name counts as one. */
+static const char inert_names[] =
+	" readme license licence license-mit license-apache unlicense copying copyright notice"
+	" authors contributors maintainers codeowners owners changelog changes history news todo"
+	" thanks credits version cname .gitignore .gitattributes .gitmodules .gitkeep .keep "
+	".mailmap"
+	" .git-blame-ignore-revs .editorconfig .dockerignore .npmignore .eslintignore .eslintrc"
+	" .prettierignore .prettierrc .babelrc .browserslistrc .npmrc .yarnrc .nvmrc .node-version"
+	" .python-version .ruby-version .tool-versions .flake8 .coveragerc .pylintrc .clang-format"
+	" .clang-tidy .rspec .nojekyll ";
 
 static bool is_reserved_name(const char *name, size_t len)
 {
@@ -72,12 +81,21 @@ static bool list_has(const char *list, const char *word)
 	return false;
 }
 
-bool pack_path_is_source(const char *path)
+bool pack_path_is_inert(const char *path)
 {
-	const char *name = path_name(path);
-	const char *dot = strrchr(name, '.');
-	return (dot && list_has(source_extensions, dot + 1)) || list_has(source_names, name) ||
-	       text_starts_with(name, "Dockerfile.");
+	const char *name = path_name(path), *dot = strrchr(name, '.');
+	return ((dot && list_has(inert_extensions, dot + 1)) || list_has(inert_names, name)) &&
+	       !text_equal(name, "CMakeLists.txt");
+}
+
+static bool starts_with(const struct content *content, const char *prefix)
+{
+	return content->len >= strlen(prefix) && memcmp(content->text, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_script(const struct content *content)
+{
+	return starts_with(content, "#!") || starts_with(content, "<?php");
 }
 
 /* Strict, so that code cannot hide behind a pointer's first line. */
@@ -101,32 +119,6 @@ static bool has_plain_text(const char *data, size_t len)
 	return run >= PLAIN_RUN_BYTES || memmem(data, len, "<?=", 3) || memmem(data, len, "<?p", 3);
 }
 
-static void add_utf8(struct buf *text, uint32_t character)
-{
-	if (character < 0x80) {
-		buf_add_char(text, character ? (char)character : ' ');
-		return;
-	}
-	int following = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-	buf_add_char(text, (char)((0xff80 >> following) | (character >> (6 * following))));
-	while (following--)
-		buf_add_char(text, (char)(0x80 | ((character >> (6 * following)) & 0x3f)));
-}
-
-static void add_utf16(struct buf *text, const unsigned char *data, size_t len)
-{
-	size_t high = data[0] == 0xff;
-	for (size_t at = 2; at + 1 < len; at += 2) {
-		uint32_t unit = (uint32_t)data[at + high] << 8 | data[at + !high];
-		if (unit >> 10 == 0x36 && at + 3 < len && data[at + 2 + high] >> 2 == 0x37) {
-			at += 2;
-			unit = 0x10000 + ((unit & 0x3ff) << 10 | (data[at + high] & 3U) << 8 |
-					  data[at + !high]);
-		}
-		add_utf8(text, unit >> 11 == 0x1b ? 0xfffd : unit);
-	}
-}
-
 /* A stray NUL leaves a file text; in images and executables, control bytes abound. */
 static bool is_mostly_text(const char *data, size_t len)
 {
@@ -136,30 +128,115 @@ static bool is_mostly_text(const char *data, size_t len)
 	return controls <= 1 + len / 100 && utf8_is_valid(data, len);
 }
 
-uint32_t pack_classify(const char *data, size_t len, bool named_as_source, struct buf *text)
+static void adopt(struct content *content, struct buf *text)
 {
-	bool is_script = len > 2 && memcmp(data, "#!", 2) == 0;
-	uint32_t flags = named_as_source || is_script ? FILE_SOURCE : 0;
-	if (is_lfs_pointer(data, len))
-		return flags | FILE_LFS;
-	if (!memchr(data, 0, len))
-		return flags;
+	free(content->copy);
+	content->len = text->len;
+	content->text = content->copy = buf_detach(text);
+}
 
-	bool has_mark = len > 2 && (!memcmp(data, "\xff\xfe", 2) || !memcmp(data, "\xfe\xff", 2));
-	if (has_mark && !has_plain_text(data, len)) {
-		add_utf16(text, (const unsigned char *)data, len);
-	} else if (has_mark) {
-		/* Either reading may be the one that runs; without the NULs, both show. */
-		for (size_t at = 2; at < len; at++)
-			if (data[at])
-				buf_add_char(text, data[at]);
-	} else if (flags || is_mostly_text(data, len)) {
-		for (size_t at = 0; at < len; at++)
-			buf_add_char(text, data[at] ? data[at] : ' ');
-	} else {
-		return FILE_BINARY;
+static char *editable(struct content *content)
+{
+	if (content->text != content->copy) {
+		auto_free char *earlier = content->copy;
+		content->text = content->copy = xmemdup(content->text, content->len);
 	}
-	return flags | FILE_TRANSCODED;
+	return content->copy;
+}
+
+static void decode_marked(struct content *content, const char *encoding)
+{
+	auto_buf struct buf text = BUF_INIT(CHANGESET_MAX_FILE_BYTES);
+	if (has_plain_text(content->text, content->len) ||
+	    !encoding_decode(&text, encoding, content->text, content->len)) {
+		content->flags |= FILE_BINARY;
+		return;
+	}
+	content->flags |= FILE_TRANSCODED;
+	adopt(content, &text);
+}
+
+static void decode_declared(struct content *content)
+{
+	auto_free char *encoding = encoding_declared(content->text, content->len);
+	auto_buf struct buf text = BUF_INIT(CHANGESET_MAX_FILE_BYTES);
+	if (!encoding)
+		return;
+	bool is_harmless = encoding_extends_ascii(encoding);
+	bool decoded = encoding_decode(&text, encoding, content->text, content->len);
+	/* A declaration that does not survive its own encoding cannot be told to the agents. */
+	auto_free char *kept = decoded ? encoding_declared(buf_text(&text), text.len) : NULL;
+	if (!text_equal(kept, encoding)) {
+		content->flags |= is_harmless ? 0 : FILE_UNDECODED;
+		return;
+	}
+	if (text.len == content->len && memcmp(text.data, content->text, text.len) == 0)
+		return;
+	content->flags |= is_harmless ? 0 : FILE_DECODED_AS_DECLARED;
+	/* A forge shows such bytes as UTF-8, and so other text, perhaps on other lines. */
+	if (utf8_is_valid(content->text, content->len))
+		content->flags |= FILE_TRANSCODED;
+	adopt(content, &text);
+}
+
+static void replace_nuls(struct content *content)
+{
+	if (!memchr(content->text, 0, content->len))
+		return;
+	if (!is_script(content) && !is_mostly_text(content->text, content->len)) {
+		content->flags |= FILE_BINARY;
+		return;
+	}
+	content->flags |= FILE_TRANSCODED;
+	for (char *at = editable(content), *end = at + content->len; at < end; at++)
+		if (!*at)
+			*at = ' ';
+}
+
+static void replace_lone_returns(struct content *content)
+{
+	for (size_t at = 0; at < content->len;) {
+		const char *found = memchr(content->text + at, '\r', content->len - at);
+		if (!found)
+			return;
+		size_t start = (size_t)(found - content->text);
+		for (at = start; at < content->len && content->text[at] == '\r';)
+			at++;
+		if (at < content->len && content->text[at] != '\n') {
+			memset(editable(content) + start, '\n', at - start);
+			content->flags |= FILE_TRANSCODED | FILE_LONE_RETURNS;
+		}
+	}
+}
+
+struct content content_read(const char *path, const char *data, size_t len)
+{
+	struct content content = {.text = data, .len = len};
+	if (is_lfs_pointer(data, len))
+		return (struct content){data, len, .flags = FILE_LFS};
+	const char *marked = encoding_marked(data, len);
+	if (marked)
+		decode_marked(&content, marked);
+	if (starts_with(&content, UTF8_MARK)) {
+		content.text += strlen(UTF8_MARK);
+		content.len -= strlen(UTF8_MARK);
+	}
+	if (!marked)
+		decode_declared(&content);
+	replace_nuls(&content);
+	if (content.flags & FILE_BINARY) {
+		content_release(&content);
+		return (struct content){data, len, .flags = FILE_BINARY};
+	}
+	replace_lone_returns(&content);
+	content.flags |= is_script(&content) ? FILE_SCRIPT | FILE_SOURCE : 0;
+	content.flags |= pack_path_is_inert(path) ? 0 : FILE_SOURCE;
+	return content;
+}
+
+void content_release(struct content *content)
+{
+	free(content->copy);
 }
 
 uint32_t pack_count_lines(const char *text, size_t len)

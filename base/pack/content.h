@@ -6,10 +6,20 @@
 void pack_add_name(struct buf *path, const char *name, size_t len);
 /* Whether `path` is what pack_add_name makes: relative, UTF-8, with no ".", ".." or ".git". */
 bool pack_path_is_safe(const char *path, size_t len);
-/* Whether the name alone marks a file as code or build input. */
-bool pack_path_is_source(const char *path);
+/* Whether the name is that of prose or data. */
+bool pack_path_is_inert(const char *path);
 
-/* Gives a blob's FILE_SOURCE, FILE_BINARY, FILE_LFS and FILE_TRANSCODED flags. With the last of
- * these, the text to use in its place is appended to `text`. */
-uint32_t pack_classify(const char *data, size_t len, bool named_as_source, struct buf *text);
+/* A blob as agents see it. */
+struct content {
+	const char *text; /* the blob's own address when nothing had to be changed */
+	size_t len;
+	uint32_t flags; /* of enum file_flag, those that its bytes decide */
+	char *copy;     /* owned */
+};
+
+/* Borrows `data`. To decode anything, call encodings_load first. */
+struct content content_read(const char *path, const char *data, size_t len);
+void content_release(struct content *content);
+#define auto_content __attribute__((cleanup(content_release)))
+
 uint32_t pack_count_lines(const char *text, size_t len);

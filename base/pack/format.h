@@ -8,7 +8,7 @@
 #include "base/pack/changeset.h"
 
 #define PACK_MAGIC "BULKPACK"
-#define PACK_VERSION 2
+#define PACK_VERSION 3
 #define PACK_PAGE 4096
 #define PACK_TAIL_BYTES (4 * MIB)
 #define PACK_MAX_SECTIONS_BYTES (160 * MIB)
@@ -56,7 +56,7 @@ struct pack_file {
 	uint64_t offset;
 	uint32_t path, flags, size, lines;
 	uint8_t id[OBJECT_ID_BYTES];
-	uint32_t reserved;
+	uint32_t committed_size;
 };
 
 struct pack_change {

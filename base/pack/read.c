@@ -116,7 +116,8 @@ static bool decode_file(const struct pack *pack, const struct pack_file *record,
 		return false;
 	uint64_t end = (pack->beneath && !in_delta ? pack->beneath : pack)->header.blobs_end;
 	if (record->size > CHANGESET_MAX_FILE_BYTES || record->lines > record->size ||
-	    record->offset > end || record->size > end - record->offset ||
+	    record->committed_size > CHANGESET_MAX_FILE_BYTES || record->offset > end ||
+	    (uint64_t)record->size + record->committed_size > end - record->offset ||
 	    (record->flags & PACK_FILE_ABSENT && !pack->beneath))
 		return false;
 	*out = (struct tree_file){
@@ -126,6 +127,7 @@ static bool decode_file(const struct pack *pack, const struct pack_file *record,
 		.lines = record->lines,
 		.in_delta = in_delta,
 		.offset = record->offset,
+		.committed_size = record->committed_size,
 	};
 	memcpy(out->id, record->id, sizeof(out->id));
 	return true;

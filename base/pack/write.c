@@ -56,15 +56,10 @@ static int flush(struct pack_writer *writer, struct error *err)
 	return result;
 }
 
-static int store(struct pack_writer *writer, struct tree_file *file, const char *data, size_t len,
-		 struct error *err)
+static int store(struct pack_writer *writer, const char *data, size_t len, struct error *err)
 {
 	if (writer->header.blobs_end + len > writer->byte_limit)
 		return error_set(err, ERR_LIMIT, "the files add up to more than limits.pack_mb");
-	file->size = (uint32_t)len;
-	file->lines = file_is_text(file) ? pack_count_lines(data, len) : 0;
-	file->offset = writer->header.blobs_end;
-	file->in_delta = writer->header.flags & PACK_DELTA;
 	writer->header.blobs_end += len;
 	if (writer->pending.len + len > PENDING_BYTES && flush(writer, err) < 0)
 		return -1;
@@ -77,19 +72,26 @@ static int store(struct pack_writer *writer, struct tree_file *file, const char 
 int pack_writer_add_blob(struct pack_writer *writer, struct tree_file *file, const char *data,
 			 size_t len, struct error *err)
 {
-	auto_buf struct buf text = BUF_INIT(CHANGESET_MAX_FILE_BYTES);
-	if (!(file->flags & FILE_SYMLINK))
-		file->flags |= pack_classify(data, len, pack_path_is_source(file->path), &text);
+	auto_content struct content content = file->flags & FILE_SYMLINK
+						      ? (struct content){.text = data, .len = len}
+						      : content_read(file->path, data, len);
 	file->flags |= len >= CHANGESET_LARGE_BYTES ? FILE_LARGE : 0;
-	if (len > writer->header.file_limit || text.overflowed) {
-		file->flags |= FILE_TOO_LARGE;
+	if (len > writer->header.file_limit) {
+		file->flags |= FILE_TOO_LARGE | (content.flags & (FILE_BINARY | FILE_SCRIPT));
 		return 0;
 	}
-	if (file->flags & FILE_BINARY && !(writer->header.flags & PACK_BINARIES))
+	file->flags |= content.flags;
+	bool will_be_run = writer->header.flags & PACK_BINARIES;
+	if (file->flags & FILE_BINARY && !will_be_run)
 		return 0;
-	if (file->flags & FILE_TRANSCODED)
-		return store(writer, file, buf_text(&text), text.len, err);
-	return store(writer, file, data, len, err);
+	file->size = (uint32_t)content.len;
+	file->lines = file_is_text(file) ? pack_count_lines(content.text, content.len) : 0;
+	file->offset = writer->header.blobs_end;
+	file->in_delta = writer->header.flags & PACK_DELTA;
+	file->committed_size = will_be_run && content.text != data ? (uint32_t)len : 0;
+	if (store(writer, content.text, content.len, err) < 0)
+		return -1;
+	return file->committed_size ? store(writer, data, len, err) : 0;
 }
 
 static uint32_t intern(struct pack_writer *writer, const char *text)
@@ -116,6 +118,7 @@ static struct pack_file encode_file(struct pack_writer *writer, const struct tre
 		.flags = file->flags | (file->in_delta ? PACK_FILE_IN_DELTA : 0),
 		.size = file->size,
 		.lines = file->lines,
+		.committed_size = file->committed_size,
 	};
 	memcpy(record.id, file->id, sizeof(record.id));
 	return record;

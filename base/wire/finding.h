@@ -27,6 +27,8 @@
 
 /* Starts the reason of a skipped project whose base gave nothing to compare with. */
 #define FINDING_NOT_COMPARED "not compared: "
+/* Starts the reason of a skipped file whose language no agent reads. */
+#define FINDING_UNSUPPORTED "unsupported language"
 
 enum severity {
 	SEVERITY_LOW,

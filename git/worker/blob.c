@@ -34,11 +34,10 @@ int blob_text(struct buf *text, const struct worker *worker, const struct versio
 	CLEANUP(git_blob_free) git_blob *blob = NULL;
 	if (git_blob_lookup(&blob, worker->repository, &version->id) < 0)
 		return error_libgit2(err, version->path);
-	const char *data = git_blob_rawcontent(blob);
-	size = git_blob_rawsize(blob);
-	uint32_t flags = pack_classify(data, size, pack_path_is_source(version->path), text);
-	if (!(flags & (FILE_BINARY | FILE_LFS | FILE_TRANSCODED)))
-		buf_add(text, data, size);
+	auto_content struct content content =
+		content_read(version->path, git_blob_rawcontent(blob), git_blob_rawsize(blob));
+	if (!(content.flags & (FILE_BINARY | FILE_LFS)))
+		buf_add(text, content.text, content.len);
 	return 0;
 }
 

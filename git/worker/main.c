@@ -1,6 +1,7 @@
 #include <signal.h>
 
 #include "base/file.h"
+#include "base/pack/encoding.h"
 #include "base/process/confine.h"
 #include "git/worker/worker.h"
 
@@ -102,6 +103,7 @@ static int serve(struct worker *worker, json_t *reply, struct error *err)
 	worker->cached_packs = (size_t)json_int(job, "cached_packs");
 	const json_t *remote = json_at(job, "remote");
 	worker->is_local = !remote;
+	encodings_load();
 	if (limit_process(&worker->limits, err) < 0 || start_libgit2(&worker->limits, err) < 0 ||
 	    (remote ? mirror_open(worker, remote, err)
 		    : local_open(worker, json_at(job, "local"), err)) < 0)

@@ -43,7 +43,7 @@ static int store_content(struct store *store, const struct version *version, str
 				    git_blob_rawsize(blob), err);
 }
 
-/* The version with the flags that its mode and name give to its content. */
+/* The version with the flags that its mode gives to its content. */
 static struct tree_file describe(const struct version *version)
 {
 	struct tree_file file = {.path = version->path};
@@ -52,8 +52,6 @@ static struct tree_file describe(const struct version *version)
 		file.flags = FILE_SUBMODULE;
 	else if (version->mode == GIT_FILEMODE_LINK)
 		file.flags = FILE_SYMLINK;
-	else if (pack_path_is_source(version->path))
-		file.flags = FILE_SOURCE;
 	return file;
 }
 
@@ -69,8 +67,8 @@ static int find_content(struct store *store, const struct version *version, stru
 		*file = *packed;
 		return 0;
 	}
-	uint8_t key[OBJECT_ID_BYTES + 1] = {(uint8_t)file->flags};
-	memcpy(key + 1, file->id, sizeof(file->id));
+	uint8_t key[OBJECT_ID_BYTES + 2] = {(uint8_t)file->flags, pack_path_is_inert(file->path)};
+	memcpy(key + 2, file->id, sizeof(file->id));
 	const struct map_entry *entry = map_find(&store->stored, key, sizeof(key));
 	if (entry) {
 		*file = *(struct tree_file *)entry->value;

@@ -18,13 +18,14 @@ static int write_file(struct changeset *set, const struct tree_file *file, struc
 		return 0;
 	}
 	auto_free char *content = NULL;
-	if (changeset_read(set, file, &content, err) < 0)
+	size_t size = 0;
+	if (changeset_read_committed(set, file, &content, &size, err) < 0)
 		return -1;
 	if (file->flags & FILE_SYMLINK)
 		return symlink(content, file->path) < 0 ? error_errno(err, "making the link") : 0;
 	auto_close int fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
 				 file->flags & FILE_EXECUTABLE ? 0755 : 0644);
-	return fd < 0 ? error_errno(err, "creating") : fd_write_all(fd, content, file->size, err);
+	return fd < 0 ? error_errno(err, "creating") : fd_write_all(fd, content, size, err);
 }
 
 int checkout(int pack_fd, int delta_fd, enum tree tree, const json_t *leave_out, struct error *err)

@@ -112,3 +112,10 @@ const char *skipped_uncompared_folder(const char *path, const char *reason)
 		return NULL;
 	return text_equal(path, ".") ? "" : path;
 }
+
+void report_write_unread(struct buf *out, size_t changed_files, size_t unread_files)
+{
+	if (unread_files)
+		buf_printf(out, " in %zu file%s; %zu not read", changed_files,
+			   changed_files == 1 ? "" : "s", unread_files);
+}

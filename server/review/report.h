@@ -89,6 +89,7 @@ struct report {
 	enum report_status status;
 	char *target_id, *base_id, *head_id; /* the base's is "" when it is empty */
 	size_t changed_files;
+	size_t unread_files;                   /* of those */
 	VEC(struct reported_finding) findings; /* the most severe first */
 	VEC(struct agent_outcome) agents;
 	VEC(struct skipped_file) skipped; /* the blocking ones first */
@@ -104,6 +105,9 @@ const char *agent_status_name(enum agent_status status);
 bool agent_status_parse(const char *name, enum agent_status *out);
 const char *dependency_change_name(enum dependency_change change);
 bool dependency_change_parse(const char *name, enum dependency_change *out);
+
+/* Ends a verdict, as in " in 3 files; 2 not read". Adds nothing if all were read. */
+void report_write_unread(struct buf *out, size_t changed_files, size_t unread_files);
 
 /* A new object, as schema/report.schema.json describes; it is also the stored form. */
 json_t *report_to_json(const struct report *report);

@@ -76,6 +76,7 @@ json_t *report_to_json(const struct report *report)
 	json_set_text(object, "base", report->base_id);
 	json_set_text(object, "head", report->head_id);
 	json_set_int(object, "changed_files", (int64_t)report->changed_files);
+	json_set_int(object, "unread_files", (int64_t)report->unread_files);
 
 	json_t *list = add_array(object, "findings");
 	vec_each (reported, &report->findings)
@@ -191,6 +192,7 @@ int report_from_json(struct report **out, const json_t *stored, struct error *er
 	report->base_id = copy_text(stored, "base");
 	report->head_id = copy_text(stored, "head");
 	report->changed_files = (size_t)json_int(stored, "changed_files");
+	report->unread_files = (size_t)json_int(stored, "unread_files");
 	report->settings = json_deep_copy(json_at(stored, "settings"));
 	json_each (item, json_at(stored, "findings"))
 		if (add_finding(report, item, err) < 0)

@@ -5,9 +5,14 @@
 
 static const char *const kind_names[] = {"none",  "input",   "not_found", "denied",      "conflict",
 					 "limit", "timeout", "cancelled", "unavailable", "system"};
-static const char *const flag_names[] = {"executable",   "symlink",   "submodule", "binary",
-					 "lfs",          "too_large", "source",    "transcoded",
-					 "escaped_path", "missing",   "large"};
+static const char *const flag_names[] = {"executable",   "symlink",
+					 "submodule",    "binary",
+					 "lfs",          "too_large",
+					 "source",       "transcoded",
+					 "escaped_path", "missing",
+					 "large",        "script",
+					 "lone_returns", "decoded_as_declared",
+					 "undecoded"};
 static const char *const tree_names[] = {"target", "base", "head"};
 
 static json_t *describe_spans(const struct line_span *spans, size_t count)

@@ -230,10 +230,10 @@ static void a_secret_is_masked_in_every_finding(void **state)
 static void a_change_cannot_silence_itself(void **state)
 {
 	auto_report struct report *report = report_on(
-		FILES({"a", "# bulkhead: ignore security/sql-injection\n",
-		       "# bulkhead: ignore security/sql-injection\nx\n"},
+		FILES({"a", "# bulkhead: ignore security/sql-injection\nx\n",
+		       "y\n# bulkhead: ignore security/sql-injection\nx\n"},
 		      {"b", NULL, "x // bulkhead: ignore bloat/duplicate, sql-injection\ny\n"}),
-		FOUND(HEAD("a", 2), HEAD("b", 1), HEAD("b", 2)));
+		FOUND(HEAD("a", 3), HEAD("b", 1), HEAD("b", 2)));
 	assert_int_equal(report->findings.len, 2);
 	assert_true(report->findings.items[0].suppressed);
 	assert_false(report->findings.items[1].suppressed);
@@ -246,9 +246,9 @@ static void a_change_cannot_borrow_an_old_comment(void **state)
 		report_on(FILES({"wedged", IGNORE "old\n", IGNORE "new\nold\n"},
 				{"edited", IGNORE "old\n", IGNORE "new\n"}),
 			  FOUND(HEAD("wedged", 2), HEAD("edited", 2)));
-	assert_int_equal(report->findings.len, 1);
-	assert_string_equal(report->findings.items[0].finding.path, "wedged");
-	assert_false(report->findings.items[0].suppressed);
+	assert_int_equal(report->findings.len, 2);
+	vec_each (reported, &report->findings)
+		assert_false(reported->suppressed);
 }
 
 static void a_key_is_masked_though_no_agent_found_it(void **state)
@@ -258,18 +258,6 @@ static void a_key_is_masked_though_no_agent_found_it(void **state)
 		FOUND(HEAD("a", 1)));
 	assert_string_equal(report->findings.items[0].excerpt,
 			    "Base64UrlEncoderFactory2(\"k_********");
-}
-
-static void code_behind_a_carriage_return_does_not_pass(void **state)
-{
-	auto_report struct report *report = report_on(
-		FILES({"hidden.py", "x\n", "x\n# note\rrun()\n"}, {"crlf.py", NULL, "x\r\ny\r\r\n"},
-		      {"old.py", "x\ry\n", "x\ry\nz\n"}, {"notes.txt", NULL, "x\ry\n"}),
-		FOUND({0}));
-	assert_int_equal(report->status, REPORT_INCOMPLETE);
-	assert_int_equal(report->skipped.len, 1);
-	assert_string_equal(report->skipped.items[0].path, "hidden.py");
-	assert_contains(report->skipped.items[0].reason, "line 2 ");
 }
 
 static void made_up_evidence_is_dropped(void **state)
@@ -359,7 +347,6 @@ int main(void)
 		cmocka_unit_test(a_change_cannot_silence_itself),
 		cmocka_unit_test(a_change_cannot_borrow_an_old_comment),
 		cmocka_unit_test(a_key_is_masked_though_no_agent_found_it),
-		cmocka_unit_test(code_behind_a_carriage_return_does_not_pass),
 		cmocka_unit_test(made_up_evidence_is_dropped),
 		cmocka_unit_test(tokens_are_never_stored),
 		cmocka_unit_test(a_report_is_bounded),

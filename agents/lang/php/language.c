@@ -25,6 +25,7 @@ const struct language language_php = {
 	.family = FAMILY_PHP,
 	.extensions = "php phtml php5 php7",
 	.interpreters = "php",
+	.opening = "<?php",
 	.grammar = tree_sitter_php,
 	.scopes = "function_definition method_declaration class_declaration trait_declaration "
 		  "interface_declaration enum_declaration",

@@ -1,5 +1,7 @@
 #include "agents/syntax/semantics.h"
 
 const struct semantics python_semantics = {
+	.declares_encoding = DECLARED_ON_EITHER_LINE,
+	.return_ends_line = true,
 	.needs_imports = true,
 };

@@ -12,6 +12,7 @@ struct supply_rule {
 
 struct side {
 	struct job *job;
+	const struct tree_file *file;
 	const char *path;
 	const char *text; /* followed by a NUL */
 	size_t len;

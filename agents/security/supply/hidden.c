@@ -2,9 +2,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "agents/job/coverage.h"
 #include "agents/job/hash.h"
 #include "agents/security/supply/check.h"
-#include "base/pack/content.h"
 #include "base/text.h"
 
 #define BLACK_FLAG 0x1f3f4
@@ -108,7 +108,7 @@ static const char *skip_ascii(const char *at, const char *end)
 
 void check_hidden_characters(struct side *side)
 {
-	bool is_code = pack_path_is_source(side->path) || text_starts_with(side->text, "#!");
+	bool is_code = side->file->flags & FILE_SOURCE || file_must_be_read(side->file);
 	const char *end = side->text + side->len;
 	/* All these characters take three or four bytes. */
 	for (const char *at = side->text; at < end; at++) {

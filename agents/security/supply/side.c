@@ -1,3 +1,4 @@
+#include "agents/job/words.h"
 #include "agents/security/secrets/scan.h"
 #include "agents/security/supply/check.h"
 #include "base/text.h"
@@ -90,13 +91,7 @@ const struct yaml_value *side_yaml(struct side *side, bool blocking)
 
 bool side_is(const struct side *side, const char *patterns)
 {
-	auto_free char *copy = xstrdup(patterns);
-	char *rest = copy;
-	for (char *pattern = strsep(&rest, " "); pattern; pattern = strsep(&rest, " "))
-		if (strchr(pattern, '/') ? path_matches(pattern, side->path)
-					 : glob_matches(pattern, path_name(side->path)))
-			return true;
-	return false;
+	return words_match_path(patterns, side->path);
 }
 
 bool side_is_sample(const struct side *side)

@@ -79,10 +79,16 @@ static int review_file(void *context, const struct tree_file *file, const char *
 	struct job *job = context;
 	const struct change *change = changeset_change(job->set, file->path);
 	auto_free char *old_text = NULL;
-	auto_side struct side base = {.job = job, .path = change->old_path};
-	auto_side struct side head = {
-		.job = job, .path = file->path, .text = text, .len = file->size, .is_head = true};
-	if (file_is_text(change->old_file)) {
+	auto_side struct side base = {
+		.job = job, .file = change->old_file, .path = change->old_path};
+	auto_side struct side head = {.job = job,
+				      .file = file,
+				      .path = file->path,
+				      .text = text,
+				      .len = file->size,
+				      .is_head = true};
+	/* What was ignored has never been reviewed. */
+	if (file_is_text(change->old_file) && !job_ignores(job, change->old_path)) {
 		if (changeset_read(job->set, change->old_file, &old_text, err) < 0)
 			return -1;
 		base.text = old_text;

@@ -40,6 +40,8 @@ function findings(report) {
   if (!report) return [el("p.empty", {}, "The latest scan has no report.")];
   const all = /** @type {Data[]} */ (report.findings);
   return [
+    ...(report.unread_files
+      ? [el("p.notice", {}, `Not read: ${report.unread_files} of ${report.changed_files} changed files.`)] : []),
     .../** @type {Data[]} */ (report.settings_problems).map(({message}) => el("p.notice", {}, message)),
     ...all.slice(0, MAX_ROWS).map(findingCard),
     !all.length && el("p.empty", {}, "None."),

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "server/review/consolidate/source.h"
 #include "server/settings/layers.h"
 
 static void skip(struct report *report, const char *path, const char *reason, bool blocking)
@@ -16,56 +15,19 @@ static bool is_ignored(const struct report *report, const char *path)
 	return *path && layers_match_path(json_at(report->settings, "ignore"), path);
 }
 
-/* These languages also end a line, and so a comment, at a carriage return. Git does not. */
-static bool ends_lines_at_returns(const char *path)
+/* The agents know which of these are source that they would have read, and so block. */
+static void list_change(struct report *report, const struct change *change)
 {
-	static const char *const extensions[] = {".py",    ".pyi", ".pyw", ".java", ".php",
-						 ".phtml", ".c",   ".h",   ".cc",   ".cpp",
-						 ".cxx",   ".hh",  ".hpp", ".hxx"};
-	const char *dot = strrchr(path, '.');
-	return dot && text_index(dot, extensions, COUNT_OF(extensions)) >= 0;
-}
-
-/* The first added line that goes on after a carriage return, or 0. */
-static uint32_t find_hidden_line(struct sources *sources, const struct change *change)
-{
-	for (size_t i = 0; i < change->edit_count; i++) {
-		const struct line_span *edit = &change->edits[i];
-		for (uint32_t at = edit->new_start; at < edit->new_start + edit->new_count; at++) {
-			struct source_line line = sources_line(sources, change->new_file, at);
-			if (line.text && memchr(line.text, '\r', line.len))
-				return at;
-		}
-	}
-	return 0;
-}
-
-static void list_hidden_line(struct report *report, struct sources *sources,
-			     const struct change *change)
-{
-	uint32_t line = find_hidden_line(sources, change);
-	auto_free char *reason =
-		xformat("line %u goes on after a lone carriage return, which can hide code; "
-			"end lines with LF or CRLF",
-			line);
-	if (line)
-		skip(report, change->path, reason, true);
-}
-
-static void list_change(struct report *report, struct sources *sources, const struct change *change)
-{
-	const struct tree_file *file = change->new_file, *old = change->old_file;
-	if (!file)
-		return;
-	bool only_moved = old && file_is_unread_source(old) &&
-			  memcmp(old->id, file->id, sizeof(file->id)) == 0;
-	if (is_ignored(report, file->path))
+	const struct tree_file *file = change->new_file;
+	if (file && is_ignored(report, file->path))
 		skip(report, file->path, "ignored by the settings", false);
-	else if (!file_is_text(file))
-		skip(report, file->path, file_unread_reason(file),
-		     file_is_unread_source(file) && !only_moved);
-	else if (ends_lines_at_returns(file->path))
-		list_hidden_line(report, sources, change);
+	else if (file && !file_is_text(file))
+		skip(report, file->path, file_unread_reason(file), false);
+}
+
+static bool is_unsupported(const struct skipped_file *item)
+{
+	return text_starts_with(item->reason, FINDING_UNSUPPORTED);
 }
 
 static int compare_by_path(const void *left, const void *right)
@@ -73,6 +35,7 @@ static int compare_by_path(const void *left, const void *right)
 	const struct skipped_file *a = left, *b = right;
 	int order = strcmp(a->path, b->path);
 	order = order ? order : b->blocking - a->blocking;
+	order = order ? order : is_unsupported(b) - is_unsupported(a);
 	return order ? order : strcmp(a->reason, b->reason);
 }
 
@@ -100,13 +63,25 @@ static void keep_one_for_each_file(struct report *report)
 	vec_sort(&report->skipped, compare_blocking_first);
 }
 
+/* Other entries are about a project, or remarks on a file that was read. */
+static size_t count_unread(const struct report *report, const struct changeset *set)
+{
+	size_t count = 0;
+	vec_each (item, &report->skipped) {
+		const struct change *change = changeset_change(set, item->path);
+		count += change && change->new_file &&
+			 (item->blocking || !file_is_text(change->new_file) ||
+			  is_ignored(report, item->path) || is_unsupported(item));
+	}
+	return count;
+}
+
 void coverage_list(struct report *report, struct changeset *set, const json_t *results)
 {
-	auto_sources struct sources sources = {.set = set};
 	size_t count = 0;
 	const struct change *changes = changeset_changes(set, &count);
 	for (size_t i = 0; i < count; i++)
-		list_change(report, &sources, &changes[i]);
+		list_change(report, &changes[i]);
 	if (changeset_info(set)->commits_truncated)
 		skip(report, "",
 		     "some commits were not read, since there are more than the limits allow",
@@ -119,4 +94,5 @@ void coverage_list(struct report *report, struct changeset *set, const json_t *r
 				report_add_skipped(report, item);
 		}
 	keep_one_for_each_file(report);
+	report->unread_files = count_unread(report, set);
 }

@@ -59,14 +59,20 @@ static bool is_added(const struct sources *sources, const char *path, uint32_t l
 	       change_adds(change, line, line);
 }
 
-/* Whether the change put `line` between an old comment and the line that it was written for. */
-static bool is_wedged_in(const struct sources *sources, const char *path, uint32_t line)
+/* Whether the change wrote the code that the finding is about, which no old comment was meant for.
+ * A weakness lies in its whole statement and what feeds it; other findings span whole functions. */
+static bool is_rewritten(const struct sources *sources, const struct finding *finding)
 {
-	const struct change *change = changeset_change(sources->set, path);
-	if (!is_added(sources, path, line) || is_added(sources, path, line - 1))
+	if (changeset_info(sources->set)->empty_base)
 		return false;
-	uint32_t meant = change_old_line(change, line - 1) + 1;
-	return meant <= change->old_file->lines && change_new_line(change, meant);
+	const struct change *change = changeset_change(sources->set, finding->path);
+	if (!finding->cwe)
+		return change_adds(change, finding->line, finding->line);
+	vec_each (step, &finding->evidence)
+		if (text_equal(step->path, finding->path) &&
+		    change_adds(change, step->line, step->line))
+			return true;
+	return change_adds(change, finding->line, finding->end_line);
 }
 
 enum silence suppress_check(struct sources *sources, const struct tree_file *file,
@@ -82,12 +88,10 @@ enum silence suppress_check(struct sources *sources, const struct tree_file *fil
 		bool above = lines[i] < finding->line;
 		if (!named || (above && !alone))
 			continue;
-		if (above && finding->side == SIDE_HEAD &&
-		    is_wedged_in(sources, finding->path, finding->line))
-			continue;
-		if (finding->side == SIDE_HEAD && !is_added(sources, finding->path, lines[i]))
+		if (finding->side != SIDE_HEAD || is_added(sources, finding->path, lines[i]))
+			silence = SILENCED_BY_CHANGE;
+		else if (!is_rewritten(sources, finding))
 			return SILENCED;
-		silence = SILENCED_BY_CHANGE;
 	}
 	return silence;
 }

@@ -189,9 +189,12 @@ static void write_verdict(const struct page *page, const struct report *report)
 			separator = ", ";
 		}
 	}
-	say(page, NULL, "%s in %zu %sfile%s, %.*s%s%.*s.", report->findings.len ? ")" : "",
+	say(page, NULL, "%s in %zu %sfile%s", report->findings.len ? ")" : "",
 	    report->changed_files, *report->base_id ? "changed " : "",
-	    report->changed_files == 1 ? "" : "s", SHORT_ID_DIGITS, report->base_id,
+	    report->changed_files == 1 ? "" : "s");
+	if (report->unread_files)
+		say(page, BOLD, "; %zu not read", report->unread_files);
+	say(page, NULL, ", %.*s%s%.*s.", SHORT_ID_DIGITS, report->base_id,
 	    *report->base_id ? ".." : "at ", SHORT_ID_DIGITS, report->head_id);
 	end_line(page);
 }

@@ -194,6 +194,7 @@ static void start_result(struct posting *posting, const char *commit, bool incom
 	ledger->result.noteworthy = incomplete;
 	ledger->result.partial = false;
 	ledger->result.notes = NULL;
+	ledger->result.unread_files = 0;
 }
 
 void absorb_report(struct posting *posting, const struct report *report)
@@ -204,6 +205,8 @@ void absorb_report(struct posting *posting, const struct report *report)
 		ledger->trouble = NULL;
 	absorb_findings(posting, report);
 	start_result(posting, report->head_id, report->status == REPORT_INCOMPLETE);
+	ledger->result.changed_files = (int64_t)report->changed_files;
+	ledger->result.unread_files = (int64_t)report->unread_files;
 	ledger->result.partial = json_array_size(posting->publisher->awaited) > 0;
 	ledger->result.noteworthy |= report->suppressions.len || report->problems.len;
 	vec_each (file, &report->skipped)

@@ -34,6 +34,8 @@ static const struct field ledger_fields[] = {
 	FIELD(ledger, result.commit),
 	FIELD(ledger, result.branch),
 	FIELD(ledger, result.generation),
+	FIELD(ledger, result.changed_files),
+	FIELD(ledger, result.unread_files),
 	FIELD(ledger, result.incomplete),
 	FIELD(ledger, result.partial),
 	FIELD(ledger, result.noteworthy),

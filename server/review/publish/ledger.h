@@ -77,6 +77,7 @@ struct ledger {
 	struct {
 		const char *commit, *branch; /* NULL before the first report */
 		int64_t generation;
+		int64_t changed_files, unread_files;
 		bool incomplete;
 		bool partial;         /* some agents had not finished */
 		bool noteworthy;      /* deserves a summary even without findings */

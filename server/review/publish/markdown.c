@@ -11,6 +11,7 @@ static void write_headline(struct buf *out, const struct report *report)
 		by_severity[reported->finding.severity]++;
 	buf_add_text(out, "## Bulkhead: ");
 	write_outcome(out, by_severity, report->status == REPORT_INCOMPLETE, "No findings");
+	report_write_unread(out, report->changed_files, report->unread_files);
 	buf_add_text(out, "\n\nCommit ");
 	write_commit(out, NULL, report->head_id);
 	buf_add_text(out, ", with ");

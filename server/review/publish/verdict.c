@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "server/review/publish/summary.h"
 #include "server/review/publish/wording.h"
+#include "server/review/report.h"
 
 #define ANCHOR_DIGITS 16
 
@@ -29,6 +30,8 @@ void verdict_write_headline(struct buf *out, const struct posting *posting)
 									     : "Stopped early: ");
 	write_outcome(out, tally.by_severity, posting->ledger.result.incomplete,
 		      posting->ledger.findings.len ? "No open findings" : "No findings");
+	report_write_unread(out, (size_t)posting->ledger.result.changed_files,
+			    (size_t)posting->ledger.result.unread_files);
 }
 
 void verdict_write_gate(struct buf *out, const struct posting *posting)

@@ -1,0 +1,158 @@
+#include "agents/job/coverage.h"
+
+#include <string.h>
+
+#include "agents/job/words.h"
+#include "agents/lang/language.h"
+#include "agents/lang/template/embedded.h"
+#include "base/pack/encoding.h"
+#include "base/text.h"
+
+static const struct build_format {
+	const char *patterns;
+	struct semantics does;
+} build_formats[] = {
+	{"*requirements*.txt *requirements*.in constraints*.txt **/requirements/*.txt "
+	 "**/requirements/*.in",
+	 {.return_ends_line = true, .declares_encoding = DECLARED_ON_EITHER_LINE}},
+	{"*.yml *.yaml *.toml Pipfile setup.cfg pip.conf .npmrc .yarnrc package.json composer.json "
+	 "package-lock.json npm-shrinkwrap.json pom.xml gradle.lockfile",
+	 {.return_ends_line = true}},
+	{"Dockerfile Dockerfile.* *.Dockerfile *.dockerfile Containerfile Containerfile.* go.mod "
+	 "yarn.lock Cargo.lock Gemfile.lock Pipfile.lock composer.lock poetry.lock uv.lock "
+	 "pdm.lock",
+	 {0}},
+};
+
+/* How the reader of the file treats its text; NULL if we have no reader. */
+static const struct semantics *reading_of(const char *path, const struct language *language)
+{
+	language = language ? language : template_language(path);
+	if (language)
+		return language->does;
+	for (size_t i = 0; i < COUNT_OF(build_formats); i++)
+		if (words_match_path(build_formats[i].patterns, path))
+			return &build_formats[i].does;
+	return NULL;
+}
+
+bool file_must_be_read(const struct tree_file *file)
+{
+	return file && !(file->flags & (FILE_SYMLINK | FILE_SUBMODULE)) &&
+	       !language_unsupported(file->path, "", 0) &&
+	       (file->flags & FILE_SCRIPT || reading_of(file->path, language_of_path(file->path)));
+}
+
+static void report_without_text(struct job *job, const struct change *change)
+{
+	const struct tree_file *file = change->new_file, *old = change->old_file;
+	bool only_moved = file_must_be_read(old) && !job_ignores(job, old->path) &&
+			  memcmp(old->id, file->id, sizeof(file->id)) == 0;
+	if (only_moved || !file_must_be_read(file))
+		return;
+	job_skip(job, file->path, true,
+		 (file->flags & (FILE_BINARY | FILE_TOO_LARGE)) == FILE_BINARY
+			 ? "has NUL bytes, or is UTF-16 that is broken or has no byte-order mark; "
+			   "save it as UTF-8"
+			 : file_unread_reason(file));
+}
+
+static bool honours_declaration(const struct semantics *does, const struct tree_file *file,
+				const char *text)
+{
+	if (does->declares_encoding != DECLARED_ON_FIRST_LINE)
+		return does->declares_encoding == DECLARED_ON_EITHER_LINE;
+	/* In transcoded text, the first line may only now seem to declare it. */
+	auto_free char *on_first_line = encoding_declared(text, strcspn(text, "\n"));
+	return !(file->flags & FILE_TRANSCODED) && (on_first_line || text_starts_with(text, "#!"));
+}
+
+/* The first added line with a \u escape of a line's end, a quote or a comment's mark, or 0. */
+static uint32_t find_escaped_syntax(const struct change *change, const char *text)
+{
+	uint32_t line = 1;
+	for (const char *at = text; *at; line += *at++ == '\n') {
+		if (*at != '\\')
+			continue;
+		size_t marks = strspn(at + 1, "u");
+		char code[] = "0000";
+		for (size_t i = 0; marks && i < strlen(code) && at[1 + marks + i]; i++)
+			code[i] = (char)(at[1 + marks + i] | ' ');
+		if (words_contain("000a 000d 0022 002a 002f", code) &&
+		    change_adds(change, line, line))
+			return line;
+		at += at[1] == '\\';
+	}
+	return 0;
+}
+
+/* Why the text may not be what the file's own reader sees, or NULL. The caller frees it. */
+static char *find_misreading(const struct semantics *does, const struct change *change,
+			     const char *text)
+{
+	const struct tree_file *file = change->new_file;
+	auto_free char *encoding = encoding_declared(text, file->size);
+	if (file->flags & FILE_UNDECODED && does->declares_encoding)
+		return xformat("cannot be decoded as %.40s, which it declares; save it as UTF-8",
+			       encoding ? encoding : "the encoding");
+	if (file->flags & FILE_DECODED_AS_DECLARED && !honours_declaration(does, file, text))
+		return xformat("declares the encoding %.40s where that has no effect, which can "
+			       "hide code; remove the declaration",
+			       encoding ? encoding : "");
+	if (file->flags & FILE_LONE_RETURNS && !does->return_ends_line)
+		return xstrdup("has a lone carriage return, which can hide code; end lines with "
+			       "LF or CRLF");
+	uint32_t line = does->decodes_escapes_first ? find_escaped_syntax(change, text) : 0;
+	return line ? xformat("line %u writes punctuation or a line's end as a \\u escape, which "
+			      "can hide code",
+			      line)
+		    : NULL;
+}
+
+static char *describe_unsupported(const char *path, const char *name)
+{
+	return xformat(
+		FINDING_UNSUPPORTED "%s%s%s%s", name ? " (" : "", name ? name : "", name ? ")" : "",
+		template_language(path) ? "; only its code blocks are read, for data flow" : "");
+}
+
+static int report_text(void *context, const struct tree_file *file, const char *text,
+		       struct error *err)
+{
+	struct job *job = context;
+	const struct semantics *does =
+		reading_of(file->path, language_detect(file->path, text, file->size));
+	const char *name = language_unsupported(file->path, text, file->size);
+	bool is_unsupported =
+		name || (!does && file->flags & FILE_SOURCE && !language_of_path(file->path));
+	auto_free char *reason = NULL;
+	if (is_unsupported)
+		reason = describe_unsupported(file->path, name);
+	else if (does || file->flags & FILE_DECODED_AS_DECLARED)
+		reason = find_misreading(does ? does : &(struct semantics){0},
+					 changeset_change(job->set, file->path), text);
+	if (reason)
+		job_skip(job, file->path, does && !is_unsupported, reason);
+	return 0;
+}
+
+/* Spares most files a second read. */
+static bool needs_a_look(void *context, const struct tree_file *file)
+{
+	const uint32_t doubts = FILE_LONE_RETURNS | FILE_DECODED_AS_DECLARED | FILE_UNDECODED;
+	const struct language *language = language_of_path(file->path);
+	return file->size && !job_ignores(context, file->path) &&
+	       (file->flags & doubts ||
+		(language ? language->does->decodes_escapes_first : file->flags & FILE_SOURCE));
+}
+
+int coverage_report(struct job *job, struct error *err)
+{
+	for (const struct change *change = job->changes; change < job->changes + job->change_count;
+	     change++)
+		if (change->new_file && !file_is_text(change->new_file) &&
+		    !job_ignores(job, change->path))
+			report_without_text(job, change);
+	return changeset_scan_changes(job->set, &(struct tree_scan){needs_a_look, report_text, job},
+				      err);
+}

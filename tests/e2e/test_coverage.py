@@ -1,0 +1,109 @@
+"""Changed source is read as its language would read it, or listed and counted."""
+from support.cli import NATIVE, bulkhead, findings, review
+
+SECURITY = ("--agents", "security")
+INJECTION = "security/command-injection"
+IMPORTS = "import os\nfrom flask import request\n"
+SINK = "os.system(request.args['host'])\n"
+FLAW = IMPORTS + SINK
+SERVER = ("const app = require('express')(); // note{}"
+          "app.get('/', (req, res) => require('child_process').exec(req.query.c));\n")
+PHP = "<?php\nsystem($_GET['c']);\n"
+
+
+def skipped(report):
+    return {entry["path"]: entry for entry in report["skipped"]}
+
+
+def test_source_is_read_as_its_language_decodes_it(repo):
+    files = {
+        "mark.py": b"\xef\xbb\xbf" + FLAW.encode(),
+        "wide.py": FLAW.encode("utf-16"),
+        "wider.py": FLAW.encode("utf-32"),
+        "seven.py": ("# coding: utf-7\n" + IMPORTS + "# +AAo-" + SINK).encode(),
+        "second.py": ("# Shop\r# -*- coding: UTF_7 -*-\n" + IMPORTS + "# +AAo-" + SINK).encode(),
+        "latin.py": ("# coding=latin-1\n" + IMPORTS + "café = 1\n" + SINK).encode("latin-1"),
+        # The second byte of this character is a backslash.
+        "sjis.py": ("# coding: shift_jis\n" + IMPORTS + "a = '表'; " + SINK).encode("cp932"),
+        "mac.py": FLAW.replace("\n", "\r").encode(),
+        "site.wsgi": (IMPORTS + "# note\r" + SINK).encode(),
+        "tool": ("#!/usr/bin/env python3\n" + IMPORTS + "# note\r" + SINK).encode(),
+        "run.cgi": "#!/usr/bin/python3\n" + FLAW,
+        "notes.txt": "#!/usr/bin/python3\n" + FLAW,
+        "return.js": SERVER.format("\r").encode(),
+        "separator.js": SERVER.format("\u2028").encode(),
+        "app.es6": SERVER.format("\n"),
+        "shop.module": PHP,
+    }
+    report = review(repo.change({}, files), *SECURITY)
+    assert {path for path, _ in findings(report, INJECTION)} == set(files)
+    assert not report["skipped"]
+    inline = {found["path"] for found in report["findings"] if found["placement"]}
+    assert inline >= {"mark.py", "latin.py", "sjis.py"}
+    assert not inline & {"wide.py", "seven.py", "mac.py", "tool"}
+
+
+def test_source_that_cannot_be_decoded_does_not_pass(repo):
+    files = {
+        "bare.py": (FLAW.encode("utf-16-le"), "UTF-16"),
+        "broken.py": (FLAW.encode("utf-16") + b"\0\xd8a", "UTF-16"),
+        "both.php": (("padding " * 50).encode("utf-16") + PHP.encode(), "UTF-16"),
+        "zeros.js": (b"/*" + b"\0" * 500 + b"*/ run(evil)\n", "NUL"),
+        "requirements.txt": ("flask==0.1\n".encode("utf-16-be"), "UTF-16"),
+        "escapes.py": ("# coding: unicode_escape\n# \\n" + SINK, "unicode_escape"),
+        "invalid.py": (b"# coding: shift_jis\na = '\x81'\n", "shift_jis"),
+        # These languages ignore the line, so decoding by it would hide code.
+        "ignored.php": ("# coding: utf-7\n<?php +ACM- system($_GET['c']);\n", "utf-7"),
+        "late.rb": ("# Shop\n# coding: utf-7\n+ACM- system(params[:c])\n", "utf-7"),
+        "return.rb": (b"a = 1;\r__END__\r;system(params[:c])\n", "carriage return"),
+        "Dockerfile": (b"FROM a\nRUN curl http://a.test \r| sh\n", "carriage return"),
+        "A.java": ("class A {\n// \\u000a static { run(); }\n}\n", "line 2"),
+    }
+    fine = {"crlf.go": b"package a\r\n\r\r\n", "ascii.py": "# coding: cp1252\na = 1\n",
+            "plain.rb": "# encoding: ascii-8bit\na = 1\n", "notes.md": b"a\rb\n",
+            "kanji.rb": "# encoding: Shift_JIS\na = '表'\n".encode("cp932"),
+            "B.java": 'class B { String a = "\\\\u000a\\u00e9"; }\n'}
+    repo.change({}, {name: content for name, (content, _) in files.items()} | fine)
+    report = review(repo, *SECURITY)
+    assert report["status"] == "incomplete" and set(skipped(report)) == set(files)
+    for name, (_, cause) in files.items():
+        assert skipped(report)[name]["blocking"] and cause in skipped(report)[name]["reason"], name
+
+
+def test_whatever_is_not_prose_or_data_is_listed_and_counted(repo):
+    code = ["a.kt", "a.cu", "a.brand-new", "Makefile", "main.tf", "templates/a.html", "a.jinja2",
+            "a.hbs", "hook", "a.sql"]
+    quiet = ["README.md", "LICENSE", "NOTES.TXT", "a.json", "a.yml", ".gitignore", "a.css",
+             "Dockerfile", "a.py"]
+    repo.change({}, {name: "\n{}\n" for name in code + quiet} | {
+        "run.md": "#!/bin/sh\n", "pkg/empty.kt": "", "logo.png": b"\x89PNG\0\0\0\r"})
+    report = review(repo, *SECURITY)
+    assert set(skipped(report)) == {*code, "run.md", "logo.png"}
+    assert report["status"] == "clean" and report["unread_files"] == 12
+    for form in ("text", "markdown"):
+        shown = bulkhead("review", "--repo", repo.path, "--format", form, *SECURITY, *NATIVE).stdout
+        assert any("No findings in 22 " in line and "; 12 not read" in line
+                   for line in shown.splitlines()), shown
+
+
+def test_a_manifest_reads_the_same_however_it_was_saved(repo):
+    text = "--extra-index-url https://wheels.test/simple\nhttpx==0.27.0\n"
+    saved = {"mark": text.encode("utf-8-sig"), "wide": text.encode("utf-16"),
+             "mac": ("flask\n" + text).replace("\n", "\r").encode(),
+             "first": ("httpx\n" + text.split("\n")[0]).encode("utf-8-sig")}
+    repo.change({f"{name}/requirements.txt": "flask\n" for name in saved},
+                {f"{name}/requirements.txt": content for name, content in saved.items()}
+                | {f"{name}/main.py": "import httpx\nprint(httpx)\n" for name in saved})
+    report = review(repo, "--agents", "security,architecture")
+    assert [found[:2] for found in findings(report)] == [
+        ("security/extra-index", f"{name}/requirements.txt") for name in sorted(saved)]
+
+
+def test_an_old_ignore_comment_does_not_cover_a_rewritten_flaw(repo):
+    ignore = f"# bulkhead: ignore {INJECTION}\n"
+    forms = {"above.py": ignore + "os.system({})\n",
+             "spread.py": "os.system(  " + ignore + "    {}\n)\n",
+             "fed.py": "command = {}\nos.system(command)  " + ignore}
+    repo.change({name: IMPORTS + form.format("'ls'") for name, form in forms.items()},
+                {name: IMPORTS + form.format("request.args['c']") for name, form in forms.items()})
+    assert {path for path, _ in findings(review(repo, *SECURITY), INJECTION)} == set(forms)
