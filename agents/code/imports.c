@@ -184,3 +184,23 @@ struct source *resolver_nearest(const struct resolver *resolver, const char *suf
 	}
 	return best;
 }
+
+const char *source_path_in_package(const struct source *source, enum family family)
+{
+	const char *path = source->path;
+	for (const char *slash = strrchr(path, '/'); slash;
+	     slash = memrchr(path, '/', (size_t)(slash - path))) {
+		auto_free char *key = xformat("package:%d:%.*s", family, (int)(slash - path), path);
+		struct map_entry *known = map_insert(&source->view->memo, key, strlen(key));
+		const char *manifests = known->value ? NULL : ecosystem_of(family)->manifests,
+			   *name = NULL;
+		known->value = known->value ? known->value : "";
+		for (size_t len; (len = words_next(&manifests, &name));)
+			if (view_findf(source->view, "%.*s/%.*s", (int)(slash - path), path,
+				       (int)len, name))
+				known->value = "package";
+		if (*(const char *)known->value)
+			return slash + 1;
+	}
+	return path;
+}

@@ -1,5 +1,7 @@
 #include "agents/code/index.h"
 
+#define MAX_FORM_BYTES (28 * MIB)
+
 static int view_open(struct view *view, struct index *index, enum tree tree, struct error *err)
 {
 	const struct tree_file *files = NULL;
@@ -58,8 +60,31 @@ void index_free(struct index *index)
 	view_release(&index->head);
 	tokens_release(&index->scratch);
 	error_clear(&index->failure);
+	arena_release(&index->forms);
 	arena_release(&index->arena);
 	free(index);
+}
+
+static void view_drop_forms(struct view *view)
+{
+	for (struct source *source = view->sources; source < view->sources + view->count;
+	     source++) {
+		struct source *twin = source->form ? source_counterpart(source) : NULL;
+		if (source->form && !source->tokens.first && !source->syntax && !source->outline &&
+		    !(twin && twin->outline))
+			free(STEAL(source->text));
+		source->form = NULL;
+		source->code = NULL;
+	}
+}
+
+void index_trim(struct index *index)
+{
+	if (index->forms.total < MAX_FORM_BYTES)
+		return;
+	view_drop_forms(&index->base);
+	view_drop_forms(&index->head);
+	arena_release(&index->forms);
 }
 
 void *index_adopt_items(struct index *index, void *items, size_t bytes)

@@ -1,11 +1,12 @@
-/* The repository as the bloat and architecture agents see it: the files of the base and the head,
- * each read, lexed or parsed only when something asks. The index owns all that it hands out.
+/* The repository as every agent sees it: the files of the base and the head, each read, lexed,
+ * parsed or lowered only when something asks. The index owns all that it hands out.
  *
  * A file that cannot be read counts as empty, and the failure sticks: call index_check at the end.
  */
 #pragma once
 #include "agents/job/job.h"
 #include "agents/lang/lexer.h"
+#include "agents/syntax/form.h"
 #include "base/text.h"
 
 struct source {
@@ -20,6 +21,10 @@ struct source {
 	struct tokens tokens;
 	struct syntax *syntax;
 	bool parsed;
+	const struct form *form;
+	const char
+		*code; /* what the form's offsets count in: the text, or the code of a template */
+	bool has_no_form;
 	struct imports *imports;
 	struct outline *outline;
 	struct exports *exports;
@@ -42,6 +47,7 @@ struct index {
 	struct job *job;
 	struct view base, head;
 	struct arena arena;
+	struct arena forms; /* with all that points into them; see index_trim */
 	struct tokens scratch;
 	struct error failure;
 	VEC(json_t *) documents;
@@ -52,6 +58,10 @@ MUST_CHECK int index_check(const struct index *index, struct error *err);
 void index_free(struct index *index);
 DEFINE_CLEANUP(struct index *, index_free)
 #define auto_index CLEANUP(index_free)
+
+/* Frees the forms if they have grown large, and the texts that only they needed. Neither may be
+ * held across it. */
+void index_trim(struct index *index);
 
 /* Moves a VEC's items into the index's arena. */
 #define index_adopt(index, vec)                                \
@@ -95,9 +105,15 @@ const struct tokens *source_tokens(struct source *source);
 const struct syntax *source_syntax(struct source *source);
 /* Frees the tree until it is next asked for. */
 void source_drop_syntax(struct source *source);
+/* The file, or the code inside a template, lowered. NULL when it cannot be parsed, which is
+ * reported as by source_syntax. */
+const struct form *source_form(struct source *source);
 const char *source_folder(const struct source *source);
 /* Its name without the extensions. */
 const char *source_stem(const struct source *source);
+/* The end of its path, below the nearest folder with a manifest of the family, or else all of it.
+ */
+const char *source_path_in_package(const struct source *source, enum family family);
 /* NULL when the file is the same on both sides. */
 const struct change *source_change(const struct source *source);
 /* The same file on the other side, through a rename; NULL when it was added or deleted. */

@@ -175,7 +175,7 @@ static bool is_annotated(struct walk *walk, TSNode node)
 	return false;
 }
 
-static TSNode name_of(TSNode node, enum definition_kind kind)
+static TSNode name_node(TSNode node, enum definition_kind kind)
 {
 	if (node_is(node, "assignment"))
 		return node_field(node, "left");
@@ -203,7 +203,7 @@ static const struct definition *add(struct walk *walk, TSNode node, enum definit
 		.start = context->statement ? context->statement : node_start(walk->syntax, node),
 		.end = node_start(walk->syntax, node) + node_len(node),
 	};
-	TSNode name = split_name(walk, name_of(node, kind), &definition);
+	TSNode name = split_name(walk, name_node(node, kind), &definition);
 	if (!node_len(name) || ts_node_named_child_count(name))
 		return NULL;
 	if (walk->family == FAMILY_GO && node_is(node, "method_declaration"))

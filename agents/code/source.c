@@ -1,4 +1,5 @@
 #include "agents/code/index.h"
+#include "agents/lang/template/embedded.h"
 
 /* An unchanged file of the base borrows from its twin in the head. */
 static struct source *holder_of(struct source *source)
@@ -34,9 +35,7 @@ const struct language *source_language(struct source *source)
 		return source->language;
 	source->language_known = true;
 	source->language = language_of_path(source->path);
-	bool may_have_shebang = source->file->flags & (FILE_SOURCE | FILE_EXECUTABLE) &&
-				!*path_extension(source->path);
-	if (!source->language && may_have_shebang)
+	if (!source->language && source->file->flags & FILE_SCRIPT)
 		source->language =
 			language_detect(source->path, source_text(source), source_size(source));
 	return source->language;
@@ -79,6 +78,52 @@ void source_drop_syntax(struct source *source)
 	source = holder_of(source);
 	source->parsed &= !source->syntax;
 	syntax_free(STEAL(source->syntax));
+}
+
+/* A template may mix in another language, so one that does not parse holds up no review. */
+static struct syntax *parse_template(struct source *source, const struct language *language)
+{
+	struct index *index = source->view->index;
+	auto_free char *code =
+		template_code(source->path, source_text(source), source_size(source));
+	source->code = arena_copy(&index->forms, code, strlen(code));
+	auto_error struct error err = {0};
+	struct syntax *syntax = NULL;
+	if (syntax_parse(&syntax, language, source->code, strlen(code), &err) < 0 &&
+	    source->view->tree == TREE_HEAD)
+		job_skip(index->job, source->path, false,
+			 "the code in this template does not parse");
+	return syntax;
+}
+
+static void lower_source(struct source *source)
+{
+	struct index *index = source->view->index;
+	const struct language *embedded = template_language(source->path);
+	bool keeps_syntax = source->syntax, cut = false;
+	source->code = source_text(source);
+	auto_syntax struct syntax *own = embedded ? parse_template(source, embedded) : NULL;
+	const struct syntax *syntax = embedded ? own : source_syntax(source);
+	source->has_no_form = !syntax;
+	if (syntax)
+		source->form = form_lower(&index->forms, syntax, &cut);
+	if (!keeps_syntax)
+		source_drop_syntax(source);
+	if (cut && source->view->tree == TREE_HEAD)
+		job_skip(index->job, source->path, source_change(source),
+			 "nested too deeply to follow its data flow");
+}
+
+const struct form *source_form(struct source *source)
+{
+	if (source->form)
+		return source->form;
+	struct source *holder = holder_of(source);
+	if (!holder->form && !holder->has_no_form)
+		lower_source(holder);
+	source->code = holder->code;
+	source->form = holder->form;
+	return source->form;
 }
 
 const char *source_folder(const struct source *source)

@@ -2,6 +2,11 @@
 
 #include <ctype.h>
 
+#include "agents/code/role.h"
+#include "agents/ecosystem/ecosystem.h"
+#include "agents/lang/template/embedded.h"
+
+#define TRAITS_UNSHIPPED ((unsigned)(TRAIT_TEST | TRAIT_FIXTURE | TRAIT_AUXILIARY))
 #define KNOWN_BY_PATH (1u << 30)
 #define KNOWN_BY_CONTENT (1u << 29)
 #define DECLARED_HANDWRITTEN (1u << 28)
@@ -12,16 +17,14 @@
 static const struct {
 	enum trait trait;
 	const char *folders, *prefixes, *suffixes, *names;
+	const char *stems; /* how a name ends before its extension */
 } by_path[] = {
 	{TRAIT_TEST,
 	 .folders = "test tests Test Tests __tests__ __mocks__ spec e2e cypress testing testutil "
 		    "testutils test-utils test_utils testFixtures androidTest integrationTest "
 		    "unittests",
-	 .prefixes = "test_ test-",
-	 .suffixes = "_test.py _tests.py _test.go _test.rb _spec.rb _test.c _test.cc _test.cpp "
-		     "_unittest.cc _test.rs _tests.rs Test.php .test.js .test.jsx .test.mjs "
-		     ".test.cjs .test.ts .test.tsx .spec.js .spec.jsx .spec.mjs .spec.ts .spec.tsx "
-		     ".test-d.ts .e2e-spec.ts",
+	 .prefixes = "test_ test-", .stems = "_test _tests _unittest .test .spec .test-d .e2e-spec",
+	 .suffixes = "_spec.rb Test.php Test.java Tests.java",
 	 .names = "conftest.py tests.py tests.rs test.js test.ts setupTests.js setupTests.ts"},
 	{TRAIT_FIXTURE,
 	 .folders = "testdata fixtures __fixtures__ __snapshots__ test-data test_data"},
@@ -98,21 +101,45 @@ size_t build_output_root(struct source *source)
 		       : 0;
 }
 
-static unsigned traits_by_path(struct source *source)
+unsigned path_traits(const char *path)
 {
-	const char *name = path_name(source->path);
-	size_t len = strlen(name);
+	const char *name = path_name(path), *dot = strrchr(name, '.');
+	size_t len = strlen(name), stem_len = dot ? (size_t)(dot - name) : len;
 	unsigned traits = 0;
 	for (size_t i = 0; i < COUNT_OF(by_path); i++)
-		if (path_folder_among(source->path, by_path[i].folders) ||
+		if (path_folder_among(path, by_path[i].folders) ||
 		    has_affix(name, len, by_path[i].prefixes, false) ||
 		    has_affix(name, len, by_path[i].suffixes, true) ||
+		    has_affix(name, stem_len, by_path[i].stems, true) ||
 		    words_contain(by_path[i].names, name))
 			traits |= by_path[i].trait;
-	/* Below src/main, folders are Java packages, whatever they are called. */
-	if (strstr(source->path, "src/main/java/") &&
-	    !path_folder_among(source->path, "examples samples"))
-		traits &= ~(unsigned)(TRAIT_TEST | TRAIT_AUXILIARY);
+	return traits;
+}
+
+static unsigned apply_layout(unsigned traits, struct source *source)
+{
+	const struct language *language = language_of_path(source->path);
+	language = language ? language : template_language(source->path);
+	const struct layout *layout = language ? ecosystem_of(language->family)->layout : NULL;
+	if (!layout || !layout->place)
+		return traits;
+	const char *inside = source_path_in_package(source, language->family);
+	enum placement placement = layout->place(inside);
+	if (placement == PLACED_OUT_OF_REACH)
+		return traits | TRAIT_TEST | TRAIT_SETTLED;
+	if (placement != PLACED_IN_PRODUCT)
+		return traits;
+	/* The whole package may still be an example, or a test's input. */
+	const char *own = strstr(source->path, "src/main/");
+	auto_free char *root = xmemdup(source->path, (size_t)((own ? own : inside) - source->path));
+	return (traits & ~TRAITS_UNSHIPPED) | (path_traits(root) & TRAITS_UNSHIPPED);
+}
+
+static unsigned traits_by_path(struct source *source)
+{
+	unsigned traits = path_traits(source->path);
+	if (traits & TRAITS_UNSHIPPED || strstr(source->path, "Test/"))
+		traits = apply_layout(traits, source);
 	if (vendored_root(source->path))
 		traits |= TRAIT_VENDORED;
 	if (build_output_root(source))
@@ -120,7 +147,12 @@ static unsigned traits_by_path(struct source *source)
 	return traits;
 }
 
-/* The lines of a folder's .gitattributes on the target branch that mention linguist. */
+static bool says_what_files_are(const char *attributes)
+{
+	return strstr(attributes, "linguist-") || strstr(attributes, "bulkhead-test");
+}
+
+/* A folder's .gitattributes on the target branch, or "" when it is of no use here. */
 static const char *attributes_in(struct index *index, const char *folder)
 {
 	auto_free char *key = xformat("attributes:%s", folder);
@@ -131,7 +163,7 @@ static const char *attributes_in(struct index *index, const char *folder)
 	auto_buf struct buf text = BUF_INIT(MAX_ATTRIBUTES_BYTES);
 	if (changeset_read_text(index->job->set, TREE_TARGET,
 				path_join(index, folder, ".gitattributes"), &text, &absent) < 0 ||
-	    !strstr(buf_text(&text), "linguist-"))
+	    !says_what_files_are(buf_text(&text)))
 		buf_truncate(&text, 0);
 	kept = arena_copy(&index->arena, buf_text(&text), text.len);
 	map_put(&index->head.memo, key, kept);
@@ -141,6 +173,8 @@ static const char *attributes_in(struct index *index, const char *folder)
 static unsigned apply_attribute(unsigned traits, const char *word)
 {
 	bool off = *word == '-' || *word == '!' || text_ends_with(word, "=false");
+	if (strstr(word, "bulkhead-test"))
+		return TRAIT_SETTLED | (off ? traits & ~TRAITS_UNSHIPPED : traits | TRAIT_TEST);
 	unsigned trait = 0;
 	if (strstr(word, "linguist-generated"))
 		trait = off ? TRAIT_GENERATED | TRAIT_BUILD_OUTPUT : TRAIT_GENERATED;
@@ -158,7 +192,7 @@ static unsigned apply_attributes(unsigned traits, const char *attributes, const 
 	for (char *line; (line = strsep(&lines, "\n"));) {
 		char *words = NULL;
 		const char *pattern =
-			strstr(line, "linguist-") ? strtok_r(line, " \t\r", &words) : NULL;
+			says_what_files_are(line) ? strtok_r(line, " \t\r", &words) : NULL;
 		if (!pattern || *pattern == '#' || !path_matches(pattern, relative))
 			continue;
 		for (const char *word; (word = strtok_r(NULL, " \t\r", &words));)
@@ -287,6 +321,10 @@ void index_list_reviewed(struct index *index, sources *out)
 		struct source *source = file ? view_find(&index->head, file->path) : NULL;
 		if (!source || !source_language(source))
 			continue;
+		/* Most changes touch tests, and plain ones are not worth a scan. */
+		if (!source_is_production(source) && !source_is_in_test_suite(source) &&
+		    !source_holds_tests(source))
+			source_is_test(source);
 		unsigned traits = source_traits(source, NULL);
 		const char *reason = traits & TRAIT_IGNORED ? NULL : reason_to_leave_out(traits);
 		if (reason && (listed++ < max_listed || (traits & TRAIT_CLAIMS_GENERATED)))

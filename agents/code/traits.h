@@ -1,4 +1,5 @@
-/* What kind of file something is, by its path, its attributes and its content. */
+/* What a file looks like, by its path, its attributes and its content. See role.h for what it is.
+ */
 #pragma once
 #include "agents/code/index.h"
 
@@ -15,6 +16,8 @@ enum trait {
 	TRAIT_IGNORED = 1 << 8,
 	TRAIT_PROSE = 1 << 9,
 	TRAIT_LOCKFILE = 1 << 10,
+	/* The target's attributes or the build's own rule say whether it is a test. */
+	TRAIT_SETTLED = 1 << 11,
 };
 
 /* Files that neither agent reviews. */
@@ -26,7 +29,11 @@ enum trait {
 unsigned source_path_traits(struct source *source);
 /* By its content too. `text` is the file's, or NULL to have it read. */
 unsigned source_traits(struct source *source, const char *text);
+/* Without reading any file, so fit for a scan of the tree. It trusts a test's name, unless
+ * source_role has shown otherwise. */
 bool source_is_production(struct source *source);
+/* By the name alone, for a path that is in neither tree. */
+unsigned path_traits(const char *path);
 /* The length of the path's leading part that is a vendored or built folder, or 0. */
 size_t vendored_root(const char *path);
 size_t build_output_root(struct source *source);

@@ -65,8 +65,11 @@ static struct destination resolve(const struct resolver *resolver)
 	return destination_missing(known ? beside : NULL);
 }
 
+extern const struct layout c_layout;
+
 const struct ecosystem ecosystem_c = {
 	.family = FAMILY_C,
+	.layout = &c_layout,
 	.read_imports = read_imports,
 	.resolve = resolve,
 };

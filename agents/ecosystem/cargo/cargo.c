@@ -249,8 +249,11 @@ static void read_manifest(struct package *package)
 	toml_read(package, read_entry);
 }
 
+extern const struct layout cargo_layout;
+
 const struct ecosystem ecosystem_cargo = {
 	.family = FAMILY_RUST,
+	.layout = &cargo_layout,
 	.separator = "::",
 	.read_imports = read_imports,
 	.resolve = resolve,

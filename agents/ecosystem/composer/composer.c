@@ -160,8 +160,11 @@ static void read_manifest(struct package *package)
 			requirement->kind = REQUIREMENT_IMPLICIT;
 }
 
+extern const struct layout composer_layout;
+
 const struct ecosystem ecosystem_composer = {
 	.family = FAMILY_PHP,
+	.layout = &composer_layout,
 	.separator = "\\",
 	.read_imports = read_imports,
 	.resolve = resolve,

@@ -64,6 +64,7 @@ static struct destination resolve(const struct resolver *resolver)
 	struct source *file = folder ? any_file_of(resolver->view, folder) : NULL;
 	struct destination destination =
 		file || owner != own ? destination_internal(file) : destination_missing(folder);
+	destination.is_folder = file;
 	destination.package = owner == own ? NULL : path;
 	return destination;
 }
@@ -96,8 +97,11 @@ static bool supplies(const char *requirement, const char *imported)
 	return path_is_under(imported, requirement);
 }
 
+extern const struct layout go_layout;
+
 const struct ecosystem ecosystem_go = {
 	.family = FAMILY_GO,
+	.layout = &go_layout,
 	.read_imports = read_imports,
 	.resolve = resolve,
 	.manifests = "go.mod",

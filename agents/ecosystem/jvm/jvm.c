@@ -68,7 +68,7 @@ static struct destination resolve(const struct resolver *resolver)
 	if (!neighbour)
 		return destination_outside(DESTINATION_EXTERNAL, import->module);
 	if (!*class)
-		return destination_internal(neighbour);
+		return (struct destination){DESTINATION_INTERNAL, neighbour, .is_folder = true};
 	return destination_missing(
 		view_named(resolver->view, path_name(file))
 			? NULL
@@ -179,8 +179,11 @@ static bool supplies(const char *requirement, const char *imported)
 	return strstr(squeezed, artifact);
 }
 
+extern const struct layout jvm_layout;
+
 const struct ecosystem ecosystem_jvm = {
 	.family = FAMILY_JAVA,
+	.layout = &jvm_layout,
 	.separator = ".",
 	.read_imports = read_imports,
 	.resolve = resolve,

@@ -232,8 +232,11 @@ static void read_manifest(struct package *package)
 	package_require_keys(package, "devDependencies", REQUIREMENT_DEVELOPMENT);
 }
 
+extern const struct layout npm_layout;
+
 const struct ecosystem ecosystem_npm = {
 	.family = FAMILY_JAVASCRIPT,
+	.layout = &npm_layout,
 	.read_imports = javascript_read_imports,
 	.resolve = resolve,
 	.manifests = "package.json",

@@ -354,8 +354,11 @@ static bool is_requirements_file(const char *path)
 	       (strstr(path_name(path), "requirements") || path_folder_among(path, "requirements"));
 }
 
+extern const struct layout python_layout;
+
 const struct ecosystem ecosystem_python = {
 	.family = FAMILY_PYTHON,
+	.layout = &python_layout,
 	.separator = ".",
 	.read_imports = read_imports,
 	.resolve = resolve,

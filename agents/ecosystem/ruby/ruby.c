@@ -92,8 +92,11 @@ static bool is_gemspec(const char *path)
 	return text_ends_with(path, ".gemspec");
 }
 
+extern const struct layout ruby_layout;
+
 const struct ecosystem ecosystem_ruby = {
 	.family = FAMILY_RUBY,
+	.layout = &ruby_layout,
 	.read_imports = read_imports,
 	.resolve = resolve,
 	.manifests = "Gemfile",

@@ -1,0 +1,198 @@
+#include "agents/code/role.h"
+
+#include "agents/ecosystem/ecosystem.h"
+#include "agents/lang/template/embedded.h"
+
+#define TRAITS_OF_TESTS ((unsigned)(TRAIT_TEST | TRAIT_FIXTURE))
+
+/* One of these is in every path that looks like a test's. */
+static const char test_words[] = "test Test spec e2e cypress __mocks__ ixtures __snapshots__";
+
+static const struct language *language_in(struct source *source)
+{
+	return source_language(source) ? source_language(source) : template_language(source->path);
+}
+
+static bool holds_any(const char *text, const char *marks)
+{
+	const char *mark = NULL;
+	for (size_t size = strlen(text), len; (len = words_next(&marks, &mark));)
+		if (memmem(text, size, mark, len))
+			return true;
+	return false;
+}
+
+static const struct layout *layout_of(struct source *source)
+{
+	static const struct layout none;
+	return language_in(source) ? ecosystem_of(language_in(source)->family)->layout : &none;
+}
+
+bool source_holds_tests(struct source *source)
+{
+	return holds_any(source_text(source), layout_of(source)->test_marks);
+}
+
+static bool looks_like_test(struct source *source)
+{
+	return source_path_traits(source) & TRAITS_OF_TESTS;
+}
+
+static bool is_in_doubt(struct source *source)
+{
+	return looks_like_test(source) && !(source->traits & TRAIT_SETTLED) && language_in(source);
+}
+
+bool source_is_in_test_suite(struct source *source)
+{
+	if (!is_in_doubt(source))
+		return looks_like_test(source);
+	const char *inside = source_path_in_package(source, language_in(source)->family);
+	auto_free char *top = xmemdup(source->path, strcspn(source->path, "/") + 1);
+	auto_free char *first = xmemdup(inside, strcspn(inside, "/") + 1);
+	return path_folder_among(source->path, "__tests__ __mocks__ __fixtures__ testdata") ||
+	       (strchr(top, '/') && path_traits(top) & TRAIT_TEST) ||
+	       (strchr(first, '/') && path_traits(first) & TRAIT_TEST);
+}
+
+/* Whether the outermost folder that is named for tests has any. */
+static bool lies_among_tests(struct source *source)
+{
+	for (const char *slash = source->path; (slash = strchr(slash + 1, '/'));) {
+		auto_free char *folder = xmemdup(source->path, (size_t)(slash + 1 - source->path));
+		if (!(path_traits(folder) & TRAITS_OF_TESTS))
+			continue;
+		folder[slash - source->path] = '\0';
+		struct source *file = NULL, *end = view_range(source->view, folder, &file);
+		while (file < end &&
+		       (file == source || !(path_traits(path_name(file->path)) & TRAIT_TEST)))
+			file++;
+		return file < end;
+	}
+	return false;
+}
+
+/* Tests declare routes too, to have something to call. */
+static bool is_served(struct source *source, const char *text)
+{
+	return !source_is_in_test_suite(source) &&
+	       (!source_language(source) || holds_any(text, layout_of(source)->route_marks)) &&
+	       !holds_any(text, layout_of(source)->test_marks) && !lies_among_tests(source);
+}
+
+struct search {
+	enum family family;
+	const struct layout *layout;
+	unsigned doubted; /* the traits that an import takes away */
+	struct map tried; /* what imports that may be aliases name */
+	sources shipped;  /* whose imports are to be followed */
+};
+
+static void ship(struct search *search, struct source *source)
+{
+	if (!(source_path_traits(source) & search->doubted) || source->traits & TRAIT_SETTLED)
+		return;
+	source->traits &= ~search->doubted;
+	vec_push(&search->shipped, source);
+}
+
+static void ship_target(struct search *search, struct source *importer, struct import *import)
+{
+	if (import->flags & (IMPORT_FOR_TESTS | IMPORT_TYPE_ONLY))
+		return;
+	const struct destination *destination = import_destination(importer, import);
+	auto_vec sources files = {0};
+	if (destination->is_folder)
+		view_list_folder(importer->view, source_folder(destination->file), search->family,
+				 &files);
+	else if (destination->file)
+		vec_push(&files, destination->file);
+	vec_each (file, &files)
+		ship(search, *file);
+}
+
+static bool may_lead_to_doubted(struct search *search, struct source *importer,
+				const struct import *import)
+{
+	if (search->doubted & TRAIT_AUXILIARY || holds_any(import->module, test_words) ||
+	    (import->name && holds_any(import->name, test_words)))
+		return true;
+	if (!search->layout->has_aliases || *import->module == '.')
+		return false;
+	auto_free char *key = xformat(
+		"%.*s %s", (int)(source_path_in_package(importer, search->family) - importer->path),
+		importer->path, import->module);
+	bool is_new = !map_get(&search->tried, key);
+	map_put(&search->tried, key, search);
+	return is_new;
+}
+
+static bool may_be_product(struct source *source, void *context)
+{
+	const struct search *search = context;
+	return source_is(source, search->family) &&
+	       (source_is_production(source) ||
+		(is_in_doubt(source) && !source_is_in_test_suite(source)));
+}
+
+static void follow_imports(struct source *source, const char *text, void *context)
+{
+	struct search *search = context;
+	if (is_in_doubt(source) && is_served(source, text))
+		source->traits &= ~TRAITS_OF_TESTS;
+	bool may_matter = search->layout->has_aliases || search->doubted & TRAIT_AUXILIARY ||
+			  path_traits(source->path) & TRAITS_OF_TESTS ||
+			  holds_any(text, test_words);
+	if (!may_matter || !source_is_production(source))
+		return;
+	source_imports_in(source, text);
+	vec_push(&search->shipped, source);
+}
+
+/* Takes these traits from each file that production code imports, directly or not. */
+static void settle_imported(struct view *view, enum family family, unsigned doubted)
+{
+	auto_free char *key = xformat("roles:%d:%u", family, doubted);
+	if (map_get(&view->memo, key))
+		return;
+	map_put(&view->memo, key, view);
+	struct search search = {
+		.family = family, .layout = ecosystem_of(family)->layout, .doubted = doubted};
+	view_scan(view, may_be_product, follow_imports, &search);
+	for (size_t i = 0, scanned = search.shipped.len; i < search.shipped.len; i++) {
+		struct source *source = search.shipped.items[i];
+		bool named_as_test = i >= scanned || path_traits(source->path) & TRAITS_OF_TESTS;
+		vec_each (import, source_imports(source))
+			if (named_as_test || may_lead_to_doubted(&search, source, import))
+				ship_target(&search, source, import);
+	}
+	vec_release(&search.shipped);
+	map_release(&search.tried);
+}
+
+bool source_is_test(struct source *source)
+{
+	if (!source || !is_in_doubt(source))
+		return source && looks_like_test(source);
+	if (is_served(source, source_text(source)))
+		source->traits &= ~TRAITS_OF_TESTS;
+	else
+		settle_imported(source->view, language_in(source)->family, TRAITS_OF_TESTS);
+	return looks_like_test(source);
+}
+
+enum file_role source_role(struct source *source)
+{
+	bool is_test = source_is_test(source);
+	if (!is_test && source_path_traits(source) & TRAIT_AUXILIARY && source_language(source))
+		settle_imported(source->view, source_language(source)->family,
+				TRAITS_OF_TESTS | TRAIT_AUXILIARY);
+	unsigned traits = source_traits(source, NULL);
+	if (traits & TRAIT_VENDORED)
+		return FILE_ROLE_VENDORED;
+	if (traits & (TRAIT_GENERATED | TRAIT_BUILD_OUTPUT | TRAIT_MINIFIED))
+		return FILE_ROLE_GENERATED;
+	if (is_test)
+		return FILE_ROLE_TEST;
+	return traits & TRAIT_AUXILIARY ? FILE_ROLE_AUXILIARY : FILE_ROLE_PRODUCTION;
+}

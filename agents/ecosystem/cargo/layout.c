@@ -1,0 +1,12 @@
+#include "agents/ecosystem/ecosystem.h"
+
+static enum placement place(const char *path)
+{
+	return text_starts_with(path, "tests/") ? PLACED_OUT_OF_REACH : PLACED_ANYWHERE;
+}
+
+const struct layout cargo_layout = {
+	.place = place,
+	.test_marks = "#[test] ::test] #[cfg(test)]",
+	.route_marks = "#[get( #[post( HttpRequest axum:: actix_web:: rocket:: warp::",
+};
