@@ -5,7 +5,7 @@ LINT_PACKAGES := clang-format clang-tidy flake8 shellcheck
 TEST_SETUP := $(BUILD)/test-packages.ok
 LINT_SETUP := $(BUILD)/lint-packages.ok
 
-.PHONY: test unit e2e bench lint lint-changed format format-check tidy
+.PHONY: check lint-setup test-build test unit e2e bench lint lint-changed format format-check tidy
 
 # After $(SETUP), since apt runs one at a time.
 $(TEST_SETUP): $(call remember,$(BUILD)/lists/test-packages,$(sort $(TEST_PACKAGES))) | $(SETUP)
@@ -34,17 +34,32 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(HOST_ARCHIVES)
 	@ln -sfn ../guest $(@D)/guest
 
 CHOSEN_UNIT_TESTS := $(if $(T),$(filter %/test_$(T),$(UNIT_TESTS)),$(UNIT_TESTS))
-unit: $(CHOSEN_UNIT_TESTS) $(if $(T),,all $(TEST_NEEDS)) ## run the unit tests under ASan and UBSan; T=name for one
-	@test -n "$(CHOSEN_UNIT_TESTS)" || { echo "no unit test is named $(T)"; exit 1; }
-	@for test in $(CHOSEN_UNIT_TESTS); do echo "== $$test"; $$test || exit 1; done
+UNIT_RUNS := $(addprefix run/,$(UNIT_TESTS))
+.PHONY: $(UNIT_RUNS)
+$(UNIT_RUNS): run/%: % $(if $(T),,all $(TEST_NEEDS))
+	@echo "== $*"; $*
 
+unit: $(addprefix run/,$(CHOSEN_UNIT_TESTS)) ## run the unit tests under ASan and UBSan; T=name for one
+	@test -n "$^" || { echo "no unit test is named $(T)"; exit 1; }
+
+PYTEST = BULKHEAD_DEPS=$(abspath $(DEPS)) $(PYTHON) -m pytest -n $(JOBS) --dist loadfile
 e2e: all $(BUILD)/asan/bulkhead $(TEST_NEEDS) | $(TEST_SETUP) ## run the end-to-end tests on the sanitised host; K=pattern for some
-	BULKHEAD=$(abspath $(BUILD)/asan/bulkhead) BULKHEAD_DEPS=$(abspath $(DEPS)) \
-		$(PYTHON) -m pytest -n $(JOBS) --dist loadfile $(if $(K),-k '$(K)')
+	BULKHEAD=$(abspath $(BUILD)/asan/bulkhead) $(PYTEST) --durations=30 $(if $(K),-k '$(K)')
 
-test: all $(BUILD)/asan/bulkhead $(UNIT_TESTS) $(TEST_NEEDS) | $(TEST_SETUP) ## install what is missing, build and run every test
-	@$(MAKE) --output-sync=target unit $(TEST_TARGETS)
-	@$(MAKE) e2e
+test-build: all $(BUILD)/asan/bulkhead $(UNIT_TESTS) $(TEST_NEEDS) | $(TEST_SETUP)
+
+TIMED := bash tests/timed.sh
+test: ## install what is missing, build and run every test
+	@$(TIMED) build $(MAKE) test-build
+	@$(TIMED) "unit tests" $(MAKE) --output-sync=target unit $(TEST_TARGETS)
+	@$(TIMED) "end-to-end tests" $(MAKE) e2e
+
+QUICK_TESTS := tests/rules $(patsubst %,tests/e2e/test_%.py,docs git_local posted_text publish \
+	secret secrets_and_supply settings whole_repository_agents)
+check: test-build ## build, lint what changed, and run the quick tests, which need no VM
+	@$(MAKE) --output-sync=target lint-changed replay-corpus \
+		$(filter-out run/$(BUILD)/asan/unit/test_sandbox%,$(UNIT_RUNS))
+	BULKHEAD_TESTS_WITHOUT_VMS=1 $(PYTEST) -q $(QUICK_TESTS)
 
 bench: all ## run the benchmarks, one at a time
 	@set -e; for target in $(BENCHES); do $(MAKE) $$target; done
@@ -63,6 +78,8 @@ tidy: $(TIDY_TARGETS)
 .PHONY: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%: | $(LINT_SETUP) $(LINT_NEEDS)
 	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics
+
+lint-setup: $(LINT_SETUP) $(LINT_NEEDS)
 
 lint-scripts: | $(LINT_SETUP)
 	$(PYTHON) -m flake8 $(SOURCE_FOLDERS)

@@ -25,9 +25,14 @@ def commands(page):
             for line in block.replace("\\\n", " ").splitlines()]
 
 
-@pytest.fixture(params=PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def page(request):
-    return request.param
+def pages_with(found):
+    return pytest.mark.parametrize("page", [page for page in PAGES if found(page)],
+                                   ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def links(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+    return re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose)
 
 
 @pytest.fixture(scope="module")
@@ -44,18 +49,26 @@ def make_targets():
             for name in re.findall(r"^([a-z-]+):", path.read_text(), re.M)}
 
 
+def test_every_fence_names_its_language():
+    """The other tests find examples by it."""
+    for page in PAGES:
+        assert all(re.findall(r"^ *```(.*)", page.read_text(), re.M)[::2]), page
+
+
+@pages_with(lambda page: blocks(page, "yaml"))
 def test_examples_of_settings_load(page, keys, tmp_path):
-    """Other YAML, such as a rule, is told by having no key of either file."""
+    """Any other YAML must say on its first line, in a comment, which file it is."""
     for text in blocks(page, "yaml"):
-        used = {key for document in yaml.safe_load_all(text) if isinstance(document, dict)
-                for key in document}
+        used = {key for document in yaml.safe_load_all(text) for key in document}
+        if re.match(r"# (?!\.?bulkhead\.yml)[\w./-]+\.ya?ml\n", text):
+            continue
+        (tmp_path / "example.yml").write_text(text)
         kind = max(keys, key=lambda kind: len(used & keys[kind]))
-        if used & keys[kind] and "language" not in used:
-            (tmp_path / "example.yml").write_text(text)
-            done = bulkhead("config", "check", tmp_path / "example.yml", kind)
-            assert done.returncode == 0, f"{text}\n{done.stderr}"
+        done = bulkhead("config", "check", tmp_path / "example.yml", kind)
+        assert done.returncode == 0, f"{text}\n{done.stderr}"
 
 
+@pages_with(lambda page: re.search(r"\b(make|bulkhead) ", "\n".join(commands(page))))
 def test_commands_options_and_make_targets_exist(page, make_targets):
     for line in commands(page):
         for target in re.findall(r"(?:^|&& |sudo )make ([a-z][a-z-]*)", line):
@@ -73,9 +86,9 @@ def test_the_settings_page_has_a_row_for_every_key(keys):
         assert not keys[kind] - set(re.findall(r"`(\w+)`", cells)), kind
 
 
+@pages_with(links)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+    for target, anchor in links(page):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:

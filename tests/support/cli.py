@@ -19,6 +19,8 @@ def bulkhead(*args, stdin="", cwd=None, env=None, timeout=600):
 
 def review(repo, *args, vm=False):
     """The JSON report on a Repo's current branch; natively, unless `vm` is set."""
+    if vm and os.environ.get("BULKHEAD_TESTS_WITHOUT_VMS"):
+        pytest.skip("needs a VM, so it is left to `make test`")
     done = bulkhead("review", "--repo", repo.path, "--format", "json",
                     *(() if vm else NATIVE), *args)
     assert done.returncode in (0, 1, 3), done.stderr
