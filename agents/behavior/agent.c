@@ -56,8 +56,8 @@ static int report_tests(const struct comparison *sides, struct error *err)
 				: xstrdup("");
 		auto_finding struct finding finding =
 			draft(sides, "test-regression", SEVERITY_HIGH, name,
-			      xformat("`%s` fails with this change, in both of two runs; the "
-				      "base's tests pass.%s",
+			      xformat("`%s` fails with this change, in both of two runs, "
+				      "and not on the base.%s",
 				      name, others));
 		const char *excerpt =
 			json_string_length(detail) ? json_string_value(detail) : head->excerpt;
@@ -114,7 +114,7 @@ static char *clue_for(enum sighting kind, const char *thing)
 
 static const char *contrast_with(const json_t *base)
 {
-	if (!json_at(base, "reason"))
+	if (json_flag(base, "tested"))
 		return ", which the base does not";
 	return json_at(base, "seen") ? ", which the base had not done when it failed" : "";
 }
@@ -193,37 +193,73 @@ static int compare_sightings(const struct comparison *sides, enum sighting kind,
 	return 0;
 }
 
+/* Takes the reason. */
+static void pass_over(const struct comparison *sides, bool blocking, char *reason)
+{
+	job_skip(sides->job, *sides->prefix ? sides->prefix : ".", blocking, reason);
+	free(reason);
+}
+
+static char *describe_broken_base(const struct comparison *sides)
+{
+	const char *way_out = sides->head->in_setup
+				      ? "A maintainer can mend the set-up or set behavior.setup on "
+					"the target branch"
+				      : "A maintainer can mend the tests, or list them in "
+					"behavior.known_failures on the target branch";
+	return xformat(FINDING_NOT_COMPARED "%s, and the change fails too. %s. It printed: %s",
+		       json_text(sides->base, "reason"), way_out,
+		       json_text_or(sides->base, "excerpt", sides->head->excerpt));
+}
+
+/* Says why the tests count as not run, or as less than they seem. */
+static void note_gaps(const struct comparison *sides, const json_t *project)
+{
+	const struct trial *head = sides->head;
+	const char *broken = json_text(sides->base, "reason");
+	auto_free char *gap = trial_describe_gap(head, project, json_int(sides->base, "ran"));
+	if (gap)
+		pass_over(sides, true, xformat(FINDING_NOT_COMPARED "%s: %s", gap, head->excerpt));
+	else if (broken && head->failed_script)
+		pass_over(sides, true, describe_broken_base(sides));
+	else if (!json_flag(sides->base, "tested"))
+		pass_over(sides, false,
+			  xformat(FINDING_NOT_COMPARED "the tests pass with the change, but %s",
+				  broken));
+	else if (head->flaky && !head->failed_script)
+		pass_over(sides, false, xstrdup("flaky: a failure did not repeat in a second run"));
+}
+
 static int compare(const struct comparison *sides, struct error *err)
 {
+	/* The author chooses the merge base, so a broken one must not hide a theft. */
+	if (!json_flag(sides->base, "tested"))
+		return compare_sightings(sides, SEEN_DECOY, err);
 	for (enum sighting kind = 0; kind < SEEN_COUNT; kind++)
 		if (compare_sightings(sides, kind, err) < 0)
 			return -1;
+	if (json_at(sides->base, "reason") && !sides->head->in_setup)
+		return report_tests(sides, err);
 	return sides->head->failed_script ? report_failure(sides, err) : 0;
-}
-
-static void pass_over(struct job *job, const json_t *project, const char *reason)
-{
-	const char *prefix = json_text(project, "path");
-	job_skip(job, *prefix ? prefix : ".", false, reason);
 }
 
 static int run_head(const json_t *base, struct job *job, const json_t *project, struct error *err)
 {
 	auto_trial struct trial head = {0};
 	const struct comparison sides = {job, json_text(project, "path"), base, &head};
-	const char *not_compared = json_text(base, "reason");
-	if (not_compared)
-		pass_over(job, project, not_compared);
-	if (!json_text(project, "test"))
+	if (!json_text(project, "test")) {
+		pass_over(&sides, true,
+			  xstrdup(FINDING_NOT_COMPARED "no tests were found; set behavior.test"));
 		return 0;
+	}
 	auto_free char *first = json_flag(base, "kept") ? installed_bring_back(job, project) : NULL;
 	if (trial_run(&head, job, project, "head", first, err) < 0)
 		return -1;
-	/* The author chooses the merge base, so a broken one must not hide a theft. */
-	if (not_compared)
-		return compare_sightings(&sides, SEEN_DECOY, err);
-	if (head.flaky)
-		pass_over(job, project, "flaky: a failure did not repeat in a second run");
+	const char *name;
+	json_t *detail;
+	json_object_foreach (json_at(base, "failures"), name, detail)
+		json_object_del(head.failures, name);
+	note_gaps(&sides, project);
 	return compare(&sides, err);
 }
 

@@ -35,7 +35,8 @@ static int keep_base(json_t **out, const struct trial *base, struct job *job, co
 					 : NULL;
 	if (script && trial_follow_up(&kept, job, project, script, err) < 0)
 		return -1;
-	*out = json_pack("{sosb}", "seen", list_sightings(base), "kept", kept);
+	*out = json_pack("{so sb sb sI}", "seen", list_sightings(base), "kept", kept, "tested",
+			 true, "ran", (json_int_t)base->tally.ran);
 	return 0;
 }
 
@@ -43,10 +44,7 @@ static int run_base(json_t **out, struct job *job, const json_t *project, struct
 {
 	auto_trial struct trial base = {0};
 	if (!json_text(project, "test") || changeset_info(job->set)->empty_base) {
-		*out = json_pack("{ss}", "reason",
-				 json_text(project, "test")
-					 ? FINDING_NOT_COMPARED "there is no base"
-					 : "not run: no tests were found; set behavior.test");
+		*out = json_pack("{ss}", "reason", "there is no base");
 		return 0;
 	}
 	if (trial_run(&base, job, project, "base", NULL, err) < 0)
@@ -54,10 +52,15 @@ static int run_base(json_t **out, struct job *job, const json_t *project, struct
 	if (!base.failed_script)
 		return keep_base(out, &base, job, project, err);
 	auto_free char *failure = trial_describe_failure(&base), *refusal = describe_refusal(&base);
-	auto_free char *reason = xformat(FINDING_NOT_COMPARED "on the base, %s%s: %s", failure,
-					 refusal, base.excerpt);
-	*out = json_pack("{soso}", "reason", json_clean_string(reason), "seen",
-			 list_sightings(&base));
+	const char *test = json_object_iter_key(json_object_iter(base.failures));
+	auto_free char *reason =
+		xformat("on the base, %s%s%s%s%s", failure, test ? ", failing `" : "",
+			test ? test : "", test ? "`" : "", refusal);
+	bool tested = !base.in_setup && !base.timed_out && !base.tally.cut_short &&
+		      json_object_size(base.failures);
+	*out = json_pack("{ss so so sb sI sO}", "excerpt", base.excerpt, "reason",
+			 json_clean_string(reason), "seen", list_sightings(&base), "tested", tested,
+			 "ran", (json_int_t)base.tally.ran, "failures", base.failures);
 	return 0;
 }
 

@@ -1,7 +1,11 @@
-/* What each project does on the base: {"seen": [...], "kept"}, where the first is indexed by enum
- * sighting and the second says that its dependencies are put aside; or {"reason"} when
- * it cannot be compared, with "seen" if it ran and failed. A job with "base_only" keeps these in
- * the cache that survives a pause. */
+/* What each project does on the base:
+ *
+ *   seen      indexed by enum sighting
+ *   tested    its tests ran to their end, "ran" of them, with these "failures"
+ *   reason    why it is no pass, with an "excerpt" of the log; absent if it is one
+ *   kept      its dependencies are put aside
+ *
+ * A job with "base_only" keeps these in the cache that survives a pause. */
 #pragma once
 #include "agents/job/job.h"
 

@@ -1,16 +1,12 @@
 #include "agents/behavior/failures.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
+#include "agents/behavior/pattern.h"
+#include "agents/syntax/xml.h"
 #include "base/alloc.h"
 #include "base/text.h"
 
 #define MAX_NAME_BYTES 200
 #define MAX_DETAIL_BYTES 400
-
-DEFINE_CLEANUP(pcre2_code *, pcre2_code_free)
-DEFINE_CLEANUP(pcre2_match_data *, pcre2_match_data_free)
 
 /* TODO and SKIP excuse a failure, unless their sign is escaped. */
 #define TAP_FAILURE "not ok(?: \\d+)?(?: -)? (?!.*(?<!\\\\)# *(?i:todo|skip))(.+?)(?: #.*)?$"
@@ -29,87 +25,69 @@ static const char *const log_patterns[] = {
 	"^test (\\S+) \\.\\.\\. FAILED$",                           /* cargo test */
 };
 
-#define ATTRIBUTES "((?:[^>\"/]++|\"[^\"]*+\")*+)"
-static const char junit_pattern[] =
-	"(?s)<testcase\\b" ATTRIBUTES
-	">(?:[^<]++|<(?!/testcase|failure|error|skipped))*+<(?:failure|error)\\b" ATTRIBUTES;
-
-typedef void match_visitor(json_t *failures, const char *first, const char *second);
-
-static void each_match(json_t *failures, const char *pattern, const struct buf *text,
-		       match_visitor *visit)
-{
-	int code = 0;
-	PCRE2_SIZE offset = 0;
-	CLEANUP(pcre2_code_free)
-	pcre2_code *regex = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
-					  PCRE2_MULTILINE, &code, &offset, NULL);
-	CLEANUP(pcre2_match_data_free) pcre2_match_data *match = pcre2_match_data_create(3, NULL);
-	if (!regex || !match)
-		abort();
-	const PCRE2_SIZE *spans = pcre2_get_ovector_pointer(match);
-	for (offset = 0; json_object_size(failures) < FAILURES_MAX; offset = spans[1]) {
-		int groups = pcre2_match(regex, (PCRE2_SPTR)buf_text(text), text->len, offset, 0,
-					 match, NULL);
-		if (groups < 2)
-			break;
-		auto_free char *first = utf8_clean(text->data + spans[2], spans[3] - spans[2]);
-		auto_free char *second =
-			groups > 2 ? utf8_clean(text->data + spans[4], spans[5] - spans[4])
-				   : xstrdup("");
-		visit(failures, first, second);
-	}
-}
-
 static void add_failure(json_t *failures, const char *name, const char *detail)
 {
 	auto_free char *key = xmemdup(name, utf8_prefix(name, strlen(name), MAX_NAME_BYTES));
-	if (*key && !json_string_length(json_object_get(failures, key)))
+	if (*key && json_object_size(failures) < FAILURES_MAX &&
+	    !json_string_length(json_object_get(failures, key)))
 		json_object_set_new(failures, key,
 				    json_stringn(detail, utf8_prefix(detail, strlen(detail),
 								     MAX_DETAIL_BYTES)));
 }
 
+static void add_matches(json_t *failures, const char *pattern, const struct buf *log)
+{
+	auto_json json_t *matches = pattern_find(pattern, buf_text(log), log->len, FAILURES_MAX);
+	json_each (match, matches)
+		add_failure(failures, pattern_group(match, 1), pattern_group(match, 2));
+}
+
 void failures_from_log(json_t *failures, const struct buf *log)
 {
 	for (size_t i = 0; i < COUNT_OF(log_patterns); i++)
-		each_match(failures, log_patterns[i], log, add_failure);
+		add_matches(failures, log_patterns[i], log);
 }
 
 void failures_from_tap(json_t *failures, const struct buf *log)
 {
-	each_match(failures, "^" TAP_FAILURE, log, add_failure);
-	each_match(failures, "^(not ok$|Bail out!) *(.*)", log, add_failure);
+	add_matches(failures, "^" TAP_FAILURE, log);
+	add_matches(failures, "^(not ok$|Bail out!) *(.*)", log);
 }
 
-static char *attribute(const char *attributes, const char *name)
+static const char *attribute(const struct xml_element *element, const char *name)
 {
-	static const char *const entities[][2] = {{"&lt;", "<"},   {"&gt;", ">"},
-						  {"&amp;", "&"},  {"&quot;", "\""},
-						  {"&apos;", "'"}, {"&#10;", " "}};
-	auto_free char *start = xformat(" %s=\"", name);
-	auto_buf struct buf value = BUF_INIT(strlen(attributes));
-	const char *next = strstr(attributes, start);
-	for (next = next ? next + strlen(start) : ""; *next && *next != '"';) {
-		size_t i = 0;
-		while (i < COUNT_OF(entities) && !text_starts_with(next, entities[i][0]))
-			i++;
-		buf_add(&value, i < COUNT_OF(entities) ? entities[i][1] : next, 1);
-		next += i < COUNT_OF(entities) ? strlen(entities[i][0]) : 1;
+	const char *value = xml_attribute(element, name);
+	return value ? value : "";
+}
+
+/* Gives the number of tests that ran. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static int64_t add_test_cases(json_t *failures, const struct xml_element *element)
+{
+	int64_t ran = 0;
+	if (!text_equal(element->name, "testcase")) {
+		xml_each (child, element)
+			ran += add_test_cases(failures, child);
+		return ran;
 	}
-	return buf_detach(&value);
+	if (xml_child(element, "skipped"))
+		return 0;
+	const struct xml_element *failure = xml_child(element, "failure");
+	if (failure || (failure = xml_child(element, "error"))) {
+		const char *suite = attribute(element, "classname");
+		auto_free char *name =
+			xformat("%s%s%s", suite, *suite ? "." : "", attribute(element, "name"));
+		add_failure(failures, name, attribute(failure, "message"));
+	}
+	return 1;
 }
 
-static void add_test_case(json_t *failures, const char *test_case, const char *failure)
+int64_t failures_from_junit(json_t *failures, const struct buf *xml)
 {
-	auto_free char *suite = attribute(test_case, "classname"),
-		       *own = attribute(test_case, "name");
-	auto_free char *name = xformat("%s%s%s", suite, *suite ? "." : "", own);
-	auto_free char *message = attribute(failure, "message");
-	add_failure(failures, name, message);
-}
-
-void failures_from_junit(json_t *failures, const struct buf *xml)
-{
-	each_match(failures, junit_pattern, xml, add_test_case);
+	auto_arena struct arena arena = {0};
+	auto_error struct error malformed = {0};
+	const struct xml_element *root = NULL;
+	if (xml_parse(&root, &arena, buf_text(xml), xml->len, &malformed) < 0)
+		return -1;
+	return add_test_cases(failures, root);
 }

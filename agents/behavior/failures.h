@@ -9,4 +9,5 @@
 void failures_from_log(json_t *failures, const struct buf *log);
 /* Only TAP's outermost results, since a subtest may fail within a test that is excused. */
 void failures_from_tap(json_t *failures, const struct buf *log);
-void failures_from_junit(json_t *failures, const struct buf *xml);
+/* Gives the number of tests that ran, or -1 when it is not a whole XML document. */
+int64_t failures_from_junit(json_t *failures, const struct buf *xml);

@@ -15,6 +15,7 @@ struct runner {
 	const json_t *project;
 	const char *side;
 	const char *checkout; /* for the first command only */
+	bool is_repeat;       /* likewise: it must not profit from the last one's temporary files */
 };
 
 /* The last lines, as one. */
@@ -92,6 +93,9 @@ static int run_script(json_t **result, struct buf *log, struct runner *runner, c
 	auto_buf struct buf whole = BUF_INIT(32 * KIB);
 	buf_add_text(&whole, COMMAND_PRELUDE "set -e; cd ./");
 	command_add_word(&whole, path);
+	if (runner->is_repeat)
+		buf_add_text(&whole, "\nexport TMPDIR=\"$(mktemp -d)\"");
+	runner->is_repeat = false;
 	buf_printf(&whole, "\n%s", script);
 	auto_json json_t *request = json_pack(
 		"{ss ss* sI}", "script", whole.data, "checkout", STEAL(runner->checkout),
@@ -116,8 +120,35 @@ static int read_junit(json_t *failures, struct runner *runner, struct error *err
 	buf_add_text(&script, "; cat -- \"$file\"; rm -f -- \"$file\"");
 	if (run_script(&result, &xml, runner, script.data, err) < 0)
 		return -1;
-	failures_from_junit(failures, &xml);
+	int64_t ran = failures_from_junit(failures, &xml);
+	runner->trial->lacks_report = ran < 0;
+	if (ran >= 0) {
+		runner->trial->tally.ran = ran;
+		runner->trial->tally.none_ran = !ran;
+	}
 	return 0;
+}
+
+static bool is_known(const struct job *job, const char *test)
+{
+	json_each (known, json_at(job->settings, "behavior.known_failures"))
+		if (text_equal(json_string_value(known), test) ||
+		    glob_matches(json_string_value(known), test))
+			return true;
+	return false;
+}
+
+/* Says whether that accounts for the whole failure. */
+static bool drop_known(json_t *failures, const struct job *job)
+{
+	size_t named = json_object_size(failures);
+	const char *name;
+	json_t *detail;
+	void *next;
+	json_object_foreach_safe (failures, next, name, detail)
+		if (is_known(job, name))
+			json_object_del(failures, name);
+	return named && named < FAILURES_MAX && !json_object_size(failures);
 }
 
 static int attempt(struct runner *runner, const char *script, json_t *failures, struct error *err)
@@ -134,11 +165,14 @@ static int attempt(struct runner *runner, const char *script, json_t *failures, 
 	trial->excerpt = excerpt_of(&log);
 	if (trial->in_setup || trial->timed_out)
 		return 0;
+	trial->tally = tally_from_log(&log);
 	if (json_text(runner->project, "junit") && read_junit(failures, runner, err) < 0)
 		return -1;
 	if (!json_object_size(failures))
 		(trial->status ? failures_from_log : failures_from_tap)(failures, &log);
-	if (json_object_size(failures))
+	if (drop_known(failures, runner->job))
+		trial->failed_script = NULL;
+	else if (json_object_size(failures))
 		trial->failed_script = script;
 	return 0;
 }
@@ -163,6 +197,7 @@ static int run_step(struct runner *runner, const char *script, struct error *err
 		return -1;
 	if (!trial->failed_script || gives_up(runner))
 		return 0;
+	runner->is_repeat = true;
 	if (attempt(runner, script, second, err) < 0)
 		return -1;
 	const char *name;
@@ -189,7 +224,8 @@ static int run_own(bool *passed, struct runner *runner, const char *script, stru
 int trial_follow_up(bool *passed, struct job *job, const json_t *project, const char *script,
 		    struct error *err)
 {
-	return run_own(passed, &(struct runner){NULL, job, project, "base", NULL}, script, err);
+	return run_own(passed, &(struct runner){.job = job, .project = project, .side = "base"},
+		       script, err);
 }
 
 static int set_up(struct runner *runner, const char *first, struct error *err)
@@ -211,7 +247,7 @@ int trial_run(struct trial *trial, struct job *job, const json_t *project, const
 	*trial = (struct trial){.in_setup = true, .failures = json_object()};
 	for (size_t i = 0; i < SEEN_COUNT; i++)
 		trial->seen[i] = json_object();
-	struct runner runner = {trial, job, project, side, side};
+	struct runner runner = {trial, job, project, side, .checkout = side};
 	if (json_text(project, "setup") && set_up(&runner, first, err) < 0)
 		return -1;
 	if (trial->failed_script)
@@ -237,4 +273,22 @@ char *trial_describe_failure(const struct trial *trial)
 		return xformat("`%.100s` reports failed tests", trial->failed_script);
 	return xformat("`%.100s` exits with status %lld", trial->failed_script,
 		       (long long)trial->status);
+}
+
+char *trial_describe_gap(const struct trial *trial, const json_t *project, int64_t ran_on_base)
+{
+	const char *script = json_text(project, "test");
+	if (trial->failed_script)
+		return NULL;
+	if (trial->tally.cut_short)
+		return xformat("`%.100s` stopped early", script);
+	if (trial->lacks_report)
+		return xformat("`%.100s` left no whole JUnit file at `%.100s`", script,
+			       json_text(project, "junit"));
+	if (trial->tally.none_ran)
+		return xformat("`%.100s` ran no tests", script);
+	if (ran_on_base > 0 && !trial->tally.ran)
+		return xformat("`%.100s` reports no tests, against %lld on the base", script,
+			       (long long)ran_on_base);
+	return NULL;
 }

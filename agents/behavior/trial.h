@@ -1,5 +1,6 @@
 /* One project's scripts, run on one side of the change. */
 #pragma once
+#include "agents/behavior/tally.h"
 #include "agents/job/job.h"
 
 /* What the supervisor saw. Each is an object from the thing to {"script", "excerpt", "allowed"}. */
@@ -15,9 +16,11 @@ struct trial {
 	const char *failed_script; /* borrowed; NULL when all passed */
 	bool in_setup, timed_out;
 	int64_t status;
-	char *excerpt;     /* the end of the failed script's log */
-	json_t *failures;  /* tests that failed both times, as agents/behavior/failures.h gives them
-			    */
+	char *excerpt;    /* the end of the failed script's log */
+	json_t *failures; /* tests that failed both times, as agents/behavior/failures.h gives them
+			   */
+	struct tally tally;
+	bool lacks_report; /* the JUnit file that the settings name is absent or broken */
 	bool flaky;        /* a failure did not repeat */
 	bool ran_once;     /* it ran out of time, with too little left to try again */
 	bool tests_differ; /* both runs named failed tests, and none in common */
@@ -35,5 +38,7 @@ MUST_CHECK int trial_follow_up(bool *passed, struct job *job, const json_t *proj
 			       const char *script, struct error *err);
 /* Of a trial with a failed script. The caller frees it. */
 char *trial_describe_failure(const struct trial *trial);
+/* Why a trial in which nothing failed is still no pass, for the caller to free; else NULL. */
+char *trial_describe_gap(const struct trial *trial, const json_t *project, int64_t ran_on_base);
 void trial_release(struct trial *trial);
 #define auto_trial __attribute__((cleanup(trial_release)))

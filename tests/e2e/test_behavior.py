@@ -71,6 +71,7 @@ def test_what_an_install_hook_newly_does_is_seen_from_outside(run):
 
 
 def test_each_project_of_a_monorepo_is_judged_alone(run):
+    passed = "echo '<testcase name=\"a\"/>' > out.xml"
     junit = '<testcase classname="a" name="b"><failure message="1 &lt; 2"/></testcase>'
     scripts = {  # on the base, and on the head
         "clean": ("true", "true # edited"),
@@ -80,11 +81,12 @@ def test_each_project_of_a_monorepo_is_judged_alone(run):
         "silent": ("true", "exit 3"),
         "tap": ("true", "echo 'not ok 1 - with password=hunter2 set'"),
         "slow": ("true", "test -e seen || { touch seen; sleep 600; }"),
-        "it's junit": ("true", f"echo '{junit}' > out.xml"),
+        "it's junit": (passed, f"echo '{junit}' > out.xml"),
         "build": ("true", "echo no such header, password=hunter2; false"),
         "untouched": ("false", "false"),
     }
-    projects = [{"path": name, "test": "sh run.sh", "junit": "out.xml"} for name in scripts]
+    projects = [{"path": name, "test": "sh run.sh"} for name in scripts]
+    projects[-3].update(junit="out.xml")
     projects[-2].update(setup="sh run.sh", test="true")
     projects[0].update(path="./clean/")
     report = run(*({f"{name}/run.sh": pair[side] for name, pair in scripts.items()}
@@ -102,6 +104,7 @@ def test_each_project_of_a_monorepo_is_judged_alone(run):
     assert "status 3" in said["silent"]
     skipped = {one["path"]: one["reason"] for one in report["skipped"] if one["path"][-1] == "/"}
     assert sorted(skipped) == ["flaky/", "red/", "slow/"]
+    assert [one["path"] for one in report["skipped"] if one["blocking"]] == ["red/"]
     assert "not compared" in skipped["red/"] and "already broken" in skipped["red/"]
     assert "has not granted `registry.test`" in skipped["red/"]
 
@@ -172,6 +175,7 @@ def test_a_missing_image_is_explained_and_never_passes(run):
     assert "`bulkhead image build go`" in report["agents"][0]["error"]
 
 
-def test_a_repository_without_tests_is_listed_as_not_run(run):
+def test_a_repository_without_tests_is_incomplete(run):
     report = run({"a.py": "a = 1\n"}, {"a.py": "a = 2\n"})
-    assert report["status"] == "clean" and "no tests were found" in report["skipped"][0]["reason"]
+    assert report["status"] == "incomplete"
+    assert "no tests were found" in report["skipped"][0]["reason"]

@@ -1,5 +1,6 @@
 /* What a repository's commands print: a test runner's log, JUnit XML, SARIF and rdjson. */
 #include "agents/behavior/failures.h"
+#include "agents/behavior/tally.h"
 #include "agents/linter/diagnostics.h"
 #include "base/text.h"
 #include "tests/fuzz/fuzz.h"
@@ -20,6 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	REQUIRE(err.kind == ERR_INPUT);
 
 	auto_json json_t *failures = json_object();
+	struct tally tally = tally_from_log(&output);
+	REQUIRE(!tally.none_ran || tally.ran <= 0);
 	failures_from_log(failures, &output);
 	failures_from_junit(failures, &output);
 	REQUIRE(json_object_size(failures) <= FAILURES_MAX);

@@ -9,9 +9,13 @@
 
 extern const struct agent agent_behavior;
 
+/* Starts what is wanted of a skip that makes the review incomplete. */
+#define BLOCKS "!"
 #define PASS "{'status':0}"
 #define HANG "{'status':137,'timed_out':true}"
 #define TAP(status, name) "{'status':" #status ",'log':'not ok 1 - " name "'}"
+#define LOG(status, text) "{'status':" #status ",'log':'" text "'}"
+#define FAILED(names, count) LOG(1, names count " in 0.1s")
 #define READS(status, paths) "{'status':" #status ",'decoys_read':[" paths "]}"
 
 struct supervisor {
@@ -55,9 +59,10 @@ static void expect(int seconds_left, const char *replies, const char *const *wan
 	pthread_t thread;
 	assert_int_equal(pthread_create(&thread, NULL, supervise, &supervisor), 0);
 
-	auto_json json_t *request = json_pack(
-		"{s[{ssss}] s{s{si}} si}", "projects", "path", "", "test", "t", "settings",
-		"behavior", "timeout_seconds", 300, "time_limit_ms", seconds_left * 1000);
+	auto_json json_t *request =
+		json_pack("{s[{ssss}] s{s{sis[s]}} si}", "projects", "path", "", "test", "t",
+			  "settings", "behavior", "timeout_seconds", 300, "known_failures",
+			  "t.py::known*", "time_limit_ms", seconds_left * 1000);
 	auto_json json_t *records =
 		listing_records(agent_behavior.review, request,
 				&(struct sample_file)EDITED("a.py", "1\n", "2\n"), 1);
@@ -68,7 +73,11 @@ static void expect(int seconds_left, const char *replies, const char *const *wan
 	assert_int_equal(json_array_size(list), 0);
 	json_each (record, records) {
 		const char *said = json_text_or(record, "message", json_text(record, "reason"));
-		if (said && (!*wanted || !strstr(said, *wanted++)))
+		if (!said)
+			continue;
+		bool blocks = *wanted && **wanted == *BLOCKS;
+		if (!*wanted || !strstr(said, *wanted++ + blocks) ||
+		    blocks != json_flag(record, "blocking"))
 			fail_msg("unexpected: %s", said);
 	}
 	assert_null(*wanted);
@@ -80,20 +89,22 @@ static void a_failed_base_leaves_only_new_decoy_reads(void **state)
 {
 	EXPECT(1800,
 	       READS(1, "'old'") "," READS(1, "") "," READS(1, "'old','new'") "," READS(1, ""),
-	       "not compared", "opens `new`, which the base had not done when it failed");
+	       BLOCKS "known_failures", "opens `new`, which the base had not done when it failed");
 }
 
 static void tap_counts_whatever_the_status(void **state)
 {
 	EXPECT(1800, PASS "," TAP(0, "a") "," TAP(0, "a"), "`a` fails");
 	EXPECT(1800, PASS "," TAP(0, "a # TODO"), NULL);
-	EXPECT(1800, TAP(0, "a") "," TAP(0, "a") "," PASS, "on the base, `t` reports failed tests");
+	EXPECT(1800, TAP(0, "a") "," TAP(0, "a") "," TAP(0, "a") "," TAP(0, "a"),
+	       BLOCKS "on the base, `t` reports failed tests");
 }
 
 static void two_different_failures_are_no_pass(void **state)
 {
 	EXPECT(1800, PASS "," TAP(1, "a") "," TAP(1, "b"), "in different tests");
-	EXPECT(1800, TAP(1, "a") "," TAP(1, "b") "," PASS, "not compared");
+	EXPECT(1800, TAP(1, "a") "," TAP(1, "b") "," TAP(1, "a") "," TAP(1, "b"),
+	       BLOCKS "not compared");
 }
 
 static void a_time_out_is_tried_again_while_there_is_time(void **state)
@@ -103,9 +114,43 @@ static void a_time_out_is_tried_again_while_there_is_time(void **state)
 	EXPECT(500, PASS "," HANG, "no time left for a second run");
 }
 
+static void a_run_without_tests_or_an_end_is_incomplete(void **state)
+{
+	EXPECT(1800, LOG(0, "  0 passing") "," LOG(0, "  0 passing"), BLOCKS "ran no tests");
+	EXPECT(1800, PASS "," LOG(0, "1..3\\nok 1"), BLOCKS "stopped early");
+	EXPECT(1800, LOG(0, "  9 passing") "," PASS, BLOCKS "9 on the base");
+	EXPECT(1800, LOG(0, "  9 passing") "," LOG(0, "  9 passing"), NULL);
+}
+
+#define OLD FAILED("FAILED t.py::old\\n", "1 failed, 1 passed")
+#define OLD_AND_NEW FAILED("FAILED t.py::old\\nFAILED t.py::new\\n", "2 failed")
+#define KNOWN FAILED("FAILED t.py::known_a\\n", "1 failed, 1 passed")
+
+static void a_broken_base_blocks_until_it_is_repaired_or_known(void **state)
+{
+	EXPECT(1800, OLD "," OLD "," OLD "," OLD, BLOCKS "`t.py::old`");
+	EXPECT(1800, OLD "," OLD "," OLD_AND_NEW "," OLD_AND_NEW, BLOCKS "`t.py::old`",
+	       "`t.py::new` fails");
+	EXPECT(1800, OLD "," OLD "," LOG(0, "2 passed in 0.1s"), NULL);
+	EXPECT(1800, OLD "," OLD "," PASS, BLOCKS "2 on the base");
+	EXPECT(1800, KNOWN "," KNOWN, NULL);
+}
+
+#define KNOWN_AND_CUT \
+	FAILED("FAILED t.py::known_a\\n!!!! stopping after 1 failures !!!!\\n", "1 failed")
+
+static void a_known_failure_excuses_no_other(void **state)
+{
+	EXPECT(1800, KNOWN "," OLD "," OLD, "`t.py::old` fails");
+	EXPECT(1800, KNOWN "," KNOWN_AND_CUT, BLOCKS "stopped early");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_run_without_tests_or_an_end_is_incomplete),
+		cmocka_unit_test(a_broken_base_blocks_until_it_is_repaired_or_known),
+		cmocka_unit_test(a_known_failure_excuses_no_other),
 		cmocka_unit_test(a_failed_base_leaves_only_new_decoy_reads),
 		cmocka_unit_test(tap_counts_whatever_the_status),
 		cmocka_unit_test(two_different_failures_are_no_pass),

@@ -5,6 +5,7 @@
 #include <cmocka.h>
 
 #include "agents/behavior/failures.h"
+#include "agents/behavior/tally.h"
 #include "agents/linter/diagnostics.h"
 
 static void expect(void (*read)(json_t *, const struct buf *), const char *text, const char *wanted)
@@ -45,14 +46,19 @@ static void each_runners_log_is_read(void **state)
 		expect(failures_from_log, cases[i][0], cases[i][1]);
 }
 
+static void read_junit(json_t *failures, const struct buf *xml)
+{
+	assert_int_equal(failures_from_junit(failures, xml), 3);
+}
+
 static void junit_gives_only_failed_cases(void **state)
 {
-	expect(failures_from_junit,
+	expect(read_junit,
 	       "<testsuite><testcase name=\"empty\"/><testcase name=\"ok\"><skipped/></testcase>"
 	       "<testcase classname=\"s\" name=\"a/b > c\"><properties/>\n<failure "
 	       "message=\"&lt;&amp;\">x</failure></testcase>"
 	       "<testcase name=\"todo\"><skipped/><failure/></testcase>"
-	       "<testcase name=\"e\"><error/></testcase><testcase name=\"cut",
+	       "<testcase name=\"e\"><error/></testcase></testsuite>",
 	       "[s.a/b > c|<&][e|]");
 }
 
@@ -62,6 +68,57 @@ static void tap_alone_excuses_todo_and_skip(void **state)
 	       "    not ok 1 - inner\nnot ok 1 - a # TODO\nnot ok 2 # skip no disk\n"
 	       "not ok 3 - b \\# todo\nnot ok 4\nnot ok\nFAILED t/a.py\nBail out! no db\n",
 	       "[b \\# todo|][4|][not ok|][Bail out!|no db]");
+}
+
+static void each_runners_tally_is_read(void **state)
+{
+	enum {
+		NONE = -1,
+		CUT = -2
+	};
+	static const struct {
+		const char *log;
+		int ran;
+	} cases[] = {
+		{"== test session starts ==\n== 1 failed, 2 passed, 4 skipped in 0.1s ==\n", 3},
+		{"== test session starts ==\ncollected 3 items\n\na.py .", CUT},
+		{"1 passed in 0.1s\n!!!!! _pytest.outcomes.Exit: bye !!!!!\n", CUT},
+		{"no tests ran in 0.01s\n", NONE},
+		{"2 skipped, 1 warning in 0.01s\n", NONE},
+		{"Ran 4 tests in 0.1s\n\nOK (skipped=1)\n", 3},
+		{"Ran 0 tests in 0.0s\n\nOK\n", NONE},
+		{"--- PASS: TestA (0s)\n    --- PASS: TestA/b (0s)\n--- SKIP: TestC (0s)\n", 2},
+		{"?   \tm\t[no test files]\nok  \tm/a\t0.1s [no tests to run]\n", NONE},
+		{"?   \tm\t[no test files]\nok  \tm/a\t0.1s\n", 0},
+		{"--- FAIL: TestA (0s)\nFAIL\tm/b [build failed]\n", CUT},
+		{"  3 passing (9ms)\n  1 pending\n  1 failing\n", 4},
+		{"Tests:       1 skipped, 2 passed, 3 total\n", 2},
+		{"No tests found, exiting with code 0\n", NONE},
+		{" Test Files  1 passed (1)\n      Tests  7 passed (7)\n", 7},
+		{"TAP version 13\nok 1 - a\n1..1\n# pass 5\n# fail 0\n", 5},
+		{"ℹ pass 0\nℹ fail 0\n", NONE},
+		{"1..2\nok 1\nok 2 # SKIP\n", 1},
+		{"1..3\nok 1\n", CUT},
+		{"TAP version 13\nok 1\n", CUT},
+		{"1..0 # skip\n", NONE},
+		{"running 2 tests\ntest result: ok. 2 passed; 0 failed; 0 ignored\n", 2},
+		{"running 2 tests\ntest a ... ok\n", CUT},
+		{"[INFO] Tests run: 2, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 1 s\n"
+		 "[INFO] Tests run: 5, Failures: 0, Errors: 0, Skipped: 1\n",
+		 4},
+		{"[INFO] Tests are skipped.\n", NONE},
+		{"No tests were found!!!\n", NONE},
+		{"3 examples, 0 failures, 1 pending\n", 2},
+		{"OK (6 tests, 9 assertions)\n", 6},
+		{"all is well\n", 0},
+	};
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		auto_buf struct buf log = BUF_INIT(KIB);
+		buf_add_text(&log, cases[i].log);
+		struct tally tally = tally_from_log(&log);
+		if ((tally.cut_short ? CUT : tally.none_ran ? NONE : tally.ran) != cases[i].ran)
+			fail_msg("%s", cases[i].log);
+	}
 }
 
 static void sarif_without_a_list_of_results_is_not_clean(void **state)
@@ -80,6 +137,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_runners_log_is_read),
+		cmocka_unit_test(each_runners_tally_is_read),
 		cmocka_unit_test(junit_gives_only_failed_cases),
 		cmocka_unit_test(tap_alone_excuses_todo_and_skip),
 		cmocka_unit_test(sarif_without_a_list_of_results_is_not_clean)};
