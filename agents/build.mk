@@ -53,7 +53,7 @@ $(call objects,agents/main.c $(AGENT_SOURCES)) \
 $(call asan_objects,$(AGENT_SOURCES) $(AGENT_TEST_SOURCES)): | $(GRAMMAR_DIR)/npm $(DESCRIPTOR_LISTS)
 
 ALL += $(BUILD)/guest/agent
-$(BUILD)/guest/agent: $(call objects,agents/main.c) $(LIB)/agents.a $(LIB)/base.a $(GRAMMAR_OBJECTS)
+$(BUILD)/guest/agent: $(call objects,agents/main.c) $(LIB)/agents.a $(LIB)/schema.a $(LIB)/base.a $(GRAMMAR_OBJECTS)
 	@mkdir -p $(@D)
 	@echo "  LINK $@"
 	@$(CC) -static-pie $(LINK_FLAGS) $(LDFLAGS) -o $@ $(filter-out $(GRAMMAR_OBJECTS),$^) $(AGENT_LIBS)
@@ -63,7 +63,7 @@ AGENT_TEST_HELPERS := $(filter-out tests/unit/agents/test_%,$(AGENT_TEST_SOURCES
 UNIT_TESTS += $(patsubst tests/unit/%.c,$(BUILD)/asan/unit/%,$(wildcard tests/unit/agents/test_*.c))
 $(call library,agent_tests,$(AGENT_TEST_HELPERS))
 $(BUILD)/asan/unit/agents/test_%: $(BUILD)/asan/obj/tests/unit/agents/test_%.o \
-		$(addprefix $(ASAN_LIB)/,agent_tests.a agents.a base.a) $(GRAMMAR_OBJECTS)
+		$(addprefix $(ASAN_LIB)/,agent_tests.a agents.a schema.a base.a) $(GRAMMAR_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CC) $(SANITIZE) $(LINK_FLAGS) -o $@ $(filter-out $(GRAMMAR_OBJECTS),$^) $(AGENT_LIBS) -lcmocka
 

@@ -4,18 +4,12 @@
 #include "agents/flow/engine.h"
 #include "agents/job/words.h"
 
-/* Whether a method reaches its object's members by their bare names. */
-static bool has_implicit_this(enum family family)
-{
-	return family == FAMILY_JAVA || family == FAMILY_RUBY || family == FAMILY_C;
-}
-
 static const struct value *find_variable(struct engine *e, const char *name, bool called)
 {
 	const struct value *self = NULL;
 	for (const struct scope *scope = e->frame->scope; scope; scope = scope->parent) {
 		if (scope->kind == SCOPE_CLASS && scope != e->frame->scope) {
-			bool visible = has_implicit_this(e->family) && name != NAME("this");
+			bool visible = e->does->has_implicit_this && name != NAME("this");
 			if (visible && ((self && value_member(self, name)) ||
 					class_member(e, scope->class, name, -1)))
 				return read_member(
@@ -26,11 +20,11 @@ static const struct value *find_variable(struct engine *e, const char *name, boo
 			continue;
 		}
 		const struct slot *slot = scope_find(e, scope, name);
-		/* Java keeps methods and variables apart. */
-		if (slot && !(called && e->family == FAMILY_JAVA &&
+
+		if (slot && !(called && e->does->keeps_methods_apart &&
 			      slot->value->kind < VALUE_FUNCTION && scope->kind >= SCOPE_FUNCTION))
 			return scope == e->frame->scope ? slot->value : slot_from_afar(e, slot);
-		if (!self && scope->class && has_implicit_this(e->family) &&
+		if (!self && scope->class && e->does->has_implicit_this &&
 		    (slot = scope_find(e, scope, NAME("this"))))
 			self = slot->value;
 	}
@@ -58,7 +52,7 @@ static const struct value *read_free_name(struct engine *e, const char *name)
 	if (name == NAME("this") || (name[0] == '$' && name[1] != '_' && name[1]))
 		return value_of_path(e, path_unowned(name_of(name + (name[0] == '$'))), NULL);
 	if (*rules_matching(e->rules, path) && !isupper((unsigned char)*name) &&
-	    e->family < FAMILY_GO)
+	    e->does->needs_imports)
 		return value_of_path(e, path, NULL);
 	vec_each (module, &e->frame->scope->module->starred) {
 		const struct value *found = module_member(e, *module, name);
@@ -66,11 +60,9 @@ static const struct value *read_free_name(struct engine *e, const char *name)
 		    *rules_matching(e->rules, found->path) || found->flags & VALUE_CARRIER)
 			return found;
 	}
-	bool package = e->family == FAMILY_JAVA &&
-		       words_contain("java javax jakarta org com net io edu gov", name);
-	if (e->family == FAMILY_PYTHON || e->family == FAMILY_JAVASCRIPT || package)
+	if (e->does->needs_imports || words_contain(e->does->package_roots, name))
 		return value_of_path(e, path, NULL);
-	if (e->family == FAMILY_JAVA && !isupper((unsigned char)*name)) {
+	if (e->does->keeps_methods_apart && !isupper((unsigned char)*name)) {
 		/* It may be inherited from a class in another file. */
 		const struct value *bases =
 			e->frame->scope->class ? class_bases(e, e->frame->scope->class)
@@ -89,9 +81,8 @@ const struct value *read_name(struct engine *e, const struct form *form, bool ca
 		value = read_free_name(e, form->name);
 	if (called)
 		return value;
-	/* Ruby calls a method by its bare name. */
-	if (e->family == FAMILY_RUBY && value->kind == VALUE_FUNCTION && value->closure->form &&
-	    value->closure->form->name == form->name)
+	if (e->does->calls_without_parentheses && value->kind == VALUE_FUNCTION &&
+	    value->closure->form && value->closure->form->name == form->name)
 		return call_value(e,
 				  &(struct call){.at = form, .path = value->path, .callee = value});
 	bool imported = known && value->kind == VALUE_UNKNOWN && !(value->flags & VALUE_TAINTED) &&
@@ -130,10 +121,10 @@ static const struct value *read_declared(struct engine *e, const struct value *o
 
 static bool may_name_a_class(const struct engine *e, const struct value *owner, const char *name)
 {
-	return e->family > FAMILY_GO && isupper((unsigned char)*name) &&
+	return e->does->has_qualified_names && isupper((unsigned char)*name) &&
 	       strpbrk(name, "abcdefghijklmnopqrstuvwxyz") && owner->path &&
 	       !(owner->flags & VALUE_TAINTED) &&
-	       (e->family == FAMILY_JAVA || path_root(owner->path)->name != NAME("?"));
+	       (e->does->package_roots || path_root(owner->path)->name != NAME("?"));
 }
 
 static const struct value *read_unlisted(struct engine *e, const struct value *owner,
@@ -181,7 +172,7 @@ const struct value *read_index(struct engine *e, const struct value *owner, cons
 	if (exact && owner->kind == VALUE_LIST && key->number >= -owner->count &&
 	    key->number < owner->count)
 		return owner->members[key->number + (key->number < 0 ? owner->count : 0)].value;
-	if (exact && owner->kind == VALUE_TEXT && e->family != FAMILY_C && key->number >= 0 &&
+	if (exact && owner->kind == VALUE_TEXT && !e->does->text_is_pointer && key->number >= 0 &&
 	    (size_t)key->number < strlen(owner->text))
 		return value_of_text(e->arena, name_of_bytes(owner->text + key->number, 1));
 	const char *name = value_key(key);

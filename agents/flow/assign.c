@@ -15,8 +15,8 @@ static void set_variable(struct engine *e, const char *name, const struct value 
 			 bool rebinds)
 {
 	struct scope *scope = e->frame->scope;
-	bool local = rebinds && (e->family == FAMILY_PYTHON || e->family == FAMILY_PHP ||
-				 (e->family == FAMILY_RUBY && scope->kind != SCOPE_LAMBDA));
+	bool local = rebinds && e->does->assignment_declares &&
+		     !(e->does->blocks_share_variables && scope->kind == SCOPE_LAMBDA);
 	for (struct scope *outer = scope; !local && outer && outer->kind != SCOPE_MODULE;
 	     outer = outer->parent) {
 		struct slot *slot = outer->kind == SCOPE_CLASS ? NULL : scope_find(e, outer, name);
@@ -25,8 +25,7 @@ static void set_variable(struct engine *e, const char *name, const struct value 
 			slot->value = value_join(e->arena, slot->value, value);
 		if (slot)
 			break;
-		if (outer->kind == SCOPE_CLASS && self &&
-		    (e->family == FAMILY_JAVA || e->family == FAMILY_C) &&
+		if (outer->kind == SCOPE_CLASS && self && e->does->has_overloads &&
 		    class_member(e, outer->class, name, -1)) {
 			const struct value *declared = class_member(e, outer->class, name, -1);
 			bool vaguer =
@@ -135,9 +134,10 @@ static void assign_items(struct engine *e, const struct form *target, const stru
 		const struct value *item = NULL;
 		if (positional)
 			item = value->members[i].value;
-		else if (target->kids[i]->kind == FORM_SPREAD || (e->family == FAMILY_GO && i == 0))
+		else if (target->kids[i]->kind == FORM_SPREAD ||
+			 (e->does->returns_status_last && i == 0))
 			item = value;
-		else if (e->family == FAMILY_GO)
+		else if (e->does->returns_status_last)
 			/* The later results of a library's call are its error, or whether it found
 			 * the key. */
 			item = value_copy(e->arena,
@@ -209,7 +209,7 @@ const struct value *eval_assign(struct engine *e, const struct form *form)
 	}
 	/* In a typed language a variable keeps its declared type. */
 	const struct slot *old = target->kind == FORM_NAME && !(form->flags & FORM_DECLARES) &&
-						 e->family == FAMILY_JAVA
+						 e->does->variables_keep_their_type
 					 ? scope_find(e, scope, target->name)
 					 : NULL;
 	if (old && old->value->path && path_root(old->value->path)->name != NAME("?") &&

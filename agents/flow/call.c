@@ -9,6 +9,9 @@ void call_add(struct call *call, const struct value *value, const struct form *f
 {
 	if (call->count < MAX_OPERANDS)
 		call->operands[call->count++] = (struct operand){value, form, keyword};
+	/* The last place stands for all later operands. */
+	else if (value && value->flags & VALUE_TAINTED)
+		call->operands[MAX_OPERANDS - 1] = (struct operand){value, form, keyword};
 }
 
 static const struct value *option_in(const struct value *options, const char *keywords)
@@ -132,7 +135,7 @@ static const struct value *call_defined(struct engine *e, struct call *call)
 	run_unused_callbacks(e, call);
 	if (constructs)
 		return self;
-	if (self != before && (call->receiver.form || e->family != FAMILY_JAVASCRIPT))
+	if (self != before && (call->receiver.form || !e->does->has_dynamic_this))
 		store_back(e,
 			   call->receiver.form
 				   ? call->receiver.form
@@ -152,8 +155,7 @@ const struct value *call_value(struct engine *e, struct call *call)
 {
 	const struct value *callee = call->callee, *receiver = call->receiver.value;
 	if (callee->kind == VALUE_FUNCTION && callee->self && callee->self->class &&
-	    callee->closure->form && callee->closure->form->name &&
-	    (e->family == FAMILY_JAVA || e->family == FAMILY_C)) {
+	    callee->closure->form && callee->closure->form->name && e->does->has_overloads) {
 		const struct value *overload = class_member(
 			e, callee->self->class, callee->closure->form->name, (int)call->count);
 		struct value *bound = value_copy(
@@ -166,11 +168,17 @@ const struct value *call_value(struct engine *e, struct call *call)
 
 	const struct taints *reason = NULL;
 	if (worth_following(e, call, &reason)) {
+		bool shallow = e->outcome.shallow;
+		e->outcome.shallow = false;
+		e->again &= !e->last_pass;
 		want(e, callee->unread, reason);
 		const struct value *owner = callee->self ? callee->self : receiver;
 		const struct value *method =
 			owner && call->path ? find_method(e, owner, call->path->name, reason)
 					    : NULL;
+		if (e->outcome.shallow || (e->again && e->last_pass))
+			note_unfollowed(e, call);
+		e->outcome.shallow |= shallow;
 		if (method) {
 			call->callee = method;
 			return call_defined(e, call);
@@ -197,7 +205,7 @@ const struct value *call_back(struct engine *e, const struct value *function,
 static bool is_constructor_call(const struct engine *e, const struct form *callee)
 {
 	return callee->kind == FORM_FIELD && callee->name == NAME("new") &&
-	       e->family == FAMILY_RUBY;
+	       e->does->constructs_by_method;
 }
 
 /* f.call(self, ...) and its like stand for the function itself. */
@@ -219,7 +227,7 @@ const struct value *eval_call(struct engine *e, const struct form *form)
 		if ((is_constructor_call(e, callee) && receiver->kind == VALUE_CLASS) ||
 		    calls_receiver(receiver, callee->name)) {
 			call.callee = receiver;
-			first += e->family == FAMILY_JAVASCRIPT;
+			first += e->does->has_dynamic_this;
 		} else {
 			call.receiver = (struct operand){receiver, callee->kids[0], NULL};
 			call.callee = read_member(e, receiver, callee->name, callee, true);
@@ -233,8 +241,7 @@ const struct value *eval_call(struct engine *e, const struct form *form)
 		add_operand(e, &call, form->kids[i]);
 	if (!current(e)->live)
 		return &value_unknown;
-	/* Ruby reads an attribute by calling it. */
-	if (e->family == FAMILY_RUBY && call.receiver.value && !call.count &&
+	if (e->does->calls_without_parentheses && call.receiver.value && !call.count &&
 	    call.callee->kind != VALUE_FUNCTION) {
 		const struct value *attribute = value_member(call.receiver.value, callee->name);
 		attribute = attribute ? attribute

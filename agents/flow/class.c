@@ -98,7 +98,7 @@ static const struct value *find_member(struct engine *e, struct class *class, co
 		const struct form *function =
 			slot->value->kind == VALUE_FUNCTION ? slot->value->closure->form : NULL;
 		if (!found || (function && (int)function->kids[0]->count == operands) ||
-		    (!function && operands < 0 && e->family != FAMILY_JAVA))
+		    (!function && operands < 0 && !e->does->keeps_methods_apart))
 			found = slot;
 	}
 	if (found)
@@ -121,15 +121,14 @@ const struct value *class_member(struct engine *e, struct class *class, const ch
 	return find_member(e, class, name, operands, 0);
 }
 
+const char *constructor_name(const struct semantics *does)
+{
+	return name_of(does->constructor ? does->constructor : "constructor");
+}
+
 static const struct value *constructor_of(struct engine *e, struct class *class, int operands)
 {
-	static const char *const names[FAMILY_COUNT] = {
-		[FAMILY_PYTHON] = "__init__",
-		[FAMILY_RUBY] = "initialize",
-		[FAMILY_PHP] = "__construct",
-	};
-	const struct value *found = class_member(
-		e, class, name_of(names[e->family] ? names[e->family] : "constructor"), operands);
+	const struct value *found = class_member(e, class, constructor_name(e->does), operands);
 	return found && found->kind == VALUE_FUNCTION && found->closure->form ? found : NULL;
 }
 

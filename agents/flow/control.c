@@ -117,7 +117,9 @@ static const struct value *run_round(struct engine *e, const struct form *form,
 				     const struct value *element, struct state *done)
 {
 	if (element) {
-		state_join(e, done, current(e));
+		/* A loop over constants runs at least once. */
+		if (!element->among)
+			state_join(e, done, current(e));
 		assign(e, form->kids[0], element,
 		       form->kids[0]->kind == FORM_NONE ? form : form->kids[0]);
 	} else if (form->kids[0]->kind != FORM_NONE) {
@@ -168,7 +170,8 @@ static const struct value *eval_loop(struct engine *e, const struct form *form)
 	const struct fact *checked = collection ? facts_of_every_round(e, collection) : NULL;
 	if (e->frame->loops <= MAX_REPEATED_LOOPS && e->fuel > e->low_fuel &&
 	    gained_taint(&before, current(e))) {
-		state_join(e, current(e), &before);
+		if (!element || !element->among)
+			state_join(e, current(e), &before);
 		run_round(e, form, element, &done.state);
 	}
 	if (element || form->kids[0]->kind != FORM_NONE)
@@ -217,7 +220,7 @@ static const struct value *eval_switch(struct engine *e, const struct form *form
 	struct jump jump = {.outer = e->frame->jump};
 	struct branch done = {0};
 	bool has_default = false;
-	if (e->family != FAMILY_PYTHON && e->family != FAMILY_RUBY && e->family != FAMILY_RUST)
+	if (e->does->break_leaves_switch)
 		e->frame->jump = &jump;
 	current(e)->live = false;
 	for (uint32_t i = 1; i < form->count && e->fuel > 0; i++) {

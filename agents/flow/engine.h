@@ -2,7 +2,7 @@
 #pragma once
 #include "agents/flow/flow.h"
 
-#define MAX_OPERANDS 16
+#define MAX_OPERANDS 30
 
 struct slot {
 	const char *name;
@@ -88,9 +88,11 @@ struct engine {
 	struct project *project;
 	struct rules *rules;
 	enum family family;
+	const struct semantics *does;
 	struct source *file;
 	struct frame *frame;
 	hits *hits;
+	hits unfollowed;
 	struct map modules, mentions, queued;
 	VEC(struct closure *) entries;
 	VEC(struct scope *) kept;
@@ -100,6 +102,7 @@ struct engine {
 	unsigned *files_wanted;
 	bool names_a_shell; /* the file that is being analysed does */
 	bool again;         /* another file is wanted */
+	bool last_pass;     /* ... but will not be read */
 	struct flow_outcome outcome;
 };
 
@@ -178,6 +181,8 @@ const struct value *eval_binary(struct engine *e, const struct form *form);
 const struct value *value_not(struct engine *e, const struct value *value);
 const struct value *value_concat(struct engine *e, const struct value *const *parts, size_t count,
 				 const struct form *at);
+/* A later part of a path, for a join that starts again at an absolute one. */
+const struct value *value_as_segment(struct engine *e, const struct value *value);
 /* Fills a printf or brace template with the call's operands from `first` on. */
 const struct value *value_format(struct engine *e, const struct value *template,
 				 const struct call *call, size_t first);
@@ -222,18 +227,47 @@ const struct value *test_values(struct engine *e, enum guard_test test, const st
 const struct value *test_order(struct engine *e, const char *sign, const struct value *left,
 			       const struct value *right);
 const struct fact *facts_for(struct engine *e, const struct value *subject, flaw_set safe);
-/* The flaws that text is safe for once it is known to hold no match of `pattern`. */
-flaw_set flaws_excluded(struct engine *e, const struct value *pattern, bool regex);
+/* Its text, which is a slash for a library's path separator; or NULL. */
+const char *value_text(const struct value *value);
+/* What is known of text that holds no match of `pattern`. */
+flaw_set lacking_matches(struct engine *e, const struct value *pattern, bool regex);
 
-/* regex.c: the flaws that text is safe for when it matches, and when it does not. */
-flaw_set regex_admits(const struct rules *rules, const char *pattern, bool from_start, bool to_end);
-flaw_set regex_refuses(const struct rules *rules, const char *pattern);
+/* harmless.c: each `lacking` gives the fragments that data lacks, and the flaws that need them. */
+typedef bool fragment_test(const struct fragment *fragment, const void *context);
+flaw_set lacking(const struct rules *rules, fragment_test *lacks, const void *context);
+/* For data that does not hold the text; that does not start with it; and that does. */
+flaw_set lacking_text(const struct rules *rules, const char *text);
+flaw_set lacking_start(const struct rules *rules, const char *text);
+flaw_set lacking_other_starts(const struct rules *rules, const char *text);
+bool is_harmless(const struct rules *rules, const struct taint *taint, const struct flaw *flaw);
+/* Whether text that starts so has settled which host a URL names. */
+bool settles_host(const char *text);
+struct placing {
+	const struct rules *rules;
+	unsigned place;
+	bool starts_attribute;
+};
+struct placing placing_after(const struct rules *rules, const char *text);
+/* A taint_edit whose context is a struct placing. */
+void place_taint(struct taint *taint, void *placing);
+
+/* regex.c */
+enum regex_mode {
+	REGEX_MATCHES = 1 << 0, /* or else it does not */
+	REGEX_FROM_START = 1 << 1,
+	REGEX_TO_END = 1 << 2,
+	REGEX_LINES = 1 << 3, /* ^ and $ match at every line */
+};
+/* What is known of text once the pattern has been tried on it. */
+flaw_set regex_shows(struct rules *rules, const char *pattern, unsigned mode);
 
 /* sink.c */
 void check_sink(struct engine *e, const struct rule *rule, const struct call *call);
 void check_named_sink(struct engine *e, const char *name, const struct value *value,
 		      const struct form *at);
 void add_hit(struct engine *e, struct hit hit);
+/* Records that a limit keeps the input among the operands from being followed. */
+void note_unfollowed(struct engine *e, const struct call *call);
 
 /* function.c */
 const struct value *closure_new(struct engine *e, const struct form *form, struct scope *scope);

@@ -3,7 +3,7 @@
 #include "agents/job/words.h"
 #include "base/text.h"
 
-#define MAX_PASSES 10
+#define MAX_PASSES 40
 #define FUEL_FOR_FILE 3000000
 #define FUEL_FOR_BYTE 30
 #define FUEL_FOR_FUNCTION 400000
@@ -275,7 +275,7 @@ static void mark_script_exports(struct engine *e, const struct module *module)
 static void run_pass(struct engine *e)
 {
 	struct module *module = module_load(e, e->file);
-	if (e->family == FAMILY_JAVASCRIPT)
+	if (e->does->has_default_exports)
 		mark_script_exports(e, module);
 	struct frame frame = {.scope = module->scope};
 	for (size_t i = 0, prepared = 0;
@@ -310,6 +310,7 @@ static void engine_release(struct engine *e)
 	}
 	vec_release(&e->kept);
 	vec_release(&e->entries);
+	vec_release(&e->unfollowed);
 	map_release(&e->modules);
 	map_release(&e->mentions);
 	map_release(&e->queued);
@@ -332,6 +333,7 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 			.project = project,
 			.rules = project->rules,
 			.family = project->family,
+			.does = project->rules->does,
 			.file = file,
 			.names_a_shell = text_has_word_of(file->text, &project->rules->shell_words),
 			.hits = &found,
@@ -339,13 +341,16 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 			.low_fuel = reserve,
 			.reserve = reserve,
 			.files_wanted = &files_wanted,
+			.last_pass = pass == MAX_PASSES,
 		};
 		run_pass(&e);
-		if (e.again && pass < MAX_PASSES && !e.outcome.exhausted)
+		if (e.again && !e.last_pass && !e.outcome.exhausted)
 			continue;
 		outcome = e.outcome;
 		outcome.shallow |= e.again;
 		vec_each (hit, &found)
+			report(hit, context);
+		vec_each (hit, &e.unfollowed)
 			report(hit, context);
 		break;
 	}

@@ -60,7 +60,7 @@ const struct value *value_as_type(struct engine *e, const struct value *value,
 		return plain;
 	}
 	bool says_less = value->flags & VALUE_CARRIER && !(named->flags & VALUE_CARRIER) &&
-			 e->family != FAMILY_JAVA && e->family != FAMILY_GO;
+			 !e->does->enforces_declared_types;
 	if (value->flags & VALUE_TYPED || value->class || says_less || !named->path)
 		return value;
 	struct value *typed = value_copy(e->arena, value);
@@ -89,7 +89,7 @@ static const struct value *eval_literal(struct engine *e, const struct form *for
 								 : VALUE_NULL;
 		value = value_of_number(e->arena, kind, form->number);
 	}
-	if (e->family == FAMILY_RUBY && value->kind < VALUE_BOOL)
+	if (e->does->zero_is_true && value->kind < VALUE_BOOL)
 		value->truth = 1;
 	return form->flags & FORM_INEXACT ? value_loosen(e->arena, value) : value;
 }

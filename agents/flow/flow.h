@@ -6,7 +6,8 @@
 
 struct hit {
 	const struct rule *rule; /* NULL for a sink by name */
-	const struct flaw *flaw;
+	const struct flaw
+		*flaw; /* NULL for a call into which a limit kept input from being followed */
 	const struct source *file;
 	const struct form *at;
 	const struct form *operand; /* or NULL */
@@ -27,3 +28,12 @@ struct flow_outcome {
 struct flow_outcome flow_analyse(struct project *project, struct source *file,
 				 void (*report)(const struct hit *hit, void *context),
 				 void *context);
+
+/* Interned. */
+const char *constructor_name(const struct semantics *does);
+/* NULL for NULL. */
+const struct step *first_step(const struct step *step);
+/* Whether the head adds one of these lines, or removes some between them. */
+bool lines_changed(const struct job *job, const char *path, uint32_t first, uint32_t last);
+/* The last step of a trace in the head that is on a changed line, or NULL. */
+const struct step *changed_step(const struct job *job, const struct step *step);

@@ -108,7 +108,7 @@ static void bind_parameters(struct engine *e, const struct form *function, const
 		if (!given && !receives && at == MAX_OPERANDS && parameter->flags & FORM_REST)
 			given = gather_rest(e, call, &used, false);
 		if (!given && !receives && at == MAX_OPERANDS &&
-		    (parameter->flags & FORM_REST || e->family == FAMILY_RUBY) &&
+		    (parameter->flags & FORM_REST || e->does->gathers_keywords) &&
 		    i + 1 == function->kids[0]->count)
 			given = gather_rest(e, call, &used, true);
 		if (!given && call->callee && at == MAX_OPERANDS &&

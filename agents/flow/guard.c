@@ -33,31 +33,59 @@ static flaw_set trust_in(struct engine *e, const struct value *other, const stru
 	return safe;
 }
 
-/* PHP's patterns come between delimiters. */
-static const char *pattern_text(struct engine *e, const struct value *pattern)
+/* NULL when it is not known. Adds to *mode what the language and the pattern's flags say. */
+static const char *pattern_text(struct engine *e, const struct value *pattern, unsigned *mode)
 {
 	const char *text = pattern->kind == VALUE_MODULE ? NULL : pattern->text;
-	const char *end =
-		text && *text && e->family == FAMILY_PHP ? strrchr(text + 1, *text) : NULL;
+	*mode |= e->does->anchors_match_lines ? REGEX_LINES : 0;
+	if (!text || !*text || !e->does->delimits_patterns)
+		return text;
+	const char *pair = strchr("(){}[]", *text),
+		   *end = strrchr(text + 1, pair && pair[1] ? pair[1] : *text);
+	*mode |= end && strchr(end, 'm') ? REGEX_LINES : 0;
 	return end ? arena_copy(e->arena, text + 1, (size_t)(end - text - 1)) : text;
 }
 
-flaw_set flaws_excluded(struct engine *e, const struct value *pattern, bool regex)
+const char *value_text(const struct value *value)
 {
+	if (value->kind == VALUE_MODULE || value->text || !value->path)
+		return value->kind == VALUE_MODULE ? NULL : value->text;
+	return name_has_word(value->path->name, "sep altsep separator") ? "/" : NULL;
+}
+
+flaw_set lacking_matches(struct engine *e, const struct value *pattern, bool regex)
+{
+	if (pattern->among)
+		return lacking_matches(e, value_characters(e->arena, pattern->among), regex);
 	flaw_set safe = 0;
 	for (size_t i = 0; i < pattern->count; i++)
 		safe |= pattern->members[i].key
-				? rules_marked(e->rules, pattern->members[i].key)
-				: flaws_excluded(e, pattern->members[i].value, regex);
-	if (pattern->path && !pattern->text && wildcard_matches("*sep*", pattern->path->name))
-		return rules_marked(e->rules, "/");
-	if (!pattern->text || pattern->kind == VALUE_MODULE || pattern->taints)
+				? lacking_text(e->rules, pattern->members[i].key)
+				: lacking_matches(e, pattern->members[i].value, regex);
+	unsigned mode = 0;
+	if (!value_text(pattern) || pattern->taints)
 		return safe;
-	if (regex || pattern->kind == VALUE_REGEX)
-		return regex_refuses(e->rules, pattern_text(e, pattern));
-	/* A long constant such as a URL only happens to hold a marker. */
-	bool marker = strlen(pattern->text) <= 4 || pattern->text[0] == '_';
-	return marker ? rules_marked(e->rules, pattern->text) : 0;
+	if (!pattern->text || !(regex || pattern->kind == VALUE_REGEX))
+		return lacking_text(e->rules, value_text(pattern));
+	const char *text = pattern_text(e, pattern, &mode);
+	return regex_shows(e->rules, text, mode);
+}
+
+/* That data differs from some constants matters only for a key, a character, or a path's segment.
+ */
+static const struct fact *facts_of_difference(struct engine *e, const struct value *subject,
+					      const struct value *constants)
+{
+	const struct taints *taints = value_all_taints(e->arena, subject);
+	flaw_set lacks = taints ? lacking_matches(e, constants, false) : 0;
+	const struct fact *facts = NULL;
+	taints_each (taint, taints) {
+		bool element = taint->id->name == NAME("[]");
+		facts = facts_add(
+			e->arena, facts, taint->id,
+			lacks & (element ? ~(flaw_set)0 : flaws_needing(e->rules, "__proto__")));
+	}
+	return facts;
 }
 
 static bool is_scalar(const struct value *value)
@@ -68,7 +96,7 @@ static bool is_scalar(const struct value *value)
 static const struct value *compare_position(struct engine *e, const struct search *search,
 					    const struct value *constant)
 {
-	if (constant->kind == VALUE_NUMBER && constant->number == 0 && e->family != FAMILY_C)
+	if (constant->kind == VALUE_NUMBER && constant->number == 0 && !e->does->text_is_pointer)
 		return test_values(e, TEST_PREFIX, search->subject, search->other);
 	return value_not(e, test_values(e, TEST_CONTAINS, search->subject, search->other));
 }
@@ -97,7 +125,7 @@ static const struct value *test_equality(struct engine *e, const struct value *a
 			text_equal(b->text, "number") || text_equal(b->text, "boolean")
 				? e->rules->data_flaws
 			: text_equal(b->text, "string")
-				? rules_marked(e->rules, "$ne") & ~rules_marked(e->rules, "$")
+				? flaws_needing(e->rules, "$ne") & ~flaws_needing(e->rules, "$")
 				: 0;
 		result->when_true = facts_for(e, a, safe);
 		return result;
@@ -106,51 +134,86 @@ static const struct value *test_equality(struct engine *e, const struct value *a
 		facts_union(e->arena, result->when_true, facts_for(e, a, trust_in(e, b, a)));
 	result->when_true =
 		facts_union(e->arena, result->when_true, facts_for(e, b, trust_in(e, a, b)));
-	/* Refusing one whole value matters only for a key or a part of a path. */
-	if (b->kind == VALUE_TEXT && b->text && strlen(b->text) > 1)
-		result->when_false = facts_union(e->arena, result->when_false,
-						 facts_for(e, a, flaws_excluded(e, b, false)));
+	if (b->kind == VALUE_TEXT && b->text)
+		result->when_false =
+			facts_union(e->arena, result->when_false, facts_of_difference(e, a, b));
 	return result;
 }
 
-static void test_prefix(struct engine *e, struct value *result, const struct value *subject,
-			const struct value *prefix)
+/* What a true prefix check shows. `by_segments` is for a check that "/a/bc" is not within "/a/b".
+ */
+static flaw_set starting_with(struct engine *e, const struct value *subject,
+			      const struct value *prefix, bool by_segments)
 {
-	const char *text = prefix->flags & VALUE_CONSTANT && prefix->text ? prefix->text : NULL;
-	flaw_set safe = trust_in(e, prefix, subject), paths = rules_marked(e->rules, "..");
+	if (prefix->kind == VALUE_LIST && prefix->count) {
+		flaw_set safe = e->rules->data_flaws;
+		for (size_t i = 0; i < prefix->count; i++)
+			safe &= starting_with(e, subject, prefix->members[i].value, by_segments);
+		return safe;
+	}
+	const char *text = value_text(prefix);
+	text = text && *text ? text : (char[]){TEXT_HOLE, '\0'};
+	char last = text[strlen(text) - 1];
+	bool root = text_equal(text, "/"), unknown_end = last == TEXT_HOLE;
+	bool separated =
+		by_segments || last == '/' || last == '\\' || (unknown_end && !prefix->trimmed);
 	bool normal = subject->taints && subject->taints->items[0].flags & TAINT_NORMAL;
-	bool only_scheme = text && (!strchr(text, '.') && text[0] != '/');
-	bool only_slash = text_equal(text, "/");
-	safe &= (normal && !only_slash && !text_equal(text, "..") ? paths : 0) |
-		(only_scheme || only_slash ? 0 : e->rules->url_flaws);
-	result->when_true = facts_for(e, subject, safe);
-	if (prefix->text && (text_starts_with(prefix->text, "..") ||
-			     text_starts_with(prefix->text, "//") || prefix->text[0] == '_'))
-		result->when_false =
-			facts_for(e, subject,
-				  prefix->text[0] == '/'   ? e->rules->url_flaws
-				  : prefix->text[0] == '.' ? paths
-							   : rules_marked(e->rules, "__proto__"));
+	flaw_set safe = strchr(text, TEXT_HOLE) ? 0 : lacking_other_starts(e->rules, text);
+	if (!root && normal && separated && !text_starts_with(text, ".."))
+		safe |= flaws_needing(e->rules, "..");
+	if (unknown_end || settles_host(text))
+		safe |= e->rules->url_flaws;
+	/* Under a given folder, data cannot choose the root. */
+	if (!root && (unknown_end || text[0] == '/' || text[0] == TEXT_HOLE))
+		safe |= lacking_start(e->rules, "/");
+	return safe & trust_in(e, prefix, subject);
+}
+
+static flaw_set not_starting_with(struct engine *e, const struct value *subject,
+				  const struct value *prefix)
+{
+	flaw_set safe = 0;
+	prefix = prefix->among ? prefix->among : prefix;
+	for (size_t i = 0; i < prefix->count; i++)
+		safe |= not_starting_with(e, subject, prefix->members[i].value);
+	const char *text = value_text(prefix);
+	if (!text)
+		return safe;
+	/* In a normalised path, ".." can stand only at the start. */
+	if (text_starts_with(text, "..") && subject->taints &&
+	    subject->taints->items[0].flags & TAINT_NORMAL)
+		return subject->taints->items[0].flags & TAINT_RELATIVE
+			       ? flaws_needing(e->rules, "..")
+			       : lacking_text(e->rules, "..");
+	return lacking_start(e->rules, text);
+}
+
+/* A host that ends in a dot and a domain belongs to that domain. */
+static const struct fact *facts_of_suffix(struct engine *e, const struct value *subject,
+					  const struct value *suffix)
+{
+	const char *text = value_text(suffix->count ? suffix->members[0].value : suffix);
+	bool domain = !text || (text[0] == '.' && (text[1] == TEXT_HOLE || strchr(text + 1, '.')));
+	bool host = subject->taints && subject->taints->items[0].whole;
+	return facts_for(e, subject,
+			 domain && host ? e->rules->url_flaws & trust_in(e, suffix, subject) : 0);
 }
 
 static void test_pattern(struct engine *e, struct value *result, enum guard_test test,
 			 const struct value *subject, const struct value *pattern)
 {
-	const char *text = pattern_text(e, pattern);
+	unsigned mode = (test != TEST_PATTERN ? REGEX_FROM_START : 0) |
+			(test == TEST_WHOLE_PATTERN ? REGEX_TO_END : 0);
+	const char *text = pattern_text(e, pattern, &mode);
 	if (!text) {
 		/* A pattern from elsewhere is given the benefit of the doubt. */
 		result->when_true = facts_for(e, subject, trust_in(e, pattern, subject));
 		result->unread = pattern->unread;
 		return;
 	}
-	result->when_true = facts_for(
-		e, subject,
-		regex_admits(e->rules, text, test != TEST_PATTERN, test == TEST_WHOLE_PATTERN));
-	if (*text != '^' || strstr(text, "\\.\\.") || strstr(text, "__proto__"))
-		result->when_false = facts_for(e, subject,
-					       test == TEST_PATTERN || strstr(text, ".*")
-						       ? regex_refuses(e->rules, text)
-						       : 0);
+	result->when_true =
+		facts_for(e, subject, regex_shows(e->rules, text, mode | REGEX_MATCHES));
+	result->when_false = facts_for(e, subject, regex_shows(e->rules, text, mode));
 }
 
 const struct value *test_values(struct engine *e, enum guard_test test, const struct value *subject,
@@ -170,10 +233,14 @@ const struct value *test_values(struct engine *e, enum guard_test test, const st
 	if (test == TEST_CONTAINS) {
 		result->when_true = facts_for(e, other, trust_in(e, subject, other));
 		result->when_false = facts_union(
-			e->arena, facts_for(e, subject, flaws_excluded(e, other, false)),
-			facts_for(e, other, flaws_excluded(e, subject, false)));
-	} else if (test == TEST_PREFIX) {
-		test_prefix(e, result, subject, other);
+			e->arena, facts_for(e, subject, lacking_matches(e, other, false)),
+			facts_of_difference(e, other, value_characters(e->arena, subject)));
+	} else if (test == TEST_PREFIX || test == TEST_WITHIN) {
+		result->when_true = facts_for(
+			e, subject, starting_with(e, subject, other, test == TEST_WITHIN));
+		result->when_false = facts_for(e, subject, not_starting_with(e, subject, other));
+	} else if (test == TEST_SUFFIX) {
+		result->when_true = facts_of_suffix(e, subject, other);
 	} else {
 		test_pattern(e, result, test, subject, other);
 	}
@@ -188,7 +255,8 @@ static const struct fact *facts_of_length(struct engine *e, const struct value *
 		if (taint->whole)
 			facts = facts_add(e->arena, facts, taint->whole,
 					  taint->whole_flaws & ~e->rules->url_flaws);
-	return facts_union(e->arena, facts, facts_for(e, length, rules_marked(e->rules, "length")));
+	return facts_union(e->arena, facts,
+			   facts_for(e, length, flaws_needing(e->rules, "length")));
 }
 
 const struct value *test_order(struct engine *e, const char *sign, const struct value *left,
@@ -230,6 +298,7 @@ const struct value *apply_guard(struct engine *e, const struct rule *rule, const
 			   *other = call_operand(call, &rule->other).value;
 	if (!subject || (rule->test > TEST_HARDENS && !other))
 		return result;
+	other = rule->any_of && other ? value_characters(e->arena, other) : other;
 	if (rule->test == TEST_RETURNS || rule->test == TEST_ASSERTS) {
 		state->facts = facts_union(e->arena, state->facts,
 					   rule->test == TEST_ASSERTS
@@ -249,7 +318,7 @@ const struct value *apply_guard(struct engine *e, const struct rule *rule, const
 		struct search *search = arena_alloc(e->arena, sizeof(*search));
 		*search = (struct search){subject, other};
 		tested->search = search;
-		test = e->family == FAMILY_PHP || e->family == FAMILY_C
+		test = e->does->failed_search_is_false
 			       ? value_loosen(e->arena,
 					      test_values(e, TEST_CONTAINS, subject, other))
 			       : test;

@@ -39,7 +39,9 @@ static bool value_is(struct engine *e, const struct value *value, const struct y
 		       any_fits(patterns, function_kind(value->closure->form));
 	if (value->kind == VALUE_TEXT && value->text)
 		return any_fits(patterns, value->text) ||
-		       (!(value->flags & VALUE_CONSTANT) && any_fits(patterns, "<variable>"));
+		       (!(value->flags & VALUE_CONSTANT) &&
+			(any_fits(patterns, "<variable>") ||
+			 (value->path && any_fits(patterns, value->path->name))));
 	if (value->flags & VALUE_EXACT && value->kind >= VALUE_NUMBER &&
 	    value->kind <= VALUE_NULL) {
 		const char *number = arena_format(e->arena, "%" PRId64, value->number);
@@ -158,7 +160,8 @@ static const struct value *apply_part(struct engine *e, const struct rule *rule,
 	const struct taints *taints =
 		result->taints
 			? result->taints
-			: taints_mark(e->arena, whole, e->rules->data_flaws & ~rule->flaws, 0, 0);
+			: taints_mark(e->arena, whole,
+				      e->rules->data_flaws & ~ALL_FRAGMENTS & ~rule->flaws, 0, 0);
 	struct value *part =
 		value_with_taints(e->arena, result,
 				  taints_edit(e->arena, taints, mark_part,
@@ -183,8 +186,7 @@ static const struct value *apply_sanitiser(struct engine *e, const struct rule *
 	clean.count = 0;
 	clean.unread = rule->flaws == e->rules->data_flaws && !rule->own ? NULL : clean.unread;
 	return value_with_taints(e->arena, &clean,
-				 taints_mark(e->arena, taints, rule->flaws,
-					     rule->needs_quotes ? TAINT_ESCAPED : 0, 0));
+				 taints_mark(e->arena, taints, rule->flaws, 0, 0));
 }
 
 static const struct value *apply_type(struct engine *e, const struct rule *rule,

@@ -48,7 +48,10 @@ static const struct value *concat(const struct work *w, const char *separator)
 			continue;
 		if (count && separator)
 			parts[count++] = value_of_text(w->e->arena, separator);
-		parts[count++] = part;
+		parts[count] = count && w->rule->operation == DO_RESOLVE_PATH
+				       ? value_as_segment(w->e, part)
+				       : part;
+		count++;
 	}
 	struct value *result =
 		value_copy(w->e->arena, value_concat(w->e, parts, count, w->call->at));
@@ -94,15 +97,18 @@ static const struct value *replace(const struct work *w)
 	const struct value *pattern = call_operand(w->call, &w->rule->other).value;
 	if (!pattern)
 		return NULL;
-	bool once = e->family == FAMILY_JAVASCRIPT && w->call->path->name == NAME("replace") &&
-		    !(pattern->flags & VALUE_GLOBAL);
+	bool once = w->rule->once && !(pattern->flags & VALUE_GLOBAL);
 	/* Taking "../" out once leaves "....//" as "../". */
 	bool evadable = pattern->text &&
 			(strstr(pattern->text, "../") || strstr(pattern->text, "\\.\\.\\/") ||
 			 strstr(pattern->text, "\\.\\./"));
-	flaw_set safe = once || evadable ? 0
-					 : flaws_excluded(e, pattern,
-							  w->rule->operation == DO_REPLACE_PATTERN);
+	flaw_set safe =
+		evadable ? 0
+			 : lacking_matches(e,
+					   w->rule->any_of ? value_characters(e->arena, pattern)
+							   : pattern,
+					   w->rule->operation == DO_REPLACE_PATTERN);
+	safe &= once ? lacking_start(e->rules, "/") : safe;
 	const struct taints *taints =
 		taints_mark(e->arena, value_all_taints(e->arena, w->subject), safe, TAINT_TEXT, 0);
 	for (size_t i = 0; i < w->call->count; i++) {
@@ -252,6 +258,7 @@ static const struct value *compute(const struct work *w)
 	case DO_CONCAT:
 		return concat(w, NULL);
 	case DO_JOIN_PATH:
+	case DO_RESOLVE_PATH:
 		return concat(w, "/");
 	case DO_JOIN:
 		return join(w);
@@ -304,15 +311,17 @@ static const struct value *compute(const struct work *w)
 }
 
 /* Nothing climbs above the root, so "/" + name has lost its ".." once it is normalised. */
-static const struct value *normalised(struct engine *e, const struct value *path)
+static const struct value *normalised(struct engine *e, const struct value *path, bool relative)
 {
 	bool rooted = path->text && path->text[0] == '/' &&
 		      path->text[strspn(path->text, "/")] == TEXT_HOLE &&
 		      !strchr(strchr(path->text, TEXT_HOLE) + 1, TEXT_HOLE);
-	return value_with_taints(e->arena, path,
-				 taints_mark(e->arena, path->taints,
-					     rooted ? rules_marked(e->rules, "..") : 0,
-					     TAINT_NORMAL, 0));
+	struct value *normal = value_with_taints(
+		e->arena, path,
+		taints_mark(e->arena, path->taints, rooted ? flaws_needing(e->rules, "..") : 0,
+			    TAINT_NORMAL | (relative ? TAINT_RELATIVE : 0), 0));
+	normal->trimmed = true;
+	return normal;
 }
 
 /* Copying into a buffer leaves it the buffer that it was. */
@@ -338,8 +347,9 @@ const struct value *operate(struct engine *e, const struct rule *rule, struct ca
 	const struct value *result = compute(&w);
 	if (!result)
 		return NULL;
-	if (rule->normalises || rule->operation == DO_NORMALISE)
-		result = normalised(e, result);
+	if (rule->normalises || rule->operation == DO_NORMALISE ||
+	    rule->operation == DO_RELATIVE_PATH)
+		result = normalised(e, result, rule->operation == DO_RELATIVE_PATH);
 	struct operand targets[MAX_OPERANDS + 1];
 	for (size_t i = 0, count = call_select(call, &rule->to, targets); i < count; i++)
 		write_operand(e, &targets[i], result);

@@ -20,7 +20,7 @@ const struct value *operate_iterate(const struct work *w)
 		function = value_of_path(e, path_child(NULL, name_of(function->text)), NULL);
 	const struct value *element =
 		library_read(e, value_element(e->arena, w->subject), w->subject, w->call->at);
-	bool pairs = e->family == FAMILY_RUBY || e->family == FAMILY_JAVA;
+	bool pairs = e->does->iterates_over_pairs;
 	const struct value *result =
 		call_back(e, function, element, pairs ? element : NULL, w->call->at);
 	if (w->rule->operation == DO_EACH)

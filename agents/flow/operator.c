@@ -18,35 +18,6 @@ const struct value *value_not(struct engine *e, const struct value *value)
 	return result;
 }
 
-/* Whether text that starts so has settled which host a URL names. */
-static bool fixes_host(const char *text)
-{
-	if (strpbrk(text, "?#") || (text[0] == TEXT_HOLE && !text[1]))
-		return true;
-	const char *slash = strchr(text, '/');
-	if (slash && slash[1] == '/')
-		return slash[2] && strchr(slash + 3, '/');
-	return slash && (slash != text || slash[1]);
-}
-
-/* Whether the text ends in a comparison, outside any quotes. */
-static bool awaits_bare_value(const struct buf *text)
-{
-	size_t len = text->len, quotes = 0;
-	for (size_t i = 0; i < len; i++)
-		quotes += text->data[i] == '\'' || text->data[i] == '"';
-	while (len && text->data[len - 1] == ' ')
-		len--;
-	return len && quotes % 2 == 0 && text->data[len - 1] == '=';
-}
-
-static void lose_escaping(struct taint *taint, void *rules)
-{
-	if (taint->flags & TAINT_ESCAPED && !(taint->flags & TAINT_BUILT) &&
-	    taint->safe != ((struct rules *)rules)->data_flaws)
-		taint->safe &= ~rules_marked(rules, "'");
-}
-
 const struct value *value_concat(struct engine *e, const struct value *const *parts, size_t count,
 				 const struct form *at)
 {
@@ -58,17 +29,20 @@ const struct value *value_concat(struct engine *e, const struct value *const *pa
 	for (size_t i = 0; i < count; i++) {
 		const struct value *part = parts[i];
 		const struct taints *own = value_all_taints(e->arena, part);
-		if (own && text.len && fixes_host(text.data))
-			own = taints_mark(e->arena, own, e->rules->url_flaws, 0, 0);
-		if (own && awaits_bare_value(&text))
-			own = taints_edit(e->arena, own, lose_escaping, e->rules);
+		if (own && text.len) {
+			struct placing placing = placing_after(e->rules, text.data);
+			own = taints_edit(e->arena, own, place_taint, &placing);
+			own = settles_host(text.data)
+				      ? taints_mark(e->arena, own, e->rules->url_flaws, 0, 0)
+				      : own;
+		}
 		taints = taints_union(e->arena, taints, own);
 		result->unread = result->unread ? result->unread : part->unread;
 		result->flags |= part->flags & VALUE_RESULT;
 		flags &= part->kind == VALUE_TEXT || part->kind == VALUE_NUMBER ? part->flags : 0;
 		pieces += !part->text || *part->text;
-		if (part->text && part->kind != VALUE_MODULE)
-			buf_add_text(&text, part->text);
+		if (value_text(part))
+			buf_add_text(&text, value_text(part));
 		else if (part->kind == VALUE_NUMBER && part->flags & VALUE_EXACT)
 			buf_printf(&text, "%" PRId64, part->number);
 		else
@@ -182,7 +156,7 @@ static const struct value *arithmetic(struct engine *e, char sign, const struct 
 				       : sign == '*' ? a * b
 						     : a | b);
 	/* Languages differ on remainders and signs. */
-	bool truncates = e->family > FAMILY_JAVASCRIPT && e->family != FAMILY_PHP;
+	bool truncates = e->does->division_truncates;
 	if (exact && a >= 0 && b > 0 && (sign == '%' || (sign == '/' && (truncates || a % b == 0))))
 		return value_of_number(e->arena, VALUE_NUMBER, sign == '%' ? a % b : a / b);
 	const struct taints *taints = taints_union(e->arena, left->taints, right->taints);
@@ -202,10 +176,10 @@ static const struct value *add(struct engine *e, const struct value *left,
 								   value_element(e->arena, right)));
 	}
 	bool numbers = left->kind == VALUE_NUMBER && right->kind == VALUE_NUMBER;
-	if (numbers || e->family == FAMILY_PHP)
+	if (numbers || e->does->plus_only_adds)
 		return arithmetic(e, '+', left, right);
 	/* Pointer arithmetic. */
-	if (e->family == FAMILY_C && right->kind == VALUE_NUMBER)
+	if (e->does->text_is_pointer && right->kind == VALUE_NUMBER)
 		return value_loosen(e->arena, left);
 	return value_concat(e, (const struct value *[]){left, right}, 2, at);
 }
@@ -232,13 +206,22 @@ static const struct value *read_stream(struct engine *e, const struct form *form
 	return stream;
 }
 
+const struct value *value_as_segment(struct engine *e, const struct value *value)
+{
+	if (!value->taints || value->taints->items[0].place & PLACE_TAIL)
+		return value;
+	return value_with_taints(e->arena, value,
+				 taints_mark(e->arena, value->taints, 0, TAINT_RESTARTS, 0));
+}
+
 static const struct value *divide(struct engine *e, const struct form *form,
 				  const struct value *left, const struct value *right)
 {
 	struct value *path = value_copy(
-		e->arena,
-		value_concat(e, (const struct value *[]){left, value_of_text(e->arena, "/"), right},
-			     3, form));
+		e->arena, value_concat(e,
+				       (const struct value *[]){left, value_of_text(e->arena, "/"),
+								value_as_segment(e, right)},
+				       3, form));
 	path->path = path_parse("pathlib.Path");
 	return path;
 }
@@ -251,7 +234,7 @@ static void to_parent(struct taint *taint, void *unused)
 static const struct value *test_prefix_of_parent(struct engine *e, const struct value *part,
 						 const struct value *prefix)
 {
-	return test_values(e, TEST_PREFIX, value_edit_taints(e->arena, part, to_parent, NULL),
+	return test_values(e, TEST_WITHIN, value_edit_taints(e->arena, part, to_parent, NULL),
 			   prefix);
 }
 
@@ -277,13 +260,13 @@ const struct value *eval_binary(struct engine *e, const struct form *form)
 	if (sign == NAME("instanceof"))
 		return value_of_kind(e->arena, VALUE_BOOL);
 	if (sign == NAME("%") && left->kind != VALUE_NUMBER && (left->text || !numeric) &&
-	    (e->family == FAMILY_PYTHON || e->family == FAMILY_RUBY))
+	    e->does->percent_formats)
 		return format_operator(e, left, right, form);
-	if (sign == NAME("/") && !numeric && (e->family == FAMILY_PYTHON || e->family == FAMILY_C))
+	if (sign == NAME("/") && !numeric && e->does->slash_joins_paths)
 		return divide(e, form, left, right);
-	if (sign == NAME("<<") && !numeric && (e->family == FAMILY_RUBY || e->family == FAMILY_C))
+	if (sign == NAME("<<") && !numeric && e->does->shift_appends)
 		return shift(e, form, left, right);
-	if (sign == NAME(">>") && !numeric && e->family == FAMILY_C)
+	if (sign == NAME(">>") && !numeric && e->does->shift_appends && e->does->text_is_pointer)
 		return read_stream(e, form, left);
 	/* Flags stay apart, so that a rule can ask for one of them. */
 	if (sign == NAME("|") && !numeric && !((left->flags | right->flags) & VALUE_TAINTED))

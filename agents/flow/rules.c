@@ -13,11 +13,15 @@ struct pattern {
 	struct pattern *next;
 };
 
-struct rules *rules_new(void)
+struct rules *rules_new(enum family family)
 {
 	static unsigned last_id;
 	struct rules *rules = xcalloc(1, sizeof(*rules));
 	rules->id = ++last_id;
+	for (size_t i = 0; i < LANGUAGE_COUNT; i++)
+		if (languages[i]->family == family)
+			rules->does = languages[i]->does;
+	rules->data_flaws = ALL_FRAGMENTS;
 	return rules;
 }
 
@@ -28,6 +32,8 @@ void rules_free(struct rules *rules)
 	map_release(&rules->by_name);
 	map_release(&rules->carriers);
 	map_release(&rules->source_words);
+	map_release(&rules->request_words);
+	map_release(&rules->regexes);
 	map_release(&rules->shell_words);
 	arena_release(&rules->arena);
 	free(rules);
@@ -50,10 +56,13 @@ static void note_words(struct rules *rules, const struct path *path, const struc
 		rule->kind == RULE_SINK && (rule->flaw->at_start || rule->shape == SHAPE_HTML);
 	if (owner && (input || output))
 		map_put(&rules->carriers, owner->name, rules);
-	if (input)
-		map_put(&rules->source_words, owner ? owner->name : path->name, rules);
-	if (rule->kind == RULE_HANDLER && rule->event != ON_CALL && rule->event != ON_METHOD)
-		map_put(&rules->source_words, path->name, rules);
+	bool handler =
+		rule->kind == RULE_HANDLER && rule->event != ON_CALL && rule->event != ON_METHOD;
+	const char *word = input && owner ? owner->name : path->name;
+	if (input || handler)
+		map_put(&rules->source_words, word, rules);
+	if (handler || (input && rule->origin == FROM_REQUEST))
+		map_put(&rules->request_words, word, rules);
 	if (rule->kind == RULE_SINK && rule->role == ROLE_DANGER &&
 	    rule->flaw->from[FROM_PARAMETER] >= 0)
 		map_put(&rules->shell_words, path->name, rules);
@@ -165,7 +174,7 @@ bool rules_is_carrier(const struct rules *rules, const struct path *path)
 	return path && map_get(&rules->carriers, path->name);
 }
 
-flaw_set rules_marked(const struct rules *rules, const char *text)
+flaw_set flaws_needing(const struct rules *rules, const char *text)
 {
 	flaw_set marked = 0;
 	for (size_t i = 0; i < rules->flaw_count; i++) {

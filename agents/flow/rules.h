@@ -3,14 +3,46 @@
 #pragma once
 #include "agents/lang/language.h"
 #include "agents/syntax/name.h"
+#include "agents/syntax/semantics.h"
 #include "base/map.h"
 #include "base/wire/finding.h"
 #include "base/yaml_tree.h"
+#include "schema/catalogue.h"
 
 #define RULES_MAX_FLAWS 64
+#define RULES_MAX_FRAGMENTS 64
 
-/* One bit for each flaw of a rule set. */
-typedef uint64_t flaw_set;
+/* One bit for each flaw of a rule set, and above them one for each fragment. So one set says which
+ * flaws data cannot cause, and which text it is known to lack. */
+typedef unsigned __int128 flaw_set __attribute__((aligned(8)));
+#define ALL_FRAGMENTS ((flaw_set)UINT64_MAX << RULES_MAX_FLAWS)
+
+/* Text that attacks are made of. */
+struct fragment {
+	const char *text;
+	bool at_start; /* matters only at the start of the data */
+	bool is_name;  /* is dangerous as a whole value, as `__proto__` is */
+	flaw_set bit;
+	flaw_set needed_by; /* flaws that cannot do without it, wherever the data is put */
+};
+
+/* Where data stands in the string that it was built into. */
+enum place {
+	PLACE_SINGLE_QUOTES = 1 << 0,
+	PLACE_DOUBLE_QUOTES = 1 << 1,
+	PLACE_TAG = 1 << 2,
+	PLACE_LINK = 1 << 3, /* at the start of an attribute that holds a URL */
+	PLACE_SCRIPT = 1 << 4,
+	PLACE_TAIL = 1 << 5,   /* after other text */
+	PLACE_MARKUP = 1 << 6, /* after a tag's start, so that earlier text changes nothing */
+};
+
+/* One way for data to be unable to cause some flaws. */
+struct harmless {
+	const struct harmless *next;
+	flaw_set flaws, without;
+	unsigned in, outside; /* of enum place */
+};
 
 /* Where data comes from, the least trusted first. */
 enum origin {
@@ -29,9 +61,10 @@ struct flaw {
 	uint32_t cwe;
 	enum severity severity;
 	int8_t from[FROM_COUNT]; /* the severity for each origin, or -1 if it is no flaw */
-	const char *markers; /* text that an attack needs: a check or an escape of it protects */
-	bool at_start;       /* only the start of a URL is dangerous */
-	const char *names;   /* variables and functions that are sinks by their names */
+	const char *markers;     /* text that an attack needs */
+	flaw_set hindered_by;    /* the fragments that hold a marker */
+	bool at_start;           /* only the start of a URL is dangerous */
+	const char *names;       /* variables and functions that are sinks by their names */
 	const char *near,
 		*not_near; /* words that the enclosing function must have, and must lack */
 };
@@ -106,6 +139,8 @@ enum guard_test {
 	TEST_CONTAINS,
 	TEST_POSITION,
 	TEST_PREFIX,
+	TEST_WITHIN,
+	TEST_SUFFIX,
 	TEST_PATTERN,
 	TEST_START_PATTERN,
 	TEST_WHOLE_PATTERN,
@@ -118,6 +153,8 @@ enum operation {
 	DO_NORMALISE,
 	DO_CONCAT,
 	DO_JOIN_PATH,
+	DO_RESOLVE_PATH,
+	DO_RELATIVE_PATH,
 	DO_JOIN,
 	DO_FORMAT,
 	DO_REPLACE,
@@ -161,7 +198,8 @@ struct rule {
 	int severity;                             /* -1 for the flaw's own */
 	bool text;                                /* a source that is always a string */
 	bool normalises;
-	bool needs_quotes; /* a sanitiser that escapes quotes but adds none */
+	bool any_of; /* `other` is a set of characters */
+	bool once;   /* replaces only the first match, unless the pattern says otherwise */
 	const char *message, *fix;
 	const char *replace, *with; /* a mechanical fix, as text */
 	const char *wrap;           /* ... as a function to call on the data */
@@ -174,18 +212,23 @@ struct rule {
 struct rules {
 	struct arena arena;
 	unsigned id;
+	const struct semantics *does;
 	struct flaw flaws[RULES_MAX_FLAWS];
 	size_t flaw_count;
 	flaw_set data_flaws; /* "all": those that untrusted data causes */
 	flaw_set url_flaws;
-	struct map by_name;                   /* a pattern's last name -> struct pattern */
-	struct pattern *wild;                 /* patterns whose last name has a wildcard */
-	struct map carriers;                  /* names such as `req` that hold sources or sinks */
-	struct map source_words, shell_words; /* for lexical scans */
+	struct fragment fragments[RULES_MAX_FRAGMENTS];
+	size_t fragment_count;
+	const struct harmless *harmless;
+	struct map regexes;   /* what each was found to show */
+	struct map by_name;   /* a pattern's last name -> struct pattern */
+	struct pattern *wild; /* patterns whose last name has a wildcard */
+	struct map carriers;  /* names such as `req` that hold sources or sinks */
+	struct map source_words, request_words, shell_words; /* for lexical scans */
 };
 
 /* The rules for one family of languages. */
-struct rules *rules_new(void);
+struct rules *rules_new(enum family family);
 void rules_free(struct rules *rules);
 DEFINE_CLEANUP(struct rules *, rules_free)
 #define auto_rules CLEANUP(rules_free)
@@ -193,6 +236,9 @@ DEFINE_CLEANUP(struct rules *, rules_free)
 /* Adds a parsed file, which must outlive the rules. Errors start with "NAME:LINE: ". */
 MUST_CHECK int rules_add(struct rules *rules, const char *name, const struct yaml_value *file,
 			 bool own, struct error *err);
+/* Adds a flaw of the catalogue. */
+MUST_CHECK int rules_add_flaw(struct rules *rules, const struct rule_entry *entry,
+			      struct error *err);
 /* Whether the file's `languages` cover the family; one without the key covers all. */
 bool rules_file_applies(const struct yaml_value *file, enum family family);
 const struct flaw *rules_flaw(const struct rules *rules, const char *name);
@@ -207,4 +253,4 @@ bool rules_add_pattern(struct rules *rules, const char *pattern, const struct ru
 const struct rule *const *rules_matching(struct rules *rules, const struct path *path);
 bool rules_is_carrier(const struct rules *rules, const struct path *path);
 /* The flaws that have a marker within `text`. */
-flaw_set rules_marked(const struct rules *rules, const char *text);
+flaw_set flaws_needing(const struct rules *rules, const char *text);

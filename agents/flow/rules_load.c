@@ -26,13 +26,16 @@ struct loader {
 static const char severities[] = "low medium high critical";
 static const char origins[] = "request archive local random parameter";
 static const char shapes[] = "text deep built sql html markup argv filter";
-static const char tests[] =
-	"passes fails returns asserts hardens equals differs contains position prefix "
-	"pattern start-pattern whole-pattern";
+static const char tests[] = "passes fails returns asserts hardens equals differs contains position "
+			    "prefix within suffix "
+			    "pattern start-pattern whole-pattern";
 static const char operations[] =
-	"copy part normalise concat join-path join format replace replace-pattern decode same keys "
+	"copy part normalise concat join-path resolve-path relative-path join format replace "
+	"replace-pattern decode same keys "
 	"list map append put get remove merge character each transform filter promise setting "
 	"retype all any fold";
+static const char places[] = "single-quotes double-quotes tag link script tail";
+static const char flow_keys[] = "message from markers at_start names near not_near";
 static const char *const events[ON_COUNT] = {
 	"call", "value", "assign", "decorator", "parameter_decorator", "first_parameter", "method"};
 
@@ -44,9 +47,10 @@ static const struct {
 		{"sinks",
 		 "call assign flaw argument shape role severity fix replace with wrap placeholder"},
 	[RULE_UNSAFE] = {"unsafe", "call assign value flaw severity message fix replace with"},
-	[RULE_SANITISER] = {"sanitisers", "call value for argument needs_quotes"},
-	[RULE_GUARD] = {"guards", "call assign test for argument other"},
-	[RULE_PROPAGATOR] = {"propagators", "call does argument other to normalises type"},
+	[RULE_SANITISER] = {"sanitisers", "call value for argument needs_quotes without"},
+	[RULE_GUARD] = {"guards", "call assign test for argument other any_of without"},
+	[RULE_PROPAGATOR] = {"propagators",
+			     "call does argument other to normalises type any_of once"},
 	[RULE_PART] = {"parts", "value for argument"},
 	[RULE_HANDLER] = {"handlers", "call decorator parameter_decorator first_parameter method "
 				      "parameters except flaw shape text"},
@@ -179,45 +183,98 @@ static flaw_set flaws_named(struct loader *loader, const struct yaml_value *list
 	return list ? set : fallback;
 }
 
-static void load_flaw(struct loader *loader, const struct yaml_value *entry)
+/* A leading `^` stands for the start of the data. NULL when there is no room for another. */
+static struct fragment *fragment_named(struct loader *loader, const struct yaml_value *name)
 {
 	struct rules *rules = loader->rules;
-	check_keys(loader, entry,
-		   "name title cwe severity message fix from markers at_start names near not_near",
-		   "");
-	const char *name = yaml_text(entry, "name");
-	if (!name || !yaml_text(entry, "message") || !yaml_text(entry, "fix"))
-		fail(loader, entry, "a flaw needs %s", "a name, a message and a fix");
-	else if (!text_is_name(name) || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-")])
-		fail(loader, entry, "a flaw's name has only %s",
-		     "lower-case letters, digits and dashes");
-	else if (rules_flaw(rules, name))
-		fail(loader, entry, "the flaw `%s` is already defined", name);
-	else if (rules->flaw_count == RULES_MAX_FLAWS)
+	const char *text = scalar(loader, name);
+	bool at_start = text[0] == '^' && text[1];
+	text += at_start;
+	for (size_t i = 0; i < rules->fragment_count; i++)
+		if (text_equal(rules->fragments[i].text, text) &&
+		    rules->fragments[i].at_start == at_start)
+			return &rules->fragments[i];
+	if (rules->fragment_count == RULES_MAX_FRAGMENTS) {
+		fail(loader, name, "more than %d different texts in `markers` and `without`",
+		     RULES_MAX_FRAGMENTS);
+		return NULL;
+	}
+	struct fragment *fragment = &rules->fragments[rules->fragment_count];
+	*fragment = (struct fragment){.text = text,
+				      .at_start = at_start,
+				      .is_name = text[0] == '_',
+				      .bit = (flaw_set)1
+					     << (RULES_MAX_FLAWS + rules->fragment_count++)};
+	flaw_set hindered = flaws_needing(rules, text);
+	for (size_t i = 0; i < rules->flaw_count; i++)
+		rules->flaws[i].hindered_by |= hindered & rules->flaws[i].bit ? fragment->bit : 0;
+	return fragment;
+}
+
+static flaw_set fragments_named(struct loader *loader, const struct yaml_value *list)
+{
+	flaw_set set = 0;
+	for (size_t i = 0; i < yaml_item_count(list); i++) {
+		const struct fragment *fragment = fragment_named(loader, yaml_item(list, i));
+		set |= fragment ? fragment->bit : 0;
+	}
+	return set;
+}
+
+static unsigned places_named(struct loader *loader, const struct yaml_value *list)
+{
+	unsigned set = 0;
+	for (size_t i = 0; i < yaml_item_count(list); i++)
+		set |= 1U << choice(loader, yaml_item(list, i), places, 0);
+	return set;
+}
+
+static void load_harmless(struct loader *loader, const struct yaml_value *entry)
+{
+	struct rules *rules = loader->rules;
+	check_keys(loader, entry, "for without in outside", "");
+	struct harmless *way = arena_alloc(&rules->arena, sizeof(*way));
+	*way = (struct harmless){
+		.next = rules->harmless,
+		.flaws = flaws_named(loader, yaml_get(entry, "for"), 0),
+		.without = fragments_named(loader, yaml_get(entry, "without")),
+		.in = places_named(loader, yaml_get(entry, "in")),
+		.outside = places_named(loader, yaml_get(entry, "outside")),
+	};
+	if (!way->flaws || !way->without)
+		fail(loader, entry, "%s are needed", "`for` and `without`");
+	rules->harmless = way;
+	/* The lack of one marker is no longer enough for these flaws. */
+	for (size_t i = 0; i < rules->fragment_count; i++)
+		rules->fragments[i].needed_by &= ~way->flaws;
+}
+
+/* Completes `flaw` with what `entry` says about its data, and adds it. */
+static void add_flaw(struct loader *loader, struct flaw model, const struct yaml_value *entry)
+{
+	struct rules *rules = loader->rules;
+	if (rules->flaw_count == RULES_MAX_FLAWS)
 		fail(loader, entry, "more than %d flaws", RULES_MAX_FLAWS);
-	int64_t cwe = 0;
-	if (yaml_get(entry, "cwe") &&
-	    (!text_to_int(scalar(loader, yaml_get(entry, "cwe")), &cwe) || cwe < 0 || cwe > 99999))
-		fail(loader, entry, "`%s` must be a number", "cwe");
 	if (loader->failed)
 		return;
-
 	struct flaw *flaw = &rules->flaws[rules->flaw_count];
-	*flaw = (struct flaw){
-		.name = name,
-		.title = yaml_text(entry, "title") ? yaml_text(entry, "title") : name,
-		.message = yaml_text(entry, "message"),
-		.fix = yaml_text(entry, "fix"),
-		.bit = (flaw_set)1 << rules->flaw_count++,
-		.cwe = (uint32_t)cwe,
-		.severity = choice(loader, yaml_get(entry, "severity"), severities, SEVERITY_HIGH),
-		.markers = words(loader, yaml_get(entry, "markers")),
-		.at_start = choice(loader, yaml_get(entry, "at_start"), "false true", 0),
-		.names = words(loader, yaml_get(entry, "names")),
-		.near = words(loader, yaml_get(entry, "near")),
-		.not_near = words(loader, yaml_get(entry, "not_near")),
-	};
-	const struct yaml_value *from = yaml_get(entry, "from");
+	*flaw = model;
+	flaw->bit = (flaw_set)1 << rules->flaw_count++;
+	flaw->message = yaml_text(entry, "message");
+	flaw->at_start = choice(loader, yaml_get(entry, "at_start"), "false true", 0);
+	flaw->names = words(loader, yaml_get(entry, "names"));
+	flaw->near = words(loader, yaml_get(entry, "near"));
+	flaw->not_near = words(loader, yaml_get(entry, "not_near"));
+	const struct yaml_value *markers = yaml_get(entry, "markers"),
+				*from = yaml_get(entry, "from");
+	flaw->markers = words(loader, markers);
+	for (size_t i = 0; i < yaml_item_count(markers); i++) {
+		struct fragment *fragment = fragment_named(loader, yaml_item(markers, i));
+		if (!fragment)
+			continue;
+		fragment->needed_by |= flaw->bit;
+		flaw->hindered_by |= fragment->bit;
+	}
 	memset(flaw->from, -1, sizeof(flaw->from));
 	if (from)
 		check_keys(loader, from, origins, "");
@@ -230,6 +287,65 @@ static void load_flaw(struct loader *loader, const struct yaml_value *entry)
 	}
 	rules->data_flaws |= flaw->from[FROM_RANDOM] < 0 ? flaw->bit : 0;
 	rules->url_flaws |= flaw->at_start ? flaw->bit : 0;
+}
+
+int rules_add_flaw(struct rules *rules, const struct rule_entry *entry, struct error *err)
+{
+	struct loader loader = {.rules = rules, .name = entry->name, .err = err};
+	const struct yaml_value *flow = yaml_get(entry->yaml, "flow");
+	check_keys(&loader, flow, flow_keys, "");
+	add_flaw(&loader,
+		 (struct flaw){.name = path_name(entry->name),
+			       .title = entry->title,
+			       .fix = entry->fix,
+			       .cwe = entry->cwe,
+			       .severity = entry->severity},
+		 flow);
+	return loader.failed ? -1 : 0;
+}
+
+static void load_flaw(struct loader *loader, const struct yaml_value *entry)
+{
+	check_keys(loader, entry, "name title cwe severity fix", flow_keys);
+	const char *name = yaml_text(entry, "name"), *title = yaml_text(entry, "title");
+	if (!name || !yaml_text(entry, "message") || !yaml_text(entry, "fix"))
+		fail(loader, entry, "a flaw needs %s", "a name, a message and a fix");
+	else if (!text_is_name(name) || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-")])
+		fail(loader, entry, "a flaw's name has only %s",
+		     "lower-case letters, digits and dashes");
+	else if (rules_flaw(loader->rules, name))
+		fail(loader, entry, "the flaw `%s` is already defined", name);
+	int64_t cwe = 0;
+	if (yaml_get(entry, "cwe") &&
+	    (!text_to_int(scalar(loader, yaml_get(entry, "cwe")), &cwe) || cwe < 0 || cwe > 99999))
+		fail(loader, entry, "`%s` must be a number", "cwe");
+	add_flaw(loader,
+		 (struct flaw){.name = name,
+			       .title = title ? title : name,
+			       .fix = yaml_text(entry, "fix"),
+			       .cwe = (uint32_t)cwe,
+			       .severity = choice(loader, yaml_get(entry, "severity"), severities,
+						  SEVERITY_HIGH)},
+		 entry);
+}
+
+/* What a rule shows about data: the flaws that it cannot cause, or the text that it lacks. */
+static flaw_set protection(struct loader *loader, enum rule_kind kind,
+			   const struct yaml_value *entry)
+{
+	flaw_set without = fragments_named(loader, yaml_get(entry, "without"));
+	flaw_set flaws =
+		flaws_named(loader, yaml_get(entry, "for"),
+			    kind == RULE_SOURCE || without ? 0 : loader->rules->data_flaws);
+	if (!choice(loader, yaml_get(entry, "needs_quotes"), "false true", 0))
+		return flaws | without;
+	for (const struct harmless *way = loader->rules->harmless; way; way = way->next)
+		flaws &= way->in & PLACE_SINGLE_QUOTES ? ~way->flaws : ~(flaw_set)0;
+	return flaws |
+	       fragments_named(loader,
+			       &(struct yaml_value){.kind = YAML_KIND_SCALAR, .text = "'"}) |
+	       fragments_named(loader,
+			       &(struct yaml_value){.kind = YAML_KIND_SCALAR, .text = "\""});
 }
 
 static struct rule read_rule(struct loader *loader, enum rule_kind kind,
@@ -246,8 +362,7 @@ static struct rule read_rule(struct loader *loader, enum rule_kind kind,
 		.mentions = words(loader, yaml_get(entry, "mentions")),
 		.files = scalars(loader, yaml_get(entry, "files")),
 		.flaw = flaw_named(loader, yaml_get(entry, "flaw")),
-		.flaws = flaws_named(loader, yaml_get(entry, "for"),
-				     kind == RULE_SOURCE ? 0 : loader->rules->data_flaws),
+		.flaws = protection(loader, kind, entry),
 		.subject = selector(loader, yaml_get(entry, "argument"),
 				    kind == RULE_SINK || kind == RULE_GUARD ? first : every),
 		.other = selector(loader, yaml_get(entry, "other"), (struct selector){0}),
@@ -261,7 +376,8 @@ static struct rule read_rule(struct loader *loader, enum rule_kind kind,
 		.severity = choice(loader, yaml_get(entry, "severity"), severities, -1),
 		.text = choice(loader, yaml_get(entry, "text"), "false true", 0),
 		.normalises = choice(loader, yaml_get(entry, "normalises"), "false true", 0),
-		.needs_quotes = choice(loader, yaml_get(entry, "needs_quotes"), "false true", 0),
+		.once = choice(loader, yaml_get(entry, "once"), "false true", 0),
+		.any_of = choice(loader, yaml_get(entry, "any_of"), "false true", 0),
 		.message = scalar(loader, yaml_get(entry, "message")),
 		.fix = scalar(loader, yaml_get(entry, "fix")),
 		.replace = scalar(loader, yaml_get(entry, "replace")),
@@ -326,7 +442,7 @@ int rules_add(struct rules *rules, const char *name, const struct yaml_value *fi
 	      struct error *err)
 {
 	struct loader loader = {.rules = rules, .name = name, .own = own, .err = err};
-	check_keys(&loader, file, "title languages flaws examples",
+	check_keys(&loader, file, "title languages flaws harmless examples",
 		   "sources sinks unsafe sanitisers guards propagators parts handlers types plain "
 		   "exits");
 	const struct yaml_value *list = yaml_get(file, "languages");
@@ -336,6 +452,9 @@ int rules_add(struct rules *rules, const char *name, const struct yaml_value *fi
 	list = yaml_get(file, "flaws");
 	for (size_t i = 0; i < yaml_item_count(list) && !loader.failed; i++)
 		load_flaw(&loader, yaml_item(list, i));
+	list = yaml_get(file, "harmless");
+	for (size_t i = 0; i < yaml_item_count(list) && !loader.failed; i++)
+		load_harmless(&loader, yaml_item(list, i));
 	for (enum rule_kind kind = 0; kind < RULE_KIND_COUNT; kind++) {
 		list = yaml_get(file, sections[kind].name);
 		for (size_t i = 0; i < yaml_item_count(list) && !loader.failed; i++)

@@ -4,11 +4,14 @@
 #include "base/text.h"
 
 #define MAX_HITS 4000
-#define MAX_ARGV 48
+#define MAX_UNFOLLOWED 200000
+#define MAX_ARGV 256
 #define NEAR_LINES 5
 
 void add_hit(struct engine *e, struct hit hit)
 {
+	if (hit.taint.trace && is_harmless(e->rules, &hit.taint, hit.flaw))
+		hit.taint.safe |= hit.flaw->bit;
 	/* Loops and callbacks meet the same flow again, and soon. */
 	for (size_t i = e->hits->len, seen = 0; i > 0 && seen < 32; i--, seen++) {
 		const struct hit *old = &e->hits->items[i - 1];
@@ -27,6 +30,29 @@ void add_hit(struct engine *e, struct hit hit)
 		vec_push(e->hits, hit);
 	else if (!minor)
 		e->outcome.exhausted = true;
+}
+
+void note_unfollowed(struct engine *e, const struct call *call)
+{
+	struct hit hit = {.file = current_file(e),
+			  .at = call->at,
+			  .sink = call->path ? call->path->name : NAME("")};
+	const struct taints *taints =
+		call_taints(e, call, &(struct selector){.positions = UINT32_MAX, .receiver = true});
+	size_t before = e->unfollowed.len;
+	e->outcome.shallow = true;
+	e->outcome.exhausted |= before > MAX_UNFOLLOWED;
+	if (before > MAX_UNFOLLOWED)
+		return;
+	taints_each (taint, taints) {
+		hit.taint = *taint;
+		if (taint->origin < FROM_LOCAL && taint->safe != e->rules->data_flaws)
+			vec_push(&e->unfollowed, hit);
+	}
+	hit.taint = (struct taint){0};
+	for (size_t i = 0; i < call->count && e->unfollowed.len == before; i++)
+		if (call->operands[i].value->flags & VALUE_CARRIER)
+			vec_push(&e->unfollowed, hit);
 }
 
 static struct hit hit_at(struct engine *e, const struct rule *rule, const struct call *call)

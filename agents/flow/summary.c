@@ -5,10 +5,10 @@
 #include "agents/job/hash.h"
 
 #define MAX_MARKERS 24
-#define MAX_CALL_DEPTH 10
+#define MAX_CALL_DEPTH 40
 #define MAX_IDLE_DEPTH 3 /* for calls that carry no input */
 #define MAX_IDLE_SUMMARIES 4
-#define MAX_SUMMARIES 32
+#define MAX_SUMMARIES 256
 
 struct summary {
 	struct summary *next;
@@ -48,9 +48,10 @@ static void survey_taints(struct marking *marking, const struct taints *taints)
 {
 	mix(marking, taints ? taints->count : 0);
 	taints_each (taint, taints) {
-		mix(marking, taint->safe);
-		mix(marking, (uint64_t)taint->origin << 16 | (uint64_t)taint->flags << 8 |
-				     (uint8_t)taint->severity);
+		mix(marking, (uint64_t)taint->safe);
+		mix(marking, (uint64_t)(taint->safe >> 64));
+		mix(marking, (uint64_t)taint->place << 24 | (uint64_t)taint->origin << 16 |
+				     (uint64_t)taint->flags << 8 | (uint8_t)taint->severity);
 		marking->input |= taint->origin != FROM_PARAMETER &&
 				  taint->safe != marking->e->rules->data_flaws;
 		marking->direct |= marking->count == MAX_MARKERS;
@@ -63,7 +64,7 @@ static void survey_taints(struct marking *marking, const struct taints *taints)
 static void survey(struct marking *marking, const struct value *value)
 {
 	bool typed = value->flags & (VALUE_CARRIER | VALUE_TYPED),
-	     unread = value->flags & VALUE_RESULT && marking->e->family != FAMILY_C;
+	     unread = value->flags & VALUE_RESULT && !marking->e->does->text_is_pointer;
 	marking->interesting |= value->flags & VALUE_TAINTED || typed || unread;
 	marking->input |= value->flags & VALUE_CARRIER;
 	marking->e->fuel--;
@@ -265,11 +266,10 @@ static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 		survey(&marking, call->operands[i].value);
 		marking.direct |= call->operands[i].value->kind == VALUE_FUNCTION;
 	}
-	bool tired = e->fuel < e->low_fuel;
-	bool blocked = tired || e->frame->calls >= MAX_CALL_DEPTH ||
-		       closure->running > (marking.interesting ? 1U : 0U);
+	bool limited = e->fuel < e->low_fuel || e->frame->calls >= MAX_CALL_DEPTH;
+	bool blocked = limited || closure->running > (marking.interesting ? 1U : 0U);
 	bool idle = !marking.input && e->frame->calls >= MAX_IDLE_DEPTH;
-	e->outcome.shallow |= tired && marking.input;
+
 	/* What a closure does depends on the variables around it, so it has no summary. */
 	if (marking.direct && !blocked && (!idle || closure->scope == e->frame->scope)) {
 		struct call traced = *call;
@@ -280,6 +280,9 @@ static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 	}
 	size_t known = 0;
 	marking.summary = find_summary(closure, marking.shape, &known);
+	if (marking.input &&
+	    (marking.direct ? limited : !marking.summary && (limited || known >= MAX_SUMMARIES)))
+		note_unfollowed(e, call);
 	if (!marking.interesting || marking.direct ||
 	    (!marking.summary &&
 	     (idle || known >= (marking.input ? MAX_SUMMARIES : MAX_IDLE_SUMMARIES)))) {

@@ -22,13 +22,14 @@ const struct taints *taints_of(struct arena *arena, struct taint taint)
 /* When a set is full, the most harmless taint gives way. */
 static int harmlessness(const struct taint *taint)
 {
-	return (taint->origin == FROM_PARAMETER) * 100 + __builtin_popcountll(taint->safe);
+	return (taint->origin == FROM_PARAMETER) * 100 +
+	       __builtin_popcountll((uint64_t)taint->safe) + !!(taint->safe & ALL_FRAGMENTS);
 }
 
 static bool covers(const struct taint *a, const struct taint *b)
 {
 	return a->id == b->id && a->origin == b->origin && a->flags == b->flags &&
-	       a->safe == b->safe;
+	       a->place == b->place && a->safe == b->safe;
 }
 
 /* The place in a full set that `taint` deserves, or MAX_TAINTS. */

@@ -184,11 +184,45 @@ const struct value *value_append(struct arena *arena, const struct value *list,
 	return put_member(arena, list, list->count, (struct member){NULL, item});
 }
 
+bool value_is_constants(const struct value *value)
+{
+	if (value->kind == VALUE_TEXT)
+		return value->flags & VALUE_CONSTANT && value->text && *value->text;
+	for (size_t i = 0; i < value->count; i++)
+		if (!value->members[i].value->text ||
+		    !(value->members[i].value->flags & VALUE_CONSTANT))
+			return false;
+	return value->kind == VALUE_LIST && value->count && !value->taints;
+}
+
+const struct value *value_characters(struct arena *arena, const struct value *text)
+{
+	if (text->kind != VALUE_TEXT || !value_is_constants(text))
+		return text;
+	const struct value *list = value_of_kind(arena, VALUE_LIST);
+	for (const char *at = text->text; *at && list->count < MAX_MEMBERS; at++) {
+		/* The form keeps an escape as it was written. */
+		size_t len = at[0] == '\\' && at[1] && strchr("nrt", at[1]) ? 2 : 1;
+		list = value_append(arena, list, value_of_text(arena, name_of_bytes(at, len)));
+		at += len - 1;
+	}
+	return list;
+}
+
 const struct value *value_element(struct arena *arena, const struct value *value)
 {
-	if (value->kind == VALUE_TEXT && value->flags & VALUE_CONSTANT && value->text &&
-	    *value->text)
-		return value_loosen(arena, value_of_text(arena, arena_copy(arena, value->text, 1)));
+	if (value_is_constants(value)) {
+		struct value *sample =
+			value->count
+				? value_copy(arena, value_loosen(arena, value->members[0].value))
+				: value_copy(arena,
+					     value_loosen(
+						     arena,
+						     value_of_text(arena,
+								   name_of_bytes(value->text, 1))));
+		sample->among = value;
+		return sample;
+	}
 	const struct value *element = NULL;
 	if (!value->count || value->taints) {
 		struct value *rest = value_with_taints(
@@ -275,8 +309,8 @@ static bool is_unchanged(const struct value *a, const struct value *joined)
 	return a->count == joined->count && a->flags == joined->flags &&
 	       a->truth == joined->truth && a->taints == joined->taints &&
 	       a->keyed == joined->keyed && a->text == joined->text && a->path == joined->path &&
-	       a->unread == joined->unread && !a->search && a->when_true == joined->when_true &&
-	       a->when_false == joined->when_false;
+	       a->unread == joined->unread && !a->search && a->among == joined->among &&
+	       a->when_true == joined->when_true && a->when_false == joined->when_false;
 }
 
 const struct value *value_join(struct arena *arena, const struct value *a, const struct value *b)
@@ -297,6 +331,7 @@ const struct value *value_join(struct arena *arena, const struct value *a, const
 	joined->path = a->path ? a->path : b->path;
 	joined->unread = a->unread ? a->unread : b->unread;
 	joined->search = NULL;
+	joined->among = a->among == b->among ? a->among : NULL;
 	joined->truth = (int8_t)(a->truth == b->truth ? a->truth : 0);
 	joined->flags &= b->flags | (uint8_t) ~(VALUE_CONSTANT | VALUE_PLAIN);
 	joined->flags &= same_constant(a, b) ? UINT8_MAX : (uint8_t)~VALUE_EXACT;

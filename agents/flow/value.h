@@ -32,7 +32,8 @@ enum taint_flag {
 	TAINT_WHOLE = 1 << 2,    /* is a whole collection of inputs */
 	TAINT_NORMAL = 1 << 3,   /* is a path with no ".." left in it */
 	TAINT_EXPORTED = 1 << 4, /* is a parameter of a public function */
-	TAINT_ESCAPED = 1 << 5,  /* has its quotes escaped, which helps only between quotes */
+	TAINT_RESTARTS = 1 << 5, /* was joined to a path, which it replaces if it is absolute */
+	TAINT_RELATIVE = 1 << 6, /* is the way from a trusted folder to the path */
 };
 
 struct taint {
@@ -42,7 +43,7 @@ struct taint {
 	/* A check of this part, such as a URL's host, also covers `whole` for `whole_flaws`. */
 	const struct path *whole;
 	flaw_set safe, whole_flaws;
-	uint8_t origin, flags;
+	uint8_t origin, flags, place;
 	int8_t severity; /* the most that it can cause */
 };
 
@@ -98,6 +99,7 @@ struct value {
 	uint8_t kind, flags;
 	int8_t truth; /* 1 or -1 when certainly true or false */
 	uint16_t count, weight;
+	bool trimmed; /* a normalised path, which ends in no separator */
 	const char *text;
 	int64_t number;
 	const struct path *path;
@@ -108,6 +110,7 @@ struct value {
 	struct class *class;
 	const struct value *self;    /* a method's receiver */
 	const struct search *search; /* what it is the position of */
+	const struct value *among;   /* the constants that it runs through */
 	struct link *unread;         /* a file that would tell more */
 	const struct fact *when_true, *when_false;
 };
@@ -137,6 +140,10 @@ const struct value *value_absorb(struct arena *arena, const struct value *object
 				 const struct value *member);
 const struct value *value_append(struct arena *arena, const struct value *list,
 				 const struct value *item);
+/* Whether it is constant text, or a list of such, and not empty. */
+bool value_is_constants(const struct value *value);
+/* Constant text as a list of its characters; anything else as it is. */
+const struct value *value_characters(struct arena *arena, const struct value *text);
 /* Any one of its members. */
 const struct value *value_element(struct arena *arena, const struct value *value);
 /* Either of two values. NULL stands for neither. */

@@ -17,4 +17,57 @@ struct semantics {
 
 	/* Another file's names can be used only through an import of them or of their module. */
 	bool needs_imports;
+
+	/* In a regular expression, ^ and $ match at every line. */
+	bool anchors_match_lines;
+	/* A regular expression is a string with delimiters and flags, as in "/a/i". */
+	bool delimits_patterns;
+
+	const char *constructor;   /* its name in the form, if not "constructor" */
+	const char *package_roots; /* the words that fully written names start with */
+	/* A file can export one value as a whole, under no name. */
+	bool has_default_exports;
+	/* A class can be reached by its full name, with no import. */
+	bool has_qualified_names;
+	/* A method reaches its object's members by their bare names. */
+	bool has_implicit_this;
+	/* A bare call has no receiver, and `f.call(a)` gives it one. */
+	bool has_dynamic_this;
+	/* Methods of one name differ in their parameters, and fields are declared. */
+	bool has_overloads;
+	/* A variable does not hide a method of its name. */
+	bool keeps_methods_apart;
+	/* A bare name may be a call, and an attribute is read by one. */
+	bool calls_without_parentheses;
+	/* `Class.new(...)` makes an object. */
+	bool constructs_by_method;
+	/* Assigning to a name in a function makes a new variable. */
+	bool assignment_declares;
+	/* ... unless the function is a block. */
+	bool blocks_share_variables;
+	/* A declared type says all about a value's methods. */
+	bool enforces_declared_types;
+	/* ... also after the variable is assigned to again. */
+	bool variables_keep_their_type;
+	/* An array or a struct that is assigned is copied. */
+	bool copies_on_assignment;
+	/* A call's later results are its error, or whether it found something. */
+	bool returns_status_last;
+	/* The last parameter takes keyword arguments as a map. */
+	bool gathers_keywords;
+	/* A callback that goes through a map gets each key and value. */
+	bool iterates_over_pairs;
+	bool break_leaves_switch;
+	/* ... and so is empty text. */
+	bool zero_is_true;
+	bool text_is_pointer;
+	/* A search for text gives false or null, not -1. */
+	bool failed_search_is_false;
+	bool division_truncates;
+	/* `+` never joins text. */
+	bool plus_only_adds;
+	bool percent_formats;
+	bool slash_joins_paths;
+	/* `<<` writes to a string, a list or a stream. */
+	bool shift_appends;
 };

@@ -5,7 +5,7 @@ BENCHES += bench-peers bench-growth
 TEST_PACKAGES += time
 
 $(call objects,tests/bench/parse.c): | $(GRAMMAR_DIR)/npm
-$(BUILD)/bench/parse: $(call objects,tests/bench/parse.c) $(LIB)/agents.a $(LIB)/base.a $(GRAMMAR_OBJECTS)
+$(BUILD)/bench/parse: $(call objects,tests/bench/parse.c) $(LIB)/agents.a $(LIB)/schema.a $(LIB)/base.a $(GRAMMAR_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CC) -static-pie $(LINK_FLAGS) -o $@ $(filter-out $(GRAMMAR_OBJECTS),$^) $(AGENT_LIBS)
 

@@ -14,7 +14,7 @@ link_fuzzer = @$(CC) $(SANITIZE) $(filter -%,$(FUZZ_MAIN)) $(LINK_FLAGS) -o $@ $
 
 $(call asan_objects,$(GUEST_FUZZ_TARGETS:%=tests/fuzz/fuzz_%.c)): | $(GRAMMAR_DIR)/npm
 $(GUEST_FUZZ_TARGETS:%=$(BUILD)/asan/fuzz_%): $(BUILD)/asan/fuzz_%: $(BUILD)/asan/obj/tests/fuzz/fuzz_%.o \
-		$(filter %.o,$(FUZZ_MAIN)) $(ASAN_LIB)/agents.a $(ASAN_LIB)/base.a | $(GRAMMAR_OBJECTS)
+		$(filter %.o,$(FUZZ_MAIN)) $(ASAN_LIB)/agents.a $(ASAN_LIB)/schema.a $(ASAN_LIB)/base.a | $(GRAMMAR_OBJECTS)
 	$(link_fuzzer) $(AGENT_LIBS)
 
 $(BUILD)/asan/fuzz_%: $(BUILD)/asan/obj/tests/fuzz/fuzz_%.o $(filter %.o,$(FUZZ_MAIN)) $(ASAN_HOST_ARCHIVES)

@@ -62,7 +62,7 @@ examples:
               abort(400)
           os.system("ls " + z)
           y = request.args["y"]
-          if any(c in y for c in ";|&$`"):
+          if any(c in y for c in ";|&$`<>\n"):
               abort(400)
           os.system("ls " + y)
           resp = make_response("hi " + request.args["t"])

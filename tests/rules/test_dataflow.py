@@ -110,6 +110,55 @@ def test_old_flaws_stay_quiet(changed, head):
     assert changed({"app.js": UNGUARDED}, head)["status"] == "clean"
 
 
+@pytest.mark.parametrize("base, head", [
+    ({"tests/app.js": UNGUARDED}, {"tests/app.js": None, "app.js": UNGUARDED}),
+    ({".bulkhead.yml": "ignore: [legacy/]\n", "legacy/app.js": UNGUARDED},
+     {"legacy/app.js": None, "app.js": UNGUARDED}),
+    ({"a.py": "import os, sys\nos.system(sys.argv[1])\n"},
+     {"a.py": "import os, flask\nos.system(flask.request.args['a'])\n"}),
+    ({"app.js": GUARDED.replace("!/^[a-z.]+$/", "/;/")}, {"app.js": UNGUARDED}),
+], ids=["out of tests", "out of an ignored folder", "milder source", "weak check removed"])
+def test_a_milder_flaw_does_not_make_a_graver_one_old(changed, base, head):
+    assert [(f["rule"], f["severity"]) for f in changed(base, head)["findings"]] == [
+        ("security/command-injection", "critical")]
+
+
+def layers(count):
+    """A view that reaches the store through `count` files."""
+    files = {f"app/layer{n}.py": f"from .layer{n + 1} import pass{n + 1}\n"
+                                 f"def pass{n}(name):\n    return pass{n + 1}(name)\n"
+             for n in range(count)}
+    return files | {f"app/layer{count}.py": f"from .store import find_user\n"
+                                            f"def pass{count}(name):\n    return find_user(name)\n",
+                    "app/views.py": VIEW.replace("store", "layer0").replace("find_user", "pass0")}
+
+
+def callers(count):
+    """Files that read requests and call the store, of which only the last passes input."""
+    return {f"app/a{n}.py": VIEW.replace('(request.args["name"])', f'("{n}", request)')
+            for n in range(count)} | {"app/z.py": VIEW}
+
+
+@pytest.mark.parametrize("others, status", [
+    (callers(150), "findings"), (layers(14), "findings"),
+    (callers(2100), "incomplete"), (layers(45), "incomplete"),
+], ids=["many callers", "deep", "too many callers", "too deep"])
+def test_no_limit_lets_a_changed_sink_pass(changed, others, status):
+    report = changed(others | {"app/store.py": "def find_user(name):\n    pass\n"},
+                     {"app/store.py": UNSAFE_STORE})
+    if status == "incomplete" and not report["findings"]:
+        assert [s["path"] for s in report["skipped"] if s["blocking"]] == ["app/store.py"]
+    else:
+        assert [(f["rule"], f["severity"]) for f in report["findings"]] == [(SQL, "high")]
+
+
+def test_new_input_that_is_not_followed_to_its_end_does_not_pass(changed):
+    files = layers(45) | {"app/store.py": UNSAFE_STORE}
+    view = files.pop("app/views.py")
+    report = changed(files, {"app/views.py": view})
+    assert [s["path"] for s in report["skipped"] if s["blocking"]] == ["app/views.py"]
+
+
 def test_an_extension_in_capitals_hides_nothing(changed):
     report = changed({"README": "Hello\n"}, {"page.PHP": "<?php system($_GET['a']);\n"})
     assert findings(report) == [("security/command-injection", "page.PHP", 1)]

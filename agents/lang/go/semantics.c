@@ -2,4 +2,9 @@
 
 const struct semantics go_semantics = {
 	.needs_imports = false,
+	.enforces_declared_types = true,
+	.copies_on_assignment = true,
+	.returns_status_last = true,
+	.break_leaves_switch = true,
+	.division_truncates = true,
 };

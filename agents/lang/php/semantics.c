@@ -3,4 +3,12 @@
 const struct semantics php_semantics = {
 	.return_ends_line = true,
 	.needs_imports = false,
+	.delimits_patterns = true,
+	.constructor = "__construct",
+	.has_qualified_names = true,
+	.assignment_declares = true,
+	.copies_on_assignment = true,
+	.break_leaves_switch = true,
+	.failed_search_is_false = true,
+	.plus_only_adds = true,
 };

@@ -4,4 +4,8 @@ const struct semantics python_semantics = {
 	.declares_encoding = DECLARED_ON_EITHER_LINE,
 	.return_ends_line = true,
 	.needs_imports = true,
+	.constructor = "__init__",
+	.assignment_declares = true,
+	.percent_formats = true,
+	.slash_joins_paths = true,
 };

@@ -2,4 +2,7 @@
 
 const struct semantics rust_semantics = {
 	.needs_imports = false,
+	.has_qualified_names = true,
+	.copies_on_assignment = true,
+	.division_truncates = true,
 };

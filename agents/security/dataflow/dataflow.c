@@ -4,24 +4,36 @@
 #include "agents/lang/template/embedded.h"
 #include "agents/security/dataflow/callers.h"
 #include "agents/security/dataflow/flows.h"
+#include "agents/security/dataflow/undecided.h"
+
+#define MAX_CHAIN_CALLS 40
+#define MAX_CHAIN_FILES 2000
+#define MAX_DECIDED_CHAIN_FILES 100
 
 struct side {
 	struct project project;
 	struct flows flows;
 	struct map done;
-	bool reaches_sink; /* a parameter does, so callers of callers matter */
+	struct undecided undecided; /* on the head */
+	bool reaches_sink;          /* a parameter does, so callers of callers matter */
+	bool callers_left;          /* a limit kept some from being followed */
 };
 
 static void side_release(struct side *side)
 {
 	flows_release(&side->flows);
 	map_release(&side->done);
+	undecided_release(&side->undecided);
 	project_release(&side->project);
 }
 
 static void take_hit(const struct hit *hit, void *context)
 {
 	struct side *side = context;
+	if (side->project.tree == TREE_HEAD)
+		undecided_note(&side->undecided, hit);
+	if (!hit->flaw)
+		return;
 	side->reaches_sink |= hit->taint.trace && hit->taint.origin == FROM_PARAMETER &&
 			      (!hit->rule || hit->rule->role == ROLE_DANGER) &&
 			      !(hit->taint.safe & hit->flaw->bit);
@@ -39,12 +51,37 @@ static struct flow_outcome analyse(struct side *side, const char *path)
 	side->flows.entry = file->path;
 	struct flow_outcome outcome = flow_analyse(project, file, take_hit, side);
 	bool changed = changeset_change(project->job->set, path);
+	side->callers_left |= outcome.exhausted && !changed;
 	if (project->tree == TREE_HEAD && outcome.exhausted)
 		job_skip(project->job, path, changed, "too complex to follow all of its data flow");
 	else if (project->tree == TREE_HEAD && outcome.shallow && changed)
 		job_skip(project->job, path, false,
 			 "read, but some of its calls were too many to follow");
 	return outcome;
+}
+
+/* Goes back from the changed sinks, nearest callers first, until no caller is left. */
+static int follow_chains(struct side *head, struct error *err)
+{
+	struct undecided *undecided = &head->undecided;
+	size_t files = 0;
+	for (unsigned calls = 0; calls < MAX_CHAIN_CALLS && chains_go_on(&undecided->chains);
+	     calls++) {
+		auto_strings strings found = {0};
+		if (chains_extend(&undecided->chains, &found, err) < 0)
+			return -1;
+		vec_each (path, &found) {
+			if (++files > MAX_DECIDED_CHAIN_FILES && !undecided_remains(undecided))
+				return 0;
+			if (files > MAX_CHAIN_FILES) {
+				head->callers_left = true;
+				return 0;
+			}
+			analyse(head, *path);
+		}
+	}
+	head->callers_left |= chains_go_on(&undecided->chains);
+	return 0;
 }
 
 static void analyse_base(struct side *base, const struct flows *head, const strings *changed)
@@ -109,15 +146,20 @@ static int review_family(struct job *job, struct rulebook *book, enum family fam
 		return -1;
 
 	auto_callers struct callers callers = {.project = &head.project};
+	head.undecided.chains.project = &head.project;
 	vec_each (path, changed) {
 		head.reaches_sink = false;
 		struct flow_outcome outcome = analyse(&head, *path);
 		callers_note_change(&callers, *path, head.reaches_sink, outcome.returns_input);
 	}
-	if (callers_find(&callers, err) < 0)
+	if (follow_chains(&head, err) < 0 || callers_find(&callers, err) < 0)
 		return -1;
+	undecided_report(&head.undecided, head.callers_left);
 	vec_each (path, &callers.found)
 		analyse(&head, *path);
+	if (callers.cut)
+		job_skip(job, callers.first_change, true,
+			 "too many files that read requests call the changed code");
 
 	if (head.flows.items.len && !changeset_info(job->set)->empty_base) {
 		if (project_open(&base.project, job, TREE_BASE, family, rules, err) < 0)

@@ -6,13 +6,7 @@
 #include "base/text.h"
 
 #define MAX_TOKENS_BYTES (8 * KIB)
-
-static const struct step *first_step(const struct step *step)
-{
-	while (step && step->previous)
-		step = step->previous;
-	return step;
-}
+#define MAX_GRAVITY (2 * SEVERITY_CRITICAL + 2)
 
 /* Where the dangerous string was put together, which tells apart the callers of one wrapper. */
 static const struct step *last_build(const struct step *step)
@@ -91,20 +85,33 @@ static void set_keys(struct flow *flow, const struct project *project, const str
 	flow->keys[KEY_PLACE] = key_of(flaw, path, place, "");
 }
 
+/* Nothing in tests or in an ignored file; otherwise by severity, and less behind a weak check. */
+static unsigned gravity_of(const struct job *job, const struct hit *hit, int severity,
+			   const char *source_path)
+{
+	if (severity < 0 || path_is_test(hit->file->path) || path_is_test(source_path) ||
+	    job_ignores(job, hit->file->path))
+		return 0;
+	return 2 * (unsigned)severity + (hit->taint.safe & hit->flaw->hindered_by ? 1 : 2);
+}
+
 void flows_add(const struct hit *hit, void *context)
 {
 	struct flows *flows = context;
 	const struct step *source = first_step(hit->taint.trace);
 	int severity = severity_of(hit);
+	/* With no input in sight, even a weak check is a protection that a change can take away. */
+	flaw_set protects = hit->flaw->bit | (severity < 0 ? hit->flaw->hindered_by : 0);
 	struct flow flow = {
-		.status = hit->taint.safe & hit->flaw->bit ? FLOW_PROTECTED
-			  : severity < 0                   ? FLOW_LATENT
-							   : FLOW_OPEN,
+		.status = hit->taint.safe & protects ? FLOW_PROTECTED
+			  : severity < 0             ? FLOW_LATENT
+						     : FLOW_OPEN,
 		.has_parameter = source && hit->taint.origin == FROM_PARAMETER,
 		.datum = hit->taint.id,
 		.entry = flows->entry,
 		.source_path = source ? source->file->path : hit->file->path,
 	};
+	flow.gravity = gravity_of(flows->project->job, hit, severity, flow.source_path);
 	bool head = flows->project->tree == TREE_HEAD;
 	const struct change *change = changeset_change(flows->project->job->set, flow.source_path);
 	if (head && flow.status == FLOW_PROTECTED && flow.has_parameter && change) {
@@ -121,6 +128,7 @@ void flows_add(const struct hit *hit, void *context)
 	const uintptr_t identity[] = {
 		(uintptr_t)flow.keys[KEY_PLACE],
 		flow.status,
+		flow.gravity,
 		(uintptr_t)(flow.has_parameter ? flow.keys[KEY_PARAMETER] : NULL),
 		(uintptr_t)(flow.has_parameter ? flow.datum : NULL),
 		(uintptr_t)(source ? source->symbol : NULL),
@@ -139,9 +147,11 @@ void flows_add(const struct hit *hit, void *context)
 	vec_push(&flows->items, flow);
 }
 
-static struct map_entry *tally(struct map *counts, const struct flow *flow, enum flow_key key)
+static struct map_entry *tally(struct map *counts, const struct flow *flow, enum flow_key key,
+			       unsigned gravity)
 {
-	const uintptr_t entry[] = {(uintptr_t)flow->keys[key], flow->status, flow->has_parameter};
+	const uintptr_t entry[] = {(uintptr_t)flow->keys[key], flow->status, flow->has_parameter,
+				   gravity};
 	return map_insert(counts, entry, sizeof(entry));
 }
 
@@ -153,12 +163,15 @@ static void pair_off(struct flows *head, struct flows *base, enum flow_key key)
 	vec_each (flow, &base->items) {
 		if (flow->old || flow->status != FLOW_OPEN)
 			continue;
-		struct map_entry *entry = tally(&waiting, flow, key);
+		struct map_entry *entry = tally(&waiting, flow, key, flow->gravity);
 		next[flow - base->items.items] = entry->value;
 		entry->value = flow;
 	}
 	vec_each (flow, &head->items) {
-		struct map_entry *entry = tally(&waiting, flow, key);
+		struct map_entry *entry = tally(&waiting, flow, key, flow->gravity);
+		for (unsigned gravity = flow->gravity + 1; !entry->value && gravity <= MAX_GRAVITY;
+		     gravity++)
+			entry = tally(&waiting, flow, key, gravity);
 		struct flow *partner = entry->value;
 		if (flow->old || !partner)
 			continue;

@@ -21,7 +21,8 @@ enum flow_key {
 struct flow {
 	enum flow_status status;
 	bool has_parameter;
-	bool old;                        /* the base has it too */
+	unsigned gravity; /* a flow of the base accounts only for one that is no graver */
+	bool old;         /* the base has it too */
 	const char *entry, *source_path; /* interned; the file that was run, and the source's */
 	const char *keys[KEY_COUNT];     /* interned */
 	const struct path *datum;        /* which part of the parameter */

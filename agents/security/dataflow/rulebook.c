@@ -11,10 +11,11 @@ extern const struct embedded_file security_rule_files[];
 struct rulebook rulebook_new(bool with_examples)
 {
 	struct rulebook book = {.with_examples = with_examples};
-	/* The flaws come first, since every other file names them. */
-	for (int flaws = 1; flaws >= 0; flaws--)
+	/* The files for every language come first, since the others build on them. */
+	for (int general = 1; general >= 0; general--)
 		for (const struct embedded_file *file = security_rule_files; file->path; file++)
-			if (text_equal(path_name(file->path), "flaws.yml") == flaws)
+			if ((path_name(file->path) == file->path + strlen(BUILT_IN_RULES_FOLDER)) ==
+			    general)
 				vec_push(&book.files, (struct rule_file){.path = file->path,
 									 .text = file->data,
 									 .size = file->size});
@@ -76,9 +77,22 @@ static bool is_for_another_family(const struct rule_file *file, enum family fami
 	return language && language->family != family;
 }
 
+static int add_built_in_flaws(struct rules *rules, struct error *err)
+{
+	for (const char *const *name = catalogue_rule_names(); *name; name++) {
+		const struct rule_entry *entry =
+			text_starts_with(*name, "security/") ? catalogue_rule(*name) : NULL;
+		if (entry && yaml_get(entry->yaml, "flow") && rules_add_flaw(rules, entry, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 int rulebook_load(struct rulebook *book, enum family family, struct rules **out, struct error *err)
 {
-	auto_rules struct rules *rules = rules_new();
+	auto_rules struct rules *rules = rules_new(family);
+	if (add_built_in_flaws(rules, err) < 0)
+		return -1;
 	vec_each (file, &book->files) {
 		if (is_for_another_family(file, family))
 			continue;

@@ -3,6 +3,7 @@
 #include "agents/flow/rules.h"
 #include "base/pack/changeset.h"
 
+#define BUILT_IN_RULES_FOLDER "agents/security/rules/"
 #define OWN_RULES_FOLDER ".bulkhead/rules/"
 
 struct rule_file {

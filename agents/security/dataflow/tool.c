@@ -8,14 +8,13 @@
 
 #define MAX_FILE_BYTES (256 * KIB)
 #define EXIT_ERROR 2
-#define BUILT_IN_FOLDER "agents/security/rules/"
 
 /* As in "python/flask". The caller frees it. */
 static char *short_name(const struct rule_file *file)
 {
 	if (file->own)
 		return xstrdup(file->path);
-	const char *name = file->path + strlen(BUILT_IN_FOLDER);
+	const char *name = file->path + strlen(BUILT_IN_RULES_FOLDER);
 	return xmemdup(name, strcspn(name, "."));
 }
 
@@ -93,6 +92,10 @@ static int explain(struct rulebook *book, const char *name, struct error *err)
 			}
 		}
 	}
+	const char *nearest = catalogue_nearest_rule(name);
+	if (nearest)
+		return error_set(err, ERR_NOT_FOUND,
+				 "there is no rule named `%s`; did you mean `%s`?", name, nearest);
 	return error_set(err, ERR_NOT_FOUND,
 			 "there is no rule or file of rules named `%s`; see `bulkhead rules list`",
 			 name);

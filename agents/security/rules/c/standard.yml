@@ -44,7 +44,8 @@ sanitisers:
 
 guards:
   - {call: [strcmp, strcasecmp], test: differs, argument: 0, other: 1}
-  - {call: [strstr, strchr, strpbrk], test: position, argument: 0, other: 1}
+  - {call: [strstr, strchr], test: position, argument: 0, other: 1}
+  - {call: strpbrk, test: position, argument: 0, other: 1, any_of: true}
 
 parts:
   - {value: [strlen, strnlen, "*.{size,length}"], for: buffer-overflow}

@@ -41,10 +41,14 @@ sanitisers:
   - {call: "{shellescape,shellquote}.{Quote,Join}", for: command-injection, argument: all}
 
 guards:
-  - {call: "{strings,bytes,slices}.{Contains,ContainsAny,ContainsRune}", test: contains, argument: 0, other: 1}
+  - {call: "{strings,bytes,slices}.{Contains,ContainsRune}", test: contains, argument: 0, other: 1}
+  - {call: "{strings,bytes}.ContainsAny", test: contains, argument: 0, other: 1, any_of: true}
+  - {call: "{strings,bytes}.HasSuffix", test: suffix, argument: 0, other: 1}
+  - {call: "{filepath,path}.IsAbs", test: fails, without: ["^/"]}
   - {call: "{strings,bytes}.HasPrefix", test: prefix, argument: 0, other: 1}
   - {call: strings.EqualFold, test: equals, argument: 0, other: 1}
-  - {call: "strings.{Index,IndexAny}", test: position, argument: 0, other: 1}
+  - {call: strings.Index, test: position, argument: 0, other: 1}
+  - {call: strings.IndexAny, test: position, argument: 0, other: 1, any_of: true}
   - {call: regexp.MatchString, test: pattern, argument: 1, other: 0}
   - {call: "*.MatchString", unless: {argument: 1}, test: pattern, argument: 0, other: receiver}
   - {call: [filepath.IsLocal, fs.ValidPath], for: [path-traversal, archive-extraction]}
@@ -61,7 +65,7 @@ propagators:
   - {call: "fmt.{Sprint,Sprintln}", does: concat, argument: all}
   - {call: "{filepath,path}.Join", does: join-path, argument: all, normalises: true}
   - {call: "{filepath,path}.{Clean,Abs,EvalSymlinks}", does: normalise, argument: all}
-  - {call: filepath.Rel, does: normalise, argument: 1}
+  - {call: filepath.Rel, does: relative-path, argument: 1}
   - {call: [string, "filepath.{FromSlash,ToSlash}", "regexp.{MustCompile,Compile}", "strings.{TrimSpace,ToLower,ToUpper}"], does: same, argument: 0}
   - {call: ["strings.{Trim,TrimLeft,TrimRight,TrimPrefix,TrimSuffix,Split,SplitN,Fields,Cut,NewReader,Repeat}", "{filepath,path}.Dir",
             "{io,ioutil}.ReadAll", "{json,xml,yaml,bufio,csv}.{NewDecoder,NewReader,NewScanner}", "bytes.{NewReader,NewBuffer,NewBufferString}",

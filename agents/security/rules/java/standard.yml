@@ -77,7 +77,10 @@ guards:
   - {call: "*.{equals,equalsIgnoreCase}", unless: {argument: 1}, test: equals, argument: receiver, other: 0}
   - {call: "*.{contains,containsKey}", test: contains, argument: receiver, other: 0}
   - {call: "*.indexOf", test: position, argument: receiver, other: 0}
-  - {call: "*.startsWith", test: prefix, argument: receiver, other: 0}
+  - {call: "*.startsWith", when: &text {argument: receiver, is: [String, toString, "get*Path"]}, test: prefix, argument: receiver, other: 0}
+  - {call: "*.startsWith", unless: *text, test: within, argument: receiver, other: 0}
+  - {call: "*.endsWith", test: suffix, argument: receiver, other: 0}
+  - {call: "*.isAbsolute", test: fails, argument: receiver, without: ["^/"]}
   - {call: Pattern.matches, test: whole-pattern, argument: 1, other: 0}
   - {call: "*.matches", unless: {argument: 1}, test: whole-pattern, argument: receiver, other: 0}
   - {call: "*.matcher", test: whole-pattern, argument: 0, other: receiver}
@@ -103,12 +106,14 @@ propagators:
   - {call: ["{String,MessageFormat}.format"], does: format, argument: 0}
   - {call: "*.formatted", does: format, argument: receiver}
   - {call: String.join, does: join, argument: "1+", other: 0}
-  - {call: [Paths.get, Path.of, "*.resolve", File, io.File], does: join-path}
+  - {call: [Paths.get, Path.of, File, io.File], does: join-path}
+  - {call: "*.resolve", does: resolve-path}
   - {call: [StringBuilder, StringBuffer, "lang.{StringBuilder,StringBuffer}", "*.concat"], does: concat}
   - {call: "*.append", does: concat, to: [receiver, result]}
   - {call: "{StringBuilder,StringBuffer}.{insert,replace}", does: concat, argument: [receiver, last], to: [receiver, result]}
   - {call: "*.replace", does: replace, argument: receiver, other: 0}
-  - {call: "*.{replaceAll,replaceFirst}", does: replace-pattern, argument: receiver, other: 0}
+  - {call: "*.replaceAll", does: replace-pattern, argument: receiver, other: 0}
+  - {call: "*.replaceFirst", does: replace-pattern, argument: receiver, other: 0, once: true}
   - {call: "*.charAt", does: character, argument: [receiver, 0]}
   - {call: ["{ArrayList,LinkedList,HashSet,Vector}", "util.{ArrayList,LinkedList,HashSet,Vector}", Arrays.asList, "{List,Set}.of"], does: list, argument: all}
   - {call: ["{HashMap,LinkedHashMap,TreeMap,Hashtable}", "util.{HashMap,LinkedHashMap,TreeMap,Hashtable}"], does: map, argument: all}

@@ -58,10 +58,13 @@ guards:
   - {call: [assert, assert.ok, invariant, tiny-invariant], test: asserts}
   - call: "validator.{isInt,isNumeric,isUUID,isAlphanumeric,isAlpha,isIP,isMongoId,isFQDN}"
   - call: "net.{isIP,isIPv4,isIPv6}"
+  - {call: path.isAbsolute, test: fails, without: ["^/"]}
 
 propagators:
-  - {call: "path.{join,resolve}", does: join-path, argument: all, normalises: true}
-  - {call: ["path.{normalize,relative}", "fs.{realpath,realpathSync}"], does: normalise, argument: all}
+  - {call: path.join, does: join-path, argument: all, normalises: true}
+  - {call: path.resolve, does: resolve-path, argument: all, normalises: true}
+  - {call: path.relative, does: relative-path, argument: all}
+  - {call: [path.normalize, "fs.{realpath,realpathSync}"], does: normalise, argument: all}
   - {call: util.format, does: format, argument: 0}
   - {call: [Buffer.from, Buffer.concat, "url.{parse,resolve,format}", "{querystring,qs}.parse"], argument: all}
   - {call: "path.{dirname,parse}", does: part, argument: 0}

@@ -39,6 +39,7 @@ guards:
   - {call: [Object.hasOwn, hasOwnProperty.call], test: contains, argument: 0, other: 1}
   - {call: "*.indexOf", test: position, argument: receiver, other: 0}
   - {call: "*.startsWith", test: prefix, argument: receiver, other: 0}
+  - {call: "*.endsWith", test: suffix, argument: receiver, other: 0}
   - {call: "*.{test,exec}", test: pattern, argument: 0, other: receiver}
   - {call: "*.match", test: pattern, argument: receiver, other: 0}
 
@@ -51,7 +52,8 @@ propagators:
   - {call: "*.{trim,trimStart,trimEnd,toLowerCase,toUpperCase,toString,normalize,flat,sort,reverse}", argument: receiver}
   - {call: [decodeURIComponent, decodeURI, atob, JSON.parse], does: decode}
   - {call: [keys, Object.keys, Object.getOwnPropertyNames], does: keys, argument: 0}
-  - {call: "*.{replace,replaceAll}", does: replace, argument: receiver, other: 0}
+  - {call: "*.replace", does: replace, argument: receiver, other: 0, once: true}
+  - {call: "*.replaceAll", does: replace, argument: receiver, other: 0}
   - {call: "*.concat", when: {argument: receiver, is: "<list>"}, does: merge}
   - {call: "*.concat", does: concat}
   - {call: "*.join", when: {argument: receiver, is: "<list>"}, does: join, argument: receiver, other: 0}

@@ -58,6 +58,8 @@ guards:
   - {call: [in_array, array_key_exists], test: contains, argument: 1, other: 0}
   - {call: str_contains, test: contains, argument: 0, other: 1}
   - {call: str_starts_with, test: prefix, argument: 0, other: 1}
+  - {call: str_ends_with, test: suffix, argument: 0, other: 1}
+  - {call: strpbrk, test: contains, argument: 0, other: 1, any_of: true}
   - {call: [strpos, stripos, strstr], test: position, argument: 0, other: 1}
   - {call: preg_match, test: pattern, argument: 1, other: 0}
   - {call: header, when: {is: ["Content-Type:*application/*", "Content-Type:*text/plain*", "Content-Type:*text/csv*", "Content-Type:*image/*"]}, test: hardens, for: xss}

@@ -108,6 +108,8 @@ sanitisers:
   - {call: ["{parse,urllib}.{quote,quote_plus,urlencode}"], for: [xss, ssrf, open-redirect, command-injection, sql-injection]}
   - {call: ["{html,cgi,markupsafe,flask,saxutils}.escape", "{bleach,nh3}.clean", json.dumps], for: xss}
   - {call: repr, for: code-injection}
+  - {call: "*.{lstrip,strip}", when: {is: "*/*"}, argument: receiver, without: ["^/"]}
+  - {call: saxutils.quoteattr, for: [xss, open-redirect]}
 
 guards:
   - {call: "*.{isdigit,isdecimal,isnumeric,isalnum,isalpha,isidentifier}", argument: receiver}
@@ -115,7 +117,10 @@ guards:
   - {call: isinstance, when: {argument: 1, is: [int, float, bool]}}
   - {call: isinstance, when: {argument: 1, is: str}, for: nosql-injection}
   - {call: "*.startswith", test: prefix, argument: receiver, other: 0}
-  - {call: "*.is_relative_to", test: prefix, argument: receiver, other: 0}
+  - {call: "*.is_relative_to", test: within, argument: receiver, other: 0}
+  - {call: "*.endswith", test: suffix, argument: receiver, other: 0}
+  - {call: path.isabs, test: fails, argument: 0, without: ["^/"]}
+  - {call: "*.is_absolute", test: fails, argument: receiver, without: ["^/"]}
   - {call: "*.relative_to", test: returns, argument: receiver, for: [path-traversal, archive-extraction]}
   - {call: re.search, test: pattern, argument: 1, other: 0}
   - {call: re.match, test: start-pattern, argument: 1, other: 0}
@@ -132,7 +137,8 @@ propagators:
   - {call: ["re.compile", copy.copy, copy.deepcopy, str, bytes], does: same, argument: 0}
   - {call: compile, argument: 0}
   - {call: "*.format", does: format, argument: receiver}
-  - {call: [path.join, "*.joinpath", "pathlib.{Path,PurePath}"], does: join-path}
+  - {call: [path.join, "*.joinpath", "pathlib.{Path,PurePath}"], does: resolve-path}
+  - {call: path.relpath, does: relative-path, argument: 0}
   - {call: "*.join", does: join, argument: 0, other: receiver}
   - {call: ["path.{abspath,realpath,normpath}", "*.resolve"], does: normalise}
   - {call: re.sub, does: replace-pattern, argument: 2, other: 0}
@@ -142,7 +148,7 @@ propagators:
   - call: ["*.{strip,lstrip,rstrip,lower,upper,casefold,encode,decode,title}"]
     argument: receiver
   - call: ["*.{b64encode,urlsafe_b64encode}", "parse.{urlparse,urlsplit,urljoin,parse_qs,parse_qsl,urlunparse}", "request.Request",
-           "path.{expanduser,relpath,commonpath,commonprefix}", "io.{BytesIO,StringIO}", "{zlib,gzip}.decompress", shlex.split,
+           "path.{expanduser,commonpath,commonprefix}", "io.{BytesIO,StringIO}", "{zlib,gzip}.decompress", shlex.split,
            textwrap.dedent, sorted, reversed, enumerate, zip, iter, next, format, "*.{substitute,safe_substitute}"]
   - {call: ["path.{splitext,split,dirname}", "re.{findall,split}"], does: part}
   - {call: [list, tuple, set, frozenset], does: list, argument: 0}

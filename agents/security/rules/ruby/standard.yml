@@ -48,6 +48,8 @@ guards:
   - {call: "*.{include?,key?,has_key?,member?}", test: contains, argument: receiver, other: 0}
   - {call: "*.in?", test: contains, argument: 0, other: receiver}
   - {call: "*.start_with?", test: prefix, argument: receiver, other: 0}
+  - {call: "*.end_with?", test: suffix, argument: receiver, other: 0}
+  - {call: "*.absolute?", test: fails, argument: receiver, without: ["^/"]}
   - {call: "*.{eql?,equal?}", test: equals, argument: receiver, other: 0}
   - {call: "*.{match?,match}", test: pattern, argument: receiver, other: 0}
   - {call: "*.{match?,match}", test: pattern, argument: 0, other: receiver}
@@ -58,12 +60,14 @@ parts:
 propagators:
   - {call: [format, sprintf], does: format, argument: 0}
   - {call: "*.{to_s,to_str,strip,chomp,downcase,upcase,dup,clone,freeze,presence,squish,to_h,to_a,to_sym}", does: same, argument: receiver}
-  - {call: [File.join, root.join], does: join-path, argument: all}
+  - {call: File.join, does: join-path, argument: all}
+  - {call: [root.join, Pathname.new.join], does: resolve-path}
   - {call: "File.{expand_path,realpath,absolute_path}", does: normalise, argument: all}
   - {call: ["{JSON,URI}.parse", URI, String, Pathname], argument: 0}
   - {call: ["Base64.{decode64,strict_decode64,urlsafe_decode64}", "CGI.{unescape,unescapeHTML}"], does: decode, argument: 0}
-  - {call: "*.join", does: join, argument: receiver, other: 0, unless: {argument: receiver, is: [File, root]}}
-  - {call: "*.{gsub,tr,delete}", does: replace, argument: receiver, other: 0}
+  - {call: "*.join", does: join, argument: receiver, other: 0, unless: {argument: receiver, is: [File, root, Pathname.new]}}
+  - {call: "*.gsub", does: replace, argument: receiver, other: 0}
+  - {call: "*.{tr,delete}", does: replace, argument: receiver, other: 0, any_of: true}
   - {call: "*.{push,append,concat}", does: append, to: [receiver, result]}
   - {call: "*.{fetch,dig}", does: get}
   - {call: "*.merge", does: merge}

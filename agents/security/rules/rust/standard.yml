@@ -34,7 +34,8 @@ sanitisers:
 
 guards:
   - {call: "*.contains", test: contains, argument: receiver, other: 0}
-  - {call: "*.starts_with", test: prefix, argument: receiver, other: 0}
+  - {call: "*.starts_with", test: within, argument: receiver, other: 0}
+  - {call: "*.is_absolute", test: fails, argument: receiver, without: ["^/"]}
   - {call: "*.is_match", test: pattern, argument: 0, other: receiver}
   - {call: "{chars,bytes}.all", argument: receiver}
 
@@ -42,7 +43,7 @@ propagators:
   - {call: format, does: format, argument: 0}
   - {call: "*.{unwrap,expect,clone,to_string,to_owned,as_str,as_ref,into,into_inner,trim,unwrap_or_default}", does: same, argument: receiver}
   - {call: [Some, Ok, "{String,PathBuf}.from", "{Path,Regex}.new"], does: same, argument: 0}
-  - {call: "*.join", does: join-path}
+  - {call: "*.join", does: resolve-path}
   - {call: "*.{push,push_str}", does: concat, to: receiver}
   - {call: ["*.canonicalize"], does: normalise}
   - {call: "*.replace", does: replace, argument: receiver, other: 0}

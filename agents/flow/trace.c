@@ -1,0 +1,32 @@
+/* Where a trace starts, and whether the change touches it. */
+#include "agents/flow/flow.h"
+
+const struct step *first_step(const struct step *step)
+{
+	while (step && step->previous)
+		step = step->previous;
+	return step;
+}
+
+bool lines_changed(const struct job *job, const char *path, uint32_t first, uint32_t last)
+{
+	const struct change *change = changeset_change(job->set, path);
+	size_t low = 0, high = change ? change->edit_count : 0, count = high;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (change->edits[middle].new_start + change->edits[middle].new_count <= first)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < count && change->edits[low].new_start <= last;
+}
+
+const struct step *changed_step(const struct job *job, const struct step *step)
+{
+	/* A call's later lines may be a whole callback. */
+	while (step && !lines_changed(job, step->file->path, step->at->line,
+				      MIN_OF(step->at->end_line, step->at->line + 5)))
+		step = step->previous;
+	return step;
+}

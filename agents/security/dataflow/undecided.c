@@ -1,0 +1,80 @@
+#include "agents/security/dataflow/undecided.h"
+
+static const char *sink_key(const struct hit *hit)
+{
+	auto_free char *key = xformat("%s %s %u", hit->flaw->name, hit->file->path, hit->at->start);
+	return name_of(key);
+}
+
+static void note_unfollowed(struct undecided *undecided, const struct hit *hit)
+{
+	struct job *job = undecided->chains.project->job;
+	map_put(&undecided->unfollowed, hit->sink, undecided);
+	const struct step call = {.previous = hit->taint.trace, .file = hit->file, .at = hit->at};
+	const struct step *changed = changed_step(job, &call);
+	if (!changed || path_is_test(changed->file->path))
+		return;
+	auto_free char *reason = xformat("input on line %u could not be followed to its end: its "
+					 "calls are too many or too deep",
+					 changed->at->line);
+	job_skip(job, changed->file->path, true, reason);
+}
+
+void undecided_note(struct undecided *undecided, const struct hit *hit)
+{
+	if (!hit->flaw) {
+		note_unfollowed(undecided, hit);
+		return;
+	}
+	const struct step *source = first_step(hit->taint.trace);
+	if (!source || hit->taint.safe & hit->flaw->bit ||
+	    (hit->rule && hit->rule->role != ROLE_DANGER) || path_is_test(source->file->path))
+		return;
+	const char *key = sink_key(hit);
+	if (hit->taint.origin == FROM_REQUEST)
+		map_put(&undecided->decided, key, undecided);
+	if (hit->taint.origin != FROM_PARAMETER || source->at->kind != FORM_PARAMETER ||
+	    hit->flaw->from[FROM_REQUEST] < SEVERITY_MEDIUM)
+		return;
+	/* A check that was taken out is on no step, but lies between the parameter and the sink. */
+	struct job *job = undecided->chains.project->job;
+	const struct step sink = {.previous = hit->taint.trace, .file = hit->file, .at = hit->at};
+	if (!changeset_change(job->set, source->file->path) ||
+	    !(changed_step(job, &sink) ||
+	      (hit->symbol == source->symbol &&
+	       lines_changed(job, hit->file->path, source->at->line, hit->at->end_line))))
+		return;
+	chains_add(&undecided->chains, source->file->path, source->symbol);
+	if (!map_get(&undecided->opened, key))
+		vec_push(&undecided->sinks, (struct open_sink){key, source->file->path});
+	map_put(&undecided->opened, key, undecided);
+}
+
+bool undecided_remains(const struct undecided *undecided)
+{
+	vec_each (sink, &undecided->sinks)
+		if (!map_get(&undecided->decided, sink->key))
+			return true;
+	return false;
+}
+
+void undecided_report(struct undecided *undecided, bool callers_left)
+{
+	bool cut = callers_left || undecided->chains.cut;
+	map_each (name, &undecided->unfollowed)
+		cut |= map_get(&undecided->chains.reached, name->key) != NULL;
+	vec_each (sink, &undecided->sinks)
+		if (cut && !map_get(&undecided->decided, sink->key))
+			job_skip(undecided->chains.project->job, sink->changed, true,
+				 "a parameter reaches a dangerous call, and its callers are too "
+				 "many or too deep to follow");
+}
+
+void undecided_release(struct undecided *undecided)
+{
+	chains_release(&undecided->chains);
+	vec_release(&undecided->sinks);
+	map_release(&undecided->opened);
+	map_release(&undecided->decided);
+	map_release(&undecided->unfollowed);
+}
