@@ -170,6 +170,7 @@ void sandbox_destroy(struct sandbox *sandbox)
 	for (int drive = 0; drive < DRIVE_COUNT; drive++)
 		close_fd(&sandbox->drives[drive]);
 	free(sandbox->info.nonce);
+	free(sandbox->info.model_error);
 	free(sandbox->info.fresh_reason);
 	free(sandbox);
 }

@@ -5,6 +5,7 @@
  * call, so those in the options must be thread-safe. */
 #pragma once
 #include "base/process/launcher.h"
+#include "base/wire/model_usage.h"
 #include "base/wire/policy.h"
 
 #define SANDBOX_NONCE_BYTES 16
@@ -102,9 +103,10 @@ struct sandbox;
 
 struct sandbox_info {
 	const char *backend, *accel;
-	int64_t start_us, start_ms; /* until the guest answered, without building a template */
-	char *nonce;                /* hex, from the guest's getrandom */
-	int64_t model_tokens;       /* so far, as the broker counts them */
+	int64_t start_us, start_ms;     /* until the guest answered, without building a template */
+	char *nonce;                    /* hex, from the guest's getrandom */
+	struct model_usage model_usage; /* so far, as the broker counts it */
+	char *model_error; /* the provider's latest, or NULL; it may name the account */
 	bool resumed;
 	char *fresh_reason; /* why the spec's snapshot was not used, or NULL */
 };

@@ -18,7 +18,12 @@ static void record_egress(void *context, const char *type, json_t *fields)
 {
 	struct sandbox *sandbox = context;
 	if (text_equal(type, "model.usage"))
-		sandbox->info.model_tokens = json_int(fields, "tokens");
+		sandbox->info.model_usage = model_usage_from_json(fields);
+	if (text_equal(type, "model.error")) {
+		free(sandbox->info.model_error);
+		sandbox->info.model_error = xstrdup(json_text(fields, "message"));
+		return;
+	}
 	sandbox_event(sandbox, type, json_incref(fields));
 }
 

@@ -11,9 +11,9 @@ struct broker;
 struct broker_hooks {
 	/* Gives the value of a `vault:` reference, to be freed with secret_free. */
 	int (*secret)(void *context, const char *reference, char **out, struct error *err);
-	/* `type` is "egress" for each decision, "model.usage" for the tokens so far, "transcript"
-	 * as sandbox/broker/transcript.h has it, and
-	 * "egress.totals" at the end; `fields` is borrowed. */
+	/* `type` is "egress" for each decision, "model.usage" for the tokens so far,
+	 * "model.error" for a provider's "message", "transcript" as sandbox/broker/transcript.h has
+	 * it, and "egress.totals" at the end; `fields` is borrowed. */
 	void (*event)(void *context, const char *type, json_t *fields);
 	void *context;
 };

@@ -171,6 +171,16 @@ static struct curl_slist *build_headers(const struct request *request, const jso
 	return headers;
 }
 
+/* A gateway may route by these, so they repeat what was checked and never come from the guest. */
+static void add_mcp_headers(struct curl_slist **headers, const json_t *checked)
+{
+	if (json_text(checked, "mcp_method"))
+		add_header(headers, "Mcp-Method", "", json_text(checked, "mcp_method"));
+	auto_free char *tool = text_printable(json_text_or(checked, "tool", ""));
+	if (*tool)
+		add_header(headers, "Mcp-Name", "", tool);
+}
+
 static void send_on(struct exchange *exchange)
 {
 	struct session *session = exchange->session;
@@ -179,6 +189,7 @@ static void send_on(struct exchange *exchange)
 	size_t size = strlen(request->path) + strlen(request->query);
 	CLEANUP(curl_slist_free_all)
 	struct curl_slist *headers = build_headers(request, endpoint, &size);
+	add_mcp_headers(&headers, session->details);
 	if (!session_charge(session, size, 0)) {
 		reply_refuse(session, 403, "the limit on bytes is reached");
 		return;
@@ -205,7 +216,11 @@ static void send_on(struct exchange *exchange)
 	model_settle(session, curl, &reply, exchange->reserved_tokens);
 	long status = 0;
 	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-	transcript_reply(conversation, status, &reply);
+	auto_free char *complaint = model_complaint(session, status, &reply);
+	auto_json json_t *fields = json_pack("{ss}", "message", complaint);
+	if (complaint)
+		session_emit("model.error", fields);
+	transcript_reply(conversation, complaint, &reply);
 }
 
 void endpoint_serve(struct session *session)

@@ -1,104 +1,155 @@
 #include "sandbox/broker/model.h"
 
+#include <pthread.h>
+
+#include "base/embed.h"
 #include "base/text.h"
+#include "sandbox/broker/redact.h"
 
 #define BYTES_PER_TOKEN 3
-#define MAX_COUNTED_TOKENS INT32_MAX
+/* With less room than this, a reply would only be cut off. */
+#define LEAST_OUTPUT_TOKENS 1024
+#define MAX_ERROR_BYTES 500
 
-static bool is_among(const char *text, const char *const *names)
-{
-	while (*names && !text_equal(text, *names))
-		names++;
-	return *names;
-}
+extern const struct embedded_file model_request_shapes[];
 
-static bool has_only(json_t *object, const char *const *keys)
+/* Guards the tokens of every session, so that their events come in order too. */
+static pthread_mutex_t tokens_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool has_shape(json_t *value, json_t *shape);
+
+static bool has_members(json_t *object, json_t *shape)
 {
+	size_t known = 0;
 	const char *key;
-	json_t *value;
-	json_object_foreach (object, key, value)
-		if (!is_among(key, keys))
+	json_t *inner;
+	json_object_foreach (shape, key, inner) {
+		bool optional = *key == '?';
+		json_t *member = json_object_get(object, key + optional);
+		if (member ? !has_shape(member, inner) : !optional)
 			return false;
-	return json_is_object(object);
+		known += member != NULL;
+	}
+	return json_is_object(object) && known == json_object_size(object);
 }
 
-/* An image or a document is a URL that the provider would fetch. */
-static bool is_text(const json_t *content)
+/* In model_requests.json, an object lists all its keys, with "?" before an optional one; an array
+ * lists the shapes that its items may have; "text" and "object" stand for any; and "=word" for that
+ * word. So nothing can name an image, a file or stored state, or a provider's own tool. */
+static bool has_shape(json_t *value, json_t *shape)
 {
-	static const char *const types[] = {"text", "tool_use", "tool_result", NULL};
-	static const char *const keys[] = {"type",  "text",        "id",      "name",
-					   "input", "tool_use_id", "content", NULL};
-	json_each (block, content)
-		if (!has_only(block, keys) || !is_among(json_text(block, "type"), types) ||
-		    (json_at(block, "content") && !json_text(block, "content")))
+	const char *word = json_string_value(shape);
+	if (text_equal(word, "text"))
+		return json_is_string(value);
+	if (text_equal(word, "object"))
+		return json_is_object(value);
+	if (word)
+		return text_equal(json_string_value(value), word + 1);
+	if (json_is_object(shape))
+		return has_members(value, shape);
+	if (!json_is_array(shape))
+		return json_equal(value, shape);
+	json_each (item, value) {
+		bool fits = false;
+		json_each (choice, shape)
+			fits = fits || has_shape(item, choice);
+		if (!fits)
 			return false;
-	return !json_is_object(content);
+	}
+	return json_is_array(value);
 }
 
-static const char *check_conversation(json_t *request)
+static json_t *load_shapes(void)
 {
-	static const char *const keys[] = {"messages", "system", "tools", NULL};
-	static const char *const message_keys[] = {"role", "content", "tool_calls", "tool_call_id",
-						   NULL};
-	static const char *const tool_keys[] = {"type",        "function",     "name",
-						"description", "input_schema", NULL};
-	if (!has_only(request, keys))
-		return "only messages, system and tools can be sent to the model";
-	json_each (message, json_at(request, "messages"))
-		if (!has_only(message, message_keys) || !is_text(json_at(message, "content")))
-			return "only text can be sent to the model";
-	/* A provider's own tools, such as a web search, would be a way out. */
-	json_each (tool, json_at(request, "tools"))
-		if (!has_only(tool, tool_keys) ||
-		    (json_at(tool, "type") && !text_equal(json_text(tool, "type"), "function")))
-			return "the provider's own tools cannot be used";
-	return is_text(json_at(request, "system")) ? NULL : "only text can be sent to the model";
+	return json_loadb(model_request_shapes->data, model_request_shapes->size, 0, NULL);
 }
 
-static void report_tokens(const struct session *session, int64_t change)
+static void report_tokens(const struct session *session)
 {
-	long long total = atomic_fetch_add(&session->usage->model_tokens, change) + change;
-	auto_json json_t *fields = json_pack("{sI}", "tokens", (json_int_t)total);
+	auto_json json_t *fields = model_usage_to_json(&session->usage->model);
 	session_emit("model.usage", fields);
+}
+
+/* Sets aside the input and as much output as the budget has left. Gives that much, or 0. */
+static int64_t reserve(const struct session *session, const json_t *model, int64_t input)
+{
+	int64_t wanted = json_int(model, "output_tokens");
+	/* Anthropic refuses a limit that is not above the budget for thinking. */
+	int64_t least = LEAST_OUTPUT_TOKENS + json_int(model, "fields.thinking.budget_tokens");
+	pthread_mutex_lock(&tokens_lock);
+	int64_t left = json_int(model, "budget") - session->usage->model.total - input;
+	int64_t output = left < MIN_OF(wanted, least) ? 0 : MIN_OF(wanted, left);
+	if (output) {
+		session->usage->model.total += input + output;
+		report_tokens(session);
+	}
+	pthread_mutex_unlock(&tokens_lock);
+	return output;
+}
+
+/* Signatures are long, but stand for few tokens. */
+static size_t opaque_bytes(json_t *value)
+{
+	size_t bytes = json_string_length(json_object_get(value, "signature")) +
+		       json_string_length(json_object_get(value, "thought_signature")) +
+		       json_string_length(json_object_get(value, "encrypted_content"));
+	const char *key;
+	json_t *member;
+	json_object_foreach (value, key, member)
+		bytes += opaque_bytes(member);
+	json_each (item, value)
+		bytes += opaque_bytes(item);
+	return bytes;
+}
+
+/* The mark at the top follows a conversation as it grows. That on the instructions serves the next
+ * conversation, which starts alike. */
+static void ask_for_caching(json_t *request)
+{
+	json_t *mark = json_pack("{ss}", "type", "ephemeral");
+	json_object_set_new(request, "cache_control", mark);
+	json_object_set_new(request, "system",
+			    json_pack("[{sssOsO}]", "type", "text", "text",
+				      json_at(request, "system"), "cache_control", mark));
 }
 
 static const char *admit_conversation(struct session *session, json_t *request, size_t bytes,
 				      int64_t *reserved)
 {
 	const json_t *model = json_at(session->verdict.destination, "model");
-	const char *refusal = check_conversation(request);
-	if (refusal)
-		return refusal;
-	json_set_text(request, "model", json_text(model, "name"));
-	json_set_int(request, json_text(model, "output_key"), json_int(model, "output_tokens"));
-
-	int64_t estimate = (int64_t)(bytes / BYTES_PER_TOKEN) + json_int(model, "output_tokens");
-	if (atomic_fetch_add(&session->usage->model_tokens, estimate) + estimate >
-	    json_int(model, "budget")) {
-		atomic_fetch_sub(&session->usage->model_tokens, estimate);
+	auto_json json_t *shapes = load_shapes();
+	if (!has_shape(request, json_object_get(shapes, json_text(model, "protocol"))))
+		return "only a conversation in text, with our own tools, can be sent to the model";
+	int64_t input = (int64_t)((bytes - opaque_bytes(request) * 3 / 4) / BYTES_PER_TOKEN);
+	int64_t output = reserve(session, model, input);
+	if (!output)
 		return "the token budget is spent";
-	}
-	*reserved = estimate;
-	report_tokens(session, 0);
+	*reserved = input + output;
+
+	if (json_flag(model, "mark_cache"))
+		ask_for_caching(request);
+	json_object_update_new(request, json_deep_copy(json_at(model, "fields")));
+	json_set_text(request, "model", json_text(model, "name"));
+	json_set_int(request, json_text(model, "output_key"), output);
 	return NULL;
 }
 
 static const char *admit_mcp(struct session *session, json_t *request)
 {
-	static const char *const keys[] = {"jsonrpc", "id", "method", "params", NULL};
-	static const char *const call_keys[] = {"name", "arguments", NULL};
-	static const char *const methods[] = {"initialize", "notifications/initialized",
-					      "tools/list", "tools/call", NULL};
-	const char *method = json_text(request, "method"),
-		   *tool = json_text(request, "params.name");
-	if (!has_only(request, keys) || !is_among(method, methods))
+	const char *method = json_text_or(request, "method", "");
+	const char *tool = json_text(request, "params.name");
+	auto_json json_t *shapes = load_shapes();
+	json_t *params = json_object_get(json_at(shapes, "mcp"), method);
+	auto_json json_t *shape =
+		json_pack("{ss ss sI sO?}", "jsonrpc", "=2.0", "method", "text", "?id",
+			  (json_int_t)json_int(request, "id"), "params", params);
+	if (!params || !has_shape(request, shape))
 		return "only an MCP server's tools can be used";
-	if (!text_equal(method, "tools/call"))
-		return NULL;
-	if (!tool || !has_only(json_at(request, "params"), call_keys) ||
-	    !json_contains_text(json_at(session->verdict.destination, "mcp.tools"), tool))
+	if (tool && !json_contains_text(json_at(session->verdict.destination, "mcp.tools"), tool))
 		return "the tool is not allowed";
-	json_set_text(session->details, "tool", tool);
+	json_set_text(session->details, "mcp_method", method);
+	if (tool)
+		json_set_text(session->details, "tool", tool);
 	return NULL;
 }
 
@@ -119,27 +170,48 @@ const char *model_admit(struct session *session, struct buf *body, int64_t *rese
 	return body->overflowed ? "the body is too large" : NULL;
 }
 
+char *model_complaint(const struct session *session, long status, const struct buf *reply)
+{
+	auto_json json_t *answer = json_loadb(buf_text(reply), reply->len, 0, NULL);
+	/* Gemini puts its error in an array. */
+	const json_t *holder = json_is_array(answer) ? json_array_get(answer, 0) : answer;
+	const char *message = json_text_or(holder, "error.message", json_text(holder, "error"));
+	if (!status || (status == 200 && !message))
+		return NULL;
+	const char *code = json_text_or(holder, "error.code", json_text(holder, "error.type"));
+	const char *param = json_text(holder, "error.param");
+	auto_free char *words = xformat("%ld%s%s%s%s: %s", status, code ? ", " : "",
+					code ? code : "", param ? ", about " : "",
+					param ? param : "", message ? message : buf_text(reply));
+
+	struct redactor redactor = {0};
+	auto_buf struct buf safe = BUF_INIT(strlen(words));
+	if (json_text(session->verdict.destination, "secret"))
+		redactor_add(&redactor, json_text(session->verdict.destination, "secret"));
+	if (json_text(session->policy, "proxy_credentials"))
+		redactor_add(&redactor, json_text(session->policy, "proxy_credentials"));
+	redactor_pass(&redactor, words, strlen(words), true, &safe);
+	redactor_release(&redactor);
+	auto_free char *start = utf8_clean(buf_text(&safe), MIN_OF(safe.len, MAX_ERROR_BYTES));
+	return text_printable(start);
+}
+
 void model_settle(const struct session *session, CURL *curl, const struct buf *reply,
 		  int64_t reserved)
 {
-	static const char *const counts[] = {
-		"usage.prompt_tokens",
-		"usage.completion_tokens",
-		"usage.input_tokens",
-		"usage.output_tokens",
-		"usage.cache_read_input_tokens",
-		"usage.cache_creation_input_tokens",
-	};
 	long status = 0, sent = 0;
 	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
 	curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent);
 	auto_json json_t *answer = json_loadb(buf_text(reply), reply->len, 0, NULL);
-	int64_t counted = 0;
-	for (size_t i = 0; i < COUNT_OF(counts); i++) {
-		int64_t count = json_int(answer, counts[i]);
-		counted += count > 0 ? MIN_OF(count, MAX_COUNTED_TOKENS) : 0;
-	}
+	struct model_usage counted = model_usage_of_reply(answer), *all = &session->usage->model;
 	/* With no count, the estimate stands, unless the server plainly did no work. */
-	if (counted || status >= 400 || !sent)
-		report_tokens(session, counted - reserved);
+	if (!counted.total && status < 400 && sent)
+		return;
+	pthread_mutex_lock(&tokens_lock);
+	all->total += counted.total - reserved;
+	all->output += counted.output;
+	all->cache_read += counted.cache_read;
+	all->cache_written += counted.cache_written;
+	report_tokens(session);
+	pthread_mutex_unlock(&tokens_lock);
 }

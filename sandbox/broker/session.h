@@ -5,6 +5,7 @@
 
 #include "base/process/launcher.h"
 #include "base/wire/egress.h"
+#include "base/wire/model_usage.h"
 
 #define SESSION_CONTROL_FD LAUNCHER_FIRST_FD
 #define SESSION_POLICY_FD (LAUNCHER_FIRST_FD + 1)
@@ -15,7 +16,7 @@
 /* Shared by all sessions of one VM. */
 struct usage {
 	atomic_llong streams, active, connections, bytes_sent, bytes_received;
-	atomic_llong model_tokens;
+	struct model_usage model; /* under the lock of model.c */
 	atomic_bool bytes_refused;
 };
 

@@ -40,7 +40,7 @@ static void tell_call(const char *conversation, const char *name, const json_t *
 	tell(conversation, "call", buf_text(&text));
 }
 
-/* Content is text, or Anthropic's blocks. */
+/* Content is text, or blocks. */
 static void tell_content(const char *conversation, const char *role, const json_t *content)
 {
 	tell(conversation, role, json_string_value(content));
@@ -58,12 +58,37 @@ static bool is_from(const json_t *message, const char *role)
 	return text_equal(json_text(message, "role"), role);
 }
 
+static bool is_models(const json_t *item)
+{
+	const char *type = json_text(item, "type");
+	return is_from(item, "assistant") || text_equal(type, "function_call") ||
+	       text_equal(type, "reasoning");
+}
+
+static const json_t *either(const json_t *request, const char *key, const char *other_key)
+{
+	return json_at(request, json_at(request, key) ? key : other_key);
+}
+
+/* One message, or one item of the Responses API. */
+static void tell_item(const char *conversation, const char *role, const json_t *item)
+{
+	if (!text_equal(json_text(item, "type"), "reasoning"))
+		tell_content(conversation, role, json_at(item, "content"));
+	tell(conversation, "tool", json_text(item, "output"));
+	if (text_equal(json_text(item, "type"), "function_call"))
+		tell_call(conversation, json_text_or(item, "name", ""), json_at(item, "arguments"));
+	json_each (call, json_at(item, "tool_calls"))
+		tell_call(conversation, json_text_or(call, "function.name", ""),
+			  json_at(call, "function.arguments"));
+}
+
 /* A conversation is known by all that came before the model first spoke. */
 static char *name_conversation(const json_t *request)
 {
-	auto_json json_t *opening = json_pack("[O?]", json_at(request, "system"));
-	json_each (message, json_at(request, "messages")) {
-		if (is_from(message, "assistant"))
+	auto_json json_t *opening = json_pack("[O?]", either(request, "system", "instructions"));
+	json_each (message, either(request, "messages", "input")) {
+		if (is_models(message))
 			break;
 		json_array_append(opening, message);
 	}
@@ -77,35 +102,31 @@ static char *name_conversation(const json_t *request)
 char *transcript_request(const struct buf *body)
 {
 	auto_json json_t *request = json_loadb(buf_text(body), body->len, 0, NULL);
-	const json_t *messages = json_at(request, "messages");
+	const json_t *messages = either(request, "messages", "input");
 	char *conversation = name_conversation(request);
 	size_t next = json_array_size(messages);
-	while (next && !is_from(json_array_get(messages, next - 1), "assistant"))
+	while (next && !is_models(json_array_get(messages, next - 1)))
 		next--;
 	if (!next)
-		tell_content(conversation, "system", json_at(request, "system"));
+		tell_content(conversation, "system", either(request, "system", "instructions"));
 	for (const json_t *message; (message = json_array_get(messages, next)); next++) {
 		const char *role = is_from(message, "tool") ? "tool" : "user";
-		tell_content(conversation, is_from(message, "system") ? "system" : role,
-			     json_at(message, "content"));
+		tell_item(conversation, is_from(message, "system") ? "system" : role, message);
 	}
 	return conversation;
 }
 
-void transcript_reply(const char *conversation, long status, const struct buf *body)
+void transcript_reply(const char *conversation, const char *complaint, const struct buf *body)
 {
 	auto_json json_t *reply = json_loadb(buf_text(body), body->len, 0, NULL);
-	if (status != 200 || !reply) {
-		/* A provider's own words may name the account. */
-		auto_free char *note =
-			status ? xformat("The server answered %ld, with no message.", status)
-			       : xstrdup("The server did not answer.");
+	if (complaint || !reply) {
+		auto_free char *note = complaint ? xformat("The server answered %s", complaint)
+						 : xstrdup("The server gave no whole answer.");
 		tell(conversation, "note", note);
 		return;
 	}
 	const json_t *message = json_at(json_array_get(json_at(reply, "choices"), 0), "message");
-	tell_content(conversation, "assistant", json_at(message ? message : reply, "content"));
-	json_each (call, json_at(message, "tool_calls"))
-		tell_call(conversation, json_text_or(call, "function.name", ""),
-			  json_at(call, "function.arguments"));
+	tell_item(conversation, "assistant", message ? message : reply);
+	json_each (item, json_at(reply, "output"))
+		tell_item(conversation, "assistant", item);
 }

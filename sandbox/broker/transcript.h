@@ -6,5 +6,5 @@
 
 /* Of an admitted request. Gives the caller the conversation's name. */
 char *transcript_request(const struct buf *body);
-/* `status` is HTTP's, or 0 when there was no answer. */
-void transcript_reply(const char *conversation, long status, const struct buf *body);
+/* `complaint` is model_complaint's. */
+void transcript_reply(const char *conversation, const char *complaint, const struct buf *body);

@@ -23,8 +23,11 @@
 #define MCP_FIX "check its url, key, tools and allow_addresses under `mcp`"
 
 #define AGENT (catalogue_security_agent()->name)
-#define TRIAL_TOKENS 30000
+#define TRIAL_TURNS 3
+/* Of the context, at three bytes a token: about what a review's first request holds. */
+#define TRIAL_BYTES_PER_CONTEXT_TOKEN 2
 #define TRIAL_QUESTION "Call the search tool with the text `ping`, and say what it gave."
+#define TRIAL_OVERHEAD_BYTES (4 * KIB) /* the instructions and the tools */
 #define MCP_SECONDS 60
 
 static const struct sample_file planted = {
@@ -60,15 +63,30 @@ struct trial {
 	json_t *input;
 	struct intake intake;
 	int64_t start_ms, model_tokens;
+	char *model_error;
 };
 
 static void trial_release(struct trial *trial)
 {
 	intake_release(&trial->intake);
 	json_decref(trial->input);
+	free(trial->model_error);
 	policy_release(&trial->policy);
 }
 #define auto_trial __attribute__((cleanup(trial_release)))
+
+/* As long as a review's, so that a server which would cut one is found out. */
+static json_t *full_size_question(const json_t *settings)
+{
+	size_t bytes =
+		(size_t)json_int(settings, "model.context_tokens") * TRIAL_BYTES_PER_CONTEXT_TOKEN;
+	auto_buf struct buf text = BUF_INIT(bytes + KIB);
+	buf_add_text(&text, "These lines only fill the context.\n");
+	for (size_t line = 1; text.len + TRIAL_OVERHEAD_BYTES < bytes; line++)
+		buf_printf(&text, "+%zu total = total + price(items, discount)\n", line);
+	buf_add_text(&text, TRIAL_QUESTION);
+	return json_string(buf_text(&text));
+}
 
 static int trial_prepare(struct trial *trial, const json_t *settings, bool for_model,
 			 struct error *err)
@@ -77,8 +95,8 @@ static int trial_prepare(struct trial *trial, const json_t *settings, bool for_m
 	trial->intake = for_model ? intake_begin_model(AGENT) : intake_begin(AGENT);
 	if (for_model)
 		json_object_set_new(trial->input, "briefing",
-				    json_pack("{ssss}", "question", TRIAL_QUESTION, "no_commands",
-					      "this is a trial"));
+				    json_pack("{soss}", "question", full_size_question(settings),
+					      "no_commands", "this is a trial"));
 	return sandbox_settings_policy(&trial->policy, settings, AGENT, err);
 }
 
@@ -97,7 +115,8 @@ static int trial_run(struct trial *trial, struct sandbox_host *host, struct erro
 		.input = trial->input, .on_line = intake_line, .context = &trial->intake};
 	int result = sandbox_run(sandbox, &job, NULL, err);
 	trial->start_ms = sandbox_info(sandbox)->start_ms;
-	trial->model_tokens = sandbox_info(sandbox)->model_tokens;
+	trial->model_tokens = sandbox_info(sandbox)->model_usage.total;
+	trial->model_error = xstrdup(sandbox_info(sandbox)->model_error);
 	return result;
 }
 
@@ -122,7 +141,8 @@ static int try_model(struct doctor *doctor, struct sandbox_host *host, struct er
 	auto_json json_t *plan = json_pack("{s[s]}", "agents", AGENT);
 	json_object_set(json_at(settings, "model"), "agents", json_at(plan, "agents"));
 	json_set_int(json_at(settings, "model"), "review_tokens",
-		     json_int(settings, "model.output_tokens") + TRIAL_TOKENS);
+		     TRIAL_TURNS * (json_int(settings, "model.output_tokens") +
+				    json_int(settings, "model.context_tokens")));
 	json_object_del(settings, "mcp");
 
 	auto_trial struct trial trial = {0};
@@ -135,6 +155,9 @@ static int try_model(struct doctor *doctor, struct sandbox_host *host, struct er
 	if (!ran)
 		return -1;
 	const char *missed = json_text(trial.intake.kept, "model.missed");
+	if (missed && trial.model_error)
+		return error_set(err, ERR_UNAVAILABLE, "%s The server said: %s", missed,
+				 trial.model_error);
 	if (missed || !trial.model_tokens)
 		return error_set(err, ERR_UNAVAILABLE, "%s", missed ? missed : "it was not asked");
 	/* A server drops the tools without a word when the model's chat template has none. */
@@ -142,7 +165,7 @@ static int try_model(struct doctor *doctor, struct sandbox_host *host, struct er
 	doctor_say(doctor, called ? VERDICT_OK : VERDICT_WARNING, "model",
 		   called ? NULL : TOOLS_FIX, "%s answered with %lld tokens, %s",
 		   json_text(settings, "model.name"), (long long)trial.model_tokens,
-		   called ? "and called a tool"
+		   called ? "and called a tool and took its result"
 			  : "but called no tool when told to; without one it can report nothing");
 	return 0;
 }

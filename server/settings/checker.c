@@ -107,6 +107,19 @@ static int convert_integer(json_t **out, const struct site *site, struct error *
 	return 0;
 }
 
+static int convert_number(json_t **out, const struct site *site, struct error *err)
+{
+	const json_t *least = json_at(site->schema, "minimum");
+	auto_json json_t *number =
+		site->value->text ? json_loads(site->value->text, JSON_DECODE_ANY, NULL) : NULL;
+	if (!json_is_number(number))
+		return refuse(site, err, "must be a number, such as 2.5");
+	if (least && json_number_value(number) < json_number_value(least))
+		return refuse(site, err, "must be at least %g", json_number_value(least));
+	*out = STEAL(number);
+	return 0;
+}
+
 static int convert_choice(json_t **out, const struct site *site, const json_t *choices,
 			  struct error *err)
 {
@@ -261,11 +274,36 @@ static int convert_any_of(json_t **out, const struct site *site, const json_t *c
 	return convert(out, &choice, err);
 }
 
+/* For what is passed on to another program, whose keys we do not know. */
+static json_t *convert_freely(const struct yaml_value *value)
+{
+	if (value->kind == YAML_KIND_NULL)
+		return json_null();
+	if (value->kind == YAML_KIND_SCALAR) {
+		json_t *literal =
+			value->quoted ? NULL : json_loads(value->text, JSON_DECODE_ANY, NULL);
+		return literal ? literal : json_clean_string(value->text);
+	}
+	json_t *all = value->kind == YAML_KIND_MAP ? json_object() : json_array();
+	for (const struct yaml_value *item = value->items; item < value->items + value->count;
+	     item++) {
+		if (value->kind == YAML_KIND_MAP)
+			json_object_set_new(all, item->key, convert_freely(item));
+		else
+			json_array_append_new(all, convert_freely(item));
+	}
+	return all;
+}
+
 static int convert(json_t **out, const struct site *site, struct error *err)
 {
 	const json_t *schema = site->schema;
 	enum yaml_kind kind = site->value->kind;
 	bool untyped = !json_at(schema, "type");
+	if (json_is_true(schema)) {
+		*out = convert_freely(site->value);
+		return 0;
+	}
 	if (json_at(schema, "anyOf"))
 		return convert_any_of(out, site, json_at(schema, "anyOf"), err);
 	if (kind == YAML_KIND_SCALAR && has_type(schema, "string"))
@@ -278,6 +316,8 @@ static int convert(json_t **out, const struct site *site, struct error *err)
 		return convert_boolean(out, site, err);
 	if (has_type(schema, "integer"))
 		return convert_integer(out, site, err);
+	if (has_type(schema, "number"))
+		return convert_number(out, site, err);
 	return convert_string(out, site, err);
 }
 

@@ -17,7 +17,7 @@ static const char policy_text[] =
 	"{\"name\": \"plain.test\", \"secret\": \"a:b\", \"auth\": \"basic\"},"
 	"{\"name\": \"mcp.test\", \"mcp\": {\"tools\": [\"find\"]}},"
 	"{\"name\": \"model.test\", \"model\": {\"name\": \"m\", \"output_key\": \"max_tokens\","
-	" \"output_tokens\": 9, \"budget\": 999}}]}";
+	" \"protocol\": \"openai\", \"output_tokens\": 9, \"budget\": 999}}]}";
 
 static struct {
 	const uint8_t *next;

@@ -33,36 +33,80 @@ static void assert_verdict(const char *endpoint_text, const char *request_text, 
 	const char *refusal = model_admit(&session, &body, &reserved);
 	if (word ? !refusal || !strstr(refusal, word) : refusal != NULL)
 		fail_msg("%s: %s", request_text, refusal ? refusal : "allowed");
-	assert_int_equal(usage.model_tokens, 0);
+	assert_int_equal(usage.model.total, 0);
+}
+
+/* With no budget, a request that passes every other check is refused for that. */
+static void assert_request(const char *protocol, const char *request, bool well_formed)
+{
+	auto_free char *model =
+		xformat("{'model': {'protocol': '%s', 'output_tokens': 9, 'budget': 9}}", protocol);
+	assert_verdict(model, request, well_formed ? "budget" : "only a conversation");
 }
 
 static void a_guest_chooses_no_model_limit_image_or_provider_tool(void **state)
 {
-	const char *model = "{'model': {'name': 'm', 'output_key': 'max_tokens', 'output_tokens': "
-			    "9, 'budget': 9}}";
-	assert_verdict(model, "{'messages': [{'role': 'user', 'content': 'hi'}]}", "budget");
-	assert_verdict(model, "{'messages': [], 'model': 'dearer'}", "only messages");
-	assert_verdict(model, "{'messages': [], 'max_tokens': 99999}", "only messages");
-	assert_verdict(model, "[]", "only messages");
-	assert_verdict(model, "{'messages': [{'content': [{'type': 'image_url'}]}]}", "only text");
-	assert_verdict(model,
-		       "{'messages': [{'content': [{'type': 'tool_result', 'content': [{'type': "
-		       "'image'}]}]}]}",
-		       "only text");
-	assert_verdict(model, "{'tools': [{'type': 'web_search_20250305', 'name': 'w'}]}",
-		       "own tools");
+	static const struct {
+		const char *protocol, *start;
+		const char *good, *bad[12];
+	} cases[] = {
+		{"openai",
+		 "{'messages': [",
+		 "{'role': 'user', 'content': 'hi'}]}",
+		 {"], 'model': 'dearer'}", "], 'max_tokens': 99999}",
+		  "{'role': 'user', 'content': [{'type': 'image_url'}]}]}",
+		  "{'role': 'assistant', 'content': '', 'reasoning': {'url': 'u'}}]}",
+		  "{'role': 'assistant', 'content': '', 'extra_content': {'google': "
+		  "{'thought_signature': 's', 'cached_content': 'c'}}}]}",
+		  "], 'tools': [{'type': 'web_search'}]}"}},
+		{"anthropic",
+		 "{'system': 's', 'messages': [",
+		 "{'role': 'assistant', 'content': [{'type': 'redacted_thinking', 'data': 'd'}]}]}",
+		 {"{'role': 'user', 'content': [{'type': 'tool_result', 'tool_use_id': 'i', "
+		  "'content': [{'type': 'image'}]}]}]}",
+		  "], 'thinking': {'type': 'adaptive'}}",
+		  "], 'tools': [{'type': 'web_search_20250305', 'name': 'w', 'description': '', "
+		  "'input_schema': {}}]}"}},
+		{"responses",
+		 "{'instructions': 's', 'input': [",
+		 "{'type': 'reasoning', 'id': 'r', 'summary': [], 'encrypted_content': 'e'}]}",
+		 {"], 'previous_response_id': 'r'}", "], 'conversation': 'c'}", "], 'store': true}",
+		  "], 'prompt': {'id': 'p'}}", "], 'background': true}", "{'id': 'stored'}]}",
+		  "{'type': 'item_reference', 'id': 'stored'}]}",
+		  "{'type': 'reasoning', 'id': 'stored', 'summary': []}]}",
+		  "{'role': 'user', 'content': [{'type': 'input_file', 'file_url': 'u'}]}]}",
+		  "], 'tools': [{'type': 'mcp', 'strict': false, 'name': 'n', 'description': '', "
+		  "'parameters': {}}]}"}},
+	};
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		auto_free char *good = xformat("%s%s", cases[i].start, cases[i].good);
+		assert_request(cases[i].protocol, good, true);
+		assert_request(cases[i].protocol, "[]", false);
+		for (const char *const *end = cases[i].bad; *end; end++) {
+			auto_free char *bad = xformat("%s%s", cases[i].start, *end);
+			auto_json json_t *parsed = parse(bad);
+			assert_non_null(parsed);
+			assert_request(cases[i].protocol, bad, false);
+		}
+	}
+}
+
+static void assert_mcp(const char *method, const char *rest, const char *word)
+{
+	auto_free char *request =
+		xformat("{'jsonrpc': '2.0', 'id': 1, 'method': '%s', 'params': %s}", method, rest);
+	assert_verdict("{'mcp': {'tools': ['read']}}", request, word);
 }
 
 static void a_guest_calls_only_listed_mcp_tools(void **state)
 {
-	const char *mcp = "{'mcp': {'tools': ['read']}}";
-	assert_verdict(mcp, "{'method': 'tools/call', 'params': {'name': 'read'}}", NULL);
-	assert_verdict(mcp, "{'method': 'tools/call', 'params': {'name': 'drop'}}", "not allowed");
-	assert_verdict(mcp, "{'method': 'tools/call', 'params': {'name': 'read', 'Name': 'drop'}}",
-		       "not allowed");
-	assert_verdict(mcp, "{'method': 'tools/list', 'Method': 'tools/call'}", "only an MCP");
-	assert_verdict(mcp, "{'method': 'resources/read'}", "only an MCP");
-	assert_verdict(mcp, "[{'method': 'tools/list'}]", "only an MCP");
+	assert_mcp("tools/call", "{'name': 'read'}", NULL);
+	assert_mcp("tools/call", "{'name': 'drop'}", "not allowed");
+	assert_mcp("tools/call", "{'name': 'read', 'Name': 'drop'}", "only an MCP");
+	assert_mcp("tools/call", "{'name': 'read', '_meta': {'user': 'admin'}}", "only an MCP");
+	assert_mcp("tools/list", "{}, 'Method': 'tools/call'", "only an MCP");
+	assert_mcp("resources/read", "{}", "only an MCP");
+	assert_verdict("{'mcp': {'tools': []}}", "[{'method': 'tools/list'}]", "only an MCP");
 }
 
 static bool is_taken(struct intake *intake, const char *rule, const char *origin, const char *side)

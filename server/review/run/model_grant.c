@@ -12,6 +12,7 @@
 
 #define MODEL_HOST "model.bulkhead.internal"
 #define MIN_CONTEXT_TOKENS 2000
+#define TOKENS_PER_PRICE 1e6
 #define OUTSIDERS_PERCENT_OF_DAY 25
 #define DAY_MS ((int64_t)24 * 60 * 60 * 1000)
 
@@ -24,24 +25,41 @@ static json_t *new_endpoint(const json_t *entry, const char *agent, const char *
 			 "allow_addresses", json_at(entry, "allow_addresses"));
 }
 
+/* OpenAI's newer models refuse the old name, and some other servers ignore the new one. */
+static const char *chat_output_field(const json_t *model)
+{
+	const char *url = json_text(model, "url");
+	bool renamed = strstr(url, ".openai.com") || strstr(url, ".azure.com");
+	return json_text_or(model, "output_field",
+			    renamed ? "max_completion_tokens" : "max_tokens");
+}
+
 static void add_model(json_t *endpoints, json_t *told, const json_t *model, const char *agent,
 		      int64_t budget)
 {
-	const char *url = json_text(model, "url");
-	bool anthropic = text_equal(json_text(model, "protocol"), "anthropic");
-	const char *path = anthropic ? "/messages" : "/chat/completions";
-	json_t *endpoint = new_endpoint(model, agent, MODEL_HOST, url, path);
+	const char *protocol = json_text(model, "protocol");
+	bool anthropic = text_equal(protocol, "anthropic");
+	bool responses = text_equal(protocol, "responses");
+	const char *path = anthropic ? "/messages" : responses ? "/responses" : "/chat/completions";
+	const char *output_field = anthropic   ? "max_tokens"
+				   : responses ? "max_output_tokens"
+					       : chat_output_field(model);
+	json_t *endpoint = new_endpoint(model, agent, MODEL_HOST, json_text(model, "url"), path);
 	if (anthropic) {
 		json_set_text(endpoint, "auth", "raw");
 		json_set_text(endpoint, "header", "X-Api-Key");
 	}
-	/* OpenAI's newer models refuse the old name, and some other servers ignore the new one. */
-	bool renamed = !anthropic && (strstr(url, ".openai.com") || strstr(url, ".azure.com"));
+	/* Unless told not to, OpenAI keeps the conversation, and so the code. */
+	json_t *fields = responses ? json_pack("{sbs[s]}", "store", false, "include",
+					       "reasoning.encrypted_content")
+				   : json_object();
+	json_object_update_new(fields, json_deep_copy(json_at(model, "request")));
 	json_object_set_new(endpoint, "model",
-			    json_pack("{sOsssOsI}", "name", json_at(model, "name"), "output_key",
-				      renamed ? "max_completion_tokens" : "max_tokens",
+			    json_pack("{ss sO ss sO sI sb so}", "protocol", protocol, "name",
+				      json_at(model, "name"), "output_key", output_field,
 				      "output_tokens", json_at(model, "output_tokens"), "budget",
-				      (json_int_t)budget));
+				      (json_int_t)budget, "mark_cache",
+				      anthropic && json_flag(model, "cache"), "fields", fields));
 	json_array_append_new(endpoints, endpoint);
 	/* A small budget gets small parts of the diff, rather than one that it cannot afford. */
 	json_int_t context =
@@ -50,6 +68,7 @@ static void add_model(json_t *endpoints, json_t *told, const json_t *model, cons
 					       "protocol", json_at(model, "protocol"),
 					       "context_tokens", context, "timeout_seconds",
 					       json_at(model, "timeout_seconds"), "mcp"));
+	json_set_int(told, "budget", budget);
 }
 
 static void add_mcp(json_t *endpoints, json_t *told, const json_t *server, const char *agent)
@@ -83,10 +102,39 @@ static int as_egress(json_t **out, const json_t *settings, json_t *endpoints, co
 	return error_set(err, ERR_INPUT, "model or mcp%s", detail ? detail : "");
 }
 
+static int check_request_fields(const json_t *model, struct error *err)
+{
+	static const char *const ours[] = {
+		"model",
+		"messages",
+		"input",
+		"system",
+		"instructions",
+		"tools",
+		"stream",
+		"background",
+		"max_tokens",
+		"max_completion_tokens",
+		"max_output_tokens",
+	};
+	for (size_t i = 0; i < COUNT_OF(ours); i++)
+		if (json_object_get(json_at(model, "request"), ours[i]))
+			return error_set(err, ERR_INPUT,
+					 "model.request cannot set %s, which is Bulkhead's to set",
+					 ours[i]);
+	if (json_int(model, "request.thinking.budget_tokens") >= json_int(model, "output_tokens"))
+		return error_set(err, ERR_INPUT,
+				 "model.request.thinking.budget_tokens must be below "
+				 "model.output_tokens");
+	return 0;
+}
+
 int model_settings_check(const json_t *settings, struct error *err)
 {
 	if (!json_at(settings, "model"))
 		return 0;
+	if (check_request_fields(json_at(settings, "model"), err) < 0)
+		return -1;
 	auto_json json_t *endpoints = json_array();
 	auto_json json_t *told = json_object();
 	auto_json json_t *egress = NULL;
@@ -152,6 +200,32 @@ int model_grant_open(struct model_grant *out, struct policy *policy, json_t *job
 		tell_address(server, policy->egress);
 	json_object_set(job, "model", told);
 	return 0;
+}
+
+void model_describe_usage(json_t *outcome, const struct model_usage *used, const json_t *settings)
+{
+	const json_t *prices = json_at(settings, "model.prices");
+	json_set_int(outcome, "tokens", used->total);
+	if (used->cache_read)
+		json_set_int(outcome, "cached_tokens", used->cache_read);
+	if (!prices)
+		return;
+	int64_t input = used->total - used->output - used->cache_read - used->cache_written;
+	const struct {
+		const char *price;
+		int64_t tokens;
+	} shares[] = {{"input", input},
+		      {"output", used->output},
+		      {"cached_input", used->cache_read},
+		      {"cache_write", used->cache_written}};
+	double millionths = 0;
+	for (size_t i = 0; i < COUNT_OF(shares); i++) {
+		const json_t *price = json_at(prices, shares[i].price);
+		millionths += (double)shares[i].tokens *
+			      json_number_value(price ? price : json_at(prices, "input"));
+	}
+	json_object_set_new(outcome, "cost", json_real(millionths / TOKENS_PER_PRICE));
+	json_set_text(outcome, "currency", json_text(prices, "currency"));
 }
 
 void model_grant_close(const struct model_grant *grant, int64_t used)

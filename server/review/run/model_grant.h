@@ -1,5 +1,6 @@
 /* Gives one agent the operator's model and MCP servers, within the token budgets. */
 #pragma once
+#include "base/wire/model_usage.h"
 #include "base/wire/policy.h"
 #include "server/review/run/token_ledger.h"
 
@@ -15,5 +16,7 @@ MUST_CHECK int model_settings_check(const json_t *settings, struct error *err);
 /* Adds the endpoints to `policy` and "model" to `job`. */
 MUST_CHECK int model_grant_open(struct model_grant *out, struct policy *policy, json_t *job,
 				const json_t *settings, const json_t *plan, struct error *err);
+/* Sets "tokens" and, where there are any, "cached_tokens", "cost" and "currency". */
+void model_describe_usage(json_t *outcome, const struct model_usage *used, const json_t *settings);
 /* Returns to the day's budget what was not `used`. */
 void model_grant_close(const struct model_grant *grant, int64_t used);

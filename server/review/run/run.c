@@ -27,7 +27,7 @@ struct attempt {
 	struct intake intake;
 	json_t *result;
 	struct model_grant model;
-	int64_t model_tokens;
+	struct model_usage model_usage;
 };
 
 static json_t *describe_sandbox(const struct sandbox_info *info)
@@ -51,10 +51,13 @@ static int run_job(struct attempt *attempt, struct sandbox *sandbox, const json_
 	const struct sandbox_job job = {
 		.input = input, .on_line = intake_line, .context = &attempt->intake, .log = &log};
 	int result = sandbox_run(sandbox, &job, attempt->run->cancel, err);
-	attempt->model_tokens = sandbox_info(sandbox)->model_tokens;
 	auto_free char *said = mask_secrets(buf_text(&log));
 	if (*said)
 		log_debug("%s said: %s", attempt->run->agent, said);
+	attempt->model_usage = sandbox_info(sandbox)->model_usage;
+	if (sandbox_info(sandbox)->model_error)
+		log_warning("%s: the model's server answered %s", attempt->run->agent,
+			    sandbox_info(sandbox)->model_error);
 	if (result == 0 && !attempt->intake.done)
 		return error_set(err, ERR_INPUT, "the report stops before its end");
 	return result;
@@ -194,11 +197,12 @@ json_t *review_failed_agent(const char *agent, const char *reason)
 
 static void settle_model(const struct attempt *attempt)
 {
-	model_grant_close(&attempt->model, attempt->model_tokens);
+	model_grant_close(&attempt->model, attempt->model_usage.total);
 	if (attempt->run->model_tokens)
-		*attempt->run->model_tokens = attempt->model_tokens;
+		*attempt->run->model_tokens = attempt->model_usage.total;
 	if (attempt->model.settings)
-		json_set_int(json_at(attempt->result, "model"), "tokens", attempt->model_tokens);
+		model_describe_usage(json_at(attempt->result, "model"), &attempt->model_usage,
+				     attempt->model.settings);
 }
 
 int review_run_agent(json_t **out, const struct review_host *host, const json_t *fetched,
