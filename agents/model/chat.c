@@ -3,84 +3,106 @@
 #include <poll.h>
 
 #include "agents/model/post.h"
+#include "agents/model/protocol.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/wire/model_usage.h"
 
 #define MAX_ATTEMPTS 4
 #define FIRST_BACK_OFF_MS 1000
 #define MAX_QUOTED_BYTES 200
-#define END_OF_REASONING "</think>"
+#define MAX_REPLY_BYTES (8 * MIB)
+/* Code has three or four, and prose five. */
+#define MOST_CHARACTERS_PER_TOKEN 6
+/* Fewer fit the smallest context that a server has, of 2,048 tokens. */
+#define FEWEST_CHARACTERS_CUT 6000
 
-static void say(struct chat *chat, json_t *message)
+/* All text from the repository, the author or a tool passes here. Gives the caller what is sent. */
+static json_t *outgoing(struct chat *chat, const char *text)
 {
-	chat->bytes += json_dumpb(message, NULL, 0, JSON_COMPACT);
-	json_array_append_new(json_at(chat->request, "messages"), message);
+	json_t *sent = json_clean_string(text);
+	chat->bytes += json_string_length(sent);
+	for (const char *at = json_string_value(sent); *at; at++)
+		chat->characters += *at != at[1] && (*at & 0xc0) != 0x80;
+	return sent;
 }
 
-static void say_text(struct chat *chat, const char *role, const char *text)
+static json_t *history_of(const struct chat *chat)
 {
-	say(chat, json_pack("{ssso}", "role", role, "content", json_clean_string(text)));
+	return json_at(chat->request, chat->protocol->history);
 }
 
-static json_t *declare_tool(const struct chat *chat, json_t *tool)
+static const struct protocol *protocol_named(const char *name)
 {
-	if (!chat->anthropic)
-		return json_pack("{sssO}", "type", "function", "function", tool);
-	return json_pack("{sOsOsO}", "name", json_at(tool, "name"), "description",
-			 json_at(tool, "description"), "input_schema", json_at(tool, "parameters"));
+	if (text_equal(name, protocol_anthropic.name))
+		return &protocol_anthropic;
+	return text_equal(name, protocol_responses.name) ? &protocol_responses : &protocol_openai;
 }
 
 struct chat chat_start(const json_t *model, int64_t deadline_ms, const char *system,
 		       const char *question, const json_t *tools)
 {
-	struct chat chat = {
-		.model = model,
-		.deadline_ms = deadline_ms,
-		.anthropic = text_equal(json_text(model, "protocol"), "anthropic"),
-		.request = json_pack("{s[]}", "messages"),
-	};
-	if (chat.anthropic)
-		json_set_text(chat.request, "system", system);
-	else
-		say_text(&chat, "system", system);
-	say_text(&chat, "user", question);
-	if (tools)
-		json_object_set_new(chat.request, "tools", json_array());
+	struct chat chat = {.model = model,
+			    .protocol = protocol_named(json_text(model, "protocol")),
+			    .deadline_ms = deadline_ms};
+	auto_json json_t *instructions = outgoing(&chat, system);
+	chat.request = chat.protocol->new_request(json_string_value(instructions));
+	json_array_append_new(history_of(&chat), json_pack("{ssso}", "role", "user", "content",
+							   outgoing(&chat, question)));
+	if (!tools)
+		return chat;
+	json_t *declared = json_array();
 	json_each (tool, tools)
-		json_array_append_new(json_at(chat.request, "tools"), declare_tool(&chat, tool));
-	chat.bytes = json_dumpb(chat.request, NULL, 0, JSON_COMPACT);
+		json_array_append_new(declared, chat.protocol->declare_tool(tool));
+	chat.bytes += json_dumpb(declared, NULL, 0, JSON_COMPACT);
+	json_object_set_new(chat.request, "tools", declared);
 	return chat;
+}
+
+static bool exceeds_context(const struct posted *posted)
+{
+	/* OpenAI; vLLM and DeepSeek; llama.cpp; Anthropic; Gemini. */
+	static const char *const signs[] = {"context_length_exceeded", "maximum context length",
+					    "exceed_context_size_error", "prompt is too long",
+					    "exceeds the maximum number of tokens"};
+	for (size_t i = 0; i < COUNT_OF(signs); i++)
+		if (posted->status == 400 && strstr(buf_text(&posted->body), signs[i]))
+			return true;
+	return posted->status == 413;
+}
+
+/* The host's own refusals are fit to show. A provider's may name the account: the host logs it. */
+static int explain_failure(const struct posted *posted, struct error *err)
+{
+	const char *text = buf_text(&posted->body);
+	bool busy = posted->status == 429 || posted->status >= 500;
+	if (text_starts_with(text, "bulkhead: ")) {
+		text += strlen("bulkhead: ");
+		error_record(err, busy ? ERR_UNAVAILABLE : ERR_DENIED, "%.*s",
+			     (int)MIN_OF(strcspn(text, "\n"), MAX_QUOTED_BYTES), text);
+	} else if (exceeds_context(posted)) {
+		error_record(err, ERR_LIMIT, CONTEXT_EXCEEDED);
+	} else if (strstr(text, "\"insufficient_quota\"")) {
+		error_record(err, ERR_DENIED, "its server answered %d, for lack of quota",
+			     posted->status);
+	} else {
+		error_record(err, busy ? ERR_UNAVAILABLE : ERR_INPUT, "its server answered %d",
+			     posted->status);
+	}
+	err->retry_after_ms = posted->retry_after_ms;
+	return -1;
 }
 
 static int ask_once(const struct chat *chat, json_t **reply, struct error *err)
 {
 	auto_posted struct posted posted = {0};
-	int result = endpoint_post(&posted, chat->model,
-				   chat->anthropic ? "Anthropic-Version: 2023-06-01\r\n" : "",
-				   chat->request, chat->deadline_ms, err);
-	const char *text = buf_text(&posted.body);
-	if (result < 0)
+	if (endpoint_post(&posted, chat->model, chat->protocol->headers, chat->request,
+			  chat->deadline_ms, err) < 0)
 		return -1;
-	if (posted.status == 200)
-		return json_parse(reply, text, posted.body.len, err);
-
-	/* The host's own refusals are fit to show; a provider's may name the account. */
-	bool busy = posted.status == 429 || posted.status >= 500;
-	if (text_starts_with(text, "bulkhead: ")) {
-		text += strlen("bulkhead: ");
-		error_record(err, busy ? ERR_UNAVAILABLE : ERR_DENIED, "%.*s",
-			     (int)MIN_OF(strcspn(text, "\n"), MAX_QUOTED_BYTES), text);
-	} else if (posted.status == 413 || (posted.status == 400 && (strstr(text, "context") ||
-								     strstr(text, "too long")))) {
-		error_record(err, ERR_LIMIT,
-			     "a request did not fit its context; lower model.context_tokens");
-	} else {
-		error_record(err, busy ? ERR_UNAVAILABLE : ERR_INPUT, "its server answered %d",
-			     posted.status);
-	}
-	err->retry_after_ms = posted.retry_after_ms;
-	return -1;
+	return posted.status == 200
+		       ? json_parse(reply, buf_text(&posted.body), posted.body.len, err)
+		       : explain_failure(&posted, err);
 }
 
 static int ask(const struct chat *chat, json_t **reply, struct error *err)
@@ -97,117 +119,48 @@ static int ask(const struct chat *chat, json_t **reply, struct error *err)
 	return 0;
 }
 
-static json_t *add_call(json_t *calls, const char *id, const char *name, json_t *arguments)
+/* Ollama drops what does not fit its context, the diff first, and answers as if all was well. */
+static int check_all_was_read(struct chat *chat, const json_t *reply, struct error *err)
 {
-	auto_free char *spare = xformat("call_%zu", json_array_size(calls));
-	json_t *call = json_pack("{sssssO}", "id", id && *id ? id : spare, "name",
-				 name && *name ? name : "unnamed", "arguments",
-				 json_is_object(arguments) ? arguments : json_null());
-	json_array_append_new(calls, call);
-	return call;
+	struct model_usage usage = model_usage_of_reply(reply);
+	int64_t before = chat->prompt_tokens, counted = usage.total - usage.output;
+	chat->prompt_tokens = counted;
+	if (!counted || chat->characters < FEWEST_CHARACTERS_CUT ||
+	    (counted > before && (size_t)counted >= chat->characters / MOST_CHARACTERS_PER_TOKEN))
+		return 0;
+	return error_set(err, ERR_LIMIT,
+			 "its server cut a request to %lld tokens; give the server a larger "
+			 "context, or lower model.context_tokens",
+			 (long long)counted);
 }
 
-/* Some servers send the object itself, and some send nothing for a call with no arguments. */
-static json_t *read_arguments(json_t *given)
-{
-	const char *text = json_string_value(given);
-	if (!text)
-		return given ? json_incref(given) : json_object();
-	return *text ? json_loads(text, 0, NULL) : json_object();
-}
-
-/* A server with no parser for it leaves a model's reasoning in front of its reply. */
-static const char *after_reasoning(const char *content)
-{
-	const char *end = strstr(content, END_OF_REASONING);
-	if (!text_starts_with(content + strspn(content, " \n"), "<think>"))
-		return content;
-	return end ? end + strlen(END_OF_REASONING) : "";
-}
-
-/* Both rebuild the turn for the history, since a server may refuse its own malformed output. */
-static void read_openai(struct chat *chat, const json_t *message, struct buf *text, json_t *calls)
-{
-	json_t *repeated = json_array();
-	buf_add_text(text, after_reasoning(json_text_or(message, "content", "")));
-	json_each (part, json_at(message, "content"))
-		buf_add_text(text, json_text_or(part, "text", ""));
-	json_each (made, json_at(message, "tool_calls")) {
-		auto_json json_t *arguments = read_arguments(json_at(made, "function.arguments"));
-		auto_free char *written =
-			json_is_object(arguments) ? json_dumps(arguments, JSON_COMPACT) : NULL;
-		json_t *call = add_call(calls, json_text(made, "id"),
-					json_text(made, "function.name"), arguments);
-		json_array_append_new(repeated, json_pack("{sOsss{sOss}}", "id",
-							  json_at(call, "id"), "type", "function",
-							  "function", "name", json_at(call, "name"),
-							  "arguments", written ? written : "{}"));
-	}
-	say(chat, json_pack("{ssssso}", "role", "assistant", "content", buf_text(text),
-			    "tool_calls", repeated));
-}
-
-static void read_anthropic(struct chat *chat, const json_t *blocks, struct buf *text, json_t *calls)
-{
-	json_t *repeated = json_array();
-	json_each (block, blocks) {
-		const char *said = json_text_or(block, "text", "");
-		buf_add_text(text, said);
-		if (said[strspn(said, " \t\r\n")])
-			json_array_append_new(repeated,
-					      json_pack("{ssss}", "type", "text", "text", said));
-		if (!text_equal(json_text(block, "type"), "tool_use"))
-			continue;
-		json_t *input = json_at(block, "input");
-		json_t *call =
-			add_call(calls, json_text(block, "id"), json_text(block, "name"), input);
-		json_array_append_new(
-			repeated,
-			json_pack("{sssOsOso}", "type", "tool_use", "id", json_at(call, "id"),
-				  "name", json_at(call, "name"), "input",
-				  json_is_object(input) ? json_incref(input) : json_object()));
-	}
-	say(chat, json_pack("{ssso}", "role", "assistant", "content", repeated));
-}
-
-int chat_next(struct chat *chat, json_t **turn, struct error *err)
+int chat_next(struct chat *chat, struct turn *turn, struct error *err)
 {
 	auto_json json_t *reply = NULL;
-	if (ask(chat, &reply, err) < 0)
+	*turn = (struct turn){.text = BUF_INIT(MAX_REPLY_BYTES), .calls = json_array()};
+	if (ask(chat, &reply, err) < 0 ||
+	    chat->protocol->read_turn(turn, history_of(chat), reply, err) < 0)
 		return -1;
-	const json_t *choice = json_array_get(json_at(reply, "choices"), 0);
-	const json_t *said =
-		chat->anthropic ? json_at(reply, "content") : json_at(choice, "message");
-	if (!json_is_array(said) && !json_is_object(said))
-		return error_set(err, ERR_INPUT, "its reply holds no message");
-
-	auto_buf struct buf text = BUF_INIT(8 * MIB);
-	auto_json json_t *calls = json_array();
-	(chat->anthropic ? read_anthropic : read_openai)(chat, said, &text, calls);
-	bool cut = text_equal(json_text(reply, "stop_reason"), "max_tokens") ||
-		   text_equal(json_text(choice, "finish_reason"), "length");
-	*turn = json_pack("{sssOsb}", "text", buf_text(&text), "calls", calls, "cut", cut);
-	return 0;
+	chat->bytes += turn->text.len;
+	json_each (call, turn->calls)
+		chat->bytes += json_string_length(json_at(call, "written"));
+	return check_all_was_read(chat, reply, err);
 }
 
 void chat_answer(struct chat *chat, const json_t *calls)
 {
-	auto_json json_t *blocks = json_array();
-	json_each (call, calls) {
-		json_t *id = json_at(call, "id"), *result = json_at(call, "result");
-		if (chat->anthropic)
-			json_array_append_new(blocks,
-					      json_pack("{sssOsO}", "type", "tool_result",
-							"tool_use_id", id, "content", result));
-		else
-			say(chat, json_pack("{sssOsO}", "role", "tool", "tool_call_id", id,
-					    "content", result));
-	}
-	if (chat->anthropic)
-		say(chat, json_pack("{sssO}", "role", "user", "content", blocks));
+	json_each (call, calls)
+		json_object_set_new(call, "result", outgoing(chat, json_text(call, "result")));
+	chat->protocol->add_results(history_of(chat), calls);
 }
 
 void chat_release(struct chat *chat)
 {
 	json_decref(STEAL(chat->request));
+}
+
+void turn_release(struct turn *turn)
+{
+	buf_release(&turn->text);
+	json_decref(STEAL(turn->calls));
 }

@@ -92,15 +92,15 @@ static int confirm(const struct session *session, const json_t *claim, const str
 	show_evidence(&question, session, claim, file);
 	auto_chat struct chat chat = chat_start(session->model, session->deadline_ms,
 						prompt("verifier.md"), buf_text(&question), NULL);
-	auto_json json_t *turn = NULL;
+	auto_turn struct turn turn = {0};
 	if (chat_next(&chat, &turn, err) < 0)
 		return -1;
-	const char *verdict = json_text(turn, "text");
-	if (json_flag(turn, "cut") && !*verdict)
-		return error_set(err, ERR_LIMIT, "its second check ran past model.output_tokens");
-	*confirmed = strncasecmp(verdict + strspn(verdict, " \n*#"), "CONFIRMED",
-				 strlen("CONFIRMED")) == 0;
-	return 0;
+	const char *verdict = buf_text(&turn.text);
+	verdict += strspn(verdict, " \n*#");
+	*confirmed = strncasecmp(verdict, "CONFIRMED", strlen("CONFIRMED")) == 0;
+	if (*confirmed || strncasecmp(verdict, "REJECTED", strlen("REJECTED")) == 0)
+		return 0;
+	return error_set(err, ERR_LIMIT, "%s", turn.cut ? REPLY_TOO_LONG : "it gave no verdict");
 }
 
 /* A note is one line, so the code's own line ends are shown as marks. */
@@ -168,8 +168,15 @@ int take_claim(struct session *session, const json_t *claim, struct buf *out, st
 		return 0;
 	}
 	bool confirmed = false;
-	if (confirm(session, claim, &file, &confirmed, err) < 0)
-		return -1;
+	if (confirm(session, claim, &file, &confirmed, err) < 0) {
+		if (err->kind != ERR_LIMIT)
+			return -1;
+		error_clear(&session->failed_check);
+		error_record(&session->failed_check, err->kind, "%s", err->message);
+		error_clear(err);
+		buf_add_text(out, "It could not be checked. Go on with the rest.");
+		return 0;
+	}
 	if (confirmed)
 		report(session, claim, lines_at(&file, line));
 	buf_add_text(out, confirmed ? "Reported." : "A second check rejected it.");

@@ -7,7 +7,6 @@
 #define MAX_CALLS_PER_TURN 8
 #define MAX_MALFORMED_TURNS 3
 #define UNMENDED "it made a malformed tool call, and did not mend it"
-#define TOO_LONG "its reply was longer than model.output_tokens"
 
 /* As a server gives it back when it, or the model's template, does not know tools. */
 static bool is_call_as_text(const struct session *session, const char *text)
@@ -22,16 +21,16 @@ static bool is_call_as_text(const struct session *session, const char *text)
 }
 
 /* An answer is worth having as it is. A review that ends badly may have had more to report. */
-static int take_reply(char **reply, struct session *session, const json_t *turn, bool unmended,
+static int take_reply(char **reply, struct session *session, const struct turn *turn, bool unmended,
 		      struct error *err)
 {
-	const char *text = json_text(turn, "text");
+	const char *text = buf_text(&turn->text);
 	bool is_answer = json_text(session->briefing, "question") && *text;
 	if (is_call_as_text(session, text))
 		return error_set(err, ERR_LIMIT, "it wrote a tool call as plain text");
-	if (!is_answer && (json_flag(turn, "cut") || unmended))
-		return error_set(err, ERR_LIMIT, "%s", unmended ? UNMENDED : TOO_LONG);
-	*reply = xformat("%s%s", text, json_flag(turn, "cut") ? "\u2026" : "");
+	if (!is_answer && (turn->cut || unmended))
+		return error_set(err, ERR_LIMIT, "%s", turn->cut ? REPLY_TOO_LONG : UNMENDED);
+	*reply = xformat("%s%s", text, turn->cut ? "\u2026" : "");
 	return 0;
 }
 
@@ -41,7 +40,7 @@ static int answer_calls(struct session *session, struct chat *chat, json_t *call
 	size_t bytes = chat->bytes;
 	json_each (call, calls) {
 		bool room = may_read && call_index < MAX_CALLS_PER_TURN &&
-			    bytes < session->context_bytes / 4 * 3;
+			    bytes < session->context_bytes / 8 * 7;
 		if (tool_call(session, call, room, err) < 0)
 			return -1;
 		bytes += json_string_length(json_at(call, "result"));
@@ -59,15 +58,15 @@ int converse(char **reply, struct session *session, const char *system, const ch
 		chat_start(session->model, session->deadline_ms, system, question, session->tools);
 	int malformed_turns = 0; /* in a row */
 	for (int count = 1; malformed_turns < MAX_MALFORMED_TURNS; count++) {
-		auto_json json_t *turn = NULL;
+		auto_turn struct turn turn = {0};
 		if (count > MAX_TURNS)
 			return error_set(err, ERR_LIMIT, "it did not finish in %d turns",
 					 MAX_TURNS);
 		if (chat_next(&chat, &turn, err) < 0)
 			return -1;
-		json_t *calls = json_at(turn, "calls");
-		if (!json_array_size(calls))
-			return take_reply(reply, session, turn, malformed_turns > 0, err);
+		json_t *calls = turn.calls;
+		if (turn.cut || !json_array_size(calls))
+			return take_reply(reply, session, &turn, malformed_turns > 0, err);
 		bool malformed = false;
 		if (answer_calls(session, &chat, calls, count < MAX_TURNS - 1, &malformed, err) < 0)
 			return -1;

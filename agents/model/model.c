@@ -10,6 +10,7 @@
 #define MAX_WALKTHROUGH_BYTES 1500
 #define MAX_FAILURES_IN_A_ROW 3
 #define MAX_FILES_NAMED 5
+#define MAX_REASONS_NAMED 5
 
 static bool concerns(const char *pattern, const strings *paths)
 {
@@ -76,14 +77,21 @@ static int review_part(char **reply, struct session *session, const diff_parts *
 	auto_free char *question =
 		xformat("The analysers have reported:\n%s\nThe diff, part %zu of %zu:\n%s",
 			known.len ? known.data : "nothing\n", index + 1, parts->len, part->text);
-	return converse(reply, session, system, question, err);
+	error_clear(&session->failed_check);
+	if (converse(reply, session, system, question, err) < 0)
+		return -1;
+	if (!session->failed_check.message)
+		return 0;
+	free(STEAL(*reply));
+	return error_set(err, ERR_LIMIT, "a finding's second check failed, as %s",
+			 session->failed_check.message);
 }
 
 struct progress {
 	size_t finished;
 	strings unread;
-	struct error failure; /* the latest */
-	struct buf notes;     /* the last reply to each part */
+	strings reasons;  /* why parts failed, each once */
+	struct buf notes; /* the last reply to each part */
 };
 
 static void review_parts(struct progress *progress, struct session *session,
@@ -96,8 +104,8 @@ static void review_parts(struct progress *progress, struct session *session,
 		if (failures < MAX_FAILURES_IN_A_ROW &&
 		    review_part(&reply, session, parts, i, &err) < 0) {
 			failures = err.kind == ERR_LIMIT ? failures + 1 : MAX_FAILURES_IN_A_ROW;
-			error_clear(&progress->failure);
-			error_record(&progress->failure, err.kind, "%.300s", reason_of(&err));
+			if (!strings_contain(&progress->reasons, reason_of(&err)))
+				strings_add(&progress->reasons, reason_of(&err));
 		}
 		if (reply) {
 			failures = 0;
@@ -144,8 +152,11 @@ static void say_what_was_missed(struct session *session, const struct progress *
 		buf_printf(out, "It had %zu more findings than one agent may report. ",
 			   session->turned_away);
 	if (progress->finished < parts->len) {
-		buf_printf(out, "It finished %zu of %zu parts of the diff: %s. Not fully read:",
-			   progress->finished, parts->len, progress->failure.message);
+		buf_printf(out, "It finished %zu of %zu parts of the diff", progress->finished,
+			   parts->len);
+		for (size_t i = 0; i < MIN_OF(progress->reasons.len, MAX_REASONS_NAMED); i++)
+			buf_printf(out, "%s %.200s", i ? ";" : ":", progress->reasons.items[i]);
+		buf_add_text(out, ". Not fully read:");
 		name_files(out, &progress->unread);
 	}
 	say_what_was_cut(out, parts);
@@ -157,12 +168,12 @@ static void write_walkthrough(json_t *record, const struct session *session,
 {
 	const char *notes = buf_text(&progress->notes);
 	auto_error struct error err = {0};
-	auto_json json_t *turn = NULL;
+	auto_turn struct turn turn = {0};
 	auto_chat struct chat chat = chat_start(session->model, session->deadline_ms,
 						prompt("walkthrough.md"), notes, NULL);
 	if (progress->finished > 1 && !progress->unread.len && chat_next(&chat, &turn, &err) == 0 &&
-	    !json_flag(turn, "cut"))
-		notes = json_text(turn, "text");
+	    !turn.cut)
+		notes = buf_text(&turn.text);
 	set_reply(record, "walkthrough", notes, MAX_WALKTHROUGH_BYTES);
 }
 
@@ -174,7 +185,7 @@ static void review(json_t *record, struct session *session, const diff_parts *pa
 	if (text_equal(session->agent, "correctness"))
 		write_walkthrough(record, session, &progress);
 	strings_release(&progress.unread);
-	error_clear(&progress.failure);
+	strings_release(&progress.reasons);
 	buf_release(&progress.notes);
 }
 

@@ -44,5 +44,6 @@ void session_release(struct session *session)
 	vec_release(&session->reproductions);
 	free(session->no_commands);
 	strings_release(&session->claimed);
+	error_clear(&session->failed_check);
 	buf_release(&session->missed);
 }

@@ -21,7 +21,8 @@ struct session {
 	VEC(struct reproduction) reproductions;
 	char *no_commands; /* why none can run, or NULL */
 
-	strings claimed; /* "PATH:LINE" */
+	strings claimed;           /* "PATH:LINE" */
+	struct error failed_check; /* why a second check of this part gave no verdict */
 	size_t reported, turned_away, tool_calls;
 	struct buf missed; /* sentences for the summary */
 };

@@ -8,7 +8,7 @@ import pytest
 from forge import start_forge
 from forge.network import private_tls
 from support.cli import bulkhead, missing
-from support.model import KEY, NAME, TOKENS, model_server
+from support.model import KEY, NAME, Failure, model_server
 from support.service import Service
 
 NO_VMM = {"qemu": "/absent/qemu", "firecracker": "/absent/firecracker"}
@@ -93,13 +93,19 @@ def test_root_leaves_nothing_in_the_services_folder(tmp_path, command):
 
 
 def test_the_model_is_asked_as_a_review_would_ask_it(tmp_path):
-    answers = [[("search", {"text": "ping"})], "In app.py.", "I cannot.", 401]
+    answers = [[("search", {"text": "ping"})], "In app.py.", "I cannot.",
+               Failure(status=400, param="reasoning_effort", message="Use /v1/responses."), "Hi."]
     with model_server(lambda _: answers.pop(0)) as server:
         service = Service(tmp_path, model={"url": f"{server.url}/v1", "name": NAME,
                                            "key": "vault:model", "allow_addresses": ["loopback"]})
         service.close()
         service.set_secret("model", KEY)
         _, lines = doctor("--config", service.config)
-        assert f"ok model {NAME} answered with {2 * TOKENS} tokens, and called a tool" in lines
+        assert f"ok model {NAME} answered with {server.tokens} tokens, and called a tool and " \
+            "took its result" in lines
+        assert server.asked[0]["tokens"] > 15000
         assert re.search("model .* called no tool", str(doctor("--config", service.config)))
-        assert re.search(r"FAILED model .*401.*\| check url", failures(service))
+        assert re.search(r"FAILED model .*400, about reasoning_effort: Use /v1/responses.*\| check",
+                         failures(service))
+        server.context = 4096
+        assert "cut a request to 4096 tokens" in failures(service)

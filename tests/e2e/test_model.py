@@ -1,55 +1,17 @@
 """Agents in VMs consult a scripted model through the broker."""
-import json
 import threading
 
 import pytest
 
 from forge import start_forge
-from support.cli import bulkhead
 from support.guest import install_image
-from support.model import KEY, NAME, TOKENS, Cut, model_server
-from support.service import ADMIN_TOKEN, Service, request
-
-BASE = {"shop.py": "def price(item):\n    return item.cost\n", "private/notes.txt": "def price\n",
-        ".bulkhead.yml": "ignore: private/\ninstructions:\n  - {match: shop.py, text: Use cents.}\n"
-                         "  - {match: web/, text: Escape HTML.}\n"}
-CHANGE = {"shop.py": "import json\n\n\ndef price(item):\n    return item.cost\n\n\n"
-                     "def mean(items):\n    return sum(items) / len(items)\n",
-          "private/notes.txt": "def price, secretly\n"}
-CLAIM = {"path": "shop.py", "line": 9, "quote": "return sum(items) / len(items)",
-         "severity": "critical", "message": "An empty list divides by zero. @all"}
+from support.model import PROTOCOLS, Cut, model_server
+from support.model_review import (BASE, CHANGE, CLAIM, careful, model_service,  # noqa: F401
+                                  run_fixture)
+from support.service import ADMIN_TOKEN, request
 
 
-def model_settings(server, **more):
-    return {"url": f"{server.url}/v1", "name": NAME, "key": "vault:model",
-            "allow_addresses": ["loopback"]} | more
-
-
-@pytest.fixture
-def run(repo, tmp_path):
-    config = tmp_path / "bulkhead.yml"
-
-    def review(server, agent="correctness", change=CHANGE, base=BASE, mcp=(), **model):
-        config.write_text(json.dumps({"data_dir": str(tmp_path / "data"), "mcp": list(mcp),
-                                      "cache_dir": str(tmp_path / "cache"),
-                                      "model": model_settings(server, **model)}))
-        if not (tmp_path / "data").exists():
-            repo.change(base, change)
-            assert bulkhead("secret", "set", "model", "--config", config, stdin=KEY).returncode == 0
-        done = bulkhead("review", "--repo", repo.path, "--config", config, "--agents", agent,
-                        "--format", "json", "--fail-on", "critical")
-        assert done.returncode == 0 and KEY not in done.stdout + done.stderr, done
-        return json.loads(done.stdout)
-    return review
-
-
-def careful(asked):
-    if "CONFIRMED" in asked["system"]:
-        return "CONFIRMED" if "by zero" in asked["question"] else "REJECTED. Not CONFIRMED."
-    return "It adds a mean." if asked["results"] else [("report_finding", CLAIM)]
-
-
-@pytest.mark.parametrize("protocol", ["openai", "anthropic"])
+@pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_only_a_quoted_and_confirmed_finding_is_reported(run, protocol):
     calls = [
         (("read_file", {"path": "shop.py", "first_line": 4, "last_line": 4}), "4 def price(item):"),
@@ -83,8 +45,9 @@ def test_only_a_quoted_and_confirmed_finding_is_reported(run, protocol):
         report = run(server, protocol=protocol)
     (found,) = report["findings"]
     assert (found["rule"], found["origin"], found["line"]) == ("correctness/model", "model", 9)
-    assert report["agents"][0]["model"] == {"walkthrough": "It adds a mean.", "tokens": 5 * TOKENS,
-                                            "tool_calls": len(calls)}
+    assert report["agents"][0]["model"] == {
+        "walkthrough": "It adds a mean.", "tokens": server.tokens, "tool_calls": len(calls),
+        "cached_tokens": sum(asked.get("cached", 0) for asked in server.asked)}
     last = server.asked[-1]
     for (_, expected), result in zip(calls, last["results"], strict=True):
         assert expected in result
@@ -157,18 +120,18 @@ def test_a_failing_or_silent_model_leaves_the_analysers_findings(run):
 
 def test_a_large_change_is_split_and_the_budgets_hold(run):
     change = {"big.py": "".join(f"value_{n} = {n}\n" for n in range(2000))}
-    limits = {"output_tokens": 100, "review_tokens": 2000, "change": change}
+    limits = {"output_tokens": 100, "review_tokens": 8000, "context_tokens": 2000, "change": change}
     with model_server(lambda _: "Fine.") as server:
         first = run(server, **limits)["agents"][0]["model"]
         count = len(server.asked)
-        assert first["tokens"] == count * TOKENS < 2000 and count > 1
+        assert first["tokens"] == server.tokens < 8000 and count > 1
         assert f"finished {count} of " in first["missed"] and "budget is spent" in first["missed"]
         assert first["missed"].endswith("Not fully read: `big.py`.")
         assert all(len(a["question"]) < 2500 and "=== big.py" in a["question"]
                    for a in server.asked)
 
-        second = run(server, day_tokens=first["tokens"] + 1200, **limits)["agents"][0]["model"]
-        assert second["tokens"] == 0 and len(server.asked) == count
+        second = run(server, **limits | {"day_tokens": first["tokens"] + 1200})["agents"][0]
+        assert second["model"]["tokens"] == 0 and len(server.asked) == count
 
 
 def test_a_part_that_goes_wrong_is_named_and_the_others_are_still_read(run):
@@ -183,9 +146,11 @@ def test_a_part_that_goes_wrong_is_named_and_the_others_are_still_read(run):
     with model_server(script) as server:
         model = run(server, change=change, context_tokens=2000)["agents"][0]["model"]
     assert model["walkthrough"] == "Fine. Good."
-    assert model["missed"] == ("It finished 2 of 8 parts of the diff: its server answered 429. "
-                               "Not fully read: `a.py`, `c.py`, `d.py`, `f.py`, `g.py` "
-                               "and 1 more.")
+    assert model["missed"] == (
+        "It finished 2 of 8 parts of the diff: it made a malformed tool call, and did not mend it; "
+        "its reply was longer than model.output_tokens, or than its budget allowed; it wrote a "
+        "tool call as plain text; its server answered 429. "
+        "Not fully read: `a.py`, `c.py`, `d.py`, `f.py`, `g.py` and 1 more.")
     assert sum("=== f.py" in asked["question"] for asked in server.asked) == 4
 
     with model_server(lambda asked: "A part." if asked["tools"] else "The whole.") as server:
@@ -211,26 +176,35 @@ def test_no_added_code_is_hidden_without_a_word(run):
 
 
 def test_mcp_tools_are_allow_listed_and_their_key_stays_outside(run):
+    blocks = [{"type": "resource", "resource": {"uri": "wiki:a", "text": "Embedded."}},
+              {"type": "resource_link", "name": "Carts", "uri": "wiki:carts"},
+              {"type": "image", "data": "AA==", "mimeType": "image/png"}]
+    gives = [{"content": blocks}, {"content": [], "structuredContent": {"stock": 3}},
+             {"content": [{"type": "text", "text": "No page."}], "isError": True}]
+
     def script(asked):
-        return "Done." if asked["results"] else [("wiki_look_up", {"q": "x"}), ("wiki_drop", {})]
+        return "Done." if asked["results"] else [
+            ("wiki_look_up", {"q": "x"}), ("wiki_drop", {}),
+            *(("new_look_up", {"give": give}) for give in gives)]
 
     with model_server(script) as server:
-        run(server, mcp=[{"name": "wiki", "url": f"{server.url}/mcp", "tools": ["look-up"],
-                          "key": "vault:model", "allow_addresses": ["loopback"]}])
+        run(server, mcp=[{"name": name, "url": server.url + path, "tools": ["look-up"],
+                          "key": "vault:model", "allow_addresses": ["loopback"]}
+                         for name, path in [("wiki", "/mcp"), ("new", "/mcp-stateless")]])
     asked = server.asked[-1]
     assert "wiki_look_up" in asked["tools"] and "wiki_drop" not in asked["tools"]
     assert asked["results"][0].startswith("A page. ***") and "no such tool" in asked["results"][1]
-    assert [c["params"] for c in server.mcp_calls if c["method"] == "tools/call"] == [
-        {"name": "look-up", "arguments": {"q": "x"}}]
+    assert asked["results"][2:] == [
+        "Embedded.\n[a link to Carts: wiki:carts]\n[image: not text, so left out]", '{"stock":3}',
+        "The tool failed with an error:\nNo page."]
+    called = [call["params"] for call in server.mcp_calls if call["method"] == "tools/call"]
+    assert called[0] == {"name": "look-up", "arguments": {"q": "x"}} and len(called) == 4
 
 
 def test_a_models_finding_is_labelled_and_an_outsider_gets_a_small_budget(tmp_path):
     with model_server(careful) as server, start_forge("github", tmp_path / "forge") as forge:
-        service = Service(tmp_path / "service", forge,
-                          model=model_settings(server, outsider_tokens=100),
-                          defaults={"agents": ["correctness"], "gate": {"enabled": True}})
-        service.set_secret("model", KEY)
-        with service:
+        with model_service(tmp_path / "service", forge, server, outsider_tokens=100,
+                           defaults={"gate": {"enabled": True}}) as service:
             pull = forge.create_repo("shop", BASE).open_pull(CHANGE, author="outsider", fork=True)
             service.wait_reviewed(pull)
             assert server.asked == [] and "budget is spent" in pull.comments()[0].body
@@ -244,11 +218,12 @@ def test_a_models_finding_is_labelled_and_an_outsider_gets_a_small_budget(tmp_pa
             service.wait_reviewed(pull)
             assert "a model's finding" in thread.body and "`@all`" in thread.body
             summary = pull.comments()[0].body
-            assert "It adds a mean." in summary and f"used {3 * TOKENS} tokens" in summary
+            assert "It adds a mean." in summary and f"used {server.tokens} tokens" in summary
             assert pull.check().state == "success"
             _, metrics = request(service.admin_address, "GET", "/metrics",
                                  headers={"Authorization": f"Bearer {ADMIN_TOKEN}"})
-            assert f'bulkhead_model_tokens_total{{agent="correctness"}} {3 * TOKENS}\n' in metrics
+            assert f'bulkhead_model_tokens_total{{agent="correctness"}} {server.tokens}\n' in \
+                metrics
 
 
 def test_the_analyser_is_posted_first_and_then_the_model_doubts_and_answers(tmp_path):
@@ -267,11 +242,9 @@ def test_the_analyser_is_posted_first_and_then_the_model_doubts_and_answers(tmp_
     query = ("from flask import request\n\n\ndef find(db):\n"
              "    db.execute('SELECT * FROM t WHERE a = ' + request.args['a'])\n")
     with model_server(script) as server, start_forge("gitlab", tmp_path / "forge") as forge:
-        service = Service(tmp_path / "service", forge, model=model_settings(server),
-                          defaults={"agents": ["security", "correctness"],
-                                    "gate": {"enabled": True, "model_findings": True}})
-        service.set_secret("model", KEY)
-        with service:
+        with model_service(tmp_path / "service", forge, server, defaults={
+                "agents": ["security", "correctness"],
+                "gate": {"enabled": True, "model_findings": True}}) as service:
             pull = forge.create_repo("shop", BASE).open_pull(CHANGE | {"find.py": query})
             try:
                 (early,) = service.wait_until(pull.threads, "the analyser's finding")
@@ -298,8 +271,9 @@ def test_the_analyser_is_posted_first_and_then_the_model_doubts_and_answers(tmp_
             service.wait_until(lambda: len(pull.threads()[0].replies) == 2, "the answer")
             answer = pull.threads()[0].replies[1].body
             assert "> Is it real?\n\n- No, `@all`.\n\n`/approve`\n\n```text\n<img src=x>" in answer
-            assert "A model's answer" in answer and f"with {2 * TOKENS} tokens" in answer
-            asked = [a for a in server.asked if "maintainer asks" in a["question"]][-1]
+            first, asked = (a for a in server.asked if "maintainer asks" in a["question"])
+            assert "A model's answer" in answer
+            assert f"with {first['tokens'] + asked['tokens']} tokens" in answer
             assert "real?\nI think so.\n\nThat is a reply to this finding, at find.py:5" in \
                 asked["question"]
             assert "def mean" in asked["results"][0] and "report_finding" not in asked["tools"]

@@ -6,9 +6,9 @@ import pytest
 
 from forge import start_forge
 from support.admin import Admin
-from support.model import KEY, NAME, TOKENS, model_server
+from support.model import KEY, PROTOCOLS, model_server
+from support.model_review import model_service
 from support.postgres import Postgres
-from support.service import Service
 
 PASSWORD = "correct horse"
 CHANGE = {"shop.py": f"password = '{PASSWORD}'\ntotal = 1\n"}
@@ -18,14 +18,6 @@ CHANGE = {"shop.py": f"password = '{PASSWORD}'\ntotal = 1\n"}
 def forge(tmp_path):
     with start_forge("github", tmp_path / "forge") as started:
         yield started
-
-
-def make_service(folder, forge, server, postgres=None, **model):
-    service = Service(folder, forge, postgres, defaults={"agents": ["correctness"]}, model={
-        "url": f"{server.url}/v1", "name": NAME, "key": "vault:model",
-        "allow_addresses": ["loopback"], **model})
-    service.set_secret("model", KEY)
-    return service
 
 
 def transcripts(service, review):
@@ -39,7 +31,7 @@ def spent(service):
     return sum(int(row["tokens"]) for row in service.query("SELECT tokens FROM model_days"))
 
 
-@pytest.mark.parametrize("protocol", ["openai", "anthropic"])
+@pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_conversation_is_kept_once_without_secrets_and_expires(tmp_path, forge, protocol):
     def script(asked):
         if asked["results"]:
@@ -47,11 +39,12 @@ def test_a_conversation_is_kept_once_without_secrets_and_expires(tmp_path, forge
         return [("read_file", {"path": "shop.py"})]
 
     with model_server(script) as server, \
-            make_service(tmp_path / "service", forge, server, protocol=protocol) as service:
+            model_service(tmp_path / "service", forge, server, protocol=protocol) as service:
         review = service.wait_reviewed(forge.create_repo("shop", {"a": "a"}).open_pull(CHANGE))
         [entries] = transcripts(service, review)
         said = dict(entries)
-        assert [role for role, _ in entries] == ["system", "user", "call", "tool", "assistant"]
+        assert [role for role, text in entries if text != "Let me see."] == [
+            "system", "user", "call", "tool", "assistant"]
         assert "total = 1" in said["user"] and "total = 1" in said["tool"]
         assert said["call"].replace(" ", "") == 'read_file{"path":"shop.py"}'
         assert said["assistant"].startswith("I was given ***")
@@ -76,14 +69,14 @@ def test_a_conversation_is_kept_once_without_secrets_and_expires(tmp_path, forge
 def test_an_outsider_stops_at_a_small_budget_and_transcripts_at_their_limit(tmp_path, forge):
     change = {"big.py": "".join(f"value_{n} = {n}\n" for n in range(6500))}
     with model_server(lambda _: "word " * 8000) as server:
-        service = make_service(tmp_path / "service", forge, server, context_tokens=6000,
-                               output_tokens=100, outsider_tokens=5000)
+        service = model_service(tmp_path / "service", forge, server, context_tokens=6000,
+                                output_tokens=100, outsider_tokens=9000)
         with service:
             pull = forge.create_repo("shop", {"a": "a"}).open_pull(change, author="outsider",
                                                                    fork=True)
             model = service.wait_reviewed(pull)["report"]["agents"][0]["model"]
             asked = len(server.asked)
-            assert 0 < asked * TOKENS == model["tokens"] == spent(service) < 5000
+            assert 0 < server.tokens == model["tokens"] == spent(service) < 9000
             assert "budget is spent" in model["missed"]
 
             service.query("UPDATE model_days SET tokens = 10000000 / 4")
@@ -106,8 +99,8 @@ def test_a_cancelled_run_counts_and_the_day_holds_on_another_node(tmp_path, forg
     released = threading.Event()
     with Postgres() as postgres, model_server(lambda _: released.wait(300) and "") as server:
         database = postgres.create_database()
-        first, second = (make_service(tmp_path / name, forge, server, database, day_tokens=60000,
-                                      output_tokens=40000) for name in ("first", "second"))
+        first, second = (model_service(tmp_path / name, forge, server, database, day_tokens=43000,
+                                       output_tokens=40000) for name in ("first", "second"))
         for file in ("vault.key", "data/vault.json"):
             shutil.copy(first.folder / file, second.folder / file)
         forge.hook_url = first.hook_url
@@ -115,14 +108,14 @@ def test_a_cancelled_run_counts_and_the_day_holds_on_another_node(tmp_path, forg
         with first:
             pull = repo.open_pull(CHANGE)
             first.wait_until(lambda: server.asked)
-            assert spent(first) == 60000
+            assert spent(first) == 43000
             admin, review = Admin(first), first.review(pull)
             admin("POST", f"/api/v1/reviews/{review['id']}/cancel")
             metrics = first.wait_until(
                 lambda: "tokens_total{" in (text := admin("GET", "/metrics")) and text)
             released.set()
             estimate = spent(first)
-            assert 40000 < estimate < 50000
+            assert 40000 < estimate < 43000
             assert f'bulkhead_model_tokens_total{{agent="correctness"}} {estimate}\n' in metrics
             assert [role for role, _ in transcripts(first, review)[0]] == ["system", "user"]
 

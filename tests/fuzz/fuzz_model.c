@@ -42,9 +42,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	auto_free char *text = xmemdup(data + 1, MIN_OF(size - 1, MAX_INPUT_BYTES));
 	replies = text;
 	/* One second leaves no time to wait for a retry. */
-	auto_json json_t *request = json_pack("{s{sssssssisis[]}}", "model", "host", "m", "path",
-					      "/", "protocol", data[0] & 1 ? "anthropic" : "openai",
-					      "context_tokens", 8000, "timeout_seconds", 1, "mcp");
+	auto_json json_t *request =
+		json_pack("{s{sssssssisis[]}}", "model", "host", "m", "path", "/", "protocol",
+			  data[0] & 4   ? "responses"
+			  : data[0] & 1 ? "anthropic"
+					: "openai",
+			  "context_tokens", 8000, "timeout_seconds", 1, "mcp");
 	json_set_text(request, "agent", "correctness");
 	json_object_set_new(request, "briefing",
 			    json_pack("{ss s[{ss ss si ss}]}", "no_commands", "there is no VM",

@@ -1,5 +1,6 @@
-"""A scripted model server that is strict about OpenAI's and Anthropic's protocols, with MCP."""
+"""A scripted model server, as strict as the providers' documents are, with MCP."""
 import contextlib
+import hashlib
 import http.server
 import json
 import re
@@ -7,11 +8,20 @@ import threading
 
 KEY = "model-key-91c44d2f365e0b7a"
 NAME = "test-model"
-TOKENS = 110  # for each reply
+OUTPUT_TOKENS = 10  # for each reply
+PROTOCOLS = ["openai", "responses", "anthropic"]
 
 
 class Cut(str):
     """A reply that met the limit on output."""
+
+
+class Ending(str):
+    """A reply with status 200 that ends for this reason, in the protocol's own word."""
+
+
+class Failure(dict):
+    """A "status", and the other fields of the provider's error."""
 
 
 def require(condition, what):
@@ -19,66 +29,193 @@ def require(condition, what):
         raise ValueError(what)
 
 
-def check_openai(body):
-    require(set(body) <= {"model", "messages", "tools", "max_tokens"}, "an unknown field")
-    for tool in body.get("tools", []):
-        require(tool["type"] == "function" and tool["function"]["parameters"]["type"] == "object"
-                and re.fullmatch(r"[\w-]{1,64}", tool["function"]["name"]), "a bad tool")
-    waiting, results = [], []
-    for message in body["messages"]:
-        require(isinstance(message["content"], str), "content must be text")
-        if message["role"] == "tool":
-            waiting.remove(message["tool_call_id"])
-            results.append(message["content"])
-            continue
-        require(not waiting and message.get("tool_calls") != [], "an unanswered or empty call")
-        for call in message.get("tool_calls", []):
-            json.loads(call["function"]["arguments"])
-            waiting.append(call["id"])
-    require(not waiting, "an unanswered call")
-    names = [tool["function"]["name"] for tool in body.get("tools", [])]
-    return body["messages"][0]["content"], body["messages"][1]["content"], results, names
+def only(item, required, optional=""):
+    require(set(required.split()) <= set(item) <= set(f"{required} {optional}".split()),
+            f"the fields {sorted(item)}")
 
 
-def check_anthropic(body):
-    require(set(body) <= {"model", "system", "messages", "tools", "max_tokens"}, "an unknown field")
-    for tool in body.get("tools", []):
-        require(set(tool) == {"name", "description", "input_schema"}, "a bad tool")
-    waiting, results = [], []
-    for index, message in enumerate(body["messages"]):
-        require(message["role"] == ("user", "assistant")[index % 2], "roles must alternate")
-        require(message["content"], "empty content")
-        blocks = message["content"] if index else []
-        require([b["tool_use_id"] for b in blocks if b["type"] == "tool_result"] == waiting,
-                "each tool_use needs its tool_result")
-        require(all(b["text"].strip() for b in blocks if b["type"] == "text"), "empty text")
-        require(all(isinstance(b["input"], dict) for b in blocks if b["type"] == "tool_use"),
-                "input must be an object")
-        waiting = [b["id"] for b in blocks if b["type"] == "tool_use"]
-        results += [b["content"] for b in blocks if b["type"] == "tool_result"]
-    require(not waiting, "an unanswered call")
-    names = [tool["name"] for tool in body.get("tools", [])]
-    return body["system"], body["messages"][0]["content"], results, names
+def sign(*said):
+    """As long as a real signature, and bound to all that came before."""
+    return hashlib.sha256(json.dumps(said, sort_keys=True).encode()).hexdigest() * 16
 
 
-def openai_reply(text, calls):
-    message = {"role": "assistant", "content": text or None}
-    if calls:
-        message["tool_calls"] = [
-            {"id": f"c{n}", "type": "function", "function": {
-                "name": name, "arguments": given if isinstance(given, str) else json.dumps(given)}}
-            for n, (name, given) in enumerate(calls)]
-    reason = "length" if isinstance(text, Cut) else "tool_calls" if calls else "stop"
-    return {"choices": [{"message": message, "finish_reason": reason}],
-            "usage": {"prompt_tokens": TOKENS - 10, "completion_tokens": 10}}
+def written(arguments):
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)
 
 
-def anthropic_reply(text, calls):
-    blocks = [{"type": "tool_use", "id": f"c{n}", "name": name, "input": given}
-              for n, (name, given) in enumerate(calls)]
-    reason = "max_tokens" if isinstance(text, Cut) else "tool_use" if calls else "end_turn"
-    return {"content": [{"type": "text", "text": text}, *blocks], "stop_reason": reason,
-            "usage": {"input_tokens": TOKENS - 10, "output_tokens": 10}}
+def check_function(name, schema):
+    require(re.fullmatch(r"[\w-]{1,64}", name) and schema["type"] == "object", "a bad tool")
+    return name
+
+
+class Chat:
+    """OpenAI's chat completions, with the reasoning that DeepSeek and Gemini want back."""
+
+    @staticmethod
+    def read(body, headers):
+        require(headers["Authorization"] == f"Bearer {KEY}", "key")
+        only(body, "model messages", "tools max_tokens max_completion_tokens reasoning_effort")
+        (limit,) = (body[key] for key in ("max_tokens", "max_completion_tokens") if key in body)
+        waiting, results = [], []
+        for index, message in enumerate(body["messages"]):
+            require(isinstance(message["content"], str), "content must be text")
+            if message["role"] == "tool":
+                waiting.remove(message["tool_call_id"])
+                results.append(message["content"])
+                continue
+            require(not waiting and message.get("tool_calls") != [], "an unanswered or empty call")
+            if "tool_calls" in message:
+                require(message["reasoning_content"] == "Hm.", "reasoning_content must come back")
+                require(message["tool_calls"][0]["extra_content"]["google"]["thought_signature"]
+                        == sign(body["messages"][:index]), "a changed thought_signature")
+            for call in message.get("tool_calls", []):
+                json.loads(call["function"]["arguments"])
+                waiting.append(call["id"])
+        require(not waiting, "an unanswered call")
+        require(all(tool["type"] == "function" for tool in body.get("tools", [])), "a bad tool")
+        names = [check_function(tool["function"]["name"], tool["function"]["parameters"])
+                 for tool in body.get("tools", [])]
+        return *(m["content"] for m in body["messages"][:2]), results, names, limit
+
+    @staticmethod
+    def reply(body, text, calls, prompt, cached):
+        message = {"role": "assistant", "content": text or None, "reasoning_content": "Hm.",
+                   "refusal": None}
+        if calls:
+            message["tool_calls"] = [{"id": f"c{n}", "type": "function",
+                                      "function": {"name": name, "arguments": written(given)}}
+                                     for n, (name, given) in enumerate(calls)]
+            message["tool_calls"][0]["extra_content"] = {
+                "google": {"thought_signature": sign(body["messages"])}}
+        reason = "length" if isinstance(text, Cut) else "tool_calls" if calls else "stop"
+        if isinstance(text, Ending):
+            message |= {"content": None, "refusal": "I cannot help." if text == "refusal" else None}
+            reason = "stop" if text == "refusal" else text
+        return {"choices": [{"message": message, "finish_reason": reason}],
+                "usage": {"prompt_tokens": prompt, "completion_tokens": OUTPUT_TOKENS,
+                          "total_tokens": prompt + OUTPUT_TOKENS,
+                          "prompt_tokens_details": {"cached_tokens": cached}}}
+
+
+class Responses:
+    @staticmethod
+    def read(body, headers):
+        require(headers["Authorization"] == f"Bearer {KEY}", "key")
+        only(body, "model input max_output_tokens store",
+             "instructions tools reasoning prompt_cache_key include")
+        require(body["store"] is False and body["max_output_tokens"] >= 16, "store or the limit")
+        for tool in body.get("tools", []):
+            only(tool, "type name description parameters strict")
+            require(tool["type"] == "function" and tool["strict"] is False, "a bad tool")
+        waiting, results, thought = [], [], None
+        for index, item in enumerate(items := body["input"]):
+            kind = item.get("type")
+            if kind == "reasoning":
+                only(item, "type id summary encrypted_content")
+                require(item["encrypted_content"] == sign(items[:index]), "changed reasoning")
+                thought = item["id"].removeprefix("rs_")
+                require(items[index + 1:] and items[index + 1]["id"] == f"msg_{thought}",
+                        "a reasoning item without the item that followed it")
+            elif kind == "message":
+                only(item, "type role content phase", "id status")
+            elif kind == "function_call":
+                only(item, "type call_id name arguments", "id status")
+                require("id" not in item or item["id"].startswith(f"fc_{thought}_"),
+                        "a call without its reasoning item")
+                json.loads(item["arguments"])
+                waiting.append(item["call_id"])
+            elif kind == "function_call_output":
+                only(item, "type call_id output")
+                waiting.remove(item["call_id"])
+                results.append(item["output"] + "")
+            else:
+                only(item, "role content")
+        require(not waiting, "a call with no output")
+        names = [check_function(tool["name"], tool["parameters"]) for tool in body.get("tools", [])]
+        return body["instructions"], items[0]["content"], results, names, body["max_output_tokens"]
+
+    @staticmethod
+    def reply(body, text, calls, prompt, cached):
+        turn = len(body["input"])
+        reasoning = {"type": "reasoning", "id": f"rs_{turn}", "summary": []}
+        if "reasoning.encrypted_content" in body.get("include", []):
+            reasoning["encrypted_content"] = sign(body["input"])
+        part = {"type": "output_text", "text": text or "Let me see.", "annotations": []}
+        if isinstance(text, Ending):
+            part = {"type": "refusal", "refusal": "I cannot help."} if text == "refusal" else None
+        message = {"type": "message", "id": f"msg_{turn}", "role": "assistant", "content": [part],
+                   "status": "completed", "phase": "commentary" if calls else "final_answer"}
+        made = [{"type": "function_call", "id": f"fc_{turn}_{n}", "call_id": f"c{n}", "name": name,
+                 "arguments": written(given), "status": "completed"}
+                for n, (name, given) in enumerate(calls)]
+        reply = {"status": "completed", "incomplete_details": None, "error": None,
+                 "output": [reasoning, message, *made] if part and (text or calls) else [reasoning],
+                 "usage": {"input_tokens": prompt, "output_tokens": OUTPUT_TOKENS,
+                           "total_tokens": prompt + OUTPUT_TOKENS,
+                           "input_tokens_details": {"cached_tokens": cached},
+                           "output_tokens_details": {"reasoning_tokens": 4}}}
+        if not part and text == "failed":
+            return reply | {"status": "failed", "error": {"code": "server_error", "message": "Oh."}}
+        if not part or isinstance(text, Cut):
+            return reply | {"status": "incomplete", "incomplete_details": {
+                "reason": "max_output_tokens" if part else text}}
+        return reply
+
+
+class Messages:
+    """Anthropic's. It thinks unasked, and caches only when asked."""
+
+    @staticmethod
+    def start(body, turns=None):
+        return body["system"], body.get("tools"), body["messages"][:turns]
+
+    @classmethod
+    def read(cls, body, headers):
+        require(headers["X-Api-Key"] == KEY and headers["Anthropic-Version"] == "2023-06-01", "key")
+        only(body, "model max_tokens messages", "system tools thinking output_config cache_control")
+        require(1024 <= body.get("thinking", {}).get("budget_tokens", 1024) and
+                body.get("thinking", {}).get("budget_tokens", 0) < body["max_tokens"], "thinking")
+        require(json.dumps(body).count('"cache_control": {"type": "ephemeral"}') <= 4, "cache")
+        for tool in body.get("tools", []):
+            only(tool, "name description input_schema")
+        waiting, results = [], []
+        for index, message in enumerate(body["messages"]):
+            require(message["role"] == ("user", "assistant")[index % 2], "roles must alternate")
+            require(message["content"], "empty content")
+            blocks = message["content"] if index else []
+            require(index % 2 == 0 or blocks[:2] == cls.thinking(body, index), "changed thinking")
+            require([b["tool_use_id"] for b in blocks if b["type"] == "tool_result"] == waiting,
+                    "each tool_use needs its tool_result")
+            require(all(b["text"].strip() for b in blocks if b["type"] == "text"), "empty text")
+            require(all(isinstance(b["input"], dict) for b in blocks if b["type"] == "tool_use"),
+                    "input must be an object")
+            waiting = [b["id"] for b in blocks if b["type"] == "tool_use"]
+            results += [b["content"] for b in blocks if b["type"] == "tool_result"]
+        require(not waiting, "an unanswered call")
+        system = body["system"]
+        names = [check_function(t["name"], t["input_schema"]) for t in body.get("tools", [])]
+        return (system if isinstance(system, str) else "".join(block["text"] for block in system),
+                body["messages"][0]["content"], results, names, body["max_tokens"])
+
+    @classmethod
+    def thinking(cls, body, turns=None):
+        return [{"type": "thinking", "thinking": "", "signature": sign(cls.start(body, turns))},
+                {"type": "redacted_thinking", "data": "c2VhbGVk"}]
+
+    @classmethod
+    def reply(cls, body, text, calls, prompt, cached):
+        blocks = [{"type": "tool_use", "id": f"c{n}", "name": name, "input": given,
+                   "caller": {"type": "direct"}} for n, (name, given) in enumerate(calls)]
+        reason = "max_tokens" if isinstance(text, Cut) else "tool_use" if calls else "end_turn"
+        content = [*cls.thinking(body), {"type": "text", "text": text}, *blocks]
+        if isinstance(text, Ending):
+            content, reason = [], text
+        usage = {"input_tokens": prompt, "output_tokens": OUTPUT_TOKENS,
+                 "cache_read_input_tokens": None, "cache_creation_input_tokens": None}
+        if "cache_control" in body:
+            usage |= {"input_tokens": 0, "cache_read_input_tokens": cached,
+                      "cache_creation_input_tokens": prompt - cached}
+        return {"content": content, "stop_reason": reason, "usage": usage}
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -86,7 +223,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         pass
 
     def answer(self, status, body="", headers=()):
-        data = (body if isinstance(body, str) else json.dumps(body)).encode()
+        data = written(body).encode()
         self.send_response(status)
         for name, value in [("Content-Length", len(data)), *headers]:
             self.send_header(name, value)
@@ -97,50 +234,95 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         try:
-            (self.serve_mcp if self.path == "/mcp" else self.serve_model)(body)
-        except (ValueError, KeyError) as error:
+            (self.serve_mcp if self.path.startswith("/mcp") else self.serve_model)(body)
+        except (ValueError, KeyError, TypeError) as error:
             self.server.faults.append(repr(error))
             self.answer(400, {"error": {"message": repr(error)}})
 
+    def count(self, asked):
+        """The prompt's tokens, and those that an earlier request also started with."""
+        server = self.server
+        pieces = [json.dumps(asked["body"].get("tools")) + asked["system"], asked["question"],
+                  *asked["results"]]
+        starts = ["\n".join(pieces[:n + 1]) for n in range(len(pieces))]
+        cached = max((len(start) for start in starts if start in server.cache), default=0)
+        server.cache.update(starts)
+        prompt = min(len(starts[-1]) // 4 + 5 * len(pieces), server.context)
+        return prompt, min(cached // 4, prompt)
+
     def serve_model(self, body):
-        anthropic = {"/v1/messages": True, "/v1/chat/completions": False}[self.path]
-        if anthropic:
-            require(self.headers["X-Api-Key"] == KEY and self.headers["Anthropic-Version"], "key")
-        else:
-            require(self.headers["Authorization"] == f"Bearer {KEY}", "key")
-        require(body["model"] == NAME and body["max_tokens"] > 0, "the model or its limit")
-        seen = (check_anthropic if anthropic else check_openai)(body)
-        self.server.asked.append(dict(zip(("system", "question", "results", "tools"), seen)))
-        said = self.server.script(self.server.asked[-1])
+        protocol = {"/v1/chat/completions": Chat, "/v1/responses": Responses,
+                    "/v1/messages": Messages}[self.path]
+        require(body["model"] == NAME, "the model")
+        asked = dict(zip(("system", "question", "results", "tools", "limit"),
+                         protocol.read(body, self.headers), strict=True), body=body)
+        require(asked["limit"] > 0, "the limit on output")
+        self.server.asked.append(asked)
+        said = self.server.script(asked)
         if isinstance(said, int):
-            return self.answer(said, {"error": {"message": "no"}}, [("Retry-After", 1)])
+            said = Failure(status=said, message="no")
+        if isinstance(said, Failure):
+            return self.answer(said["status"], {"error": said}, [("Retry-After", 1)])
         text, calls = (said, []) if isinstance(said, str) else ("", said)
-        self.answer(200, (anthropic_reply if anthropic else openai_reply)(text, calls))
+        prompt, cached = self.count(asked)
+        asked |= {"tokens": prompt + OUTPUT_TOKENS, "cached": cached}
+        self.answer(200, protocol.reply(body, text, calls, prompt, cached))
+
+    def check_stateless(self, body):
+        """The revision of 2026-07-28, which has no handshake."""
+        meta = body["params"]["_meta"]
+        require(meta["io.modelcontextprotocol/clientCapabilities"] == {} and
+                meta["io.modelcontextprotocol/protocolVersion"] == "2026-07-28" ==
+                self.headers["MCP-Protocol-Version"], "the revision")
+        require(self.headers["Mcp-Method"] == body["method"] and
+                self.headers["Mcp-Name"] == body["params"].get("name"), "a header does not match")
 
     def serve_mcp(self, body):
         require(self.headers["Authorization"] == f"Bearer {KEY}", "key")
         require("text/event-stream" in self.headers["Accept"], "accept")
         method = body["method"]
-        require(method == "initialize" or (self.headers["Mcp-Session-Id"] == "s1"
-                                           and self.headers["MCP-Protocol-Version"]), "session")
+        if self.path == "/mcp":
+            require(method == "initialize" or (self.headers["Mcp-Session-Id"] == "s1"
+                                               and self.headers["MCP-Protocol-Version"]), "session")
+        elif method == "initialize":
+            return self.answer(400, {"jsonrpc": "2.0", "id": body["id"], "error": {
+                "code": -32020, "message": "MCP-Protocol-Version is missing"}})
+        else:
+            self.check_stateless(body)
         self.server.mcp_calls.append(body)
         if "id" not in body:
             return self.answer(202)
         tools = [{"name": name, "inputSchema": {"type": "object"}} for name in ("look-up", "drop")]
+        page = {"content": [{"type": "text", "text": f"A page. {KEY}"}]}
         result = {"initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}},
                   "tools/list": {"tools": tools},
-                  "tools/call": {"content": [{"type": "text", "text": f"A page. {KEY}"}]}}[method]
+                  "tools/call": body["params"].get("arguments", {}).get("give", page)}[method]
         event = json.dumps({"jsonrpc": "2.0", "id": body["id"], "result": result})
         self.answer(200, f"event: message\r\ndata: {event}\r\n\r\n",
                     [("Content-Type", "text/event-stream"), ("mcp-session-id", "s1")])
 
 
+class Server(http.server.ThreadingHTTPServer):
+    def __init__(self, script, context):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.script, self.context, self.cache = script, context, set()
+        self.asked, self.faults, self.mcp_calls = [], [], []
+        self.url = f"http://127.0.0.1:{self.server_port}"
+
+    @property
+    def tokens(self):
+        return sum(asked.get("tokens", 0) for asked in self.asked)
+
+    def settings(self, **more):
+        return {"url": f"{self.url}/v1", "name": NAME, "key": "vault:model",
+                "allow_addresses": ["loopback"]} | more
+
+
 @contextlib.contextmanager
-def model_server(script):
-    """`script(asked)` gives text, a list of (tool, arguments), or a status to fail with."""
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.script, server.asked, server.faults, server.mcp_calls = script, [], [], []
-        server.url = f"http://127.0.0.1:{server.server_port}"
+def model_server(script, context=10**6):
+    """`script(asked)` gives text, a list of (tool, arguments), a status to fail with, or one of the
+    classes above. Like Ollama, the server reads no more than `context` tokens, and says nothing."""
+    with Server(script, context) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield server
