@@ -6,6 +6,7 @@
 #include "agents/model/protocol.h"
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/secret/mask.h"
 #include "base/text.h"
 #include "base/wire/model_usage.h"
 
@@ -21,7 +22,8 @@
 /* All text from the repository, the author or a tool passes here. Gives the caller what is sent. */
 static json_t *outgoing(struct chat *chat, const char *text)
 {
-	json_t *sent = json_clean_string(text);
+	auto_free char *masked = mask_secrets_with(&chat->session->secrets, text);
+	json_t *sent = json_clean_string(masked);
 	chat->bytes += json_string_length(sent);
 	for (const char *at = json_string_value(sent); *at; at++)
 		chat->characters += *at != at[1] && (*at & 0xc0) != 0x80;
@@ -40,12 +42,11 @@ static const struct protocol *protocol_named(const char *name)
 	return text_equal(name, protocol_responses.name) ? &protocol_responses : &protocol_openai;
 }
 
-struct chat chat_start(const json_t *model, int64_t deadline_ms, const char *system,
-		       const char *question, const json_t *tools)
+struct chat chat_start(struct session *session, const char *system, const char *question,
+		       const json_t *tools)
 {
-	struct chat chat = {.model = model,
-			    .protocol = protocol_named(json_text(model, "protocol")),
-			    .deadline_ms = deadline_ms};
+	struct chat chat = {.session = session,
+			    .protocol = protocol_named(json_text(session->model, "protocol"))};
 	auto_json json_t *instructions = outgoing(&chat, system);
 	chat.request = chat.protocol->new_request(json_string_value(instructions));
 	json_array_append_new(history_of(&chat), json_pack("{ssso}", "role", "user", "content",
@@ -97,8 +98,8 @@ static int explain_failure(const struct posted *posted, struct error *err)
 static int ask_once(const struct chat *chat, json_t **reply, struct error *err)
 {
 	auto_posted struct posted posted = {0};
-	if (endpoint_post(&posted, chat->model, chat->protocol->headers, chat->request,
-			  chat->deadline_ms, err) < 0)
+	if (endpoint_post(&posted, chat->session->model, chat->protocol->headers, chat->request,
+			  chat->session->deadline_ms, err) < 0)
 		return -1;
 	return posted.status == 200
 		       ? json_parse(reply, buf_text(&posted.body), posted.body.len, err)
@@ -111,7 +112,7 @@ static int ask(const struct chat *chat, json_t **reply, struct error *err)
 		int64_t wait = err->retry_after_ms ? err->retry_after_ms
 						   : (int64_t)FIRST_BACK_OFF_MS << (attempt - 1);
 		if (err->kind != ERR_UNAVAILABLE || attempt == MAX_ATTEMPTS ||
-		    clock_now_ms() + wait >= chat->deadline_ms)
+		    clock_now_ms() + wait >= chat->session->deadline_ms)
 			return -1;
 		error_clear(err);
 		poll(NULL, 0, (int)wait);

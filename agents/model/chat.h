@@ -1,14 +1,13 @@
 /* One conversation with the model. The host fills in the model's name and the limit on output. */
 #pragma once
-#include "base/json.h"
+#include "agents/model/session.h"
 
 #define CONTEXT_EXCEEDED "a request did not fit its context; lower model.context_tokens"
 #define REPLY_TOO_LONG "its reply was longer than model.output_tokens, or than its budget allowed"
 
 struct chat {
-	const json_t *model; /* the job's "model" */
+	struct session *session;
 	const struct protocol *protocol;
-	int64_t deadline_ms;
 	json_t *request;
 	size_t bytes;          /* of all that has been said, without the reasoning */
 	size_t characters;     /* that we have sent, a run of one counting once */
@@ -25,8 +24,8 @@ struct turn {
 };
 
 /* `tools` is [{"name", "description", "parameters"}], or NULL. */
-struct chat chat_start(const json_t *model, int64_t deadline_ms, const char *system,
-		       const char *question, const json_t *tools);
+struct chat chat_start(struct session *session, const char *system, const char *question,
+		       const json_t *tools);
 /* Waits out rate limits and outages while there is time. ERR_LIMIT when only this conversation went
  * wrong: the model refused, or did not get all of it. Release *turn either way. */
 MUST_CHECK int chat_next(struct chat *chat, struct turn *turn, struct error *err);

@@ -5,6 +5,7 @@
 #include "agents/model/chat.h"
 #include "agents/model/diff.h"
 #include "agents/model/reading.h"
+#include "base/secret/mask.h"
 
 #define MAX_FINDINGS 10
 #define LINES_AROUND_A_CLAIM 40
@@ -25,12 +26,9 @@ static bool quotes(const char *quote, const char *line)
 {
 	auto_free char *quoted = finding_quote_anchor(quote);
 	auto_free char *actual = finding_quote_anchor(line);
-	auto_buf struct buf shown = BUF_INIT(2 * MAX_SHOWN_LINE_BYTES);
-	bool whole = line_as_shown(&shown, line);
-	auto_free char *seen = finding_quote_anchor(buf_text(&shown));
-	if (!whole && strlen(quoted) >= MIN_QUOTE_OF_A_CUT_LINE)
-		return text_starts_with(actual, quoted) || text_starts_with(seen, quoted);
-	return *quoted && (text_equal(quoted, actual) || (whole && text_equal(quoted, seen)));
+	if (strlen(line) > MAX_SHOWN_LINE_BYTES && strlen(quoted) >= MIN_QUOTE_OF_A_CUT_LINE)
+		actual[MIN_OF(strlen(quoted), strlen(actual))] = '\0';
+	return *quoted && mask_matches(quoted, actual);
 }
 
 static const struct reproduction *cited(const struct session *session, const json_t *claim)
@@ -59,7 +57,7 @@ static const char *vet(const struct session *session, const json_t *claim, const
 	return NULL;
 }
 
-static void show_evidence(struct buf *out, const struct session *session, const json_t *claim,
+static void show_evidence(struct buf *out, struct session *session, const json_t *claim,
 			  const struct lines *file)
 {
 	int64_t line = json_int(claim, "line");
@@ -79,19 +77,19 @@ static void show_evidence(struct buf *out, const struct session *session, const 
 	buf_printf(out, "\nThe code:\n%s", buf_text(&code));
 
 	auto_buf struct buf diff = BUF_INIT(session->context_bytes / 6);
-	show_diff(&diff, session->job, path, line - CHANGESET_CONTEXT_LINES,
+	show_diff(&diff, session, path, line - CHANGESET_CONTEXT_LINES,
 		  line + CHANGESET_CONTEXT_LINES);
 	buf_printf(out, "\nWhat the change does there:%s", buf_text(&diff));
 }
 
 /* The second check is a fresh conversation, which has seen none of the first one's reasoning. */
-static int confirm(const struct session *session, const json_t *claim, const struct lines *file,
+static int confirm(struct session *session, const json_t *claim, const struct lines *file,
 		   bool *confirmed, struct error *err)
 {
 	auto_buf struct buf question = BUF_INIT(8 * MIB);
 	show_evidence(&question, session, claim, file);
-	auto_chat struct chat chat = chat_start(session->model, session->deadline_ms,
-						prompt("verifier.md"), buf_text(&question), NULL);
+	auto_chat struct chat chat =
+		chat_start(session, prompt("verifier.md"), buf_text(&question), NULL);
 	auto_turn struct turn turn = {0};
 	if (chat_next(&chat, &turn, err) < 0)
 		return -1;
@@ -154,7 +152,7 @@ int take_claim(struct session *session, const json_t *claim, struct buf *out, st
 {
 	auto_lines struct lines file = {0};
 	int64_t line = json_int(claim, "line");
-	lines_read(&file, session->job, TREE_HEAD, json_text(claim, "path"));
+	lines_read(&file, session, TREE_HEAD, json_text(claim, "path"));
 	const char *refusal = vet(session, claim, &file);
 	auto_free char *place = xformat("%s:%d", json_text(claim, "path"), (int)line);
 	if (refusal || strings_contain(&session->claimed, place)) {
@@ -177,8 +175,9 @@ int take_claim(struct session *session, const json_t *claim, struct buf *out, st
 		buf_add_text(out, "It could not be checked. Go on with the rest.");
 		return 0;
 	}
+	auto_free char *code = lines_raw_at(&file, line);
 	if (confirmed)
-		report(session, claim, lines_at(&file, line));
+		report(session, claim, code);
 	buf_add_text(out, confirmed ? "Reported." : "A second check rejected it.");
 	return 0;
 }

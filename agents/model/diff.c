@@ -37,14 +37,14 @@ static void walk_span(const struct walk *walk, const struct line_span *span)
 	}
 }
 
-static bool walk_change(struct walk walk, struct job *job)
+static bool walk_change(struct walk walk, struct session *session)
 {
 	const struct change *change = walk.change;
-	if (!change || job_ignores(job, change->path))
+	if (!change || job_ignores(session->job, change->path))
 		return false;
-	bool has_base = lines_read(&walk.base, job, TREE_BASE, change->old_path);
-	bool shown =
-		change->new_file ? lines_read(&walk.head, job, TREE_HEAD, change->path) : has_base;
+	bool has_base = lines_read(&walk.base, session, TREE_BASE, change->old_path);
+	bool shown = change->new_file ? lines_read(&walk.head, session, TREE_HEAD, change->path)
+				      : has_base;
 	/* A change that a forge would not show has no hunks, but is code all the same. */
 	const struct line_span *spans = change->hunk_count ? change->hunks : change->edits;
 	size_t count = change->hunk_count ? change->hunk_count : change->edit_count;
@@ -69,9 +69,10 @@ static void show_visited(void *out, const struct change *change, const char *lab
 	show_line(out, label, line);
 }
 
-bool show_diff(struct buf *out, struct job *job, const char *path, int64_t first, int64_t last)
+bool show_diff(struct buf *out, struct session *session, const char *path, int64_t first,
+	       int64_t last)
 {
-	struct walk walk = {.change = changeset_change(job->set, path),
+	struct walk walk = {.change = changeset_change(session->job->set, path),
 			    .first = first,
 			    .last = last,
 			    .visit = show_visited,
@@ -79,7 +80,7 @@ bool show_diff(struct buf *out, struct job *job, const char *path, int64_t first
 	size_t before = out->len;
 	if (walk.change)
 		show_title(out, walk.change);
-	if (walk_change(walk, job))
+	if (walk_change(walk, session))
 		return true;
 	buf_truncate(out, before);
 	return false;
@@ -141,8 +142,9 @@ static int rank(const struct change *change)
 	return !change->new_file ? 2 : change->new_file->flags & FILE_SOURCE ? 0 : 1;
 }
 
-void split_diff(diff_parts *parts, struct job *job, size_t max_bytes)
+void split_diff(diff_parts *parts, struct session *session, size_t max_bytes)
 {
+	const struct job *job = session->job;
 	struct splitter splitter = {.parts = parts, .max_bytes = max_bytes};
 	end_part(&splitter);
 	for (int wanted = 0; wanted <= 2; wanted++)
@@ -152,7 +154,7 @@ void split_diff(diff_parts *parts, struct job *job, size_t max_bytes)
 							  .last = INT32_MAX,
 							  .visit = add_to_part,
 							  .context = &splitter},
-					    job);
+					    session);
 	end_part(&splitter);
 }
 

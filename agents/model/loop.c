@@ -54,8 +54,7 @@ static int answer_calls(struct session *session, struct chat *chat, json_t *call
 int converse(char **reply, struct session *session, const char *system, const char *question,
 	     struct error *err)
 {
-	auto_chat struct chat chat =
-		chat_start(session->model, session->deadline_ms, system, question, session->tools);
+	auto_chat struct chat chat = chat_start(session, system, question, session->tools);
 	int malformed_turns = 0; /* in a row */
 	for (int count = 1; malformed_turns < MAX_MALFORMED_TURNS; count++) {
 		auto_turn struct turn turn = {0};

@@ -163,14 +163,13 @@ static void say_what_was_missed(struct session *session, const struct progress *
 }
 
 /* Several parts' accounts are made into one, if the model can still be asked. */
-static void write_walkthrough(json_t *record, const struct session *session,
+static void write_walkthrough(json_t *record, struct session *session,
 			      const struct progress *progress)
 {
 	const char *notes = buf_text(&progress->notes);
 	auto_error struct error err = {0};
 	auto_turn struct turn turn = {0};
-	auto_chat struct chat chat = chat_start(session->model, session->deadline_ms,
-						prompt("walkthrough.md"), notes, NULL);
+	auto_chat struct chat chat = chat_start(session, prompt("walkthrough.md"), notes, NULL);
 	if (progress->finished > 1 && !progress->unread.len && chat_next(&chat, &turn, &err) == 0 &&
 	    !turn.cut)
 		notes = buf_text(&turn.text);
@@ -215,7 +214,7 @@ int model_consult(struct job *job, struct error *err)
 	auto_diff_parts diff_parts parts = {0};
 	auto_json json_t *record = json_pack("{ss}", "type", "model");
 	bool asked = json_text(session.briefing, "question");
-	split_diff(&parts, job, session.context_bytes / 3);
+	split_diff(&parts, &session, session.context_bytes / 3);
 	if (asked || parts.len)
 		tools_offer(&session);
 	if ((asked || parts.len) && !json_flag(session.model, "mcp_only"))

@@ -3,18 +3,26 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/secret/mask.h"
 #include "base/text.h"
 
-bool lines_read(struct lines *out, struct job *job, enum tree tree, const char *path)
+/* A file is masked whole, since some of its lines alone may not show what they hold. */
+static void lines_split(struct lines *out, struct session *session, const char *text, size_t len)
+{
+	out->raw = utf8_clean(text, len);
+	out->masked = mask_secrets_with(&session->secrets, out->raw);
+	for (char *rest = out->masked; rest && *rest;)
+		vec_push(&out->each, strsep(&rest, "\n"));
+}
+
+bool lines_read(struct lines *out, struct session *session, enum tree tree, const char *path)
 {
 	auto_error struct error err = {0};
 	auto_buf struct buf text = BUF_INIT(CHANGESET_MAX_FILE_BYTES);
-	if (!path || job_ignores(job, path) ||
-	    changeset_read_text(job->set, tree, path, &text, &err) < 0)
+	if (!path || job_ignores(session->job, path) ||
+	    changeset_read_text(session->job->set, tree, path, &text, &err) < 0)
 		return false;
-	out->text = utf8_clean(buf_text(&text), text.len);
-	for (char *rest = out->text; rest && *rest;)
-		vec_push(&out->each, strsep(&rest, "\n"));
+	lines_split(out, session, buf_text(&text), text.len);
 	return true;
 }
 
@@ -24,34 +32,31 @@ const char *lines_at(const struct lines *lines, int64_t number)
 								: "";
 }
 
-void lines_release(struct lines *lines)
+char *lines_raw_at(const struct lines *lines, int64_t number)
 {
-	free(lines->text);
-	vec_release(&lines->each);
+	const char *line = lines_at(lines, number);
+	return *line ? xmemdup(lines->raw + (line - lines->masked), strlen(line)) : xstrdup("");
 }
 
-/* Some languages end a line at a lone CR and others read on, so the model must see it. */
-bool line_as_shown(struct buf *out, const char *line)
+void lines_release(struct lines *lines)
 {
-	auto_buf struct buf marked = BUF_INIT(2 * MAX_SHOWN_LINE_BYTES);
-	for (const char *at = line; *at && marked.len <= MAX_SHOWN_LINE_BYTES; at++) {
-		if (*at != '\r')
-			buf_add_char(&marked, *at);
-		else if (at[1])
-			buf_add_text(&marked, "<CR>");
-	}
-	size_t kept = utf8_prefix(buf_text(&marked), marked.len, MAX_SHOWN_LINE_BYTES);
-	buf_printf(out, "%.*s", (int)kept, buf_text(&marked));
-	return kept == marked.len;
+	free(lines->raw);
+	free(lines->masked);
+	vec_release(&lines->each);
 }
 
 bool show_line(struct buf *out, const char *label, const char *line)
 {
-	auto_buf struct buf shown = BUF_INIT(2 * MAX_SHOWN_LINE_BYTES);
-	bool whole = line_as_shown(&shown, line);
+	size_t len = strcspn(line, "\r"), kept = utf8_prefix(line, len, MAX_SHOWN_LINE_BYTES);
 	if (!out->overflowed)
-		buf_printf(out, "%s %s%s\n", label, buf_text(&shown), whole ? "" : " [cut]");
-	return whole;
+		buf_printf(out, "%s %.*s%s\n", label, (int)kept, line, kept < len ? " [cut]" : "");
+	return kept == len;
+}
+
+void show_start(struct buf *out, const char *text, size_t max_bytes)
+{
+	size_t len = strlen(text), kept = utf8_prefix(text, len, max_bytes);
+	buf_printf(out, "%.*s%s", (int)kept, text, kept < len ? " [the rest does not fit]" : "");
 }
 
 void show_lines(struct buf *out, const struct lines *lines, int64_t first, int64_t last)
@@ -87,7 +92,7 @@ const char *text_end(const char *text, size_t max_bytes)
 
 struct search {
 	struct buf *out;
-	struct job *job;
+	struct session *session;
 	const char *text;
 	bool as_word;
 };
@@ -96,11 +101,12 @@ static int search_file(void *context, const struct tree_file *file, const char *
 		       struct error *err)
 {
 	const struct search *search = context;
-	if (!strstr(text, search->text) || job_ignores(search->job, file->path))
+	if (!strstr(text, search->text) || job_ignores(search->session->job, file->path))
 		return 0;
-	auto_free char *copy = xstrdup(text);
-	size_t number = 1;
-	for (char *rest = copy, *line; (line = strsep(&rest, "\n")); number++) {
+	auto_lines struct lines lines = {0};
+	lines_split(&lines, search->session, text, file->size);
+	for (size_t number = 1; number <= lines.each.len; number++) {
+		const char *line = lines_at(&lines, (int64_t)number);
 		if (search->as_word ? !has_word(line, search->text) : !strstr(line, search->text))
 			continue;
 		auto_free char *label = xformat("%s:%zu:", file->path, number);
@@ -109,11 +115,11 @@ static int search_file(void *context, const struct tree_file *file, const char *
 	return search->out->overflowed;
 }
 
-void show_matches(struct buf *out, struct job *job, const char *text, bool as_word)
+void show_matches(struct buf *out, struct session *session, const char *text, bool as_word)
 {
 	auto_error struct error err = {0};
 	struct tree_scan scan = {.visit = search_file,
-				 .context = &(struct search){out, job, text, as_word}};
-	if (changeset_scan(job->set, TREE_HEAD, &scan, &err) < 0)
+				 .context = &(struct search){out, session, text, as_word}};
+	if (changeset_scan(session->job->set, TREE_HEAD, &scan, &err) < 0)
 		buf_printf(out, "The search failed: %s\n", err.message);
 }

@@ -2,6 +2,7 @@
 
 #include "agents/model/reading.h"
 #include "base/clock.h"
+#include "base/secret/mask.h"
 #include "base/wire/command_link.h"
 
 #define MAX_COMMAND_MS 120000
@@ -54,7 +55,8 @@ void run_reproduction(struct session *session, const json_t *arguments, struct b
 		return;
 	}
 
-	auto_free char *text = utf8_clean(buf_text(&output), output.len);
+	auto_free char *raw = utf8_clean(buf_text(&output), output.len);
+	auto_free char *text = mask_secrets_with(&session->secrets, raw);
 	const struct reproduction *run = vec_push(
 		&session->reproductions,
 		(struct reproduction){

@@ -35,6 +35,7 @@ void session_release(struct session *session)
 {
 	json_decref(session->tools);
 	json_decref(session->routes);
+	map_release(&session->secrets);
 	index_free(session->index);
 	vec_each (run, &session->reproductions) {
 		free(run->script);

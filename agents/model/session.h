@@ -17,6 +17,7 @@ struct session {
 	json_t *tools;  /* those on offer */
 	json_t *routes; /* from an MCP tool's name to its server */
 
+	struct map secrets;  /* those met so far, which are masked wherever they recur */
 	struct index *index; /* opened by the first look-up */
 	VEC(struct reproduction) reproductions;
 	char *no_commands; /* why none can run, or NULL */

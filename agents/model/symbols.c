@@ -7,7 +7,7 @@
 #define MAX_DEFINITION_LINES 40
 
 struct lookup {
-	struct job *job;
+	struct session *session;
 	const char *name;
 	sources holders;
 };
@@ -15,7 +15,7 @@ struct lookup {
 static bool is_readable_code(struct source *source, void *context)
 {
 	const struct lookup *lookup = context;
-	return !job_ignores(lookup->job, source->path) && source_language(source);
+	return !job_ignores(lookup->session->job, source->path) && source_language(source);
 }
 
 static void note_holder(struct source *source, const char *text, void *context)
@@ -35,7 +35,7 @@ static size_t show_definitions(struct buf *out, const struct lookup *lookup, con
 			    (owner && !text_equal(definition->owner, owner)))
 				continue;
 			auto_lines struct lines file = {0};
-			lines_read(&file, lookup->job, TREE_HEAD, source->path);
+			lines_read(&file, lookup->session, TREE_HEAD, source->path);
 			buf_printf(out, "%s is defined at %s:%u-%u:\n",
 				   definition_title(source->view->index, definition), source->path,
 				   definition->line, definition->end_line);
@@ -72,7 +72,7 @@ void show_symbol(struct buf *out, struct session *session, const char *name)
 	auto_free char *rest = xmemdup(name, strcspn(name, "("));
 	auto_free char *word = cut_last_part(rest);
 	auto_free char *owner = cut_last_part(rest);
-	struct lookup lookup = {.job = session->job, .name = word};
+	struct lookup lookup = {.session = session, .name = word};
 	view_scan(&session->index->head, is_readable_code, note_holder, &lookup);
 
 	/* What qualifies a name may be its module, which no definition lists as an owner. */
@@ -88,5 +88,5 @@ void show_symbol(struct buf *out, struct session *session, const char *name)
 			   MAX_FILES_PARSED);
 	vec_release(&lookup.holders);
 	buf_add_text(out, "The lines that name it:\n");
-	show_matches(out, session->job, word, true);
+	show_matches(out, session, word, true);
 }

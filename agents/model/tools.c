@@ -86,7 +86,7 @@ static void read_file(struct buf *out, struct session *session, const json_t *ar
 	int64_t first = line_argument(arguments, "first_line");
 	int64_t last = line_argument(arguments, "last_line");
 	enum tree tree = text_equal(json_text(arguments, "side"), "base") ? TREE_BASE : TREE_HEAD;
-	if (!lines_read(&file, session->job, tree, json_text(arguments, "path"))) {
+	if (!lines_read(&file, session, tree, json_text(arguments, "path"))) {
 		buf_add_text(out, "There is no such text file.");
 		return;
 	}
@@ -100,8 +100,7 @@ static void see_diff(struct buf *out, struct session *session, const json_t *arg
 	const char *path = json_text_or(arguments, "path", "");
 	if (!*path)
 		show_changed_files(out, session->job);
-	else if (!show_diff(out, session->job, path, line_argument(arguments, "first_line"),
-			    INT32_MAX))
+	else if (!show_diff(out, session, path, line_argument(arguments, "first_line"), INT32_MAX))
 		buf_add_text(out, "The change touches no such text file.");
 }
 
@@ -117,7 +116,7 @@ static int dispatch(struct buf *out, struct session *session, const char *name, 
 	else if (text_equal(name, "read_file"))
 		read_file(out, session, arguments);
 	else if (text_equal(name, "search"))
-		show_matches(out, session->job, json_text(arguments, "text"), false);
+		show_matches(out, session, json_text(arguments, "text"), false);
 	else if (text_equal(name, "find_symbol"))
 		show_symbol(out, session, json_text(arguments, "name"));
 	else if (text_equal(name, "show_diff"))

@@ -159,18 +159,23 @@ def test_a_part_that_goes_wrong_is_named_and_the_others_are_still_read(run):
     assert "=== shop.py (deleted)\n- def price" in server.asked[-2]["question"]
 
 
-def test_no_added_code_is_hidden_without_a_word(run):
-    claim = CLAIM | {"path": "a.js", "line": 1, "quote": "// note<CR>1 / 0"}
+def test_no_secret_is_sent_and_no_added_code_is_hidden_without_a_word(run):
+    password, old = "Summer" + "2024x", "Winter" + "1999y"
+    claim = CLAIM | {"path": "a.py", "line": 1, "quote": f"login(password='{'*' * 11}', n=1 / 0)"}
 
     def script(asked):
-        return [("report_finding", claim)] if asked["tools"] and not asked["results"] else \
-            careful(asked)
+        return careful(asked) if asked["results"] or not asked["tools"] else [
+            ("read_file", {"path": "pod.yml", "first_line": 3}), ("search", {"text": "value:"}),
+            ("search", {"text": old[:7]}), ("report_finding", claim)]
 
     with model_server(script) as server:
-        report = run(server, change={"a.js": b"// note\r1 / 0\r\n",
-                                     "b.js": f"a();{' ' * 400}concealed();\n"})
-    assert "+1 // note<CR>1 / 0\n" in server.asked[0]["question"]
-    assert [f["path"] for f in report["findings"]] == ["a.js"]
+        report = run(server, base={"pod.yml": f"env:\n- name: DB_PASSWORD\n  value: {old}\n"},
+                     change={"a.py": f"login(password='{password}', n=1 / 0)\n",
+                             "b.js": f"a();{' ' * 400}concealed();\n"})
+    assert password not in str(server.asked) and old not in str(server.asked)
+    assert server.asked[-1]["results"] == [
+        "3   value: ***********\n", "pod.yml:3:   value: ***********\n", "Nothing.", "Reported."]
+    assert [f["path"] for f in report["findings"]] == ["a.py"]
     assert report["agents"][0]["model"]["missed"] == (
         "It saw only the first 400 bytes of some added lines in `b.js`.")
 

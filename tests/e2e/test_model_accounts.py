@@ -49,8 +49,7 @@ def test_a_conversation_is_kept_once_without_secrets_and_expires(tmp_path, forge
         assert said["call"].replace(" ", "") == 'read_file{"path":"shop.py"}'
         assert said["assistant"].startswith("I was given ***")
         assert said["assistant"].endswith(" more bytes]") and len(said["assistant"]) < 42000
-        assert PASSWORD in server.asked[-1]["results"][0]
-        assert PASSWORD not in str(entries) + str(service.events())
+        assert PASSWORD not in str(server.asked) + str(entries) + str(service.events())
 
         service.stop()
         if protocol == "openai":
