@@ -7,6 +7,8 @@
  *   doubt       {"fingerprint", "reason"}: a model's, about a finding that the host showed it
  *   model       {"tool_calls"} and perhaps "missed", "walkthrough" or "answer": ends a model's job
  *   command     {"command", "output", "note"}: something that was run, for the transcript
+ *   note        {"text"}: a sentence for the summary, on what was chosen or run
+ *   toolchain   what sandbox/toolchain/toolchain.h calls a wish; only from a job with "plan_only"
  *   done        the last record; a report without it is a failure
  *
  * The host drops each head finding that a base finding with the same anchor accounts for, so an

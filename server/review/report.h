@@ -48,6 +48,7 @@ struct agent_outcome {
 	int64_t start_ms;
 	bool resumed;
 	json_t *stats; /* an object of integers, or NULL */
+	json_t *notes; /* an array of sentences on what it did, or NULL */
 	json_t *model; /* {"tokens"}, perhaps with "missed" and "walkthrough"; NULL without one */
 };
 

@@ -156,6 +156,11 @@ static void write_notes(const struct page *page, const struct report *report)
 		end_line(page);
 	}
 	vec_each (agent, &report->agents) {
+		json_each (note, agent->notes) {
+			say(page, BOLD, "%s: ", agent->name);
+			say(page, NULL, "%s", json_string_value(note));
+			end_line(page);
+		}
 		write_model(page, agent);
 		if (agent->status == AGENT_OK)
 			continue;

@@ -107,6 +107,16 @@ static void write_agents(const struct description *page)
 	buf_add_char(page->out, '\n');
 }
 
+static void write_agents_notes(const struct description *page)
+{
+	struct list list = {.page = page, .heading = "**What ran**\n"};
+	vec_each (agent, &page->report->agents)
+		json_each (note, agent->notes)
+			if (list_item(&list))
+				write_reason(page->out, json_string_value(note));
+	list_end(&list);
+}
+
 static void write_model(const struct description *page)
 {
 	struct buf *out = page->out;
@@ -149,6 +159,7 @@ void describe_overview(const struct description *page)
 		"**The settings that this change proposes have a problem.** They take effect "
 		"only once merged.\n");
 	write_agents(page);
+	write_agents_notes(page);
 	write_model(page);
 }
 

@@ -8,6 +8,7 @@
 #include "server/review/report.h"
 
 #define MAX_STATS 64
+#define MAX_NOTES 100
 
 struct intake intake_begin(const char *agent)
 {
@@ -83,6 +84,25 @@ static int take_skipped(struct intake *intake, const json_t *record, struct erro
 	json_array_append_new(json_at(intake->kept, "skipped"),
 			      json_pack("{sssssb}", "path", path, "reason", shown, "blocking",
 					json_is_true(blocking)));
+	return 0;
+}
+
+void intake_add_note(struct intake *intake, const char *text)
+{
+	if (!json_at(intake->kept, "notes"))
+		json_object_set_new(intake->kept, "notes", json_array());
+	json_t *notes = json_at(intake->kept, "notes");
+	auto_free char *shown = mask_secrets(text);
+	if (json_array_size(notes) < MAX_NOTES)
+		json_array_append_new(notes, json_clean_string(shown));
+}
+
+static int take_note(struct intake *intake, const json_t *record, struct error *err)
+{
+	const char *text = bounded_text(record, "text", FINDING_MAX_MESSAGE_BYTES);
+	if (!text)
+		return error_set(err, ERR_INPUT, "a note lacks its text");
+	intake_add_note(intake, text);
 	return 0;
 }
 
@@ -177,6 +197,10 @@ static int take_record(struct intake *intake, const char *line, size_t len, stru
 		return take_skipped(intake, record, err);
 	if (text_equal(type, "dependency"))
 		return take_dependency(intake, record, err);
+	if (!intake->from_model && text_equal(type, "note"))
+		return take_note(intake, record, err);
+	if (intake->planning && text_equal(type, "toolchain"))
+		return json_object_set(intake->kept, "toolchain", record);
 	if (text_equal(type, "stats"))
 		return take_stats(intake, record, err);
 	if (intake->from_model && text_equal(type, "doubt"))

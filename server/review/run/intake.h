@@ -7,6 +7,7 @@
 
 struct intake {
 	const char *agent; /* borrowed */
+	bool planning;     /* it may ask for a "toolchain" */
 	json_t *kept;      /* {"findings", "skipped", "dependencies", "stats"} */
 	size_t records;
 	void (*transcribe)(void *context, const json_t *entry); /* or NULL */
@@ -19,5 +20,7 @@ struct intake intake_begin(const char *agent);
 struct intake intake_begin_model(const char *agent);
 /* `intake` is a struct intake. */
 MUST_CHECK int intake_line(void *intake, const char *line, size_t len, struct error *err);
+/* Adds a note of the host's own. */
+void intake_add_note(struct intake *intake, const char *text);
 void intake_release(struct intake *intake);
 #define auto_intake __attribute__((cleanup(intake_release)))
