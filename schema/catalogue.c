@@ -54,6 +54,9 @@ static struct agent_entry read_agent(const char *name, const struct embedded_fil
 		.finds_vulnerabilities = flag(yaml, "finds_vulnerabilities"),
 		.takes_advisories = flag(yaml, "takes_advisories"),
 		.runs_tests = flag(yaml, "runs_tests"),
+		.consults_model = flag(yaml, "consults_model"),
+		.consults_model_when_named = flag(yaml, "consults_model_when_named"),
+		.answers_questions = flag(yaml, "answers_questions"),
 	};
 }
 
@@ -107,6 +110,14 @@ const struct agent_entry *catalogue_agent_of(const char *rule)
 {
 	auto_free char *agent = xmemdup(rule, strcspn(rule, "/"));
 	return catalogue_agent(agent);
+}
+
+const struct agent_entry *catalogue_answering_agent(void)
+{
+	const struct agent_entry *agent = catalogue_agents();
+	while (agent->name && !agent->answers_questions)
+		agent++;
+	return agent;
 }
 
 const struct agent_entry *catalogue_security_agent(void)

@@ -13,6 +13,10 @@ struct agent_entry {
 	/* It runs the change's code in a toolchain image. So it is slow, quotes logs, and its
 	 * findings are about a whole project. */
 	bool runs_tests;
+	/* Unless model.agents says otherwise. The second holds only where a setting or a flag names
+	 * the agent, so that no operator pays more for its being a default. */
+	bool consults_model, consults_model_when_named;
+	bool answers_questions;
 };
 
 struct rule_entry {
@@ -33,6 +37,8 @@ const struct agent_entry *catalogue_agent(const char *name);
 const struct agent_entry *catalogue_agent_of(const char *rule);
 /* The agent that finds vulnerabilities, and takes the rules that a repository adds. */
 const struct agent_entry *catalogue_security_agent(void);
+/* The agent as which the model answers a question. */
+const struct agent_entry *catalogue_answering_agent(void);
 
 /* Sorted, and ended by NULL. */
 const char *const *catalogue_rule_names(void);

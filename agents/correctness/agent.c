@@ -3,7 +3,7 @@
 
 static int review(struct job *job, struct error *err)
 {
-	if (!json_at(job->request, "model"))
+	if (!json_flag(job->request, "has_model"))
 		job_skip(job, "", false, "the correctness agent has no model to ask");
 	return 0;
 }

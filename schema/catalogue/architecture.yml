@@ -1,1 +1,2 @@
 title: Cycles, breached layers and stale callers
+consults_model: true

@@ -1,1 +1,2 @@
 title: Copied and dead code, unused imports and dependencies
+consults_model: true

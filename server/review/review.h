@@ -58,7 +58,7 @@ struct review_run {
 
 /* An agent that fails, crashes or times out is no error: *result says so in "status" ("ok",
  * "failed" or "timeout") and "error", and keeps what was found until then. It also has "name",
- * "ms", "sandbox" and "paused". The errors are ERR_CANCELLED and ERR_NOT_FOUND. */
+ * "ms", "sandbox", "paused" and "has_model". The errors are ERR_CANCELLED and ERR_NOT_FOUND. */
 MUST_CHECK int review_run_agent(json_t **result, const struct review_host *host,
 				const json_t *fetched, const json_t *plan,
 				const struct review_run *run, struct error *err);

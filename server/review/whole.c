@@ -31,7 +31,7 @@ static void *run_lane(void *context)
 	if (review_run_agent(&lane->result, lane->host, lane->fetched, lane->plan, &lane->run,
 			     &err) < 0)
 		lane->result = review_failed_agent(lane->run.agent, err.message);
-	if (consult_is_due(lane->host, lane->result))
+	if (consult_is_due(lane->result))
 		consult_model(lane);
 	if (json_text(lane->result, "error"))
 		log_warning("%s: %s", lane->run.agent, json_text(lane->result, "error"));

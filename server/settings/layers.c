@@ -85,6 +85,19 @@ json_t *layers_for_repository(const json_t *settings, const char *forge, const c
 	return merged;
 }
 
+bool layers_set_key(const json_t *settings, const char *forge, const char *repository,
+		    const json_t *own, const char *key)
+{
+	const char *pattern;
+	json_t *layer;
+	json_object_foreach (json_at(settings, "repositories"), pattern, layer)
+		if (repository && json_at(layer, key) &&
+		    names_repository(pattern, forge, repository))
+			return true;
+	return json_at(json_at(settings, "defaults"), key) ||
+	       (json_at(own, key) && !is_locked(json_at(settings, "locked"), key));
+}
+
 int layers_parse(json_t **out, const char *name, const char *text, size_t len, struct error *err)
 {
 	if (len > REPOSITORY_SETTINGS_MAX_BYTES)

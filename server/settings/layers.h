@@ -18,6 +18,10 @@ MUST_CHECK int layers_parse(json_t **out, const char *name, const char *text, si
 json_t *layers_merge(const json_t *settings, const json_t *operator_layers, const json_t *own,
 		     strings *refused);
 
+/* Whether any layer gives `key` its value, so that it is not the built-in default. */
+bool layers_set_key(const json_t *settings, const char *forge, const char *repository,
+		    const json_t *own, const char *key);
+
 struct rule_setting {
 	bool off, summary_only;
 	bool locked; /* by the operator, so no comment in the code can silence it */

@@ -1,5 +1,6 @@
 /* `/bulkhead ask`: one step puts the question to the model, and the next posts its answer. They
  * belong to no scan, so a push cancels neither. Both have the comment's "event" and the "pull". */
+#include "schema/catalogue.h"
 #include "server/review/commands/commands.h"
 #include "server/review/run/consult.h"
 #include "server/workflow/actions.h"
@@ -12,7 +13,7 @@ int ask_start(struct db *db, const struct task *task, const struct forge_pull *p
 			  forge_pull_to_json(pull), "question", json_clean_string(question));
 	const struct step_draft draft = {.review = task->step.review,
 					 .name = STEP_ASK,
-					 .subject = MODEL_ONLY_AGENT,
+					 .subject = catalogue_answering_agent()->name,
 					 .pool = POOL_VM,
 					 .priority = task->step.priority,
 					 .input = input};

@@ -91,7 +91,7 @@ static int queue_after_agent(struct db *db, const struct task *task, const json_
 {
 	const struct step *step = &task->step;
 	auto_json json_t *unfinished = NULL;
-	if ((text_equal(step->name, STEP_AGENT) && consult_is_due(&task->service->host, result) &&
+	if ((text_equal(step->name, STEP_AGENT) && consult_is_due(result) &&
 	     queue(db, task, STEP_MODEL, step->subject, POOL_VM, task->service->node, err) < 0) ||
 	    db_rows(&unfinished, db,
 		    "SELECT name, subject FROM steps WHERE review_id = $1 AND generation = $2 AND "
@@ -291,8 +291,8 @@ int action_model(struct task *task, struct error *err)
 	auto_json json_t *analysed = NULL;
 	auto_json json_t *result = NULL;
 	const struct review_run run = scan_run(task);
-	if (!consult_is_set_up(&task->service->host, run.agent))
-		return error_set(err, ERR_INPUT, "this node's settings give the agent no model");
+	if (!json_at(task->service->settings, "model"))
+		return error_set(err, ERR_INPUT, "this node's settings have no model");
 	if (open_files(&files, task, err) < 0 || scan_result(&plan, task, STEP_PLAN, err) < 0 ||
 	    scan_results(&analysed, task, STEP_AGENT, err) < 0)
 		return -1;
@@ -335,8 +335,7 @@ static int read_results(json_t *results, const struct task *task, struct error *
 }
 
 /* Narrows the plan to the agents that have results, and gives the caller what is awaited. */
-static json_t *set_aside_unfinished(json_t *plan, const json_t *results,
-				    const struct review_host *host)
+static json_t *set_aside_unfinished(json_t *plan, const json_t *results)
 {
 	json_t *finished = json_array(), *awaited = json_array();
 	json_each (agent, json_at(plan, "agents")) {
@@ -344,10 +343,8 @@ static json_t *set_aside_unfinished(json_t *plan, const json_t *results,
 		const json_t *found = NULL;
 		json_each (result, results)
 			found = text_equal(json_text(result, "name"), name) ? result : found;
-		bool lacks_model = found && consult_is_due(host, found) && !json_at(found, "model");
-		bool has_result = found && !(lacks_model && text_equal(name, MODEL_ONLY_AGENT));
-		json_array_append(has_result ? finished : awaited, agent);
-		if (has_result && lacks_model)
+		json_array_append(found ? finished : awaited, agent);
+		if (consult_is_due(found) && !json_at(found, "model"))
 			json_array_append_new(awaited, json_sprintf("%s" AWAITED_MODEL, name));
 	}
 	json_object_set_new(plan, "agents", finished);
@@ -363,8 +360,7 @@ int action_consolidate(struct task *task, struct error *err)
 	    read_results(results, task, err) < 0)
 		return -1;
 	auto_json json_t *awaited =
-		task_is_interim(task) ? set_aside_unfinished(plan, results, &task->service->host)
-				      : NULL;
+		task_is_interim(task) ? set_aside_unfinished(plan, results) : NULL;
 	auto_report struct report *report = NULL;
 	if (review_consolidate(&report, &task->service->host, files.fetched, plan, results, err) <
 	    0)

@@ -103,6 +103,17 @@ def test_a_reproduction_runs_in_the_vm_and_a_doubt_changes_nothing(run, tmp_path
         "Its output ended: `wiped`"]
 
 
+def test_a_default_agent_adds_no_conversation_unless_it_is_chosen(run):
+    def consulted(**settings):
+        return [agent["name"] for agent in run(server, None, **settings)["agents"]
+                if "model" in agent]
+
+    with model_server(lambda _: "Fine.") as server:
+        assert consulted(review_tokens=30000) == ["security", "bloat", "architecture"]
+        assert len(server.asked) == 3 and all(asked["limit"] > 7500 for asked in server.asked)
+        assert consulted(defaults={"agents": ["correctness"]}) == ["correctness"]
+
+
 def test_a_failing_or_silent_model_leaves_the_analysers_findings(run):
     released = threading.Event()
     for script, settings, why in [(lambda _: 401, {}, "answered 401"),

@@ -112,6 +112,9 @@ int review_plan(json_t **plan, const struct review_host *host, const struct revi
 	json_object_set_new(
 		*plan, "agents",
 		without_repeats(subject->agents ? subject->agents : json_at(merged, "agents")));
+	json_set_flag(*plan, "default_agents",
+		      !subject->agents && !layers_set_key(host->settings, subject->forge,
+							  subject->repository, own, "agents"));
 	json_object_set_new(*plan, "settings", merged);
 	json_object_set(*plan, "operator_settings", operator_layers);
 	json_object_set(*plan, "repository_settings", own);

@@ -4,15 +4,9 @@
 
 #define MAX_FINDINGS_SHOWN 200
 
-bool consult_is_set_up(const struct review_host *host, const char *agent)
+bool consult_is_due(const json_t *analysed)
 {
-	return !host->trust_code &&
-	       json_contains_text(json_at(host->settings, "model.agents"), agent);
-}
-
-bool consult_is_due(const struct review_host *host, const json_t *analysed)
-{
-	return consult_is_set_up(host, json_text(analysed, "name")) &&
+	return json_flag(analysed, "has_model") &&
 	       text_equal(json_text(analysed, "status"), agent_status_name(AGENT_OK));
 }
 

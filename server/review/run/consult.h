@@ -7,13 +7,8 @@
 #pragma once
 #include "server/review/review.h"
 
-/* It has no analyser, and it answers questions. */
-#define MODEL_ONLY_AGENT "correctness"
-
-/* Whether the operator has a model for that agent. */
-bool consult_is_set_up(const struct review_host *host, const char *agent);
 /* Whether the model is to follow this result of review_run_agent. */
-bool consult_is_due(const struct review_host *host, const json_t *analysed);
+bool consult_is_due(const json_t *analysed);
 
 /* As review_run_agent, for the model that follows `analysed`. */
 MUST_CHECK int consult_review(json_t **result, const struct review_host *host,

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/wire/egress.h"
+#include "schema/catalogue.h"
 #include "server/review/run/agent_policy.h"
 #include "server/review/run/egress_settings.h"
 
@@ -149,12 +150,23 @@ static void tell_address(json_t *endpoint, const json_t *egress)
 	json_set_int(endpoint, "address", egress_address(egress, json_text(endpoint, "host")));
 }
 
-/* The agents run side by side, so each has an equal share. */
-static int64_t share(const json_t *model, const json_t *plan, bool trusted)
+bool model_is_granted(const json_t *settings, const json_t *plan, const char *agent)
 {
+	const json_t *model = json_at(settings, "model");
+	if (!model || json_at(model, "agents"))
+		return json_contains_text(json_at(model, "agents"), agent);
+	const struct agent_entry *entry = catalogue_agent(agent);
+	return entry->consults_model ||
+	       (entry->consults_model_when_named && !json_flag(plan, "default_agents"));
+}
+
+/* The agents run side by side, so each has an equal share. */
+static int64_t share(const json_t *settings, const json_t *plan, bool trusted)
+{
+	const json_t *model = json_at(settings, "model");
 	int64_t sharers = 0;
 	json_each (name, json_at(plan, "agents"))
-		sharers += json_contains_text(json_at(model, "agents"), json_string_value(name));
+		sharers += model_is_granted(settings, plan, json_string_value(name));
 	int64_t tokens = json_int(model, "review_tokens");
 	return (trusted ? tokens : MIN_OF(tokens, json_int(model, "outsider_tokens"))) /
 	       MAX_OF(sharers, 1);
@@ -172,9 +184,9 @@ int model_grant_open(struct model_grant *out, struct policy *policy, json_t *job
 {
 	const json_t *model = json_at(settings, "model");
 	bool trusted = !is_outsiders(plan);
-	struct model_grant grant = {settings, clock_wall_ms() / DAY_MS, share(model, plan, trusted),
-				    out->ledger.charge ? out->ledger
-						       : token_ledger_in_file(settings)};
+	struct model_grant grant = {
+		settings, clock_wall_ms() / DAY_MS, share(settings, plan, trusted),
+		out->ledger.charge ? out->ledger : token_ledger_in_file(settings)};
 	if (grant.ledger.charge(grant.ledger.context, grant.day, day_ceiling(settings, trusted),
 				&grant.tokens, err) < 0)
 		return -1;

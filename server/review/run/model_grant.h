@@ -11,6 +11,8 @@ struct model_grant {
 	struct token_ledger ledger; /* set before opening, or else the cache folder's is used */
 };
 
+/* Whether the operator has a model for that agent, in a review with this plan. */
+bool model_is_granted(const json_t *settings, const json_t *plan, const char *agent);
 /* Checks the `model` and `mcp` settings, as at start. */
 MUST_CHECK int model_settings_check(const json_t *settings, struct error *err);
 /* Adds the endpoints to `policy` and "model" to `job`. */

@@ -12,7 +12,6 @@
 #include "server/review/review.h"
 #include "server/review/run/advisories.h"
 #include "server/review/run/agent_policy.h"
-#include "server/review/run/consult.h"
 #include "server/review/run/intake.h"
 #include "server/review/run/model_commands.h"
 #include "server/review/run/model_grant.h"
@@ -150,6 +149,7 @@ static int run_in_sandbox(struct attempt *attempt, struct error *err)
 	auto_policy struct policy policy = {0};
 	auto_json json_t *input = json_pack("{ssso}", "agent", run->agent, "settings",
 					    json_deep_copy(json_at(attempt->plan, "settings")));
+	json_object_set(input, "has_model", json_at(attempt->result, "has_model"));
 	auto_close int toolchain_fd = -1;
 	if (agent_policy(&policy, attempt->host->settings, attempt->plan, run->agent, err) < 0 ||
 	    (run->briefing ? plan_model(input, &toolchain_fd, &policy, attempt, err)
@@ -219,11 +219,8 @@ int review_run_agent(json_t **out, const struct review_host *host, const json_t 
 
 	auto_json json_t *result = json_pack("{sssssb}", "name", run->agent, "status",
 					     agent_status_name(AGENT_OK), "paused", false);
-	if (!run->briefing && text_equal(run->agent, MODEL_ONLY_AGENT) &&
-	    consult_is_set_up(host, run->agent)) {
-		*out = STEAL(result);
-		return 0;
-	}
+	json_set_flag(result, "has_model",
+		      !host->trust_code && model_is_granted(host->settings, plan, run->agent));
 	struct attempt attempt = {
 		host, run, plan, pack_fd, delta_fd, .result = result, .model.ledger = run->ledger};
 	attempt.intake = run->briefing ? intake_begin_model(run->agent) : intake_begin(run->agent);
