@@ -27,11 +27,13 @@ enum destination_kind {
 
 struct destination {
 	enum destination_kind kind;
-	struct source *file;  /* when internal; for a whole package, one of its files */
-	bool is_module;       /* the import's name turned out to be the file itself */
-	bool is_folder;       /* it brings in each file of that file's folder */
-	bool is_partial;      /* the path goes on inside the file */
-	const char *package;  /* as imports spell it, when it comes from another package */
+	struct source *file;     /* when internal; for a whole package, one of its files */
+	bool is_module;          /* the import's name turned out to be the file itself */
+	bool is_folder;          /* it brings in each file of that file's folder */
+	bool is_partial;         /* the path goes on inside the file */
+	const char *package;     /* as imports spell it, when it comes from another package */
+	const char *real_module; /* when the package is installed under another name */
+	const char *folder; /* that the module names, if others may lie in it; even with no file */
 	const char *expected; /* when missing: the path, which may lack its extension */
 };
 

@@ -47,6 +47,8 @@ static void view_release(struct view *view)
 	map_release(&view->by_name);
 	map_release(&view->folders_by_name);
 	map_release(&view->memo);
+	for (enum family family = 0; family < FAMILY_COUNT; family++)
+		map_release(&view->definers[family]);
 }
 
 void index_free(struct index *index)
@@ -92,6 +94,22 @@ void *index_adopt_items(struct index *index, void *items, size_t bytes)
 	void *copy = bytes ? memcpy(arena_alloc(&index->arena, bytes), items, bytes) : NULL;
 	free(items);
 	return copy;
+}
+
+static int by_position(const void *a, const void *b)
+{
+	const struct source *left = *(struct source *const *)a, *right = *(struct source *const *)b;
+	return (left > right) - (left < right);
+}
+
+void sources_sort_unique(sources *files)
+{
+	vec_sort(files, by_position);
+	size_t kept = 0;
+	vec_each (file, files)
+		if (!kept || files->items[kept - 1] != *file)
+			files->items[kept++] = *file;
+	files->len = kept;
 }
 
 static struct source *first_not_before(const struct view *view, const char *path)

@@ -32,6 +32,8 @@ struct source {
 };
 
 typedef VEC(struct source *) sources;
+/* Puts files of one view in the order of their paths, each once. */
+void sources_sort_unique(sources *files);
 
 struct view {
 	struct index *index;
@@ -41,6 +43,7 @@ struct view {
 	struct map by_name, folders_by_name; /* to chains of struct source_link */
 	struct map memo;                     /* for the modules of the index, by "topic:key" */
 	struct packages *packages[FAMILY_COUNT];
+	struct map definers[FAMILY_COUNT];
 };
 
 struct index {

@@ -1,6 +1,7 @@
 #include "agents/code/mentions.h"
 
 #include "agents/code/traits.h"
+#include "agents/ecosystem/ecosystem.h"
 
 #define FILTER_BITS 16
 /* A larger file that is not source is data, and no template or setting. */
@@ -73,12 +74,6 @@ static void search(struct source *source, const char *text, void *context)
 	}
 }
 
-static int by_position(const void *a, const void *b)
-{
-	const struct source *left = *(struct source *const *)a, *right = *(struct source *const *)b;
-	return (left > right) - (left < right);
-}
-
 void mentions_scan(struct mentions *mentions, struct index *index)
 {
 	if (!mentions->words.entries.len)
@@ -90,7 +85,7 @@ void mentions_scan(struct mentions *mentions, struct index *index)
 	view_scan(&index->head, is_searched, search, pass);
 	/* The order of storage depends on what was cached, and a report must not. */
 	map_each (entry, &mentions->words)
-		vec_sort((sources *)entry->value, by_position);
+		sources_sort_unique(entry->value);
 }
 
 const sources *mentions_of(const struct mentions *mentions, const char *name)
@@ -114,6 +109,8 @@ void mentions_release(struct mentions *mentions)
 const char *source_import_word(struct source *source)
 {
 	const char *stem = source_stem(source);
-	bool by_folder = source_is(source, FAMILY_GO) || words_contain("__init__ index mod", stem);
+	bool by_folder = (source_language(source) &&
+			  ecosystem_of(source_language(source)->family)->packages_are_folders) ||
+			 words_contain("__init__ index mod", stem);
 	return by_folder && *source_folder(source) ? path_name(source_folder(source)) : stem;
 }

@@ -196,3 +196,9 @@ enum file_role source_role(struct source *source)
 		return FILE_ROLE_TEST;
 	return traits & TRAIT_AUXILIARY ? FILE_ROLE_AUXILIARY : FILE_ROLE_PRODUCTION;
 }
+
+bool source_is_own_code(struct source *source, enum family family)
+{
+	return source_is(source, family) && source_size(source) <= SYNTAX_MAX_BYTES &&
+	       !strstr(source->path, "node_modules/") && !text_ends_with(source->path, ".min.js");
+}

@@ -37,7 +37,10 @@ struct ecosystem {
 	enum family family;
 	const struct layout *layout;
 
-	const char *separator; /* between a module and a name in it, or NULL */
+	const char *separator;         /* between a module and a name in it, or NULL */
+	const char *namespace_keyword; /* with which a file says where its names belong, or NULL */
+	/* An import names a folder, whose files share their names. */
+	bool packages_are_folders;
 	void (*read_imports)(struct import_reader *reader);
 	struct destination (*resolve)(const struct resolver *resolver);
 

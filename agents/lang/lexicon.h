@@ -40,6 +40,11 @@ struct lexicon {
 	/* How a function is defined when no keyword comes right before its name. */
 	const char *function_body_follows; /* the words that may follow its parameters */
 	bool receiver_precedes_name;
+	enum {
+		FUNCTIONS_NOT_SOUGHT,
+		FUNCTIONS_AT_MARGIN,  /* they start in the first column */
+		FUNCTIONS_OPEN_BLOCK, /* on the line of their name */
+	} keywordless_functions;
 };
 
 struct scanner {

@@ -166,6 +166,7 @@ const struct ecosystem ecosystem_composer = {
 	.family = FAMILY_PHP,
 	.layout = &composer_layout,
 	.separator = "\\",
+	.namespace_keyword = "namespace",
 	.read_imports = read_imports,
 	.resolve = resolve,
 	.manifests = "composer.json",

@@ -40,9 +40,23 @@ static struct source *any_file_of(const struct view *view, const char *folder)
 	return NULL;
 }
 
+/* With no go.mod, the repository lies somewhere below the start of its import paths. */
+static struct source *file_at_end(const struct view *view, const char *path)
+{
+	struct source *file = NULL;
+	bool is_standard = words_contain_n(
+		"archive compress container crypto database debug encoding go hash "
+		"html image io log math mime net os path regexp runtime sync testing text unicode",
+		path, strcspn(path, "/"));
+	while (!is_standard && !file && (path = strchr(path, '/')))
+		file = *++path ? any_file_of(view, path) : NULL;
+	return file;
+}
+
 static struct destination resolve(const struct resolver *resolver)
 {
 	const char *path = resolver->import->module;
+	struct source *file = NULL;
 	const struct package *owner = NULL,
 			     *own = view_package_of(resolver->view, FAMILY_GO, resolver->path);
 	vec_each (module, view_packages(resolver->view, FAMILY_GO))
@@ -54,6 +68,9 @@ static struct destination resolve(const struct resolver *resolver)
 			if (path_is_under(path, requirement->name) &&
 			    strlen(requirement->name) > strlen(owner->name))
 				return destination_outside(DESTINATION_EXTERNAL, path);
+	if (!owner && !own && (file = file_at_end(resolver->view, path)))
+		return (struct destination){DESTINATION_EXTERNAL, .package = path,
+					    .folder = source_folder(file)};
 	if (!owner)
 		return destination_outside(memchr(path, '.', strcspn(path, "/"))
 						   ? DESTINATION_EXTERNAL
@@ -61,10 +78,11 @@ static struct destination resolve(const struct resolver *resolver)
 					   path);
 
 	const char *folder = path_join(resolver->index, owner->folder, path + strlen(owner->name));
-	struct source *file = folder ? any_file_of(resolver->view, folder) : NULL;
+	file = folder ? any_file_of(resolver->view, folder) : NULL;
 	struct destination destination =
 		file || owner != own ? destination_internal(file) : destination_missing(folder);
 	destination.is_folder = file;
+	destination.folder = file ? folder : NULL;
 	destination.package = owner == own ? NULL : path;
 	return destination;
 }
@@ -102,6 +120,7 @@ extern const struct layout go_layout;
 const struct ecosystem ecosystem_go = {
 	.family = FAMILY_GO,
 	.layout = &go_layout,
+	.packages_are_folders = true,
 	.read_imports = read_imports,
 	.resolve = resolve,
 	.manifests = "go.mod",

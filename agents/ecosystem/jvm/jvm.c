@@ -185,6 +185,7 @@ const struct ecosystem ecosystem_jvm = {
 	.family = FAMILY_JAVA,
 	.layout = &jvm_layout,
 	.separator = ".",
+	.namespace_keyword = "package",
 	.read_imports = read_imports,
 	.resolve = resolve,
 	.manifests = "pom.xml build.gradle build.gradle.kts",

@@ -166,6 +166,67 @@ static struct source *resolve_in_package(const struct package *package, const ch
 	return found;
 }
 
+/* What the nearest manifest that lists the package gives for its version, or NULL. */
+static const char *declared_version(const struct resolver *resolver, const char *name,
+				    const char **folder)
+{
+	static const char *const sections[] = {"dependencies", "devDependencies",
+					       "peerDependencies", "optionalDependencies"};
+	for (*folder = resolver->folder; *folder; *folder = path_up(resolver->index, *folder)) {
+		const json_t *json =
+			source_json(view_findf(resolver->view, "%s/package.json", *folder));
+		for (size_t i = 0; json && i < COUNT_OF(sections); i++) {
+			const json_t *version = json_object_get(json_at(json, sections[i]), name);
+			if (json_is_string(version))
+				return json_string_value(version);
+		}
+	}
+	return NULL;
+}
+
+/* A version can name another package, as "npm:real@1" does, or a folder. */
+static bool installs(const struct package *package, const char *name, const char *version,
+		     const char *folder)
+{
+	const char *colon = version ? strchr(version, ':') : NULL;
+	if (!colon ||
+	    !words_contain_n("npm workspace file link portal", version, (size_t)(colon - version)))
+		return text_equal(package->name, name);
+	const char *target = colon + 1;
+	if (*target == '.' || !words_contain_n("npm workspace", version, (size_t)(colon - version)))
+		return text_equal(package->folder, path_join(package->index, folder, target));
+	if (*target != '@' && !isalpha((unsigned char)*target))
+		return text_equal(package->name, name);
+	auto_free char *real = xmemdup(target, 1 + strcspn(target + 1, "@"));
+	return text_equal(package->name, real);
+}
+
+/* Bundlers and NODE_PATH make aliases in settings that are code, and nearly always these. */
+static struct source *by_convention(const struct resolver *resolver)
+{
+	const char *specifier = resolver->import->module, *slash = strchr(specifier, '/');
+	if (!slash)
+		return NULL;
+	const char *path = specifier + strspn(specifier, "@~#$");
+	struct source *found = NULL;
+	for (const char *folder = resolver->folder; folder && !found;
+	     folder = path_up(resolver->index, folder)) {
+		static const char *const roots[] = {"", "src", "app"};
+		for (size_t i = 0; i < COUNT_OF(roots) && !found; i++) {
+			auto_free char *top =
+				xformat("%s/%.*s", roots[i], (int)strcspn(path, "/"), path);
+			if (view_has_folder(resolver->view,
+					    path_join(resolver->index, folder, top)))
+				found = module_at(
+					resolver->view,
+					path_join(resolver->index,
+						  path_join(resolver->index, folder, roots[i]),
+						  path));
+		}
+	}
+	return found;
+}
+
 static struct destination resolve_package(const struct resolver *resolver)
 {
 	const char *specifier = resolver->import->module;
@@ -173,10 +234,13 @@ static struct destination resolve_package(const struct resolver *resolver)
 	if (*specifier == '@' && specifier[len])
 		len += 1 + strcspn(specifier + len + 1, "/");
 	const char *name = arena_copy(&resolver->index->arena, specifier, len);
-	if (!isalnum((unsigned char)name[*name == '@']) || strpbrk(specifier, ":!"))
+	if (strpbrk(specifier, ":!"))
 		return destination_internal(NULL);
+	if (!isalnum((unsigned char)name[*name == '@']))
+		return destination_internal(by_convention(resolver));
+	const char *folder = NULL, *version = declared_version(resolver, name, &folder);
 	vec_each (package, view_packages(resolver->view, FAMILY_JAVASCRIPT)) {
-		if (!text_equal(package->name, name) ||
+		if (!installs(package, name, version, folder) ||
 		    source_path_traits(package->manifest) & TRAIT_FIXTURE)
 			continue;
 		struct destination destination =
@@ -184,9 +248,19 @@ static struct destination resolve_package(const struct resolver *resolver)
 		destination.package = name;
 		return destination;
 	}
-	return destination_outside(words_contain(standard_modules, name) ? DESTINATION_STANDARD
-									 : DESTINATION_EXTERNAL,
-				   name);
+	if (words_contain(standard_modules, name))
+		return destination_outside(DESTINATION_STANDARD, name);
+	struct source *found = version ? NULL : by_convention(resolver);
+	if (found)
+		return destination_internal(found);
+	struct destination destination = destination_outside(DESTINATION_EXTERNAL, name);
+	const char *real =
+		version && text_starts_with(version, "npm:") ? version + strlen("npm:") : "";
+	if (*real)
+		destination.real_module =
+			arena_format(&resolver->index->arena, "%.*s%s",
+				     1 + (int)strcspn(real + 1, "@"), real, specifier + len);
+	return destination;
 }
 
 static struct destination resolve(const struct resolver *resolver)

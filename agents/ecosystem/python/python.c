@@ -170,7 +170,7 @@ static const char *find_root(const struct resolver *resolver, const char *top, c
 		const char *folder = source_folder(link->source), *root = path_up(index, folder);
 		const struct package *project =
 			view_package_of(resolver->view, FAMILY_PYTHON, folder);
-		if (!root || !project || !is_package(resolver->view, folder) ||
+		if (!root || !project || !root_holds(resolver, root, top, path) ||
 		    !(text_equal(root, project->folder) ||
 		      text_equal(root, path_join(index, project->folder, "src"))))
 			continue;
@@ -179,6 +179,21 @@ static const char *find_root(const struct resolver *resolver, const char *top, c
 		found = root;
 	}
 	return found;
+}
+
+/* A folder with no __init__.py may be a package, or only have a library's name. */
+static const char *namespace_folder(const struct resolver *resolver, const char *path)
+{
+	struct index *index = resolver->index;
+	for (const char *folder = resolver->folder; folder; folder = path_up(index, folder)) {
+		const char *direct = path_join(index, folder, path),
+			   *in_sources = path_join(index, path_join(index, folder, "src"), path);
+		if (view_has_folder(resolver->view, direct))
+			return direct;
+		if (view_has_folder(resolver->view, in_sources))
+			return in_sources;
+	}
+	return NULL;
 }
 
 static struct destination resolve_at(const struct resolver *resolver, const char *path,
@@ -192,8 +207,10 @@ static struct destination resolve_at(const struct resolver *resolver, const char
 		return (struct destination){
 			.kind = DESTINATION_INTERNAL, .file = submodule, .is_module = true};
 	struct source *module = module_at(view, path);
-	if (module || !*path || view_has_folder(view, path))
-		return destination_internal(module);
+	struct destination destination = destination_internal(module);
+	destination.folder = !*path || view_has_folder(view, path) ? path : NULL;
+	if (module || destination.folder)
+		return destination;
 	const char *parent = path_up(resolver->index, path);
 	return destination_missing(
 		is_package(view, parent) || (relative && !module_at(view, parent)) ? path : NULL);
@@ -217,7 +234,8 @@ static struct destination resolve(const struct resolver *resolver)
 		return destination_outside(DESTINATION_STANDARD, top);
 	const char *root = find_root(resolver, top, path);
 	if (!root)
-		return destination_outside(DESTINATION_EXTERNAL, top);
+		return (struct destination){DESTINATION_EXTERNAL, .package = top,
+					    .folder = namespace_folder(resolver, path)};
 	struct destination destination = resolve_at(resolver, path_join(index, root, path), false);
 	if (destination.file == view_find(resolver->view, resolver->path))
 		return destination_outside(DESTINATION_EXTERNAL, top);

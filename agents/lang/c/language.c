@@ -20,6 +20,7 @@ const struct lexicon c_lexicon = {
 		    "struct switch template throw try typedef union using while",
 	.string_prefixes = "L u U u8 R LR uR UR u8R",
 	.slash_comments = true,
+	.keywordless_functions = FUNCTIONS_AT_MARGIN,
 	.digit_separators = true,
 	.raw_strings = RAW_STRINGS_TAGGED,
 	.function_body_follows = "{ const noexcept override",

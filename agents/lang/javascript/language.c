@@ -11,6 +11,7 @@ const struct lexicon javascript_lexicon = {
 	.slash_comments = true,
 	.regex_literals = true,
 	.dollar_in_names = true,
+	.keywordless_functions = FUNCTIONS_OPEN_BLOCK,
 	.safe_navigation = '?',
 	.apostrophes_in_markup = true,
 	.function_body_follows = "{ throws",

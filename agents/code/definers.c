@@ -1,0 +1,169 @@
+#include "agents/code/definers.h"
+
+#include <ctype.h>
+
+#include "agents/code/role.h"
+#include "agents/lang/lexicon.h"
+
+#define MAX_LEADING_WORDS 6
+#define MAX_HEADING_BYTES 300
+
+struct scan {
+	enum family family;
+	struct source *source;
+	const struct lexicon *lexicon;
+};
+
+/* A subtype is kept under a '<' and its supertype's name. */
+static void define(const struct scan *scan, const char *key, size_t len, const char *subtype)
+{
+	struct view *view = scan->source->view;
+	struct map_entry *entry = map_insert(&view->definers[scan->family], key, len);
+	const struct definer *last = entry->value;
+	if (last && last->source == scan->source && !subtype)
+		return;
+	struct definer *definer = arena_alloc(&view->index->arena, sizeof(*definer));
+	*definer = (struct definer){scan->source, subtype ? subtype : entry->key, last};
+	entry->value = definer;
+}
+
+static size_t next_word(const char **at, const char *end)
+{
+	while (*at < end && !is_word_byte(**at))
+		++*at;
+	size_t len = 0;
+	while (*at + len < end && is_word_byte((*at)[len]))
+		len++;
+	return len;
+}
+
+/* The supertypes follow the name, and go on over lines until the body opens. */
+static void scan_supertypes(const struct scan *scan, const char *name, size_t name_len,
+			    const char *end)
+{
+	const char *at = name + name_len, *subtype = NULL;
+	const char *body = scan->lexicon->slash_comments
+				   ? memchr(at, '{', strnlen(at, MAX_HEADING_BYTES))
+				   : NULL;
+	end = body && !memchr(at, ';', (size_t)(body - at)) ? body : end;
+	for (size_t len; (len = next_word(&at, end)); at += len) {
+		if (!isupper((unsigned char)*at))
+			continue;
+		subtype = subtype ? subtype
+				  : arena_copy(&scan->source->view->index->arena, name, name_len);
+		auto_free char *key = xformat("<%.*s", (int)len, at);
+		define(scan, key, len + 1, subtype);
+	}
+}
+
+static void scan_heading(const struct scan *scan, const char *at, const char *end, bool is_type)
+{
+	at += strspn(at, " \t");
+	if (*at == '(' && scan->lexicon->receiver_precedes_name)
+		at += strcspn(at, ")\n");
+	if (text_starts_with(at, "self."))
+		at += strlen("self.");
+	size_t len = next_word(&at, end);
+	while (len && at[len] == ':' && at[len + 1] == ':') {
+		define(scan, at, len, NULL);
+		at += len;
+		len = next_word(&at, end);
+	}
+	if (len)
+		define(scan, at, len, NULL);
+	if (len && is_type)
+		scan_supertypes(scan, at, len, end);
+}
+
+static void scan_keywordless(const struct scan *scan, const char *line, const char *end)
+{
+	bool at_margin = scan->lexicon->keywordless_functions == FUNCTIONS_AT_MARGIN;
+	const char *open = memchr(line, '(', (size_t)(end - line));
+	if (!open || (at_margin ? !is_word_byte(*line) || memchr(open, ';', (size_t)(end - open))
+				: !memchr(open, '{', (size_t)(end - open))))
+		return;
+	const char *assign = at_margin ? NULL : memchr(line, '=', (size_t)(open - line));
+	const char *stop = assign ? assign : open;
+	while (stop > line && stop[-1] == ' ')
+		stop--;
+	const char *name = stop;
+	while (name > line && is_word_byte(name[-1]))
+		name--;
+	if (name < stop && (assign || name == line || name[-1] != '.'))
+		define(scan, name, (size_t)(stop - name), NULL);
+}
+
+/* Where functions start with their result's type, `struct` more often uses one than defines it. */
+static bool defines_type(const struct scan *scan, const char *word, size_t len, const char *end)
+{
+	if (!words_contain_n("class interface trait module struct record enum object", word, len))
+		return false;
+	return scan->lexicon->keywordless_functions != FUNCTIONS_AT_MARGIN ||
+	       strcspn(word, "(;*=\n") >= (size_t)(end - word);
+}
+
+static void scan_line(const struct scan *scan, const char *line, const char *end)
+{
+	static const char modifiers[] =
+		"public private protected static final abstract export default async pub crate "
+		"unsafe sealed readonly open internal data override suspend";
+	const char *at = line + strspn(line, " \t");
+	bool annotated = *at == '@';
+	for (unsigned i = 0; i < MAX_LEADING_WORDS && (i || annotated || is_word_byte(*at)); i++) {
+		size_t len = next_word(&at, end);
+		bool is_type = defines_type(scan, at, len, end);
+		if (is_type || words_contain_n("def function func fun fn type", at, len)) {
+			scan_heading(scan, at + len, end, is_type);
+			return;
+		}
+		if (!annotated && !words_contain_n(modifiers, at, len))
+			break;
+		at += len;
+	}
+	if (scan->lexicon->keywordless_functions)
+		scan_keywordless(scan, line, end);
+}
+
+static bool is_scanned(struct source *source, void *context)
+{
+	return source_is_own_code(source, ((struct scan *)context)->family) &&
+	       !source_is_in_test_suite(source);
+}
+
+static void scan_source(struct source *source, const char *text, void *context)
+{
+	struct scan *scan = context;
+	scan->source = source;
+	scan->lexicon = source_language(source)->lexicon;
+	for (const char *line = text; *line;) {
+		const char *end = strchrnul(line, '\n');
+		scan_line(scan, line,
+			  end - line > MAX_HEADING_BYTES ? line + MAX_HEADING_BYTES : end);
+		line = end + (*end != '\0');
+	}
+}
+
+const struct definer *view_definers(struct view *view, enum family family, const char *name)
+{
+	struct map *definers = &view->definers[family];
+	if (!definers->entries.len) {
+		map_put(definers, "", NULL);
+		view_scan(view, is_scanned, scan_source, &(struct scan){.family = family});
+	}
+	return map_get(definers, name);
+}
+
+void view_subtypes(struct view *view, enum family family, const char *name, sources *out)
+{
+	auto_map struct map types = {0};
+	map_put(&types, name, NULL);
+	for (size_t i = 0; i < types.entries.len; i++) {
+		auto_free char *key = xformat("<%s", types.entries.items[i].key);
+		for (const struct definer *subtype = view_definers(view, family, key); subtype;
+		     subtype = subtype->next) {
+			map_put(&types, subtype->name, NULL);
+			vec_push(out, subtype->source);
+		}
+	}
+	sources_sort_unique(out);
+}

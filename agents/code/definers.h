@@ -1,0 +1,21 @@
+/* Which files define a name. The first question about a family may scan its files, but parses none:
+ * it reads the first words of each line. So these are candidates, to be confirmed in their forms.
+ * Test suites and installed packages are left out. */
+#pragma once
+#include "agents/code/index.h"
+
+struct definer {
+	struct source *source;
+	const char *name; /* for a subtype, its own */
+	const struct definer *next;
+};
+
+/* Of a function, a method, a type or a namespace. */
+const struct definer *view_definers(struct view *view, enum family family, const char *name);
+/* Appends the files with types that extend or implement this one, directly or not, by path. */
+void view_subtypes(struct view *view, enum family family, const char *name, sources *out);
+
+/* Appends the likeliest files to define what `from` calls `name`, by path; none when too many are
+ * as likely. `qualifier` is the package, namespace or class written before it, or NULL. */
+void source_find_name(struct source *from, enum family family, const char *qualifier,
+		      const char *name, sources *out);
