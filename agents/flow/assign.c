@@ -178,7 +178,11 @@ void assign(struct engine *e, const struct form *target, const struct value *val
 			       at);
 		}
 		break;
+	case FORM_CAST:
+		assign(e, form_value(target), value_as_type(e, value, form_type(target)), at);
+		break;
 	case FORM_SPREAD:
+	case FORM_UNKNOWN:
 	case FORM_MIX:
 		for (uint32_t i = 0; i < target->count; i++)
 			assign(e, target->kids[i], value, at);

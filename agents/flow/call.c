@@ -117,9 +117,9 @@ static const struct value *call_defined(struct engine *e, struct call *call)
 	if (callee->kind == VALUE_CLASS)
 		return library_result(e, call, class_construct(e, callee->class, call), true);
 	if (!callee->closure->form) {
-		callee->closure->resolved =
-			value_join(e->arena, callee->closure->resolved,
-				   call->count ? call->operands[0].value : NULL);
+		for (size_t i = 0; i < call->count; i++)
+			callee->closure->resolved = value_join(e->arena, callee->closure->resolved,
+							       call->operands[i].value);
 		return &value_unknown;
 	}
 	bool constructs = call->at->flags & FORM_NEW;

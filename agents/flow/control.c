@@ -152,9 +152,27 @@ static const struct fact *facts_of_every_round(struct engine *e, const struct va
 	return current(e)->live ? facts : NULL;
 }
 
+/* Go ranges over a function by handing it one to call with each item. */
+static const struct value *eval_collection(struct engine *e, const struct form *form)
+{
+	const struct form *ranged = form->kind == FORM_CALL && form->flags & FORM_IMPLIED &&
+						    e->does->ranges_over_functions
+					    ? form->kids[1]
+					    : form;
+	const struct value *collection = eval(e, ranged);
+	if (collection->kind != VALUE_FUNCTION || !e->does->ranges_over_functions)
+		return ranged == form ? collection : eval(e, form);
+	struct value *yield = value_of_kind(e->arena, VALUE_FUNCTION);
+	yield->closure = arena_alloc(e->arena, sizeof(*yield->closure));
+	call_back(e, collection, yield, NULL, form);
+	return value_append(e->arena, value_of_kind(e->arena, VALUE_LIST),
+			    yield->closure->resolved ? yield->closure->resolved : &value_unknown);
+}
+
 static const struct value *eval_loop(struct engine *e, const struct form *form)
 {
-	const struct value *collection = form->kind == FORM_EACH ? eval(e, form->kids[1]) : NULL;
+	const struct value *collection =
+		form->kind == FORM_EACH ? eval_collection(e, form_collection(form)) : NULL;
 	const struct value *element = collection
 					      ? library_read(e, value_element(e->arena, collection),
 							     collection, form->kids[1])
@@ -177,10 +195,14 @@ static const struct value *eval_loop(struct engine *e, const struct form *form)
 	if (element || form->kids[0]->kind != FORM_NONE)
 		state_join(e, &done.state, current(e));
 	done.state.facts = facts_union(e->arena, done.state.facts, checked);
-	state_join(e, &done.state, &jump.broken);
-
 	e->frame->loops--;
 	e->frame->jump = jump.outer;
+	if (form_else(form)->kind != FORM_NONE) {
+		state_swap(current(e), &done.state);
+		run_if_live(e, form_else(form));
+		state_swap(current(e), &done.state);
+	}
+	state_join(e, &done.state, &jump.broken);
 	vec_release(&jump.broken.slots);
 	vec_release(&jump.continued.slots);
 	return continue_from(e, &done);
@@ -193,7 +215,10 @@ static void enter_case(struct engine *e, const struct value *subject, const stru
 	auto_state struct state entered = {0};
 	state_swap(current(e), unmatched);
 	for (uint32_t i = 0; i < labels->count && current(e)->live; i++) {
-		const struct value *label = eval(e, labels->kids[i]);
+		bool binds = subject && labels->kids[i]->kind == FORM_MATCH;
+		if (binds)
+			assign(e, form_target(labels->kids[i]), subject, labels->kids[i]);
+		const struct value *label = binds ? &value_unknown : eval(e, labels->kids[i]);
 		const struct value *test =
 			subject ? test_values(e,
 					      label->kind == VALUE_REGEX ? TEST_PATTERN
@@ -225,9 +250,11 @@ static const struct value *eval_switch(struct engine *e, const struct form *form
 	current(e)->live = false;
 	for (uint32_t i = 1; i < form->count && e->fuel > 0; i++) {
 		const struct form *clause = form->kids[i];
-		has_default |= !clause->kids[0]->count;
+		has_default |= !form_labels(clause)->count && form_guard(clause)->kind == FORM_NONE;
 		enter_case(e, subject, clause->kids[0], &unmatched);
-		const struct value *value = run_if_live(e, clause->kids[1]);
+		if (form_guard(clause)->kind != FORM_NONE)
+			state_assume(e, run_if_live(e, form_guard(clause)), true);
+		const struct value *value = run_if_live(e, form_body(clause));
 		if (!(clause->flags & FORM_FALLS) || i + 1 == form->count) {
 			merge_branch(e, &done, value);
 			current(e)->live = false;
@@ -252,7 +279,7 @@ static const struct value *eval_try(struct engine *e, const struct form *form)
 	for (uint32_t i = 2; i < form->count; i++) {
 		current(e)->live = false;
 		state_join(e, current(e), &thrown);
-		merge_branch(e, &done, eval(e, form->kids[i]));
+		merge_branch(e, &done, eval(e, form_body(form->kids[i])));
 	}
 	bool live = done.state.live;
 	const struct value *value = continue_from(e, &done);
@@ -314,6 +341,7 @@ const struct value *eval_control(struct engine *e, const struct form *form)
 {
 	switch (form->kind) {
 	case FORM_BLOCK:
+	case FORM_WITH:
 		return eval_block(e, form);
 	case FORM_IF:
 		return eval_choice(e, form->kids[0], form->kids[1], form->kids[2]);

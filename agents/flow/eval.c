@@ -216,6 +216,9 @@ static const struct value *eval_by_kind(struct engine *e, const struct form *for
 	case FORM_CALL:
 		return checked(e, eval_call(e, form));
 	case FORM_SPREAD:
+	case FORM_LABEL:
+	case FORM_DEFER:
+	case FORM_GO:
 		return eval(e, form->kids[0]);
 	case FORM_CONCAT:
 		return eval_concat(e, form);
@@ -229,7 +232,13 @@ static const struct value *eval_by_kind(struct engine *e, const struct form *for
 		return eval_map(e, form);
 	case FORM_CAST:
 		return value_as_type(e, eval(e, form->kids[1]), form->kids[0]);
+	case FORM_UNKNOWN:
+		return form->count == 1 ? eval(e, form->kids[0]) : eval_mix(e, form);
+	case FORM_MATCH:
+		assign(e, form_target(form), eval(e, form_value(form)), form);
+		return &value_unknown;
 	case FORM_PAIR:
+	case FORM_DELETE:
 	case FORM_MIX:
 		return eval_mix(e, form);
 	case FORM_ASSIGN:

@@ -58,6 +58,7 @@ struct semantics {
 	/* A callback that goes through a map gets each key and value. */
 	bool iterates_over_pairs;
 	bool break_leaves_switch;
+	bool ranges_over_functions;
 	/* ... and so is empty text. */
 	bool zero_is_true;
 	bool text_is_pointer;

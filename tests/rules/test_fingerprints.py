@@ -59,7 +59,7 @@ HEAD = {
         def comprehended():
             os.system(" ".join([part for part in request.args.getlist("e") if part is not None]))
         def with_lambda(keys):
-            os.system(request.args["f"] + max(keys, key=lambda k: k[0]) + (keys[0] if keys else ...))
+            os.system(request.args["f"] + max(keys, key=lambda k: k[0]) + (keys[0] if keys else...))
         def with_tuple(n):
             os.system("g %s %s" % (request.args["g"], (m := -n)) + str({k: 1 for k in n}))
         @api.get("/h")
@@ -155,7 +155,7 @@ HEAD = {
     "index.php": """
         <?php
         function cast($rest) { system((string) $_GET['a'] . \\Shop\\name(...$rest) . @$rest?->b); }
-        function closure($n) { system($_GET['b'] . f(fn($x) => $x, function () use ($n) {}, n: 1)); }
+        function closure($n) { system($_GET['b'] . f(fn($x) => $x, function() use ($n) {}, n: 1)); }
         function matched($n) { echo $_GET['c'] . match ($n) { 1, 2 => 'a', default => self::B }; }
         function anonymous($n) { system("{$_GET['d']}" . new class($n) extends A { public $x; }); }
     """,

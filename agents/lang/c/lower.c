@@ -92,7 +92,8 @@ static struct form *lower_function(struct lowering *l, struct cst *node)
 	struct form *function =
 		form_function(l, node, constructs ? NAME("constructor") : cst_text(l, name),
 			      &parameters, cst_field(node, "body"));
-	function->kids[3] = lower_type(l, owner);
+	form_set(function, owner, lower_type(l, owner));
+	form_set(function, results, form_result(l, cst_field(node, "type")));
 	if (function->name == NAME("main") && parameters.len > 1) {
 		struct form *arguments = form_new(
 			l, FORM_ASSIGN, declarator, parameters.items[1]->kids[0],
@@ -242,7 +243,7 @@ static const struct lower_entry entries[] = {
 	 "condition_clause template_declaration",
 	 .kind = FORM_BLOCK, .fields = "*"},
 	{"namespace_definition linkage_specification", .kind = FORM_BLOCK, .fields = "body"},
-	{"labeled_statement", .kind = FORM_BLOCK, .fields = "#1"},
+	{"labeled_statement", .handler = lower_label},
 	{"preproc_if preproc_ifdef preproc_elif preproc_elifdef preproc_else",
 	 .handler = lower_conditional},
 	{"if_statement conditional_expression", .kind = FORM_IF,
@@ -259,10 +260,18 @@ static const struct lower_entry entries[] = {
 	{"continue_statement", .kind = FORM_CONTINUE},
 	{"preproc_include preproc_def preproc_function_def preproc_call type_definition "
 	 "enum_specifier union_specifier using_declaration alias_declaration "
-	 "template_parameter_list goto_statement",
+	 "template_parameter_list",
 	 .handler = lower_nothing},
+	{"goto_statement", .handler = lower_goto},
+	{"catch_clause", .kind = FORM_HANDLER, .fields = "- - body"},
+	{"expression_statement parenthesized_expression else_clause subscript_argument_list "
+	 "attributed_statement init_statement parameter_declaration access_specifier "
+	 "compound_literal_expression initializer_pair",
+	 .handler = lower_wrapper},
 	{0},
 };
 
 const struct grammar c_grammar = {
-	.entries = entries, .text_parts = "string_content escape_sequence raw_string_content"};
+	.entries = entries,
+	.text_parts = "string_content escape_sequence raw_string_content",
+};

@@ -6,5 +6,6 @@ const struct semantics go_semantics = {
 	.copies_on_assignment = true,
 	.returns_status_last = true,
 	.break_leaves_switch = true,
+	.ranges_over_functions = true,
 	.division_truncates = true,
 };

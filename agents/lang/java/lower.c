@@ -1,5 +1,7 @@
 #include "agents/syntax/lower/lower.h"
 
+#define MAX_PATTERN_DEPTH 16
+
 static unsigned flags_of(struct cst *node)
 {
 	struct cst *modifiers = cst_child(node, "modifiers");
@@ -12,8 +14,12 @@ static struct form *lower_annotations(struct lowering *l, struct cst *node)
 {
 	auto_vec forms list = {0};
 	cst_each (annotation, cst_child(node, "modifiers"))
-		vec_push(&list, form_call(l, annotation,
-					  lower_type(l, cst_field(annotation, "name")), NULL));
+		vec_push(&list,
+			 form_with_aside(l, annotation,
+					 form_call(l, annotation,
+						   lower_type(l, cst_field(annotation, "name")),
+						   NULL),
+					 lower_field(l, annotation, "arguments")));
 	return form_of_list(l, FORM_BLOCK, node, &list);
 }
 
@@ -21,7 +27,9 @@ static struct form *lower_import(struct lowering *l, struct cst *node)
 {
 	struct cst *name = cst_child(node, "scoped_identifier");
 	if (!name || cst_child(node, "asterisk"))
-		return form_none();
+		return form_ambient(
+			l, node,
+			form_import(l, node, NAME("*"), cst_text(l, cst_nth(node, 0)), NULL));
 	const char *local = cst_text(l, cst_field(name, "name"));
 	if (cst_child(node, "static"))
 		return form_flagged(form_declare(l, node, lower_name(l, cst_field(name, "name")),
@@ -38,7 +46,8 @@ static struct form *lower_parameter(struct lowering *l, struct cst *node)
 	struct form *parameter =
 		form_parameter(l, node, lower_name(l, cst_field(rest ? rest : node, "name")),
 			       form_none(), lower_type(l, cst_field(node, "type")));
-	parameter->kids[2] = lower_annotations(l, node);
+	form_set(parameter, decorators, lower_annotations(l, node));
+	form_annotated(l, parameter, cst_field(node, "type"));
 	return form_flagged(parameter, rest ? FORM_REST : 0);
 }
 
@@ -52,19 +61,35 @@ static struct form *lower_function(struct lowering *l, struct cst *node)
 		vec_push(&parameters, lower_parameter(l, child));
 	if (cst_is(node, "lambda_expression"))
 		return form_flagged(form_function(l, node, NULL, &parameters, body),
-				    cst_is(body, "block") ? 0 : FORM_YIELDS);
+				    FORM_ARROW | (cst_is(body, "block") ? 0 : FORM_YIELDS));
 	const char *name = cst_is(node, "method_declaration") ? cst_text(l, cst_field(node, "name"))
 							      : NAME("constructor");
 	struct form *function = form_function(l, node, name, &parameters, body);
-	function->kids[2] = lower_annotations(l, node);
+	form_set(function, decorators, lower_annotations(l, node));
+	form_set(function, results, form_result(l, cst_field(node, "type")));
 	return form_flagged(function, flags_of(node));
+}
+
+/* A record's components and an enumeration's constants. */
+static struct form *lower_implied_fields(struct lowering *l, struct cst *node)
+{
+	auto_vec forms fields = {0};
+	cst_each (field, cst_field(node, cst_is(node, "enum_declaration") ? "body" : "parameters"))
+		if (cst_field(field, "name"))
+			vec_push(&fields,
+				 form_declare(l, field, lower_name(l, cst_field(field, "name")),
+					      form_none(),
+					      lower_type(l, cst_field(field, "type"))));
+	return fields.len ? form_flagged(form_of_list(l, FORM_BLOCK, node, &fields), FORM_AMBIENT)
+			  : form_none();
 }
 
 static struct form *lower_class(struct lowering *l, struct cst *node)
 {
 	auto_vec forms bases = {0};
 	if (cst_is(node, "enum_declaration"))
-		vec_push(&bases, form_leaf(l, FORM_NAME, node, NAME("Enum")));
+		vec_push(&bases,
+			 form_flagged(form_leaf(l, FORM_NAME, node, NAME("Enum")), FORM_IMPLIED));
 	if (cst_field(node, "superclass"))
 		vec_push(&bases, lower_type(l, cst_nth(cst_field(node, "superclass"), 0)));
 	cst_each (type, cst_nth(cst_child(node, "super_interfaces extends_interfaces"), 0))
@@ -73,7 +98,9 @@ static struct form *lower_class(struct lowering *l, struct cst *node)
 	body = cst_is(body, "enum_body") ? cst_child(body, "enum_body_declarations") : body;
 	struct form *class =
 		form_new(l, FORM_CLASS, node, form_of_list(l, FORM_BLOCK, node, &bases),
-			 lower_all(l, FORM_BLOCK, body, NULL), lower_annotations(l, node));
+			 form_with_aside(l, node, lower_all(l, FORM_BLOCK, body, NULL),
+					 lower_implied_fields(l, node)),
+			 lower_annotations(l, node));
 	bool abstract = cst_is(node, "interface_declaration") ||
 			cst_child(cst_child(node, "modifiers"), "abstract");
 	return form_flagged(form_named(class, cst_text(l, cst_field(node, "name"))),
@@ -86,16 +113,23 @@ static struct form *lower_declaration(struct lowering *l, struct cst *node)
 	cst_each (child, node)
 		if (cst_in_field(child, "declarator"))
 			vec_push(&list,
-				 form_flagged(form_declare(l, node,
-							   lower_name(l, cst_field(child, "name")),
-							   lower_field(l, child, "value"),
-							   lower_type(l, cst_field(node, "type"))),
-					      flags_of(node) & FORM_CONSTANT));
+				 form_flagged(
+					 form_annotated(
+						 l,
+						 form_declare(
+							 l, node,
+							 lower_name(l, cst_field(child, "name")),
+							 lower_field(l, child, "value"),
+							 lower_type(l, cst_field(node, "type"))),
+						 cst_field(node, "type")),
+					 flags_of(node) & (FORM_CONSTANT | FORM_STATIC)));
 	return list.len == 1 ? list.items[0] : form_of_list(l, FORM_BLOCK, node, &list);
 }
 
 static struct form *lower_resource(struct lowering *l, struct cst *node)
 {
+	if (!cst_field(node, "name"))
+		return lower_first(l, node);
 	return form_declare(l, node, lower_name(l, cst_field(node, "name")),
 			    lower_field(l, node, "value"), lower_type(l, cst_field(node, "type")));
 }
@@ -125,7 +159,7 @@ static struct form *lower_new(struct lowering *l, struct cst *node)
 			 form_flagged(lower(l, member),
 				      cst_is(member, "method_declaration") ? FORM_LAMBDA : 0));
 	vec_push(&parts, call);
-	return form_of_list(l, FORM_BLOCK, node, &parts);
+	return form_flagged(form_of_list(l, FORM_BLOCK, node, &parts), FORM_MEMBERS);
 }
 
 static struct form *lower_other_constructor(struct lowering *l, struct cst *node)
@@ -139,7 +173,9 @@ static struct form *lower_other_constructor(struct lowering *l, struct cst *node
 static struct form *lower_array(struct lowering *l, struct cst *node)
 {
 	struct cst *items = cst_field(node, "value");
-	return items ? lower(l, items) : form_from(l, FORM_LIST, node, NULL, 0);
+	return items ? lower(l, items)
+		     : form_with_aside(l, node, form_from(l, FORM_LIST, node, NULL, 0),
+				       lower_all(l, FORM_BLOCK, node, "dimensions"));
 }
 
 static struct form *lower_cast(struct lowering *l, struct cst *node)
@@ -161,8 +197,56 @@ static struct form *lower_each(struct lowering *l, struct cst *node)
 	struct form *name = lower_name(l, cst_field(node, "name"));
 	struct form *typed =
 		form_declare(l, node, name, name, lower_type(l, cst_field(node, "type")));
-	return form_new(l, FORM_EACH, node, name, lower_field(l, node, "value"),
-			form_new(l, FORM_BLOCK, node, typed, lower_field(l, node, "body")));
+	return form_flagged(
+		form_new(l, FORM_EACH, node, name, lower_field(l, node, "value"),
+			 form_new(l, FORM_BLOCK, node, form_flagged(typed, FORM_IMPLIED),
+				  lower_field(l, node, "body"))),
+		FORM_DECLARES);
+}
+
+/* Each component of a record gets the whole value, as its own type. */
+static struct form *lower_pattern(struct lowering *l, struct cst *node, unsigned room)
+{
+	auto_vec forms parts = {0};
+	node = cst_is(node, "pattern") ? cst_nth(node, 0) : node;
+	cst_each (component, room ? cst_child(node, "record_pattern_body") : NULL)
+		vec_push(&parts, lower_pattern(l, component, room - 1));
+	if (cst_is(node, "record_pattern"))
+		return form_with_aside(l, node, form_of_list(l, FORM_MIX, node, &parts),
+				       lower_type(l, cst_nth(node, 0)));
+	return form_new(l, FORM_CAST, node, lower_type(l, cst_nth(node, 0)),
+			lower_name(l, cst_child(node, "identifier")));
+}
+
+static struct form *lower_instanceof(struct lowering *l, struct cst *node)
+{
+	struct form *pattern =
+		cst_field(node, "pattern")
+			? lower_pattern(l, cst_field(node, "pattern"), MAX_PATTERN_DEPTH)
+			: form_new(l, FORM_CAST, node, lower_type(l, cst_field(node, "right")),
+				   lower_name(l, cst_field(node, "name")));
+	return form_new(l, FORM_MATCH, node, pattern, lower_field(l, node, "left"));
+}
+
+static void add_labels(struct lowering *l, forms *labels, struct form **guard, struct cst *node)
+{
+	cst_each (child, node) {
+		if (cst_is(child, "pattern")) {
+			vec_push(labels,
+				 form_named(form_new(l, FORM_MATCH, child,
+						     lower_pattern(l, child, MAX_PATTERN_DEPTH)),
+					    form_spelling(l, child)));
+		} else if (cst_is(child, "guard") && labels->len &&
+			   labels->items[labels->len - 1]->kind == FORM_MATCH) {
+			struct form *last = labels->items[labels->len - 1];
+			*guard = lower_first(l, child);
+			last->name = name_of(arena_format(l->arena, "%s, %s",
+							  last->name ? last->name : "",
+							  form_spelling(l, child)));
+		} else {
+			vec_push(labels, lower(l, child));
+		}
+	}
 }
 
 static struct form *lower_switch(struct lowering *l, struct cst *node)
@@ -171,19 +255,42 @@ static struct form *lower_switch(struct lowering *l, struct cst *node)
 	vec_push(&kids, lower_field(l, node, "condition"));
 	cst_each (group, cst_field(node, "body")) {
 		auto_vec forms labels = {0}, body = {0};
+		struct form *guard = form_none();
 		cst_each (child, group) {
 			if (cst_is(child, "switch_label"))
-				lower_into(l, &labels, child, NULL);
+				add_labels(l, &labels, &guard, child);
 			else
 				vec_push(&body, lower(l, child));
 		}
 		struct form *clause =
 			form_new(l, FORM_CASE, group, form_of_list(l, FORM_BLOCK, group, &labels),
-				 form_of_list(l, FORM_BLOCK, group, &body));
-		vec_push(&kids,
-			 form_flagged(clause, cst_is(group, "switch_rule") ? 0 : FORM_FALLS));
+				 form_of_list(l, FORM_BLOCK, group, &body), guard);
+		vec_push(&kids, form_flagged(clause, cst_is(group, "switch_rule") ? FORM_SCOPE
+										  : FORM_FALLS));
 	}
-	return form_of_list(l, FORM_SWITCH, node, &kids);
+	return form_flagged(form_of_list(l, FORM_SWITCH, node, &kids), FORM_SCOPE);
+}
+
+static struct form *lower_catch(struct lowering *l, struct cst *node)
+{
+	auto_vec forms types = {0};
+	struct cst *parameter = cst_child(node, "catch_formal_parameter");
+	cst_each (type, cst_child(parameter, "catch_type"))
+		vec_push(&types, lower_type(l, type));
+	return form_new(l, FORM_HANDLER, node, form_of_list(l, FORM_BLOCK, node, &types),
+			lower_name(l, cst_field(parameter, "name")), lower_field(l, node, "body"));
+}
+
+static struct form *lower_element_value(struct lowering *l, struct cst *node)
+{
+	return form_new(l, FORM_PAIR, node, lower_word(l, cst_field(node, "key")),
+			lower_field(l, node, "value"));
+}
+
+static struct form *lower_package(struct lowering *l, struct cst *node)
+{
+	return form_leaf(l, FORM_NAMESPACE, node,
+			 cst_text(l, cst_child(node, "scoped_identifier identifier")));
 }
 
 static const struct lower_entry entries[] = {
@@ -202,7 +309,7 @@ static const struct lower_entry entries[] = {
 	{"object_creation_expression", .handler = lower_new},
 	{"explicit_constructor_invocation", .handler = lower_other_constructor},
 	{"array_creation_expression", .handler = lower_array},
-	{"array_initializer", .kind = FORM_LIST, .fields = "*"},
+	{"array_initializer element_value_array_initializer", .kind = FORM_LIST, .fields = "*"},
 	{"binary_expression", .handler = lower_binary},
 	{"unary_expression", .handler = lower_unary},
 	{"update_expression", .handler = lower_update},
@@ -215,7 +322,7 @@ static const struct lower_entry entries[] = {
 	{"method_declaration constructor_declaration lambda_expression", .handler = lower_function},
 	{"class_declaration interface_declaration enum_declaration record_declaration",
 	 .handler = lower_class},
-	{"block constructor_body resource_specification synchronized_statement labeled_statement",
+	{"constructor_body resource_specification synchronized_statement annotation_argument_list",
 	 .kind = FORM_BLOCK, .fields = "*"},
 	{"if_statement ternary_expression", .kind = FORM_IF,
 	 .fields = "condition consequence alternative"},
@@ -227,11 +334,16 @@ static const struct lower_entry entries[] = {
 	{"try_statement try_with_resources_statement", .handler = lower_try},
 	{"return_statement", .kind = FORM_RETURN, .fields = "#0"},
 	{"throw_statement", .kind = FORM_THROW, .fields = "#0"},
-	{"break_statement", .kind = FORM_BREAK},
-	{"continue_statement", .kind = FORM_CONTINUE},
-	{"package_declaration module_declaration annotation_type_declaration class_literal "
-	 "instanceof_expression",
-	 .handler = lower_nothing},
+	{"break_statement continue_statement", .handler = lower_jump},
+	{"module_declaration annotation_type_declaration class_literal", .handler = lower_nothing},
+	{"block", .handler = lower_scope_block},
+	{"labeled_statement", .handler = lower_label},
+	{"catch_clause", .handler = lower_catch},
+	{"instanceof_expression", .handler = lower_instanceof},
+	{"element_value_pair", .handler = lower_element_value},
+	{"package_declaration", .handler = lower_package},
+	{"expression_statement parenthesized_expression static_initializer dimensions_expr",
+	 .handler = lower_wrapper},
 	{0},
 };
 

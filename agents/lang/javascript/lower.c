@@ -1,4 +1,6 @@
 /* JavaScript, TypeScript and TSX. */
+#include <ctype.h>
+
 #include "agents/syntax/lower/lower.h"
 
 static struct form *lower_key(struct lowering *l, struct cst *key)
@@ -20,12 +22,14 @@ static void add_specifiers(struct lowering *l, forms *list, struct cst *specifie
 		struct cst *name = cst_field(specifier, "name"),
 			   *alias = cst_field(specifier, "alias");
 		const char *local = cst_text(l, alias ? alias : name);
-		if (module)
-			vec_push(list, form_import(l, specifier, local, module, cst_text(l, name)));
-		else
-			vec_push(list, form_declare(l, specifier,
-						    form_leaf(l, FORM_NAME, specifier, local),
-						    lower_name(l, name), form_none()));
+		struct form *declaration =
+			module ? form_import(l, specifier, local, module, cst_text(l, name))
+			       : form_declare(l, specifier,
+					      form_leaf(l, FORM_NAME, specifier, local),
+					      lower_name(l, name), form_none());
+		vec_push(list,
+			 form_flagged(declaration,
+				      cst_is(specifier, "export_specifier") ? FORM_EXPORT : 0));
 	}
 }
 
@@ -57,20 +61,30 @@ static struct form *lower_export(struct lowering *l, struct cst *node)
 {
 	auto_vec forms list = {0};
 	struct cst *source = cst_field(node, "source"), *clause = cst_child(node, "export_clause");
+	struct cst *alias = cst_child(node, "namespace_export");
 	struct form *value = form_none();
 	if (clause)
 		add_specifiers(l, &list, clause, source ? module_of(l, source) : NULL);
 	else if (source)
-		vec_push(&list, form_import(l, node, NAME("*"), module_of(l, source), NULL));
+		vec_push(&list, form_flagged(form_import(l, node,
+							 !alias ? NAME("*")
+							 : cst_nth(alias, 0)
+								 ? cst_text(l, cst_nth(alias, 0))
+								 : NAME("default"),
+							 module_of(l, source), NULL),
+					     FORM_EXPORT));
 	else
 		value = lower(l, cst_field(node, "declaration") ? cst_field(node, "declaration")
+				 : cst_field(node, "value")     ? cst_field(node, "value")
 								: cst_nth(node, 0));
 
 	if (value->kind == FORM_CLASS && cst_field(node, "decorator"))
-		value->kids[2] = lower_decorators(l, node);
+		form_set(value, decorators, lower_decorators(l, node));
 	if (cst_child(node, "default ="))
-		value = form_declare(l, node, form_leaf(l, FORM_NAME, node, NAME("default")), value,
-				     form_none());
+		value = form_flagged(form_declare(l, node,
+						  form_leaf(l, FORM_NAME, node, NAME("default")),
+						  value, form_none()),
+				     FORM_EXPORT);
 	if (value->kind != FORM_BLOCK)
 		vec_push(&list, value);
 	for (uint32_t i = 0; value->kind == FORM_BLOCK && i < value->count; i++)
@@ -92,7 +106,9 @@ static struct form *lower_parameter(struct lowering *l, struct cst *node)
 	struct form *parameter =
 		form_parameter(l, node, lower(l, rest ? cst_nth(pattern, 0) : pattern),
 			       lower(l, fallback), lower_type(l, cst_field(node, "type")));
-	parameter->kids[2] = lower_decorators(l, node);
+	form_set(parameter, decorators, lower_decorators(l, node));
+	form_annotated(l, parameter, cst_field(node, "type"));
+	form_flagged(parameter, fallback || cst_is(node, "optional_parameter") ? FORM_OPTIONAL : 0);
 	return form_flagged(
 		parameter,
 		(rest ? FORM_REST : 0) | (cst_is(pattern, "this") ? FORM_SELF : 0) |
@@ -114,16 +130,24 @@ static struct form *lower_function(struct lowering *l, struct cst *node)
 								  form_leaf(l, FORM_NAME, node,
 									    NAME("arguments")),
 								  form_none(), form_none()),
-						   FORM_REST));
+						   FORM_REST | FORM_IMPLIED));
 	struct form *function =
 		form_function(l, node, name ? cst_text(l, name) : NULL, &parameters, body);
-	if (cst_is(node, "method_definition")) {
+	form_set(function, results, form_result(l, cst_field(node, "return_type")));
+	form_flagged(
+		function,
+		(cst_child(node, "async") ? FORM_ASYNC : 0) |
+			(cst_child(node, "*") ? FORM_GENERATOR : 0) |
+			(cst_child(node, "get set") ? FORM_ACCESSOR : 0) |
+			(cst_is(node, "arrow_function") ? FORM_ARROW : 0) |
+			(cst_is(node, "function_expression generator_function") ? FORM_SCOPE : 0));
+	if (cst_is(node, "method_definition abstract_method_signature")) {
 		bool hidden =
 			cst_text(l, cst_child(node, "accessibility_modifier")) == NAME("private") ||
 			strchr("_#", *cst_text(l, name));
 		form_flagged(function, (hidden ? 0 : FORM_PUBLIC) |
 					       (cst_child(node, "static") ? FORM_STATIC : 0));
-		function->kids[2] = lower_decorators(l, node);
+		form_set(function, decorators, lower_decorators(l, node));
 	}
 	return form_flagged(function, cst_is(body, "statement_block") ? 0 : FORM_YIELDS);
 }
@@ -155,7 +179,8 @@ static struct form *lower_class_body(struct lowering *l, struct cst *node)
 			continue;
 		}
 		if (member->kind == FORM_FUNCTION && decorators.len)
-			member->kids[2] = form_of_list(l, FORM_BLOCK, child, &decorators);
+			form_set(member, decorators,
+				 form_of_list(l, FORM_BLOCK, child, &decorators));
 		if (member->kind == FORM_FUNCTION && member->name == NAME("constructor"))
 			add_promoted(l, &members, child, member);
 		decorators.len = 0;
@@ -172,16 +197,43 @@ static struct form *lower_class(struct lowering *l, struct cst *node)
 	struct form *bases = base ? form_new(l, FORM_BLOCK, node, lower(l, base)) : form_none();
 	struct form *class = form_new(l, FORM_CLASS, node, bases, lower_field(l, node, "body"),
 				      lower_decorators(l, node));
-	return form_named(class, cst_text(l, cst_field(node, "name")));
+	return form_flagged(form_named(class, cst_text(l, cst_field(node, "name"))),
+			    cst_is(node, "class") ? FORM_SCOPE : 0);
 }
 
 static struct form *lower_declarator(struct lowering *l, struct cst *node)
 {
 	struct cst *name = cst_field(node, cst_field(node, "name") ? "name" : "property");
 	bool constant = cst_child(node->parent, "const") || cst_child(node, "readonly");
-	return form_flagged(form_declare(l, node, lower(l, name), lower_field(l, node, "value"),
-					 lower_type(l, cst_field(node, "type"))),
-			    constant ? FORM_CONSTANT : 0);
+	struct form *declaration =
+		form_declare(l, node, lower(l, name), lower_field(l, node, "value"),
+			     lower_type(l, cst_field(node, "type")));
+	if (cst_field(node, "decorator"))
+		form_with_aside(l, node, declaration, lower_decorators(l, node));
+	return form_flagged(
+		form_annotated(l, declaration, cst_field(node, "type")),
+		(constant ? FORM_CONSTANT : 0) |
+			(cst_is(node->parent, "variable_declaration") ? FORM_HOISTED : 0) |
+			(cst_child(node, "static") ? FORM_STATIC : 0));
+}
+
+static struct form *chained(struct form *form, struct cst *node)
+{
+	return form_flagged(form, cst_child(node, "optional_chain ?.") ? FORM_OPTIONAL : 0);
+}
+
+static struct form *lower_member(struct lowering *l, struct cst *node)
+{
+	return chained(form_field(l, node, lower_field(l, node, "object"),
+				  cst_text(l, cst_field(node, "property"))),
+		       node);
+}
+
+static struct form *lower_subscript(struct lowering *l, struct cst *node)
+{
+	return chained(form_new(l, FORM_INDEX, node, lower_field(l, node, "object"),
+				lower_field(l, node, "index")),
+		       node);
 }
 
 static struct form *lower_call(struct lowering *l, struct cst *node)
@@ -194,7 +246,7 @@ static struct form *lower_call(struct lowering *l, struct cst *node)
 		return form_named(form_new(l, FORM_IMPORT, node, form_none()),
 				  module_of(l, cst_nth(arguments, 0)));
 	if (!cst_is(arguments, "template_string"))
-		return form_call(l, node, lower(l, function), arguments);
+		return chained(form_call(l, node, lower(l, function), arguments), node);
 
 	/* A tag gets the text and the values apart. */
 	auto_vec forms kids = {0};
@@ -232,8 +284,14 @@ static struct form *lower_object(struct lowering *l, struct cst *node)
 		else if (cst_is(entry, "spread_element rest_pattern"))
 			vec_push(&kids, lower(l, entry));
 		else
-			vec_push(&kids, form_new(l, FORM_PAIR, entry, lower_word(l, entry),
-						 lower_name(l, entry)));
+			vec_push(&kids,
+				 form_new(l, FORM_PAIR, entry, lower_word(l, entry),
+					  form_with_aside(
+						  l, entry,
+						  cst_is(entry, "object_pattern array_pattern")
+							  ? lower(l, entry)
+							  : lower_name(l, entry),
+						  lower_field(l, child, "right"))));
 	}
 	return form_of_list(l, FORM_MAP, node, &kids);
 }
@@ -251,8 +309,11 @@ static struct form *lower_each(struct lowering *l, struct cst *node)
 	struct form *collection = lower_field(l, node, "right");
 	if (cst_child(node, "in"))
 		collection = form_builtin(l, node, "keys", collection);
-	return form_new(l, FORM_EACH, node, lower_field(l, node, "left"), collection,
-			lower_field(l, node, "body"));
+	return form_flagged(form_new(l, FORM_EACH, node, lower_field(l, node, "left"), collection,
+				     lower_field(l, node, "body")),
+			    (cst_field(node, "kind") ? FORM_DECLARES : 0) |
+				    (cst_child(node, "var") ? FORM_HOISTED : 0) |
+				    (cst_child(node, "await") ? FORM_ASYNC : 0));
 }
 
 static struct form *lower_switch(struct lowering *l, struct cst *node)
@@ -265,7 +326,7 @@ static struct form *lower_switch(struct lowering *l, struct cst *node)
 						      lower_all(l, FORM_BLOCK, child, "body")),
 					     FORM_FALLS));
 	}
-	return form_of_list(l, FORM_SWITCH, node, &kids);
+	return form_flagged(form_of_list(l, FORM_SWITCH, node, &kids), FORM_SCOPE);
 }
 
 static struct form *lower_attribute(struct lowering *l, struct cst *node)
@@ -275,24 +336,80 @@ static struct form *lower_attribute(struct lowering *l, struct cst *node)
 	return form_new(l, FORM_MAP, node, form_none(), pair);
 }
 
+static struct form *lower_default(struct lowering *l, struct cst *node)
+{
+	return form_with_aside(l, node, lower_first(l, node), lower_field(l, node, "right"));
+}
+
+static struct form *lower_catch(struct lowering *l, struct cst *node)
+{
+	return form_new(l, FORM_HANDLER, node, form_none(), lower_field(l, node, "parameter"),
+			lower_field(l, node, "body"));
+}
+
+/* A tag in lower case is the page's, and names no variable. */
+static struct form *lower_tag(struct lowering *l, struct cst *node)
+{
+	struct form *tag = lower_wrapper(l, node);
+	struct form *name = tag->kind == FORM_MIX ? tag->kids[0] : tag;
+	if (name->kind == FORM_NAME &&
+	    (islower((unsigned char)*name->name) || strchr(name->name, '-')))
+		form_flagged(name, FORM_IMPLIED);
+	return tag;
+}
+
+static struct form *lower_key_name(struct lowering *l, struct cst *node)
+{
+	return form_flagged(lower_name(l, node), FORM_IMPLIED);
+}
+
+static struct form *lower_namespaced(struct lowering *l, struct cst *node)
+{
+	return form_new(l, FORM_MIX, node, lower_key_name(l, cst_nth(node, 0)),
+			lower_key_name(l, cst_nth(node, 1)));
+}
+
+static struct form *lower_type_declaration(struct lowering *l, struct cst *node)
+{
+	return form_ambient(l, node, form_type_name(l, cst_nth(node, 0)));
+}
+
+static struct form *lower_signature(struct lowering *l, struct cst *node)
+{
+	return form_ambient(l, node, lower_function(l, node));
+}
+
+static struct form *lower_ambient(struct lowering *l, struct cst *node)
+{
+	return form_ambient(l, node, lower_first(l, node));
+}
+
+static struct form *lower_namespace(struct lowering *l, struct cst *node)
+{
+	struct cst *name = cst_field(node, "name");
+	while (cst_field(name, "object"))
+		name = cst_field(name, "object");
+	return form_new(l, FORM_MIX, node, form_ambient(l, node, form_type_name(l, name)),
+			lower_field(l, node, "body"));
+}
+
 static const struct lower_entry entries[] = {
-	{"identifier property_identifier private_property_identifier this super import",
-	 .handler = lower_name},
+	{"identifier this super", .handler = lower_name},
+	{"property_identifier private_property_identifier import", .handler = lower_key_name},
 	{"string template_string", .handler = lower_string},
 	{"regex", .handler = lower_regex},
 	{"number", .handler = lower_number},
 	{"true false", .handler = lower_bool},
 	{"null undefined", .kind = FORM_NULL},
-	{"member_expression", .kind = FORM_FIELD, .fields = "object property"},
-	{"subscript_expression", .kind = FORM_INDEX, .fields = "object index"},
+	{"member_expression", .handler = lower_member},
+	{"subscript_expression", .handler = lower_subscript},
 	{"call_expression", .handler = lower_call},
 	{"new_expression", .handler = lower_new},
 	{"spread_element rest_pattern", .kind = FORM_SPREAD, .fields = "#0"},
 	{"binary_expression", .handler = lower_binary},
 	{"unary_expression", .handler = lower_unary},
 	{"update_expression", .handler = lower_update},
-	{"as_expression satisfies_expression parenthesized_expression assignment_pattern",
-	 .handler = lower_first},
+	{"as_expression satisfies_expression parenthesized_expression", .handler = lower_first},
 	{"array array_pattern", .kind = FORM_LIST, .fields = "*"},
 	{"object object_pattern", .handler = lower_object},
 	{"assignment_expression augmented_assignment_expression", .handler = lower_assign},
@@ -305,7 +422,7 @@ static const struct lower_entry entries[] = {
 	 .handler = lower_function},
 	{"class class_declaration abstract_class_declaration", .handler = lower_class},
 	{"class_body", .handler = lower_class_body},
-	{"statement_block lexical_declaration variable_declaration sequence_expression",
+	{"lexical_declaration variable_declaration using_declaration sequence_expression",
 	 .kind = FORM_BLOCK, .fields = "*"},
 	{"if_statement ternary_expression", .kind = FORM_IF,
 	 .fields = "condition consequence alternative"},
@@ -318,14 +435,29 @@ static const struct lower_entry entries[] = {
 	{"return_statement", .kind = FORM_RETURN, .fields = "#0"},
 	{"yield_expression", .handler = lower_yield},
 	{"throw_statement", .kind = FORM_THROW, .fields = "#0"},
-	{"break_statement", .kind = FORM_BREAK},
-	{"continue_statement", .kind = FORM_CONTINUE},
+	{"break_statement continue_statement", .handler = lower_jump},
 	{"jsx_attribute", .handler = lower_attribute},
-	{"interface_declaration type_alias_declaration ambient_declaration type_arguments "
-	 "enum_declaration "
-	 "function_signature method_signature abstract_method_signature index_signature "
-	 "jsx_closing_element",
+	{"type_arguments index_signature jsx_closing_element jsx_text empty_statement "
+	 "hash_bang_line",
 	 .handler = lower_nothing},
+	{"statement_block", .handler = lower_scope_block},
+	{"assignment_pattern", .handler = lower_default},
+	{"await_expression", .handler = lower_await},
+	{"catch_clause", .handler = lower_catch},
+	{"labeled_statement", .handler = lower_label},
+	{"jsx_opening_element jsx_self_closing_element", .handler = lower_tag},
+	{"jsx_namespace_name", .handler = lower_namespaced},
+	{"interface_declaration type_alias_declaration enum_declaration import_alias",
+	 .handler = lower_type_declaration},
+	{"function_signature method_signature abstract_method_signature",
+	 .handler = lower_signature},
+	{"ambient_declaration", .handler = lower_ambient},
+	{"internal_module module", .handler = lower_namespace},
+	{"expression_statement else_clause decorator template_substitution computed_property_name "
+	 "non_null_expression type_assertion instantiation_expression class_static_block "
+	 "jsx_element "
+	 "jsx_expression",
+	 .handler = lower_wrapper},
 	{0},
 };
 

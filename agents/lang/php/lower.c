@@ -11,13 +11,15 @@ static struct form *lower_variable(struct lowering *l, struct cst *node)
 
 static struct form *lower_qualified(struct lowering *l, struct cst *node)
 {
-	return form_leaf(l, FORM_NAME, node, last_name(cst_text(l, node)));
+	return form_qualified(l, form_leaf(l, FORM_NAME, node, last_name(cst_text(l, node))), node);
 }
 
 static struct form *lower_relative_scope(struct lowering *l, struct cst *node)
 {
-	return form_leaf(l, FORM_NAME, node,
-			 cst_text(l, node) == NAME("parent") ? NAME("super") : NAME("this"));
+	return form_flagged(
+		form_leaf(l, FORM_NAME, node,
+			  cst_text(l, node) == NAME("parent") ? NAME("super") : NAME("this")),
+		FORM_STATIC);
 }
 
 static struct form *member_of(struct lowering *l, struct cst *node, struct cst *owner,
@@ -32,7 +34,8 @@ static struct form *member_of(struct lowering *l, struct cst *node, struct cst *
 
 static struct form *lower_member(struct lowering *l, struct cst *node)
 {
-	return member_of(l, node, cst_nth(node, 0), cst_nth(node, 1));
+	return form_flagged(member_of(l, node, cst_nth(node, 0), cst_nth(node, 1)),
+			    cst_child(node, "?->") ? FORM_OPTIONAL : 0);
 }
 
 static struct form *lower_method_call(struct lowering *l, struct cst *node)
@@ -173,7 +176,10 @@ static struct form *lower_function(struct lowering *l, struct cst *node)
 		struct form *parameter = form_parameter(l, child, lower(l, name),
 							lower_field(l, child, "default_value"),
 							lower_type(l, cst_field(child, "type")));
-		parameter->kids[2] = lower_attributes(l, child);
+		form_set(parameter, decorators, lower_attributes(l, child));
+		form_annotated(l, parameter, cst_field(child, "type"));
+		form_flagged(parameter,
+			     cst_child(child, "reference_modifier") ? FORM_BY_REFERENCE : 0);
 		vec_push(&parameters,
 			 form_flagged(parameter,
 				      cst_is(child, "variadic_parameter") ? FORM_REST : 0));
@@ -188,21 +194,26 @@ static struct form *lower_function(struct lowering *l, struct cst *node)
 					      cst_field(node, "body"));
 	if (body.len) {
 		vec_push(&body, function->kids[1]);
-		function->kids[1] = form_of_list(l, FORM_BLOCK, node, &body);
+		form_set(function, body, form_of_list(l, FORM_BLOCK, node, &body));
 	}
-	function->kids[2] = lower_attributes(l, node);
+	form_set(function, decorators, lower_attributes(l, node));
+	form_set(function, results, form_result(l, cst_field(node, "return_type")));
+	form_set(function, captures, lower(l, cst_child(node, "anonymous_function_use_clause")));
 	bool hidden = !name || words_contain("private protected",
 					     cst_text(l, cst_child(node, "visibility_modifier")));
-	return form_flagged(function,
-			    (hidden ? 0 : FORM_PUBLIC) |
-				    (cst_is(node, "arrow_function") ? FORM_YIELDS : 0) |
-				    (cst_child(node, "static_modifier") ? FORM_STATIC : 0));
+	return form_flagged(
+		function, (hidden ? 0 : FORM_PUBLIC) |
+				  (cst_is(node, "arrow_function") ? FORM_YIELDS | FORM_ARROW : 0) |
+				  (cst_child(node, "static_modifier") ? FORM_STATIC : 0));
 }
 
 static struct form *lower_property(struct lowering *l, struct cst *node)
 {
-	return form_declare(l, node, field_name(l, cst_nth(node, 0)), lower(l, cst_nth(node, 1)),
-			    lower_type(l, cst_field(node->parent, "type")));
+	struct cst *type = cst_field(node->parent, "type");
+	struct form *property = form_declare(l, node, field_name(l, cst_nth(node, 0)),
+					     lower(l, cst_nth(node, 1)), lower_type(l, type));
+	return form_flagged(form_annotated(l, property, type),
+			    cst_child(node->parent, "static_modifier") ? FORM_STATIC : 0);
 }
 
 static struct form *lower_constant(struct lowering *l, struct cst *node)
@@ -212,11 +223,28 @@ static struct form *lower_constant(struct lowering *l, struct cst *node)
 			    FORM_CONSTANT);
 }
 
+static struct form *lower_mixins(struct lowering *l, struct cst *node)
+{
+	auto_vec forms mixins = {0};
+	cst_each (member, cst_field(node, "body"))
+		cst_each (trait, cst_is(member, "use_declaration") ? member : NULL)
+			vec_push(&mixins,
+				 cst_is(trait, "use_list")
+					 ? form_leaf(l, FORM_UNKNOWN, trait, NAME("use_list"))
+					 : lower(l, trait));
+	lower_into(l, &mixins, cst_child(node, "class_interface_clause"), NULL);
+	if (cst_is(node, "enum_declaration"))
+		vec_push(&mixins, form_flagged(form_leaf(l, FORM_NAME, node, NAME("UnitEnum")),
+					       FORM_IMPLIED));
+	return form_of_list(l, FORM_BLOCK, node, &mixins);
+}
+
 static struct form *lower_class(struct lowering *l, struct cst *node)
 {
 	struct form *class = form_new(
 		l, FORM_CLASS, node, lower_all(l, FORM_BLOCK, cst_child(node, "base_clause"), NULL),
-		lower_field(l, node, "body"), lower_attributes(l, node));
+		lower_field(l, node, "body"), lower_attributes(l, node), lower_mixins(l, node));
+	form_flagged(class, cst_is(node, "trait_declaration") ? FORM_MIXIN : 0);
 	return form_flagged(form_named(class, cst_text(l, cst_field(node, "name"))),
 			    FORM_PUBLIC |
 				    (cst_is(node, "interface_declaration") ? FORM_INEXACT : 0));
@@ -228,8 +256,10 @@ static struct form *lower_foreach(struct lowering *l, struct cst *node)
 	struct form *collection = lower_first(l, node), *body = lower_field(l, node, "body");
 	if (!cst_is(target, "pair"))
 		return form_new(l, FORM_EACH, node, lower(l, target), collection, body);
-	struct form *key = form_new(l, FORM_ASSIGN, target, lower_first(l, target),
-				    form_builtin(l, target, "array_keys", collection), form_none());
+	struct form *key = form_new(
+		l, FORM_ASSIGN, target, lower_first(l, target),
+		form_flagged(form_builtin(l, target, "array_keys", collection), FORM_COMPOUND),
+		form_none());
 	return form_new(
 		l, FORM_BLOCK, node, key,
 		form_new(l, FORM_EACH, node, lower(l, cst_nth(target, 1)), collection, body));
@@ -253,10 +283,51 @@ static struct form *lower_switch(struct lowering *l, struct cst *node)
 	return form_of_list(l, FORM_SWITCH, node, &kids);
 }
 
+static struct form *lower_catch(struct lowering *l, struct cst *node)
+{
+	auto_vec forms types = {0};
+	cst_each (type, cst_field(node, "type"))
+		vec_push(&types, lower_first(l, type));
+	return form_new(l, FORM_HANDLER, node, form_of_list(l, FORM_BLOCK, node, &types),
+			lower_field(l, node, "name"), lower_field(l, node, "body"));
+}
+
+static struct form *lower_namespace(struct lowering *l, struct cst *node)
+{
+	struct form *name =
+		form_leaf(l, FORM_NAMESPACE, node, cst_text(l, cst_field(node, "name")));
+	return cst_field(node, "body")
+		       ? form_new(l, FORM_BLOCK, node, name, lower_field(l, node, "body"))
+		       : name;
+}
+
+static struct form *lower_reference(struct lowering *l, struct cst *node)
+{
+	return form_flagged(lower_first(l, node), FORM_BY_REFERENCE);
+}
+
+static struct form *lower_anonymous_class(struct lowering *l, struct cst *node)
+{
+	return form_flagged(lower_wrapper(l, node), FORM_MEMBERS);
+}
+
+static struct form *lower_static(struct lowering *l, struct cst *node)
+{
+	return form_ambient(l, node,
+			    form_flagged(form_declare(l, node, lower_field(l, node, "name"),
+						      lower_field(l, node, "value"), form_none()),
+					 FORM_STATIC));
+}
+
+static struct form *lower_enum_case(struct lowering *l, struct cst *node)
+{
+	return form_ambient(l, node, form_type_name(l, cst_field(node, "name")));
+}
+
 static const struct lower_entry entries[] = {
 	{"name", .handler = lower_name},
 	{"variable_name", .handler = lower_variable},
-	{"qualified_name", .handler = lower_qualified},
+	{"qualified_name relative_name", .handler = lower_qualified},
 	{"relative_scope", .handler = lower_relative_scope},
 	{"string encapsed_string", .handler = lower_string},
 	{"heredoc nowdoc", .handler = lower_heredoc},
@@ -296,9 +367,10 @@ static const struct lower_entry entries[] = {
 	 .handler = lower_class},
 	{"property_element", .handler = lower_property},
 	{"const_element", .handler = lower_constant},
-	{"compound_statement colon_block declaration_list enum_declaration_list",
+	{"compound_statement colon_block declaration_list enum_declaration_list "
+	 "anonymous_function_use_clause",
 	 .kind = FORM_BLOCK, .fields = "*"},
-	{"namespace_definition", .kind = FORM_BLOCK, .fields = "body"},
+	{"namespace_definition", .handler = lower_namespace},
 	{"if_statement", .handler = lower_if_chain},
 	{"while_statement", .kind = FORM_LOOP, .fields = "condition body -"},
 	{"do_statement", .handler = lower_do},
@@ -309,11 +381,25 @@ static const struct lower_entry entries[] = {
 	{"return_statement", .kind = FORM_RETURN, .fields = "#0"},
 	{"yield_expression", .handler = lower_yield},
 	{"throw_expression", .kind = FORM_THROW, .fields = "#0"},
-	{"break_statement", .kind = FORM_BREAK},
-	{"continue_statement", .kind = FORM_CONTINUE},
-	{"php_tag text text_interpolation declare_statement global_declaration named_type "
-	 "optional_type union_type attribute_list namespace_name",
+	{"break_statement continue_statement", .handler = lower_jump},
+	{"php_tag text text_interpolation declare_statement empty_statement named_type "
+	 "optional_type union_type attribute_list namespace_name use_declaration primitive_type "
+	 "visibility_modifier static_modifier readonly_modifier final_modifier var_modifier",
 	 .handler = lower_nothing},
+	{"catch_clause", .handler = lower_catch},
+	{"goto_statement", .handler = lower_goto},
+	{"named_label_statement", .handler = lower_label},
+	{"global_declaration", .kind = FORM_GLOBAL, .fields = "*"},
+	{"unset_statement", .kind = FORM_DELETE, .fields = "*"},
+	{"by_ref", .handler = lower_reference},
+	{"anonymous_class", .handler = lower_anonymous_class},
+	{"static_variable_declaration", .handler = lower_static},
+	{"enum_case", .handler = lower_enum_case},
+	{"parenthesized_expression sequence_expression clone_expression "
+	 "error_suppression_expression "
+	 "namespace_use_declaration namespace_use_group property_declaration const_declaration "
+	 "function_static_declaration",
+	 .handler = lower_wrapper},
 	{0},
 };
 

@@ -83,7 +83,10 @@ static struct form *lower_function(struct lowering *l, struct cst *node)
 	struct form *function = form_function(l, node, name ? cst_text(l, name) : NULL, &parameters,
 					      cst_field(node, "body"));
 	if (name && cst_is(block, "impl_item"))
-		function->kids[3] = lower_type(l, cst_field(block, "type"));
+		form_set(function, owner, lower_type(l, cst_field(block, "type")));
+	form_set(function, results, form_result(l, cst_field(node, "return_type")));
+	form_flagged(function,
+		     cst_child(cst_child(node, "function_modifiers"), "async") ? FORM_ASYNC : 0);
 	return form_flagged(
 		function,
 		FORM_YIELDS | (cst_text(l, cst_child(node, "visibility_modifier")) == NAME("pub")
@@ -254,6 +257,33 @@ static struct form *lower_cast(struct lowering *l, struct cst *node)
 			lower_field(l, node, "value"));
 }
 
+static struct form *labelled(struct lowering *l, struct form *form, struct cst *node)
+{
+	struct cst *label = cst_child(node, "label");
+	return form_named(form, label ? cst_text(l, label) : NULL);
+}
+
+static struct form *lower_loop(struct lowering *l, struct cst *node)
+{
+	struct form *body = lower_field(l, node, "body");
+	return labelled(
+		l,
+		cst_is(node, "for_expression")
+			? form_new(l, FORM_EACH, node, lower_field(l, node, "pattern"),
+				   lower_field(l, node, "value"), body)
+			: form_new(l, FORM_LOOP, node, lower_field(l, node, "condition"), body),
+		node);
+}
+
+static struct form *lower_break(struct lowering *l, struct cst *node)
+{
+	struct form *value = lower(l, cst_nth(node, cst_child(node, "label") ? 1 : 0));
+	return labelled(l,
+			form_new(l, cst_is(node, "break_expression") ? FORM_BREAK : FORM_CONTINUE,
+				 node, value),
+			node);
+}
+
 static const struct lower_entry entries[] = {
 	{"identifier field_identifier type_identifier shorthand_field_identifier crate super",
 	 .handler = lower_identifier},
@@ -285,15 +315,17 @@ static const struct lower_entry entries[] = {
 	{"block declaration_list", .kind = FORM_BLOCK, .fields = "*"},
 	{"impl_item mod_item trait_item", .kind = FORM_BLOCK, .fields = "body"},
 	{"if_expression", .kind = FORM_IF, .fields = "condition consequence alternative"},
-	{"while_expression loop_expression", .kind = FORM_LOOP, .fields = "condition body -"},
-	{"for_expression", .kind = FORM_EACH, .fields = "pattern value body"},
+	{"while_expression loop_expression for_expression", .handler = lower_loop},
 	{"match_expression", .handler = lower_match},
 	{"return_expression", .kind = FORM_RETURN, .fields = "#0"},
-	{"break_expression", .kind = FORM_BREAK},
-	{"continue_expression", .kind = FORM_CONTINUE},
+	{"break_expression continue_expression", .handler = lower_break},
 	{"attribute_item inner_attribute_item macro_definition enum_item type_item "
 	 "function_signature_item foreign_mod_item extern_crate_declaration",
 	 .handler = lower_nothing},
+	{"await_expression", .handler = lower_await},
+	{"expression_statement parenthesized_expression else_clause try_expression unsafe_block "
+	 "async_block let_chain range_expression or_pattern captured_pattern",
+	 .handler = lower_wrapper},
 	{0},
 };
 

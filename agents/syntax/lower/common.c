@@ -84,7 +84,10 @@ struct form *lower_string(struct lowering *l, struct cst *node)
 	}
 	if (text.len || literal)
 		flush_literal(l, &parts, &text, node);
-	return literal ? parts.items[0] : form_of_list(l, FORM_CONCAT, node, &parts);
+	bool interpolated = cst_is(node, "template_string") ||
+			    strpbrk(cst_text(l, cst_child(node, "string_start")), "fFtT");
+	return form_flagged(literal ? parts.items[0] : form_of_list(l, FORM_CONCAT, node, &parts),
+			    interpolated ? FORM_INTERPOLATED : 0);
 }
 
 static bool in_name(char c)
@@ -122,10 +125,50 @@ struct form *lower_type(struct lowering *l, struct cst *node)
 		const char *name = name_of_bytes(start, (size_t)(at - start));
 		type = type->kind == FORM_NONE ? form_leaf(l, FORM_NAME, node, name)
 					       : form_field(l, node, type, name);
+		form_flagged(type, FORM_IMPLIED);
 		if (!*at || !strchr(".:\\", *at))
 			break;
 	}
 	return type;
+}
+
+struct form *lower_annotation(struct lowering *l, struct cst *node)
+{
+	node = cst_is(node, "type_annotation") ? cst_nth(node, 0) : node;
+	if (!node)
+		return form_none();
+	/* Only Python's annotations are expressions. */
+	struct form *type = cst_is(node, "type") ? lower_all(l, FORM_TYPE, node, NULL)
+						 : form_from(l, FORM_TYPE, node, NULL, 0);
+	return form_named(type, cst_text(l, node));
+}
+
+struct form *lower_await(struct lowering *l, struct cst *node)
+{
+	return form_flagged(lower_first(l, node), FORM_AWAITED);
+}
+
+struct form *lower_scope_block(struct lowering *l, struct cst *node)
+{
+	return form_flagged(lower_all(l, FORM_BLOCK, node, NULL), FORM_SCOPE);
+}
+
+struct form *lower_jump(struct lowering *l, struct cst *node)
+{
+	struct cst *label = cst_nth(node, 0);
+	return form_leaf(l, *node->type == 'b' ? FORM_BREAK : FORM_CONTINUE, node,
+			 label ? cst_text(l, label) : NULL);
+}
+
+struct form *lower_label(struct lowering *l, struct cst *node)
+{
+	return form_named(form_new(l, FORM_LABEL, node, lower(l, cst_nth(node, 1))),
+			  cst_text(l, cst_nth(node, 0)));
+}
+
+struct form *lower_goto(struct lowering *l, struct cst *node)
+{
+	return form_leaf(l, FORM_GOTO, node, cst_text(l, cst_nth(node, 0)));
 }
 
 static const char *operator_of(struct cst *node)
@@ -150,7 +193,7 @@ struct form *lower_unary(struct lowering *l, struct cst *node)
 	if (words_contain("! not", sign))
 		return form_new(l, FORM_NOT, node, value);
 	if (words_contain("* & <- @", sign))
-		return value;
+		return form_flagged(value, *sign == '&' ? FORM_BY_REFERENCE : 0);
 	if (words_contain("- +", sign))
 		return form_binary(l, node, *sign == '-' ? "-" : "|",
 				   form_from(l, FORM_NUMBER, node, NULL, 0), value);
@@ -163,9 +206,11 @@ struct form *lower_assign(struct lowering *l, struct cst *node)
 	struct form *value = lower_field(l, node, "right");
 	const char *sign = operator_of(node);
 	size_t len = strlen(sign);
-	if (len > 1 && sign[len - 1] == '=')
+	bool compound = len > 1 && sign[len - 1] == '=';
+	if (compound)
 		value = form_binary(l, node, name_of_bytes(sign, len - 1), target, value);
-	return form_new(l, FORM_ASSIGN, node, target, value, form_none());
+	return form_flagged(form_new(l, FORM_ASSIGN, node, target, value),
+			    compound ? FORM_COMPOUND : 0);
 }
 
 struct form *lower_update(struct lowering *l, struct cst *node)
@@ -174,8 +219,9 @@ struct form *lower_update(struct lowering *l, struct cst *node)
 	struct form *amount = form_flagged(form_from(l, FORM_NUMBER, node, NULL, 0), FORM_INEXACT);
 	if (target->kind != FORM_NAME)
 		return target;
-	return form_new(l, FORM_ASSIGN, node, target, form_binary(l, node, "+", target, amount),
-			form_none());
+	return form_flagged(
+		form_new(l, FORM_ASSIGN, node, target, form_binary(l, node, "+", target, amount)),
+		FORM_COMPOUND);
 }
 
 struct form *lower_for(struct lowering *l, struct cst *node)
@@ -190,12 +236,12 @@ struct form *lower_for(struct lowering *l, struct cst *node)
 	vec_push(&start, form_new(l, FORM_LOOP, node, lower_field(l, node, "condition"),
 				  lower_all(l, FORM_BLOCK, node, "body"),
 				  form_of_list(l, FORM_BLOCK, node, &step)));
-	return form_of_list(l, FORM_BLOCK, node, &start);
+	return form_flagged(form_of_list(l, FORM_BLOCK, node, &start), FORM_SCOPE);
 }
 
 struct form *lower_do(struct lowering *l, struct cst *node)
 {
-	struct form *leave = form_from(l, FORM_BREAK, node, NULL, 0);
+	struct form *leave = form_flagged(form_from(l, FORM_BREAK, node, NULL, 0), FORM_IMPLIED);
 	struct form *test =
 		form_new(l, FORM_IF, node, lower_field(l, node, "condition"), form_none(), leave);
 	return form_new(l, FORM_LOOP, node, form_none(), lower_field(l, node, "body"), test);
@@ -218,12 +264,12 @@ struct form *lower_if_chain(struct lowering *l, struct cst *node)
 			continue;
 		struct form *next = lower_branch(l, child);
 		if (!cst_field(child, "condition")) {
-			last->kids[2] = next;
+			form_set(last, else, next);
 			break;
 		}
-		last->kids[2] = form_new(l, FORM_IF, child, lower_field(l, child, "condition"),
-					 next, form_none());
-		last = last->kids[2];
+		last = form_set(
+			last, else,
+			form_new(l, FORM_IF, child, lower_field(l, child, "condition"), next));
 		/* The chain nests, so it counts towards the limit on depth. */
 		l->depth++;
 		if (l->cut)
@@ -239,17 +285,18 @@ struct form *lower_try(struct lowering *l, struct cst *node)
 	vec_push(&kids, form_none());
 	vec_push(&kids, form_none());
 	cst_each (child, node) {
-		struct cst *block = cst_field(child, "body") ? cst_field(child, "body")
-							     : cst_child(child, "block");
-		if (cst_is(child, "catch_clause except_clause rescue")) {
-			vec_push(&kids, lower(l, block));
-		} else if (cst_is(child, "finally_clause ensure")) {
+		if (cst_is(child, "catch_clause except_clause"))
+			vec_push(&kids, lower(l, child));
+		else if (cst_is(child, "finally_clause"))
 			kids.items[1] = lower_all(l, FORM_BLOCK, child, NULL);
-		} else {
-			vec_push(&body, lower(l, child));
-		}
+		else
+			vec_push(&body,
+				 form_flagged(lower(l, child),
+					      cst_is(child, "else_clause") ? FORM_UNGUARDED : 0));
 	}
-	kids.items[0] = form_of_list(l, FORM_BLOCK, node, &body);
+	kids.items[0] = cst_field(node, "resources")
+				? form_flagged(form_of_list(l, FORM_WITH, node, &body), FORM_SCOPE)
+				: form_of_list(l, FORM_BLOCK, node, &body);
 	if (kids.len == 2 && kids.items[1]->kind == FORM_NONE)
 		return kids.items[0];
 	return form_of_list(l, FORM_TRY, node, &kids);
@@ -258,6 +305,7 @@ struct form *lower_try(struct lowering *l, struct cst *node)
 /* A generator's results count as what it returns. */
 struct form *lower_yield(struct lowering *l, struct cst *node)
 {
+	l->yields++;
 	return form_flagged(form_new(l, FORM_RETURN, node, lower_first(l, node)), FORM_YIELDS);
 }
 

@@ -5,13 +5,6 @@
 
 #define MAX_DEPTH 600
 
-static const struct grammar *const grammars[FAMILY_COUNT] = {
-	[FAMILY_PYTHON] = &python_grammar, [FAMILY_JAVASCRIPT] = &javascript_grammar,
-	[FAMILY_GO] = &go_grammar,         [FAMILY_JAVA] = &java_grammar,
-	[FAMILY_C] = &c_grammar,           [FAMILY_RUST] = &rust_grammar,
-	[FAMILY_RUBY] = &ruby_grammar,     [FAMILY_PHP] = &php_grammar,
-};
-
 static struct cst *copy_node(struct arena *arena, const TSTreeCursor *cursor, struct cst *parent)
 {
 	TSNode node = ts_tree_cursor_current_node(cursor);
@@ -95,11 +88,14 @@ static struct form *lower_by_entry(struct lowering *l, struct cst *node,
 	return form_field(l, node, kids.items[0], kids.items[1]->name);
 }
 
+struct form *lower_wrapper(struct lowering *l, struct cst *node)
+{
+	return cst_nth(node, 1) ? lower_all(l, FORM_MIX, node, NULL) : lower_first(l, node);
+}
+
 static struct form *lower_unlisted(struct lowering *l, struct cst *node)
 {
-	if (!cst_nth(node, 1))
-		return lower(l, cst_nth(node, 0));
-	return lower_all(l, FORM_MIX, node, NULL);
+	return form_named(lower_all(l, FORM_UNKNOWN, node, NULL), name_of(node->type));
 }
 
 struct form *lower(struct lowering *l, struct cst *node)
@@ -145,7 +141,7 @@ struct form *form_lower(struct arena *arena, const struct syntax *syntax, bool *
 	struct lowering l = {
 		.arena = arena,
 		.text = syntax->text,
-		.grammar = grammars[language->family],
+		.grammar = language->lowering,
 		.entry_count = ts_language_symbol_count(language->grammar()),
 	};
 	if (!l.grammar)
@@ -158,4 +154,12 @@ struct form *form_lower(struct arena *arena, const struct syntax *syntax, bool *
 	struct form *root = lower_all(&l, FORM_BLOCK, copy_tree(&scratch, syntax->root), NULL);
 	*cut = l.cut;
 	return root;
+}
+
+bool form_has_lowering(const struct language *language, const char *node_type)
+{
+	const struct lower_entry *entry = language->lowering->entries;
+	while (entry->types && !words_contain(entry->types, node_type))
+		entry++;
+	return entry->types;
 }

@@ -19,8 +19,9 @@ struct lowering {
 	const struct grammar *grammar;
 	const struct lower_entry **entries; /* by symbol */
 	size_t entry_count;
-	unsigned depth, loops;
+	unsigned depth, loops, yields;
 	bool cut;
+	bool spelling;       /* see form_spelling */
 	struct cst *heredoc; /* Ruby's last, whose body stands apart from its beginning */
 };
 
@@ -28,7 +29,7 @@ typedef struct form *lower_handler(struct lowering *l, struct cst *node);
 
 /* A node of one of `types` goes to `handler`, or else becomes a form of `kind` whose children are
  * lowered from `fields`: field names, "#N" for the Nth named child, "-" for none and "*" for all
- * the named children. Any other node stands for its only child, or is a mix of its children. */
+ * the named children. Any other node is unknown. */
 struct lower_entry {
 	const char *types;
 	lower_handler *handler;
@@ -69,17 +70,34 @@ void lower_into(struct lowering *l, forms *list, struct cst *node, const char *f
 struct form *lower_all(struct lowering *l, enum form_kind kind, struct cst *node,
 		       const char *field);
 
+/* Named children that are not given are none. */
 struct form *form_from(struct lowering *l, enum form_kind kind, const struct cst *at,
 		       struct form *const *kids, size_t count);
 #define form_new(l, kind, at, ...)                             \
 	form_from(l, kind, at, (struct form *[]){__VA_ARGS__}, \
 		  sizeof((struct form *[]){__VA_ARGS__}) / sizeof(void *))
 #define form_of_list(l, kind, at, list) form_from(l, kind, at, (list)->items, (list)->len)
-struct form *form_none(void);
+#define form_set(form, part, child) \
+	((form)->kids[form_slots[(form)->kind][PART_##part] - 1] = (child))
+/* Adds to the aside of `form`, or of a new FORM_NONE in place of the shared one. */
+struct form *form_with_aside(struct lowering *l, const struct cst *at, struct form *form,
+			     struct form *aside);
+/* A statement that only declares. */
+struct form *form_ambient(struct lowering *l, const struct cst *at, struct form *declaration);
+/* Declares the name of a type, with no value. */
+struct form *form_type_name(struct lowering *l, struct cst *name);
+/* Notes the whole `path` that a name was written with. */
+struct form *form_qualified(struct lowering *l, struct form *form, struct cst *path);
+/* Sets the annotation of an assignment or a parameter. */
+struct form *form_annotated(struct lowering *l, struct form *form, struct cst *type);
+/* The results of a function that declares one type. */
+struct form *form_result(struct lowering *l, struct cst *type);
+/* How a pattern is printed: as what its nodes are when they are read as expressions. */
+const char *form_spelling(struct lowering *l, struct cst *pattern);
 struct form *form_leaf(struct lowering *l, enum form_kind kind, const struct cst *at,
 		       const char *name);
 struct form *form_named(struct form *form, const char *name);
-struct form *form_flagged(struct form *form, unsigned flags);
+struct form *form_flagged(struct form *form, form_flags flags);
 struct form *form_field(struct lowering *l, const struct cst *at, struct form *object,
 			const char *name);
 struct form *form_declare(struct lowering *l, const struct cst *at, struct form *target,
@@ -106,7 +124,10 @@ const char *last_name(const char *name);
 /* Handlers for what many grammars write alike. */
 lower_handler lower_nothing, lower_first, lower_name, lower_this, lower_word, lower_number,
 	lower_bool, lower_string, lower_type, lower_binary, lower_unary, lower_assign, lower_update,
-	lower_for, lower_do, lower_if_chain, lower_try, lower_yield;
+	lower_for, lower_do, lower_if_chain, lower_try, lower_yield, lower_annotation, lower_await,
+	lower_scope_block, lower_jump, lower_label, lower_goto;
+/* For a node that stands for its only child, or else is a mix of its children. */
+lower_handler lower_wrapper;
 /* For a node with the fields `function` and `arguments`. */
 lower_handler lower_plain_call;
 /* A case as C writes it: its label in the field `value`, then its statements. */
