@@ -177,8 +177,3 @@ bool file_is_text(const struct tree_file *file)
 {
 	return file && !file_unread_reason(file);
 }
-
-bool file_is_unread_source(const struct tree_file *file)
-{
-	return file && file->flags & FILE_SCRIPT && !file_is_text(file);
-}

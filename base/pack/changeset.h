@@ -167,8 +167,6 @@ MUST_CHECK int changeset_scan_changes(struct changeset *set, const struct tree_s
 bool file_is_text(const struct tree_file *file);
 /* Why it is not text, as in "binary file"; NULL when it is. */
 const char *file_unread_reason(const struct tree_file *file);
-/* Source that could not be read: a change to it makes the review incomplete. */
-bool file_is_unread_source(const struct tree_file *file);
 
 const char *change_status_name(enum change_status status);
 /* Whether any of the lines `first` to `last` was added (head) or removed (base). */

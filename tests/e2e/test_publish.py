@@ -15,8 +15,10 @@ def test_a_clean_change_gets_a_green_check_and_no_comment(office):
     desk = office.desk()
     assert desk.begin() is None
     assert desk.state_of() == desk.advisory("pending")
-    desk.publish(skipped=[{"path": "logo.png", "reason": "binary", "blocking": False}])
+    desk.publish(skipped=[{"path": "logo.png", "reason": "binary", "blocking": False}],
+                 changed_files=3, unread_files=1)
     assert desk.state_of() == "success"
+    assert desk.pull.check().title.startswith("No findings in 3 files; 1 not read")
     assert ANCHOR[:21] in desk.pull.check().title
     assert desk.pull.comments() == [] and desk.pull.threads() == []
 

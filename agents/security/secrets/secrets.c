@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "agents/job/coverage.h"
 #include "agents/job/hash.h"
 #include "agents/security/secrets/scan.h"
 #include "base/text.h"
@@ -12,8 +13,8 @@
 struct review {
 	struct job *job;
 	struct secret_scanner *scanner;
-	struct map old_secrets,
-		old_files; /* sets: the base's hashes, and the ids searched for them */
+	struct map old_secrets; /* from the base's hashes to their worst severity, plus one */
+	struct map old_files;   /* the set of paths searched for them */
 	bool base_searched;
 	struct map reported; /* a set of hashes */
 };
@@ -67,9 +68,10 @@ static uint64_t hash_of(const struct secret *secret, const char *text)
 
 static int note_old_file(struct review *review, const struct tree_file *file, struct error *err)
 {
-	if (!file_is_text(file) || map_find(&review->old_files, file->id, sizeof(file->id)))
+	if (!file_is_text(file) || job_ignores(review->job, file->path) ||
+	    map_get(&review->old_files, file->path))
 		return 0;
-	map_insert(&review->old_files, file->id, sizeof(file->id));
+	map_put(&review->old_files, file->path, review);
 	auto_free char *text = NULL;
 	auto_vec secret_list found = {0};
 	if (changeset_read(review->job->set, file, &text, err) < 0)
@@ -78,9 +80,17 @@ static int note_old_file(struct review *review, const struct tree_file *file, st
 		    (struct slice){text, file->size}, 0, file->size);
 	vec_each (secret, &found) {
 		uint64_t hash = hash_of(secret, text);
-		map_insert(&review->old_secrets, &hash, sizeof(hash));
+		struct map_entry *old = map_insert(&review->old_secrets, &hash, sizeof(hash));
+		old->value = (void *)MAX_OF((uintptr_t)old->value, (uintptr_t)secret->severity + 1);
 	}
 	return 0;
+}
+
+/* One that was milder, as in a test, does not account for the same in production code. */
+static bool is_old(const struct review *review, uint64_t hash, enum severity severity)
+{
+	const struct map_entry *old = map_find(&review->old_secrets, &hash, sizeof(hash));
+	return old && (uintptr_t)old->value > (uintptr_t)severity;
 }
 
 /* Most changes add no secret, so the base is searched only once one turns up. */
@@ -158,7 +168,7 @@ static int report_new(struct review *review, struct subject subject, const secre
 		if (subject.line != previous_line)
 			mask_from = secret->start - subject.line_start;
 		previous_line = subject.line;
-		if (map_find(&review->old_secrets, &hash, sizeof(hash)) ||
+		if (is_old(review, hash, secret->severity) ||
 		    (subject.commit && map_find(&review->reported, &hash, sizeof(hash))))
 			continue;
 		/* Past the cap only grave ones count, so that trivia cannot crowd one out. */
@@ -185,7 +195,8 @@ static bool is_changed(void *context, const struct tree_file *file)
 {
 	const struct job *job = ((struct review *)context)->job;
 	const struct change *change = changeset_change(job->set, file->path);
-	return change && change->edit_count > 0 && !job_ignores(job, file->path);
+	return change && (change->edit_count > 0 || change->status == CHANGE_RENAMED) &&
+	       !job_ignores(job, file->path);
 }
 
 /* The whole file, since a key's first line stays the same when its body is replaced. */
@@ -230,7 +241,7 @@ static int search_commit_file(struct review *review, const struct commit *commit
 	if (is_final || job_ignores(review->job, file->path))
 		return 0;
 	if (file->flags & (FILE_TOO_LARGE | FILE_MISSING))
-		job_skip(review->job, file->path, file_is_unread_source(file),
+		job_skip(review->job, file->path, file_must_be_read(file),
 			 "a version in one of the commits is too large, or missing");
 	if (!file_is_text(file) || version->edit_count == 0)
 		return 0;

@@ -134,6 +134,12 @@ static json_t *describe_invocation(const struct report *report)
 		if (agent->status != AGENT_OK)
 			notify(notifications, "error", text, "");
 	}
+	if (report->unread_files) {
+		auto_buf struct buf verdict = BUF_INIT(KIB);
+		buf_add_text(&verdict, report->findings.len ? "Findings" : "No findings");
+		report_write_unread(&verdict, report->changed_files, report->unread_files);
+		notify(notifications, "warning", buf_text(&verdict), "");
+	}
 	vec_each (skipped, &report->skipped)
 		notify(notifications, skipped->blocking ? "error" : "note", skipped->reason,
 		       skipped->path);
