@@ -26,16 +26,19 @@ static void resolve(strings *addresses, const char *host)
 }
 
 static const char *check_addresses(const strings *addresses, const json_t *destination,
-				   json_t *details)
+				   bool secret_in_clear, json_t *details)
 {
 	vec_each (address, addresses) {
 		const char *class = address_class(*address);
-		if (text_equal(class, "public") ||
-		    json_contains_text(json_at(destination, "allow_addresses"), class))
+		bool is_public = text_equal(class, "public");
+		if (is_public ? !secret_in_clear
+			      : json_contains_text(json_at(destination, "allow_addresses"), class))
 			continue;
 		json_set_text(details, "address", *address);
 		json_set_text(details, "address_class", class);
-		return "the name leads to an address that the grant does not allow";
+		return is_public ? "a secret is never sent to a public address over http://; use "
+				   "https://"
+				 : "the name leads to an address that the grant does not allow";
 	}
 	return NULL;
 }
@@ -83,13 +86,16 @@ const char *upstream_prepare(struct upstream *upstream, const json_t *policy,
 	auto_strings strings addresses = {0};
 	resolve(&addresses,
 		json_text_or(destination, "address", json_text(destination, "upstream_host")));
-	bool proxied = json_text(policy, "proxy") && !json_flag(destination, "direct");
+	/* A proxy would read such a secret, and could pass it on to any address. */
+	bool secret_in_clear = json_text(destination, "secret") && text_starts_with(url, "http://");
+	bool proxied =
+		!secret_in_clear && json_text(policy, "proxy") && !json_flag(destination, "direct");
 	json_set_flag(details, "proxied", proxied);
 	/* Behind a proxy a host often has no outside DNS; the proxy's own rules then stand alone.
 	 */
 	if (!addresses.len && !proxied)
 		return "the name does not resolve";
-	const char *refusal = check_addresses(&addresses, destination, details);
+	const char *refusal = check_addresses(&addresses, destination, secret_in_clear, details);
 	if (refusal)
 		return refusal;
 	json_set_text(details, "address", addresses.len ? addresses.items[0] : NULL);

@@ -75,6 +75,31 @@ static bool routes(const char *allowed, const char *proxy, const char *const *an
 }
 #define ANSWERS(...) ((const char *[]){__VA_ARGS__, NULL})
 
+static bool lends_secret(const char *url, const char *const *answers)
+{
+	auto_json json_t *rules = json_pack("{s:s}", "proxy", "http://proxy.test:3128");
+	auto_json json_t *destination =
+		json_pack("{s:s, s:i, s:[s], s:s}", "upstream_host", GRANTED, "upstream_port", 80,
+			  "allow_addresses", "private", "secret", "value");
+	auto_json json_t *details = json_object();
+	auto_upstream struct upstream upstream = {0};
+	dns_answers = answers;
+	if (upstream_prepare(&upstream, rules, destination, url, details))
+		return false;
+	assert_int_equal(json_flag(details, "proxied"), text_starts_with(url, "https://"));
+	return true;
+}
+
+static void a_secret_in_the_clear_stays_on_the_own_network(void **state)
+{
+	assert_true(lends_secret("https://" GRANTED, (const char *[]){"192.0.2.1", NULL}));
+	assert_true(lends_secret("http://" GRANTED, (const char *[]){"10.0.0.1", NULL}));
+	assert_false(lends_secret("http://" GRANTED, (const char *[]){"192.0.2.1", NULL}));
+	assert_false(
+		lends_secret("http://" GRANTED, (const char *[]){"10.0.0.1", "192.0.2.1", NULL}));
+	assert_false(lends_secret("http://" GRANTED, (const char *[]){NULL}));
+}
+
 static void every_answer_must_be_allowed(void **state)
 {
 	assert_true(routes(NULL, NULL, ANSWERS("203.0.113.1")));
@@ -282,6 +307,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(addresses_are_classified),
 		cmocka_unit_test(every_answer_must_be_allowed),
+		cmocka_unit_test(a_secret_in_the_clear_stays_on_the_own_network),
 		cmocka_unit_test(only_the_exact_name_passes),
 		cmocka_unit_test(a_hello_with_no_single_plain_name_is_refused),
 		cmocka_unit_test(damaged_input_never_passes_under_another_name),
