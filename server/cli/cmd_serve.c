@@ -78,7 +78,8 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 		return error_set(err, ERR_INPUT,
 				 "unexpected argument %s; see `bulkhead serve --help`",
 				 argv[optind]);
-	if (operator_load_settings(&settings, config, err) < 0)
+	if (operator_load_settings(&settings, config, err) < 0 ||
+	    operator_require_landlock(err) < 0)
 		return -1;
 	CLEANUP(signals_stop) struct signals *signals = NULL;
 	if (signals_start(&signals, config, err) < 0)

@@ -4,6 +4,7 @@
 
 #include <pwd.h>
 
+#include "base/process/confine.h"
 #include "server/settings/settings.h"
 #include "server/store/location.h"
 #include "vault/vault.h"
@@ -55,4 +56,14 @@ int operator_require_owner(const json_t *settings, const char *command, struct e
 				 "run this as the user that owns %s: sudo -u '#%u' bulkhead %s ...",
 				 dir, status.st_uid, command);
 	return 0;
+}
+
+int operator_require_landlock(struct error *err)
+{
+	if (confine_landlock_abi() > 0)
+		return 0;
+	return error_set(err, ERR_DENIED,
+			 "this kernel has no Landlock, which keeps the workers from the vault's "
+			 "key; use Linux 5.13 or later with `landlock` in its `lsm=` list, and let "
+			 "a container make Landlock's system calls");
 }

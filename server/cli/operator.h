@@ -26,3 +26,7 @@ char *operator_name(void);
  * service. */
 MUST_CHECK int operator_require_owner(const json_t *settings, const char *command,
 				      struct error *err);
+
+/* Fails on a kernel without Landlock. The workers run as our own user, so nothing else would keep
+ * them from the vault's key. */
+MUST_CHECK int operator_require_landlock(struct error *err);

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "server/cli/operator.h"
 #include "server/forge/vault_secrets.h"
 #include "server/review/plan/linters.h"
 #include "server/settings/settings.h"
@@ -94,6 +95,9 @@ int reviewer_open(struct reviewer *reviewer, struct launcher *launcher, struct e
 {
 	if (settings_load(&reviewer->settings, reviewer->config, err) < 0 ||
 	    check_agents(reviewer, err) < 0 || cancel_create(&reviewer->interrupt, err) < 0)
+		return -1;
+	if (access(json_text(reviewer->settings, "vault.key_file"), R_OK) == 0 &&
+	    operator_require_landlock(err) < 0)
 		return -1;
 	interrupt = reviewer->interrupt;
 	const struct sigaction action = {.sa_handler = on_interrupt,

@@ -1,6 +1,7 @@
 /* The vault's key, and every secret that the settings name. */
 #include <sys/stat.h>
 
+#include "base/process/confine.h"
 #include "base/text.h"
 #include "server/doctor/doctor.h"
 #include "server/settings/references.h"
@@ -30,6 +31,12 @@ static void examine_key(struct doctor *doctor)
 		doctor_say(doctor, VERDICT_FAILED, "vault",
 			   "chmod 600 it, then run `bulkhead secret rotate`",
 			   "%s is open to every user", key_file);
+	if (confine_landlock_abi() == 0)
+		doctor_say(doctor, VERDICT_FAILED, "vault",
+			   "add `landlock` to the kernel's `lsm=` list",
+			   "the service does not start without Landlock, which keeps its workers "
+			   "from %s",
+			   key_file);
 	if (text_starts_with(key_file, data))
 		doctor_say(doctor, VERDICT_WARNING, "vault", "move it, and set vault.key_file",
 			   "%s is inside data_dir, so a copy of that folder gives the secrets away",
