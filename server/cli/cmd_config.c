@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/yaml_tree.h"
-#include "server/cli/command.h"
+#include "server/cli/operator.h"
 #include "server/settings/layers.h"
 #include "server/settings/settings.h"
 
@@ -84,7 +84,9 @@ static int load(json_t **out, struct request *request, struct error *err)
 		return -1;
 	if (request->kind == 'o' ||
 	    (!request->kind && looks_like_operator_file(request->file, &text)))
-		return settings_load(out, request->file, err);
+		return settings_load(out, request->file, err) < 0
+			       ? -1
+			       : operator_check_settings(*out, request->file, err);
 	return load_repository_file(out, request, &text, err);
 }
 

@@ -79,6 +79,7 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 				 "unexpected argument %s; see `bulkhead serve --help`",
 				 argv[optind]);
 	if (operator_load_settings(&settings, config, err) < 0 ||
+	    operator_check_settings(settings, config, err) < 0 ||
 	    operator_require_landlock(err) < 0)
 		return -1;
 	CLEANUP(signals_stop) struct signals *signals = NULL;

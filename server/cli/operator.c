@@ -5,6 +5,9 @@
 #include <pwd.h>
 
 #include "base/process/confine.h"
+#include "server/forge/forge.h"
+#include "server/http/address.h"
+#include "server/review/run/sandbox_settings.h"
 #include "server/settings/settings.h"
 #include "server/store/location.h"
 #include "vault/vault.h"
@@ -23,6 +26,18 @@ int operator_load_settings(json_t **out, const char *config, struct error *err)
 	if (!config)
 		return error_set(err, ERR_INPUT, "name the operator's settings with --config FILE");
 	return settings_load(out, config, err);
+}
+
+int operator_check_settings(const json_t *settings, const char *config, struct error *err)
+{
+	CLEANUP(forge_set_free) struct forge_set *forges = NULL;
+	if (address_check(json_text(settings, "listen"), json_text(settings, "admin.listen"), err) <
+		    0 ||
+	    forge_set_open(&forges, json_at(settings, "forges"), (struct forge_secrets){0}, err) <
+		    0 ||
+	    store_check_settings(settings, err) < 0 || sandbox_settings_check(settings, err) < 0)
+		return error_wrap(err, "%s", config);
+	return 0;
 }
 
 int installation_open(struct installation *out, const char *config, struct error *err)

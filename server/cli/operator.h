@@ -30,3 +30,6 @@ MUST_CHECK int operator_require_owner(const json_t *settings, const char *comman
 /* Fails on a kernel without Landlock. The workers run as our own user, so nothing else would keep
  * them from the vault's key. */
 MUST_CHECK int operator_require_landlock(struct error *err);
+/* Every mistake that the loaded file alone shows. `config check`, `serve` and a reload share it. */
+MUST_CHECK int operator_check_settings(const json_t *settings, const char *config,
+				       struct error *err);

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/log.h"
+#include "server/cli/operator.h"
 #include "server/http/tls.h"
 #include "server/settings/settings.h"
 
@@ -22,7 +23,8 @@ struct signals {
 static int load_for_reload(json_t **out, const char *config, struct error *err)
 {
 	auto_json json_t *settings = NULL;
-	if (settings_load(&settings, config, err) < 0)
+	if (settings_load(&settings, config, err) < 0 ||
+	    operator_check_settings(settings, config, err) < 0)
 		return -1;
 	auto_vault struct vault *vault = vault_from_settings(settings);
 	if (tls_check(NULL, settings, "tls", vault, err) < 0 ||

@@ -104,7 +104,7 @@ static int check_secrets(const struct forge *forge, struct error *err)
 	return 0;
 }
 
-static int read_account(struct forge *forge, struct error *err)
+static int check_account(const struct forge *forge, struct error *err)
 {
 	bool token = json_text(forge->settings, "token"),
 	     key = json_text(forge->settings, "private_key");
@@ -117,13 +117,20 @@ static int read_account(struct forge *forge, struct error *err)
 				 forge->driver == &github_driver
 					 ? "set either token, or both app_id and private_key"
 					 : "token is required");
+	return 0;
+}
+
+static int read_account(struct forge *forge, struct error *err)
+{
 	if (check_secrets(forge, err) < 0)
 		return -1;
-	return app ? github_app_create(forge, &forge->app, err) : 0;
+	return json_text(forge->settings, "private_key")
+		       ? github_app_create(forge, &forge->app, err)
+		       : 0;
 }
 
 static int add_forge(struct forge_set *set, const json_t *settings, struct forge_secrets secrets,
-		     struct error *err)
+		     bool has_account, struct error *err)
 {
 	CLEANUP(forge_free) struct forge *forge = xcalloc(1, sizeof(*forge));
 	pthread_mutex_init(&forge->lock, NULL);
@@ -140,7 +147,8 @@ static int add_forge(struct forge_set *set, const json_t *settings, struct forge
 		return error_set(err, ERR_INPUT, "two forges have this name");
 	if (!forge->driver)
 		return error_set(err, ERR_INPUT, "kind must be github, gitlab or gitea");
-	if (read_addresses(forge, err) < 0 || (secrets.read && read_account(forge, err) < 0))
+	if (read_addresses(forge, err) < 0 || (has_account && check_account(forge, err) < 0) ||
+	    (secrets.read && read_account(forge, err) < 0))
 		return -1;
 
 	int64_t timeout = json_int(settings, "timeout_seconds");
@@ -156,7 +164,7 @@ int forge_set_open(struct forge_set **out, const json_t *settings, struct forge_
 	CLEANUP(forge_set_free) struct forge_set *set = xcalloc(1, sizeof(*set));
 	for (size_t i = 0; i < json_array_size(settings); i++) {
 		const json_t *entry = json_array_get(settings, i);
-		if (add_forge(set, entry, secrets, err) < 0)
+		if (add_forge(set, entry, secrets, true, err) < 0)
 			return error_wrap(err, "forge %s",
 					  json_text_or(entry, "name", "with no name"));
 	}
@@ -170,7 +178,7 @@ int forge_set_add_public(struct forge_set *set, const json_t *settings, struct f
 	auto_free char *name = xformat("public-%s", json_text_or(settings, "kind", ""));
 	auto_json json_t *named = json_deep_copy(settings);
 	json_set_text(named, "name", name);
-	if (add_forge(set, named, (struct forge_secrets){0}, err) < 0)
+	if (add_forge(set, named, (struct forge_secrets){0}, false, err) < 0)
 		return -1;
 	*out = forge_find(set, name);
 	return 0;

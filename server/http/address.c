@@ -18,19 +18,55 @@ struct held_socket {
 
 static VEC(struct held_socket) held;
 
-static int bind_address(char **bound, const char *address, struct error *err)
+static int split_address(char **host, int64_t *port, const char *address, struct error *err)
 {
 	const char *colon = strrchr(address, ':');
-	int64_t port;
-	if (!colon || !text_to_int(colon + 1, &port) || port < 0 || port > UINT16_MAX)
+	if (!colon || !text_to_int(colon + 1, port) || *port < 0 || *port > UINT16_MAX)
 		return error_set(err, ERR_INPUT,
 				 "cannot listen on %s: write HOST:PORT, with a port up to 65535",
 				 address);
 	size_t len = (size_t)(colon - address);
 	size_t bracket = len >= 2 && address[0] == '[' && colon[-1] == ']';
-	auto_free char *host =
-		len ? xmemdup(address + bracket, len - 2 * bracket) : xstrdup("0.0.0.0");
+	*host = len ? xmemdup(address + bracket, len - 2 * bracket) : xstrdup("0.0.0.0");
+	if (strpbrk(*host, "/[]@"))
+		return error_set(err, ERR_INPUT, "cannot listen on %s: write HOST:PORT, not a URL",
+				 address);
+	return 0;
+}
 
+static bool is_every_host(const char *host)
+{
+	return text_equal(host, "0.0.0.0") || text_equal(host, "::");
+}
+
+static const char *plain_host(const char *host)
+{
+	return text_equal(host, "localhost") ? "127.0.0.1" : host;
+}
+
+int address_check(const char *address, const char *other, struct error *err)
+{
+	auto_free char *host = NULL, *other_host = NULL;
+	int64_t port = 0, other_port = 0;
+	if (split_address(&host, &port, address, err) < 0 ||
+	    (other && split_address(&other_host, &other_port, other, err) < 0))
+		return -1;
+	if (other && port && port == other_port &&
+	    (text_equal(plain_host(host), plain_host(other_host)) || is_every_host(host) ||
+	     is_every_host(other_host)))
+		return error_set(err, ERR_INPUT,
+				 "cannot listen on both %s and %s; give admin.listen another port",
+				 address, other);
+	return 0;
+}
+
+static int bind_address(char **bound, const char *address, struct error *err)
+{
+	auto_free char *host = NULL;
+	int64_t port = 0;
+	if (split_address(&host, &port, address, err) < 0)
+		return -1;
+	const char *colon = strrchr(address, ':');
 	CLEANUP(freeaddrinfo) struct addrinfo *found = NULL;
 	int result = getaddrinfo(
 		host, colon + 1,
@@ -47,7 +83,7 @@ static int bind_address(char **bound, const char *address, struct error *err)
 	    bind(fd, found->ai_addr, found->ai_addrlen) < 0 || listen(fd, SOMAXCONN) < 0 ||
 	    getsockname(fd, (struct sockaddr *)&local, &local_len) < 0)
 		return error_errno(err, "cannot listen on %s", address);
-	*bound = xformat("%.*s:%u", (int)len, address, ntohs(local.sin6_port));
+	*bound = xformat("%.*s:%u", (int)(colon - address), address, ntohs(local.sin6_port));
 	return STEAL_FD(fd);
 }
 

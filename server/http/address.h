@@ -2,6 +2,8 @@
 #pragma once
 #include "base/error.h"
 
+/* Whether both can be listened on, as far as their text tells. `other` may be NULL. */
+MUST_CHECK int address_check(const char *address, const char *other, struct error *err);
 /* Returns a listening descriptor, and gives the caller the address that it is bound to. */
 MUST_CHECK int address_listen(char **bound, const char *address, struct error *err);
 /* Every bound socket stays open, queueing connections, so that a reload loses none. Mark them

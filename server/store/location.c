@@ -14,8 +14,11 @@ char *store_default_file(const json_t *settings)
 	return xformat("%s/bulkhead.db", json_text(settings, "data_dir"));
 }
 
-static int check_url(const char *url, struct error *err)
+int store_check_settings(const json_t *settings, struct error *err)
 {
+	const char *url = json_text_or(settings, "database", "sqlite");
+	if (text_equal(url, "sqlite"))
+		return 0;
 	/* libpq's own message would repeat the URL, and with it any password. */
 	PQconninfoOption *options = PQconninfoParse(url, NULL);
 	if (!options)
@@ -42,7 +45,7 @@ int store_from_settings(struct store **out, const json_t *settings, struct vault
 	}
 	const char *reference = json_text(settings, "database_password");
 	auto_secret char *password = NULL;
-	if (check_url(url, err) < 0 ||
+	if (store_check_settings(settings, err) < 0 ||
 	    (reference && vault_get(vault, reference, &password, err) < 0))
 		return -1;
 	*out = store_create(&(struct db_address){

@@ -15,3 +15,5 @@ MUST_CHECK int store_check_current(struct store *store, struct error *err);
 
 /* Keeps every other service away from the data folder until the returned descriptor is closed. */
 MUST_CHECK int data_dir_lock(const json_t *settings, struct error *err);
+/* Checks the form of `database`, and connects to nothing. */
+MUST_CHECK int store_check_settings(const json_t *settings, struct error *err);

@@ -55,6 +55,25 @@ def test_an_error_names_the_file_the_line_and_the_cure(tmp_path, old, new, messa
     assert "plain-t0ken" not in done.stderr
 
 
+@pytest.mark.parametrize("old, new, message", [
+    ("https://git", "git", "forge main: url"),
+    ("    url: https://git.example.org\n", "", "url is required"),
+    ("    token: vault:main-token\n", "", "token is required"),
+    ("127.0.0.1:8081", "127.0.0.1:8080", "cannot listen on both"),
+    ("127.0.0.1:8081", ":8080", "cannot listen on both"),
+    ("127.0.0.1:8080", "127.0.0.1:80800", "a port up to 65535"),
+    ("127.0.0.1:8080", "http://127.0.0.1:8080", "not a URL"),
+    ("forges:", "database: postgresql://me:pw@127.0.0.1/a\nforges:", "holds a password"),
+    ("forges:", "model: {url: api.example.org/v1, name: m}\nforges:", "url"),
+    ("forges:", "egress: {grants: {agents: behavior, hosts: '*.example.org'}}\nforges:",
+     "not an exact host name"),
+])
+def test_check_refuses_what_serve_refuses(tmp_path, old, new, message):
+    checked = config(tmp_path, "check", COMPLETE.replace(old, new))
+    assert checked.returncode == 2 and message in checked.stderr
+    assert bulkhead("serve", "--config", tmp_path / "settings.yml").stderr == checked.stderr
+
+
 @pytest.mark.parametrize("spelling", [
     "\ufeffignore:\r\n  - docs/**\r\ndrafts: true\r\n",
     "---\nignore: docs/**\ndrafts: Yes\nrules:\n",

@@ -35,17 +35,22 @@ void sandbox_settings_release(struct sandbox_settings *loaded)
 	*loaded = (struct sandbox_settings){0};
 }
 
-int sandbox_settings_open(struct sandbox_host **out, const struct sandbox_settings *loaded,
-			  const json_t *settings, struct error *err)
+int sandbox_settings_check(const json_t *settings, struct error *err)
 {
-	auto_policy struct policy usual = {0};
 	/* Making each agent's policy finds the mistakes in `egress` and `commands`. */
 	for (const struct agent_entry *agent = catalogue_agents(); agent->name; agent++) {
 		auto_policy struct policy tried = {0};
 		if (agent_policy(&tried, settings, NULL, agent->name, err) < 0)
 			return -1;
 	}
-	if (model_settings_check(settings, err) < 0 ||
+	return model_settings_check(settings, err);
+}
+
+int sandbox_settings_open(struct sandbox_host **out, const struct sandbox_settings *loaded,
+			  const json_t *settings, struct error *err)
+{
+	auto_policy struct policy usual = {0};
+	if (sandbox_settings_check(settings, err) < 0 ||
 	    sandbox_settings_policy(&usual, settings, catalogue_agents()->name, err) < 0 ||
 	    sandbox_host_open(out, &loaded->options, &usual, err) < 0)
 		return -1;

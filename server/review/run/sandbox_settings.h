@@ -24,3 +24,5 @@ MUST_CHECK int sandbox_settings_open(struct sandbox_host **out,
 /* The limits of `agent`, with no grant. The caller releases *out. */
 MUST_CHECK int sandbox_settings_policy(struct policy *out, const json_t *settings,
 				       const char *agent, struct error *err);
+/* Finds the mistakes in all that decides what a VM may do. */
+MUST_CHECK int sandbox_settings_check(const json_t *settings, struct error *err);
