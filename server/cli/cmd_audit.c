@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "base/vec.h"
 #include "server/cli/operator.h"
+#include "server/store/audit_local.h"
 #include "server/store/audit_verify.h"
 #include "server/store/location.h"
 
@@ -8,7 +9,7 @@
 
 struct audit_options {
 	const char *config, *file, *public_key;
-	strings anchors;
+	strings anchors, rewinds;
 };
 
 static int read_options(struct audit_options *chosen, int argc, char **argv, struct error *err)
@@ -18,6 +19,7 @@ static int read_options(struct audit_options *chosen, int argc, char **argv, str
 		{"file", required_argument, NULL, 'f'},
 		{"public-key", required_argument, NULL, 'k'},
 		{"anchor", required_argument, NULL, 'a'},
+		{"accept-rewind", required_argument, NULL, 'r'},
 		{0},
 	};
 	int option;
@@ -29,7 +31,7 @@ static int read_options(struct audit_options *chosen, int argc, char **argv, str
 		else if (option == 'k')
 			chosen->public_key = optarg;
 		else
-			strings_add(&chosen->anchors, optarg);
+			strings_add(option == 'r' ? &chosen->rewinds : &chosen->anchors, optarg);
 	}
 	return option;
 }
@@ -102,9 +104,7 @@ static void print_summary(const struct audit_summary *summary, bool key_was_give
 		printf("%lld later events are chained, but not signed yet.\n",
 		       (long long)summary->unsigned_events);
 	if (summary->rewinds)
-		printf("WARNING: signed checkpoints went missing; see the %lld " AUDIT_REWOUND
-		       " event(s). Unless a backup was restored then, the record was altered.\n",
-		       (long long)summary->rewinds);
+		printf("Rewinds accepted: %lld.\n", (long long)summary->rewinds);
 	if (summary->pruned)
 		puts("Older events were removed by retention, which was signed for.");
 	if (summary->anchors)
@@ -121,6 +121,14 @@ static int verify(const struct audit_options *options, const struct installation
 	vec_each (anchor, &options->anchors)
 		if (audit_verifier_expect(verifier, *anchor, err) < 0)
 			return -1;
+	vec_each (anchor, &options->rewinds)
+		if (audit_verifier_accept_rewind(verifier, *anchor, err) < 0)
+			return -1;
+	auto_json json_t *seen = NULL;
+	if (!options->file && audit_seen_load(&seen, installation->settings, err) < 0)
+		return -1;
+	if (seen)
+		audit_verifier_expect_checkpoint(verifier, seen);
 	struct audit_summary summary;
 	int status = options->file ? visit_file(options->file, verifier, err)
 				   : visit_database(installation, public_key, audit_verifier_take,
@@ -139,7 +147,8 @@ static int verify(const struct audit_options *options, const struct installation
 static int dispatch(const char *verb, const struct audit_options *options, struct error *err)
 {
 	bool verifying = text_equal(verb, "verify");
-	if (!verifying && (options->file || options->public_key || options->anchors.len))
+	if (!verifying &&
+	    (options->file || options->public_key || options->anchors.len || options->rewinds.len))
 		return error_set(err, ERR_INPUT, "`bulkhead audit %s` takes only --config", verb);
 	auto_installation struct installation installation = {0};
 	uint8_t key[AUDIT_KEY_BYTES];
@@ -176,6 +185,7 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 	if (status == 0)
 		status = dispatch(argv[optind], &options, err);
 	strings_release(&options.anchors);
+	strings_release(&options.rewinds);
 	return status;
 }
 
@@ -193,6 +203,8 @@ const struct command command_audit = {
 		 "  key           prints the public key that signs it\n\n"
 		 "  --anchor      REVIEW:SEQ:HASH from a review's summary or check, which must be "
 		 "there\n"
+		 "  --accept-rewind ANCHOR\n"
+		 "                lets pass the gap that restoring a backup left; verify names it\n"
 		 "  --file        an export to verify offline; - for stdin\n"
 		 "  --public-key  the key that must have signed it\n",
 	.run = run,

@@ -18,7 +18,7 @@ struct chain {
 struct anchor {
 	long long review, seq;
 	const char *hash;
-	bool found;
+	bool found, accepts_rewind;
 };
 
 struct audit_verifier {
@@ -30,6 +30,9 @@ struct audit_verifier {
 	struct audit_digest digest;
 	long long first_checkpoint, last_checkpoint, oldest;
 	char *checkpoint_hash;
+	long long expected_checkpoint; /* 0 once it is accounted for */
+	char *expected_hash;
+	strings rewinds; /* the anchors of those that were not accepted */
 };
 
 struct audit_verifier *audit_verifier_create(const uint8_t *public_key)
@@ -47,6 +50,8 @@ void audit_verifier_free(struct audit_verifier *verifier)
 		return;
 	free(audit_digest_finish(&verifier->digest));
 	free(verifier->checkpoint_hash);
+	free(verifier->expected_hash);
+	strings_release(&verifier->rewinds);
 	vec_release(&verifier->anchors);
 	map_release(&verifier->chains);
 	arena_release(&verifier->arena);
@@ -62,8 +67,23 @@ int audit_verifier_expect(struct audit_verifier *verifier, const char *anchor, s
 	    strlen(rest) < MIN_ANCHOR_DIGITS || rest[strspn(rest, "0123456789abcdef")])
 		return error_set(err, ERR_INPUT,
 				 "an anchor is REVIEW:SEQ:HASH, as a review's summary shows it");
-	vec_push(&verifier->anchors, (struct anchor){review, seq, rest, false});
+	vec_push(&verifier->anchors, (struct anchor){.review = review, .seq = seq, .hash = rest});
 	return 0;
+}
+
+int audit_verifier_accept_rewind(struct audit_verifier *verifier, const char *anchor,
+				 struct error *err)
+{
+	if (audit_verifier_expect(verifier, anchor, err) < 0)
+		return -1;
+	verifier->anchors.items[verifier->anchors.len - 1].accepts_rewind = true;
+	return 0;
+}
+
+void audit_verifier_expect_checkpoint(struct audit_verifier *verifier, const json_t *seen)
+{
+	verifier->expected_checkpoint = json_int(seen, "number");
+	verifier->expected_hash = audit_checkpoint_hash(seen);
 }
 
 static struct chain *find_chain(const struct audit_verifier *verifier, long long review)
@@ -110,6 +130,20 @@ static int match_anchors(struct audit_verifier *verifier, long long review, long
 	return 0;
 }
 
+static void take_rewind(struct audit_verifier *verifier, const json_t *event)
+{
+	long long review = json_int(event, "review"), seq = json_int(event, "seq");
+	auto_free char *lost = audit_checkpoint_hash(json_at(event, "data"));
+	if (text_equal(lost, verifier->expected_hash))
+		verifier->expected_checkpoint = 0;
+	verifier->summary.rewinds++;
+	vec_each (anchor, &verifier->anchors)
+		if (anchor->accepts_rewind && anchor->review == review && anchor->seq == seq)
+			return;
+	vec_push(&verifier->rewinds, xformat("%lld:%lld:%.*s", review, seq, MIN_ANCHOR_DIGITS,
+					     json_text(event, "hash")));
+}
+
 static int take_event(struct audit_verifier *verifier, const json_t *event, struct error *err)
 {
 	long long review = json_int(event, "review"), seq = json_int(event, "seq");
@@ -137,7 +171,8 @@ static int take_event(struct audit_verifier *verifier, const json_t *event, stru
 	hex_decode(hash, chain->hash, sizeof(chain->hash));
 	audit_digest_add(&verifier->digest, event);
 	verifier->summary.events++;
-	verifier->summary.rewinds += text_equal(json_text(event, "type"), AUDIT_REWOUND);
+	if (text_equal(json_text(event, "type"), AUDIT_REWOUND))
+		take_rewind(verifier, event);
 	return match_anchors(verifier, review, seq, hash, err);
 }
 
@@ -170,6 +205,8 @@ static int take_checkpoint(struct audit_verifier *verifier, const json_t *checkp
 	verifier->summary.pruned = verifier->first_checkpoint > 1;
 	free(verifier->checkpoint_hash);
 	verifier->checkpoint_hash = audit_checkpoint_hash(checkpoint);
+	if (text_equal(verifier->checkpoint_hash, verifier->expected_hash))
+		verifier->expected_checkpoint = 0;
 	return 0;
 }
 
@@ -213,7 +250,7 @@ int audit_verifier_take(json_t *record, void *context, struct error *err)
 static int check_anchor(const struct audit_verifier *verifier, const struct anchor *anchor,
 			struct error *err)
 {
-	if (anchor->found)
+	if (anchor->found || anchor->accepts_rewind)
 		return 0;
 	const struct chain *chain = find_chain(verifier, anchor->review);
 	bool may_have_expired = verifier->summary.pruned && (!chain || anchor->seq < chain->first);
@@ -238,8 +275,20 @@ int audit_verifier_finish(struct audit_verifier *verifier, struct audit_summary 
 	map_each (entry, &verifier->chains)
 		if (!((const struct chain *)entry->value)->has_head)
 			return tampered(err, "a chain's head was removed");
+	if (verifier->expected_checkpoint >= MAX_OF(verifier->oldest, 1))
+		return tampered(err,
+				"checkpoint %lld, which this node signed or saw, is gone or "
+				"replaced: the record was rewound. If you restored a backup, start "
+				"the service, which records that",
+				verifier->expected_checkpoint);
+	if (verifier->rewinds.len)
+		return tampered(err,
+				"the record was rewound: signed checkpoints went missing. If you "
+				"restored a backup then, add --accept-rewind %s",
+				verifier->rewinds.items[0]);
 	*out = verifier->summary;
 	out->unsigned_events = verifier->digest.events;
-	out->anchors = (int64_t)verifier->anchors.len;
+	vec_each (anchor, &verifier->anchors)
+		out->anchors += !anchor->accepts_rewind;
 	return 0;
 }

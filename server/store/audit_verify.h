@@ -18,6 +18,11 @@ DEFINE_CLEANUP(struct audit_verifier *, audit_verifier_free)
 /* Requires the event that a posted anchor names. */
 MUST_CHECK int audit_verifier_expect(struct audit_verifier *verifier, const char *anchor,
 				     struct error *err);
+/* Lets the AUDIT_REWOUND event that the anchor names pass, as after a restore. Any other fails. */
+MUST_CHECK int audit_verifier_accept_rewind(struct audit_verifier *verifier, const char *anchor,
+					    struct error *err);
+/* Requires a checkpoint that a node has seen, unless retention has removed it. */
+void audit_verifier_expect_checkpoint(struct audit_verifier *verifier, const json_t *seen);
 /* A db_row_visitor. */
 MUST_CHECK int audit_verifier_take(json_t *record, void *verifier, struct error *err);
 MUST_CHECK int audit_verifier_finish(struct audit_verifier *verifier, struct audit_summary *out,

@@ -65,7 +65,8 @@ void service_record(const struct service *service, int64_t review, const char *t
 	auto_json json_t *owned = data;
 	auto_error struct error err = {0};
 	if (STORE_WRITE(service->store, &err,
-			audit_append(db, review, type, json_incref(owned), &err)) < 0)
+			audit_append(db, review, type, json_incref(owned), &err)) < 0 &&
+	    audit_backlog_add(service->audit_backlog, review, type, owned, &err) < 0)
 		log_error("the audit event %s was not recorded: %s", type, err.message);
 }
 
@@ -124,6 +125,7 @@ static int open_store(struct service *service, struct error *err)
 	    database_migrate(store_address(service->store), schema_migrations, backups, err) < 0)
 		return -1;
 	audit_set_node(service->node);
+	service->audit_backlog = audit_backlog_open(service->settings);
 	return audit_key_from_vault(&service->audit_key, service->vault, err);
 }
 
@@ -179,6 +181,7 @@ void service_close(struct service *service)
 	sandbox_settings_release(&service->sandbox);
 	if (service->forges)
 		forge_set_free(service->forges);
+	audit_backlog_free(service->audit_backlog);
 	store_free(service->store);
 	metrics_free(service->metrics);
 	vault_free(service->vault);

@@ -4,7 +4,7 @@
 #include "server/review/review.h"
 #include "server/review/run/sandbox_settings.h"
 #include "server/store/audit.h"
-#include "server/store/store.h"
+#include "server/store/audit_local.h"
 
 struct service {
 	const json_t *settings;
@@ -13,6 +13,7 @@ struct service {
 	struct cancel *stopping;
 	struct vault *vault;
 	struct audit_key audit_key;
+	struct audit_backlog *audit_backlog;
 	struct store *store;
 	struct forge_set *forges;
 	struct sandbox_settings sandbox;
@@ -32,7 +33,7 @@ DEFINE_CLEANUP(struct service *, service_close)
 void service_wake(const struct service *service);
 /* A setting that is given in seconds, in milliseconds. */
 int64_t service_interval_ms(const struct service *service, const char *path);
-/* Adds an audit event in a transaction of its own, and logs a failure. Takes over `data`. */
+/* Adds an audit event in a transaction of its own, or later if that fails. Takes over `data`. */
 void service_record(const struct service *service, int64_t review, const char *type, json_t *data);
 
 /* While one is open on a thread, each secret that the thread reads is recorded once. */

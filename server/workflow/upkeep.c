@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/log.h"
 #include "schema/catalogue.h"
 #include "server/workflow/catch_up.h"
@@ -30,30 +29,24 @@ struct upkeep {
 	VEC(struct chore) chores;
 };
 
-/* The last checkpoint is kept outside the database too. Otherwise whoever can write there could
- * remove checkpoints, rewrite their events, and have us sign those as new. */
 static int sign_batch(const struct service *service, struct error *err)
 {
-	auto_free char *path =
-		xformat("%s/audit-checkpoint.json", json_text(service->settings, "data_dir"));
-	auto_buf struct buf text = BUF_INIT(64 * KIB);
-	if (file_read(&text, path, err) < 0 && err->kind != ERR_NOT_FOUND)
+	auto_json json_t *seen = NULL;
+	if (audit_seen_load(&seen, service->settings, err) < 0)
 		return -1;
-	error_clear(err);
-	auto_json json_t *seen = json_loads(buf_text(&text), 0, NULL);
 	auto_json json_t *latest = NULL;
 	int count =
 		STORE_WRITE(service->store, err,
 			    audit_checkpoint_after(&latest, db, &service->audit_key, seen, err));
 	if (count < 0 || !latest || json_equal(latest, seen))
 		return count;
-	buf_truncate(&text, 0);
-	buf_add_json(&text, latest);
-	return file_replace(path, text.data, text.len, 0600, err) < 0 ? -1 : count;
+	return audit_seen_save(latest, service->settings, err) < 0 ? -1 : count;
 }
 
 static int sign_events(const struct service *service, struct error *err)
 {
+	if (audit_backlog_flush(service->audit_backlog, service->store, err) < 0)
+		return -1;
 	int count;
 	do
 		count = sign_batch(service, err);

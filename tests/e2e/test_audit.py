@@ -113,21 +113,25 @@ def test_a_cleanly_cut_tail_shows_against_an_anchor(service):
     service.query(f"DELETE FROM checkpoints WHERE number >= {first}")
     service.query("DELETE FROM chains")
     service.query("INSERT INTO chains SELECT review, MAX(seq), hash FROM events GROUP BY review")
-    assert service.command("audit", "verify").returncode == 0
+    done = service.command("audit", "verify")
+    assert done.returncode == 1 and "was rewound" in done.stdout
+    assert verify_offline(export(service)).returncode == 0
     for done in [service.command("audit", "verify", "--anchor", service.anchor),
                  verify_offline(export(service), "--anchor", service.anchor)]:
         assert done.returncode == 1 and "the tail was cut" in done.stdout
 
 
-def test_a_history_that_is_signed_anew_says_so(service):
-    assert "WARNING" not in service.command("audit", "verify").stdout
+def test_a_history_that_is_signed_anew_fails_until_that_is_accepted(service):
     service.query("DELETE FROM checkpoints")
     service.query("UPDATE events SET checkpoint = 0")
     service.start()
     service.stop()
     assert "is gone or replaced" in service.log
     for done in [service.command("audit", "verify"), verify_offline(export(service))]:
-        assert "WARNING" in done.stdout and "the 1 audit.rewound" in done.stdout
+        assert done.returncode == 1 and "was rewound" in done.stdout
+    flag, anchor = done.stdout.split()[-2:]
+    assert service.command("audit", "verify", flag, anchor).returncode == 0
+    assert service.command("audit", "verify", flag, anchor[:-16] + "0" * 16).returncode == 1
 
 
 def test_bad_input_is_an_error_and_a_short_export_a_failure(service):

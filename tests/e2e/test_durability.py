@@ -142,6 +142,22 @@ def test_a_full_disk_gives_503_and_the_service_recovers(tmp_path):
         assert service.command("audit", "verify").returncode == 0
 
 
+def test_audit_events_wait_for_the_database(tmp_path):
+    with serving(tmp_path, **ONE_AGENT) as service:
+        orders = restart_with_disk_faults(service)
+        service.repo.open_pull({"b.txt": "b\n"})
+        service.wait_until(lambda: service.query(
+            "SELECT 1 FROM steps WHERE name = 'agent' AND state = 'running'"))
+        (orders / "full").touch()
+        backlog = service.data_dir / "audit-backlog.jsonl"
+        service.wait_until(lambda: backlog.exists() and "vm." in backlog.read_text())
+        service.kill()
+        (orders / "full").unlink()
+        service.start()
+        service.wait_until(lambda: not backlog.exists())
+        assert any("occurred_at" in event["data"] for event in service.events("vm.%"))
+
+
 def test_a_lost_database_file_gives_503_until_it_is_back(tmp_path):
     with serving(tmp_path, **ONE_AGENT) as service:
         service.wait_reviewed(service.repo.open_pull({"b.txt": "b\n"}))
