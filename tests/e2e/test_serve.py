@@ -199,7 +199,7 @@ def test_what_keeps_the_service_from_starting_is_named(service, tmp_path):
     for changes, complaint in [
         ({"listen": service.address}, f"cannot listen on {service.address}"),
         ({"listen": "127.0.0.1:99999"}, "port up to 65535"),
-        ({"admin": {"token": "vault:absent"}}, "absent"),
+        ({"listen": other.address, "admin": {"token": "vault:absent"}}, "absent"),
         ({"database": "postgresql://me:hunter2@127.0.0.1/db"}, "database_password"),
         ({"workflow": {"atempts": 3}}, "attempts"),
     ]:
