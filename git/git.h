@@ -26,11 +26,22 @@ struct git_limits {
 /* From the `limits` object of the operator's settings; what is absent, or NULL, takes defaults. */
 struct git_limits git_limits_from_settings(const json_t *limits);
 
+/* What is not yet committed, to review as one more commit on HEAD. */
+enum git_pending {
+	GIT_PENDING_NONE,
+	GIT_PENDING_STAGED, /* the index */
+	GIT_PENDING_ALL,    /* the work tree, with new files that git does not ignore */
+};
+
 struct git_local {
 	const char *path; /* a bare repository, or any folder of a work tree */
-	const char *base; /* a revision, or NULL for the default branch */
+	const char *base; /* a revision, or NULL for the default branch; with `pending`, for HEAD */
 	const char *head; /* a revision, or NULL for HEAD */
+	enum git_pending pending;
 };
+
+/* The real path of the repository that holds `path`, or "" when none does. The caller frees it. */
+MUST_CHECK int git_find_root(char **out, const char *path, struct error *err);
 
 struct git_origin {
 	const char

@@ -11,13 +11,16 @@ static bool has_entry(const char *dir, const char *name)
 }
 
 /* So that every folder of a work tree shares one cache. Finding the repository is the worker's. */
-static char *find_root(const char *path)
+int git_find_root(char **out, const char *path, struct error *err)
 {
-	char *dir = xstrdup(path);
+	char *dir = realpath(path, NULL);
+	if (!dir)
+		return error_errno(err, "%s", path);
 	while (*dir && !has_entry(dir, ".git") &&
 	       !(has_entry(dir, "HEAD") && has_entry(dir, "objects")))
 		*strrchr(dir, '/') = '\0';
-	return dir;
+	*out = dir;
+	return 0;
 }
 
 static int check_remote(const struct git_origin *remote, struct error *err)
@@ -105,7 +108,9 @@ int git_snapshot_create(struct git_snapshot *out, struct launcher *launcher,
 	auto_free char *path = realpath(request->local->path, NULL);
 	if (!path)
 		return error_errno(err, "%s", request->local->path);
-	auto_free char *root = find_root(path);
+	auto_free char *root = NULL;
+	if (git_find_root(&root, path, err) < 0)
+		return -1;
 	struct git_local local = *request->local;
 	struct git_request absolute = *request;
 	local.path = path;

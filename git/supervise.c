@@ -40,9 +40,13 @@ static json_t *describe_remote(const struct git_origin *remote, const char *mirr
 /* In hex, since a folder or a revision need not be UTF-8. */
 static json_t *describe_local(const struct git_local *local)
 {
-	const char *const keys[] = {"path", "base", "head"};
-	const char *const values[] = {local->path, local->base, local->head};
-	json_t *object = json_object();
+	const char *const keys[] = {"path", "base", "head", "index_file", "home", "config_home"};
+	/* While it runs a commit's hooks, git names the index that it will commit. */
+	const char *named_index = getenv("GIT_INDEX_FILE");
+	auto_free char *index_file = named_index ? realpath(named_index, NULL) : NULL;
+	const char *const values[] = {local->path, local->base,    local->head,
+				      index_file,  getenv("HOME"), getenv("XDG_CONFIG_HOME")};
+	json_t *object = json_pack("{si}", "pending", local->pending);
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
 		auto_free char *hex = values[i] ? hex_encode(values[i], strlen(values[i])) : NULL;
 		json_set_text(object, keys[i], hex);

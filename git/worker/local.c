@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/process/confine.h"
 #include "base/text.h"
-#include "git/worker/worker.h"
+#include "git/worker/uncommitted.h"
 
 #define MAX_READABLE_FOLDERS 64
 
@@ -31,14 +31,18 @@ static void add_alternates(strings *folders, const char *dir)
 	}
 }
 
-static int confine_to_repository(git_repository *repository, struct error *err)
+static int confine_to_repository(struct worker *worker, const struct uncommitted *uncommitted,
+				 struct error *err)
 {
+	git_repository *repository = worker->repository;
 	auto_strings strings folders = {0};
 	vec_push(&folders, xformat("%sobjects", git_repository_commondir(repository)));
 	for (size_t i = 0; i < folders.len; i++)
 		add_alternates(&folders, folders.items[i]);
 	strings_add(&folders, git_repository_path(repository));
 	strings_add(&folders, git_repository_commondir(repository));
+	if (uncommitted->pending && uncommitted_prepare(&folders, worker, uncommitted, err) < 0)
+		return -1;
 	auto_vec VEC(struct confine_path) paths = {0};
 	vec_each (folder, &folders)
 		vec_push(&paths, (struct confine_path){*folder, CONFINE_READ});
@@ -93,24 +97,48 @@ static int find_default_branch(struct worker *worker, struct error *err)
 			 "no default branch (origin/HEAD, main or master); give --base or --all");
 }
 
+static int resolve_uncommitted(struct worker *worker, const struct uncommitted *uncommitted,
+			       const char *base, struct error *err)
+{
+	git_oid *ids = worker->ids;
+	/* All of a first commit is new. */
+	if (git_repository_head_unborn(worker->repository) > 0)
+		worker->all = true;
+	else if (resolve(&ids[TREE_HEAD], worker->repository, "HEAD", err) < 0)
+		return -1;
+	worker->target_name = xstrdup(base ? base : "HEAD");
+	if (!worker->all &&
+	    resolve(&ids[TREE_TARGET], worker->repository, worker->target_name, err) < 0)
+		return -1;
+	return uncommitted_commit(worker, uncommitted, err);
+}
+
 int local_open(struct worker *worker, const json_t *local, struct error *err)
 {
 	auto_free char *path = decode_field(local, "path");
 	auto_free char *base = decode_field(local, "base");
 	auto_free char *head = decode_field(local, "head");
+	auto_free char *index_file = decode_field(local, "index_file");
+	auto_free char *home = decode_field(local, "home");
+	auto_free char *config_home = decode_field(local, "config_home");
+	const struct uncommitted uncommitted = {(enum git_pending)json_int(local, "pending"),
+						index_file, home, config_home};
 	int result = git_repository_open_ext(&worker->repository, path,
 					     GIT_REPOSITORY_OPEN_CROSS_FS, NULL);
 	if (result == GIT_ENOTFOUND)
 		return error_set(err, ERR_NOT_FOUND, "%s is not in a git repository", path);
 	if (result < 0)
 		return error_libgit2(err, path);
-	if (confine_to_repository(worker->repository, err) < 0)
+	if (confine_to_repository(worker, &uncommitted, err) < 0)
 		return -1;
 	if (git_repository_odb(&worker->objects, worker->repository) < 0)
 		return error_libgit2(err, path);
 	const char *head_name = head ? head : "HEAD";
-	if (shallow_cut_history(worker, err) < 0 ||
-	    resolve(&worker->ids[TREE_HEAD], worker->repository, head_name, err) < 0)
+	if (shallow_cut_history(worker, err) < 0)
+		return -1;
+	if (uncommitted.pending)
+		return resolve_uncommitted(worker, &uncommitted, base, err);
+	if (resolve(&worker->ids[TREE_HEAD], worker->repository, head_name, err) < 0)
 		return -1;
 	if (!worker->all && !base)
 		return find_default_branch(worker, err);
