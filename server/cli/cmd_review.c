@@ -1,10 +1,15 @@
+#include "base/log.h"
 #include "server/cli/pull_url.h"
+#include "server/review/plan/fetch.h"
 
 static const char usage[] =
 	"Usage: bulkhead review [OPTIONS] [PULL_REQUEST_URL]\n\n"
-	"Reviews what the head has added since its merge base with the base. Only commits\n"
-	"are read, not the work tree. With a URL it reviews that pull request and posts\n"
-	"nothing; a private one needs its forge in --config.\n\n"
+	"Reviews what the head has added since its merge base with the base. With a URL it\n"
+	"reviews that pull request and posts nothing; a private one needs its forge in "
+	"--config.\n\n"
+	"  --staged            review the index against HEAD\n"
+	"  --uncommitted       review the work tree, with new files, against HEAD\n"
+	"  --fix               apply the suggestions to the work tree\n"
 	"  --repo DIR          the repository, which may be bare (default: the current folder)\n"
 	"  --base REV          the target (default: the default branch)\n"
 	"  --all               review every file, as if all were new\n"
@@ -18,6 +23,9 @@ static const struct option options[] = {
 	{"repo", required_argument, NULL, 'r'},
 	{"base", required_argument, NULL, 'b'},
 	{"head", required_argument, NULL, 'h'},
+	{"staged", no_argument, NULL, 'S'},
+	{"uncommitted", no_argument, NULL, 'U'},
+	{"fix", no_argument, NULL, 'X'},
 	{"all", no_argument, NULL, 'A'},
 	{"trust-code", no_argument, NULL, 't'},
 	REVIEWER_OPTIONS,
@@ -37,6 +45,12 @@ static int parse_options(struct reviewer *reviewer, struct git_local *local, boo
 			local->head = optarg;
 		else if (option == 'A')
 			*all = true;
+		else if ((option == 'S' || option == 'U') && local->pending)
+			return error_set(err, ERR_INPUT, "give either --staged or --uncommitted");
+		else if (option == 'S' || option == 'U')
+			local->pending = option == 'S' ? GIT_PENDING_STAGED : GIT_PENDING_ALL;
+		else if (option == 'X')
+			reviewer->fix = true;
 		else if (option == 't')
 			reviewer->trust_code = true;
 		else if (reviewer_take_option(reviewer, option, optarg, err) < 0)
@@ -46,12 +60,18 @@ static int parse_options(struct reviewer *reviewer, struct git_local *local, boo
 		return -1;
 	if (*all && local->base)
 		return error_set(err, ERR_INPUT, "give either --base or --all");
+	if (local->pending && local->head)
+		return error_set(err, ERR_INPUT, "--staged and --uncommitted go without --head");
 	if (optind < argc && strstr(argv[optind], "://"))
 		*url = argv[optind++];
 	if (*url && (local->path || local->base || local->head || *all))
 		return error_set(
 			err, ERR_INPUT,
 			"a pull request's URL goes without --repo, --base, --head and --all");
+	if (*url && (local->pending || reviewer->fix))
+		return error_set(
+			err, ERR_INPUT,
+			"a pull request's URL goes without --staged, --uncommitted and --fix");
 	if (optind < argc)
 		return error_set(err, ERR_INPUT,
 				 "unexpected argument '%s'; see `bulkhead review --help`",
@@ -70,6 +90,31 @@ static int review_url(struct report **out, struct reviewer *reviewer, const char
 	return remote_review(out, &remote, reviewer, &pull, err);
 }
 
+/* Someone who finds nothing to review has most likely not committed or staged it yet. */
+static void mention_uncommitted(const struct reviewer *reviewer, const char *path)
+{
+	const struct git_local local = {.path = path, .pending = GIT_PENDING_ALL};
+	auto_error struct error no_work_tree = {0};
+	auto_json json_t *fetched = NULL;
+	auto_changeset struct changeset *set = NULL;
+	size_t count = 0;
+	if (review_fetch(&fetched, &reviewer->host,
+			 (struct git_request){.local = &local, .cancel = reviewer->interrupt},
+			 &no_work_tree) == 0 &&
+	    fetched_open(&set, fetched, &no_work_tree) == 0)
+		changeset_changes(set, &count);
+	review_discard(fetched);
+	if (count)
+		log_warning("the work tree has changes that this review did not read; run "
+			    "`bulkhead review --uncommitted`");
+}
+
+static bool has_nothing_to_say(const struct report *report)
+{
+	return report->status == REPORT_CLEAN && !report->unread_files &&
+	       !report->suppressions.len && !report->problems.len;
+}
+
 static int run(struct launcher *launcher, int argc, char **argv, struct error *err)
 {
 	auto_reviewer struct reviewer reviewer = REVIEWER_INIT;
@@ -85,8 +130,15 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 	int result =
 		url ? review_url(&report, &reviewer, url, err)
 		    : reviewer_run(&report, &reviewer, request, (struct review_subject){0}, err);
-	if (result < 0 || report_print(report, reviewer.format, err) < 0)
+	if (result < 0)
 		return -1;
+	bool silent =
+		reviewer.quiet && reviewer.format == FORMAT_TEXT && has_nothing_to_say(report);
+	if (!silent && report_print(report, reviewer.format, err) < 0)
+		return -1;
+	if (!url && !local.head && local.pending != GIT_PENDING_ALL && !report->changed_files &&
+	    !reviewer.quiet)
+		mention_uncommitted(&reviewer, local.path);
 	return reviewer_exit_status(&reviewer, report);
 }
 

@@ -4,8 +4,10 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "server/cli/fix.h"
 #include "server/cli/operator.h"
 #include "server/forge/vault_secrets.h"
+#include "server/review/plan/fetch.h"
 #include "server/review/plan/linters.h"
 #include "server/settings/settings.h"
 
@@ -56,7 +58,8 @@ int reviewer_take_option(struct reviewer *reviewer, int option, const char *valu
 	case 'f':
 		if (!report_format_parse(value, &reviewer->format))
 			return error_set(err, ERR_INPUT,
-					 "unknown format '%s'; use text, json, sarif or markdown",
+					 "unknown format '%s'; use text, json, sarif, markdown, "
+					 "github or gitlab",
 					 value);
 		return 0;
 	case 'F':
@@ -76,7 +79,8 @@ int reviewer_take_option(struct reviewer *reviewer, int option, const char *valu
 				value);
 		return 0;
 	default:
-		log_configure(option == 'q' ? LOG_LEVEL_WARNING : LOG_LEVEL_DEBUG,
+		reviewer->quiet = option == 'q';
+		log_configure(reviewer->quiet ? LOG_LEVEL_ERROR : LOG_LEVEL_DEBUG,
 			      LOG_FORMAT_PLAIN);
 		return 0;
 	}
@@ -132,6 +136,16 @@ static void prune_cache(const struct reviewer *reviewer)
 		log_warning("%s", err.message);
 }
 
+static int fix(const struct report *report, const struct git_local *local, const json_t *fetched,
+	       struct error *err)
+{
+	auto_free char *root = NULL;
+	auto_changeset struct changeset *set = NULL;
+	if (git_find_root(&root, local->path, err) < 0 || fetched_open(&set, fetched, err) < 0)
+		return -1;
+	return fix_work_tree(root, report, set, err);
+}
+
 int reviewer_run(struct report **out, struct reviewer *reviewer, struct git_request request,
 		 struct review_subject subject, struct error *err)
 {
@@ -141,7 +155,10 @@ int reviewer_run(struct report **out, struct reviewer *reviewer, struct git_requ
 	subject.fail_on = reviewer->never_fail ? NULL : severity_name(reviewer->fail_on);
 	if (review_fetch(&fetched, &reviewer->host, request, err) < 0)
 		return -1;
-	if (request.all)
+	if (request.local && request.local->pending)
+		log_info("Reviewing what is %s",
+			 request.local->pending == GIT_PENDING_STAGED ? "staged" : "not committed");
+	else if (request.all)
 		log_info("Reviewing all of %.10s", json_text(fetched, "head_id"));
 	else
 		log_info("Reviewing %.10s against %s (merge base %.10s)",
@@ -156,6 +173,8 @@ int reviewer_run(struct report **out, struct reviewer *reviewer, struct git_requ
 	if (result == 0)
 		result = review_whole(out, &reviewer->host, &subject, fetched, reviewer->interrupt,
 				      err);
+	if (result == 0 && reviewer->fix)
+		result = fix(*out, request.local, fetched, err);
 	review_discard(fetched);
 	prune_cache(reviewer);
 	return result;

@@ -15,13 +15,14 @@
 	{"verbose", no_argument, NULL, 'v'}
 /* clang-format on */
 
-#define REVIEWER_USAGE                                                                   \
-	"  --agents A,B        the agents to run (default: the repository's settings)\n" \
-	"  --config FILE       the operator's settings\n"                                \
-	"  --format FORMAT     text (default), json, sarif or markdown\n"                \
-	"  --fail-on SEVERITY  critical, high (default), medium, low or never\n"         \
-	"  --sandbox BACKEND   auto (default), firecracker or qemu\n"                    \
-	"  --quiet, --verbose  less or more progress on stderr\n"
+#define REVIEWER_USAGE                                                                    \
+	"  --agents A,B        the agents to run (default: the repository's settings)\n"  \
+	"  --config FILE       the operator's settings\n"                                 \
+	"  --format FORMAT     text (default), json, sarif, markdown, github or gitlab\n" \
+	"  --fail-on SEVERITY  critical, high (default), medium, low or never\n"          \
+	"  --sandbox BACKEND   auto (default), firecracker or qemu\n"                     \
+	"  --quiet             no progress or warnings, and no text for a clean review\n" \
+	"  --verbose           more progress on stderr\n"
 
 /* Owns what it points to. */
 struct reviewer {
@@ -30,6 +31,8 @@ struct reviewer {
 	enum report_format format;
 	enum severity fail_on;
 	bool never_fail, backend_chosen, trust_code;
+	bool quiet;
+	bool fix; /* puts the suggestions into a local work tree */
 	enum sandbox_backend backend;
 
 	json_t *settings;

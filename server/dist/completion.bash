@@ -4,7 +4,7 @@ _bulkhead() {
 	local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words=
 	local program=${COMP_WORDS[0]} command=${COMP_WORDS[1]}
 	case $previous in
-	--format) words="text json sarif markdown" ;;
+	--format) words="text json sarif markdown github gitlab" ;;
 	--fail-on) words="critical high medium low never" ;;
 	--sandbox) words="auto firecracker qemu" ;;
 	--agents) words="security bloat architecture" ;;

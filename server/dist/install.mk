@@ -3,7 +3,7 @@ ROOT = $(DESTDIR)$(PREFIX)
 DEB := $(BUILD)/bulkhead_$(VERSION)_amd64.deb
 STAGE := $(abspath $(BUILD)/package)
 
-TEST_PACKAGES += systemd
+TEST_PACKAGES += systemd pre-commit
 
 .PHONY: install deb test-install
 install: all ## install under PREFIX (/usr/local), staged in DESTDIR if given
@@ -20,6 +20,7 @@ install: all ## install under PREFIX (/usr/local), staged in DESTDIR if given
 	sh server/dist/manual.sh $(BUILD)/bulkhead '$(PREFIX)' | \
 		install -Dm 644 /dev/stdin '$(ROOT)/share/man/man1/bulkhead.1'
 	install -Dm 644 -t '$(ROOT)/share/doc/bulkhead' server/dist/bulkhead.yml server/dist/alerts.yml
+	install -Dm 644 -t '$(ROOT)/share/doc/bulkhead/recipes' server/dist/recipes/*
 	@find docs -type f -printf '%P\0' | xargs -0I{} install -Dm 644 docs/{} '$(ROOT)/share/doc/bulkhead/{}'
 
 test-install: | $$(TEST_SETUP) ## build a fresh clone from nothing, install it, and review with it

@@ -8,7 +8,8 @@
 
 bool report_format_parse(const char *name, enum report_format *out)
 {
-	static const char *const names[] = {"text", "json", "sarif", "markdown"};
+	static const char *const names[] = {"text",     "json",   "sarif",
+					    "markdown", "github", "gitlab"};
 	int index = text_index(name, names, COUNT_OF(names));
 	if (index >= 0)
 		*out = (enum report_format)index;
@@ -29,9 +30,13 @@ int report_print(const struct report *report, enum report_format format, struct 
 		report_write_text(&page, report, wants_colour());
 	} else if (format == FORMAT_MARKDOWN) {
 		report_write_markdown(&page, report);
+	} else if (format == FORMAT_GITHUB) {
+		report_write_annotations(&page, report);
 	} else {
-		auto_json json_t *document =
-			format == FORMAT_JSON ? report_to_json(report) : report_to_sarif(report);
+		auto_json json_t *document = format == FORMAT_JSON ? report_to_json(report)
+					     : format == FORMAT_GITLAB
+						     ? report_to_code_quality(report)
+						     : report_to_sarif(report);
 		/* Escapes keep control and bidirectional characters away from a terminal. */
 		auto_free char *text = json_dumps(document, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 		buf_printf(&page, "%s\n", text);
