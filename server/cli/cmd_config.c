@@ -4,8 +4,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/yaml_tree.h"
+#include "schema/catalogue.h"
 #include "server/cli/operator.h"
 #include "server/settings/layers.h"
+#include "server/settings/rule_names.h"
 #include "server/settings/settings.h"
 
 static const char usage[] =
@@ -51,13 +53,35 @@ static bool looks_like_operator_file(const char *path, const struct buf *text)
 	return lead > 0;
 }
 
+/* The repository's own rules are beside its settings. */
+static int check_rule_names(const json_t *layer, const char *file, struct error *err)
+{
+	auto_free char *beside = xmemdup(file, (size_t)(path_name(file) - file));
+	auto_free char *folder = xformat("%s%s", beside, catalogue_security_agent()->own_rules);
+	auto_strings strings files = {0};
+	auto_strings strings own = {0};
+	auto_strings strings unknown = {0};
+	auto_error struct error absent = {0};
+	if (dir_list(&files, folder, &absent) == 0) {
+		vec_each (name, &files) {
+			auto_free char *path = xformat("%s/%s", folder, *name);
+			auto_buf struct buf text = BUF_INIT(REPOSITORY_SETTINGS_MAX_BYTES);
+			if (file_read(&text, path, &absent) == 0)
+				rule_names_add_own(&own, buf_text(&text), text.len);
+		}
+	}
+	rule_names_check(&unknown, layer, &own);
+	return unknown.len ? error_set(err, ERR_INPUT, "%s: %s", file, unknown.items[0]) : 0;
+}
+
 static int load_repository_file(json_t **out, const struct request *request, const struct buf *text,
 				struct error *err)
 {
 	auto_json json_t *settings = NULL;
 	auto_json json_t *own = NULL;
 	if (settings_load(&settings, request->config, err) < 0 ||
-	    layers_parse(&own, request->file, text->data, text->len, err) < 0)
+	    layers_parse(&own, request->file, text->data, text->len, err) < 0 ||
+	    check_rule_names(own, request->file, err) < 0)
 		return -1;
 	auto_json json_t *below = layers_for_repository(settings, NULL, NULL);
 	auto_strings strings refused = {0};

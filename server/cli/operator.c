@@ -8,6 +8,7 @@
 #include "server/forge/forge.h"
 #include "server/http/address.h"
 #include "server/review/run/sandbox_settings.h"
+#include "server/settings/rule_names.h"
 #include "server/settings/settings.h"
 #include "server/store/location.h"
 #include "vault/vault.h"
@@ -28,6 +29,17 @@ int operator_load_settings(json_t **out, const char *config, struct error *err)
 	return settings_load(out, config, err);
 }
 
+static int check_rule_names(const json_t *settings, struct error *err)
+{
+	auto_strings strings unknown = {0};
+	const char *pattern;
+	json_t *layer;
+	rule_names_check(&unknown, json_at(settings, "defaults"), NULL);
+	json_object_foreach (json_at(settings, "repositories"), pattern, layer)
+		rule_names_check(&unknown, layer, NULL);
+	return unknown.len ? error_set(err, ERR_INPUT, "%s", unknown.items[0]) : 0;
+}
+
 int operator_check_settings(const json_t *settings, const char *config, struct error *err)
 {
 	CLEANUP(forge_set_free) struct forge_set *forges = NULL;
@@ -35,7 +47,8 @@ int operator_check_settings(const json_t *settings, const char *config, struct e
 		    0 ||
 	    forge_set_open(&forges, json_at(settings, "forges"), (struct forge_secrets){0}, err) <
 		    0 ||
-	    store_check_settings(settings, err) < 0 || sandbox_settings_check(settings, err) < 0)
+	    store_check_settings(settings, err) < 0 || sandbox_settings_check(settings, err) < 0 ||
+	    check_rule_names(settings, err) < 0)
 		return error_wrap(err, "%s", config);
 	return 0;
 }

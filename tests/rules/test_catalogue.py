@@ -89,3 +89,41 @@ def test_a_rule_of_each_agent_is_explained(agent, tmp_path):
     text = bulkhead("rules", "explain", name, cwd=tmp_path).stdout
     assert all(RULES[name][key] in text for key in ("title", "finds", "why", "fix"))
     assert "fails:" in text and "passes:" in text
+
+
+OWN_RULE = "flaws: [{name: pii, message: leaks it., fix: Mask it.}]\n"
+
+
+@pytest.mark.parametrize("name, says", [
+    ("bloat/duplicat", "did you mean `bloat/duplicate`"),
+    ("blaot/duplicate", "did you mean `bloat/duplicate`"),
+    ("architecture/duplicate", "did you mean `bloat/duplicate`"),
+    ("sql-injection", "did you mean `security/sql-injection`"),
+    ("security/nothing-like-it", "`bulkhead rules list` names them"),
+    ("bloat/zz*", "there is no rule"),
+    *((name, "is valid") for name in (
+        "*", "bloat/*", "*/secret", "security/pii", "bloat/model", "shellcheck/sc2086")),
+])
+def test_config_check_knows_the_rules_names(name, says, repo):
+    repo.commit({".bulkhead/rules/own.yml": OWN_RULE, ".bulkhead.yml": json.dumps(
+        {"paths": [{"match": ["a"], "rules": {name: "off"}}]})})
+    done = bulkhead("config", "check", cwd=repo.path)
+    assert says in done.stdout + done.stderr
+    assert done.returncode == (0 if says == "is valid" else 2)
+
+
+@pytest.mark.parametrize("name, status", [("security/sql-injecton", 2), ("security/pii", 0)])
+def test_an_operator_may_name_any_repositorys_own_rule(name, status, tmp_path):
+    (tmp_path / "settings.yml").write_text(f"repositories: {{acme/*: {{rules: {{{name}: off}}}}}}")
+    assert bulkhead("config", "check", "--config", tmp_path / "settings.yml").returncode == status
+
+
+def test_in_a_review_an_unknown_name_is_reported_and_breaks_nothing(repo):
+    repo.change({".bulkhead/rules/own.yml": OWN_RULE, ".bulkhead.yml":
+                 "rules: {bloat/duplicat: off, security/pii: low, bloat/unused-import: high}"},
+                {"a.py": "import os\n"})
+    report = review(repo)
+    assert [problem["message"] for problem in report["settings_problems"]] == [
+        ".bulkhead.yml: there is no rule `bloat/duplicat`; did you mean `bloat/duplicate`?"]
+    assert report["status"] == "findings"
+    assert [found["severity"] for found in report["findings"]] == ["high"]

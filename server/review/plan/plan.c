@@ -1,8 +1,11 @@
 /* Decides what a review runs, from the settings on the target branch. */
+#include "base/text.h"
+#include "schema/catalogue.h"
 #include "server/review/plan/fetch.h"
 #include "server/review/plan/linters.h"
 #include "server/review/review.h"
 #include "server/settings/layers.h"
+#include "server/settings/rule_names.h"
 
 static const char *const settings_names[] = {".bulkhead.yml", ".bulkhead.yaml"};
 
@@ -41,6 +44,43 @@ static int parse_file(json_t **out, struct changeset *set, const struct tree_fil
 	return layers_parse(out, file->path, text, file->size, err);
 }
 
+static int list_own_rules(strings *own, struct changeset *set, enum tree tree, struct error *err)
+{
+	auto_free char *folder = xformat("%s/", catalogue_security_agent()->own_rules);
+	const struct tree_file *files = NULL;
+	size_t count = 0;
+	if (changeset_list(set, tree, &files, &count, err) < 0)
+		return -1;
+	for (const struct tree_file *file = files; file < files + count; file++) {
+		auto_free char *text = NULL;
+		if (!text_starts_with(file->path, folder) || !file_is_text(file) ||
+		    file->size > REPOSITORY_SETTINGS_MAX_BYTES)
+			continue;
+		if (changeset_read(set, file, &text, err) < 0)
+			return -1;
+		rule_names_add_own(own, text, file->size);
+	}
+	return 0;
+}
+
+/* An unknown name is only reported, since it may be that of a rule in another release. */
+static int check_rule_names(const struct planner *planner, enum tree tree, const char *path,
+			    const json_t *layer, struct error *err)
+{
+	auto_strings strings own = {0};
+	auto_strings strings not_built_in = {0};
+	auto_strings strings unknown = {0};
+	rule_names_check(&not_built_in, layer, &own);
+	if (not_built_in.len && list_own_rules(&own, planner->set, tree, err) < 0)
+		return -1;
+	rule_names_check(&unknown, layer, &own);
+	vec_each (problem, &unknown) {
+		auto_free char *message = xformat("%s: %s", path, *problem);
+		add_problem(planner, tree, message);
+	}
+	return 0;
+}
+
 /* Gives what a tree's file sets, or NULL after noting why it is broken. */
 static int read_own(json_t **out, const struct planner *planner, enum tree tree, struct error *err)
 {
@@ -65,7 +105,7 @@ static int read_own(json_t **out, const struct planner *planner, enum tree tree,
 		if (tree == TREE_HEAD)
 			add_problem(planner, tree, message);
 	}
-	return 0;
+	return check_rule_names(planner, tree, file->path, *out, err);
 }
 
 /* The proposed file is only checked; it takes effect once it is merged. */
