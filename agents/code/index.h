@@ -101,6 +101,8 @@ const char *source_text(struct source *source);
 size_t source_size(const struct source *source);
 /* NULL when it is not text in a language that agents read. */
 const struct language *source_language(struct source *source);
+/* The same, or else that of the code inside a template. */
+const struct language *source_code_language(struct source *source);
 bool source_is(struct source *source, enum family family);
 /* Empty without a language. */
 const struct tokens *source_tokens(struct source *source);

@@ -114,3 +114,33 @@ const char *source_import_word(struct source *source)
 			 words_contain("__init__ index mod", stem);
 	return by_folder && *source_folder(source) ? path_name(source_folder(source)) : stem;
 }
+
+static bool is_name_byte(char byte)
+{
+	return is_word_byte(byte) || byte == '$';
+}
+
+bool text_has_word(const char *text, const char *words)
+{
+	const char *word = NULL, *end = text + strlen(text);
+	for (size_t len; (len = words_next(&words, &word));)
+		for (const char *at = text; (at = memmem(at, (size_t)(end - at), word, len)); at++)
+			if ((at == text || !is_name_byte(at[-1])) && !is_name_byte(at[len]))
+				return true;
+	return false;
+}
+
+bool text_has_word_of(const char *text, const struct map *words)
+{
+	while (*text) {
+		const char *start = text;
+		while (is_name_byte(*text))
+			text++;
+		if (text == start)
+			text++;
+		else if (map_find(words, start + (*start == '$' && start[1] != '_'),
+				  (size_t)(text - start) - (*start == '$' && start[1] != '_')))
+			return true;
+	}
+	return false;
+}

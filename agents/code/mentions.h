@@ -16,5 +16,10 @@ const sources *mentions_of(const struct mentions *mentions, const char *name);
 void mentions_release(struct mentions *mentions);
 #define auto_mentions __attribute__((cleanup(mentions_release)))
 
+/* Whether `text` holds one of the space-separated `words` as a whole word. */
+bool text_has_word(const char *text, const char *words);
+/* The same for the keys of a map, also after a variable's `$`. */
+bool text_has_word_of(const char *text, const struct map *words);
+
 /* The word that an import of this file must hold: its stem, or its folder's name for an index. */
 const char *source_import_word(struct source *source);

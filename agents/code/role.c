@@ -1,17 +1,11 @@
 #include "agents/code/role.h"
 
 #include "agents/ecosystem/ecosystem.h"
-#include "agents/lang/template/embedded.h"
 
 #define TRAITS_OF_TESTS ((unsigned)(TRAIT_TEST | TRAIT_FIXTURE))
 
 /* One of these is in every path that looks like a test's. */
 static const char test_words[] = "test Test spec e2e cypress __mocks__ ixtures __snapshots__";
-
-static const struct language *language_in(struct source *source)
-{
-	return source_language(source) ? source_language(source) : template_language(source->path);
-}
 
 static bool holds_any(const char *text, const char *marks)
 {
@@ -25,7 +19,9 @@ static bool holds_any(const char *text, const char *marks)
 static const struct layout *layout_of(struct source *source)
 {
 	static const struct layout none;
-	return language_in(source) ? ecosystem_of(language_in(source)->family)->layout : &none;
+	return source_code_language(source)
+		       ? ecosystem_of(source_code_language(source)->family)->layout
+		       : &none;
 }
 
 bool source_holds_tests(struct source *source)
@@ -40,14 +36,15 @@ static bool looks_like_test(struct source *source)
 
 static bool is_in_doubt(struct source *source)
 {
-	return looks_like_test(source) && !(source->traits & TRAIT_SETTLED) && language_in(source);
+	return looks_like_test(source) && !(source->traits & TRAIT_SETTLED) &&
+	       source_code_language(source);
 }
 
 bool source_is_in_test_suite(struct source *source)
 {
 	if (!is_in_doubt(source))
 		return looks_like_test(source);
-	const char *inside = source_path_in_package(source, language_in(source)->family);
+	const char *inside = source_path_in_package(source, source_code_language(source)->family);
 	auto_free char *top = xmemdup(source->path, strcspn(source->path, "/") + 1);
 	auto_free char *first = xmemdup(inside, strcspn(inside, "/") + 1);
 	return path_folder_among(source->path, "__tests__ __mocks__ __fixtures__ testdata") ||
@@ -177,7 +174,8 @@ bool source_is_test(struct source *source)
 	if (is_served(source, source_text(source)))
 		source->traits &= ~TRAITS_OF_TESTS;
 	else
-		settle_imported(source->view, language_in(source)->family, TRAITS_OF_TESTS);
+		settle_imported(source->view, source_code_language(source)->family,
+				TRAITS_OF_TESTS);
 	return looks_like_test(source);
 }
 

@@ -41,6 +41,13 @@ const struct language *source_language(struct source *source)
 	return source->language;
 }
 
+const struct language *source_code_language(struct source *source)
+{
+	if (source_language(source) || !file_is_text(source->file))
+		return source->language;
+	return template_language(source->path);
+}
+
 bool source_is(struct source *source, enum family family)
 {
 	const struct language *language = source ? source_language(source) : NULL;
@@ -99,7 +106,8 @@ static struct syntax *parse_template(struct source *source, const struct languag
 static void lower_source(struct source *source)
 {
 	struct index *index = source->view->index;
-	const struct language *embedded = template_language(source->path);
+	const struct language *embedded =
+		source_language(source) ? NULL : source_code_language(source);
 	bool keeps_syntax = source->syntax, cut = false;
 	source->code = source_text(source);
 	auto_syntax struct syntax *own = embedded ? parse_template(source, embedded) : NULL;

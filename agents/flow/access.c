@@ -16,7 +16,7 @@ static const struct value *find_variable(struct engine *e, const char *name, boo
 					e,
 					self && self->class ? self
 							    : class_instance(e, scope->class),
-					name, e->file->root, true);
+					name, e->file->form, true);
 			continue;
 		}
 		const struct slot *slot = scope_find(e, scope, name);
@@ -127,11 +127,21 @@ static bool may_name_a_class(const struct engine *e, const struct value *owner, 
 	       (e->does->package_roots || path_root(owner->path)->name != NAME("?"));
 }
 
+static bool may_be_a_module(const struct engine *e, const struct value *owner)
+{
+	return e->does->paths_name_modules && owner->kind == VALUE_UNKNOWN && owner->path &&
+	       !(owner->flags & (VALUE_TAINTED | VALUE_TYPED | VALUE_RESULT)) &&
+	       islower((unsigned char)*owner->path->name) &&
+	       path_root(owner->path)->name != NAME("?");
+}
+
 static const struct value *read_unlisted(struct engine *e, const struct value *owner,
 					 const char *name)
 {
 	const struct path *path = owner->path ? path_child(owner->path, name) : path_unowned(name);
 	struct link *unread = owner->unread;
+	if (owner->kind == VALUE_CLASS && owner->class->name && may_name_a_class(e, owner, name))
+		return find_definition(e, owner->class->name, name, path);
 	if (owner->class) {
 		/* It belongs to a base that is a library's, or has not been read. */
 		const struct value *bases = class_bases(e, owner->class);
@@ -139,7 +149,7 @@ static const struct value *read_unlisted(struct engine *e, const struct value *o
 		path = base->path && base->kind != VALUE_CLASS ? path_child(base->path, name)
 							       : path;
 		unread = base->unread;
-	} else if (may_name_a_class(e, owner, name)) {
+	} else if (may_name_a_class(e, owner, name) || may_be_a_module(e, owner)) {
 		auto_buf struct buf scope = BUF_INIT(KIB);
 		buf_add_path(&scope, owner->path, UINT8_MAX);
 		return find_definition(e, name_of(buf_text(&scope)), name, path);

@@ -107,7 +107,7 @@ static void run_unused_callbacks(struct engine *e, const struct call *call)
 	}
 }
 
-static const struct value *call_defined(struct engine *e, struct call *call)
+const struct value *call_defined(struct engine *e, struct call *call)
 {
 	const struct value *callee = call->callee, *self = callee->self, *result = NULL;
 	for (const struct rule *const *rule = rules_matching(e->rules, call->path); *rule; rule++)
@@ -151,19 +151,29 @@ static bool has_body(const struct value *function)
 	return !function->closure->form || function->closure->form->kids[1]->kind != FORM_NONE;
 }
 
+const struct value *choose_overload(struct engine *e, const struct value *callee,
+				    const struct call *call)
+{
+	if (callee->kind != VALUE_FUNCTION || !callee->self || !callee->self->class ||
+	    !callee->closure->form || !callee->closure->form->name || !e->does->has_overloads)
+		return callee;
+	const struct value *overload =
+		class_member(e, callee->self->class, callee->closure->form->name, (int)call->count);
+	struct value *bound = value_copy(
+		e->arena, overload && overload->kind == VALUE_FUNCTION ? overload : callee);
+	bound->self = callee->self;
+	return bound;
+}
+
 const struct value *call_value(struct engine *e, struct call *call)
 {
-	const struct value *callee = call->callee, *receiver = call->receiver.value;
-	if (callee->kind == VALUE_FUNCTION && callee->self && callee->self->class &&
-	    callee->closure->form && callee->closure->form->name && e->does->has_overloads) {
-		const struct value *overload = class_member(
-			e, callee->self->class, callee->closure->form->name, (int)call->count);
-		struct value *bound = value_copy(
-			e->arena, overload && overload->kind == VALUE_FUNCTION ? overload : callee);
-		bound->self = callee->self;
-		call->callee = callee = bound;
-	}
-	if (callee->kind == VALUE_CLASS || (callee->kind == VALUE_FUNCTION && has_body(callee)))
+	const struct value *callee = call->callee = choose_overload(e, call->callee, call),
+			   *receiver = call->receiver.value;
+	bool defined =
+		callee->kind == VALUE_CLASS || (callee->kind == VALUE_FUNCTION && has_body(callee));
+	/* A subtype is meant to replace a method that does nothing. */
+	if (defined && !(callee->kind == VALUE_FUNCTION && callee->self && callee->self->class &&
+			 function_is_abstract(callee)))
 		return call_defined(e, call);
 
 	const struct taints *reason = NULL;
@@ -173,18 +183,15 @@ const struct value *call_value(struct engine *e, struct call *call)
 		e->again &= !e->last_pass;
 		want(e, callee->unread, reason);
 		const struct value *owner = callee->self ? callee->self : receiver;
-		const struct value *method =
-			owner && call->path ? find_method(e, owner, call->path->name, reason)
-					    : NULL;
+		const struct value *result =
+			owner && call->path ? call_elsewhere(e, call, owner, reason) : NULL;
 		if (e->outcome.shallow || (e->again && e->last_pass))
 			note_unfollowed(e, call);
 		e->outcome.shallow |= shallow;
-		if (method) {
-			call->callee = method;
-			return call_defined(e, call);
-		}
+		if (result)
+			return result;
 	}
-	return library_call(e, call);
+	return defined ? call_defined(e, call) : library_call(e, call);
 }
 
 const struct value *call_back(struct engine *e, const struct value *function,

@@ -15,7 +15,7 @@ static const struct value *eval_block(struct engine *e, const struct form *form)
 	hoist(e, e->frame->scope, form);
 	for (uint32_t i = 0; i < form->count; i++) {
 		/* A script that exits early still defines what follows. */
-		if (!current(e)->live && form != current_file(e)->root)
+		if (!current(e)->live && form != current_file(e)->form)
 			break;
 		current(e)->live = true;
 		last = is_declaration(form->kids[i]) ? &value_unknown : eval(e, form->kids[i]);

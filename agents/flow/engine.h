@@ -190,6 +190,11 @@ const struct value *value_format(struct engine *e, const struct value *template,
 /* call.c */
 const struct value *eval_call(struct engine *e, const struct form *form);
 const struct value *call_value(struct engine *e, struct call *call);
+/* For a callee that is a class, or a function with a body. */
+const struct value *call_defined(struct engine *e, struct call *call);
+/* Among the methods of the callee's name, the one that takes the call's operands. */
+const struct value *choose_overload(struct engine *e, const struct value *callee,
+				    const struct call *call);
 const struct value *call_back(struct engine *e, const struct value *function,
 			      const struct value *first, const struct value *second,
 			      const struct form *at);
@@ -299,10 +304,12 @@ const struct value *module_member(struct engine *e, const struct value *module, 
 /* A definition in another file, or else a value with this path that says where to look. */
 const struct value *find_definition(struct engine *e, const char *scope, const char *name,
 				    const struct path *path);
-/* A method of this name in the class's subtypes or other files, or with no class in any; or NULL.
- */
-const struct value *find_method(struct engine *e, const struct value *receiver, const char *name,
-				const struct taints *reason);
+/* Whether it has no body, or one that does nothing but throw. */
+bool function_is_abstract(const struct value *function);
+/* Calls the method in each subtype of the receiver's class, or in another file; NULL when there is
+ * none. */
+const struct value *call_elsewhere(struct engine *e, const struct call *call,
+				   const struct value *receiver, const struct taints *reason);
 /* Asks for another pass with the link's files read, if data with these taints is worth following
  * there. NULL taints always are. */
 void want(struct engine *e, struct link *link, const struct taints *reason);

@@ -92,7 +92,7 @@ static const struct rule *decorated_by(struct engine *e, struct scope *scope,
 static bool called_in_file(struct engine *e, const char *name)
 {
 	const char *call = arena_format(e->arena, "%s(", name),
-		   *first = strstr(e->file->text, call);
+		   *first = strstr(e->file->code, call);
 	e->fuel -= e->file->file->size / 256;
 	return name[0] == '_' || (first && strstr(first + 1, call));
 }
@@ -255,7 +255,7 @@ static void mark_script_exports(struct engine *e, const struct module *module)
 	const struct value *exports = module_exports(e, module);
 	if (exports)
 		mark_exported(exports, 0);
-	const struct form *root = module->file->root;
+	const struct form *root = module->file->form;
 	for (uint32_t i = 0; i < root->count; i++) {
 		const struct form *statement = root->kids[i];
 		for (uint32_t j = 0; j < (statement->kind == FORM_BLOCK ? statement->count : 1);
@@ -322,9 +322,9 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 {
 	struct flow_outcome outcome = {0};
 	unsigned files_wanted = 0;
-	project_trim(project);
+	index_trim(project->view->index);
 	project->analyses++;
-	for (unsigned pass = 1; project_parse(project, file); pass++) {
+	for (unsigned pass = 1; source_form(file); pass++) {
 		auto_arena struct arena arena = {0};
 		auto_vec hits found = {0};
 		int64_t reserve = (int64_t)file->file->size * FUEL_FOR_BYTE / 2;
@@ -335,7 +335,7 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 			.family = project->family,
 			.does = project->rules->does,
 			.file = file,
-			.names_a_shell = text_has_word_of(file->text, &project->rules->shell_words),
+			.names_a_shell = text_has_word_of(file->code, &project->rules->shell_words),
 			.hits = &found,
 			.fuel = FUEL_FOR_FILE + 2 * reserve,
 			.low_fuel = reserve,

@@ -1,14 +1,14 @@
 /* The data-flow engine: runs each function of a file on abstract values, and reports what reaches a
  * sink. It reads another file only after a pass has shown that the file matters. */
 #pragma once
-#include "agents/flow/project.h"
+#include "agents/flow/link.h"
 #include "agents/flow/value.h"
 
 struct hit {
 	const struct rule *rule; /* NULL for a sink by name */
 	const struct flaw
 		*flaw; /* NULL for a call into which a limit kept input from being followed */
-	const struct source *file;
+	struct source *file;
 	const struct form *at;
 	const struct form *operand; /* or NULL */
 	const char *symbol;

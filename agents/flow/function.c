@@ -19,8 +19,8 @@ const struct value *closure_new(struct engine *e, const struct form *form, struc
 	struct value *value = value_of_kind(e->arena, VALUE_FUNCTION);
 	const struct path *owner =
 		scope->kind == SCOPE_CLASS
-			? path_child(scope->module->file->module, scope->class->name)
-			: scope->module->file->module;
+			? path_child(module_path(scope->module->file), scope->class->name)
+			: module_path(scope->module->file);
 	value->closure = closure;
 	value->path = form->name ? path_child(owner, form->name) : NULL;
 	if (form->name && scope->module->file == e->file)

@@ -88,7 +88,7 @@ bool rule_applies(struct engine *e, const struct rule *rule, const struct call *
 	struct map_entry *known = map_insert(&e->mentions, key, sizeof(key));
 	if (!known->value)
 		known->value =
-			text_has_word(file->text, rule->mentions) ? (void *)rule : (void *)file;
+			text_has_word(file->code, rule->mentions) ? (void *)rule : (void *)file;
 	return known->value == rule;
 }
 

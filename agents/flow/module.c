@@ -1,9 +1,11 @@
 /* Other files: imports, definitions found by name, and the decision to read them. */
+#include "agents/ecosystem/ecosystem.h"
 #include "agents/flow/engine.h"
 #include "base/text.h"
 
 #define MAX_FILES_WANTED 40
 #define MAX_FILES_FOR_PARAMETERS 6
+#define MAX_IMPLEMENTATIONS 1000
 #define MIN_DISTINCT_NAME 6
 
 struct module *module_load(struct engine *e, struct source *file)
@@ -16,7 +18,7 @@ struct module *module_load(struct engine *e, struct source *file)
 	module->scope = scope_new(e, SCOPE_MODULE, NULL);
 	module->scope->module = module;
 	scope_keep(e, module->scope);
-	if (!project_parse(e->project, file))
+	if (!source_form(file))
 		return module;
 
 	/* What another file does as it loads is that file's own matter. */
@@ -25,14 +27,19 @@ struct module *module_load(struct engine *e, struct source *file)
 	e->hits = file == e->file ? kept : &ignored;
 	int64_t allowance = file == e->file ? 0 : (int64_t)file->file->size * 4;
 	e->fuel += allowance;
-	eval_in(e, module->scope, file->root);
+	eval_in(e, module->scope, file->form);
 	e->hits = kept;
 	return module;
 }
 
+static unsigned *last_wanted(const struct engine *e, const struct source *file)
+{
+	return &e->project->wanted[file - file->view->sources];
+}
+
 static bool is_readable(const struct engine *e, const struct source *file)
 {
-	return file == e->file || file->wanted == e->project->analyses;
+	return file == e->file || *last_wanted(e, file) == e->project->analyses;
 }
 
 void want(struct engine *e, struct link *link, const struct taints *reason)
@@ -46,20 +53,22 @@ void want(struct engine *e, struct link *link, const struct taints *reason)
 	if (!link || !(input || (exported && link->kind == LINK_MODULE &&
 				 *e->files_wanted < MAX_FILES_FOR_PARAMETERS)))
 		return;
-	project_resolve(e->project, link);
+	link_resolve(e->project, link);
 	for (size_t i = 0; i < link->count; i++) {
 		struct source *file = link->targets[i];
-		const char *text =
-			input || is_readable(e, file) ? NULL : project_read(e->project, file);
+		const char *text = input || is_readable(e, file) ? NULL : source_text(file);
 		if (!is_readable(e, file) && !input &&
 		    !(text && text_has_word_of(text, &e->rules->shell_words)))
 			continue;
-		if (!is_readable(e, file) && ++*e->files_wanted > MAX_FILES_WANTED) {
+		/* The implementations of one method count as one file. */
+		bool counts = link->kind != LINK_IMPLEMENTATION || !i;
+		if (!is_readable(e, file) &&
+		    (i >= MAX_IMPLEMENTATIONS || (*e->files_wanted += counts) > MAX_FILES_WANTED)) {
 			e->outcome.shallow = true;
 			continue;
 		}
 		e->again |= !is_readable(e, file) || link->wanted != e->project->analyses;
-		file->wanted = link->wanted = e->project->analyses;
+		*last_wanted(e, file) = link->wanted = e->project->analyses;
 	}
 }
 
@@ -93,63 +102,132 @@ const struct value *find_definition(struct engine *e, const char *scope, const c
 			     link->wanted == e->project->analyses ? NULL : if_promising(link));
 }
 
-static const struct value *method_in(struct engine *e, const struct module *module,
-				     const struct value *receiver, const char *name,
-				     const char *class_name)
+typedef VEC(const struct value *) values;
+
+bool function_is_abstract(const struct value *function)
 {
-	for (size_t i = 0; i < module->classes.len; i++) {
-		struct class *class = module->classes.items[i];
-		const struct slot *slot = class_name && class->name != class_name
-						  ? NULL
-						  : scope_find(e, class->scope, name);
-		if (!slot || slot->value->kind != VALUE_FUNCTION ||
-		    slot->value->closure->form->kids[1]->kind == FORM_NONE)
-			continue;
-		struct value *method = value_copy(e->arena, slot->value);
-		method->self = class_name ? receiver : class_instance(e, class);
-		return method;
-	}
-	const struct slot *slot =
-		e->family == FAMILY_RUST ? scope_find(e, module->scope, name) : NULL;
-	return slot && slot->value->kind == VALUE_FUNCTION ? slot->value : NULL;
+	const struct form *body = function->closure->form ? function->closure->form->kids[1] : NULL;
+	for (uint32_t i = 0; body && body->kind == FORM_BLOCK && i < body->count; i++)
+		if (body->kids[i]->kind > FORM_NULL && body->kids[i]->kind != FORM_THROW &&
+		    !(body->kids[i]->kind == FORM_UNKNOWN && !body->kids[i]->count))
+			return false;
+	return body && (body->kind == FORM_NONE || body->kind == FORM_BLOCK);
 }
 
-const struct value *find_method(struct engine *e, const struct value *receiver, const char *name,
-				const struct taints *reason)
+static bool has_method_elsewhere(struct engine *e, const struct class *class, const char *name)
+{
+	struct link *link = project_link(e->project, LINK_METHOD, class->scope->module->file,
+					 class->name, name);
+	link_resolve(e->project, link);
+	return link->count;
+}
+
+/* Where no type says which interfaces it implements, it does so by having all their methods. */
+static bool may_implement(struct engine *e, const struct class *class, const struct class *abstract)
+{
+	if (!e->does->implements_implicitly)
+		return e->does->writes_methods_apart ||
+		       (class->form && class->form->kids[0]->count);
+	vec_each (slot, &abstract->scope->state.slots) {
+		const struct slot *own = scope_find(e, class->scope, slot->name);
+		if (slot->value->kind != VALUE_FUNCTION || !slot->value->closure->form)
+			continue;
+		if (!own && !has_method_elsewhere(e, class, slot->name))
+			return false;
+	}
+	return true;
+}
+
+static void add_methods(struct engine *e, const struct module *module, const struct link *link,
+			const struct value *receiver, values *out)
+{
+	bool is_own = link->kind == LINK_METHOD && link->scope;
+	for (size_t i = 0; i < module->classes.len; i++) {
+		struct class *class = module->classes.items[i];
+		const struct slot *slot = is_own && class->name != link->scope
+						  ? NULL
+						  : scope_find(e, class->scope, link->name);
+		if (!slot || slot->value->kind != VALUE_FUNCTION || !slot->value->closure->form ||
+		    slot->value->closure->form->kids[1]->kind == FORM_NONE ||
+		    (link->kind == LINK_IMPLEMENTATION &&
+		     (class == receiver->class || !may_implement(e, class, receiver->class))))
+			continue;
+		struct value *method = value_copy(e->arena, slot->value);
+		method->self = is_own ? receiver : class_instance(e, class);
+		vec_push(out, method);
+	}
+	const struct slot *slot =
+		!out->len && e->does->paths_name_modules && link->kind == LINK_METHOD
+			? scope_find(e, module->scope, link->name)
+			: NULL;
+	if (slot && slot->value->kind == VALUE_FUNCTION && slot->value->closure->form &&
+	    !function_is_abstract(slot->value))
+		vec_push(out, slot->value);
+}
+
+static bool is_described_by_rule(struct engine *e, const struct value *receiver, const char *name)
+{
+	for (const struct rule *const *rule =
+		     rules_matching(e->rules, path_child(receiver->path, name));
+	     *rule; rule++)
+		if (!(*rule)->guessed)
+			return true;
+	return false;
+}
+
+/* Where a method may be that the receiver's class, as far as it was read, gives no body. */
+static struct link *method_link(struct engine *e, const struct value *receiver, const char *name)
 {
 	struct class *class = receiver->class;
-	bool apart = e->family == FAMILY_GO || e->family == FAMILY_RUST || e->family == FAMILY_C;
-	bool interface = class && class->form && class->form->flags & FORM_INEXACT;
-	bool unowned = !class && receiver->path &&
-		       (path_root(receiver->path)->name == NAME("?") ||
-			(e->family == FAMILY_RUST && !receiver->taints));
+	if (class) {
+		const struct value *declared = class_member(e, class, name, -1);
+		bool is_abstract = (class->form && class->form->flags & FORM_INEXACT) ||
+				   (declared && declared->kind == VALUE_FUNCTION &&
+				    !e->does->writes_methods_apart);
+		return !class->name || !(is_abstract || e->does->writes_methods_apart)
+			       ? NULL
+			       : project_link(e->project,
+					      is_abstract ? LINK_IMPLEMENTATION : LINK_METHOD,
+					      class->scope->module->file, class->name, name);
+	}
+	bool unowned = receiver->path && (path_root(receiver->path)->name == NAME("?") ||
+					  (e->does->paths_name_modules && !receiver->taints));
+	if (!unowned || e->does->variables_keep_their_type || strlen(name) < MIN_DISTINCT_NAME ||
+	    receiver->flags & VALUE_CARRIER || is_described_by_rule(e, receiver, name))
+		return NULL;
+	return project_link(e->project, LINK_METHOD, current_file(e), NULL, name);
+}
+
+const struct value *call_elsewhere(struct engine *e, const struct call *call,
+				   const struct value *receiver, const struct taints *reason)
+{
 	bool input = !reason;
 	taints_each (taint, reason)
 		input |= taint->origin < FROM_RANDOM;
-	if (!input || !(interface || (class && apart) ||
-			(unowned && e->family != FAMILY_JAVA && strlen(name) >= MIN_DISTINCT_NAME &&
-			 !(receiver->flags & VALUE_CARRIER))))
-		return NULL;
-	for (const struct rule *const *rule =
-		     rules_matching(e->rules, path_child(receiver->path, name));
-	     *rule && !class; rule++)
-		if (!(*rule)->guessed)
-			return NULL;
-
-	bool by_subtype = interface && !apart;
-	struct link *link = project_link(e->project, by_subtype ? LINK_SUBTYPE : LINK_MEMBER,
-					 current_file(e), NULL, by_subtype ? class->name : name);
+	struct link *link = input ? method_link(e, receiver, call->path->name) : NULL;
 	want(e, link, reason);
-	for (size_t i = 0; i < link->count && (class || link->count == 1); i++) {
+	auto_vec values methods = {0};
+	for (size_t i = 0; link && i < link->count; i++) {
 		const struct module *module = linked_module(e, link, i);
-		const struct value *method =
-			module ? method_in(e, module, receiver, name,
-					   class && !interface ? class->name : NULL)
-			       : NULL;
-		if (method)
-			return method;
+		if (module)
+			add_methods(e, module, link, receiver, &methods);
 	}
-	return NULL;
+	if (!methods.len)
+		return NULL;
+	/* Each implementation is a branch. */
+	const struct value *result = NULL;
+	auto_state struct state before = state_copy(e, current(e));
+	auto_state struct state after = {0};
+	for (size_t i = 0; i < (link->kind == LINK_IMPLEMENTATION ? methods.len : 1); i++) {
+		auto_state struct state branch = state_copy(e, &before);
+		state_swap(current(e), &branch);
+		struct call one = *call;
+		one.callee = choose_overload(e, methods.items[i], call);
+		result = value_join(e->arena, result, call_defined(e, &one));
+		state_join(e, &after, current(e));
+	}
+	state_swap(current(e), &after);
+	return result;
 }
 
 /* CommonJS: what was stored in `module.exports` and `exports`, or NULL. */
@@ -168,14 +246,15 @@ const struct value *module_exports(struct engine *e, const struct module *module
 static const struct value *module_value(struct engine *e, const char *name, const struct path *path)
 {
 	struct link *link = project_link(e->project, LINK_MODULE, current_file(e), name, NULL);
-	project_resolve(e->project, link);
+	link_resolve(e->project, link);
+	path = link->real_module ? path_parse(link->real_module) : path;
 	const struct module *module =
-		e->family == FAMILY_JAVASCRIPT ? linked_module(e, link, 0) : NULL;
+		e->does->has_default_exports ? linked_module(e, link, 0) : NULL;
 	const struct value *exports = module ? module_exports(e, module) : NULL;
 	if (exports)
 		return exports;
 	struct value *value = value_copy(
-		e->arena, value_of_path(e, path, link->count || link->package ? link : NULL));
+		e->arena, value_of_path(e, path, link->count || link->folder ? link : NULL));
 	value->kind = VALUE_MODULE;
 	return value;
 }
@@ -200,10 +279,9 @@ static const struct value *submodule(struct engine *e, const struct link *link, 
 {
 	const char *spec = name_of(arena_format(e->arena, "%s%s%s", link->scope,
 						text_ends_with(link->scope, ".") ? "" : ".", name));
-	struct link *inner = project_link(e->project, LINK_MODULE,
-					  &(struct source){.folder = link->folder}, spec, NULL);
-	project_resolve(e->project, inner);
-	if (!inner->count && !inner->package)
+	struct link *inner = project_link(e->project, LINK_MODULE, link->from, spec, NULL);
+	link_resolve(e->project, inner);
+	if (!inner->count && !inner->folder)
 		return NULL;
 	struct value *value = value_copy(e->arena, value_of_path(e, path, inner));
 	value->kind = VALUE_MODULE;
@@ -216,16 +294,16 @@ const struct value *module_member(struct engine *e, const struct value *module, 
 	const struct path *path =
 		module->path ? path_child(module->path, name) : path_unowned(name);
 	if (module->kind != VALUE_MODULE)
-		return read_member(e, module, name, e->file->root, true);
+		return read_member(e, module, name, e->file->form, true);
 	if (!link || link->kind != LINK_MODULE)
 		return value_of_path(e, path, NULL);
-	if (e->family == FAMILY_GO)
-		return find_definition(e, link->package, name, path);
+	if (ecosystem_of(e->family)->packages_are_folders)
+		return find_definition(e, link->folder, name, path);
 
 	const struct module *loaded = linked_module(e, link, 0);
 	const struct slot *slot = loaded ? scope_find(e, loaded->scope, name) : NULL;
 	const struct value *found = slot ? slot_from_afar(e, slot) : NULL;
-	if (!found && link->package)
+	if (!found && link->folder)
 		found = submodule(e, link, name, path);
 	if (!found && loaded)
 		found = starred_member(e, loaded, name);
@@ -245,7 +323,7 @@ const struct value *eval_import(struct engine *e, const struct form *form)
 {
 	const char *member = form->kids[0]->name;
 	const struct path *path = import_path(form->name);
-	if (e->family > FAMILY_GO)
+	if (e->does->has_qualified_names)
 		return member ? find_definition(e, *form->name ? form->name : NULL, member,
 						*form->name ? path_child(path, member)
 							    : path_child(NULL, member))

@@ -1,5 +1,6 @@
 /* The ways in which a propagator's result is made from its operands. */
 #include "agents/flow/operation.h"
+#include "agents/code/properties.h"
 
 #define MAX_JOINED_ITEMS 32
 
@@ -234,7 +235,7 @@ static const struct value *merge(const struct work *w)
 static const struct value *setting(const struct work *w)
 {
 	const char *key = value_key(w->subject);
-	const char *text = key ? project_setting(w->e->project, key) : NULL;
+	const char *text = key ? view_property(w->e->project->view, key) : NULL;
 	const struct value *fallback = call_operand(w->call, &w->rule->other).value;
 	if (!text && !fallback)
 		return NULL;

@@ -188,7 +188,7 @@ static bool has_word_near(struct engine *e, const struct form *form, const char 
 /* Whether the code around a call shows that the flaw matters there. */
 static bool matters_here(struct engine *e, const struct flaw *flaw, const struct form *at)
 {
-	const struct form *function = e->frame->scope->form, *root = current_file(e)->root;
+	const struct form *function = e->frame->scope->form, *root = current_file(e)->form;
 	const char *symbol = e->frame->scope->symbol;
 	uint32_t first = at->line > NEAR_LINES ? at->line - NEAR_LINES : 1,
 		 last = at->end_line + NEAR_LINES;

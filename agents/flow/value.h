@@ -18,7 +18,7 @@ enum step_kind {
 /* One step on the way from a source, linked backwards. */
 struct step {
 	const struct step *previous;
-	const struct source *file;
+	struct source *file;
 	const struct form *at;
 	const char *symbol; /* the enclosing function */
 	const char *name;   /* of the variable or function, or NULL */

@@ -29,6 +29,12 @@ struct semantics {
 	bool has_default_exports;
 	/* A class can be reached by its full name, with no import. */
 	bool has_qualified_names;
+	/* ... and a function by its module's path, as in `net::ping`. */
+	bool paths_name_modules;
+	/* A method may be written outside its class, even in another file. */
+	bool writes_methods_apart;
+	/* A type implements an interface by having its methods, without naming it. */
+	bool implements_implicitly;
 	/* A method reaches its object's members by their bare names. */
 	bool has_implicit_this;
 	/* A bare call has no receiver, and `f.call(a)` gives it one. */

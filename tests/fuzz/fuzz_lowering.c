@@ -38,9 +38,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				       &err) == 0);
 	auto_json json_t *request = json_object();
 	auto_job struct job job = job_start(request, set, drop_record, NULL);
-	auto_project struct project project = {0};
-	REQUIRE(project_open(&project, &job, TREE_HEAD, language->family,
-			     rules_of(language->family), &err) == 0);
+	auto_index struct index *index = NULL;
+	REQUIRE(index_open(&index, &job, &err) == 0);
+	auto_project struct project project =
+		project_start(&index->head, language->family, rules_of(language->family));
 	struct source *source = project_source(&project, path);
 	if (!source)
 		return 0;

@@ -13,4 +13,6 @@ const struct semantics c_semantics = {
 	.division_truncates = true,
 	.slash_joins_paths = true,
 	.shift_appends = true,
+	.paths_name_modules = true,
+	.writes_methods_apart = true,
 };

@@ -8,4 +8,6 @@ const struct semantics go_semantics = {
 	.break_leaves_switch = true,
 	.ranges_over_functions = true,
 	.division_truncates = true,
+	.writes_methods_apart = true,
+	.implements_implicitly = true,
 };

@@ -5,4 +5,6 @@ const struct semantics rust_semantics = {
 	.has_qualified_names = true,
 	.copies_on_assignment = true,
 	.division_truncates = true,
+	.paths_name_modules = true,
+	.writes_methods_apart = true,
 };

@@ -46,14 +46,15 @@ void callers_note_change(struct callers *callers, const char *path, bool reaches
 			 bool returns_input)
 {
 	const struct change *change = changeset_change(callers->project->job->set, path);
-	const struct source *file = project_source(callers->project, path);
-	if (!file || !file->root || !change->old_file || !change->edit_count || path_is_test(path))
+	struct source *file = project_source(callers->project, path);
+	if (!file || !file->form || !change->old_file || !change->edit_count ||
+	    source_is_in_test_suite(file))
 		return;
 	callers->first_change = callers->first_change ? callers->first_change : file->path;
 	callers->deep |= reaches_sink;
 	callers->any_caller |= returns_input;
 	add_module_word(&callers->modules, path);
-	note_functions(callers, change, file->root, 0);
+	note_functions(callers, change, file->form, 0);
 }
 
 static bool wants_file(void *context, const struct tree_file *file)
@@ -61,7 +62,7 @@ static bool wants_file(void *context, const struct tree_file *file)
 	const struct callers *callers = context;
 	return project_covers(callers->project, file) &&
 	       !changeset_change(callers->project->job->set, file->path) &&
-	       !map_get(&callers->visited, file->path) && !path_is_test(file->path);
+	       !map_get(&callers->visited, file->path);
 }
 
 static int visit_file(void *context, const struct tree_file *file, const char *text,

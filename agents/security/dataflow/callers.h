@@ -1,6 +1,6 @@
 /* Finds, without parsing, the unchanged files whose input may flow into changed functions. */
 #pragma once
-#include "agents/flow/project.h"
+#include "agents/flow/link.h"
 
 struct callers {
 	struct project *project;

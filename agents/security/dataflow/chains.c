@@ -59,7 +59,7 @@ struct search {
 static bool wants_file(void *context, const struct tree_file *file)
 {
 	const struct search *search = context;
-	return project_covers(search->chains->project, file) && !path_is_test(file->path);
+	return project_covers(search->chains->project, file);
 }
 
 static int visit_file(void *context, const struct tree_file *file, const char *text,
@@ -151,16 +151,16 @@ int chains_extend(struct chains *chains, strings *found, struct error *err)
 	forget_search(chains);
 	vec_each (path, &search.files) {
 		chains->cut = ++chains->files_parsed > MAX_FILES_PARSED;
-		project_trim(project);
+		index_trim(project->view->index);
 		struct source *file = chains->cut ? NULL : project_source(project, *path);
-		const struct form *root = file ? project_parse(project, file) : NULL;
+		const struct form *root = file ? source_form(file) : NULL;
 		if (!root)
 			continue;
 		struct walk walk = {.chains = chains, .path = *path};
 		walk_form(&walk, root, "", NULL, NULL);
 		map_release(&walk.aliases);
 		if (walk.calls && !map_get(&chains->listed, *path) &&
-		    text_has_word_of(file->text, &project->rules->request_words)) {
+		    text_has_word_of(file->code, &project->rules->request_words)) {
 			map_put(&chains->listed, *path, chains);
 			strings_add(found, *path);
 		}

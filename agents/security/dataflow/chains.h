@@ -1,6 +1,6 @@
 /* Follows calls backwards, by name, from the changed functions whose parameters reach a sink. */
 #pragma once
-#include "agents/flow/project.h"
+#include "agents/flow/link.h"
 
 struct chains {
 	struct project *project;

@@ -1,7 +1,6 @@
 /* Chooses the files to analyse on each side, and reports what only the head has. */
 #include "agents/security/dataflow/dataflow.h"
 
-#include "agents/lang/template/embedded.h"
 #include "agents/security/dataflow/callers.h"
 #include "agents/security/dataflow/flows.h"
 #include "agents/security/dataflow/undecided.h"
@@ -107,7 +106,7 @@ static int rank_of(const struct flow *flow)
 	return flow->has_parameter ? 1 : flow->finding.evidence.len < 2 ? 2 : 0;
 }
 
-static void report_flow(struct job *job, struct flow *flow, struct map *reported)
+static void report_flow(struct view *head, struct flow *flow, struct map *reported)
 {
 	struct finding *finding = &flow->finding;
 	auto_free char *line = xformat("%s %s %u", finding->rule, finding->path, finding->line);
@@ -120,30 +119,32 @@ static void report_flow(struct job *job, struct flow *flow, struct map *reported
 	map_put(reported, line, flow);
 	map_put(reported, any_rule, flow);
 	/* Tests do unsafe things on purpose, but one that runs its input should show. */
-	bool in_test = path_is_test(finding->path) || path_is_test(flow->source_path);
+	bool in_test = source_is_test(view_find(head, finding->path)) ||
+		       source_is_test(view_find(head, flow->source_path));
 	if (in_test && finding->severity < SEVERITY_CRITICAL)
 		return;
 	finding->severity = in_test ? SEVERITY_LOW : finding->severity;
-	job_report(job, finding);
+	job_report(head->index->job, finding);
 }
 
-static void report(struct job *job, struct flows *flows)
+static void report(struct view *head, struct flows *flows)
 {
 	auto_map struct map reported = {0};
 	for (int rank = 0; rank <= 2; rank++)
 		vec_each (flow, &flows->items)
 			if (!flow->old && flow->status == FLOW_OPEN && rank_of(flow) == rank)
-				report_flow(job, flow, &reported);
+				report_flow(head, flow, &reported);
 }
 
-static int review_family(struct job *job, struct rulebook *book, enum family family,
+static int review_family(struct index *index, struct rulebook *book, enum family family,
 			 const strings *changed, struct error *err)
 {
+	struct job *job = index->job;
 	auto_rules struct rules *rules = NULL;
 	__attribute__((cleanup(side_release))) struct side head = {0}, base = {0};
-	if (rulebook_load(book, family, &rules, err) < 0 ||
-	    project_open(&head.project, job, TREE_HEAD, family, rules, err) < 0)
+	if (rulebook_load(book, family, &rules, err) < 0)
 		return -1;
+	head.project = project_start(&index->head, family, rules);
 
 	auto_callers struct callers callers = {.project = &head.project};
 	head.undecided.chains.project = &head.project;
@@ -162,35 +163,22 @@ static int review_family(struct job *job, struct rulebook *book, enum family fam
 			 "too many files that read requests call the changed code");
 
 	if (head.flows.items.len && !changeset_info(job->set)->empty_base) {
-		if (project_open(&base.project, job, TREE_BASE, family, rules, err) < 0)
-			return -1;
+		base.project = project_start(&index->base, family, rules);
 		analyse_base(&base, &head.flows, changed);
 		flows_subtract(&head.flows, &base.flows);
 	}
-	const struct error *failure = head.project.err.kind ? &head.project.err : &base.project.err;
-	if (failure->kind)
-		return error_set(err, failure->kind, "%s", failure->message);
-	report(job, &head.flows);
-	return 0;
+	if (index_check(index, err) < 0)
+		return -1;
+	report(&index->head, &head.flows);
+	return index_check(index, err);
 }
 
-/* A script may be known only by its first line. */
-static int language_of_change(struct job *job, const struct change *change,
-			      const struct language **out, struct error *err)
+static const struct language *language_of_change(struct index *index, const struct change *change)
 {
-	const struct tree_file *file = change->new_file ? change->new_file : change->old_file;
-	auto_free char *text = NULL;
-	*out = NULL;
-	if (!file_is_text(file) || job_ignores(job, change->path))
-		return 0;
-	*out = language_of_path(change->path);
-	*out = *out ? *out : template_language(change->path);
-	if (*out || !(file->flags & FILE_SOURCE))
-		return 0;
-	if (changeset_read(job->set, file, &text, err) < 0)
-		return -1;
-	*out = language_detect(change->path, text, file->size);
-	return 0;
+	struct source *source =
+		view_find(change->new_file ? &index->head : &index->base, change->path);
+	return source && !job_ignores(index->job, change->path) ? source_code_language(source)
+								: NULL;
 }
 
 struct changed_files {
@@ -205,19 +193,20 @@ static void changed_files_release(struct changed_files *changed)
 
 int dataflow_review_with(struct job *job, struct rulebook *book, struct error *err)
 {
+	auto_index struct index *index = NULL;
+	if (index_open(&index, job, err) < 0)
+		return -1;
 	__attribute__((cleanup(changed_files_release))) struct changed_files changed = {0};
 	for (size_t i = 0; i < job->change_count; i++) {
-		const struct language *language = NULL;
-		if (language_of_change(job, &job->changes[i], &language, err) < 0)
-			return -1;
+		const struct language *language = language_of_change(index, &job->changes[i]);
 		if (language)
 			strings_add(&changed.of[language->family], job->changes[i].path);
 	}
 	for (enum family family = 0; family < FAMILY_COUNT; family++)
 		if (changed.of[family].len &&
-		    review_family(job, book, family, &changed.of[family], err) < 0)
+		    review_family(index, book, family, &changed.of[family], err) < 0)
 			return -1;
-	return 0;
+	return index_check(index, err);
 }
 
 int dataflow_review(struct job *job, struct error *err)

@@ -18,7 +18,7 @@ static bool may_hold_secret(const struct form *form)
 static char *quote(const struct source *file, const struct form *form, const char *fallback)
 {
 	size_t len = form->end - form->start;
-	const char *text = file->text + form->start;
+	const char *text = file->code + form->start;
 	if (!len || len > MAX_QUOTED_BYTES || memchr(text, '\n', len) || memchr(text, '`', len) ||
 	    may_hold_secret(form))
 		return xformat("`%s`", fallback ? fallback : "?");

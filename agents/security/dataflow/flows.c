@@ -89,7 +89,8 @@ static void set_keys(struct flow *flow, const struct project *project, const str
 static unsigned gravity_of(const struct job *job, const struct hit *hit, int severity,
 			   const char *source_path)
 {
-	if (severity < 0 || path_is_test(hit->file->path) || path_is_test(source_path) ||
+	if (severity < 0 || source_is_test(hit->file) ||
+	    source_is_test(view_find(hit->file->view, source_path)) ||
 	    job_ignores(job, hit->file->path))
 		return 0;
 	return 2 * (unsigned)severity + (hit->taint.safe & hit->flaw->hindered_by ? 1 : 2);

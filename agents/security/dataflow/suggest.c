@@ -7,7 +7,7 @@
 /* The hit's line, with the bytes from `start` to `end` replaced. */
 static char *edited_line(const struct hit *hit, size_t start, size_t end, const char *replacement)
 {
-	const char *text = hit->file->text, *first = memrchr(text, '\n', start);
+	const char *text = hit->file->code, *first = memrchr(text, '\n', start);
 	first = first ? first + 1 : text;
 	return xformat("%.*s%s%.*s", (int)(text + start - first), first, replacement,
 		       (int)strcspn(text + end, "\r\n"), text + end);
@@ -72,7 +72,7 @@ static char *bind_values(const struct hit *hit)
 		if (text_equal(hit->rule->placeholder, "$"))
 			buf_printf(&query, "%u", bound + 1);
 		buf_printf(&values, "%s%.*s", bound++ ? ", " : "", (int)(part->end - part->start),
-			   hit->file->text + part->start);
+			   hit->file->code + part->start);
 	}
 	auto_free char *operands = xformat("\"%s\", [%s]", buf_text(&query), buf_text(&values));
 	return bound && !query.overflowed && !values.overflowed
@@ -94,7 +94,7 @@ static char *wrap_value(const struct hit *hit)
 			return NULL;
 		value = part->kind == FORM_TEXT ? value : part;
 	}
-	const char *text = hit->file->text, *module = strchr(hit->rule->wrap, '.');
+	const char *text = hit->file->code, *module = strchr(hit->rule->wrap, '.');
 	auto_free char *import =
 		module ? xformat("import %.*s", (int)(module - hit->rule->wrap), hit->rule->wrap)
 		       : NULL;
@@ -112,10 +112,10 @@ static char *wrap_value(const struct hit *hit)
 char *suggest_fix(const struct hit *hit)
 {
 	const struct rule *rule = hit->rule;
-	if (hit->at->line != hit->at->end_line || hit->file->template)
+	if (hit->at->line != hit->at->end_line || !source_language(hit->file))
 		return NULL;
 	if (rule->replace) {
-		const char *text = hit->file->text;
+		const char *text = hit->file->code;
 		const char *found = memmem(text + hit->at->start, hit->at->end - hit->at->start,
 					   rule->replace, strlen(rule->replace));
 		return found ? edited_line(hit, (size_t)(found - text),

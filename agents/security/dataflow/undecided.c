@@ -12,7 +12,7 @@ static void note_unfollowed(struct undecided *undecided, const struct hit *hit)
 	map_put(&undecided->unfollowed, hit->sink, undecided);
 	const struct step call = {.previous = hit->taint.trace, .file = hit->file, .at = hit->at};
 	const struct step *changed = changed_step(job, &call);
-	if (!changed || path_is_test(changed->file->path))
+	if (!changed || source_is_test(changed->file))
 		return;
 	auto_free char *reason = xformat("input on line %u could not be followed to its end: its "
 					 "calls are too many or too deep",
@@ -28,7 +28,7 @@ void undecided_note(struct undecided *undecided, const struct hit *hit)
 	}
 	const struct step *source = first_step(hit->taint.trace);
 	if (!source || hit->taint.safe & hit->flaw->bit ||
-	    (hit->rule && hit->rule->role != ROLE_DANGER) || path_is_test(source->file->path))
+	    (hit->rule && hit->rule->role != ROLE_DANGER) || source_is_test(source->file))
 		return;
 	const char *key = sink_key(hit);
 	if (hit->taint.origin == FROM_REQUEST)

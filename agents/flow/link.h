@@ -1,0 +1,54 @@
+/* What the analyses of one tree and one family share: the links from a name in one file to the
+ * files that define it, which are looked up only when data is about to go there. */
+#pragma once
+#include "agents/code/mentions.h"
+#include "agents/code/role.h"
+#include "agents/flow/rules.h"
+
+enum link_kind {
+	LINK_MODULE,     /* `scope` is what an import names */
+	LINK_DEFINITION, /* of `name`; `scope` is its package or namespace, or NULL */
+	LINK_METHOD,     /* `name`, written apart from its class `scope`; or with NULL, of any */
+	LINK_IMPLEMENTATION, /* of the method `name` of the abstract type `scope` */
+};
+
+struct link {
+	enum link_kind kind;
+	struct source *from;
+	const char *scope, *name;
+	bool resolved;
+	const char *folder;      /* that a module link names, if there is one */
+	const char *real_module; /* see struct destination */
+	struct source **targets;
+	size_t count;
+	unsigned wanted; /* the last analysis that needed it */
+};
+
+struct project {
+	struct job *job;
+	struct view *view;
+	enum tree tree;
+	enum family family;
+	struct rules *rules;
+	struct map links;
+	unsigned *wanted; /* for each file of the view, the last analysis that needed it */
+	unsigned analyses;
+};
+
+/* Borrows its arguments. */
+struct project project_start(struct view *view, enum family family, struct rules *rules);
+void project_release(struct project *project);
+#define auto_project __attribute__((cleanup(project_release)))
+
+/* NULL unless the tree has such a text file. */
+struct source *project_source(struct project *project, const char *path);
+/* Whether the file is in the family and may call what ships, as far as its path tells. */
+bool project_covers(struct project *project, const struct tree_file *file);
+
+/* `scope` and `name` are interned. */
+struct link *project_link(struct project *project, enum link_kind kind, struct source *from,
+			  const char *scope, const char *name);
+/* Finds the targets. Any but a module link may scan the tree, once. */
+void link_resolve(struct project *project, struct link *link);
+/* The file's path without its extension, by which a rule can name what the file defines. */
+const struct path *module_path(const struct source *file);
