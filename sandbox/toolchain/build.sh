@@ -2,6 +2,7 @@
 # Makes a read-only root filesystem for commands, with no privilege:
 #   build.sh IMAGE build "KIND..." "EXTRA_PACKAGE..."   from this host's Debian sources
 #   build.sh IMAGE import TARBALL "TEXT OF unpack.py"   from a container image
+#   build.sh IMAGE fetch "PACKAGE..." "CONDA_PACKAGE..." "PACKAGE_INSTEAD..." CHANNEL
 # Packages are only unpacked: none of their scripts runs, and the host's apt state is untouched.
 set -euf
 umask 022
@@ -20,7 +21,7 @@ choose_packages() {
 	for kind in $kinds; do
 		case $kind in
 		base) ;;
-		python) packages="$packages python-is-python3 python3-pip python3-venv python3-pytest" ;;
+		python) packages="$packages python-is-python3 python3-pip python3-venv python3-pytest python3-coverage" ;;
 		node) packages="$packages nodejs npm" ;;
 		go) packages="$packages golang-go" ;;
 		c) packages="$packages gcc g++ libc6-dev pkgconf cmake" ;;
@@ -89,12 +90,50 @@ configure() {
 	# The second folder is where an operator keeps the company's own authorities.
 	find "$root/usr/share/ca-certificates" /usr/local/share/ca-certificates -name '*.crt' \
 		-exec awk 1 {} + >"$root/etc/ssl/certs/ca-certificates.crt" 2>/dev/null || true
+	mkdir -p "$root/usr/lib/ssl"
 	ln -sf /etc/ssl/certs/ca-certificates.crt "$root/usr/lib/ssl/cert.pem"
 	find "$root/usr/lib" -maxdepth 2 -name EXTERNALLY-MANAGED -delete
 	if [ -L "$root/usr/bin/python3" ] && [ -x /usr/bin/python3 ]; then
 		find "$root/usr/lib" -maxdepth 1 -name 'python3*' -exec /usr/bin/python3 -m compileall -qq \
 			--invalidation-mode unchecked-hash -s "$root" -p / {} + || true
 	fi
+}
+
+# Compiling to bytecode would run the packages' Python, just as their link scripts are their code.
+from_conda() {
+	rm -rf "$root$prefix"
+	# shellcheck disable=SC2086 # a list of names
+	MAMBA_REGISTER_ENVS=false CONDA_PKGS_DIRS=$work/conda/pkgs micromamba create --yes --quiet \
+		--skip-run-link-scripts --no-pyc --root-prefix "$work/conda" --prefix "$root$prefix" \
+		--relocate-prefix "$prefix" --override-channels --channel "$channel" $1 >&2
+}
+
+describe_conda() {
+	for package in $1; do
+		find "$root$prefix/conda-meta" -name "$package-[0-9]*.json" -printf '%f\n'
+	done | sed -E 's/-([^-]+)-[^-]+$/ \1/' | paste -sd, | sed 's/,/, /g'
+}
+
+# Takes the wished versions, else any, else Debian's. Sets $about, and $instead for the last.
+choose_source() {
+	wished=$1 channel=$3 prefix=/opt/toolchain instead=
+	names=$(echo "$wished" | sed 's/=[^ ]*//g')
+	if [ -z "$wished" ]; then
+		about="wished Debian's packages"
+	elif [ -z "$channel" ]; then
+		instead=$2 about="wished Debian's packages, whatever their versions"
+	elif ! command -v micromamba >/dev/null; then
+		instead=$2 about="substitute Debian's packages, whatever their versions, since the host has no micromamba"
+	elif from_conda "$wished"; then
+		about="wished $(describe_conda "$names") from conda"
+	elif [ "$names" != "$wished" ] && from_conda "$names"; then
+		about="substitute $(describe_conda "$names") from conda, which could not give $wished"
+	else
+		rm -rf "$root$prefix"
+		instead=$2 about="substitute Debian's packages, whatever their versions, since conda could not give $names"
+	fi
+	mkdir -p "$root/etc"
+	echo "PATH=\$HOME/.local/bin:$prefix/bin:\$PATH" >"$root/etc/bulkhead-environment"
 }
 
 describe_guest() {
@@ -108,7 +147,12 @@ if [ "$2" = import ]; then
 	[ -x /usr/bin/python3 ] || fail "importing an image needs the package python3"
 	/usr/bin/python3 -I -c "$4" "$3" "$root" || exit 2
 else
-	choose_packages "$3" "$4"
+	if [ "$2" = fetch ]; then
+		choose_source "$4" "$5" "$6"
+		choose_packages base "$3 $instead"
+	else
+		choose_packages "$3" "$4"
+	fi
 	echo "bulkhead: fetching the packages" >&2
 	download
 	echo "bulkhead: unpacking them" >&2
@@ -121,5 +165,6 @@ mkfs.erofs --quiet --all-root -x-1 "$work/image" "$root" >/dev/null
 truncate -s %1M "$work/image"
 truncate -s +4M "$work/image"
 chmod 444 "$work/image"
+[ "$2" != fetch ] || printf '%s %s' "$(stat -c %s "$work/image")" "$about" >"$image.about"
 mv -f "$work/image" "$image"
 echo "bulkhead: built $image ($(du -m "$image" | cut -f1) MiB)" >&2

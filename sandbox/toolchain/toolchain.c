@@ -2,8 +2,11 @@
 
 #include <fcntl.h>
 
+#include "base/embed.h"
 #include "base/file.h"
 #include "base/text.h"
+
+extern const struct embedded_file toolchain_scripts[];
 
 int toolchain_path(char **out, const char *cache_dir, const char *name, struct error *err)
 {
@@ -38,4 +41,22 @@ bool toolchain_any(const char *cache_dir)
 	auto_strings strings names = {0};
 	auto_free char *folder = xformat("%s/images", cache_dir);
 	return dir_list(&names, folder, &absent) == 0 && names.len > 0;
+}
+
+void toolchain_execute(const char *const *arguments)
+{
+	const char *start[] = {"sh", "-c",
+			       embedded_find(toolchain_scripts, "sandbox/toolchain/build.sh")->data,
+			       "build.sh"};
+	auto_vec VEC(const char *) all = {0};
+	for (size_t i = 0; i < COUNT_OF(start); i++)
+		vec_push(&all, start[i]);
+	while (*vec_push(&all, *arguments))
+		arguments++;
+	execv("/bin/sh", (char *const *)all.items);
+}
+
+const char *toolchain_unpacker(void)
+{
+	return embedded_find(toolchain_scripts, "sandbox/toolchain/unpack.py")->data;
 }

@@ -10,3 +10,9 @@ MUST_CHECK int toolchain_path(char **out, const char *cache_dir, const char *nam
 /* Gives a read-only descriptor, or ERR_NOT_FOUND with the command that makes the image. */
 MUST_CHECK int toolchain_open(const char *cache_dir, const char *name, struct error *err);
 bool toolchain_any(const char *cache_dir);
+
+/* Replaces this process by build.sh, with these NULL-terminated arguments. Returns if that fails.
+ */
+void toolchain_execute(const char *const *arguments);
+/* The text of unpack.py, which is an argument of an import. */
+const char *toolchain_unpacker(void);

@@ -1,21 +1,12 @@
 #include <stdio.h>
 
 #include "base/alloc.h"
-#include "base/embed.h"
 #include "base/text.h"
 #include "sandbox/toolchain/toolchain.h"
 #include "server/cli/command.h"
 #include "server/settings/settings.h"
 
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789.+-"
-
-extern const struct embedded_file toolchain_scripts[];
-
-static const char *script(const char *name)
-{
-	auto_free char *path = xformat("sandbox/toolchain/%s", name);
-	return embedded_find(toolchain_scripts, path)->data;
-}
 
 /* Appends each of the comma-separated names, followed by a space. */
 static int add_words(struct buf *words, const char *list, struct error *err)
@@ -63,9 +54,9 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 			   err) < 0)
 		return -1;
 	/* The script takes this process over, as apt needs the user's environment and terminal. */
-	execl("/bin/sh", "sh", "-c", script("build.sh"), "build.sh", image, action,
-	      imports ? argv[optind + 2] : buf_text(&kinds),
-	      imports ? script("unpack.py") : buf_text(&packages), NULL);
+	toolchain_execute(
+		(const char *[]){image, action, imports ? argv[optind + 2] : buf_text(&kinds),
+				 imports ? toolchain_unpacker() : buf_text(&packages), NULL});
 	return error_errno(err, "/bin/sh");
 }
 
