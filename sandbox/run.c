@@ -9,7 +9,7 @@
  *
  *   guest  stream {"kind": "egress", "opening"}
  *   guest  message {"type": "refusal", "opening", "name", "reason"}
- *   guest  message {"type": "command", "script", "on_head", "landlock"}
+ *   guest  message {"type": "command", "script", "on_head", "setup", "landlock"}
  *   host   message {"type": "verdict", "allowed", "reason"} */
 #include <sys/socket.h>
 #include <sys/wait.h>

@@ -42,10 +42,13 @@ void services_stop(struct sandbox *sandbox)
 int services_accept(struct sandbox *sandbox, const json_t *request)
 {
 	auto_error struct error ignored = {0};
-	if (!text_equal(json_text(request, "kind"), "egress"))
+	struct egress_opening opening;
+	if (!text_equal(json_text(request, "kind"), "egress") ||
+	    !hex_decode(json_text_or(request, "opening", ""), &opening, sizeof(opening)))
 		return -1;
-	return broker_open_stream(sandbox->services.broker, json_text(request, "opening"),
-				  &ignored);
+	opening.phase = sandbox->services.phase;
+	auto_free char *hex = hex_encode(&opening, sizeof(opening));
+	return broker_open_stream(sandbox->services.broker, hex, &ignored);
 }
 
 static char *shown(const json_t *message, const char *key, size_t max_bytes)
@@ -82,6 +85,9 @@ static int judge_command(struct sandbox *sandbox, const json_t *message, struct 
 	const char *refusal = excess > 0 ? "the limit on commands is reached" : NULL;
 	bool on_head = !json_is_false(json_at(message, "on_head"));
 	sandbox->ran_head_code |= on_head && !refusal;
+	sandbox->services.phase = refusal || !json_flag(message, "setup") ? EGRESS_OTHER_WORK
+				  : sandbox->ran_head_code                ? EGRESS_CHANGE_SETUP
+									  : EGRESS_TARGET_SETUP;
 
 	auto_free char *script = shown(message, "script", MAX_RECORDED_SCRIPT_BYTES);
 	sandbox_event(sandbox, "vm.command",

@@ -1,5 +1,6 @@
 /* What the host does at a guest's request: egress, and leave to run a command. */
 #pragma once
+#include "base/wire/egress.h"
 #include "sandbox/broker/broker.h"
 
 struct sandbox;
@@ -7,6 +8,7 @@ struct sandbox;
 struct services {
 	struct broker *broker; /* NULL without grants */
 	int64_t commands, refusals;
+	enum egress_phase phase;
 };
 
 MUST_CHECK int services_start(struct sandbox *sandbox, struct error *err);

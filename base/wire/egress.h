@@ -2,8 +2,9 @@
  * The policy is a JSON object:
  *
  *   destinations  [{"name", "port", "kind": "tls" | "http"}], each with what only the host needs:
- *                 "address", "allow_addresses", and for "http" the fields of an endpoint's settings
- *   the rest      limits and the proxy, as in the `egress` settings; for the host alone
+ *                 "address", "allow_addresses", and for "http" the fields of an endpoint's
+ * settings, or "registry", "url" (the origin), "scope" (the start of every path) and "index" the
+ * rest      limits and the proxy, as in the `egress` settings; for the host alone
  *
  * The guest asks for a stream with an egress_opening in hex, which it may forge like all else. */
 #pragma once
@@ -14,6 +15,7 @@
 
 #define EGRESS_MAX_DESTINATIONS 200
 #define EGRESS_ENDPOINT_PORT 80
+#define EGRESS_REGISTRY_DOMAIN ".registry.internal"
 #define EGRESS_MAX_HELLO_BYTES (32 * KIB)
 #define EGRESS_MAX_DNS_BYTES 512
 /* A guest reports this many of its own refusals, and one more to say that it stops. */
@@ -28,10 +30,18 @@ enum egress_kind {
 	EGRESS_UDP = 'U',
 };
 
+/* What the command that now runs is doing. */
+enum egress_phase {
+	EGRESS_OTHER_WORK,
+	EGRESS_TARGET_SETUP,
+	EGRESS_CHANGE_SETUP, /* any set-up once the change's files have been checked out */
+};
+
 struct egress_opening {
 	uint32_t address; /* where the guest's program connected; both in network order */
 	uint16_t port;
-	uint8_t kind, unused;
+	uint8_t kind;
+	uint8_t phase; /* the host overwrites it */
 };
 
 /* Lower-case labels of letters, digits and '-', the last not a number: never an address. */

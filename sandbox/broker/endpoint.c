@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "sandbox/broker/model.h"
 #include "sandbox/broker/redact.h"
+#include "sandbox/broker/registry.h"
 #include "sandbox/broker/reply.h"
 #include "sandbox/broker/request.h"
 #include "sandbox/broker/transcript.h"
@@ -109,10 +110,8 @@ static const char *read_head(struct exchange *exchange)
 static const char *decide(struct exchange *exchange)
 {
 	struct session *session = exchange->session;
-	const char *refusal = read_head(exchange);
 	const json_t *endpoint = session->verdict.destination;
-	if (!refusal)
-		refusal = request_check(&exchange->request, endpoint);
+	const char *refusal = request_check(&exchange->request, endpoint);
 	if (!refusal)
 		refusal = session_admit(session);
 	if (refusal)
@@ -228,8 +227,10 @@ void endpoint_serve(struct session *session)
 	struct exchange exchange = {.session = session,
 				    .input = BUF_INIT(REQUEST_MAX_HEAD_BYTES),
 				    .body = BUF_INIT(MAX_BODY_BYTES)};
-	const char *refusal = decide(&exchange);
-	if (refusal) {
+	const char *refusal = read_head(&exchange);
+	if (!refusal && json_text(session->verdict.destination, "registry")) {
+		registry_serve(session, &exchange.request);
+	} else if (refusal || (refusal = decide(&exchange))) {
 		session_record(session, refusal);
 		reply_refuse(session, 403, refusal);
 	} else {

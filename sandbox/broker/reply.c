@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "sandbox/broker/links.h"
 #include "sandbox/broker/redact.h"
 
 #define MAX_HEAD_BYTES (64 * KIB)
@@ -13,8 +14,9 @@ struct relay {
 	const struct session *session;
 	CURL *curl;
 	struct redactor redactor;
+	struct relinker relinker;
 	struct buf *copy;
-	bool started, has_body;
+	bool started, has_body, is_package;
 };
 
 /* Framing, which we redo, and what could carry a credential of its own. */
@@ -43,12 +45,32 @@ static bool is_dropped(const char *name)
 	return false;
 }
 
+/* Archives must stay as their checksums say. */
+static bool is_index(const struct relay *relay)
+{
+	const char *type = NULL;
+	curl_easy_getinfo(relay->curl, CURLINFO_CONTENT_TYPE, &type);
+	return json_flag(relay->session->verdict.destination, "has_links") &&
+	       (text_ends_with(json_text(relay->session->details, "path"), ".json") ||
+		(type && (strstr(type, "json") || strstr(type, "html"))));
+}
+
+static bool is_withheld(const struct relay *relay)
+{
+	long status = 0;
+	curl_easy_getinfo(relay->curl, CURLINFO_RESPONSE_CODE, &status);
+	return relay->is_package && status / 100 == 3;
+}
+
 static bool send_head(struct relay *relay)
 {
 	long status = 0;
 	curl_easy_getinfo(relay->curl, CURLINFO_RESPONSE_CODE, &status);
 	relay->has_body = relay->has_body && status != 204 && status != 304;
 	relay->started = true;
+	if (is_index(relay))
+		relay->relinker =
+			relinker_start(relay->session->policy, relay->session->verdict.destination);
 
 	auto_buf struct buf head = BUF_INIT(MAX_HEAD_BYTES);
 	buf_printf(&head, "HTTP/1.1 %ld \r\nConnection: close\r\n%s", status,
@@ -67,18 +89,22 @@ static bool send_head(struct relay *relay)
 
 static bool send_piece(struct relay *relay, const char *data, size_t len, bool last)
 {
+	if (is_withheld(relay))
+		return session_charge(relay->session, 0, len);
 	if ((!relay->started && !send_head(relay)) || !session_charge(relay->session, 0, len))
 		return false;
 	auto_buf struct buf safe = BUF_INIT(MAX_PIECE_BYTES);
 	auto_buf struct buf framed = BUF_INIT(MAX_PIECE_BYTES);
-	redactor_pass(&relay->redactor, data, len, last, &safe);
+	auto_buf struct buf linked = BUF_INIT(MAX_PIECE_BYTES);
+	relinker_pass(&relay->relinker, data, len, last, &linked);
+	redactor_pass(&relay->redactor, buf_text(&linked), linked.len, last, &safe);
 	if (safe.len) {
 		buf_printf(&framed, "%zx\r\n", safe.len);
 		buf_add(&framed, safe.data, safe.len);
 		buf_add_text(&framed, "\r\n");
 	}
 	buf_add_text(&framed, last ? "0\r\n\r\n" : "");
-	return !relay->has_body || (!safe.overflowed && !framed.overflowed &&
+	return !relay->has_body || (!linked.overflowed && !safe.overflowed && !framed.overflowed &&
 				    session_write(relay->session, framed.data, framed.len));
 }
 
@@ -99,11 +125,11 @@ static void hide(struct redactor *redactor, const char *secret, bool has_user)
 		redactor_add(redactor, colon + 1);
 }
 
-void reply_relay(const struct session *session, CURL *curl, bool head_only, struct buf *copy)
+static void perform(struct relay relay)
 {
+	const struct session *session = relay.session;
 	const json_t *endpoint = session->verdict.destination;
-	struct relay relay = {
-		.session = session, .curl = curl, .copy = copy, .has_body = !head_only};
+	CURL *curl = relay.curl;
 	hide(&relay.redactor, json_text(endpoint, "secret"),
 	     text_equal(json_text(endpoint, "auth"), "basic"));
 	hide(&relay.redactor, json_text(session->policy, "proxy_credentials"), true);
@@ -122,4 +148,24 @@ void reply_relay(const struct session *session, CURL *curl, bool head_only, stru
 	else if (!relay.started)
 		reply_refuse(session, 502, curl_easy_strerror(result));
 	redactor_release(&relay.redactor);
+	relinker_release(&relay.relinker);
+}
+
+void reply_relay(const struct session *session, CURL *curl, bool head_only, struct buf *copy)
+{
+	perform((struct relay){
+		.session = session, .curl = curl, .copy = copy, .has_body = !head_only});
+}
+
+char *reply_relay_package(const struct session *session, CURL *curl, bool head_only)
+{
+	struct buf none = BUF_INIT(0);
+	perform((struct relay){.session = session,
+			       .curl = curl,
+			       .copy = &none,
+			       .has_body = !head_only,
+			       .is_package = true});
+	const char *location = NULL;
+	curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &location);
+	return xstrdup(location);
 }

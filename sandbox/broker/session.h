@@ -17,6 +17,8 @@
 struct usage {
 	atomic_llong streams, active, connections, bytes_sent, bytes_received;
 	struct model_usage model; /* under the lock of model.c */
+	atomic_llong asked_bytes,
+		missed_bytes; /* of the paths that the change asks of registries */
 	atomic_bool bytes_refused;
 };
 

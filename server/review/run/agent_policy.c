@@ -42,6 +42,7 @@ int agent_policy(struct policy *out, const json_t *settings, const json_t *plan,
 		.repository = json_text(plan, "repository"),
 		.repository_url = json_text(plan, "repository_url"),
 		.trusted = json_flag(plan, "trusted"),
+		.installs = catalogue_agent(agent)->runs_tests,
 	};
 	if (sandbox_settings_policy(out, settings, agent, err) < 0 ||
 	    egress_policy_from_settings(&out->egress, settings, &scope, err) < 0)

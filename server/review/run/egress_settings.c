@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/wire/egress.h"
+#include "server/review/run/registries.h"
 
 #define TLS_PORT 443
 
@@ -133,12 +134,17 @@ static int add_grant(json_t *destinations, const json_t *grant, const struct egr
 	return add_host(destinations, grant, host, err);
 }
 
+static bool is_plain_url(const char *url)
+{
+	return (text_starts_with(url, "http://") || text_starts_with(url, "https://")) &&
+	       url_has(url, CURLUPART_HOST) && !url_has(url, CURLUPART_USER) && !strpbrk(url, "?#");
+}
+
 static int check_endpoint(const json_t *endpoint, struct error *err)
 {
 	const char *url = json_text(endpoint, "url");
 	bool plain = text_starts_with(url, "http://");
-	if ((!plain && !text_starts_with(url, "https://")) || !url_has(url, CURLUPART_HOST) ||
-	    url_has(url, CURLUPART_USER) || strpbrk(url, "?#"))
+	if (!is_plain_url(url))
 		return error_set(err, ERR_INPUT,
 				 "url: expected http:// or https://, a host and perhaps a path, "
 				 "with no user or query");
@@ -173,13 +179,8 @@ static int check_endpoint(const json_t *endpoint, struct error *err)
 	return check_name(json_text(endpoint, "name"), err);
 }
 
-static int add_endpoint(json_t *destinations, const json_t *endpoint,
-			const struct egress_scope *scope, struct error *err)
+static void add_http_destination(json_t *destinations, const json_t *endpoint)
 {
-	if (check_endpoint(endpoint, err) < 0)
-		return -1;
-	if (json_text(endpoint, "secret") && !scope->trusted)
-		return 0;
 	auto_free char *url = xstrdup(json_text(endpoint, "url"));
 	if (text_ends_with(url, "/"))
 		url[strlen(url) - 1] = '\0';
@@ -191,6 +192,62 @@ static int add_endpoint(json_t *destinations, const json_t *endpoint,
 				  EGRESS_ENDPOINT_PORT, "url", url, "upstream_host",
 				  host + (*host == '['), "upstream_port",
 				  (int)strtol(port, NULL, 10)));
+}
+
+static int add_endpoint(json_t *destinations, const json_t *endpoint,
+			const struct egress_scope *scope, struct error *err)
+{
+	if (check_endpoint(endpoint, err) < 0)
+		return -1;
+	if (json_text(endpoint, "secret") && !scope->trusted)
+		return 0;
+	add_http_destination(destinations, endpoint);
+	return 0;
+}
+
+static int add_registry(json_t *destinations, const json_t *located, const json_t *settings,
+			struct error *err)
+{
+	const char *kind = json_text(located, "registry"), *url = json_text(located, "url");
+	if (!is_plain_url(url)) {
+		/* The public one is no substitute: it may hold a stranger's package by the same
+		 * name. */
+		return !json_flag(located, "is_chosen")
+			       ? 0
+			       : error_set(err, ERR_INPUT,
+					   "registries.urls.%s: expected http:// or https://, a "
+					   "host and perhaps a path, with no user or query",
+					   kind);
+	}
+	const char *host = strstr(url, "://") + strlen("://"), *index = host + strcspn(host, "/");
+	auto_free char *origin = xmemdup(url, (size_t)(index - url));
+	auto_free char *folder =
+		json_flag(located, "files_beside_index") ? path_parent(index) : xstrdup(index);
+	auto_json json_t *entry = json_pack(
+		"{ss so ss so so s[o] s[ss] sb sb sI}", "registry", kind, "name",
+		json_sprintf("%s" EGRESS_REGISTRY_DOMAIN, kind), "index", index, "url",
+		json_string(origin), "scope", json_sprintf("%s/", folder), "paths",
+		json_sprintf("%s/**", folder), "methods", "GET", "HEAD", "commands", true,
+		"has_links", json_flag(located, "has_links"), "max_asked_bytes",
+		(json_int_t)(json_int(settings, "registries.max_asked_kib") * (int64_t)KIB));
+	if (json_flag(located, "is_mirror"))
+		json_object_set_new(entry, "allow_addresses",
+				    json_pack("[ss]", "loopback", "private"));
+	add_http_destination(destinations, entry);
+	return 0;
+}
+
+static int add_registries(json_t *destinations, const json_t *settings,
+			  const struct egress_scope *scope, struct error *err)
+{
+	const json_t *own = json_at(settings, "registries");
+	if (!scope->installs || !json_flag(own, "allow"))
+		return 0;
+	auto_json json_t *all = registries_locate(settings), *unused = json_array();
+	bool applies_here = covers_repository(own, scope->forge, scope->repository);
+	json_each (located, all)
+		if (add_registry(applies_here ? destinations : unused, located, settings, err) < 0)
+			return -1;
 	return 0;
 }
 
@@ -275,7 +332,7 @@ int egress_policy_from_settings(json_t **out, const json_t *settings,
 	json_object_del(policy, "endpoints");
 	if (add_entries(destinations, egress, "endpoints", add_endpoint, scope, err) < 0 ||
 	    add_entries(destinations, egress, "grants", add_grant, scope, err) < 0 ||
-	    set_proxy(policy, err) < 0)
+	    add_registries(destinations, settings, scope, err) < 0 || set_proxy(policy, err) < 0)
 		return -1;
 	if (json_array_size(destinations) > EGRESS_MAX_DESTINATIONS)
 		return error_set(err, ERR_LIMIT,

@@ -11,6 +11,7 @@ struct egress_scope {
 	const char *repository;     /* such as "acme/shop" */
 	const char *repository_url; /* for `repository_host` */
 	bool trusted;               /* otherwise no endpoint with a secret is granted */
+	bool installs; /* it sets projects up, and so gets the registries if they are allowed */
 };
 
 /* Gives the caller a policy, or NULL when nothing is granted. Every entry is checked, also those

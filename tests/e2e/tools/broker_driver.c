@@ -10,6 +10,7 @@
 #include "base/wire/egress.h"
 #include "base/wire/packet.h"
 #include "sandbox/broker/broker.h"
+#include "schema/catalogue.h"
 #include "server/review/run/egress_settings.h"
 #include "server/settings/settings.h"
 #include "vault/vault.h"
@@ -57,6 +58,7 @@ static int run(struct launcher *launcher, char **argv, struct error *err)
 {
 	const struct egress_scope scope = {.agent = argv[2],
 					   .forge = "main",
+					   .installs = catalogue_agent(argv[2])->runs_tests,
 					   .repository = argv[3],
 					   .repository_url = argv[4],
 					   .trusted = text_equal(argv[5], "trusted")};

@@ -1,0 +1,128 @@
+#include "sandbox/broker/registry.h"
+
+#include "base/text.h"
+#include "sandbox/broker/reply.h"
+#include "sandbox/broker/upstream.h"
+
+#define MAX_PATH_BYTES 512
+#define MAX_REDIRECTS 3
+/* Honest paths nearly all exist, and those that carry data mostly do not. */
+#define MISSED_SHARE 16
+
+DEFINE_CLEANUP(struct curl_slist *, curl_slist_free_all)
+DEFINE_CLEANUP(CURLU *, curl_url_cleanup)
+
+/* The short forms of an index. */
+static const char *const accept_headers[] = {
+	"Accept: application/vnd.npm.install-v1+json, application/json;q=0.8, */*;q=0.1",
+	"Accept: application/vnd.pypi.simple.v1+json, text/html;q=0.8, */*;q=0.1",
+};
+
+static const char *choose_accept(const struct request *request)
+{
+	const char *asked = request_header(request, "accept");
+	for (size_t i = 0; asked && i < COUNT_OF(accept_headers); i++) {
+		const char *types = accept_headers[i] + strlen("Accept: ");
+		if (memmem(asked, strlen(asked), types, strcspn(types, ",")))
+			return accept_headers[i];
+	}
+	return "Accept: */*";
+}
+
+static const char *check(const struct session *session, const struct request *request)
+{
+	const json_t *registry = session->verdict.destination;
+	const char *length = request_header(request, "content-length");
+	size_t len = strlen(request->path);
+	if (session->opening.phase != EGRESS_TARGET_SETUP &&
+	    session->opening.phase != EGRESS_CHANGE_SETUP)
+		return "registries are open only during the set-up";
+	const char *refusal = request_check(request, registry);
+	if (refusal)
+		return refusal;
+	if (*request->query || len > MAX_PATH_BYTES || (length && !text_equal(length, "0")) ||
+	    request_header(request, "transfer-encoding"))
+		return "a registry takes only a short path, with no query and no body";
+	int64_t most = json_int(registry, "max_asked_bytes");
+	if (session->opening.phase == EGRESS_CHANGE_SETUP &&
+	    (session->usage->missed_bytes > most / MISSED_SHARE ||
+	     (session->usage->asked_bytes += (long long)len) > most))
+		return "the change's set-up has asked for more than registries.max_asked_kib "
+		       "allows";
+	return session_charge(session, len, 0) ? NULL : "the limit on bytes is reached";
+}
+
+static char *url_part(CURLU *url, CURLUPart part)
+{
+	char *found = NULL;
+	curl_url_get(url, part, &found, CURLU_DEFAULT_PORT);
+	char *copy = xstrdup(found ? found : "");
+	curl_free(found);
+	return copy;
+}
+
+/* Registries keep files elsewhere. Only on their own host and port do their own address rules
+ * hold; any other must be public, and have TLS. NULL when it is neither. */
+static json_t *route_to(const json_t *registry, const char *location)
+{
+	CLEANUP(curl_url_cleanup) CURLU *url = curl_url();
+	if (curl_url_set(url, CURLUPART_URL, location, 0) != CURLUE_OK)
+		return NULL;
+	auto_free char *host = url_part(url, CURLUPART_HOST),
+		       *digits = url_part(url, CURLUPART_PORT);
+	int64_t port = strtol(digits, NULL, 10);
+	if (text_equal(host, json_text(registry, "upstream_host")) &&
+	    port == json_int(registry, "upstream_port"))
+		return json_deep_copy(registry);
+	if (!text_starts_with(location, "https://") || !egress_is_name(host))
+		return NULL;
+	return json_pack("{ss sI}", "upstream_host", host, "upstream_port", (json_int_t)port);
+}
+
+/* Gives the reason for refusing, or NULL. Replaces *url by where it is redirected, else by NULL. */
+static const char *fetch(char **url, struct session *session, const struct request *request,
+			 const json_t *route)
+{
+	auto_free char *from = STEAL(*url);
+	auto_upstream struct upstream upstream = {0};
+	const char *refusal =
+		upstream_prepare(&upstream, session->policy, route, from, session->details);
+	if (refusal)
+		return refusal;
+	CLEANUP(curl_slist_free_all)
+	struct curl_slist *headers = curl_slist_append(NULL, choose_accept(request));
+	bool head_only = text_equal(request->method, "HEAD");
+	curl_easy_setopt(upstream.curl, CURLOPT_HTTPHEADER, headers);
+	curl_easy_setopt(upstream.curl, CURLOPT_USERAGENT, "bulkhead/" BULKHEAD_VERSION);
+	curl_easy_setopt(upstream.curl, CURLOPT_NOBODY, (long)head_only);
+	/* The system's folder of authorities is read as needed, and its bundle whole, each time. */
+	if (!json_text(session->policy, "ca_file"))
+		curl_easy_setopt(upstream.curl, CURLOPT_CAINFO, NULL);
+	session_record(session, NULL);
+	*url = reply_relay_package(session, upstream.curl, head_only);
+	long status = 0;
+	curl_easy_getinfo(upstream.curl, CURLINFO_RESPONSE_CODE, &status);
+	if (status >= 400 && session->opening.phase == EGRESS_CHANGE_SETUP)
+		session->usage->missed_bytes += (long long)strlen(request->path);
+	return NULL;
+}
+
+void registry_serve(struct session *session, const struct request *request)
+{
+	const json_t *registry = session->verdict.destination;
+	const char *refusal = check(session, request);
+	auto_free char *url = xformat("%s%s", json_text(registry, "url"), request->path);
+	for (int hop = 0; !refusal && url; hop++) {
+		auto_json json_t *route = hop ? route_to(registry, url) : json_deep_copy(registry);
+		if (hop)
+			json_set_text(session->details, "redirected_to",
+				      json_text(route, "upstream_host"));
+		refusal = route && hop <= MAX_REDIRECTS ? fetch(&url, session, request, route)
+							: "the registry redirects too often, or to "
+							  "another host without TLS";
+	}
+	if (!refusal)
+		return;
+	session_record(session, refusal);
+	reply_refuse(session, 403, refusal);
+}

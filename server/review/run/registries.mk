@@ -1,0 +1,1 @@
+$(call embed,server,known_registries,server/review/run/registries.json)
