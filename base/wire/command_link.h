@@ -4,6 +4,8 @@
  * output. The script is for /bin/sh, in the work tree. A checkout first resets every writable
  *            folder but the package managers' caches; without one, the files stay as they are.
  *            It omits the files that match a pattern of the optional "leave_out".
+ *            With "only", it resets nothing, and writes or removes just those paths.
+ *            With "setup", the package registries are open to it, if the policy has any.
  *   result   {"error"} when it did not run. Else {"status", "timed_out"}, and what the supervisor
  *            saw: "names" (each asked for, true if allowed), "decoys_read", "written"
  *            (outside the work tree) and "left_behind" (in the shared temporary folders). */

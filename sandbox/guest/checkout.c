@@ -42,3 +42,19 @@ int checkout(int pack_fd, int delta_fd, enum tree tree, const json_t *leave_out,
 			return error_wrap(err, "checking out %s", files[i].path);
 	return 0;
 }
+
+int checkout_again(int pack_fd, int delta_fd, enum tree tree, const json_t *paths,
+		   struct error *err)
+{
+	auto_changeset struct changeset *set = NULL;
+	if (changeset_open(&set, pack_fd, delta_fd, err) < 0)
+		return -1;
+	json_each (entry, paths) {
+		const char *path = json_is_string(entry) ? json_string_value(entry) : "";
+		const struct tree_file *file = NULL;
+		if (changeset_find(set, tree, path, &file, err) < 0 || path_remove(path, err) < 0 ||
+		    (file && write_file(set, file, err) < 0))
+			return error_wrap(err, "checking out %s", path);
+	}
+	return 0;
+}

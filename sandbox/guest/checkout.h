@@ -7,3 +7,6 @@
  * content the pack lacks are named on stderr. */
 MUST_CHECK int checkout(int pack_fd, int delta_fd, enum tree tree, const json_t *leave_out,
 			struct error *err);
+/* Makes each of `paths` as the tree has it, which may be absent. */
+MUST_CHECK int checkout_again(int pack_fd, int delta_fd, enum tree tree, const json_t *paths,
+			      struct error *err);

@@ -51,7 +51,8 @@ static int become_script(const struct command_plan *plan, struct error *err)
 	    jail_lock(plan->policy, err) < 0 || confine_install(plan->filter, err) < 0)
 		return -1;
 	if (plan->checkout != TREE_COUNT &&
-	    checkout(PACK_FD, DELTA_FD, plan->checkout, plan->leave_out, err) < 0)
+	    (plan->only ? checkout_again(PACK_FD, DELTA_FD, plan->checkout, plan->only, err)
+			: checkout(PACK_FD, DELTA_FD, plan->checkout, plan->leave_out, err)) < 0)
 		return -1;
 	execve("/bin/sh", (char *[]){"sh", "-c", (char *)plan->script, NULL}, environment);
 	return error_errno(err, "the image's /bin/sh");

@@ -10,6 +10,7 @@ struct command_plan {
 	const char *script;
 	enum tree checkout;      /* or TREE_COUNT, to leave the files as they are */
 	const json_t *leave_out; /* patterns of the files not to check out, or NULL */
+	const json_t *only; /* the paths to check out over what is there, or NULL for the tree */
 	int network, output;
 	int failure; /* gets the reason when the script could not be started */
 };

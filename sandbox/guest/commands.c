@@ -123,8 +123,9 @@ static void take_request(struct commands *commands, struct channel *channel)
 	}
 	commands->head_seen |= wanted_tree(request) == TREE_HEAD;
 	auto_json json_t *question =
-		json_pack("{ss si ss sb}", "type", "command", "landlock", confine_landlock_abi(),
-			  "script", json_text(request, "script"), "on_head", commands->head_seen);
+		json_pack("{ss si ss sb sb}", "type", "command", "landlock", confine_landlock_abi(),
+			  "script", json_text(request, "script"), "on_head", commands->head_seen,
+			  "setup", json_flag(request, "setup"));
 	if (channel_send(channel, question, &err) < 0)
 		refuse(commands, err.message);
 }
@@ -134,7 +135,8 @@ static int prepare_files(struct commands *commands, struct error *err)
 	if (!commands->has_toolchain && jail_mount_toolchain(err) < 0)
 		return -1;
 	commands->has_toolchain = true;
-	if (commands->has_files && wanted_tree(commands->request) == TREE_COUNT)
+	if (commands->has_files &&
+	    (wanted_tree(commands->request) == TREE_COUNT || json_at(commands->request, "only")))
 		return 0;
 	writes_stop(&commands->writes);
 	commands->has_files = scratch_renew(commands->policy, err) == 0 &&
@@ -162,6 +164,7 @@ static int start(struct commands *commands, struct error *err)
 		.script = json_text(commands->request, "script"),
 		.checkout = wanted_tree(commands->request),
 		.leave_out = json_at(commands->request, "leave_out"),
+		.only = json_at(commands->request, "only"),
 		.network = commands->network,
 		.output = output,
 		.failure = failure,
