@@ -1,7 +1,7 @@
 /* Assignments. An object is changed by storing a new value under the name that reached it. */
 #include "agents/flow/engine.h"
 
-static const struct value *quietly(struct engine *e, const struct form *form)
+const struct value *eval_quietly(struct engine *e, const struct form *form)
 {
 	auto_vec hits ignored = {0};
 	hits *kept = e->hits;
@@ -52,15 +52,6 @@ static const struct value *with_element(struct engine *e, const struct value *ow
 		    : value_absorb(e->arena, owner, value);
 }
 
-/* Only names and their members: anything else would be evaluated twice. */
-static bool is_place(const struct form *form)
-{
-	for (unsigned depth = 0;
-	     depth < 8 && (form->kind == FORM_FIELD || form->kind == FORM_INDEX); depth++)
-		form = form->kids[0];
-	return form->kind == FORM_NAME;
-}
-
 void store_back(struct engine *e, const struct form *form, const struct value *value)
 {
 	/* A chain such as text.append(a).append(b) changes its first receiver. */
@@ -69,17 +60,18 @@ void store_back(struct engine *e, const struct form *form, const struct value *v
 		form = value->kind == VALUE_TEXT ? form->kids[0]->kids[0] : NULL;
 	if (!form || !is_place(form))
 		return;
+	aliases_store(e, form, value);
 	if (form->kind == FORM_NAME) {
 		set_variable(e, form->name == NAME("super") ? NAME("this") : form->name, value,
 			     false);
 		return;
 	}
-	const struct value *owner = quietly(e, form->kids[0]);
+	const struct value *owner = eval_quietly(e, form->kids[0]);
 	if (form->kind == FORM_FIELD)
 		store_back(e, form->kids[0], value_with_member(e->arena, owner, form->name, value));
 	else
 		store_back(e, form->kids[0],
-			   with_element(e, owner, form, quietly(e, form->kids[1]), value));
+			   with_element(e, owner, form, eval_quietly(e, form->kids[1]), value));
 }
 
 /* A value that nothing is known about goes by the name that it is given. */
@@ -152,6 +144,7 @@ static void assign_items(struct engine *e, const struct form *target, const stru
 void assign(struct engine *e, const struct form *target, const struct value *value,
 	    const struct form *at)
 {
+	aliases_forget(e, target);
 	switch (target->kind) {
 	case FORM_NAME:
 		check_named_sink(e, target->name, value, at);
@@ -225,6 +218,13 @@ const struct value *eval_assign(struct engine *e, const struct form *form)
 	if (target->kind == FORM_NAME && scope->kind <= SCOPE_CLASS)
 		library_assign(e, path_child(NULL, target->name),
 			       &(struct operand){value, form->kids[1], NULL}, form);
+	if (form_value(form)->flags & FORM_BY_REFERENCE) {
+		struct value *pointer = value_copy(e->arena, value);
+		pointer->by_reference = true;
+		value = pointer;
+	}
 	assign(e, target, value, form);
+	if (is_place(target))
+		aliases_note(e, target, form_value(form), value);
 	return value;
 }

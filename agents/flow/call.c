@@ -178,16 +178,14 @@ const struct value *call_value(struct engine *e, struct call *call)
 
 	const struct taints *reason = NULL;
 	if (worth_following(e, call, &reason)) {
-		bool shallow = e->outcome.shallow;
-		e->outcome.shallow = false;
-		e->again &= !e->last_pass;
-		want(e, callee->unread, reason);
+		unsigned refused = e->files_refused;
+		want(e, callee->unread, reason, call->at);
 		const struct value *owner = callee->self ? callee->self : receiver;
 		const struct value *result =
 			owner && call->path ? call_elsewhere(e, call, owner, reason) : NULL;
-		if (e->outcome.shallow || (e->again && e->last_pass))
+		if (e->files_refused != refused)
 			note_unfollowed(e, call);
-		e->outcome.shallow |= shallow;
+
 		if (result)
 			return result;
 	}
@@ -225,7 +223,7 @@ static bool calls_receiver(const struct value *receiver, const char *name)
 const struct value *eval_call(struct engine *e, const struct form *form)
 {
 	const struct form *callee = form->kids[0];
-	struct call call = {.at = form};
+	struct call call = {.at = form, .written = callee};
 	uint32_t first = 1;
 	if (callee->kind == FORM_FIELD) {
 		const struct value *receiver = eval(e, callee->kids[0]);

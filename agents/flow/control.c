@@ -2,6 +2,7 @@
 #include "agents/flow/engine.h"
 
 #define MAX_REPEATED_LOOPS 3
+#define MAX_ROUNDS 12
 
 static bool is_declaration(const struct form *form)
 {
@@ -18,18 +19,17 @@ static const struct value *eval_block(struct engine *e, const struct form *form)
 		if (!current(e)->live && form != current_file(e)->form)
 			break;
 		current(e)->live = true;
+		/* Handlers do not cover a try's `else`. */
+		struct attempt *attempt = e->frame->attempt;
+		e->frame->attempt = form->kids[i]->flags & FORM_UNGUARDED ? NULL : attempt;
+		may_stop_here(e);
 		last = is_declaration(form->kids[i]) ? &value_unknown : eval(e, form->kids[i]);
+		e->frame->attempt = attempt;
 	}
 	return last;
 }
 
-/* One way through a construct, kept until it meets the others. */
-struct branch {
-	struct state state;
-	const struct value *value;
-};
-
-static void merge_branch(struct engine *e, struct branch *merged, const struct value *value)
+void merge_branch(struct engine *e, struct branch *merged, const struct value *value)
 {
 	if (!current(e)->live)
 		return;
@@ -40,7 +40,7 @@ static void merge_branch(struct engine *e, struct branch *merged, const struct v
 	state_join(e, &merged->state, current(e));
 }
 
-static const struct value *continue_from(struct engine *e, struct branch *merged)
+const struct value *continue_from(struct engine *e, struct branch *merged)
 {
 	if (merged->state.live)
 		state_swap(current(e), &merged->state);
@@ -102,11 +102,14 @@ static void loosen_assigned(struct engine *e, const struct form *form)
 		loosen_assigned(e, form->kids[i]);
 }
 
-static bool gained_taint(const struct state *before, const struct state *after)
+/* `first_time` asks for a variable that held no input before. */
+static bool gained_taint(const struct state *before, const struct state *after, bool first_time)
 {
 	for (size_t i = 0; after->live && i < MIN_OF(before->slots.len, after->slots.len); i++) {
 		const struct value *now = after->slots.items[i].value;
-		if (now != before->slots.items[i].value && now->flags & VALUE_TAINTED)
+		const struct value *old = before->slots.items[i].value;
+		if (now != old && now->flags & VALUE_TAINTED &&
+		    !(first_time && old->flags & VALUE_TAINTED))
 			return true;
 	}
 	return false;
@@ -186,10 +189,14 @@ static const struct value *eval_loop(struct engine *e, const struct form *form)
 	auto_state struct state before = state_copy(e, current(e));
 	done.value = run_round(e, form, element, &done.state);
 	const struct fact *checked = collection ? facts_of_every_round(e, collection) : NULL;
-	if (e->frame->loops <= MAX_REPEATED_LOOPS && e->fuel > e->low_fuel &&
-	    gained_taint(&before, current(e))) {
+	for (unsigned round = 1;
+	     round < MAX_ROUNDS && e->fuel > e->low_fuel &&
+	     gained_taint(&before, current(e), round > 1 || e->frame->loops > MAX_REPEATED_LOOPS);
+	     round++) {
 		if (!element || !element->among)
 			state_join(e, current(e), &before);
+		vec_release(&before.slots);
+		before = state_copy(e, current(e));
 		run_round(e, form, element, &done.state);
 	}
 	if (element || form->kids[0]->kind != FORM_NONE)
@@ -268,27 +275,6 @@ static const struct value *eval_switch(struct engine *e, const struct form *form
 	return continue_from(e, &done);
 }
 
-static const struct value *eval_try(struct engine *e, const struct form *form)
-{
-	auto_state struct state thrown = state_copy(e, current(e));
-	struct branch done = {0};
-	merge_branch(e, &done, eval(e, form->kids[0]));
-	/* The body may have stopped anywhere. */
-	current(e)->live = true;
-	state_join(e, &thrown, current(e));
-	for (uint32_t i = 2; i < form->count; i++) {
-		current(e)->live = false;
-		state_join(e, current(e), &thrown);
-		merge_branch(e, &done, eval(e, form_body(form->kids[i])));
-	}
-	bool live = done.state.live;
-	const struct value *value = continue_from(e, &done);
-	current(e)->live = true;
-	eval(e, form->kids[1]);
-	current(e)->live &= live;
-	return value;
-}
-
 void leave_function(struct engine *e, const struct value *result)
 {
 	struct frame *frame = e->frame;
@@ -359,8 +345,12 @@ const struct value *eval_control(struct engine *e, const struct form *form)
 	case FORM_RETURN:
 		eval_return(e, form);
 		break;
+	case FORM_DEFER:
+		eval_defer(e, form);
+		break;
 	case FORM_THROW:
-		eval(e, form->kids[0]);
+		throw_value(e, eval(e, form_value(form)));
+		may_stop_here(e);
 		current(e)->live = false;
 		break;
 	case FORM_BREAK:

@@ -3,6 +3,7 @@
 #include "agents/flow/flow.h"
 
 #define MAX_OPERANDS 30
+#define MAX_DEFERRED 8
 
 struct slot {
 	const char *name;
@@ -15,6 +16,7 @@ struct slot {
 struct state {
 	VEC(struct slot) slots;
 	const struct fact *facts;
+	const struct alias *aliases;
 	bool live;
 };
 
@@ -76,6 +78,10 @@ struct frame {
 	const struct value *result;
 	struct state exit;
 	struct jump *jump;
+	struct attempt *attempt;    /* the innermost `try` */
+	const struct value *thrown; /* input that leaves in an exception, or NULL */
+	const struct form *deferred[MAX_DEFERRED];
+	size_t deferred_count;
 	const struct rule *handler; /* makes what is returned a sink */
 	unsigned calls, loops;      /* how deeply each is nested */
 	bool entry;
@@ -100,9 +106,10 @@ struct engine {
 	int64_t reserve;        /* enough to read every function without following calls */
 	unsigned depth;
 	unsigned *files_wanted;
-	bool names_a_shell; /* the file that is being analysed does */
-	bool again;         /* another file is wanted */
-	bool last_pass;     /* ... but will not be read */
+	unsigned files_refused; /* by a limit */
+	bool names_a_shell;     /* the file that is being analysed does */
+	bool again;             /* another file is wanted */
+	bool last_pass;         /* ... but will not be read */
 	struct flow_outcome outcome;
 };
 
@@ -116,14 +123,15 @@ struct call {
 	const struct form *at;
 	const struct path *path;
 	const struct value *callee;
-	struct operand receiver; /* with a NULL value when there is none */
+	const struct form *written; /* the callee, or NULL */
+	struct operand receiver;    /* with a NULL value when there is none */
 	struct operand operands[MAX_OPERANDS];
 	size_t count;
 };
 
 /* What one run of a function gave. */
 struct outcome {
-	const struct value *result;
+	const struct value *result, *thrown;
 	const struct value *self, *operands[MAX_OPERANDS]; /* NULL unless changed */
 	const struct fact *facts;
 	bool returns;
@@ -152,6 +160,8 @@ struct step *step_new(struct engine *e, const struct step *previous, enum step_k
 
 /* eval.c: never NULL. */
 const struct value *eval(struct engine *e, const struct form *form);
+/* For what is evaluated a second time: reports nothing. */
+const struct value *eval_quietly(struct engine *e, const struct form *form);
 /* Evaluates a form as if it stood in another scope. */
 const struct value *eval_in(struct engine *e, struct scope *scope, const struct form *form);
 const struct value *value_of_path(struct engine *e, const struct path *path, struct link *unread);
@@ -172,7 +182,34 @@ void assign(struct engine *e, const struct form *target, const struct value *val
 void store_back(struct engine *e, const struct form *form, const struct value *value);
 const struct value *eval_assign(struct engine *e, const struct form *form);
 
+/* alias.c */
+/* Whether it is a name or a member of one, which can be evaluated twice. */
+bool is_place(const struct form *form);
+/* Call these when `target` is assigned to. */
+void aliases_forget(struct engine *e, const struct form *target);
+void aliases_note(struct engine *e, const struct form *target, const struct form *source,
+		  const struct value *value);
+const struct alias *aliases_join(struct engine *e, const struct alias *a, const struct alias *b);
+/* Gives a changed object to its other names. */
+void aliases_store(struct engine *e, const struct form *place, const struct value *value);
+
+/* exception.c */
+void may_stop_here(struct engine *e);
+/* Hands the input in `error`, which may be NULL, to the handlers. It does not end the path. */
+void throw_value(struct engine *e, const struct value *error);
+const struct value *eval_try(struct engine *e, const struct form *form);
+void eval_defer(struct engine *e, const struct form *form);
+void run_deferred(struct engine *e);
+
 /* control.c */
+/* One way through a construct, kept until it meets the others. */
+struct branch {
+	struct state state;
+	const struct value *value;
+};
+void merge_branch(struct engine *e, struct branch *merged, const struct value *value);
+/* Releases `merged`. */
+const struct value *continue_from(struct engine *e, struct branch *merged);
 const struct value *eval_control(struct engine *e, const struct form *form);
 void leave_function(struct engine *e, const struct value *result);
 
@@ -234,6 +271,11 @@ const struct value *test_order(struct engine *e, const char *sign, const struct 
 const struct fact *facts_for(struct engine *e, const struct value *subject, flaw_set safe);
 /* Its text, which is a slash for a library's path separator; or NULL. */
 const char *value_text(const struct value *value);
+/* What a pattern picks out of the subject, or NULL if either is not known. */
+const struct value *value_captured(struct engine *e, const struct value *subject,
+				   const struct value *pattern);
+/* The hidden variable that holds that for the last test of a pattern. */
+#define LAST_MATCH NAME("last match")
 /* What is known of text that holds no match of `pattern`. */
 flaw_set lacking_matches(struct engine *e, const struct value *pattern, bool regex);
 
@@ -261,7 +303,8 @@ enum regex_mode {
 	REGEX_MATCHES = 1 << 0, /* or else it does not */
 	REGEX_FROM_START = 1 << 1,
 	REGEX_TO_END = 1 << 2,
-	REGEX_LINES = 1 << 3, /* ^ and $ match at every line */
+	REGEX_LINES = 1 << 3,    /* ^ and $ match at every line */
+	REGEX_CAPTURES = 1 << 4, /* of what the groups capture, not of the whole text */
 };
 /* What is known of text once the pattern has been tried on it. */
 flaw_set regex_shows(struct rules *rules, const char *pattern, unsigned mode);
@@ -312,7 +355,7 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 				   const struct value *receiver, const struct taints *reason);
 /* Asks for another pass with the link's files read, if data with these taints is worth following
  * there. NULL taints always are. */
-void want(struct engine *e, struct link *link, const struct taints *reason);
+void want(struct engine *e, struct link *link, const struct taints *reason, const struct form *at);
 
 /* entry.c */
 void queue_entry(struct engine *e, struct closure *closure);

@@ -217,7 +217,7 @@ static const struct value *eval_by_kind(struct engine *e, const struct form *for
 		return checked(e, eval_call(e, form));
 	case FORM_SPREAD:
 	case FORM_LABEL:
-	case FORM_DEFER:
+
 	case FORM_GO:
 		return eval(e, form->kids[0]);
 	case FORM_CONCAT:

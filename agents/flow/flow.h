@@ -11,8 +11,8 @@ struct hit {
 	struct source *file;
 	const struct form *at;
 	const struct form *operand; /* or NULL */
-	const char *symbol;
-	const char *sink; /* the last name of what was called or assigned */
+	const char *symbol; /* for a call that was not followed, the callee's file, if known */
+	const char *sink;   /* the last name of what was called or assigned */
 	/* An unsafe call has no trace. Data that is safe for the flaw is reported too, so that a
 	 * change that takes its protection away can be told. */
 	struct taint taint;

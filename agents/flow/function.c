@@ -169,6 +169,8 @@ struct outcome run_function(struct engine *e, struct closure *closure, const str
 				  .returns = frame.exit.live};
 	if (frame.exit.live)
 		state_swap(&scope->state, &frame.exit);
+	run_deferred(e);
+	outcome.thrown = frame.thrown;
 	outcome.self = changed_value(e, &bound[MAX_OPERANDS]);
 	for (size_t i = 0; i < call->count; i++)
 		outcome.operands[i] = changed_value(e, &bound[i]);

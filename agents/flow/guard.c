@@ -199,6 +199,19 @@ static const struct fact *facts_of_suffix(struct engine *e, const struct value *
 			 domain && host ? e->rules->url_flaws & trust_in(e, suffix, subject) : 0);
 }
 
+const struct value *value_captured(struct engine *e, const struct value *subject,
+				   const struct value *pattern)
+{
+	unsigned mode = REGEX_MATCHES | REGEX_CAPTURES;
+	const char *text = pattern_text(e, pattern, &mode);
+	if (!text || !subject->taints)
+		return NULL;
+	const struct taints *taints = taints_refine(e->arena, subject->taints, NAME("match"));
+	return value_with_taints(e->arena, &value_unknown,
+				 taints_mark(e->arena, taints, regex_shows(e->rules, text, mode),
+					     TAINT_TEXT, TAINT_NORMAL));
+}
+
 static void test_pattern(struct engine *e, struct value *result, enum guard_test test,
 			 const struct value *subject, const struct value *pattern)
 {
@@ -214,6 +227,10 @@ static void test_pattern(struct engine *e, struct value *result, enum guard_test
 	result->when_true =
 		facts_for(e, subject, regex_shows(e->rules, text, mode | REGEX_MATCHES));
 	result->when_false = facts_for(e, subject, regex_shows(e->rules, text, mode));
+	const struct value *captured =
+		e->rules->keeps_last_match ? value_captured(e, subject, pattern) : NULL;
+	if (captured)
+		scope_set(e, e->frame->scope, LAST_MATCH, captured);
 }
 
 const struct value *test_values(struct engine *e, enum guard_test test, const struct value *subject,

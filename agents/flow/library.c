@@ -79,9 +79,13 @@ bool rule_applies(struct engine *e, const struct rule *rule, const struct call *
 		if (condition_holds(e, condition, call))
 			return false;
 	const struct source *file = current_file(e);
-	bool covered = !rule->files;
-	for (size_t i = 0; i < yaml_item_count(rule->files); i++)
-		covered |= path_matches(yaml_item(rule->files, i)->text, file->path);
+	/* The last pattern that fits decides, and `!` leaves files out. */
+	bool covered = !yaml_item_count(rule->files) || yaml_item(rule->files, 0)->text[0] == '!';
+	for (size_t i = 0; i < yaml_item_count(rule->files); i++) {
+		const char *pattern = yaml_item(rule->files, i)->text;
+		if (path_matches(pattern + (*pattern == '!'), file->path))
+			covered = *pattern != '!';
+	}
 	if (!covered || !rule->mentions)
 		return covered;
 	const void *key[] = {rule, file};
@@ -138,16 +142,19 @@ static const struct value *apply_source(struct engine *e, const struct rule *rul
 }
 
 struct part_of {
-	const struct path *whole;
+	const struct taints *wholes;
 	flaw_set flaws;
 };
 
 static void mark_part(struct taint *taint, void *context)
 {
 	const struct part_of *part = context;
-	taint->whole = part->whole;
+	taint->whole = part->wholes->items[0].id;
+	taints_each (whole, part->wholes)
+		if (first_step(whole->trace) == first_step(taint->trace))
+			taint->whole = whole->id;
 	taint->whole_flaws = part->flaws;
-	if (taint->id == part->whole)
+	if (taint->id == taint->whole)
 		taint->id = path_child(taint->id, NAME("part"));
 }
 
@@ -162,13 +169,13 @@ static const struct value *apply_part(struct engine *e, const struct rule *rule,
 			? result->taints
 			: taints_mark(e->arena, whole,
 				      e->rules->data_flaws & ~ALL_FRAGMENTS & ~rule->flaws, 0, 0);
-	struct value *part =
-		value_with_taints(e->arena, result,
-				  taints_edit(e->arena, taints, mark_part,
-					      &(struct part_of){whole->items[0].id, rule->flaws}));
+	struct value *part = value_with_taints(
+		e->arena, result,
+		taints_edit(e->arena, taints, mark_part, &(struct part_of){whole, rule->flaws}));
 	/* A URL with no host stays on this site. */
 	if (rule->flaws & e->rules->url_flaws)
-		part->when_false = facts_add(e->arena, NULL, whole->items[0].id, rule->flaws);
+		part->when_false = facts_for(e, value_with_taints(e->arena, &value_unknown, whole),
+					     rule->flaws);
 	return part;
 }
 
@@ -213,6 +220,11 @@ static const struct value *apply_to_result(struct engine *e, const struct rule *
 		return apply_part(e, rule, call, result);
 	case RULE_TYPE:
 		return apply_type(e, rule, result);
+	case RULE_PROPAGATOR:
+		return rule->operation == DO_LAST_MATCH &&
+				       scope_find(e, e->frame->scope, LAST_MATCH)
+			       ? scope_find(e, e->frame->scope, LAST_MATCH)->value
+			       : result;
 	case RULE_GUARD:
 		return apply_guard(e, rule, call, result);
 	default:
@@ -327,9 +339,42 @@ static const struct value *accessor(struct engine *e, const struct call *call)
 	return NULL;
 }
 
-/* A method of untrusted data gives untrusted data, and so does a wrapper around it. Other functions
- * are assumed not to, unless a rule says so. */
-static const struct value *default_result(struct engine *e, const struct call *call, bool is_sink)
+/* A module or a class, whose functions work on their arguments. */
+static bool is_namespace(const struct operand *receiver)
+{
+	const struct value *value = receiver->value;
+	return value && !value->taints &&
+	       (value->kind == VALUE_MODULE ||
+		(value->kind == VALUE_UNKNOWN && value->path && receiver->form &&
+		 is_place(receiver->form) && receiver->form->name == value->path->name &&
+		 isupper((unsigned char)*value->path->name)));
+}
+
+/* What a library's function that no rule describes is assumed to return: the input that it was
+ * given as text, or as a list of texts. */
+static const struct taints *assumed_taints(struct engine *e, const struct call *call)
+{
+	const struct value *receiver = call->receiver.value;
+	const struct link *link = call->callee->unread;
+	bool plain = !receiver || is_namespace(&call->receiver);
+	if (!call->path || (link && (!link->resolved || link->count)) ||
+	    (receiver && (receiver->class || receiver->flags & VALUE_CARRIER ||
+			  receiver->kind == VALUE_LIST)) ||
+	    path_root(call->path)->name == NAME("?"))
+		return NULL;
+	const struct taints *taints = NULL;
+	for (size_t i = 0; i < call->count; i++) {
+		const struct value *value = call->operands[i].value;
+		if ((plain || !call->operands[i].keyword) && value->kind != VALUE_OBJECT)
+			taints = taints_union(e->arena, taints, value_all_taints(e->arena, value));
+	}
+	taints = taints_without(e->arena, taints, FROM_PARAMETER);
+	return taints_mark(e->arena, taints, 0, TAINT_ASSUMED, TAINT_NORMAL | TAINT_WHOLE);
+}
+
+/* A method of untrusted data gives untrusted data, and so does a wrapper around it. */
+static const struct value *default_result(struct engine *e, const struct call *call, bool is_sink,
+					  bool described)
 {
 	const struct taints *given =
 		call_taints(e, call, &(struct selector){.positions = UINT32_MAX});
@@ -338,6 +383,8 @@ static const struct value *default_result(struct engine *e, const struct call *c
 	bool constructs = call->at->flags & FORM_NEW;
 	if (!is_sink && constructs)
 		taints = given;
+	else if (given && !described)
+		taints = taints_union(e->arena, taints, assumed_taints(e, call));
 	if (!is_sink && receiver) {
 		const struct taints *own = receiver->kind == VALUE_LIST
 						   ? value_element(e->arena, receiver)->taints
@@ -357,19 +404,28 @@ static const struct value *default_result(struct engine *e, const struct call *c
 	return result;
 }
 
+/* `_.trim(text)` is not the `trim` that a rule for strings describes. */
+static bool mistakes_for_method(const struct rule *rule, const struct call *call)
+{
+	return rule->subject.receiver && !rule->subject.positions && call->count &&
+	       is_namespace(&call->receiver) && call->operands[0].value->taints &&
+	       rule->operation <= DO_SAME;
+}
+
 const struct value *library_call(struct engine *e, struct call *call)
 {
 	const struct value *result = NULL;
 	const struct rule *handler = NULL;
-	bool is_sink = false, exits = false;
+	bool is_sink = false, exits = false, described = false;
 	each_rule (at, e, call->path) {
 		const struct rule *rule = *at;
+		described |= rule->event <= ON_READ && rule->kind != RULE_PROPAGATOR;
 		if (rule->event > ON_READ || (rule->kind == RULE_PROPAGATOR && result) ||
 		    !rule_applies(e, rule, call))
 			continue;
 		if (rule->kind == RULE_SINK || rule->kind == RULE_UNSAFE)
 			check_sink(e, rule, call);
-		else if (rule->kind == RULE_PROPAGATOR)
+		else if (rule->kind == RULE_PROPAGATOR && !mistakes_for_method(rule, call))
 			result = operate(e, rule, call);
 		is_sink |= rule->kind == RULE_SINK && rule->role == ROLE_DANGER;
 		exits |= rule->kind == RULE_EXIT;
@@ -379,7 +435,13 @@ const struct value *library_call(struct engine *e, struct call *call)
 		run_callbacks(e, call, handler);
 	if (!result && call->path)
 		result = accessor(e, call);
-	result = library_result(e, call, result ? result : default_result(e, call, is_sink), false);
+	result = library_result(
+		e, call, result ? result : default_result(e, call, is_sink, described), false);
+	if (exits)
+		throw_value(e, value_with_taints(
+				       e->arena, &value_unknown,
+				       call_taints(e, call,
+						   &(struct selector){.positions = UINT32_MAX})));
 	current(e)->live &= !exits;
 	return result;
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define MAX_FILES_WANTED 40
+#define MAX_FILES_FOR_CHANGE 200
 #define MAX_FILES_FOR_PARAMETERS 6
 #define MAX_IMPLEMENTATIONS 1000
 #define MIN_DISTINCT_NAME 6
@@ -42,7 +43,19 @@ static bool is_readable(const struct engine *e, const struct source *file)
 	return file == e->file || *last_wanted(e, file) == e->project->analyses;
 }
 
-void want(struct engine *e, struct link *link, const struct taints *reason)
+/* What the change touches may take more than its surroundings. */
+static unsigned files_allowed(const struct engine *e, const struct source *file,
+			      const struct taints *reason, const struct form *at)
+{
+	bool touched =
+		changeset_change(e->project->job->set, file->path) ||
+		changed_step(e->project->job, &(struct step){.file = current_file(e), .at = at});
+	taints_each (taint, reason)
+		touched |= changed_step(e->project->job, taint->trace) != NULL;
+	return touched ? MAX_FILES_FOR_CHANGE : MAX_FILES_WANTED;
+}
+
+void want(struct engine *e, struct link *link, const struct taints *reason, const struct form *at)
 {
 	bool input = !reason, exported = false;
 	taints_each (taint, reason) {
@@ -63,10 +76,13 @@ void want(struct engine *e, struct link *link, const struct taints *reason)
 		/* The implementations of one method count as one file. */
 		bool counts = link->kind != LINK_IMPLEMENTATION || !i;
 		if (!is_readable(e, file) &&
-		    (i >= MAX_IMPLEMENTATIONS || (*e->files_wanted += counts) > MAX_FILES_WANTED)) {
+		    (e->last_pass || i >= MAX_IMPLEMENTATIONS ||
+		     *e->files_wanted + counts > files_allowed(e, file, reason, at))) {
 			e->outcome.shallow = true;
+			e->files_refused++;
 			continue;
 		}
+		*e->files_wanted += counts && !is_readable(e, file);
 		e->again |= !is_readable(e, file) || link->wanted != e->project->analyses;
 		*last_wanted(e, file) = link->wanted = e->project->analyses;
 	}
@@ -205,7 +221,7 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 	taints_each (taint, reason)
 		input |= taint->origin < FROM_RANDOM;
 	struct link *link = input ? method_link(e, receiver, call->path->name) : NULL;
-	want(e, link, reason);
+	want(e, link, reason, call->at);
 	auto_vec values methods = {0};
 	for (size_t i = 0; link && i < link->count; i++) {
 		const struct module *module = linked_module(e, link, i);

@@ -242,6 +242,13 @@ static const struct value *setting(const struct work *w)
 	return value_loosen(w->e->arena, text ? value_of_text(w->e->arena, text) : fallback);
 }
 
+static const struct value *capture(const struct work *w)
+{
+	const struct value *pattern = call_operand(w->call, &w->rule->other).value;
+	const struct value *captured = pattern ? value_captured(w->e, w->subject, pattern) : NULL;
+	return captured ? fresh(w, captured->taints) : NULL;
+}
+
 static const struct value *compute(const struct work *w)
 {
 	struct arena *arena = w->e->arena;
@@ -304,6 +311,8 @@ static const struct value *compute(const struct work *w)
 	case DO_ALL:
 	case DO_ANY:
 		return operate_quantify(w);
+	case DO_CAPTURE:
+		return capture(w);
 	case DO_SETTING:
 		return setting(w);
 	default:

@@ -54,7 +54,7 @@ const struct value *value_concat(struct engine *e, const struct value *const *pa
 	if (!taints)
 		return result;
 	taints = taints_mark(e->arena, taints, 0, TAINT_TEXT | (pieces > 1 ? TAINT_BUILT : 0),
-			     TAINT_WHOLE | (pieces > 1 ? TAINT_NORMAL : 0));
+			     TAINT_WHOLE | (pieces > 1 ? TAINT_NORMAL | TAINT_ASSUMED : 0));
 	const struct value *tainted = value_with_taints(e->arena, result, taints);
 	return pieces > 1 ? with_step(e, tainted, STEP_BUILD, at, NULL) : tainted;
 }

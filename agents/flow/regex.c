@@ -62,9 +62,9 @@ static flaw_set refused_by(const struct rules *rules, const char *pattern, size_
 struct reading {
 	const struct rules *rules;
 	const char *at;
-	bool lines; /* ^ and $ match at every line */
-	unsigned depth;
-	characters all, after[ASCII];
+	bool lines;               /* ^ and $ match at every line */
+	unsigned depth, captures; /* how many groups are open, and how many of them capture */
+	characters all, captured, after[ASCII];
 	flaw_set refused; /* by a negative lookahead at the start */
 };
 
@@ -188,8 +188,11 @@ static bool read_group(struct reading *reading, bool leading, struct piece *piec
 	if (looks)
 		*inner = (struct reading){
 			.rules = reading->rules, .at = body, .depth = reading->depth};
+	bool captures = *at != '?' || (!looks && (at[1] == '<' || at[1] == 'P'));
 	inner->depth++;
+	inner->captures += captures;
 	*piece = read_choice(inner);
+	inner->captures -= captures;
 	inner->depth--;
 	reading->at = inner->at;
 	size_t len = (size_t)(reading->at - body);
@@ -222,6 +225,7 @@ static bool read_atom(struct reading *reading, bool leading, struct piece *piece
 			 : *at == '.' || *at == '(' ? ANY_CHARACTER
 						    : read_character(reading, &code);
 	reading->all |= set;
+	reading->captured |= reading->captures ? set : 0;
 	*piece = (struct piece){.first = set, .last = set};
 	return true;
 }
@@ -323,6 +327,10 @@ static flaw_set admitted_by(const struct rules *rules, const char *pattern, unsi
 {
 	struct reading reading = {.rules = rules, .at = pattern, .lines = mode & REGEX_LINES};
 	struct piece whole = read_choice(&reading);
+	if (mode & REGEX_CAPTURES) {
+		reading.all = reading.captured ? reading.captured : reading.all;
+		return lacking(rules, cannot_occur, &reading);
+	}
 	bool ends = whole.ends || mode & REGEX_TO_END;
 	if (!whole.starts && !(mode & REGEX_FROM_START))
 		return 0;

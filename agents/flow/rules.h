@@ -94,6 +94,7 @@ enum rule_kind {
 	RULE_TYPE,
 	RULE_PLAIN,
 	RULE_EXIT,
+	RULE_OPAQUE,
 	RULE_KIND_COUNT,
 };
 
@@ -179,6 +180,8 @@ enum operation {
 	DO_ALL,
 	DO_ANY,
 	DO_FOLD,
+	DO_CAPTURE,
+	DO_LAST_MATCH,
 	DO_COUNT,
 };
 
@@ -220,6 +223,7 @@ struct rules {
 	struct fragment fragments[RULES_MAX_FRAGMENTS];
 	size_t fragment_count;
 	const struct harmless *harmless;
+	bool keeps_last_match, has_own;
 	struct map regexes;   /* what each was found to show */
 	struct map by_name;   /* a pattern's last name -> struct pattern */
 	struct pattern *wild; /* patterns whose last name has a wildcard */

@@ -33,7 +33,7 @@ static const char operations[] =
 	"copy part normalise concat join-path resolve-path relative-path join format replace "
 	"replace-pattern decode same keys "
 	"list map append put get remove merge character each transform filter promise setting "
-	"retype all any fold";
+	"retype all any fold capture last-match";
 static const char places[] = "single-quotes double-quotes tag link script tail";
 static const char flow_keys[] = "message from markers at_start names near not_near";
 static const char *const events[ON_COUNT] = {
@@ -50,13 +50,14 @@ static const struct {
 	[RULE_SANITISER] = {"sanitisers", "call value for argument needs_quotes without"},
 	[RULE_GUARD] = {"guards", "call assign test for argument other any_of without"},
 	[RULE_PROPAGATOR] = {"propagators",
-			     "call does argument other to normalises type any_of once"},
+			     "call value does argument other to normalises type any_of once"},
 	[RULE_PART] = {"parts", "value for argument"},
 	[RULE_HANDLER] = {"handlers", "call decorator parameter_decorator first_parameter method "
 				      "parameters except flaw shape text"},
 	[RULE_TYPE] = {"types", "value type"},
 	[RULE_PLAIN] = {"plain", "value"},
 	[RULE_EXIT] = {"exits", "call"},
+	[RULE_OPAQUE] = {"opaque", "call"},
 };
 
 size_t yaml_item_count(const struct yaml_value *value)
@@ -401,6 +402,8 @@ static void load_rule(struct loader *loader, enum rule_kind kind, const struct y
 	if (!model.replace != !model.with)
 		fail(loader, entry, "%s go together", "`replace` and `with`");
 
+	loader->rules->keeps_last_match |= model.operation == DO_LAST_MATCH;
+	loader->rules->has_own |= loader->own;
 	bool matched = false;
 	for (model.event = 0; model.event < ON_COUNT && !loader->failed; model.event++) {
 		const struct yaml_value *patterns = yaml_get(entry, events[model.event]);
@@ -444,7 +447,7 @@ int rules_add(struct rules *rules, const char *name, const struct yaml_value *fi
 	struct loader loader = {.rules = rules, .name = name, .own = own, .err = err};
 	check_keys(&loader, file, "title languages flaws harmless examples",
 		   "sources sinks unsafe sanitisers guards propagators parts handlers types plain "
-		   "exits");
+		   "exits opaque");
 	const struct yaml_value *list = yaml_get(file, "languages");
 	for (size_t i = 0; i < yaml_item_count(list); i++)
 		choice(&loader, yaml_item(list, i),

@@ -36,7 +36,10 @@ void note_unfollowed(struct engine *e, const struct call *call)
 {
 	struct hit hit = {.file = current_file(e),
 			  .at = call->at,
-			  .sink = call->path ? call->path->name : NAME("")};
+			  .sink = call->path ? call->path->name : NAME(""),
+			  .symbol = call->callee && call->callee->closure
+					    ? call->callee->closure->scope->module->file->path
+					    : NULL};
 	const struct taints *taints =
 		call_taints(e, call, &(struct selector){.positions = UINT32_MAX, .receiver = true});
 	size_t before = e->unfollowed.len;
@@ -51,7 +54,7 @@ void note_unfollowed(struct engine *e, const struct call *call)
 	}
 	hit.taint = (struct taint){0};
 	for (size_t i = 0; i < call->count && e->unfollowed.len == before; i++)
-		if (call->operands[i].value->flags & VALUE_CARRIER)
+		if (call->operands[i].value->flags & (VALUE_CARRIER | VALUE_RESULT))
 			vec_push(&e->unfollowed, hit);
 }
 
@@ -159,14 +162,19 @@ static bool check_operand(struct engine *e, struct hit hit, const struct value *
 	case SHAPE_SQL:
 		return looks_like_sql(value->text) && add_hits(e, hit, value->taints, 0, 0);
 	case SHAPE_HTML:
-		return !structured && add_hits(e, hit, value->taints, 0, TAINT_WHOLE);
+		return !structured &&
+		       add_hits(e, hit, value->taints, 0, TAINT_WHOLE | TAINT_ASSUMED);
 	case SHAPE_MARKUP:
 		return value->text && wildcard_matches("*<*>*", value->text) &&
 		       add_hits(e, hit, value->taints, 0, 0);
 	case SHAPE_FILTER:
 		return check_filter(e, hit, value);
 	default:
-		return add_hits(e, hit, value->taints, 0, 0);
+		/* What a library makes for a redirect is mostly a route of this site. */
+		return add_hits(e, hit, value->taints, 0,
+				hit.flaw->at_start && hit.flaw->severity < SEVERITY_HIGH
+					? TAINT_ASSUMED
+					: 0);
 	}
 }
 
@@ -218,8 +226,12 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 	bool any = rule->shape == SHAPE_ARGV && check_argv(e, hit, found, count);
 	for (size_t i = 0; i < count; i++) {
 		const struct value *value = found[i].value;
+		unsigned refused = e->files_refused;
 		if (rule->role == ROLE_DANGER && value->flags & (VALUE_RESULT | VALUE_TAINTED))
-			want(e, value->unread, value->flags & VALUE_RESULT ? NULL : value->taints);
+			want(e, value->unread, value->flags & VALUE_RESULT ? NULL : value->taints,
+			     call->at);
+		if (e->files_refused != refused)
+			note_unfollowed(e, call);
 		hit.operand = found[i].form;
 		any |= rule->shape != SHAPE_ARGV && check_operand(e, hit, value);
 	}

@@ -62,6 +62,7 @@ void state_join(struct engine *e, struct state *into, const struct state *from)
 		}
 	}
 	into->facts = facts_shared(e->arena, into->facts, from->facts);
+	into->aliases = aliases_join(e, into->aliases, from->aliases);
 }
 
 void state_assume(struct engine *e, const struct value *condition, bool truth)

@@ -219,6 +219,7 @@ static struct outcome apply(struct marking *marking)
 	struct outcome outcome = summary->outcome;
 	outcome.result = rebase_value(marking, outcome.result);
 	outcome.self = rebase_value(marking, outcome.self);
+	outcome.thrown = rebase_value(marking, outcome.thrown);
 	outcome.facts = rebase_facts(marking, outcome.facts);
 	for (size_t i = 0; i < marking->call->count; i++)
 		outcome.operands[i] = rebase_value(marking, outcome.operands[i]);
@@ -309,6 +310,7 @@ const struct value *invoke(struct engine *e, const struct value *function, const
 		if (outcome.operands[i] && outcome.operands[i]->flags & VALUE_TAINTED)
 			store_back(e, call->operands[i].form, outcome.operands[i]);
 	current(e)->facts = facts_union(e->arena, current(e)->facts, outcome.facts);
+	throw_value(e, outcome.thrown);
 	/* A function that only throws ends its caller, unless a subclass is meant to replace it. */
 	const struct closure *closure = function->closure;
 	if (!outcome.returns && closure->scope->kind == SCOPE_MODULE &&

@@ -34,6 +34,7 @@ enum taint_flag {
 	TAINT_EXPORTED = 1 << 4, /* is a parameter of a public function */
 	TAINT_RESTARTS = 1 << 5, /* was joined to a path, which it replaces if it is absolute */
 	TAINT_RELATIVE = 1 << 6, /* is the way from a trusted folder to the path */
+	TAINT_ASSUMED = 1 << 7,  /* is the result of a call that no rule describes */
 };
 
 struct taint {
@@ -53,9 +54,9 @@ struct taints {
 	struct taint items[];
 };
 
-#define taints_each(taint, set)                                       \
-	for (const struct taint *taint = (set) ? (set)->items : NULL; \
-	     taint && taint < (set)->items + (set)->count; taint++)
+#define taints_each(item, set)                                       \
+	for (const struct taint *item = (set) ? (set)->items : NULL; \
+	     item && item < (set)->items + (set)->count; item++)
 
 /* An input that checks have shown to be safe; a NULL id stands for every input. */
 struct fact {
@@ -99,7 +100,8 @@ struct value {
 	uint8_t kind, flags;
 	int8_t truth; /* 1 or -1 when certainly true or false */
 	uint16_t count, weight;
-	bool trimmed; /* a normalised path, which ends in no separator */
+	bool trimmed;      /* a normalised path, which ends in no separator */
+	bool by_reference; /* came from `&` */
 	const char *text;
 	int64_t number;
 	const struct path *path;

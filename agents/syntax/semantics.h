@@ -55,8 +55,8 @@ struct semantics {
 	bool enforces_declared_types;
 	/* ... also after the variable is assigned to again. */
 	bool variables_keep_their_type;
-	/* An array or a struct that is assigned is copied. */
-	bool copies_on_assignment;
+	/* An assignment copies these, and does not give them a second name. */
+	bool copies_structs, copies_collections;
 	/* A call's later results are its error, or whether it found something. */
 	bool returns_status_last;
 	/* The last parameter takes keyword arguments as a map. */

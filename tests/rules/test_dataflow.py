@@ -302,6 +302,18 @@ def test_lost_protections_are_found_and_restoring_them_is_quiet(tmp_path):
     assert not findings(review(Repo(tmp_path / "b").change(unsafe, safe), "--agents", "security"))
 
 
+def test_a_sound_check_that_becomes_a_weak_one_is_a_lost_protection(changed):
+    sound = """
+        import os
+        def read(name):
+            path = os.path.realpath(os.path.join("/srv", name))
+            if path.startswith("/srv/"):
+                return open(path)
+    """
+    report = changed({"a.py": sound}, {"a.py": sound.replace('"/srv/"', '"/srv"')})
+    assert findings(report) == [("security/path-traversal", "a.py", 5)]
+
+
 def test_a_template_that_does_not_parse_is_listed_and_holds_nothing_up(changed):
     report = changed({"a.txt": ""}, {"page.html": '<script>{% include "x.js" %}</script>\n'})
     assert report["status"] == "clean"

@@ -3,7 +3,7 @@
 const struct semantics go_semantics = {
 	.needs_imports = false,
 	.enforces_declared_types = true,
-	.copies_on_assignment = true,
+	.copies_structs = true,
 	.returns_status_last = true,
 	.break_leaves_switch = true,
 	.ranges_over_functions = true,

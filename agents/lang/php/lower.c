@@ -301,6 +301,13 @@ static struct form *lower_namespace(struct lowering *l, struct cst *node)
 		       : name;
 }
 
+static struct form *lower_reference_assignment(struct lowering *l, struct cst *node)
+{
+	return form_new(l, FORM_ASSIGN, node, lower_field(l, node, "left"),
+			form_flagged(lower_field(l, node, "right"), FORM_BY_REFERENCE),
+			form_none());
+}
+
 static struct form *lower_reference(struct lowering *l, struct cst *node)
 {
 	return form_flagged(lower_first(l, node), FORM_BY_REFERENCE);
@@ -354,7 +361,7 @@ static const struct lower_entry entries[] = {
 	{"cast_expression", .handler = lower_cast},
 	{"conditional_expression", .handler = lower_conditional},
 	{"assignment_expression augmented_assignment_expression", .handler = lower_assign},
-	{"reference_assignment_expression", .kind = FORM_ASSIGN, .fields = "left right -"},
+	{"reference_assignment_expression", .handler = lower_reference_assignment},
 	{"expression_statement", .handler = lower_statement},
 	{"echo_statement print_intrinsic", .handler = lower_echo},
 	{"include_expression include_once_expression require_expression require_once_expression",

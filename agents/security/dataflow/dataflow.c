@@ -50,7 +50,7 @@ static struct flow_outcome analyse(struct side *side, const char *path)
 	side->flows.entry = file->path;
 	struct flow_outcome outcome = flow_analyse(project, file, take_hit, side);
 	bool changed = changeset_change(project->job->set, path);
-	side->callers_left |= outcome.exhausted && !changed;
+	side->callers_left |= outcome.exhausted && map_get(&side->undecided.chains.listed, path);
 	if (project->tree == TREE_HEAD && outcome.exhausted)
 		job_skip(project->job, path, changed, "too complex to follow all of its data flow");
 	else if (project->tree == TREE_HEAD && outcome.shallow && changed)

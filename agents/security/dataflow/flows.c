@@ -101,13 +101,12 @@ void flows_add(const struct hit *hit, void *context)
 	struct flows *flows = context;
 	const struct step *source = first_step(hit->taint.trace);
 	int severity = severity_of(hit);
-	/* With no input in sight, even a weak check is a protection that a change can take away. */
-	flaw_set protects = hit->flaw->bit | (severity < 0 ? hit->flaw->hindered_by : 0);
 	struct flow flow = {
-		.status = hit->taint.safe & protects ? FLOW_PROTECTED
-			  : severity < 0             ? FLOW_LATENT
-						     : FLOW_OPEN,
+		.status = hit->taint.safe & hit->flaw->bit ? FLOW_PROTECTED
+			  : severity < 0                   ? FLOW_LATENT
+							   : FLOW_OPEN,
 		.has_parameter = source && hit->taint.origin == FROM_PARAMETER,
+		.hindered = hit->taint.safe & hit->flaw->hindered_by,
 		.datum = hit->taint.id,
 		.entry = flows->entry,
 		.source_path = source ? source->file->path : hit->file->path,
@@ -115,7 +114,8 @@ void flows_add(const struct hit *hit, void *context)
 	flow.gravity = gravity_of(flows->project->job, hit, severity, flow.source_path);
 	bool head = flows->project->tree == TREE_HEAD;
 	const struct change *change = changeset_change(flows->project->job->set, flow.source_path);
-	if (head && flow.status == FLOW_PROTECTED && flow.has_parameter && change) {
+	if (head && (flow.status == FLOW_PROTECTED || flow.hindered) && flow.has_parameter &&
+	    change) {
 		set_keys(&flow, flows->project, hit, "");
 		map_put(&flows->still_protected, flow.keys[KEY_PARAMETER], flows);
 	}
@@ -130,6 +130,7 @@ void flows_add(const struct hit *hit, void *context)
 		(uintptr_t)flow.keys[KEY_PLACE],
 		flow.status,
 		flow.gravity,
+		flow.hindered,
 		(uintptr_t)(flow.has_parameter ? flow.keys[KEY_PARAMETER] : NULL),
 		(uintptr_t)(flow.has_parameter ? flow.datum : NULL),
 		(uintptr_t)(source ? source->symbol : NULL),
@@ -196,12 +197,13 @@ static bool was_protected(struct map *fates, const struct flow *flow, const stru
 	       !fate_of(fates, flow, datum, false)->value;
 }
 
-static void open_unprotected(struct flows *head, struct flows *base)
+/* Opens the flows with a weak check that had a sound one, or else those with none that had any. */
+static void open_unprotected(struct flows *head, struct flows *base, bool hindered)
 {
 	auto_map struct map fates = {0};
 	auto_map struct map opened = {0};
 	vec_each (flow, &base->items) {
-		bool protected = flow->status == FLOW_PROTECTED;
+		bool protected = flow->status == FLOW_PROTECTED || (flow->hindered && !hindered);
 		if (!flow->has_parameter)
 			continue;
 		fate_of(&fates, flow, NULL, protected)->value = flow;
@@ -213,7 +215,7 @@ static void open_unprotected(struct flows *head, struct flows *base)
 	vec_each (flow, &head->items) {
 		/* One lost check is one finding, however many sinks lie behind it. */
 		struct map_entry *told = fate_of(&opened, flow, flow->datum, false);
-		if (flow->old || !flow->has_parameter || told->value)
+		if (flow->old || !flow->has_parameter || flow->hindered != hindered || told->value)
 			continue;
 		/* Another part of the parameter counts only if no protection is left at all. */
 		bool all_lost = was_protected(&fates, flow, NULL) &&
@@ -234,7 +236,8 @@ void flows_subtract(struct flows *head, struct flows *base)
 {
 	for (enum flow_key key = KEY_EXACT; key <= KEY_EDITED; key++)
 		pair_off(head, base, key);
-	open_unprotected(head, base);
+	open_unprotected(head, base, false);
+	open_unprotected(head, base, true);
 }
 
 void flows_release(struct flows *flows)

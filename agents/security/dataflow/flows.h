@@ -21,6 +21,7 @@ enum flow_key {
 struct flow {
 	enum flow_status status;
 	bool has_parameter;
+	bool hindered;    /* by a check that is not enough */
 	unsigned gravity; /* a flow of the base accounts only for one that is no graver */
 	bool old;         /* the base has it too */
 	const char *entry, *source_path; /* interned; the file that was run, and the source's */

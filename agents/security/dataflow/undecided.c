@@ -1,5 +1,7 @@
 #include "agents/security/dataflow/undecided.h"
 
+#define MIN_BUNDLE_BYTES (32 * KIB)
+
 static const char *sink_key(const struct hit *hit)
 {
 	auto_free char *key = xformat("%s %s %u", hit->flaw->name, hit->file->path, hit->at->start);
@@ -9,7 +11,12 @@ static const char *sink_key(const struct hit *hit)
 static void note_unfollowed(struct undecided *undecided, const struct hit *hit)
 {
 	struct job *job = undecided->chains.project->job;
-	map_put(&undecided->unfollowed, hit->sink, undecided);
+	/* Minified and installed code is listed, as it is for every other limit. */
+	if (!source_is_own_code(hit->file, hit->file->language->family) &&
+	    hit->file->file->size > MIN_BUNDLE_BYTES)
+		return;
+	auto_free char *callee = hit->symbol ? xformat("%s\n%s", hit->symbol, hit->sink) : NULL;
+	map_put(&undecided->unfollowed, callee ? callee : hit->sink, undecided);
 	const struct step call = {.previous = hit->taint.trace, .file = hit->file, .at = hit->at};
 	const struct step *changed = changed_step(job, &call);
 	if (!changed || source_is_test(changed->file))
@@ -39,7 +46,8 @@ void undecided_note(struct undecided *undecided, const struct hit *hit)
 	/* A check that was taken out is on no step, but lies between the parameter and the sink. */
 	struct job *job = undecided->chains.project->job;
 	const struct step sink = {.previous = hit->taint.trace, .file = hit->file, .at = hit->at};
-	if (!changeset_change(job->set, source->file->path) ||
+	if (changeset_info(job->set)->empty_base ||
+	    !changeset_change(job->set, source->file->path) ||
 	    !(changed_step(job, &sink) ||
 	      (hit->symbol == source->symbol &&
 	       lines_changed(job, hit->file->path, source->at->line, hit->at->end_line))))

@@ -25,6 +25,18 @@ propagators:
     does: part
     argument: receiver
 
+# A library's other functions are assumed to return the input that they are given.
+opaque:
+  # What is looked up, loaded or stored is other data than its key.
+  - call: ["{get,find,fetch,load,read,lookup,query,select,search,list,scan,count,first,open,connect,download,request,send,post}*",
+           "{create,insert,update,upsert,save,delete,remove,put,set,add,exec,run,call,invoke,auth,login,verify,check,compare}*",
+           "*{_get,_query,_result,_exists,_or_404}*", "*.{filter,filter_by,where,exclude,order_by,paginate,scalar,scalars,pop,hget,stat,lstat,Stat}"]
+  # So is an answer, a number or a digest.
+  - call: ["is*", "has*", "can_*", "*{exists,equals,hash,digest,hmac,crypt,sign,jwt,token,uuid,md5,sha1,sha2,sha5,mime,size}*",
+           "*{parse,to,as,to_}{int,long,float,double,bool,number,date,time,duration}*", "*{date,time}", "*time*.*", "*.{ext,extname,extension}*"]
+  # These make data safe in ways of their own.
+  - call: ["*{render,template,json,url_for,reverse,quote,encode,clean,safe,secure,valid,gettext}*", "*response*"]
+
 examples:
   - path: example.py
     failing: |

@@ -59,6 +59,7 @@ parts:
   - {value: ["*.{Host,Hostname}"], for: [ssrf, open-redirect]}
 
 propagators:
+  - {call: "*.Find{,All}{String,}{,Submatch}", does: capture, argument: 0, other: receiver}
   - {call: "fmt.{Sprintf,Errorf}", does: format, argument: 0}
   - {call: fmt.Fprintf, does: concat, argument: all, to: 0, mentions: [Builder, Buffer],
      unless: {is: [http.ResponseWriter, Context.Writer, os.Stdout, os.Stderr]}}
@@ -67,7 +68,7 @@ propagators:
   - {call: "{filepath,path}.{Clean,Abs,EvalSymlinks}", does: normalise, argument: all}
   - {call: filepath.Rel, does: relative-path, argument: 1}
   - {call: [string, "filepath.{FromSlash,ToSlash}", "regexp.{MustCompile,Compile}", "strings.{TrimSpace,ToLower,ToUpper}"], does: same, argument: 0}
-  - {call: ["strings.{Trim,TrimLeft,TrimRight,TrimPrefix,TrimSuffix,Split,SplitN,Fields,Cut,NewReader,Repeat}", "{filepath,path}.Dir",
+  - {call: ["strings.{Trim,TrimLeft,TrimRight,TrimPrefix,TrimSuffix,Split,SplitN,SplitSeq,Fields,FieldsSeq,Lines,Cut,NewReader,Repeat}", "{filepath,path}.Dir",
             "{io,ioutil}.ReadAll", "{json,xml,yaml,bufio,csv}.{NewDecoder,NewReader,NewScanner}", "bytes.{NewReader,NewBuffer,NewBufferString}",
             "url.{Parse,ParseRequestURI}", "strconv.{Itoa,FormatInt}"], argument: 0}
   - {call: "strings.{Replace,ReplaceAll}", does: replace, argument: 0, other: 1}

@@ -96,6 +96,7 @@ parts:
   - {value: "*.getHost", for: [ssrf, open-redirect]}
 
 propagators:
+  - {call: "*.matcher", does: capture, argument: 0, other: receiver}
   - {call: "*.matches", unless: {argument: 0}, does: same, argument: receiver}
   - {call: [Pattern.compile, "Objects.requireNonNull", "Optional.{of,ofNullable}", "Collections.{unmodifiableList,unmodifiableSet,unmodifiableMap}"], does: same, argument: 0}
   - {call: ["*.{toString,trim,strip,toLowerCase,toUpperCase,getBytes,toCharArray,intern,toPath,toFile,toURL,toURI,getPath,getAbsolutePath,stream,orElse,collect}",

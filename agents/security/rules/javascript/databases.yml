@@ -24,6 +24,10 @@ sanitisers:
   - call: ["*.{ObjectId,ObjectID}"]
   - {call: ["{mysql,mysql2,sqlstring}.format", "pg-format"], for: sql-injection}
 
+# Tags of template literals, which bind or escape what is put into them.
+opaque:
+  - call: [sql, "*.{sql,SQL,$queryRaw,$executeRaw}", SQL, gql, "*sql*", postgres]
+
 examples:
   - failing: |
       const { Pool } = require('pg');

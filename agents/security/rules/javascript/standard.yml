@@ -47,6 +47,9 @@ parts:
   - {value: "*.{host,hostname,origin}", for: [ssrf, open-redirect]}
 
 propagators:
+  - {value: "RegExp.{$*,lastMatch,lastParen}", does: last-match}
+  - {call: "*.exec", does: capture, argument: 0, other: receiver}
+  - {call: "*.{match,matchAll}", does: capture, argument: receiver, other: 0}
   - {call: [typeof, String, encodeURI, btoa, JSON.stringify, "Object.{values,entries,fromEntries}", Array.from, Promise.all, structuredClone]}
   - {call: ["Promise.resolve", "Object.freeze", RegExp], does: same, argument: 0}
   - {call: "*.{trim,trimStart,trimEnd,toLowerCase,toUpperCase,toString,normalize,flat,sort,reverse}", argument: receiver}
@@ -73,6 +76,9 @@ propagators:
   - {call: "*.some", does: any, argument: receiver}
   - {call: "*.filter", does: filter, argument: receiver}
   - {call: [Promise, "*.then"], does: promise, argument: receiver}
+
+opaque:
+  - call: [html, "*.{html,t}", t, $t]
 
 plain:
   - value: [boolean]

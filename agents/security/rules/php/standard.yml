@@ -68,6 +68,8 @@ parts:
   - {value: "parse_url.host", for: [ssrf, open-redirect]}
 
 propagators:
+  - {call: [preg_match, preg_match_all], does: capture, argument: 1, other: 0, to: 2}
+  - {call: [parse_str, mb_parse_str], does: decode, argument: 0, to: 1}
   - {call: [sprintf, vsprintf], does: format, argument: 0}
   - {call: [trim, ltrim, rtrim, strtolower, strtoupper, strval, isset], does: same, argument: 0}
   - {call: [substr, mb_substr, ucfirst, ucwords, nl2br, str_pad, str_repeat, json_decode, dirname, parse_url, filter_var, array_values, array_filter,

@@ -37,6 +37,9 @@ sinks:
     call: ["os.{execl,execlp,execv,execvp,execve}", asyncio.create_subprocess_exec]
     argument: all
     shape: argv
+  - {flaw: command-injection, call: &runs "anyio.{run_process,open_process}", unless: {argument: [0, command], is: "<list>"}, argument: [0, command]}
+  - {flaw: command-injection, call: *runs, when: {argument: [0, command], is: "<list>"}, argument: [0, command], shape: argv}
+  - {flaw: command-injection, call: ["trio.run_process", lowlevel.open_process], when: {argument: shell, is: ["true"]}, argument: [0, command]}
   - {flaw: code-injection, call: [eval, exec, "builtins.{eval,exec}"]}
   - flaw: path-traversal
     call: [open, "{io,codecs,os,gzip,tarfile,aiofiles}.open", "os.{remove,unlink,rmdir,listdir,scandir,mkdir,makedirs,chmod,walk}",
@@ -134,6 +137,8 @@ parts:
   - {value: "*.{netloc,hostname,host}", for: [ssrf, open-redirect]}
 
 propagators:
+  - {call: "re.{search,match,fullmatch,findall,finditer}", does: capture, argument: 1, other: 0}
+  - {call: "*.{search,match,fullmatch,findall,finditer}", unless: {argument: 1}, does: capture, argument: 0, other: receiver}
   - {call: ["re.compile", copy.copy, copy.deepcopy, str, bytes], does: same, argument: 0}
   - {call: compile, argument: 0}
   - {call: "*.format", does: format, argument: receiver}

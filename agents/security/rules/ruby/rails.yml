@@ -30,6 +30,9 @@ sanitisers:
   - {call: "*.presence_in", argument: receiver}
   - {call: "*.{tempfile,path}", for: path-traversal}
 
+opaque:
+  - call: ["*_{path,url,tag}", link_to, t, "*.{t,new}"]
+
 exits:
   - call: halt
 

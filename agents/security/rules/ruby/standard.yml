@@ -58,6 +58,10 @@ parts:
   - {value: "*.{host,hostname}", for: [ssrf, open-redirect]}
 
 propagators:
+  - {value: "?.{1,2,3,4,5,6,7,8,9,~}", unless: {argument: receiver}, does: last-match}
+  - {value: Regexp.last_match, does: last-match}
+  - {call: "*.{match,scan}", does: capture, argument: receiver, other: 0}
+  - {call: "*.match", does: capture, argument: 0, other: receiver}
   - {call: [format, sprintf], does: format, argument: 0}
   - {call: "*.{to_s,to_str,strip,chomp,downcase,upcase,dup,clone,freeze,presence,squish,to_h,to_a,to_sym}", does: same, argument: receiver}
   - {call: File.join, does: join-path, argument: all}

@@ -40,6 +40,7 @@ guards:
   - {call: "{chars,bytes}.all", argument: receiver}
 
 propagators:
+  - {call: "*.captures", does: capture, argument: 0, other: receiver}
   - {call: format, does: format, argument: 0}
   - {call: "*.{unwrap,expect,clone,to_string,to_owned,as_str,as_ref,into,into_inner,trim,unwrap_or_default}", does: same, argument: receiver}
   - {call: [Some, Ok, "{String,PathBuf}.from", "{Path,Regex}.new"], does: same, argument: 0}

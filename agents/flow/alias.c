@@ -1,0 +1,157 @@
+/* Two names for one object. A change that is stored under one is stored under the other too. */
+#include "agents/flow/engine.h"
+
+#define MAX_ALIASES 24
+#define MAX_PLACE_DEPTH 8
+
+struct alias {
+	const struct alias *next;
+	const struct form *places[2];
+	bool certain; /* holds on every way here */
+	unsigned length;
+};
+
+/* NULL for an element whose key is not a constant. */
+static const char *key_of(const struct form *place)
+{
+	const struct form *key = form_key(place);
+	if (place->kind == FORM_FIELD || key->kind == FORM_TEXT)
+		return place->kind == FORM_FIELD ? place->name : key->name;
+	return key->kind == FORM_NAME ? key->name : NULL;
+}
+
+static bool is_part(const struct form *form)
+{
+	return form->kind == FORM_FIELD || form->kind == FORM_INDEX;
+}
+
+bool is_place(const struct form *form)
+{
+	for (unsigned depth = 0; depth < MAX_PLACE_DEPTH && is_part(form); depth++)
+		form = form_object(form);
+	return form->kind == FORM_NAME;
+}
+
+static bool same_place(const struct form *a, const struct form *b)
+{
+	if (!is_part(a) || !is_part(b))
+		return a->kind == FORM_NAME && b->kind == FORM_NAME && a->name == b->name;
+	bool numbered = form_key(a)->kind == FORM_NUMBER && form_key(b)->kind == FORM_NUMBER;
+	return (numbered ? form_key(a)->number == form_key(b)->number
+			 : key_of(a) && key_of(a) == key_of(b)) &&
+	       same_place(form_object(a), form_object(b));
+}
+
+static bool lies_within(const struct form *place, const struct form *whole)
+{
+	return same_place(place, whole) ||
+	       (is_part(place) && lies_within(form_object(place), whole));
+}
+
+static const struct alias *with_alias(struct engine *e, const struct alias *list,
+				      struct alias alias)
+{
+	if (list && list->length == MAX_ALIASES)
+		return list;
+	struct alias *added = arena_alloc(e->arena, sizeof(*added));
+	*added = alias;
+	added->next = list;
+	added->length = list ? list->length + 1 : 1;
+	return added;
+}
+
+void aliases_forget(struct engine *e, const struct form *place)
+{
+	const struct alias *kept = NULL, *all = current(e)->aliases;
+	bool any = false;
+	for (const struct alias *at = all; at; at = at->next)
+		any |= lies_within(at->places[0], place) || lies_within(at->places[1], place);
+	for (const struct alias *at = all; any && at; at = at->next)
+		if (!lies_within(at->places[0], place) && !lies_within(at->places[1], place))
+			kept = with_alias(e, kept, *at);
+	current(e)->aliases = any ? kept : all;
+}
+
+static bool is_shared(struct engine *e, const struct form *form, const struct value *value)
+{
+	if (value->flags & VALUE_PLAIN || value->kind >= VALUE_FUNCTION ||
+	    (value->kind >= VALUE_REGEX && value->kind <= VALUE_NULL))
+		return false;
+	if (form->flags & FORM_BY_REFERENCE || value->by_reference)
+		return true;
+	if (value->kind == VALUE_TEXT && !value->path && !e->does->shift_appends)
+		return false;
+	return !(value->class || value->flags & VALUE_TYPED ? e->does->copies_structs
+							    : e->does->copies_collections);
+}
+
+void aliases_note(struct engine *e, const struct form *target, const struct form *source,
+		  const struct value *value)
+{
+	if (is_place(source) && is_shared(e, source, value) && !lies_within(source, target) &&
+	    !lies_within(target, source))
+		current(e)->aliases =
+			with_alias(e, current(e)->aliases,
+				   (struct alias){.places = {target, source}, .certain = true});
+	for (uint32_t i = 1; source->kind == FORM_MAP && i < source->count; i++) {
+		const struct form *key = form_key(source->kids[i]),
+				  *held = form_value(source->kids[i]);
+		const struct value *member =
+			key->kind == FORM_TEXT ? value_member(value, key->name) : NULL;
+		if (!member || member->kind < VALUE_LIST || !is_place(held))
+			continue;
+		struct form *field = arena_alloc(e->arena, sizeof(*field));
+		*field = *key;
+		field->kind = FORM_FIELD;
+		field->count = 1;
+		field->kids = arena_alloc(e->arena, sizeof(void *));
+		field->kids[0] = (struct form *)target;
+		aliases_note(e, field, held, member);
+	}
+}
+
+static const struct alias *find_alias(const struct alias *list, const struct alias *wanted)
+{
+	while (list &&
+	       (list->places[0] != wanted->places[0] || list->places[1] != wanted->places[1]))
+		list = list->next;
+	return list;
+}
+
+const struct alias *aliases_join(struct engine *e, const struct alias *a, const struct alias *b)
+{
+	const struct alias *joined = NULL;
+	for (const struct alias *at = a; a != b && at; at = at->next) {
+		const struct alias *other = find_alias(b, at);
+		joined = with_alias(
+			e, joined,
+			(struct alias){.places = {at->places[0], at->places[1]},
+				       .certain = at->certain && other && other->certain});
+	}
+	for (const struct alias *at = b; a != b && at; at = at->next)
+		if (!find_alias(a, at))
+			joined = with_alias(
+				e, joined,
+				(struct alias){.places = {at->places[0], at->places[1]}});
+	return a == b ? a : joined;
+}
+
+void aliases_store(struct engine *e, const struct form *place, const struct value *value)
+{
+	const struct alias *all = current(e)->aliases;
+	for (const struct alias *at = all; at && --e->fuel > 0; at = at->next) {
+		bool first = same_place(at->places[0], place);
+		if (!first && !same_place(at->places[1], place))
+			continue;
+		const struct form *other = at->places[first];
+		/* The change must not come back. */
+		aliases_forget(e, place);
+		const struct value *old = eval_quietly(e, other);
+		struct value *changed = value_copy(
+			e->arena, at->certain ? value : value_join(e->arena, old, value));
+		changed->path = old->path;
+		if ((old->flags | value->flags) & VALUE_TAINTED || old->flags & VALUE_EXACT)
+			store_back(e, other, changed);
+	}
+	current(e)->aliases = all;
+}
