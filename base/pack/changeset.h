@@ -97,7 +97,7 @@ struct commit_file {
 
 struct commit {
 	const char *id;
-	const char *subject;
+	const char *message;
 	const struct commit_file *files;
 	size_t file_count;
 };

@@ -138,11 +138,11 @@ static int load_commits(struct changeset *set, struct error *err)
 		struct commit *commit = &set->commits[i];
 		*commit = (struct commit){
 			.id = pack_string(&set->delta, records[i].id),
-			.subject = pack_string(&set->delta, records[i].subject),
+			.message = pack_string(&set->delta, records[i].message),
 			.files = files,
 			.file_count = records[i].file_count,
 		};
-		if (!is_commit_id(commit->id) || !commit->subject ||
+		if (!is_commit_id(commit->id) || !commit->message ||
 		    commit->file_count > files_left)
 			return pack_damaged(err, "commit");
 		files += commit->file_count;

@@ -65,7 +65,7 @@ struct pack_change {
 };
 
 struct pack_commit {
-	uint32_t id, subject, file_count;
+	uint32_t id, message, file_count;
 };
 
 struct pack_commit_file {

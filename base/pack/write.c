@@ -159,11 +159,11 @@ void pack_writer_add_commit_file(struct pack_writer *writer, const struct commit
 	buf_add(&writer->sections[SECTION_COMMIT_FILES], &record, sizeof(record));
 }
 
-void pack_writer_add_commit(struct pack_writer *writer, const char *id, const char *subject,
+void pack_writer_add_commit(struct pack_writer *writer, const char *id, const char *message,
 			    size_t file_count)
 {
 	struct pack_commit record = {.id = intern(writer, id), .file_count = (uint32_t)file_count};
-	record.subject = intern(writer, subject);
+	record.message = intern(writer, message);
 	buf_add(&writer->sections[SECTION_COMMITS], &record, sizeof(record));
 }
 

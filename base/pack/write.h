@@ -32,7 +32,7 @@ void pack_writer_remove_file(struct pack_writer *writer, enum tree tree, const c
 void pack_writer_add_change(struct pack_writer *writer, const struct change *change);
 /* A commit follows its files. */
 void pack_writer_add_commit_file(struct pack_writer *writer, const struct commit_file *file);
-void pack_writer_add_commit(struct pack_writer *writer, const char *id, const char *subject,
+void pack_writer_add_commit(struct pack_writer *writer, const char *id, const char *message,
 			    size_t file_count);
 
 MUST_CHECK int pack_writer_finish(struct pack_writer *writer, struct error *err);

@@ -2,14 +2,14 @@
 #include "base/text.h"
 #include "git/worker/store.h"
 
-#define MAX_SUBJECT_BYTES 200
+#define MAX_MESSAGE_BYTES 4000
 #define MAX_PARENTS 32
 
 DEFINE_CLEANUP(git_revwalk *, git_revwalk_free)
 
 struct step {
 	git_oid id;
-	char *subject;
+	char *message;
 	struct tree_diff diff; /* what the commit itself did */
 };
 
@@ -23,7 +23,7 @@ struct history {
 static void history_release(struct history *history)
 {
 	vec_each (step, &history->steps) {
-		free(step->subject);
+		free(step->message);
 		tree_diff_release(&step->diff);
 	}
 	vec_release(&history->steps);
@@ -61,8 +61,8 @@ static int read_step(struct step *step, const struct worker *worker, struct erro
 	if (git_commit_lookup(&commit, worker->repository, &step->id) < 0)
 		return error_libgit2(err, "reading a commit");
 	const char *message = git_commit_message(commit);
-	step->subject = utf8_clean(
-		message, utf8_prefix(message, strcspn(message, "\r\n"), MAX_SUBJECT_BYTES));
+	step->message =
+		utf8_clean(message, utf8_prefix(message, strlen(message), MAX_MESSAGE_BYTES));
 	if (tree_diff_commits(&step->diff, worker, git_commit_parent_id(commit, 0), &step->id,
 			      err) < 0)
 		return -1;
@@ -179,7 +179,7 @@ static int write_commits(struct store *store, struct history *history, struct er
 			written += result == 0;
 		}
 		pack_writer_add_commit(&store->writer, git_oid_tostr_s(&step->id),
-				       step->subject ? step->subject : "", written);
+				       step->message ? step->message : "", written);
 	}
 	if (result < 0 && truncate_at_limit(history, err) < 0)
 		return -1;

@@ -80,8 +80,8 @@ static json_t *describe_commits(struct changeset *set)
 					    describe_spans(file->edits, file->edit_count));
 			json_object_set_new(files, file->file.path, described);
 		}
-		json_array_append_new(list, json_pack("{ss ss so}", "id", commit->id, "subject",
-						      commit->subject, "files", files));
+		json_array_append_new(list, json_pack("{ss ss so}", "id", commit->id, "message",
+						      commit->message, "files", files));
 	}
 	return list;
 }
