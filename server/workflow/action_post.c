@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "server/settings/layers.h"
 #include "server/store/controls.h"
+#include "server/store/model_memory.h"
 #include "server/store/reviews.h"
 #include "server/workflow/actions.h"
 
@@ -56,6 +57,16 @@ static void record(void *context, const char *type, const json_t *details)
 	service_record(task->service, task->step.review, type, json_deep_copy(details));
 }
 
+static void remember(void *context, const json_t *dismissal)
+{
+	const struct task *task = context;
+	auto_error struct error err = {0};
+	if (TASK_WRITE(task, &err,
+		       dismissal_set(db, json_int(task->review, "repository_id"),
+				     task->target.number, dismissal, &err)) < 0)
+		log_warning("a dismissal's reason is not kept for the model: %s", err.message);
+}
+
 int publisher_open(struct task_publisher *out, struct task *task, const struct forge_pull *pull,
 		   struct error *err)
 {
@@ -78,7 +89,7 @@ int publisher_open(struct task_publisher *out, struct task *task, const struct f
 	out->publisher = (struct publisher){
 		.target = task->target,
 		.pull = pull,
-		.store = {task, load_state, save_state, record, load_sharing},
+		.store = {task, load_state, save_state, record, load_sharing, remember},
 		.head_at_receipt = json_text(task->step.input, "head_at_receipt"),
 		.operator_settings = out->operator_settings,
 		.settings = out->settings,

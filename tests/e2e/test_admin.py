@@ -150,6 +150,14 @@ def test_reviews_findings_and_deliveries_are_filtered_and_paged(admin, service, 
     assert [node["state"] for node in admin.get("nodes")["nodes"]] == ["active"]
 
 
+def test_a_dismissals_reason_is_listed_and_deleted(admin, service, flawed):
+    service.query("INSERT INTO dismissals VALUES (1, 1, 1, 'f', 'r', 'a', 'm', 'r', 'x', 0)")
+    assert [row["reason"] for row in admin.get("dismissals")["dismissals"]] == ["r"]
+    assert admin.get("dismissals?repository=no/such")["dismissals"] == []
+    admin("DELETE", "/api/v1/dismissals/1")
+    admin("DELETE", "/api/v1/dismissals/1", status=404)
+
+
 def test_transcripts_are_paged(admin, flawed):
     listing = f"reviews/{flawed.review_id}/transcripts?limit=1"
     first = admin.get(listing)

@@ -1,7 +1,7 @@
 // Signing in, navigation, and keeping the page current.
 import {api, session, Unauthorized, watch} from "./api.js";
 import {el} from "./dom.js";
-import {deliveriesPage, reviewsPage, rulesPage, systemPage} from "./lists.js";
+import {deliveriesPage, dismissalsPage, reviewsPage, rulesPage, systemPage} from "./lists.js";
 import {reviewPage} from "./review.js";
 
 /**
@@ -14,7 +14,8 @@ import {reviewPage} from "./review.js";
 
 const REFRESH_MS = 400;
 const TICK_MS = 1000;
-const PAGES = {reviews: reviewsPage, deliveries: deliveriesPage, rules: rulesPage, system: systemPage};
+const PAGES = {reviews: reviewsPage, deliveries: deliveriesPage, rules: rulesPage,
+  dismissals: dismissalsPage, system: systemPage};
 const [header, alert, main] = ["header", "alert", "main"].map(
   (id) => /** @type {HTMLElement} */ (document.getElementById(id)));
 

@@ -1,6 +1,6 @@
 // The pages that are lists.
 import {api} from "./api.js";
-import {ago, badge, el, section, span, table} from "./dom.js";
+import {ago, badge, el, prose, section, span, table} from "./dom.js";
 
 /** @typedef {import("./api.js").Data} Data */
 /** @typedef {import("./app.js").Context} Context */
@@ -78,6 +78,25 @@ export async function deliveriesPage({query}) {
     filters("deliveries", query, ["repository", "number"]),
     deliveriesTable(found.deliveries),
     older("deliveries", query, found.next_before),
+  ]};
+}
+
+/** @param {Context} context @returns {Page} */
+export async function dismissalsPage({query, status, act}) {
+  const found = await api(`dismissals?${query}`);
+  return {title: "Dismissals", content: [
+    el("h1", {}, "Dismissals"),
+    el("p.faint", {}, "The model's second check is told these reasons, so that it does not make the same " +
+      "complaint again in that repository. Deleting one leaves its finding dismissed."),
+    filters("dismissals", query, ["repository"]),
+    table(/** @type {Data[]} */ (found.dismissals), {
+      Finding: (row) => [prose(row.message),
+        el("div.faint", {}, `${row.repository} #${row.number} · ${row.path} · ${row.rule}`)],
+      Reason: (row) => [row.reason, el("div.faint", {}, row.actor)],
+      Given: (row) => [ago(row.created_at), status.token.scope === "full" && el("div", {},
+        el("button", {click: () => act(`dismissals/${row.id}`, "DELETE")}, "Delete"))],
+    }, "No maintainer has dismissed a finding with a reason."),
+    older("dismissals", query, found.next_before),
   ]};
 }
 

@@ -44,6 +44,8 @@ static const struct route {
 	{"/api/v1/sandboxes", .get = admin_list_sandboxes},
 	{"/api/v1/nodes", .get = admin_list_nodes},
 	{"/api/v1/rules", .get = admin_list_rules},
+	{"/api/v1/dismissals", .get = admin_list_dismissals},
+	{"/api/v1/dismissals/#", .delete = admin_delete_dismissal},
 	{"/api/v1/events", .get = admin_stream_events},
 	{"/api/v1/events/export", .get = admin_export_events},
 	{"/api/v1/secrets", .get = admin_list_secrets},

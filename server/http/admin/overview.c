@@ -1,8 +1,11 @@
 /* Lists. */
 #include "server/store/overview.h"
 
+#include <microhttpd.h>
+
 #include "server/http/admin/call.h"
 #include "server/review/publish/ledger.h"
+#include "server/store/model_memory.h"
 #include "server/store/nodes.h"
 #include "server/store/transcripts.h"
 
@@ -30,6 +33,29 @@ int admin_list_deliveries(const struct admin_call *call, struct error *err)
 int admin_list_repositories(const struct admin_call *call, struct error *err)
 {
 	return list(call, "repositories", repositories_list, err);
+}
+
+int admin_list_dismissals(const struct admin_call *call, struct error *err)
+{
+	return list(call, "dismissals", dismissals_list, err);
+}
+
+static int delete_dismissal(struct db *db, const struct admin_call *call, struct error *err)
+{
+	/* A call's id is taken for a review's, whose chain the event would join. */
+	struct admin_call of_service = *call;
+	of_service.id = 0;
+	if (dismissal_delete(db, call->id, err) < 0)
+		return -1;
+	return admin_audit(db, &of_service, "admin.dismissal_deleted",
+			   json_pack("{sI}", "id", (json_int_t)call->id), err);
+}
+
+int admin_delete_dismissal(const struct admin_call *call, struct error *err)
+{
+	if (STORE_WRITE(call->service->store, err, delete_dismissal(db, call, err)) < 0)
+		return -1;
+	return admin_reply(call, MHD_HTTP_OK, json_pack("{sI}", "id", (json_int_t)call->id));
 }
 
 static int read_events(json_t **out, struct db *db, const struct review_filter *filter,

@@ -1,6 +1,7 @@
 #include "server/review/publish/posting.h"
 
 #include "base/log.h"
+#include "base/secret/mask.h"
 #include "base/text.h"
 
 int posting_open(struct posting *out, const struct publisher *publisher, struct error *err)
@@ -102,10 +103,25 @@ void posting_dismiss(struct posting *posting, struct tracked_finding *finding,
 	record_finding(posting, "finding.dismissed", finding, decision_event(who->login, reason));
 }
 
+void posting_remember(const struct posting *posting, const struct tracked_finding *finding)
+{
+	const struct publish_store *store = &posting->publisher->store;
+	auto_free char *reason = xstrdup(finding->dismissal.reason);
+	mask_in_place(&reason);
+	auto_json json_t *dismissal = decision_event(finding->dismissal.by, reason);
+	json_set_text(dismissal, "fingerprint", finding->fingerprint);
+	json_set_text(dismissal, "rule", finding->rule);
+	json_set_text(dismissal, "path", finding->path);
+	json_set_text(dismissal, "message", finding->message);
+	if (store->remember)
+		store->remember(store->context, dismissal);
+}
+
 void posting_restore(struct posting *posting, struct tracked_finding *finding, const char *who)
 {
 	finding->dismissal = (struct decision){0};
 	finding->dismissed_by_author = false;
+	posting_remember(posting, finding);
 	record_finding(posting, "finding.restored", finding, decision_event(who, NULL));
 }
 

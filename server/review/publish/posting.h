@@ -31,6 +31,8 @@ bool posting_is_overridden(const struct posting *posting, const char *commit);
 /* These change the ledger and add an audit event; the caller saves. `reason` may be NULL. */
 void posting_dismiss(struct posting *posting, struct tracked_finding *finding,
 		     const struct forge_user *who, const char *reason);
+/* Keeps the reason of a dismissal for the model's second checks. */
+void posting_remember(const struct posting *posting, const struct tracked_finding *finding);
 void posting_restore(struct posting *posting, struct tracked_finding *finding, const char *who);
 void posting_override(struct posting *posting, const char *who, const char *reason);
 /* Takes over `details`. */

@@ -22,6 +22,9 @@ struct publish_store {
 	void (*record)(void *context, const char *type, const json_t *details);
 	/* Optional. Appends to `states` those of the other open pull requests at `commit`. */
 	int (*load_sharing)(void *context, const char *commit, json_t *states, struct error *err);
+	/* Optional. Lent what dismissal_set takes, when a maintainer gives a reason or takes it
+	 * back. */
+	void (*remember)(void *context, const json_t *dismissal);
 };
 
 /* Borrows everything. */
