@@ -148,6 +148,11 @@ int chat_next(struct chat *chat, struct turn *turn, struct error *err)
 	return check_all_was_read(chat, reply, err);
 }
 
+bool chat_counted_tools(const struct chat *chat)
+{
+	return (size_t)chat->prompt_tokens >= chat->bytes / MOST_CHARACTERS_PER_TOKEN / 2;
+}
+
 void chat_answer(struct chat *chat, const json_t *calls)
 {
 	json_each (call, calls)

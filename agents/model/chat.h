@@ -29,6 +29,8 @@ struct chat chat_start(struct session *session, const char *system, const char *
 /* Waits out rate limits and outages while there is time. ERR_LIMIT when only this conversation went
  * wrong: the model refused, or did not get all of it. Release *turn either way. */
 MUST_CHECK int chat_next(struct chat *chat, struct turn *turn, struct error *err);
+/* Whether the server counted the last request as long enough to hold its tools. */
+bool chat_counted_tools(const struct chat *chat);
 /* Answers that turn's calls, once each has been given a "result". */
 void chat_answer(struct chat *chat, const json_t *calls);
 void chat_release(struct chat *chat);

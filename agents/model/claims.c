@@ -1,14 +1,11 @@
 #include "agents/model/claims.h"
 
-#include <strings.h>
-
-#include "agents/model/chat.h"
-#include "agents/model/diff.h"
 #include "agents/model/reading.h"
+#include "agents/model/reproduce.h"
+#include "agents/model/second_check.h"
 #include "base/secret/mask.h"
 
 #define MAX_FINDINGS 10
-#define LINES_AROUND_A_CLAIM 40
 #define MIN_QUOTE_OF_A_CUT_LINE 200
 #define MAX_NOTE_CODE_BYTES 400
 #define LINE_END_MARK " \u21b5 "
@@ -54,51 +51,52 @@ static const char *vet(const struct session *session, const json_t *claim, const
 		return "That is not the code at that line. Quote the whole line, exactly.";
 	if (json_int(claim, "command") && !cited(session, claim))
 		return "No command with that number has run.";
+	if (json_string_length(json_at(claim, "test")) > FINDING_MAX_TEST_BYTES)
+		return "The test is too long. Make it a few lines.";
 	return NULL;
 }
 
-static void show_evidence(struct buf *out, struct session *session, const json_t *claim,
-			  const struct lines *file)
+/* What was run for a claim. The runs are copies, whose strings the session owns. */
+struct proof {
+	struct reproduction run;  /* the test on the head, or the command that was cited */
+	struct reproduction base; /* the same on the base, if that failed on the head */
+};
+
+static struct proof try_proof(struct session *session, const json_t *claim)
 {
-	int64_t line = json_int(claim, "line");
-	const char *path = json_text(claim, "path");
-	const struct reproduction *run = cited(session, claim);
-	buf_printf(out, "The claim, about line %d of %s: %.2000s\n", (int)line, path,
-		   json_text(claim, "message"));
-	if (run)
-		buf_printf(out, "\nThis command was run for it, and %s:\n%s\nIts output:\n%s\n",
-			   run->outcome, run->script, run->output);
-
-	auto_buf struct buf code = BUF_INIT(session->context_bytes / 3);
-	for (int64_t around = LINES_AROUND_A_CLAIM; !code.len || code.overflowed; around /= 2) {
-		buf_truncate(&code, 0);
-		show_lines(&code, file, line - around, line + around);
-	}
-	buf_printf(out, "\nThe code:\n%s", buf_text(&code));
-
-	auto_buf struct buf diff = BUF_INIT(session->context_bytes / 6);
-	show_diff(&diff, session, path, line - CHANGESET_CONTEXT_LINES,
-		  line + CHANGESET_CONTEXT_LINES);
-	buf_printf(out, "\nWhat the change does there:%s", buf_text(&diff));
+	const char *test = json_text_or(claim, "test", "");
+	const struct reproduction *run =
+		*test ? reproduction_of(session, test, TREE_HEAD) : cited(session, claim);
+	struct proof proof = {.run = run ? *run : (struct reproduction){0}};
+	if (proof.run.failed && proof.run.side == TREE_HEAD &&
+	    (run = reproduction_of(session, proof.run.script, TREE_BASE)))
+		proof.base = *run;
+	return proof;
 }
 
-/* The second check is a fresh conversation, which has seen none of the first one's reasoning. */
-static int confirm(struct session *session, const json_t *claim, const struct lines *file,
-		   bool *confirmed, struct error *err)
+static char *describe_proof(const struct proof *proof)
 {
-	auto_buf struct buf question = BUF_INIT(8 * MIB);
-	show_evidence(&question, session, claim, file);
-	auto_chat struct chat chat =
-		chat_start(session, prompt("verifier.md"), buf_text(&question), NULL);
-	auto_turn struct turn turn = {0};
-	if (chat_next(&chat, &turn, err) < 0)
+	struct buf text = BUF_INIT(8 * MIB);
+	if (proof->run.script)
+		buf_printf(&text, "\nThis command was run for it, and %s:\n%s\nIts output:\n%s\n",
+			   proof->run.outcome, proof->run.script, proof->run.output);
+	if (proof->base.script)
+		buf_printf(&text, "The same command %s.\n", proof->base.outcome);
+	return buf_detach(&text);
+}
+
+/* 1 with a verdict, 0 when only this check failed. */
+static int check(bool *confirmed, struct session *session, const json_t *claim, const char *more,
+		 struct error *err)
+{
+	if (second_check(confirmed, session, claim, more, err) == 0)
+		return 1;
+	if (err->kind != ERR_LIMIT)
 		return -1;
-	const char *verdict = buf_text(&turn.text);
-	verdict += strspn(verdict, " \n*#");
-	*confirmed = strncasecmp(verdict, "CONFIRMED", strlen("CONFIRMED")) == 0;
-	if (*confirmed || strncasecmp(verdict, "REJECTED", strlen("REJECTED")) == 0)
-		return 0;
-	return error_set(err, ERR_LIMIT, "%s", turn.cut ? REPLY_TOO_LONG : "it gave no verdict");
+	error_clear(&session->failed_check);
+	error_record(&session->failed_check, err->kind, "%s", err->message);
+	error_clear(err);
+	return 0;
 }
 
 /* A note is one line, so the code's own line ends are shown as marks. */
@@ -120,15 +118,24 @@ static void add_note(struct finding *finding, const char *words, const char *cod
 	finding_add_evidence(finding, finding->path, finding->line, note);
 }
 
-static void add_reproduction(struct finding *finding, const struct reproduction *run)
+static void add_proof(struct finding *finding, const struct proof *proof)
 {
-	auto_free char *words = xformat("The model ran this, which %s:", run->outcome);
-	add_note(finding, words, run->script, false);
-	if (*run->output)
-		add_note(finding, "Its output ended:", run->output, true);
+	const struct reproduction *run = &proof->run;
+	if (proof->base.passed && strlen(run->script) <= FINDING_MAX_TEST_BYTES) {
+		finding->test = xstrdup(run->script);
+	} else if (run->script) {
+		auto_free char *words = xformat("The model ran this, which %s%s%s:", run->outcome,
+						proof->base.script ? " and " : "",
+						proof->base.script ? proof->base.outcome : "");
+		add_note(finding, words, run->script, false);
+	}
+	if (run->script && *run->output)
+		add_note(finding, finding->test ? "The test's output ended:" : "Its output ended:",
+			 run->output, true);
 }
 
-static void report(struct session *session, const json_t *claim, const char *line)
+static void report(struct session *session, const json_t *claim, const char *line,
+		   const struct proof *proof)
 {
 	auto_finding struct finding finding = {
 		.rule = xformat("%s/model", session->agent),
@@ -142,59 +149,111 @@ static void report(struct session *session, const json_t *claim, const char *lin
 		.tokens = finding_quote_anchor(line),
 	};
 	severity_parse(json_text(claim, "severity"), &finding.severity);
-	if (cited(session, claim))
-		add_reproduction(&finding, cited(session, claim));
+	add_proof(&finding, proof);
 	job_report(session->job, &finding);
 	session->reported++;
+}
+
+static char *place_of(const json_t *claim)
+{
+	return xformat("%s:%d", json_text(claim, "path"), (int)json_int(claim, "line"));
 }
 
 int take_claim(struct session *session, const json_t *claim, struct buf *out, struct error *err)
 {
 	auto_lines struct lines file = {0};
-	int64_t line = json_int(claim, "line");
 	lines_read(&file, session, TREE_HEAD, json_text(claim, "path"));
 	const char *refusal = vet(session, claim, &file);
-	auto_free char *place = xformat("%s:%d", json_text(claim, "path"), (int)line);
-	if (refusal || strings_contain(&session->claimed, place)) {
+	auto_free char *place = place_of(claim);
+	if (refusal || map_get(&session->claimed, place)) {
 		buf_add_text(out, refusal ? refusal : "That line has been dealt with.");
 		return 0;
 	}
-	strings_add(&session->claimed, place);
 	if (session->reported == MAX_FINDINGS) {
+		map_put(&session->claimed, place, session);
 		session->turned_away++;
 		buf_add_text(out, "No more findings are taken.");
 		return 0;
 	}
-	bool confirmed = false;
-	if (confirm(session, claim, &file, &confirmed, err) < 0) {
-		if (err->kind != ERR_LIMIT)
-			return -1;
-		error_clear(&session->failed_check);
-		error_record(&session->failed_check, err->kind, "%s", err->message);
-		error_clear(err);
-		buf_add_text(out, "It could not be checked. Go on with the rest.");
+	struct proof proof = try_proof(session, claim);
+	if (*json_text_or(claim, "test", "") && proof.run.passed) {
+		buf_add_text(out, "The test passes on the head, so it does not show the problem.");
 		return 0;
 	}
-	auto_free char *code = lines_raw_at(&file, line);
-	if (confirmed)
-		report(session, claim, code);
-	buf_add_text(out, confirmed ? "Reported." : "A second check rejected it.");
+	map_put(&session->claimed, place, session);
+	bool confirmed = false;
+	auto_free char *evidence = describe_proof(&proof);
+	int checked = check(&confirmed, session, claim, evidence, err);
+	if (checked < 0)
+		return -1;
+	auto_free char *code = lines_raw_at(&file, json_int(claim, "line"));
+	if (checked && confirmed)
+		report(session, claim, code, &proof);
+	buf_add_text(out, !checked    ? "It could not be checked. Go on with the rest."
+			  : confirmed ? "Reported."
+				      : "A second check rejected it.");
 	return 0;
 }
 
-void take_doubt(struct session *session, const json_t *doubt, struct buf *out)
+/* Only a verdict withdraws an earlier finding, and each is judged once. */
+static int recheck(struct session *session, size_t index, const char *more, struct error *err)
 {
-	const json_t *finding = json_array_get(json_at(session->briefing, "findings"),
-					       (size_t)json_int(doubt, "finding") - 1);
-	if (!finding) {
-		buf_add_text(out, "No finding has that number.");
-		return;
+	json_t *finding = json_array_get(json_at(session->briefing, "standing"), index);
+	if (json_at(finding, "withdrawn"))
+		return 0;
+	bool stands = true;
+	int checked = check(&stands, session, finding, more, err);
+	if (checked <= 0)
+		return checked;
+	auto_free char *place = place_of(finding);
+	map_put(&session->claimed, place, stands ? session : NULL);
+	json_set_flag(finding, "withdrawn", !stands);
+	auto_json json_t *record = json_pack("{sssIsb}", "type", "rechecked", "finding",
+					     (json_int_t)index, "stands", stands);
+	session->job->sink(record, session->job->sink_context);
+	return 0;
+}
+
+int take_standing(struct session *session, struct error *err)
+{
+	const json_t *standing = json_at(session->briefing, "standing");
+	json_each (finding, standing) {
+		auto_free char *place = place_of(finding);
+		map_put(&session->claimed, place, session);
 	}
+	json_each (finding, standing)
+		if (json_flag(finding, "recheck") &&
+		    recheck(session, finding_index, prompt("recheck.md"), err) < 0)
+			return -1;
+	return 0;
+}
+
+int take_doubt(struct session *session, const json_t *doubt, struct buf *out, struct error *err)
+{
+	const json_t *findings = json_at(session->briefing, "findings");
+	size_t index = (size_t)json_int(doubt, "finding") - 1;
+	size_t earlier_index = index - json_array_size(findings);
+	const json_t *finding = json_array_get(findings, index);
+	const json_t *earlier =
+		json_array_get(json_at(session->briefing, "standing"), earlier_index);
 	const char *reason = json_text(doubt, "reason");
 	auto_free char *kept =
 		xmemdup(reason, utf8_prefix(reason, strlen(reason), FINDING_MAX_NOTE_BYTES));
-	auto_json json_t *record = json_pack("{sssOss}", "type", "doubt", "fingerprint",
-					     json_at(finding, "fingerprint"), "reason", kept);
-	session->job->sink(record, session->job->sink_context);
-	buf_add_text(out, "The doubt will be shown beside the finding, which stands.");
+	if (finding) {
+		auto_json json_t *record =
+			json_pack("{sssOss}", "type", "doubt", "fingerprint",
+				  json_at(finding, "fingerprint"), "reason", kept);
+		session->job->sink(record, session->job->sink_context);
+		buf_add_text(out, "The doubt will be shown beside the finding, which stands.");
+	} else if (earlier) {
+		auto_free char *more =
+			xformat("%sIts reviewer now says: %s\n", prompt("recheck.md"), kept);
+		if (recheck(session, earlier_index, more, err) < 0)
+			return -1;
+		buf_add_text(out,
+			     json_flag(earlier, "withdrawn") ? "It is withdrawn." : "It stands.");
+	} else {
+		buf_add_text(out, "No finding has that number.");
+	}
+	return 0;
 }

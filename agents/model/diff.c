@@ -8,18 +8,15 @@ struct walk {
 	const struct change *change;
 	struct lines base, head;
 	int64_t first, last;
-	void (*visit)(void *context, const struct change *change, const char *label,
-		      const char *line);
+	void (*visit)(void *context, char sign, uint32_t at, const char *line);
 	void *context;
 };
 
 /* `at` is the line of the head that it is, or that follows it. */
 static void visit_line(const struct walk *walk, char sign, uint32_t at, const char *line)
 {
-	if (at < walk->first || at > walk->last)
-		return;
-	auto_free char *label = sign == '-' ? xstrdup("-") : xformat("%c%u", sign, at);
-	walk->visit(walk->context, walk->change, label, line);
+	if (at >= walk->first && at <= walk->last)
+		walk->visit(walk->context, sign, at, line);
 }
 
 static void walk_span(const struct walk *walk, const struct line_span *span)
@@ -63,10 +60,15 @@ static void show_title(struct buf *out, const struct change *change)
 		buf_printf(out, "\n=== %s%s\n", change->path, change->new_file ? "" : " (deleted)");
 }
 
-static void show_visited(void *out, const struct change *change, const char *label,
-			 const char *line)
+static bool show_diff_line(struct buf *out, char sign, uint32_t at, const char *line)
 {
-	show_line(out, label, line);
+	auto_free char *label = sign == '-' ? xstrdup("-") : xformat("%c%u", sign, at);
+	return show_line(out, label, line);
+}
+
+static void show_visited(void *out, char sign, uint32_t at, const char *line)
+{
+	show_diff_line(out, sign, at, line);
 }
 
 bool show_diff(struct buf *out, struct session *session, const char *path, int64_t first,
@@ -102,68 +104,77 @@ void show_changed_files(struct buf *out, struct job *job)
 }
 
 struct splitter {
-	diff_parts *parts;
+	diff_pieces *pieces;
 	size_t max_bytes;
+	struct diff_piece piece;
 	struct buf text;
-	strings paths, cut;
-	const struct change *titled; /* the last one named in the part */
+	const json_t *new_lines; /* ranges, or NULL when all are new */
+	size_t next_range;
 };
 
-static void end_part(struct splitter *splitter)
+static void end_piece(struct splitter *splitter)
 {
-	if (splitter->text.len)
-		vec_push(splitter->parts, (struct diff_part){buf_detach(&splitter->text),
-							     splitter->paths, splitter->cut});
-	splitter->text = BUF_INIT(2 * (splitter->max_bytes + CHANGESET_MAX_PATH_BYTES));
-	splitter->paths = splitter->cut = (strings){0};
-	splitter->titled = NULL;
+	if (!splitter->text.len)
+		return;
+	splitter->piece.text = buf_detach(&splitter->text);
+	vec_push(splitter->pieces, splitter->piece);
+	splitter->piece = (struct diff_piece){.change = splitter->piece.change};
 }
 
-static void add_to_part(void *context, const struct change *change, const char *label,
-			const char *line)
+/* Lines come in order. */
+static bool is_near_news(struct splitter *splitter, uint32_t at)
+{
+	for (const json_t *range;
+	     (range = json_array_get(splitter->new_lines, splitter->next_range));
+	     splitter->next_range++)
+		if (at <= json_integer_value(json_array_get(range, 1)) + CHANGESET_CONTEXT_LINES)
+			return at + CHANGESET_CONTEXT_LINES >=
+			       json_integer_value(json_array_get(range, 0));
+	return !splitter->new_lines;
+}
+
+static void add_to_piece(void *context, char sign, uint32_t at, const char *line)
 {
 	struct splitter *splitter = context;
-	const char *path = change->path;
-	if (splitter->text.len + MAX_SHOWN_LINE_BYTES > splitter->max_bytes)
-		end_part(splitter);
-	if (splitter->titled != change) {
-		show_title(&splitter->text, change);
-		strings_add(&splitter->paths, path);
-		splitter->titled = change;
+	struct diff_piece *piece = &splitter->piece;
+	if (!is_near_news(splitter, at))
+		return;
+	if (splitter->text.len + MIN_OF(strlen(line), MAX_SHOWN_LINE_BYTES) > splitter->max_bytes)
+		end_piece(splitter);
+	if (!splitter->text.len)
+		show_title(&splitter->text, piece->change);
+	piece->cut |= !show_diff_line(&splitter->text, sign, at, line) && sign == '+';
+	if (sign != '-')
+		vec_push(&piece->shown, at);
+	if (sign != ' ' &&
+	    (!piece->changed.len || piece->changed.items[piece->changed.len - 1] != at))
+		vec_push(&piece->changed, at);
+}
+
+void diff_split(diff_pieces *pieces, struct session *session, const struct change *change,
+		size_t max_bytes)
+{
+	struct splitter splitter = {
+		.pieces = pieces,
+		.max_bytes = max_bytes,
+		.piece.change = change,
+		.text = BUF_INIT(2 * (max_bytes + CHANGESET_MAX_PATH_BYTES)),
+		.new_lines = json_object_get(json_at(session->briefing, "new_lines"), change->path),
+	};
+	walk_change((struct walk){.change = change,
+				  .last = INT32_MAX,
+				  .visit = add_to_piece,
+				  .context = &splitter},
+		    session);
+	end_piece(&splitter);
+}
+
+void diff_pieces_release(diff_pieces *pieces)
+{
+	vec_each (piece, pieces) {
+		free(piece->text);
+		vec_release(&piece->shown);
+		vec_release(&piece->changed);
 	}
-	if (!show_line(&splitter->text, label, line) && *label == '+' &&
-	    !strings_contain(&splitter->cut, path))
-		strings_add(&splitter->cut, path);
-}
-
-/* Source comes first and deleted files last, so that a spent budget costs the least. */
-static int rank(const struct change *change)
-{
-	return !change->new_file ? 2 : change->new_file->flags & FILE_SOURCE ? 0 : 1;
-}
-
-void split_diff(diff_parts *parts, struct session *session, size_t max_bytes)
-{
-	const struct job *job = session->job;
-	struct splitter splitter = {.parts = parts, .max_bytes = max_bytes};
-	end_part(&splitter);
-	for (int wanted = 0; wanted <= 2; wanted++)
-		for (size_t i = 0; i < job->change_count; i++)
-			if (rank(&job->changes[i]) == wanted)
-				walk_change((struct walk){.change = &job->changes[i],
-							  .last = INT32_MAX,
-							  .visit = add_to_part,
-							  .context = &splitter},
-					    session);
-	end_part(&splitter);
-}
-
-void diff_parts_release(diff_parts *parts)
-{
-	vec_each (part, parts) {
-		free(part->text);
-		strings_release(&part->paths);
-		strings_release(&part->cut);
-	}
-	vec_release(parts);
+	vec_release(pieces);
 }

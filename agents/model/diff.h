@@ -3,17 +3,22 @@
 #pragma once
 #include "agents/model/session.h"
 
-struct diff_part {
-	char *text;
-	strings paths;
-	strings cut; /* those with an added line that was too long to show whole */
-};
-typedef VEC(struct diff_part) diff_parts;
+typedef VEC(uint32_t) line_numbers;
 
-/* Appends the diff in parts of about `max_bytes`, splitting a file where it must. */
-void split_diff(diff_parts *parts, struct session *session, size_t max_bytes);
-void diff_parts_release(diff_parts *parts);
-#define auto_diff_parts __attribute__((cleanup(diff_parts_release)))
+/* One file's diff, or as much of it as a part of the diff holds. */
+struct diff_piece {
+	const struct change *change;
+	char *text;
+	line_numbers shown, changed; /* of the head; a removal is at the line that follows it */
+	bool cut;                    /* an added line was too long to show whole */
+};
+typedef VEC(struct diff_piece) diff_pieces;
+
+/* Appends a file's diff in pieces of at most about `max_bytes`. It leaves out what the model read
+ * before the last push. */
+void diff_split(diff_pieces *pieces, struct session *session, const struct change *change,
+		size_t max_bytes);
+void diff_pieces_release(diff_pieces *pieces);
 
 /* Both write whole lines until the buffer is full. The first keeps to a range of the head's lines,
  * and is false for a file that is unchanged, ignored or not text. */

@@ -73,3 +73,8 @@ int converse(char **reply, struct session *session, const char *system, const ch
 	}
 	return error_set(err, ERR_LIMIT, UNMENDED);
 }
+
+const char *reason_of(const struct error *err)
+{
+	return err->kind == ERR_TIMEOUT ? "its time ran out" : err->message;
+}

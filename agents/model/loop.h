@@ -6,3 +6,5 @@
  * long, or ended on calls that could not be read. Any other failure would meet the next one too. */
 MUST_CHECK int converse(char **reply, struct session *session, const char *system,
 			const char *question, struct error *err);
+/* Such an error in words that follow a colon. */
+const char *reason_of(const struct error *err);

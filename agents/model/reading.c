@@ -59,6 +59,18 @@ void show_start(struct buf *out, const char *text, size_t max_bytes)
 	buf_printf(out, "%.*s%s", (int)kept, text, kept < len ? " [the rest does not fit]" : "");
 }
 
+void set_shortened(json_t *record, const char *key, const char *text, size_t max_bytes)
+{
+	text += strspn(text, " \t\r\n");
+	size_t len = strlen(text);
+	while (len && isspace((unsigned char)text[len - 1]))
+		len--;
+	size_t kept = utf8_prefix(text, len, max_bytes - strlen("\u2026"));
+	auto_free char *shown = xformat("%.*s%s", (int)kept, text, kept < len ? "\u2026" : "");
+	if (len)
+		json_set_text(record, key, shown);
+}
+
 void show_lines(struct buf *out, const struct lines *lines, int64_t first, int64_t last)
 {
 	last = MIN_OF(last, (int64_t)lines->each.len);

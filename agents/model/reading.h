@@ -27,6 +27,8 @@ void show_matches(struct buf *out, struct session *session, const char *text, bo
 
 /* Appends as much of the text as `max_bytes` allows, and says so if that is not all. */
 void show_start(struct buf *out, const char *text, size_t max_bytes);
+/* Sets `key` to as much of `text` as `max_bytes` allows, trimmed, unless it is blank. */
+void set_shortened(json_t *record, const char *key, const char *text, size_t max_bytes);
 /* Whether `word` is in `text`, and not as a part of a longer name. */
 bool has_word(const char *text, const char *word);
 /* The last characters of valid UTF-8 that fit, borrowed. */

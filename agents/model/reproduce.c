@@ -37,11 +37,11 @@ static json_t *new_request(const struct session *session, const char *command, c
 			 json_at(session->job->settings, "ignore"));
 }
 
-void run_reproduction(struct session *session, const json_t *arguments, struct buf *out)
+static const struct reproduction *run_script(struct session *session, const char *script,
+					     enum tree tree)
 {
-	const char *command = json_text(arguments, "command");
-	const char *side = text_equal(json_text(arguments, "side"), "base") ? "base" : "head";
-	auto_json json_t *request = new_request(session, command, side);
+	const char *side = tree == TREE_BASE ? "base" : "head";
+	auto_json json_t *request = new_request(session, script, side);
 	auto_json json_t *result = NULL;
 	auto_error struct error err = {0};
 	auto_buf struct buf output = BUF_INIT(KEPT_OUTPUT_BYTES);
@@ -50,23 +50,43 @@ void run_reproduction(struct session *session, const json_t *arguments, struct b
 		buf_printf(&session->missed, "A command of its did not run: %s. ",
 			   session->no_commands);
 	}
-	if (session->no_commands) {
-		buf_printf(out, "It did not run, and no other will: %s.", session->no_commands);
-		return;
-	}
+	if (session->no_commands)
+		return NULL;
 
 	auto_free char *raw = utf8_clean(buf_text(&output), output.len);
 	auto_free char *text = mask_secrets_with(&session->secrets, raw);
-	const struct reproduction *run = vec_push(
-		&session->reproductions,
-		(struct reproduction){
-			.script = xstrdup(command),
-			.outcome = json_flag(result, "timed_out")
-					   ? xformat("timed out on the %s", side)
-					   : xformat("exited with %d on the %s",
-						     (int)json_int(result, "status"), side),
-			.output = xstrdup(text_end(text, out->limit - ROOM_FOR_THE_OUTCOME)),
-		});
-	buf_printf(out, "Command %zu %s.%s\n%s", session->reproductions.len, run->outcome,
-		   strlen(run->output) < strlen(text) ? " Its output ended:" : "", run->output);
+	const char *end = text_end(text, session->context_bytes / 8 - ROOM_FOR_THE_OUTCOME);
+	bool ended = !json_flag(result, "timed_out");
+	int status = (int)json_int(result, "status");
+	return vec_push(&session->reproductions,
+			(struct reproduction){
+				.script = xstrdup(script),
+				.outcome = ended ? xformat("exited with %d on the %s", status, side)
+						 : xformat("timed out on the %s", side),
+				.output = xformat("%s%s", end > text ? "\u2026" : "", end),
+				.side = tree,
+				.passed = ended && !status,
+				.failed = ended && status,
+			});
+}
+
+void run_reproduction(struct session *session, const json_t *arguments, struct buf *out)
+{
+	const struct reproduction *run = run_script(
+		session, json_text(arguments, "command"),
+		text_equal(json_text(arguments, "side"), "base") ? TREE_BASE : TREE_HEAD);
+	if (run)
+		buf_printf(out, "Command %zu %s.\n%s", session->reproductions.len, run->outcome,
+			   run->output);
+	else
+		buf_printf(out, "It did not run, and no other will: %s.", session->no_commands);
+}
+
+const struct reproduction *reproduction_of(struct session *session, const char *script,
+					   enum tree side)
+{
+	vec_each (run, &session->reproductions)
+		if (run->side == side && text_equal(run->script, script))
+			return run;
+	return run_script(session, script, side);
 }

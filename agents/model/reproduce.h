@@ -6,3 +6,7 @@
 void describe_commands(struct buf *out, const struct session *session);
 /* Appends how the command ended and the end of its output, and remembers both. */
 void run_reproduction(struct session *session, const json_t *arguments, struct buf *out);
+/* Lends the script's run on a fresh checkout of one side, until the next run. It runs now unless it
+ * has already. NULL when no command can run. */
+const struct reproduction *reproduction_of(struct session *session, const char *script,
+					   enum tree side);

@@ -31,6 +31,14 @@ struct session session_start(struct job *job)
 	};
 }
 
+struct index *session_index(struct session *session)
+{
+	auto_error struct error err = {0};
+	if (!session->index && index_open(&session->index, session->job, &err) < 0)
+		return NULL;
+	return session->index;
+}
+
 void session_release(struct session *session)
 {
 	json_decref(session->tools);
@@ -44,7 +52,8 @@ void session_release(struct session *session)
 	}
 	vec_release(&session->reproductions);
 	free(session->no_commands);
-	strings_release(&session->claimed);
+	free(session->guidelines);
+	map_release(&session->claimed);
 	error_clear(&session->failed_check);
 	buf_release(&session->missed);
 }

@@ -64,9 +64,8 @@ static char *cut_last_part(char *name)
 
 void show_symbol(struct buf *out, struct session *session, const char *name)
 {
-	auto_error struct error err = {0};
-	if (!session->index && index_open(&session->index, session->job, &err) < 0) {
-		buf_printf(out, "The look-up failed: %s\n", err.message);
+	if (!session_index(session)) {
+		buf_add_text(out, "The look-up failed.\n");
 		return;
 	}
 	auto_free char *rest = xmemdup(name, strcspn(name, "("));

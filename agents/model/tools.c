@@ -14,16 +14,20 @@ static bool can_work(const struct session *session, const char *name)
 	if (text_equal(name, "run_command"))
 		return !session->no_commands;
 	if (text_equal(name, "doubt_finding"))
-		return json_array_size(json_at(session->briefing, "findings")) > 0;
+		return json_array_size(json_at(session->briefing, "findings")) ||
+		       json_array_size(json_at(session->briefing, "standing"));
 	return !text_equal(name, "report_finding") || !json_text(session->briefing, "question");
 }
 
 void tools_offer(struct session *session)
 {
 	auto_json json_t *own = json_loads(prompt("tools.json"), 0, NULL);
-	json_each (tool, own)
+	json_each (tool, own) {
+		if (session->no_commands)
+			json_object_del(json_at(tool, "parameters.properties"), "test");
 		if (can_work(session, json_text(tool, "name")))
 			json_array_append(session->tools, tool);
+	}
 	json_each (server, json_at(session->model, "mcp")) {
 		auto_error struct error err = {0};
 		if (mcp_add_tools(session->tools, session->routes, server, session->deadline_ms,
@@ -110,8 +114,8 @@ static int dispatch(struct buf *out, struct session *session, const char *name, 
 	if (text_equal(name, "report_finding"))
 		return take_claim(session, arguments, out, err);
 	if (text_equal(name, "doubt_finding"))
-		take_doubt(session, arguments, out);
-	else if (!room)
+		return take_doubt(session, arguments, out, err);
+	if (!room)
 		buf_add_text(out, "There is no room to read more. Finish with what you have.");
 	else if (text_equal(name, "read_file"))
 		read_file(out, session, arguments);

@@ -71,6 +71,8 @@ json_t *finding_to_json(const struct finding *finding)
 	bool intact =
 		len <= FINDING_MAX_SUGGESTION_BYTES && utf8_is_valid(finding->suggestion, len);
 	json_set_text(record, "suggestion", intact ? finding->suggestion : NULL);
+	if (finding->test)
+		set_shortened(record, "test", finding->test, FINDING_MAX_TEST_BYTES);
 	json_set_text(record, "side", side_names[finding->side]);
 	json_set_text(record, "commit", finding->commit);
 	json_set_text(record, "origin", origin_names[finding->origin]);
@@ -180,6 +182,7 @@ int finding_from_json(struct finding *out, const json_t *record, struct error *e
 	finding.fix = read_optional_text(&reader, "fix", FINDING_MAX_MESSAGE_BYTES);
 	finding.suggestion =
 		read_optional_text(&reader, "suggestion", FINDING_MAX_SUGGESTION_BYTES);
+	finding.test = read_optional_text(&reader, "test", FINDING_MAX_TEST_BYTES);
 	finding.symbol = read_text(&reader, "symbol", FINDING_MAX_ANCHOR_BYTES);
 	finding.tokens = is_absent(&reader, "tokens")
 				 ? xstrdup("")
@@ -201,8 +204,9 @@ int finding_from_json(struct finding *out, const json_t *record, struct error *e
 
 void finding_release(struct finding *finding)
 {
-	char *owned[] = {finding->rule, finding->commit,     finding->path,   finding->message,
-			 finding->fix,  finding->suggestion, finding->symbol, finding->tokens};
+	char *owned[] = {finding->rule,    finding->commit, finding->path,
+			 finding->message, finding->fix,    finding->suggestion,
+			 finding->symbol,  finding->tokens, finding->test};
 	for (size_t i = 0; i < COUNT_OF(owned); i++)
 		free(owned[i]);
 	vec_each (evidence, &finding->evidence)

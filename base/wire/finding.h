@@ -5,8 +5,10 @@
  *   dependency  {"from", "to", "change": "added" | "removed" | "kept"} between two components
  *   stats       {"values": {NAME: integer}}, such as bytes_parsed
  *   doubt       {"fingerprint", "reason"}: a model's, about a finding that the host showed it
- *   model       {"tool_calls"} and perhaps "missed", "walkthrough" or "answer": ends a model's job
- *   command     {"command", "output", "note"}: something that was run, for the transcript
+ *   finished    {"path"}: a model has read all that is new in that file
+ *   rechecked   {"finding", "stands"}: its verdict on one of the briefing's "standing", by index
+ *   model       {"tool_calls"} and perhaps "unread", "missed", "walkthrough" or "answer": ends a
+ * model's job command     {"command", "output", "note"}: something that was run, for the transcript
  *   note        {"text"}: a sentence for the summary, on what was chosen or run
  *   toolchain   what sandbox/toolchain/toolchain.h calls a wish; only from a job with "plan_only"
  *   done        the last record; a report without it is a failure
@@ -24,6 +26,7 @@
 #define FINDING_MAX_PATH_BYTES 4096
 #define FINDING_MAX_ANCHOR_BYTES 2000
 #define FINDING_MAX_SUGGESTION_BYTES 8000
+#define FINDING_MAX_TEST_BYTES 4000
 #define FINDING_MAX_ANSWER_BYTES 8000
 #define FINDING_MAX_EVIDENCE 32
 
@@ -75,6 +78,7 @@ struct finding {
 	char *message;           /* what is wrong */
 	char *fix;               /* how to mend it, or NULL */
 	char *suggestion; /* text to replace line..end_line, with no final newline, or NULL */
+	char *test; /* a shell script that failed on the head and passed on the base, or NULL */
 	VEC(struct evidence) evidence;
 	/* The anchor: the enclosing symbol ("" at the top level) and normalised tokens. Neither may
 	 * hold a line number, the file's own path or a secret; hash a secret. */

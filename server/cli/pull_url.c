@@ -1,6 +1,7 @@
 #include "server/cli/pull_url.h"
 
 #include "base/text.h"
+#include "server/forge/intent.h"
 #include "server/forge/url.h"
 
 static int normalise(const char *pasted, char **out, struct error *err)
@@ -167,10 +168,14 @@ int remote_review(struct report **out, const struct remote *remote, struct revie
 				 "the forge no longer knows what this was merged into");
 	auto_free char *repository_url =
 		xformat("%s/%s", forge_url(target.forge), target.repo.name);
+	auto_json json_t *intent = json_at(reviewer->settings, "model")
+					   ? forge_read_intent(&target, pull, false)
+					   : NULL;
 	struct review_subject subject = {
 		.forge = forge_name(target.forge),
 		.repository = target.repo.name,
 		.repository_url = repository_url,
+		.intent = intent,
 	};
 	return reviewer_run(out, reviewer, (struct git_request){.remote = &origin}, subject, err);
 }

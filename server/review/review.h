@@ -26,6 +26,7 @@ struct review_subject {
 	/* An earlier plan's "repository_settings", in force while the target's file is broken. */
 	const json_t *last_valid_settings;
 	const json_t *agents; /* names to run instead of those in the settings, or NULL */
+	json_t *intent;       /* for the model, as forge_read_intent gives it, or NULL */
 	const char *fail_on;  /* the severity that gates, in place of the settings', or NULL */
 };
 

@@ -8,6 +8,7 @@ struct lane {
 	const struct review_host *host;
 	const json_t *fetched, *plan;
 	struct review_run run;
+	struct consult_background background;
 	pthread_t thread;
 	bool started;
 	json_t *result;
@@ -19,7 +20,7 @@ static void consult_model(const struct lane *lane)
 	auto_json json_t *consulted = NULL;
 	log_info("%s: asking the model", lane->run.agent);
 	if (consult_review(&consulted, lane->host, lane->fetched, lane->plan, lane->result,
-			   &lane->run, &err) < 0)
+			   &lane->background, &lane->run, &err) < 0)
 		consulted = review_failed_agent(lane->run.agent, err.message);
 	consult_merge(lane->result, consulted);
 }
@@ -54,7 +55,8 @@ int review_whole(struct report **out, const struct review_host *host,
 	json_each (agent, agents) {
 		struct lane *lane = &lanes[agent_index];
 		*lane = (struct lane){host, fetched, plan,
-				      .run = {.agent = json_string_value(agent), .cancel = cancel}};
+				      .run = {.agent = json_string_value(agent), .cancel = cancel},
+				      .background.intent = subject->intent};
 		lane->started = pthread_create(&lane->thread, NULL, run_lane, lane) == 0;
 		if (!lane->started)
 			run_lane(lane);

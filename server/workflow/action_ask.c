@@ -1,6 +1,7 @@
 /* `/bulkhead ask`: one step puts the question to the model, and the next posts its answer. They
  * belong to no scan, so a push cancels neither. Both have the comment's "event" and the "pull". */
 #include "schema/catalogue.h"
+#include "server/forge/intent.h"
 #include "server/review/commands/commands.h"
 #include "server/review/run/consult.h"
 #include "server/workflow/actions.h"
@@ -49,8 +50,10 @@ static int ask(json_t **result, struct task *task, const json_t *fetched, struct
 	auto_json json_t *plan = NULL;
 	if (scan_plan(&plan, task, fetched, err) < 0)
 		return -1;
+	auto_json json_t *intent =
+		forge_read_intent(&task->target, &task->pull, json_flag(plan, "trusted"));
 	return consult_ask(result, &task->service->host, fetched, plan,
-			   json_text(task->step.input, "question"), &run, err);
+			   json_text(task->step.input, "question"), intent, &run, err);
 }
 
 int action_ask(struct task *task, struct error *err)

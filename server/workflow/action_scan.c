@@ -1,7 +1,9 @@
 /* The steps from the fetch to the report. */
 #include "base/text.h"
 #include "schema/catalogue.h"
+#include "server/forge/intent.h"
 #include "server/review/run/consult.h"
+#include "server/store/model_memory.h"
 #include "server/store/reviews.h"
 #include "server/workflow/actions.h"
 #include "server/workflow/metrics.h"
@@ -284,23 +286,48 @@ static json_t *result_of(const json_t *rows, const char *agent)
 	return NULL;
 }
 
+static int recall(json_t **earlier, json_t **dismissals, struct db *db, const struct task *task,
+		  struct error *err)
+{
+	if (model_result_load(earlier, db, task->step.review, task->step.subject, err) < 0)
+		return -1;
+	return dismissals_recall(dismissals, db, json_int(task->review, "repository_id"), err);
+}
+
+static int store_model_result(struct db *db, const struct task *task, json_t *result,
+			      struct error *err)
+{
+	if (model_result_save(db, task->step.review, task->step.subject, result, err) < 0)
+		return -1;
+	auto_json json_t *brief = json_copy(result);
+	json_object_del(brief, "read");
+	return scan_advance(db, task, brief, err);
+}
+
 int action_model(struct task *task, struct error *err)
 {
 	auto_workspace_use struct workspace_use files = {0};
 	auto_json json_t *plan = NULL;
 	auto_json json_t *analysed = NULL;
 	auto_json json_t *result = NULL;
+	auto_json json_t *earlier = NULL;
+	auto_json json_t *dismissals = NULL;
 	const struct review_run run = scan_run(task);
 	if (!json_at(task->service->settings, "model"))
 		return error_set(err, ERR_INPUT, "this node's settings have no model");
 	if (open_files(&files, task, err) < 0 || scan_result(&plan, task, STEP_PLAN, err) < 0 ||
-	    scan_results(&analysed, task, STEP_AGENT, err) < 0)
+	    scan_results(&analysed, task, STEP_AGENT, err) < 0 ||
+	    STORE_READ(task->service->store, err, recall(&earlier, &dismissals, db, task, err)) < 0)
 		return -1;
+	auto_json json_t *intent =
+		forge_read_intent(&task->target, &task->pull, json_flag(plan, "trusted"));
+	const struct consult_background background = {intent, dismissals, earlier,
+						      json_int(task->scan, "requested")};
 	int status = consult_review(&result, &task->service->host, files.fetched, plan,
-				    result_of(analysed, run.agent), &run, err);
+				    result_of(analysed, run.agent), &background, &run, err);
 	if (scan_end_run(task, status, result, err) < 0)
 		return -1;
-	return TASK_WRITE(task, err, scan_advance(db, task, result, err));
+	return TASK_WRITE(task, err, store_model_result(db, task, result, err));
 }
 
 static int store_report(struct db *db, const struct task *task, const struct report *report,

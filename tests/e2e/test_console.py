@@ -39,6 +39,8 @@ def service(tmp_path_factory):
             shop = running.shop = forge.create_repo("shop", {"main.py": "print('hello')\n"})
             shop.open_pull({"notes.txt": "x\n"}, title="Try a new cart", draft=True)
             running.hostile = running.wait_reviewed(shop.open_pull(CHANGE, title=TITLE))
+            running.query("INSERT INTO dismissals VALUES (1, 1, 1, 'f', 'bloat/model', 'a.py',"
+                          " 'Needless <img src=x>', 'Meant <script>', 'maintainer', 0)")
             yield running
 
 
@@ -136,7 +138,8 @@ def test_hostile_text_stays_text_and_every_page_fits(console, service, look):
     console.look(look)
     for page, words in [("deliveries", "pull_request.opened"), ("reviews", "<script>alert(1)"),
                         (f"reviews/{service.hostile['id']}", PATH),
-                        ("rules", "architecture/cycle"), ("system", "Posting is on")]:
+                        ("rules", "architecture/cycle"), ("dismissals", "Meant <script>"),
+                        ("system", "Posting is on")]:
         console.open(page, words)
         console.photograph(f"{page.replace('/', '-')}-{look}")
         console.script("document.querySelectorAll('details').forEach(d => d.open = true)")
@@ -157,7 +160,7 @@ def test_a_review_shows_its_lanes_code_evidence_and_policy(console, service):
     lanes = console.script("return [...document.querySelectorAll('.lane > strong')]"
                            ".map(lane => lane.textContent)")
     assert sorted(lanes) == ["architecture", "bloat", "bloat's model", "host"]
-    assert "import os  # <script>" in console.text()
+    assert "import os  # <script>" in console.text() and " cached)" in console.text()
     for fold, words in [("Evidence", "from cart import total"), ("Not read", "logo.png"),
                         ("Transcripts", "bloat and the model"),
                         ("bloat and the model", 'read_file {"path": "cart.py"}'),
@@ -165,6 +168,12 @@ def test_a_review_shows_its_lanes_code_evidence_and_policy(console, service):
         console.press(fold)
         console.wait_for(words)
     console.photograph("unfolded")
+
+
+def test_a_dismissals_reason_can_be_deleted(console):
+    console.open("dismissals", "Meant <script>")
+    console.press("Delete")
+    console.wait_for("No maintainer has dismissed")
 
 
 def test_the_policy_stops_markup_scripts_and_frames_even_if_we_slip(console):

@@ -103,6 +103,27 @@ def test_a_reproduction_runs_in_the_vm_and_a_doubt_changes_nothing(run, tmp_path
         "Its output ended: `wiped`"]
 
 
+def test_a_finding_is_reproduced_by_a_test_that_fails_on_the_head_alone(run, tmp_path):
+    test = "test -e mean.py || exit 0\npython3 -S -c 'import mean; mean.mean([])'"
+    claim = CLAIM | {"path": "mean.py", "line": 2}
+    calls = [claim | {"test": "true"}, claim | {"test": test},
+             claim | {"line": 1, "quote": "def mean(items):", "test": "false"}]
+
+    def script(asked):
+        return careful(asked) if asked["results"] or not asked["tools"] else [
+            ("report_finding", call) for call in calls]
+
+    install_image(tmp_path / "cache", "python")
+    with model_server(script) as server:
+        report = run(server, change={"mean.py": f"def mean(items):\n    {CLAIM['quote']}\n"})
+    assert "prove it with a test" in server.asked[0]["system"]
+    assert "passes on the head" in server.asked[-1]["results"][0]
+    assert "ZeroDivisionError" in server.asked[1]["question"]
+    unproven, proven = report["findings"]
+    assert proven["test"] == test and "ZeroDivisionError" in proven["evidence"][0]["note"]
+    assert "test" not in unproven and "and exited with 1 on the base" in str(unproven["evidence"])
+
+
 def test_a_default_agent_adds_no_conversation_unless_it_is_chosen(run):
     def consulted(**settings):
         return [agent["name"] for agent in run(server, None, **settings)["agents"]
@@ -158,7 +179,7 @@ def test_a_part_that_goes_wrong_is_named_and_the_others_are_still_read(run):
         model = run(server, change=change, context_tokens=2000)["agents"][0]["model"]
     assert model["walkthrough"] == "Fine. Good."
     assert model["missed"] == (
-        "It finished 2 of 8 parts of the diff: it made a malformed tool call, and did not mend it; "
+        "It finished 2 of 7 parts of the diff: it made a malformed tool call, and did not mend it; "
         "its reply was longer than model.output_tokens, or than its budget allowed; it wrote a "
         "tool call as plain text; its server answered 429. "
         "Not fully read: `a.py`, `c.py`, `d.py`, `f.py`, `g.py` and 1 more.")
@@ -234,7 +255,7 @@ def test_a_models_finding_is_labelled_and_an_outsider_gets_a_small_budget(tmp_pa
             service.wait_reviewed(pull)
             assert "a model's finding" in thread.body and "`@all`" in thread.body
             summary = pull.comments()[0].body
-            assert "It adds a mean." in summary and f"used {server.tokens} tokens" in summary
+            assert "It adds a mean." in summary and f"used {server.tokens} tokens (" in summary
             assert pull.check().state == "success"
             _, metrics = request(service.admin_address, "GET", "/metrics",
                                  headers={"Authorization": f"Bearer {ADMIN_TOKEN}"})
@@ -293,3 +314,9 @@ def test_the_analyser_is_posted_first_and_then_the_model_doubts_and_answers(tmp_
             assert "real?\nI think so.\n\nThat is a reply to this finding, at find.py:5" in \
                 asked["question"]
             assert "def mean" in asked["results"][0] and "report_finding" not in asked["tools"]
+
+            pull.reply(thread, "/bulkhead ask Why not?", "maintainer")
+            service.wait_until(lambda: len(pull.threads()[0].replies) == 4, "the second answer")
+            so_far = server.asked[-1]["question"].partition("The thread so far")[2]
+            assert "wrote:\n> /bulkhead ask Is it real?\n> I think so.\nYou replied:" in so_far
+            assert "> - No, `@all`." in so_far and "Why not?" not in so_far

@@ -52,7 +52,7 @@ def test_a_server_that_cuts_the_prompt_has_not_read_it(run):
             ("search", {"text": "total_1 "})]
 
     with model_server(script, context=2048) as server:
-        report = run(server, change={"a.py": code(800), "b.py": code(400)})
+        report = run(server, change={"a.py": code(800), "b.py": code(200)})
     missed = report["agents"][0]["model"]["missed"]
     assert "finished 0 of 2" in missed and "cut a request to 2048 tokens" in missed
     assert [file_of(asked) for asked in server.asked] == ["a.py", "b.py", "b.py"]
@@ -83,3 +83,10 @@ def test_requests_have_the_operators_fields_fit_the_budget_and_are_priced(run, p
     assert (model["tokens"], model["cached_tokens"]) == (server.tokens, cached)
     assert model["currency"] == "EUR" and model["cost"] == pytest.approx(
         (3 * (server.tokens - output - cached) + 15 * output + 0.3 * cached) / 1e6)
+
+
+def test_a_server_that_drops_the_tools_passes_no_gate(run):
+    with model_server(lambda _: "Fine.") as server:
+        server.drops_tools = True
+        report = run(server, defaults={"gate": {"model_findings": True}}, status=3)
+    assert "drops the tools" in report["agents"][0]["model"]["missed"]

@@ -29,6 +29,7 @@ class Dialect(FakeForge):
             **repo, "id": 77, "full_name": f"{pull.fork_owner}/{repo['name']}",
             "owner": self.user_json(pull.fork_owner)}
         return {"id": pull.repo.id * 1000 + pull.number, "number": pull.number, "title": pull.title,
+                "body": pull.description or None,
                 "state": "open" if pull.state == "open" else "closed", "draft": pull.draft,
                 "merged": pull.state == "merged", "html_url": pull.url,
                 "merged_at": iso(pull.updated) if pull.state == "merged" else None,
@@ -91,6 +92,11 @@ class Dialect(FakeForge):
         if note.author != self.bot:
             refuse(403, "This fake lets no one change another's comment")
         return note
+
+    @route("GET", ISSUE, "get_issue")
+    def get_issue(self, request):
+        issue = self.repo_for(request, "issues", "read").issues.get(int(request.args["number"]))
+        return issue or refuse(404, "Not Found")
 
     def issue_note(self, request):
         return self.own_note(request, inline=False)

@@ -199,6 +199,7 @@ class FakeRepo(Repo):
             config.write("[uploadpack]\nallowTipSHA1InWant\nallowReachableSHA1InWant\n"
                          "[receive]\nautoGc = false\n")
         self.pulls = []
+        self.issues = {}  # by number: a title and a body, and on GitLab "confidential"
         self.branches = {}
         self.statuses = []  # and check runs, oldest first
         self.archived = False
@@ -246,7 +247,7 @@ class FakePull(Pull):
         self.fork_owner = author if fork is True else fork  # `fork` may name someone else
         self.url = f"{self.forge.url}/{repo.name}/{self.forge.pull_page}/{self.number}"
         self.created = self.updated = self.forge.now()
-        self.notes = []
+        self.notes, self.description = [], ""
         self.review_records = []
         self.heads = {}  # each head so far, with its merge base and the target's tip
         self.pipeline = None  # GitLab's head pipeline

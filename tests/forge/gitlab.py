@@ -88,6 +88,7 @@ class FakeGitLab(FakeForge):
     def shared_fields(self, pull):
         return {"id": pull.repo.id * 1000 + pull.number, "iid": pull.number,
                 "title": "Draft: " * pull.draft + pull.title, "draft": pull.draft,
+                "description": pull.description or None,
                 "state": "opened" if pull.state == "open" else pull.state,
                 "source_branch": pull.branch, "target_branch": pull.target,
                 "source_project_id": self.fork_id(pull) if pull.fork else pull.repo.id,
@@ -164,6 +165,11 @@ class FakeGitLab(FakeForge):
             if self.user_ids[login] == int(request.args["id"]):
                 return {**self.user_json(login), "access_level": ACCESS_LEVELS[level]}
         refuse(404, "404 Not found")
+
+    @route("GET", PROJECT + r"/issues/(?P<number>\d+)", "get_issue")
+    def get_issue(self, request):
+        issue = self.repo_for(request).issues.get(int(request.args["number"]))
+        return issue or refuse(404, "404 Not found")
 
     @route("GET", PROJECT + "/merge_requests", "list_pulls")
     def list_requests(self, request):

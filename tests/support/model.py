@@ -242,8 +242,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def count(self, asked):
         """The prompt's tokens, and those that an earlier request also started with."""
         server = self.server
-        pieces = [json.dumps(asked["body"].get("tools")) + asked["system"], asked["question"],
-                  *asked["results"]]
+        tools = "" if server.drops_tools else json.dumps(asked["body"].get("tools"))
+        pieces = [tools + asked["system"], asked["question"], *asked["results"]]
         starts = ["\n".join(pieces[:n + 1]) for n in range(len(pieces))]
         cached = max((len(start) for start in starts if start in server.cache), default=0)
         server.cache.update(starts)
@@ -307,6 +307,7 @@ class Server(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.script, self.context, self.cache = script, context, set()
         self.asked, self.faults, self.mcp_calls = [], [], []
+        self.drops_tools = False  # as llama.cpp does when the chat template has none
         self.url = f"http://127.0.0.1:{self.server_port}"
 
     @property

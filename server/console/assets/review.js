@@ -30,6 +30,8 @@ function findingCard(finding) {
       el("ol", {}, steps.map((step) => el("li", {},
         el("span.faint", {}, `${step.path}:${step.line} `), prose(step.note),
         step.code && code(step.code, step.line))))),
+    finding.test && [el("p", {}, el("strong", {}, "Reproduced. "), "This test fails on the head and passes on the base:"),
+      code(finding.test, 1)],
     finding.doubt && el("p", {}, el("strong", {}, "A model doubts this: "), prose(finding.doubt)),
     finding.fix && el("p", {}, el("strong", {}, "Fix: "), prose(finding.fix)),
     finding.suggestion && code(finding.suggestion, finding.line, "suggested"));

@@ -10,6 +10,11 @@ function interval(step) {
   return {start, end: Math.max(start, step.finished_at ? Date.parse(step.finished_at) : unfinished)};
 }
 
+/** @param {Data} model */
+function cost({tokens, cached_tokens: cached = 0, cost: money, currency}) {
+  return `${tokens} tokens (${cached} cached${currency ? `, ${money.toFixed(4)} ${currency}` : ""})`;
+}
+
 /** @param {Data} review @param {Data[]} events of its latest scan */
 export function timeline(review, events) {
   const steps = /** @type {Data[]} */ (review.steps).filter(
@@ -35,7 +40,7 @@ export function timeline(review, events) {
     const outcome = /** @type {Data[]} */ (review.report?.agents ?? []).find(({name}) => name === step.subject);
     if (step.name === "model") {
       return lane(`${step.subject}'s model`, [step.started_at && bar(step, step.state)], badge(step.state),
-        outcome?.model && ` ${outcome.model.tokens} tokens. ${outcome.model.missed ?? ""}`);
+        outcome?.model && ` ${cost(outcome.model)}. ${outcome.model.missed ?? ""}`);
     }
     const state = outcome?.status ?? step.state;
     const start = events.find(({type, data}) => /^vm\.(start|resume)$/.test(type) && data.agent === step.subject);

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "server/review/commands/answers.h"
+#include "server/review/commands/thread_recount.h"
 #include "server/review/commands/verbs.h"
 #include "server/review/publish/inert.h"
 #include "server/review/publish/marker.h"
@@ -93,10 +94,16 @@ static int carry_out(struct exchange *exchange, struct request *request, struct 
 	posting_record(posting, allowed ? "command.accepted" : "command.refused", details);
 
 	request->subject = exchange->thread ? thread_finding(posting, exchange->thread) : NULL;
+	auto_free char *so_far = exchange->thread
+					 ? thread_recount(&exchange->threads, exchange->thread,
+							  exchange->event->comment_id)
+					 : NULL;
+	request->thread_so_far = so_far;
 	if (allowed)
 		verb_run(request);
 	else
 		refuse(request, doubt);
+	request->thread_so_far = NULL;
 	return 0;
 }
 

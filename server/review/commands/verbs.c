@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/secret/mask.h"
 #include "base/text.h"
 #include "server/review/commands/answers.h"
 #include "server/review/publish/inert.h"
@@ -143,6 +144,7 @@ static void run_dismiss(struct request *request)
 			   FINDING_ID_DIGITS, finding->fingerprint);
 	} else {
 		posting_dismiss(request->posting, finding, request->sender, reason);
+		posting_remember(request->posting, finding);
 		say_about(request, "Dismissed ", finding);
 	}
 }
@@ -207,10 +209,22 @@ static void run_explain(struct request *request)
 		answer_finding(&request->reply, request->posting, finding);
 }
 
+static const char *question_with_thread(const struct request *request)
+{
+	const struct tracked_finding *about = request->subject;
+	auto_buf struct buf text = BUF_INIT(MIB);
+	buf_add_text(&text, request->command->text);
+	if (about)
+		buf_printf(&text, "\n\nThat is a reply to this finding, at %s:%d: %s", about->path,
+			   (int)about->line, about->message);
+	buf_add_text(&text, request->thread_so_far ? request->thread_so_far : "");
+	auto_free char *masked = mask_secrets(buf_text(&text));
+	return ledger_keep(&request->posting->ledger, masked);
+}
+
 static void run_ask(struct request *request)
 {
 	struct posting *posting = request->posting;
-	const struct tracked_finding *about = request->subject;
 	const char *question = request->command->text;
 	if (!posting->publisher->has_model) {
 		say(request, "There is no model to ask: the operator has not set one up. "
@@ -221,12 +235,7 @@ static void run_ask(struct request *request)
 		say(request, "Only an open pull request can be asked about.");
 	} else if (!posting->silent) {
 		request->action = COMMENT_ACTION_ASK;
-		request->question =
-			about ? arena_format(&posting->ledger.strings,
-					     "%s\n\nThat is a reply to this finding, at %s:%d: %s",
-					     question, about->path, (int)about->line,
-					     about->message)
-			      : ledger_keep(&posting->ledger, question);
+		request->question = question_with_thread(request);
 	}
 }
 

@@ -9,6 +9,7 @@ struct request {
 	const struct forge_user *sender; /* known to have write access */
 	const struct comment_command *command;
 	struct tracked_finding *subject; /* of the thread that it was written in, or NULL */
+	const char *thread_so_far;       /* for the model, or NULL */
 
 	struct buf reply; /* Markdown; left empty when the result speaks for itself */
 	enum comment_action action;

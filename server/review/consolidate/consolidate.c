@@ -185,10 +185,11 @@ static void rank_and_merge(struct report *report)
 	report->findings.len = kept;
 }
 
-static enum report_status judge(const struct report *report)
+static enum report_status judge(const struct report *report, const json_t *plan)
 {
 	vec_each (agent, &report->agents)
-		if (agent->status == AGENT_FAILED || agent->status == AGENT_TIMEOUT)
+		if (agent->status == AGENT_FAILED || agent->status == AGENT_TIMEOUT ||
+		    (json_flag(agent->model, "unread") && model_findings_gate(plan)))
 			return REPORT_INCOMPLETE;
 	vec_each (skipped, &report->skipped)
 		if (skipped->blocking)
@@ -225,7 +226,7 @@ struct report *consolidate(struct changeset *set, const json_t *settings, const 
 	model_text_add(report, &sources, results);
 
 	coverage_list(report, set, results);
-	report->status = judge(report);
+	report->status = judge(report, plan);
 	return report;
 }
 

@@ -24,6 +24,7 @@ static void hide_secrets(struct sources *sources, struct reported_finding *repor
 	sources_hide_secrets(sources, &reported->doubt);
 	sources_hide_secrets(sources, &reported->finding.message);
 	sources_hide_secrets(sources, &reported->finding.fix);
+	sources_hide_secrets(sources, &reported->finding.test);
 	vec_each (evidence, &reported->finding.evidence)
 		sources_hide_secrets(sources, &evidence->note);
 }
@@ -67,4 +68,10 @@ void model_text_add(struct report *report, struct sources *sources, const json_t
 		if (walkthrough)
 			json_set_text(agent->model, "walkthrough", walkthrough);
 	}
+}
+
+bool model_findings_gate(const json_t *plan)
+{
+	return json_flag(plan, "operator_settings.gate.model_findings") &&
+	       json_flag(plan, "settings.gate.model_findings");
 }

@@ -9,3 +9,6 @@ MUST_CHECK int model_text_check_quote(struct sources *sources, const struct find
 /* For a ranked report. Attaches each agent's doubts to its analyser's findings, leaves one model's
  * finding inline on each line, and masks the quoted files' secrets in all prose. */
 void model_text_add(struct report *report, struct sources *sources, const json_t *results);
+
+/* Whether a model's findings count as an analyser's do. What it has not read then cannot pass. */
+bool model_findings_gate(const json_t *plan);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "server/review/format/format.h"
+#include "server/review/model_cost.h"
 
 #define SHORT_ID_DIGITS 10
 #define MAX_UNCOVERED_SHOWN 10
@@ -85,6 +86,11 @@ static void write_finding(const struct page *page, const struct reported_finding
 	end_line(page);
 	if (reported->excerpt)
 		write_code(page, reported->excerpt, finding->line, '|');
+	if (finding->test) {
+		write_labelled(page, "reproduced",
+			       "this test fails on the head and passes on the base");
+		write_code(page, finding->test, 1, '|');
+	}
 	write_evidence(page, reported);
 	if (finding->side == SIDE_COMMIT)
 		write_labelled(page, "in the earlier commit", finding->commit);
@@ -130,8 +136,11 @@ static void write_model(const struct page *page, const struct agent_outcome *age
 		return;
 	say(page, BOLD, "The %s agent's model ", agent->name);
 	int64_t calls = json_int(agent->model, "tool_calls");
-	say(page, NULL, "used %lld tokens and made %lld tool call%s.",
-	    (long long)json_int(agent->model, "tokens"), (long long)calls, calls == 1 ? "" : "s");
+	struct model_cost cost = {0};
+	model_cost_add(&cost, agent->model);
+	auto_free char *used = model_cost_describe(&cost);
+	say(page, NULL, "used %s and made %lld tool call%s.", used, (long long)calls,
+	    calls == 1 ? "" : "s");
 	end_line(page);
 	if (json_text(agent->model, "missed"))
 		write_labelled(page, "missed", json_text(agent->model, "missed"));

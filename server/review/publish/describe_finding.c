@@ -77,6 +77,12 @@ void describe_details(const struct description *page, const struct reported_find
 		write_commit(out, page->target, finding->commit);
 		buf_add_text(out, ".\n\n");
 	}
+	if (finding->test) {
+		buf_add_text(out, "**Reproduced.** This test fails on the head and passes on the "
+				  "base:\n\n");
+		inert_block(out, "sh", finding->test);
+		buf_add_char(out, '\n');
+	}
 	write_evidence(page, reported);
 	if (finding->fix) {
 		buf_add_text(out, "**Fix:** ");

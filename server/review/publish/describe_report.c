@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "server/review/model_cost.h"
 #include "server/review/publish/describe.h"
 #include "server/review/publish/inert.h"
 #include "server/review/publish/wording.h"
@@ -121,9 +122,10 @@ static void write_model(const struct description *page)
 {
 	struct buf *out = page->out;
 	struct list list = {.page = page, .heading = "**What the model missed**\n"};
-	int64_t tokens = 0, calls = 0;
+	struct model_cost cost = {0};
+	int64_t calls = 0;
 	vec_each (agent, &page->report->agents) {
-		tokens += json_int(agent->model, "tokens");
+		model_cost_add(&cost, agent->model);
 		calls += json_int(agent->model, "tool_calls");
 		if (!json_text(agent->model, "missed") || !list_item(&list))
 			continue;
@@ -133,8 +135,9 @@ static void write_model(const struct description *page)
 		inert_prose(out, missed);
 	}
 	list_end(&list);
-	if (tokens) {
-		buf_printf(out, "The model used %lld tokens and made ", (long long)tokens);
+	if (cost.tokens) {
+		auto_free char *used = model_cost_describe(&cost);
+		buf_printf(out, "The model used %s and made ", used);
 		write_count(out, (size_t)calls, "tool call");
 		buf_add_text(out, ".\n\n");
 	}

@@ -1,6 +1,9 @@
 #include "server/review/run/consult.h"
 
 #include "base/text.h"
+#include "server/review/consolidate/model_text.h"
+#include "server/review/plan/fetch.h"
+#include "server/review/run/model_history.h"
 
 #define MAX_FINDINGS_SHOWN 200
 
@@ -37,17 +40,39 @@ static int list_findings(json_t *list, const struct review_host *host, const jso
 	return 0;
 }
 
+/* For a push that gave the model nothing to read. No VM starts. */
+static json_t *idle_result(const char *agent)
+{
+	return json_pack("{ss ss s[] s{} s{sisi}}", "name", agent, "status",
+			 agent_status_name(AGENT_OK), "findings", "doubts", "model", "tokens", 0,
+			 "tool_calls", 0);
+}
+
 int consult_review(json_t **result, const struct review_host *host, const json_t *fetched,
-		   const json_t *plan, const json_t *analysed, const struct review_run *run,
+		   const json_t *plan, const json_t *analysed,
+		   const struct consult_background *background, const struct review_run *run,
 		   struct error *err)
 {
-	auto_json json_t *briefing = json_pack("{s[]}", "findings");
-	if (list_findings(json_at(briefing, "findings"), host, fetched, plan, analysed, err) < 0)
+	auto_changeset struct changeset *set = NULL;
+	auto_model_history struct model_history history = {0};
+	auto_json json_t *briefing =
+		json_pack("{s[] sO* sO* sb}", "findings", "intent", background->intent,
+			  "dismissals", background->dismissals, "gates", model_findings_gate(plan));
+	if (fetched_open(&set, fetched, err) < 0 ||
+	    model_history_open(&history, set, json_at(plan, "settings.ignore"), background->earlier,
+			       background->afresh, err) < 0 ||
+	    list_findings(json_at(briefing, "findings"), host, fetched, plan, analysed, err) < 0)
 		return -1;
+	model_history_brief(&history, briefing);
 	struct review_run briefed = *run;
 	briefed.briefing = briefing;
 	briefed.snapshot = NULL;
-	return review_run_agent(result, host, fetched, plan, &briefed, err);
+	auto_json json_t *consulted = history.has_news ? NULL : idle_result(run->agent);
+	if ((!consulted && review_run_agent(&consulted, host, fetched, plan, &briefed, err) < 0) ||
+	    model_history_extend(&history, consulted, err) < 0)
+		return -1;
+	*result = STEAL(consulted);
+	return 0;
 }
 
 /* A new "model" for the result, which also says so if its VM failed. */
@@ -59,6 +84,7 @@ static json_t *model_outcome(const json_t *consulted)
 		auto_free char *missed = xformat("It stopped before it had finished: %s.",
 						 json_text(consulted, "error"));
 		json_set_text(model, "missed", missed);
+		json_set_flag(model, "unread", true);
 	}
 	return model;
 }
@@ -76,11 +102,12 @@ void consult_merge(json_t *analysed, const json_t *consulted)
 }
 
 int consult_ask(json_t **result, const struct review_host *host, const json_t *fetched,
-		const json_t *plan, const char *question, const struct review_run *run,
-		struct error *err)
+		const json_t *plan, const char *question, json_t *intent,
+		const struct review_run *run, struct error *err)
 {
 	auto_json json_t *alone = plan_for_one(plan, run->agent);
-	auto_json json_t *briefing = json_pack("{so}", "question", json_clean_string(question));
+	auto_json json_t *briefing =
+		json_pack("{so sO*}", "question", json_clean_string(question), "intent", intent);
 	struct review_run briefed = *run;
 	briefed.briefing = briefing;
 	if (review_run_agent(result, host, fetched, alone, &briefed, err) < 0)

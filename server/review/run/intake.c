@@ -21,7 +21,8 @@ struct intake intake_begin_model(const char *agent)
 {
 	struct intake intake = intake_begin(agent);
 	intake.from_model = true;
-	json_object_update_new(intake.kept, json_pack("{s{}s{}}", "doubts", "model"));
+	json_object_update_new(intake.kept, json_pack("{s{}s{}s{}s{}}", "doubts", "model",
+						      "finished", "rechecked"));
 	return intake;
 }
 
@@ -35,6 +36,7 @@ static void mask_finding(struct finding *finding)
 {
 	mask_in_place(&finding->message);
 	mask_in_place(&finding->fix);
+	mask_in_place(&finding->test);
 	vec_each (step, &finding->evidence)
 		mask_in_place(&step->note);
 	/* Applied, it would write the asterisks into the code. */
@@ -150,8 +152,27 @@ static int take_model(struct intake *intake, const json_t *record)
 		if (text)
 			json_set_text(json_at(intake->kept, "model"), texts[i].key, text);
 	}
+	if (json_flag(record, "unread"))
+		json_set_flag(json_at(intake->kept, "model"), "unread", true);
 	json_set_int(json_at(intake->kept, "model"), "tool_calls",
 		     MIN_OF(MAX_OF(json_int(record, "tool_calls"), 0), INT32_MAX));
+	return 0;
+}
+
+static int take_finished(struct intake *intake, const json_t *record, struct error *err)
+{
+	const char *path = bounded_text(record, "path", FINDING_MAX_PATH_BYTES);
+	if (!path)
+		return error_set(err, ERR_INPUT, "a finished file lacks its path");
+	json_set_flag(json_at(intake->kept, "finished"), path, true);
+	return 0;
+}
+
+static int take_rechecked(struct intake *intake, const json_t *record)
+{
+	auto_free char *number = xformat("%lld", (long long)json_int(record, "finding"));
+	json_set_flag(json_at(intake->kept, "rechecked"), number,
+		      !json_is_false(json_at(record, "stands")));
 	return 0;
 }
 
@@ -205,6 +226,10 @@ static int take_record(struct intake *intake, const char *line, size_t len, stru
 		return take_stats(intake, record, err);
 	if (intake->from_model && text_equal(type, "doubt"))
 		return take_doubt(intake, record, err);
+	if (intake->from_model && text_equal(type, "finished"))
+		return take_finished(intake, record, err);
+	if (intake->from_model && text_equal(type, "rechecked"))
+		return take_rechecked(intake, record);
 	if (intake->from_model && text_equal(type, "model"))
 		return take_model(intake, record);
 	if (text_equal(type, "command"))

@@ -16,7 +16,8 @@ struct intake {
 };
 
 struct intake intake_begin(const char *agent);
-/* For a model's job. It also keeps "model", and "doubts": a reason for each fingerprint. */
+/* For a model's job. It also keeps "model"; "doubts", a reason for each fingerprint; "finished",
+ * by path; and "rechecked", a verdict for each index. */
 struct intake intake_begin_model(const char *agent);
 /* `intake` is a struct intake. */
 MUST_CHECK int intake_line(void *intake, const char *line, size_t len, struct error *err);
