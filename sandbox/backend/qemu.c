@@ -94,10 +94,13 @@ static int boot(struct vm *vm, const struct vm_plan *plan, struct error *err)
 	return start(vm, plan, &command, err);
 }
 
-/* Starts a QEMU that reads a guest's state from `state`. */
-static int start_incoming(struct vm *vm, const struct vm_plan *plan, struct vmm_command *command,
-			  int state, const char *set_up, struct error *err)
+/* Starts a QEMU that reads a guest's state from *stream. From version 11 it takes no plain file. */
+static int start_incoming(int *stream, struct vm *vm, const struct vm_plan *plan,
+			  struct vmm_command *command, const char *set_up, struct error *err)
 {
+	auto_close int state = -1;
+	if (socket_pair(stream, &state, err) < 0)
+		return -1;
 	auto_free char *commands = xformat("%s" COMMAND("migrate-incoming", "\"uri\":\"fd:%d\""),
 					   set_up, vmm_pass(command, state));
 	vmm_option(command, "-incoming", "defer");
@@ -118,30 +121,26 @@ static int clone_template(struct vm *vm, const struct vm_plan *plan,
 			  const struct template *template, struct error *err)
 {
 	auto_vmm_command struct vmm_command command = {0};
+	auto_close int stream = -1;
+	auto_buf struct buf state = BUF_INIT(VMM_STATE_BYTES);
 	add_memory_file(&command, plan, template->memory, "off");
-	if (start_incoming(vm, plan, &command, template->state, SET_UP_MIGRATION("true"), err) < 0)
+	if (start_incoming(&stream, vm, plan, &command, SET_UP_MIGRATION("true"), err) < 0 ||
+	    buf_read_all(&state, template->state, err) < 0 ||
+	    socket_send(stream, state.data, state.len, -1, plan->deadline_ms, plan->cancel, err) <
+		    0)
 		return -1;
 	return continue_once_loaded(vm, plan, err);
 }
 
-static int migrate_out(struct vm *vm, const struct vm_plan *plan, int state, const char *commands,
+static int migrate_out(int *stream, struct vm *vm, const struct vm_plan *plan, const char *commands,
 		       struct error *err)
 {
+	auto_close int state = -1;
+	if (socket_pair(stream, &state, err) < 0)
+		return -1;
 	if (qmp_send(vm, plan, TAKE_STATE_FD, state, err) < 0 || qmp_await_reply(vm, plan, err) < 0)
 		return -1;
 	return qmp_send(vm, plan, commands, -1, err);
-}
-
-static int freeze(struct vm *vm, const struct vm_plan *plan, struct template *out,
-		  struct error *err)
-{
-	auto_close int state = -1;
-	if (memory_file(&state, "state", 0, err) < 0 ||
-	    migrate_out(vm, plan, state, SET_UP_MIGRATION("true") MIGRATE_OUT, err) < 0 ||
-	    qmp_await_migration(vm, plan, err) < 0)
-		return -1;
-	*out = (struct template){STEAL_FD(vm->memory), STEAL_FD(state)};
-	return 0;
 }
 
 /* Fills the buffer unless the stream ends first. */
@@ -158,16 +157,37 @@ static int receive_chunk(int stream, const struct vm_plan *plan, char *chunk, si
 	return 0;
 }
 
+static int freeze(struct vm *vm, const struct vm_plan *plan, struct template *out,
+		  struct error *err)
+{
+	auto_close int stream = -1;
+	auto_close int state = -1;
+	if (memory_file(&state, "state", 0, err) < 0 ||
+	    migrate_out(&stream, vm, plan, SET_UP_MIGRATION("true") MIGRATE_OUT, err) < 0)
+		return -1;
+	auto_free char *chunk = xmalloc(SNAPSHOT_MAX_RECORD_BYTES);
+	for (size_t at = 0, len = SNAPSHOT_MAX_RECORD_BYTES; len == SNAPSHOT_MAX_RECORD_BYTES;
+	     at += len) {
+		if (at >= VMM_STATE_BYTES)
+			return error_set(err, ERR_LIMIT,
+					 "the state of QEMU's devices is too large");
+		if (receive_chunk(stream, plan, chunk, &len, err) < 0 ||
+		    write_at(state, chunk, len, (off_t)at, err) < 0)
+			return -1;
+	}
+	if (qmp_await_migration(vm, plan, err) < 0)
+		return -1;
+	*out = (struct template){STEAL_FD(vm->memory), STEAL_FD(state)};
+	return 0;
+}
+
 /* The stream passes through us, so the guest's memory never reaches the disk in the clear. */
 static int save(struct vm *vm, const struct vm_plan *plan, struct snapshot_writer *writer,
 		struct error *err)
 {
 	auto_close int ours = -1;
-	auto_close int theirs = -1;
-	if (socket_pair(&ours, &theirs, err) < 0 ||
-	    migrate_out(vm, plan, theirs, SET_UP_MIGRATION("false") MIGRATE_OUT, err) < 0)
+	if (migrate_out(&ours, vm, plan, SET_UP_MIGRATION("false") MIGRATE_OUT, err) < 0)
 		return -1;
-	close_fd(&theirs);
 	auto_free char *chunk = xmalloc(SNAPSHOT_MAX_RECORD_BYTES);
 	struct snapshot_record record = {.section = SNAPSHOT_STATE, .data = chunk};
 	do {
@@ -196,13 +216,10 @@ static int resume(struct vm *vm, const struct vm_plan *plan, struct snapshot_rea
 {
 	auto_vmm_command struct vmm_command command = {0};
 	auto_close int ours = -1;
-	auto_close int theirs = -1;
 	vmm_option(&command, "-object", "memory-backend-ram,id=ram,size=%uM",
 		   plan->limits->memory_mib);
-	if (socket_pair(&ours, &theirs, err) < 0 ||
-	    start_incoming(vm, plan, &command, theirs, SET_UP_MIGRATION("false"), err) < 0)
+	if (start_incoming(&ours, vm, plan, &command, SET_UP_MIGRATION("false"), err) < 0)
 		return -1;
-	close_fd(&theirs);
 	if (snapshot_read_all(reader, feed, &(struct incoming){plan, ours}, err) < 0)
 		return -1;
 	return continue_once_loaded(vm, plan, err);

@@ -13,7 +13,6 @@
 #define EXIT_WAIT_MS 5000
 #define DIAGNOSTICS_BYTES 1000
 /* What a VMM may use beyond its guest's share. */
-#define STATE_BYTES ((int64_t)16 << 20)
 #define OWN_ADDRESS_BYTES ((int64_t)2 << 30)
 #define OWN_CPU_SECONDS 300
 
@@ -42,7 +41,7 @@ void vmm_option(struct vmm_command *command, const char *option, const char *for
 
 static int64_t exchange_bytes(const struct vm_plan *plan)
 {
-	return ((int64_t)plan->limits->memory_mib << 20) + STATE_BYTES;
+	return ((int64_t)plan->limits->memory_mib << 20) + (int64_t)VMM_STATE_BYTES;
 }
 
 static bool is_jailed(const struct vm_plan *plan, const struct vmm_command *command)

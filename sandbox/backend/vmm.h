@@ -5,6 +5,9 @@
 
 #define VMM_ROLE "vmm"
 
+/* At most, of a saved guest's devices. */
+#define VMM_STATE_BYTES (16 * MIB)
+
 struct vmm_command {
 	strings args;  /* without the program */
 	VEC(int) fds;  /* borrowed */
