@@ -13,7 +13,7 @@
 #include "sandbox/template_file.h"
 
 /* Raise this with any change to the machine that a backend describes to its VMM. */
-#define MACHINE_REVISION 1
+#define MACHINE_REVISION 2
 #define KEY_BYTES 16
 /* On KVM this is the trial boot, which hangs where KVM does not really work. */
 #define KVM_BOOT_MS (90 * 1000)

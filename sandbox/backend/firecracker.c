@@ -73,6 +73,22 @@ static int put(struct vm *vm, const struct vm_plan *plan, const char *path, json
 	return firecracker_call(vm, plan, "PUT", path, body, err);
 }
 
+static json_t *clear_ecx_bit(const char *leaf, int bit)
+{
+	auto_free char *bitmap = xstrdup("0bxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx");
+	bitmap[strlen(bitmap) - 1 - (size_t)bit] = '0';
+	return json_pack("{ss ss si s[{ss ss}]}", "leaf", leaf, "subleaf", "0x0", "flags", 0,
+			 "modifiers", "register", "ecx", "bitmap", bitmap);
+}
+
+/* Nested virtualisation would put more of the host's KVM within a guest's reach. */
+static json_t *without_nesting(void)
+{
+	const int vmx = 5, svm = 2;
+	return json_pack("{s[oo]}", "cpuid_modifiers", clear_ecx_bit("0x1", vmx),
+			 clear_ecx_bit("0x80000001", svm));
+}
+
 static int boot(struct vm *vm, const struct vm_plan *plan, struct error *err)
 {
 	const struct policy_limits *limits = plan->limits;
@@ -82,6 +98,7 @@ static int boot(struct vm *vm, const struct vm_plan *plan, struct error *err)
 		json_pack("{si si}", "vcpu_count", (int)limits->cpus, "mem_size_mib",
 			  (int)limits->memory_mib),
 		err) < 0 ||
+	    put(vm, plan, "/cpu-config", without_nesting(), err) < 0 ||
 	    put(vm, plan, "/boot-source",
 		json_pack("{so so ss}", "kernel_image_path", path_of(plan, FIRST_EXTRA),
 			  "initrd_path", path_of(plan, SECOND_EXTRA), "boot_args",

@@ -24,7 +24,8 @@ static void add_machine(struct vmm_command *command, const struct vm_plan *plan)
 	vmm_option(command, "-machine",
 		   MACHINE_QEMU_TYPE ",memory-backend=ram,mem-merge=off,dump-guest-core=off");
 	vmm_option(command, "-accel", kvm ? "kvm" : "tcg,tb-size=128");
-	vmm_option(command, "-cpu", kvm ? "host" : MACHINE_EMULATED_CPU);
+	/* Nested virtualisation would put more of the host's KVM within a guest's reach. */
+	vmm_option(command, "-cpu", kvm ? "host,vmx=off,svm=off" : MACHINE_EMULATED_CPU);
 	vmm_option(command, "-smp", "%u", plan->limits->cpus);
 	vmm_option(command, "-m", "%uM", plan->limits->memory_mib);
 	vmm_option(command, "-nodefaults", NULL);

@@ -15,11 +15,14 @@ import threading
 HELLO, READY, PARK, MESSAGE, OPEN, DATA, CREDIT, END = range(1, 9)
 GUEST_PORT = 1024
 MAX_BODY = 51200
+VERSION = "1.16.1"
+NESTING = {(0x1, "ecx", 5), (0x80000001, "ecx", 2)}
 
 # method, path, when it is allowed, required fields, optional fields
 API = [
     ("PUT", "/machine-config", "new", {"vcpu_count": range(1, 33), "mem_size_mib": int},
      {"smt": bool, "track_dirty_pages": bool, "huge_pages": ("None", "2M")}),
+    ("PUT", "/cpu-config", "new", {}, {"cpuid_modifiers": list, "msr_modifiers": list}),
     ("PUT", "/boot-source", "new", {"kernel_image_path": str},
      {"boot_args": str, "initrd_path": str}),
     ("PUT", r"/drives/\w+", "new", {"drive_id": str, "is_root_device": bool, "path_on_host": str},
@@ -70,7 +73,7 @@ class Machine:
     def __init__(self):
         self.phase, self.paused, self.note = "new", False, ""
         self.config = {"drives": {}}
-        self.told_sizes = {}
+        self.told_sizes, self.cleared = {}, set()
 
     def handle(self, method, path, body):
         routes = [route for route in API if route[0] == method and re.fullmatch(route[1], path)]
@@ -94,11 +97,21 @@ class Machine:
     def machine_config(self, body):
         self.config["memory"] = body["mem_size_mib"] << 20
 
+    def cpu_config(self, body):
+        for leaf in body.get("cpuid_modifiers", []):
+            check_fields(leaf, {"leaf": str, "subleaf": str, "flags": int, "modifiers": list}, {})
+            for change in leaf["modifiers"]:
+                check_fields(change, {"register": ("eax", "ebx", "ecx", "edx"), "bitmap": str}, {})
+                require(re.fullmatch("0b[01x]{32}", change["bitmap"]), "invalid bitmap")
+                self.cleared |= {(int(leaf["leaf"], 16), change["register"], bit)
+                                 for bit in range(32) if change["bitmap"][-1 - bit] == "0"}
+
     def boot_source(self, body):
         with open(body["kernel_image_path"], "rb") as kernel, open(body["initrd_path"], "rb"):
             require(kernel.read(4) == b"\x7fELF", "the kernel is not an uncompressed ELF")
         require(len(body.get("boot_args", "")) < 2048, "the command line is too long")
         require("reboot=k" in body.get("boot_args", "reboot=k"), "the guest could not end the VMM")
+        require(self.cleared == NESTING, "the guest is offered nested virtualisation")
         self.config["kernel"] = True
 
     def vsock(self, body):
