@@ -114,7 +114,7 @@ static int try_candidate(struct sandbox_host *host, const struct candidate *cand
 	if (options->backend != SANDBOX_FIRECRACKER &&
 	    machine_check_kvm(!platform_is_jailed(platform), err) < 0)
 		return -1;
-	return sandbox_host_prepare(host, policy, NULL, err);
+	return template_try(&host->info.version, &host->templates, platform, &policy->limits, err);
 }
 
 static int choose_backend(struct sandbox_host *host, const struct policy *policy, struct error *err)
@@ -208,6 +208,7 @@ void sandbox_host_close(struct sandbox_host *host)
 	local_backend_release(&host->local);
 	close_fd(&host->platform.kernel_fd);
 	close_fd(&host->platform.initrd_fd);
+	free(host->info.version);
 	free(host->platform.program);
 	free(host->platform.cgroup);
 	strings_release(&host->info.passed_over);

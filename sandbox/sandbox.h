@@ -58,12 +58,13 @@ struct sandbox_host;
 struct sandbox_host_info {
 	enum sandbox_backend backend; /* never SANDBOX_AUTO */
 	const char *accel;            /* "kvm", "tcg", or "none" for the local backend */
+	char *version;                /* of Firecracker, else NULL */
 	bool emulated;                /* no hardware boundary: tell the user */
 	strings passed_over;          /* why each better backend was not chosen, as sentences */
 	strings missing_layers;       /* confinement that this host lacks, as sentences to log */
 };
 
-/* Chooses the backend; where KVM is possible, by a trial boot whose template is kept. Emulation
+/* Chooses the backend; where KVM is possible, by waking a clone of its template. Emulation
  * without `allow_emulation` is ERR_DENIED. `policy` gives the usual machine's size. */
 MUST_CHECK int sandbox_host_open(struct sandbox_host **out, const struct sandbox_options *options,
 				 const struct policy *policy, struct error *err);

@@ -62,21 +62,32 @@ static int boot_and_freeze(struct template *out, const struct vm_plan *plan, str
 	return 0;
 }
 
+/* The caller closes the two drives. */
+static int plan_empty_machine(struct vm_plan *plan, int *empty, int *scratch,
+			      const struct platform *platform, const struct policy_limits *limits,
+			      struct error *err)
+{
+	if (placeholder_drive(empty, DRIVE_PACK, PLACEHOLDER_BYTES, err) < 0 ||
+	    placeholder_drive(scratch, DRIVE_SCRATCH, PLACEHOLDER_BYTES, err) < 0)
+		return -1;
+	*plan = (struct vm_plan){
+		.platform = platform,
+		.limits = limits,
+		.drives = {*empty, *empty, *empty, *scratch},
+		.deadline_ms = clock_now_ms() + (platform->kvm ? KVM_BOOT_MS : EMULATED_BOOT_MS),
+	};
+	return 0;
+}
+
 static int build(const char *key, const struct platform *platform,
 		 const struct policy_limits *limits, const struct cancel *cancel, struct error *err)
 {
 	auto_close int empty = -1;
 	auto_close int scratch = -1;
-	if (placeholder_drive(&empty, DRIVE_PACK, PLACEHOLDER_BYTES, err) < 0 ||
-	    placeholder_drive(&scratch, DRIVE_SCRATCH, PLACEHOLDER_BYTES, err) < 0)
+	struct vm_plan plan;
+	if (plan_empty_machine(&plan, &empty, &scratch, platform, limits, err) < 0)
 		return -1;
-	struct vm_plan plan = {
-		.platform = platform,
-		.limits = limits,
-		.drives = {empty, empty, empty, scratch},
-		.deadline_ms = clock_now_ms() + (platform->kvm ? KVM_BOOT_MS : EMULATED_BOOT_MS),
-		.cancel = cancel,
-	};
+	plan.cancel = cancel;
 	auto_template struct template frozen = TEMPLATE_INIT;
 	if (boot_and_freeze(&frozen, &plan, err) < 0)
 		return error_wrap(err, "booting the template");
@@ -161,6 +172,35 @@ int template_get(struct template *out, struct template_cache *cache,
 	int result = get_locked(out, find_slot(cache, limits), platform, limits, cancel, err);
 	pthread_mutex_unlock(&cache->lock);
 	return result;
+}
+
+static int wake_clone(char **version, const struct template *template,
+		      const struct platform *platform, const struct policy_limits *limits,
+		      struct error *err)
+{
+	auto_close int empty = -1;
+	auto_close int scratch = -1;
+	struct vm_plan plan;
+	if (plan_empty_machine(&plan, &empty, &scratch, platform, limits, err) < 0)
+		return -1;
+	auto_vm struct vm vm = VM_INIT;
+	struct frame_ready ready;
+	if (platform->backend->clone(&vm, &plan, template, err) < 0 ||
+	    handshake_wake(&vm, &plan, 1, &ready, err) < 0)
+		return vm_explain(&vm, err);
+	*version = STEAL(vm.version);
+	return 0;
+}
+
+int template_try(char **version, struct template_cache *cache, const struct platform *platform,
+		 const struct policy_limits *limits, struct error *err)
+{
+	auto_template struct template template = TEMPLATE_INIT;
+	if (template_get(&template, cache, platform, limits, NULL, err) < 0)
+		return -1;
+	int result = wake_clone(version, &template, platform, limits, err);
+	template_judge(cache, platform, limits, result == 0);
+	return result < 0 ? error_wrap(err, "waking a clone of the template") : 0;
 }
 
 void template_judge(struct template_cache *cache, const struct platform *platform,

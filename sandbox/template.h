@@ -27,6 +27,10 @@ char *template_key(const struct platform *platform, const struct policy_limits *
 MUST_CHECK int template_get(struct template *out, struct template_cache *cache,
 			    const struct platform *platform, const struct policy_limits *limits,
 			    const struct cancel *cancel, struct error *err);
+/* Wakes one clone, to show that this VMM can. The caller frees *version, which may be NULL. */
+MUST_CHECK int template_try(char **version, struct template_cache *cache,
+			    const struct platform *platform, const struct policy_limits *limits,
+			    struct error *err);
 /* Records whether a clone answered. If none ever has, the file may be damaged, and is dropped. */
 void template_judge(struct template_cache *cache, const struct platform *platform,
 		    const struct policy_limits *limits, bool answered);

@@ -24,10 +24,11 @@ struct vm {
 	struct child *child;
 	int channel;     /* to the guest; non-blocking */
 	int control;     /* to the VMM's own interface */
-	int diagnostics; /* its stderr */
+	int diagnostics; /* its stdout and stderr */
 	int memory;      /* the guest's memory, in a VM that may become a template */
 	int exchange;    /* a folder in the VMM's own root, for sockets and saved state */
 	char *cgroup;
+	char *version;                     /* of the VMM, where it tells */
 	uint64_t drive_bytes[DRIVE_COUNT]; /* for the handshake */
 };
 

@@ -95,11 +95,10 @@ int cgroup_take_parent(char **out, const char *configured, struct error *err)
 }
 
 int cgroup_create(char **out, const char *parent, const struct policy_limits *limits,
-		  struct error *err)
+		  unsigned copies, struct error *err)
 {
 	auto_free char *path = leftover_path(parent);
-	/* Twice the guest's memory: saving a VM reads or writes a second copy of it. */
-	auto_free char *memory = xformat("%uM", 2 * limits->memory_mib + VMM_OWN_MIB);
+	auto_free char *memory = xformat("%uM", copies * limits->memory_mib + VMM_OWN_MIB);
 	auto_free char *cpu = xformat("%u %u", limits->cpus * PERIOD_US + PERIOD_US / 2, PERIOD_US);
 	auto_free char *tasks = xformat("%u", VMM_MAX_TASKS);
 	if (mkdir(path, 0755) < 0)

@@ -8,6 +8,8 @@
 #include "sandbox/descriptors.h"
 #include "sandbox/snapshot.h"
 
+/* Before it, vsock can stall after a restore. */
+#define OLDEST_VERSION "1.16.1"
 #define GUEST_CID 3
 #define SECTOR_BYTES 512
 #define STATE_FILE "state"
@@ -41,10 +43,16 @@ static int start(struct vm *vm, const struct vm_plan *plan, const int *extras, s
 	}
 	for (size_t i = 0; i < extra_count; i++)
 		vmm_pass(&command, extras[i]);
+	vmm_option(&command, "--level", "Warn");
 	vmm_option(&command, "--api-sock", EXCHANGED(VMM_API_SOCKET));
-	if (vmm_start(vm, plan, &command, err) < 0)
+	if (vmm_start(vm, plan, &command, err) < 0 || firecracker_connect(vm, plan, err) < 0 ||
+	    firecracker_read_version(vm, plan, err) < 0)
 		return -1;
-	return firecracker_connect(vm, plan, err);
+	if (strverscmp(vm->version, OLDEST_VERSION) < 0)
+		return error_set(err, ERR_INPUT,
+				 "Firecracker is of version %s; use " OLDEST_VERSION " or later",
+				 vm->version);
+	return 0;
 }
 
 /* PUT adds the drives. PATCH has a restored guest told their sizes, which differ from the saved. */

@@ -121,8 +121,9 @@ static int perform(CURL *request, const struct vm_plan *plan, struct error *err)
 			 "%s", curl_easy_strerror(code));
 }
 
-int firecracker_call(struct vm *vm, const struct vm_plan *plan, const char *method,
-		     const char *path, json_t *body, struct error *err)
+/* Gives the caller the answer, which is NULL unless it is JSON. */
+static int exchange(json_t **answer, struct vm *vm, const struct vm_plan *plan, const char *method,
+		    const char *path, json_t *body, struct error *err)
 {
 	auto_free char *text = json_dumps(body, JSON_COMPACT);
 	json_decref(body);
@@ -141,17 +142,34 @@ int firecracker_call(struct vm *vm, const struct vm_plan *plan, const char *meth
 			 (long)MAX_OF(plan->deadline_ms - clock_now_ms(), 1));
 	curl_easy_setopt(request, CURLOPT_CUSTOMREQUEST, method);
 	curl_easy_setopt(request, CURLOPT_HTTPHEADER, headers);
-	curl_easy_setopt(request, CURLOPT_POSTFIELDS, text);
+	if (text)
+		curl_easy_setopt(request, CURLOPT_POSTFIELDS, text);
 	curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, keep_reply);
 	curl_easy_setopt(request, CURLOPT_WRITEDATA, &reply);
 	if (perform(request, plan, err) < 0)
 		return error_wrap(err, "%s %s", method, path);
 	long status = 0;
 	curl_easy_getinfo(request, CURLINFO_RESPONSE_CODE, &status);
+	*answer = json_loads(buf_text(&reply), 0, NULL);
 	if (status / 100 == 2)
 		return 0;
-	auto_json json_t *fault = json_loads(buf_text(&reply), 0, NULL);
 	auto_free char *reason =
-		text_printable(json_text_or(fault, "fault_message", "no reason was given"));
+		text_printable(json_text_or(*answer, "fault_message", "no reason was given"));
 	return error_set(err, ERR_SYSTEM, "Firecracker refused %s %s: %s", method, path, reason);
+}
+
+int firecracker_call(struct vm *vm, const struct vm_plan *plan, const char *method,
+		     const char *path, json_t *body, struct error *err)
+{
+	auto_json json_t *answer = NULL;
+	return exchange(&answer, vm, plan, method, path, body, err);
+}
+
+int firecracker_read_version(struct vm *vm, const struct vm_plan *plan, struct error *err)
+{
+	auto_json json_t *answer = NULL;
+	if (exchange(&answer, vm, plan, "GET", "/version", NULL, err) < 0)
+		return -1;
+	vm->version = text_printable(json_text_or(answer, "firecracker_version", "0"));
+	return 0;
 }

@@ -1,8 +1,18 @@
 #include "sandbox/backend/layers.h"
 
+#include "base/file.h"
 #include "base/process/confine.h"
 #include "sandbox/backend/cgroup.h"
 #include "sandbox/backend/vmm.h"
+
+static bool apparmor_withholds_namespaces(void)
+{
+	auto_buf struct buf value = BUF_INIT(KIB);
+	auto_error struct error absent = {0};
+	return file_read(&value, "/proc/sys/kernel/apparmor_restrict_unprivileged_userns",
+			 &absent) == 0 &&
+	       *buf_text(&value) == '1';
+}
 
 int layers_probe(struct platform *platform, const struct policy_limits *limits, strings *missing,
 		 struct error *err)
@@ -22,7 +32,11 @@ int layers_probe(struct platform *platform, const struct policy_limits *limits, 
 	if (vmm_try_confinement(platform, limits, &why) < 0) {
 		platform->namespaces = false;
 		vec_push(missing,
-			 xformat("the VMMs run without namespaces of their own: %s", why.message));
+			 xformat("the VMMs run without namespaces of their own: %s%s", why.message,
+				 apparmor_withholds_namespaces()
+					 ? "; AppArmor withholds them: load the profile, as "
+					   "\"Ubuntu\" in docs/install.md shows"
+					 : ""));
 	}
 	if (confine_landlock_abi() == 0)
 		strings_add(missing, "the VMMs, the git worker and the broker run without "

@@ -12,6 +12,7 @@
 
 #define EXIT_WAIT_MS 5000
 #define DIAGNOSTICS_BYTES 1000
+#define PIPE_BYTES (64 * KIB)
 /* What a VMM may use beyond its guest's share. */
 #define OWN_ADDRESS_BYTES ((int64_t)2 << 30)
 #define OWN_CPU_SECONDS 300
@@ -73,7 +74,11 @@ static int spawn(struct vm *vm, const struct vm_plan *plan, const struct vmm_com
 		 int reply, struct error *err)
 {
 	const struct platform *platform = plan->platform;
-	if (platform->cgroup && cgroup_create(&vm->cgroup, platform->cgroup, plan->limits, err) < 0)
+	/* Saving a VM takes a second copy of its memory. Firecracker also touches the holes of a
+	 * template in memory, which fills them. */
+	unsigned copies = command->exchange && !is_jailed(plan, command) ? 3 : 2;
+	if (platform->cgroup &&
+	    cgroup_create(&vm->cgroup, platform->cgroup, plan->limits, copies, err) < 0)
 		return -1;
 	/* Nobody reads it until the VMM dies, so a full pipe must drop output, not block. */
 	int diagnostics[2];
@@ -173,15 +178,16 @@ int vmm_start(struct vm *vm, const struct vm_plan *plan, const struct vmm_comman
 				 : spawn(vm, plan, command, -1, err);
 }
 
-/* The start of what it wrote to stderr, made printable. */
+/* The end of what it wrote, made printable. */
 static char *read_diagnostics(const struct vm *vm)
 {
 	auto_buf struct buf said = BUF_INIT(8 * DIAGNOSTICS_BYTES);
-	auto_free char *raw = xmalloc(DIAGNOSTICS_BYTES);
-	ssize_t len = read(vm->diagnostics, raw, DIAGNOSTICS_BYTES);
+	auto_free char *raw = xmalloc(PIPE_BYTES);
+	ssize_t len = read(vm->diagnostics, raw, PIPE_BYTES);
 	while (len > 0 && raw[len - 1] == '\n')
 		len--;
-	buf_add_printable(&said, raw, (size_t)MAX_OF(len, 0));
+	size_t kept = (size_t)MIN_OF(MAX_OF(len, 0), DIAGNOSTICS_BYTES);
+	buf_add_printable(&said, raw + MAX_OF(len, 0) - kept, kept);
 	return buf_detach(&said);
 }
 
@@ -239,5 +245,6 @@ void vm_stop(struct vm *vm)
 	if (vm->cgroup)
 		remove_cgroup(vm->cgroup);
 	free(vm->cgroup);
+	free(vm->version);
 	*vm = VM_INIT;
 }

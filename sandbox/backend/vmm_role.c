@@ -97,7 +97,9 @@ static int become_vmm(const char *request_text, char **command, struct error *er
 int vmm_main(int argc, char **argv)
 {
 	auto_error struct error err = {0};
-	if (argc < 2 || dup2(DIAGNOSTICS_FD, STDERR_FILENO) < 0 || close(DIAGNOSTICS_FD) < 0)
+	/* Firecracker logs to its standard output. */
+	if (argc < 2 || dup2(DIAGNOSTICS_FD, STDOUT_FILENO) < 0 ||
+	    dup2(DIAGNOSTICS_FD, STDERR_FILENO) < 0 || close(DIAGNOSTICS_FD) < 0)
 		return EXIT_FAILURE;
 	if (become_vmm(argv[1], argv + 2, &err) == 0)
 		return EXIT_SUCCESS;

@@ -1,6 +1,6 @@
 # The guest image: Debian's cloud kernel, and an initramfs of its modules, our init and the agents.
 
-PACKAGES += qemu-system-x86 lz4 zstd python3
+PACKAGES += qemu-system-x86 lz4 zstd python3 debian-archive-keyring
 GUEST_KERNEL := $(DEPS)/guest-kernel
 GUEST_IMAGE_TOOL := sandbox/image/guest_image.py
 # Loaded in this order, each after those that it needs. A guest can load no others.

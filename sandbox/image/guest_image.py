@@ -14,20 +14,46 @@ from pathlib import Path
 from typing import BinaryIO
 
 METAPACKAGE = "linux-image-cloud-amd64"
+BY_HAND = "Set GUEST_KERNEL_DEB to Debian's linux-image-VERSION-cloud-amd64 package."
+KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+ARCHIVES = ["http://deb.debian.org/debian bookworm",
+            "http://deb.debian.org/debian-security bookworm-security"]
+AS_CALLER = "-oAPT::Sandbox::User=root"
 # By a kernel's first bytes: Debian 12 uses the first, Debian 13 the second.
 DECOMPRESSORS = {b"\x02\x21\x4c\x18": "lz4", b"\x28\xb5\x2f\xfd": "zstd"}
 
 
+def newest_package(apt_options: list[str]) -> str | None:
+    depends = subprocess.run(["apt-cache", *apt_options, "depends", METAPACKAGE], text=True,
+                             capture_output=True, env={**os.environ, "LC_ALL": "C"})
+    found = re.search(r"Depends: (linux-image-\S+)", depends.stdout)
+    return found[1] if found else None
+
+
+def use_debians_archive(folder: Path) -> list[str]:
+    """Options for an apt that reads only Debian's archive, and leaves the system's lists alone."""
+    if not KEYRING.exists():
+        sys.exit("To fetch the guests' kernel, run: sudo apt-get install debian-archive-keyring")
+    (folder / "lists/partial").mkdir(parents=True)
+    (folder / "sources.list").write_text("".join(
+        f"deb [signed-by={KEYRING}] {archive} main\n" for archive in ARCHIVES))
+    options = [f"-oDir::Etc::SourceList={folder}/sources.list", "-oDir::Etc::SourceParts=-",
+               f"-oDir::State::Lists={folder}/lists", f"-oDir::Cache={folder}", AS_CALLER]
+    subprocess.run(["apt-get", *options, "-qq", "update"])
+    return options
+
+
 def download_package(folder: Path) -> Path:
-    depends = subprocess.run(["apt-cache", "depends", METAPACKAGE], capture_output=True, text=True,
-                             env={**os.environ, "LC_ALL": "C"})
-    package = re.search(r"Depends: (linux-image-\S+)", depends.stdout)
+    if not shutil.which("apt-get"):
+        sys.exit(f"There is no apt. {BY_HAND}")
+    options = [AS_CALLER]
+    if not newest_package(options):
+        options = use_debians_archive(folder.resolve())
+    package = newest_package(options)
     if not package:
-        sys.exit(f"apt does not know {METAPACKAGE}. On Debian, run `apt-get update`. Elsewhere, "
-                 "set GUEST_KERNEL_DEB to Debian's linux-image-VERSION-cloud-amd64 package.")
-    print(f"Downloading {package[1]} for the guests; it is not installed.")
-    subprocess.run(["apt-get", "download", "-qq", "-o", "APT::Sandbox::User=root", package[1]],
-                   cwd=folder, check=True)
+        sys.exit(f"Debian's archive gave no {METAPACKAGE}. {BY_HAND}")
+    print(f"Downloading {package} for the guests; it is not installed.")
+    subprocess.run(["apt-get", *options, "-qq", "download", package], cwd=folder, check=True)
     return next(folder.glob("*.deb"))
 
 

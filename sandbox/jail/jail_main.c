@@ -160,6 +160,7 @@ int main(int argc, char **argv)
 	const char *id = with_number("", user);
 	execle(JAIL_JAILER, "jailer", "--id", ID, "--exec-file", JAIL_FIRECRACKER, "--uid", id,
 	       "--gid", id, "--chroot-base-dir", BASE, "--resource-limit", "no-file=256", "--",
-	       "--api-sock", VMM_EXCHANGE_DIR "/" VMM_API_SOCKET, NULL, (char *[]){NULL});
+	       "--level", "Warn", "--api-sock", VMM_EXCHANGE_DIR "/" VMM_API_SOCKET, NULL,
+	       (char *[]){NULL});
 	err(EXIT_FAILURE, JAIL_JAILER);
 }

@@ -14,6 +14,8 @@ install: all ## install under PREFIX (/usr/local), staged in DESTDIR if given
 	echo $(GUEST_MODULES) | install -m 644 /dev/stdin '$(ROOT)/lib/bulkhead/modules'
 	sed 's|@PREFIX@|$(PREFIX)|' server/dist/bulkhead.service.in | \
 		install -Dm 644 /dev/stdin '$(ROOT)/lib/systemd/system/bulkhead.service'
+	sed 's|@PREFIX@|$(PREFIX)|' server/dist/apparmor.in | \
+		install -Dm 644 /dev/stdin '$(ROOT)/lib/bulkhead/apparmor'
 	install -Dm 644 server/dist/sysusers.conf '$(ROOT)/lib/sysusers.d/bulkhead.conf'
 	install -Dm 644 server/dist/tmpfiles.conf '$(ROOT)/lib/tmpfiles.d/bulkhead.conf'
 	install -Dm 644 server/dist/completion.bash '$(ROOT)/share/bash-completion/completions/bulkhead'

@@ -46,8 +46,9 @@ static void describe_host(struct doctor *doctor, const struct sandbox_host_info 
 				   : "");
 	else
 		doctor_say(doctor, VERDICT_OK, "kvm", NULL, "a trial guest booted on KVM");
-	doctor_say(doctor, VERDICT_OK, "vmm", NULL, "using %s",
-		   sandbox_backend_name(info->backend));
+	doctor_say(doctor, VERDICT_OK, "vmm", NULL, "using %s%s%s",
+		   sandbox_backend_name(info->backend), info->version ? " " : "",
+		   info->version ? info->version : "");
 	vec_each (reason, &info->passed_over)
 		doctor_say(doctor, VERDICT_OK, "vmm", NULL, "%s", *reason);
 	vec_each (layer, &info->missing_layers)

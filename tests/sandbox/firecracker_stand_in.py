@@ -190,6 +190,11 @@ def serve_api(stream, machine):
         headers = dict(header.decode().rstrip().split(": ", 1)
                        for header in iter(stream.readline, b"\r\n"))
         body = stream.read(int(headers.get("Content-Length", 0)))
+        if (method, path, body) == ("GET", "/version", b""):
+            text = json.dumps({"firecracker_version": VERSION}).encode()
+            stream.write(b"HTTP/1.1 200 \r\nContent-Length: %d\r\n\r\n%s" % (len(text), text))
+            stream.flush()
+            continue
         try:
             require(version == "HTTP/1.1" and 0 < len(body) <= MAX_BODY, "malformed request")
             machine.handle(method, path, json.loads(body))
@@ -201,9 +206,9 @@ def serve_api(stream, machine):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[1] != "--api-sock":
+    if sys.argv[1:-1] != ["--level", "Warn", "--api-sock"]:
         sys.exit(153)
-    api, machine = listen(sys.argv[2]), Machine()
+    api, machine = listen(sys.argv[-1]), Machine()
     while True:
         with api.accept()[0] as connection, connection.makefile("rwb") as stream:
             serve_api(stream, machine)

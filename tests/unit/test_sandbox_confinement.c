@@ -190,7 +190,9 @@ static void a_real_vmm_has_a_cgroup_or_the_host_says_not(void **state)
 	auto_free char *vmm = xformat("%d\n", fixture_find_vmm());
 	sandbox_destroy(sandbox);
 	assert_contains(members, vmm);
-	assert_string_equal(memory, "805306368\n");
+	bool may_fill_holes =
+		fixture->host->info.backend == SANDBOX_FIRECRACKER && !fixture->options.jail_helper;
+	assert_string_equal(memory, may_fill_holes ? "1073741824\n" : "805306368\n");
 	assert_string_equal(cpu, "150000 100000\n");
 	assert_string_equal(tasks, "160\n");
 	assert_int_equal(access(cgroup, F_OK), -1);

@@ -2,6 +2,7 @@
  * set to firecracker the same tests run on the real one, which shows that the two agree. */
 #include <fcntl.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "sandbox/backend/firecracker_api.h"
 #include "sandbox/internal.h"
@@ -79,6 +80,35 @@ static void a_link_in_the_exchange_folder_is_not_followed(void **state)
 	assert_int_equal(firecracker_open_output(&fd, &sandbox->vm, "memory", &err), -1);
 }
 
+/* Opens a host on a stand-in in which `old` is replaced, and expects it to be refused. */
+static void assert_refused(struct sandbox_fixture *fixture, const char *old, const char *new,
+			   const char *reason)
+{
+	auto_error struct error err = {0};
+	auto_buf struct buf text = BUF_INIT(MIB);
+	assert_done(file_read(&text, fixture->stand_in, &err), &err);
+	const char *at = strstr(buf_text(&text), old);
+	auto_free char *altered =
+		xformat("%.*s%s%s", (int)(at - text.data), text.data, new, at + strlen(old));
+	auto_free char *path = xformat("%s/altered", fixture->dir);
+	assert_done(file_replace(path, altered, strlen(altered), 0755, &err), &err);
+	struct sandbox_options options = fixture->options;
+	options.firecracker = path;
+	options.jail_helper = NULL;
+	struct sandbox_host *host = NULL;
+	assert_int_equal(sandbox_host_open(&host, &options, &fixture->policy, &err), -1);
+	assert_contains(err.message, reason);
+}
+
+static void one_that_is_old_or_cannot_restore_is_not_chosen(void **state)
+{
+	assert_refused(*state, "\"1.16.1\"", "\"1.9.2\"", "version 1.9.2; use 1.16.1 or later");
+	assert_refused(*state, "def snapshot_load(self, body):",
+		       "def snapshot_load(self, body):\n        os.write(1, b'.' * 5000 + b'bad "
+		       "syscall'), os._exit(148)",
+		       "...bad syscall");
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, fixture_tear_down)
 
 int main(int argc, char **argv)
@@ -86,6 +116,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		TEST(it_boots_clones_pauses_and_resumes),
 		TEST(a_wrong_request_is_refused_with_its_reason),
+		TEST(one_that_is_old_or_cannot_restore_is_not_chosen),
 		TEST(a_link_in_the_exchange_folder_is_not_followed),
 	};
 	fixture_start_launcher(argc, argv);

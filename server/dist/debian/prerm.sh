@@ -4,3 +4,7 @@ set -e
 if [ "$1" = remove ] && [ -d /run/systemd/system ]; then
 	systemctl disable --now bulkhead.service
 fi
+if [ "$1" = remove ] && [ -e /etc/apparmor.d/bulkhead ]; then
+	apparmor_parser -R /etc/apparmor.d/bulkhead 2>/dev/null || true
+	rm /etc/apparmor.d/bulkhead
+fi
