@@ -114,8 +114,9 @@ static const struct value *read_declared(struct engine *e, const struct value *o
 	if (!declared || !owner->taints)
 		return declared;
 	const struct taints *taints = taints_refine(e->arena, owner->taints, name);
-	taints = taints_mark(e->arena, taints,
-			     declared->flags & VALUE_PLAIN ? e->rules->data_flaws : 0, 0, 0);
+	taints = taints_mark(
+		e->arena, taints,
+		declared->flags & VALUE_PLAIN ? e->rules->data_flaws : declared->ensures, 0, 0);
 	return value_with_taints(e->arena, value_loosen(e->arena, declared), taints);
 }
 

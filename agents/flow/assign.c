@@ -96,6 +96,7 @@ static void assign_member(struct engine *e, const struct form *target, const str
 		library_assign(e, owner->path ? path_child(owner->path, name) : path_unowned(name),
 			       &operand, at);
 		check_named_sink(e, name, value, at);
+		write_field(e, owner, name, value, at);
 	} else if (key && key->taints && owner->keyed) {
 		/* Both keys of object[a][b] = c come from outside. */
 		operand = (struct operand){
@@ -218,12 +219,21 @@ const struct value *eval_assign(struct engine *e, const struct form *form)
 	if (target->kind == FORM_NAME && scope->kind <= SCOPE_CLASS)
 		library_assign(e, path_child(NULL, target->name),
 			       &(struct operand){value, form->kids[1], NULL}, form);
+	flaw_set ensures = scope->kind == SCOPE_CLASS ? declared_constraints(e, scope, form) : 0;
+	if (ensures) {
+		struct value *field = value_copy(e->arena, value);
+		field->ensures = ensures;
+		value = field;
+	}
 	if (form_value(form)->flags & FORM_BY_REFERENCE) {
 		struct value *pointer = value_copy(e->arena, value);
 		pointer->by_reference = true;
 		value = pointer;
 	}
 	assign(e, target, value, form);
+	struct slot *slot = target->kind == FORM_NAME ? scope_find(e, scope, target->name) : NULL;
+	if (slot)
+		slot->given = form_value(form);
 	if (is_place(target))
 		aliases_note(e, target, form_value(form), value);
 	return value;

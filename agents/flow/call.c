@@ -110,13 +110,21 @@ static void run_unused_callbacks(struct engine *e, const struct call *call)
 const struct value *call_defined(struct engine *e, struct call *call)
 {
 	const struct value *callee = call->callee, *self = callee->self, *result = NULL;
-	for (const struct rule *const *rule = rules_matching(e->rules, call->path); *rule; rule++)
+	for (const struct rule *const *rule = rules_for(e, call->path, call->written); *rule;
+	     rule++)
 		if ((*rule)->own && ((*rule)->kind == RULE_SINK || (*rule)->kind == RULE_UNSAFE) &&
 		    (*rule)->event != ON_ASSIGN && rule_applies(e, *rule, call))
 			check_sink(e, *rule, call);
 	if (callee->kind == VALUE_CLASS)
 		return library_result(e, call, class_construct(e, callee->class, call), true);
 	if (!callee->closure->form) {
+		struct closure *next = callee->closure;
+		if (!next->ignores_errors || !call->count) {
+			next->facts =
+				next->ran ? facts_shared(e->arena, next->facts, current(e)->facts)
+					  : current(e)->facts;
+			next->ran = true;
+		}
 		for (size_t i = 0; i < call->count; i++)
 			callee->closure->resolved = value_join(e->arena, callee->closure->resolved,
 							       call->operands[i].value);

@@ -165,8 +165,7 @@ static const struct value *eval_collection(struct engine *e, const struct form *
 	const struct value *collection = eval(e, ranged);
 	if (collection->kind != VALUE_FUNCTION || !e->does->ranges_over_functions)
 		return ranged == form ? collection : eval(e, form);
-	struct value *yield = value_of_kind(e->arena, VALUE_FUNCTION);
-	yield->closure = arena_alloc(e->arena, sizeof(*yield->closure));
+	const struct value *yield = continuation_new(e);
 	call_back(e, collection, yield, NULL, form);
 	return value_append(e->arena, value_of_kind(e->arena, VALUE_LIST),
 			    yield->closure->resolved ? yield->closure->resolved : &value_unknown);

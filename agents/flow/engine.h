@@ -8,6 +8,7 @@
 struct slot {
 	const char *name;
 	const struct value *value;
+	const struct form *given; /* what was last assigned to it, or NULL */
 	bool constant;
 	bool rebound; /* a parameter that no longer holds its argument */
 };
@@ -56,12 +57,17 @@ struct class
 };
 
 struct closure {
-	const struct form *form; /* NULL for a promise's `resolve` */
+	const struct form *form; /* NULL for a continuation */
 	struct scope *scope;
 	const char *symbol;
 	struct summary *summaries;
 	const struct rule *handler;
-	const struct value *resolved;
+	const struct value *resolved;   /* what a continuation was called with */
+	const struct fact *facts;       /* ... and what held at every such call */
+	bool ignores_errors;            /* ... but for those with an operand, which is an error */
+	const char *route;              /* a handler's, or NULL */
+	const struct value *middleware; /* a list of what runs before it, or NULL */
+	uint32_t first_decorator;       /* that wraps it when its route runs */
 	unsigned running;
 	bool exported, entered, ran;
 };
@@ -262,6 +268,8 @@ const struct taints *source_taints(struct engine *e, const struct rule *rule, en
 const struct value *operate(struct engine *e, const struct rule *rule, struct call *call);
 
 /* guard.c */
+/* What a rule says of data that a schema or an annotation lets through. */
+flaw_set rule_ensures(struct engine *e, const struct rule *rule, const struct call *call);
 const struct value *apply_guard(struct engine *e, const struct rule *rule, const struct call *call,
 				const struct value *result);
 const struct value *test_values(struct engine *e, enum guard_test test, const struct value *subject,
@@ -286,7 +294,7 @@ flaw_set lacking(const struct rules *rules, fragment_test *lacks, const void *co
 flaw_set lacking_text(const struct rules *rules, const char *text);
 flaw_set lacking_start(const struct rules *rules, const char *text);
 flaw_set lacking_other_starts(const struct rules *rules, const char *text);
-bool is_harmless(const struct rules *rules, const struct taint *taint, const struct flaw *flaw);
+
 /* Whether text that starts so has settled which host a URL names. */
 bool settles_host(const char *text);
 struct placing {
@@ -309,6 +317,34 @@ enum regex_mode {
 /* What is known of text once the pattern has been tried on it. */
 flaw_set regex_shows(struct rules *rules, const char *pattern, unsigned mode);
 
+/* written.c */
+/* As rules_matching, but the repository's own rules also match the names in `written`, which may be
+ * NULL. */
+const struct rule *const *rules_for(struct engine *e, const struct path *path,
+				    const struct form *written);
+/* The model that a call such as `Post.objects.get(1)` names, or NULL. */
+const char *written_model(struct engine *e, const struct form *call);
+/* One spelling for `Post`, `posts` and `postRepository`; NULL if nothing is left. */
+const char *model_name(const char *name, size_t len);
+
+/* record.c */
+const struct value *read_record(struct engine *e, const struct rule *rule, const struct call *call,
+				const struct value *result);
+void write_record(struct engine *e, const struct rule *rule, const struct call *call);
+void write_field(struct engine *e, const struct value *owner, const char *name,
+		 const struct value *value, const struct form *at);
+/* Notes what an SQL statement writes, and marks its result with what it reads. */
+const struct value *run_statement(struct engine *e, const struct call *call,
+				  const struct value *result);
+
+/* constraint.c */
+/* What the annotations of a parameter or a field ensure. */
+flaw_set declared_constraints(struct engine *e, struct scope *scope,
+			      const struct form *declaration);
+/* Marks the hits from `first_hit` on that a check before the handler makes safe. */
+void apply_earlier_checks(struct engine *e, const struct closure *closure, const struct call *entry,
+			  size_t first_hit);
+
 /* sink.c */
 void check_sink(struct engine *e, const struct rule *rule, const struct call *call);
 void check_named_sink(struct engine *e, const char *name, const struct value *value,
@@ -318,6 +354,8 @@ void add_hit(struct engine *e, struct hit hit);
 void note_unfollowed(struct engine *e, const struct call *call);
 
 /* function.c */
+/* A function that only notes how it is called, as a promise's `resolve` or middleware's `next`. */
+const struct value *continuation_new(struct engine *e);
 const struct value *closure_new(struct engine *e, const struct form *form, struct scope *scope);
 const struct value *parameter_value(struct engine *e, const struct form *parameter,
 				    const struct value *given);
@@ -358,6 +396,8 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 void want(struct engine *e, struct link *link, const struct taints *reason, const struct form *at);
 
 /* entry.c */
+/* A decorator or an annotation as a call, which is not made. */
+struct call describe_call(struct engine *e, struct scope *scope, const struct form *decorator);
 void queue_entry(struct engine *e, struct closure *closure);
 const struct value *handler_operand(struct engine *e, const struct rule *handler, size_t position,
 				    const struct form *at);

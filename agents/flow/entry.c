@@ -52,8 +52,7 @@ static const struct rule *rule_for(struct engine *e, enum rule_event event, cons
 	return NULL;
 }
 
-/* A decorator as a call, which is not made. */
-static struct call describe(struct engine *e, struct scope *scope, const struct form *decorator)
+struct call describe_call(struct engine *e, struct scope *scope, const struct form *decorator)
 {
 	struct call call = {.at = decorator};
 	const struct form *name = decorator->kind == FORM_CALL ? decorator->kids[0] : decorator;
@@ -63,25 +62,30 @@ static struct call describe(struct engine *e, struct scope *scope, const struct 
 		call.path = owner ? path_child(owner, name->name) : path_unowned(name->name);
 	else if (name->kind == FORM_NAME)
 		call.path = eval_in(e, scope, name)->path;
-	for (uint32_t i = 1; decorator->kind == FORM_CALL && i < decorator->count; i++) {
-		const struct form *operand = decorator->kids[i];
-		bool pair = operand->kind == FORM_PAIR && operand->kids[0]->kind == FORM_TEXT;
+	/* An annotation's arguments are never run, so they stand aside. */
+	const struct form *list = decorator->aside ? decorator->aside : decorator;
+	for (uint32_t i = list == decorator; decorator->kind == FORM_CALL && i < list->count; i++) {
+		const struct form *operand = list->kids[i];
+		bool pair = operand->kind == FORM_PAIR && (operand->kids[0]->kind == FORM_TEXT ||
+							   operand->kids[0]->kind == FORM_NAME);
 		call_add(&call, eval_in(e, scope, pair ? operand->kids[1] : operand), NULL,
 			 pair ? operand->kids[0]->name : NULL);
 	}
 	return call;
 }
 
-/* Sets *route to the decorator's first text. */
+/* Tells `routed`, unless it is NULL, its route. */
 static const struct rule *decorated_by(struct engine *e, struct scope *scope,
 				       const struct form *decorators, enum rule_event event,
-				       const char **route)
+				       struct closure *routed)
 {
 	for (uint32_t i = 0; i < decorators->count; i++) {
-		struct call call = describe(e, scope, decorators->kids[i]);
+		struct call call = describe_call(e, scope, decorators->kids[i]);
 		const struct rule *rule = rule_for(e, event, &call);
-		if (rule && route && call.count)
-			*route = call.operands[0].value->text;
+		if (rule && routed) {
+			routed->route = call.count ? call.operands[0].value->text : NULL;
+			routed->first_decorator = i + 1;
+		}
 		if (rule)
 			return rule;
 	}
@@ -97,12 +101,11 @@ static bool called_in_file(struct engine *e, const char *name)
 	return name[0] == '_' || (first && strstr(first + 1, call));
 }
 
-static const struct rule *handler_of(struct engine *e, const struct closure *closure,
-				     const char **route)
+static const struct rule *handler_of(struct engine *e, struct closure *closure)
 {
 	const struct form *function = closure->form, *parameters = function->kids[0];
 	const struct rule *rule =
-		decorated_by(e, closure->scope, function->kids[2], ON_DECORATOR, route);
+		decorated_by(e, closure->scope, function->kids[2], ON_DECORATOR, closure);
 	const struct value *bases = closure->scope->kind == SCOPE_CLASS && function->name
 					    ? class_bases(e, closure->scope->class)
 					    : &value_unknown;
@@ -129,7 +132,7 @@ static bool is_excepted(struct engine *e, struct scope *scope, const struct rule
 								: parameter->kids[2],
 				      parameter->kids[3]};
 	for (size_t i = 0; handler->except && i < COUNT_OF(notes); i++) {
-		struct call note = describe(e, scope, notes[i]);
+		struct call note = describe_call(e, scope, notes[i]);
 		if (note.path && words_contain(handler->except, note.path->name))
 			return true;
 		for (size_t j = 0; j < note.count; j++)
@@ -178,6 +181,7 @@ static const struct value *entry_operand(struct engine *e, struct closure *closu
 				     ->items[0];
 	taint.flags |= !input && closure->exported ? TAINT_EXPORTED : 0;
 	taint.safe |= value->flags & VALUE_PLAIN ? e->rules->data_flaws : 0;
+	taint.safe |= input ? declared_constraints(e, closure->scope, parameter) : 0;
 	return value_with_taints(e->arena, value, taints_of(e->arena, taint));
 }
 
@@ -215,9 +219,9 @@ static void run_entry(struct engine *e, struct closure *closure)
 	e->low_fuel = MAX_OF(e->fuel - FUEL_FOR_FUNCTION, e->reserve);
 	closure->entered = true;
 
-	const char *route = NULL;
 	if (!closure->handler)
-		closure->handler = handler_of(e, closure, &route);
+		closure->handler = handler_of(e, closure);
+	const char *route = closure->first_decorator ? closure->route : NULL;
 	struct class *class = closure->scope->kind == SCOPE_CLASS ? closure->scope->class : NULL;
 	const struct value *self = class ? class_instance(e, class) : NULL;
 	struct call call = {.at = closure->form};
@@ -226,7 +230,9 @@ static void run_entry(struct engine *e, struct closure *closure)
 			call_add(&call,
 				 entry_operand(e, closure, call.count, parameters->kids[i], route),
 				 NULL, NULL);
+	size_t first_hit = e->hits->len;
 	struct outcome outcome = run_function(e, closure, self, &call, true);
+	apply_earlier_checks(e, closure, &call, first_hit);
 	if (class && outcome.self)
 		learn_fields(e, class, outcome.self);
 	e->outcome.returns_input |=

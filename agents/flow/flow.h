@@ -37,3 +37,11 @@ const struct step *first_step(const struct step *step);
 bool lines_changed(const struct job *job, const char *path, uint32_t first, uint32_t last);
 /* The last step of a trace in the head that is on a changed line, or NULL. */
 const struct step *changed_step(const struct job *job, const struct step *step);
+
+/* For data that was read from a database, the start of its id, which is named for the model; else
+ * NULL. */
+const struct path *record_of(const struct path *id);
+/* Whether such data comes from the field, which is named as in a hit of `rules->storing`. */
+bool record_reads(const struct path *id, const char *field);
+/* Whether what the data lacks is enough for the place where it stands. */
+bool is_harmless(const struct rules *rules, const struct taint *taint, const struct flaw *flaw);

@@ -29,6 +29,13 @@ const struct value *closure_new(struct engine *e, const struct form *form, struc
 	return value;
 }
 
+const struct value *continuation_new(struct engine *e)
+{
+	struct value *value = value_of_kind(e->arena, VALUE_FUNCTION);
+	value->closure = arena_alloc(e->arena, sizeof(*value->closure));
+	return value;
+}
+
 const struct value *parameter_value(struct engine *e, const struct form *parameter,
 				    const struct value *given)
 {
@@ -175,6 +182,12 @@ struct outcome run_function(struct engine *e, struct closure *closure, const str
 	for (size_t i = 0; i < call->count; i++)
 		outcome.operands[i] = changed_value(e, &bound[i]);
 	vec_release(&frame.exit.slots);
+	/* A closure that outlives the call sees these parameters as they are now. */
+	for (size_t i = 0; scope->captured && i < call->count; i++) {
+		struct slot *slot = bound[i].name ? scope_find(e, scope, bound[i].name) : NULL;
+		if (slot && !slot->rebound && slot->value->kind == VALUE_TEXT)
+			slot->constant = true;
+	}
 	if (!scope->captured)
 		vec_release(&scope->state.slots);
 	closure->running--;

@@ -212,11 +212,27 @@ const struct value *value_captured(struct engine *e, const struct value *subject
 					     TAINT_TEXT, TAINT_NORMAL));
 }
 
+static unsigned pattern_mode(enum guard_test test)
+{
+	return (test != TEST_PATTERN ? REGEX_FROM_START : 0) |
+	       (test == TEST_WHOLE_PATTERN ? REGEX_TO_END : 0);
+}
+
+flaw_set rule_ensures(struct engine *e, const struct rule *rule, const struct call *call)
+{
+	if (rule->test < TEST_PATTERN)
+		return rule->flaws;
+	const struct value *pattern = call_operand(call, &rule->other).value;
+	unsigned mode = REGEX_MATCHES | pattern_mode(rule->test);
+	const char *text = pattern ? pattern_text(e, pattern, &mode) : NULL;
+	/* A pattern from elsewhere is given the benefit of the doubt. */
+	return text ? regex_shows(e->rules, text, mode) : pattern ? e->rules->data_flaws : 0;
+}
+
 static void test_pattern(struct engine *e, struct value *result, enum guard_test test,
 			 const struct value *subject, const struct value *pattern)
 {
-	unsigned mode = (test != TEST_PATTERN ? REGEX_FROM_START : 0) |
-			(test == TEST_WHOLE_PATTERN ? REGEX_TO_END : 0);
+	unsigned mode = pattern_mode(test);
 	const char *text = pattern_text(e, pattern, &mode);
 	if (!text) {
 		/* A pattern from elsewhere is given the benefit of the doubt. */

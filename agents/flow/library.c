@@ -5,8 +5,8 @@
 #include "agents/flow/engine.h"
 #include "base/text.h"
 
-#define each_rule(at, e, path) \
-	for (const struct rule *const *at = rules_matching((e)->rules, path); *at; at++)
+#define each_rule(at, e, path, written) \
+	for (const struct rule *const *at = rules_for(e, path, written); *at; at++)
 
 static bool any_fits(const struct yaml_value *patterns, const char *text)
 {
@@ -220,6 +220,11 @@ static const struct value *apply_to_result(struct engine *e, const struct rule *
 		return apply_part(e, rule, call, result);
 	case RULE_TYPE:
 		return apply_type(e, rule, result);
+	case RULE_READ:
+		return read_record(e, rule, call, result);
+	case RULE_WRITE:
+		write_record(e, rule, call);
+		return result;
 	case RULE_PROPAGATOR:
 		return rule->operation == DO_LAST_MATCH &&
 				       scope_find(e, e->frame->scope, LAST_MATCH)
@@ -234,7 +239,7 @@ static const struct value *apply_to_result(struct engine *e, const struct rule *
 
 static bool decodes(struct engine *e, const struct path *path)
 {
-	each_rule (rule, e, path)
+	each_rule (rule, e, path, NULL)
 		if ((*rule)->kind == RULE_PROPAGATOR && (*rule)->operation == DO_DECODE)
 			return true;
 	return false;
@@ -246,7 +251,7 @@ const struct value *library_result(struct engine *e, const struct call *call,
 	/* A name is guessed at only once, and not when it is known, as `unescape` is. */
 	bool known = decodes(e, call->path);
 	bool defined = call->callee->kind == VALUE_FUNCTION || call->callee->kind == VALUE_CLASS;
-	each_rule (at, e, call->path) {
+	each_rule (at, e, call->path, call->written) {
 		const struct rule *rule = *at;
 		bool protects = rule->kind == RULE_SANITISER || rule->kind == RULE_GUARD;
 		if (rule->event > ON_READ || (!rule->own && (own || (defined && !protects))))
@@ -263,7 +268,8 @@ const struct value *library_result(struct engine *e, const struct call *call,
 const struct value *library_read(struct engine *e, const struct value *value,
 				 const struct value *owner, const struct form *at)
 {
-	const struct rule *const *rules = rules_matching(e->rules, value->path);
+	const struct rule *const *rules =
+		rules_for(e, value->path, owner && at->kind != FORM_FIELD ? NULL : at);
 	if (!*rules)
 		return value;
 	struct call call = {
@@ -281,7 +287,7 @@ const struct value *library_read(struct engine *e, const struct value *value,
 void library_assign(struct engine *e, const struct path *path, const struct operand *value,
 		    const struct form *at)
 {
-	each_rule (rule, e, path) {
+	each_rule (rule, e, path, at->kind == FORM_ASSIGN ? form_target(at) : NULL) {
 		if ((*rule)->event != ON_ASSIGN)
 			continue;
 		struct call call = {.at = at, .path = path};
@@ -319,6 +325,26 @@ static void run_callbacks(struct engine *e, const struct call *call, const struc
 	}
 }
 
+/* In `get("/path", a, b)`, each function is a handler of the route that runs after those before it.
+ */
+static void note_route(struct engine *e, const struct call *call)
+{
+	const char *route = call->count > 1 ? call->operands[0].value->text : NULL;
+	const struct value *earlier = NULL;
+	for (size_t i = 1; route && *route == '/' && i < call->count; i++) {
+		const struct value *operand = call->operands[i].value;
+		if (operand->kind == VALUE_FUNCTION) {
+			/* One that serves several routes is only as safe as the laxest. */
+			bool shared = operand->closure->route &&
+				      !text_equal(operand->closure->route, route);
+			operand->closure->route = shared ? "" : route;
+			operand->closure->middleware = shared ? NULL : earlier;
+		}
+		earlier = value_append(
+			e->arena, earlier ? earlier : value_of_kind(e->arena, VALUE_LIST), operand);
+	}
+}
+
 /* Accessors that a library or a compiler would have written. */
 static const struct value *accessor(struct engine *e, const struct call *call)
 {
@@ -331,6 +357,7 @@ static const struct value *accessor(struct engine *e, const struct call *call)
 		name_of(arena_format(e->arena, "%c%s", tolower((unsigned char)name[3]), name + 4));
 	if (!sets)
 		return value_member(call->receiver.value, field);
+	write_field(e, call->receiver.value, field, call->operands[0].value, call->at);
 	if (call->operands[0].value->flags & VALUE_TAINTED ||
 	    value_member(call->receiver.value, field))
 		store_back(e, call->receiver.form,
@@ -380,6 +407,9 @@ static const struct value *default_result(struct engine *e, const struct call *c
 		call_taints(e, call, &(struct selector){.positions = UINT32_MAX});
 	const struct taints *taints = taints_from(e->arena, given, FROM_RANDOM);
 	const struct value *receiver = call->receiver.value;
+	/* A method that no rule describes, such as `.optional()`, leaves a schema as it is. */
+	if (receiver && receiver->is_schema && !given)
+		return receiver;
 	bool constructs = call->at->flags & FORM_NEW;
 	if (!is_sink && constructs)
 		taints = given;
@@ -392,8 +422,9 @@ static const struct value *default_result(struct engine *e, const struct call *c
 		/* A parameter may be any object, whose methods need not return its contents. What
 		 * looks like a getter's result is followed, but only a lost protection reports it.
 		 */
-		own = call->count ? taints_without(e->arena, own, FROM_PARAMETER)
-				  : taints_mark(e->arena, own, 0, 0, TAINT_EXPORTED);
+		own = call->count && !(own && record_of(own->items[0].id))
+			      ? taints_without(e->arena, own, FROM_PARAMETER)
+			      : taints_mark(e->arena, own, 0, 0, TAINT_EXPORTED);
 		const char *key = own ? constant_operand(call) : NULL;
 		taints = taints_union(e->arena, key ? taints_refine(e->arena, own, key) : own,
 				      taints);
@@ -416,8 +447,8 @@ const struct value *library_call(struct engine *e, struct call *call)
 {
 	const struct value *result = NULL;
 	const struct rule *handler = NULL;
-	bool is_sink = false, exits = false, described = false;
-	each_rule (at, e, call->path) {
+	bool is_sink = false, exits = false, described = false, runs_sql = false;
+	each_rule (at, e, call->path, call->written) {
 		const struct rule *rule = *at;
 		described |= rule->event <= ON_READ && rule->kind != RULE_PROPAGATOR;
 		if (rule->event > ON_READ || (rule->kind == RULE_PROPAGATOR && result) ||
@@ -428,15 +459,19 @@ const struct value *library_call(struct engine *e, struct call *call)
 		else if (rule->kind == RULE_PROPAGATOR && !mistakes_for_method(rule, call))
 			result = operate(e, rule, call);
 		is_sink |= rule->kind == RULE_SINK && rule->role == ROLE_DANGER;
+		runs_sql |= rule->kind == RULE_SINK && rule->flaw->cwe == CWE_SQL_INJECTION;
 		exits |= rule->kind == RULE_EXIT;
 		handler = rule->kind == RULE_HANDLER ? rule : handler;
 	}
+	note_route(e, call);
 	if (!result || handler)
 		run_callbacks(e, call, handler);
 	if (!result && call->path)
 		result = accessor(e, call);
-	result = library_result(
-		e, call, result ? result : default_result(e, call, is_sink, described), false);
+	result = result ? result : default_result(e, call, is_sink, described);
+	if (runs_sql)
+		result = run_statement(e, call, result);
+	result = library_result(e, call, result, false);
 	if (exits)
 		throw_value(e, value_with_taints(
 				       e->arena, &value_unknown,

@@ -311,6 +311,11 @@ static const struct value *compute(const struct work *w)
 	case DO_ALL:
 	case DO_ANY:
 		return operate_quantify(w);
+	case DO_CONSTRAIN:
+	case DO_SCHEMA:
+		return operate_constrain(w);
+	case DO_VALIDATE:
+		return operate_validate(w);
 	case DO_CAPTURE:
 		return capture(w);
 	case DO_SETTING:

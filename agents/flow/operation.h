@@ -16,3 +16,7 @@ const struct value *operate_iterate(const struct work *w);
 const struct value *operate_promise(const struct work *w);
 const struct value *operate_fold(const struct work *w);
 const struct value *operate_quantify(const struct work *w);
+
+/* operation_schemas.c */
+const struct value *operate_constrain(const struct work *w);
+const struct value *operate_validate(const struct work *w);

@@ -79,8 +79,7 @@ const struct value *operate_promise(const struct work *w)
 		return NULL;
 	if (!(w->call->at->flags & FORM_NEW))
 		return call_back(w->e, function, w->subject, NULL, w->call->at);
-	struct value *resolve = value_of_kind(w->e->arena, VALUE_FUNCTION);
-	resolve->closure = arena_alloc(w->e->arena, sizeof(*resolve->closure));
+	const struct value *resolve = continuation_new(w->e);
 	call_back(w->e, function, resolve, NULL, w->call->at);
 	return resolve->closure->resolved ? value_loosen(w->e->arena, resolve->closure->resolved)
 					  : &value_unknown;

@@ -33,6 +33,7 @@ void rules_free(struct rules *rules)
 	map_release(&rules->carriers);
 	map_release(&rules->source_words);
 	map_release(&rules->request_words);
+	map_release(&rules->record_words);
 	map_release(&rules->regexes);
 	map_release(&rules->shell_words);
 	arena_release(&rules->arena);
@@ -59,6 +60,9 @@ static void note_words(struct rules *rules, const struct path *path, const struc
 	bool handler =
 		rule->kind == RULE_HANDLER && rule->event != ON_CALL && rule->event != ON_METHOD;
 	const char *word = input && owner ? owner->name : path->name;
+	if (rule->kind == RULE_READ ||
+	    (rule->kind == RULE_SINK && rule->flaw->cwe == CWE_SQL_INJECTION))
+		map_put(&rules->record_words, path->name, rules);
 	if (input || handler)
 		map_put(&rules->source_words, word, rules);
 	if (handler || (input && rule->origin == FROM_REQUEST))

@@ -11,6 +11,7 @@
 
 #define RULES_MAX_FLAWS 64
 #define RULES_MAX_FRAGMENTS 64
+#define CWE_SQL_INJECTION 89
 
 /* One bit for each flaw of a rule set, and above them one for each fragment. So one set says which
  * flaws data cannot cause, and which text it is known to lack. */
@@ -95,6 +96,8 @@ enum rule_kind {
 	RULE_PLAIN,
 	RULE_EXIT,
 	RULE_OPAQUE,
+	RULE_READ,
+	RULE_WRITE,
 	RULE_KIND_COUNT,
 };
 
@@ -182,6 +185,9 @@ enum operation {
 	DO_FOLD,
 	DO_CAPTURE,
 	DO_LAST_MATCH,
+	DO_CONSTRAIN,
+	DO_SCHEMA,
+	DO_VALIDATE,
 	DO_COUNT,
 };
 
@@ -218,6 +224,7 @@ struct rules {
 	const struct semantics *does;
 	struct flaw flaws[RULES_MAX_FLAWS];
 	size_t flaw_count;
+	struct flaw storing; /* for hits that write a field; their `sink` is "MODEL FIELD" */
 	flaw_set data_flaws; /* "all": those that untrusted data causes */
 	flaw_set url_flaws;
 	struct fragment fragments[RULES_MAX_FRAGMENTS];
@@ -228,7 +235,7 @@ struct rules {
 	struct map by_name;   /* a pattern's last name -> struct pattern */
 	struct pattern *wild; /* patterns whose last name has a wildcard */
 	struct map carriers;  /* names such as `req` that hold sources or sinks */
-	struct map source_words, request_words, shell_words; /* for lexical scans */
+	struct map source_words, request_words, record_words, shell_words; /* for lexical scans */
 };
 
 /* The rules for one family of languages. */

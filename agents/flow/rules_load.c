@@ -33,7 +33,7 @@ static const char operations[] =
 	"copy part normalise concat join-path resolve-path relative-path join format replace "
 	"replace-pattern decode same keys "
 	"list map append put get remove merge character each transform filter promise setting "
-	"retype all any fold capture last-match";
+	"retype all any fold capture last-match constrain schema validate";
 static const char places[] = "single-quotes double-quotes tag link script tail";
 static const char flow_keys[] = "message from markers at_start names near not_near";
 static const char *const events[ON_COUNT] = {
@@ -48,9 +48,10 @@ static const struct {
 		 "call assign flaw argument shape role severity fix replace with wrap placeholder"},
 	[RULE_UNSAFE] = {"unsafe", "call assign value flaw severity message fix replace with"},
 	[RULE_SANITISER] = {"sanitisers", "call value for argument needs_quotes without"},
-	[RULE_GUARD] = {"guards", "call assign test for argument other any_of without"},
-	[RULE_PROPAGATOR] = {"propagators",
-			     "call value does argument other to normalises type any_of once"},
+	[RULE_GUARD] = {"guards", "call assign decorator test for argument other any_of without"},
+	[RULE_PROPAGATOR] =
+		{"propagators",
+		 "call value does argument other to normalises type any_of once test for"},
 	[RULE_PART] = {"parts", "value for argument"},
 	[RULE_HANDLER] = {"handlers", "call decorator parameter_decorator first_parameter method "
 				      "parameters except flaw shape text"},
@@ -58,6 +59,8 @@ static const struct {
 	[RULE_PLAIN] = {"plain", "value"},
 	[RULE_EXIT] = {"exits", "call"},
 	[RULE_OPAQUE] = {"opaque", "call"},
+	[RULE_READ] = {"reads", "call to"},
+	[RULE_WRITE] = {"writes", "call argument"},
 };
 
 size_t yaml_item_count(const struct yaml_value *value)
@@ -447,7 +450,7 @@ int rules_add(struct rules *rules, const char *name, const struct yaml_value *fi
 	struct loader loader = {.rules = rules, .name = name, .own = own, .err = err};
 	check_keys(&loader, file, "title languages flaws harmless examples",
 		   "sources sinks unsafe sanitisers guards propagators parts handlers types plain "
-		   "exits opaque");
+		   "exits opaque reads writes");
 	const struct yaml_value *list = yaml_get(file, "languages");
 	for (size_t i = 0; i < yaml_item_count(list); i++)
 		choice(&loader, yaml_item(list, i),

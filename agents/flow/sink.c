@@ -15,8 +15,8 @@ void add_hit(struct engine *e, struct hit hit)
 	/* Loops and callbacks meet the same flow again, and soon. */
 	for (size_t i = e->hits->len, seen = 0; i > 0 && seen < 32; i--, seen++) {
 		const struct hit *old = &e->hits->items[i - 1];
-		if (old->at == hit.at && old->flaw == hit.flaw && old->taint.id == hit.taint.id &&
-		    old->taint.origin == hit.taint.origin &&
+		if (old->at == hit.at && old->flaw == hit.flaw && old->sink == hit.sink &&
+		    old->taint.id == hit.taint.id && old->taint.origin == hit.taint.origin &&
 		    !((old->taint.safe ^ hit.taint.safe) & hit.flaw->bit) &&
 		    (!hit.taint.trace ||
 		     (old->taint.trace && old->taint.trace->at == hit.taint.trace->at &&
@@ -223,6 +223,14 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 				   rule->kind == RULE_HANDLER ? &(struct selector){.positions = 1}
 							      : &rule->subject,
 				   found);
+	/* Code that tells private addresses from public ones is the check that an attack must pass.
+	 */
+	const struct fact *facts = current(e)->facts;
+	const struct form *function = e->frame->scope->form;
+	if (rule->flaw->not_near && !rule->flaw->names && function && count &&
+	    found[0].value->flags & VALUE_TAINTED &&
+	    has_word_near(e, function, rule->flaw->not_near, 0, UINT32_MAX))
+		current(e)->facts = facts_add(e->arena, facts, NULL, rule->flaw->bit);
 	bool any = rule->shape == SHAPE_ARGV && check_argv(e, hit, found, count);
 	for (size_t i = 0; i < count; i++) {
 		const struct value *value = found[i].value;
@@ -244,6 +252,20 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 				 call_taints(e, call, &(struct selector){.positions = UINT32_MAX}),
 				 rule->flaw->bit, 0, 0),
 			 0, 0);
+	current(e)->facts = facts;
+}
+
+/* A function that is handed a number does not make it, whatever the function is called. */
+static bool only_passes_through(struct engine *e, const struct taints *random,
+				const struct form *at)
+{
+	const struct form *function = e->frame->scope->form;
+	if (!function || (at->kind != FORM_RETURN && at != form_body(function)))
+		return false;
+	for (const struct step *step = random->items[0].trace; step; step = step->previous)
+		if (step->kind == STEP_CALL && step->name == function->name)
+			return true;
+	return false;
 }
 
 void check_named_sink(struct engine *e, const char *name, const struct value *value,
@@ -253,7 +275,8 @@ void check_named_sink(struct engine *e, const char *name, const struct value *va
 	const char *last = random && strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
 	for (size_t i = 0; random && i < e->rules->flaw_count; i++) {
 		const struct flaw *flaw = &e->rules->flaws[i];
-		if (name_has_word(last, flaw->names) && !name_has_word(last, flaw->not_near))
+		if (name_has_word(last, flaw->names) && !name_has_word(last, flaw->not_near) &&
+		    !only_passes_through(e, random, at))
 			add_hits(e,
 				 (struct hit){.flaw = flaw,
 					      .file = current_file(e),

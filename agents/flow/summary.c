@@ -252,6 +252,18 @@ static const struct value *generalise(struct marking *marking, const struct valu
 			     : NULL;
 }
 
+/* What a function that makes a function gives depends on every operand. */
+static bool makes_function(const struct form *function)
+{
+	const struct form *body = form_body(function);
+	if (body->kind != FORM_BLOCK || !body->count)
+		return body->kind == FORM_FUNCTION || form_value(body)->kind == FORM_FUNCTION;
+	const struct form *last = body->kids[body->count - 1];
+	return last->kind == FORM_RETURN &&
+	       (form_value(last)->kind == FORM_FUNCTION ||
+		(body->count > 1 && body->kids[body->count - 2]->kind == FORM_FUNCTION));
+}
+
 static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 				    const struct value *self, const struct call *call,
 				    bool *general)
@@ -259,7 +271,8 @@ static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 	struct marking marking = {.e = e,
 				  .call = call,
 				  .shape = HASH_START,
-				  .direct = closure->scope->kind >= SCOPE_FUNCTION};
+				  .direct = closure->scope->kind >= SCOPE_FUNCTION ||
+					    (call->count && makes_function(closure->form))};
 	if (self)
 		survey(&marking, self);
 	for (size_t i = 0; i < call->count; i++) {

@@ -102,6 +102,8 @@ struct value {
 	uint16_t count, weight;
 	bool trimmed;      /* a normalised path, which ends in no separator */
 	bool by_reference; /* came from `&` */
+	bool is_schema;
+	flaw_set ensures; /* what a schema or a declared field lets through is safe for */
 	const char *text;
 	int64_t number;
 	const struct path *path;

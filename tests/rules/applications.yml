@@ -152,3 +152,30 @@ examples:
           }
         }
       }
+  - path: ids.js
+    failing: |
+      const jwt = require('jsonwebtoken');
+      const randomId = () => Math.random().toString(36);
+      function cacheToken(id) { return 'job:' + id; }
+      function findUserByToken() { return randomId(); }
+      function makeToken() { return randomId(); } // finding: weak-random
+      function start() {
+        cacheToken(randomId());
+        const token = jwt.sign({ id: randomId() }, process.env.KEY);
+      }
+  - path: client.go
+    failing: |
+      package main
+      import ("net"; "net/http"; "syscall")
+      func fetch(address string) {
+          dialer := net.Dialer{Control: func(_, host string, _ syscall.RawConn) error {
+              if net.ParseIP(host).IsPrivate() { return errRefused }
+              return nil
+          }}
+          request, _ := http.NewRequest("GET", address, nil)
+          clientOf(dialer).Do(request)
+      }
+      func serve(w http.ResponseWriter, r *http.Request) {
+          fetch(r.FormValue("a"))
+          http.Get(r.FormValue("a")) // finding: ssrf
+      }

@@ -159,6 +159,13 @@ def test_new_input_that_is_not_followed_to_its_end_does_not_pass(changed):
     assert [s["path"] for s in report["skipped"] if s["blocking"]] == ["app/views.py"]
 
 
+def test_an_old_setting_that_only_the_head_leads_to_is_not_new(changed):
+    client = "def send(s, text, done):\n    s.verify = False\n"
+    caller = ("import flask, requests\nfrom client import send\n"
+              "send(requests.Session(), flask.request.args['a'], lambda: 1)\n")
+    assert not changed({"client.py": client}, {"a.py": caller})["findings"]
+
+
 def test_an_extension_in_capitals_hides_nothing(changed):
     report = changed({"README": "Hello\n"}, {"page.PHP": "<?php system($_GET['a']);\n"})
     assert findings(report) == [("security/command-injection", "page.PHP", 1)]
@@ -173,6 +180,35 @@ def test_the_target_branch_s_rules_apply_and_a_change_cannot_remove_them(changed
     report = changed({".bulkhead/rules/own.yml": OWN_RULES},
                      {".bulkhead/rules/own.yml": None, "a.py": WAREHOUSE})
     assert findings(report, SQL) == [("a.py", 2)]
+
+
+def test_a_team_s_rule_matches_the_names_that_its_author_wrote(changed):
+    rules = """
+        flaws: [{name: commit, message: commits., fix: Do not., from: {}}]
+        unsafe: [{flaw: commit, call: db.session.commit, files: ["app/**", "!app/jobs/"]}]
+    """
+    store = "import flask_sqlalchemy\ndb = flask_sqlalchemy.SQLAlchemy()\ndb.session.commit()\n"
+    use = "from app.store import db\ndb.session.commit()\n"
+    report = changed({".bulkhead/rules/own.yml": rules}, {
+        "app/store.py": store, "app/jobs/a.py": use, "other.py": use,
+        "app/a.py": "import flask\nfrom app.store import db as d\nd.save(flask.request.args)\n"
+                    "session = d.session\nsession.commit()\nd.other.commit()\n"})
+    assert sorted(findings(report, "security/commit")) == [("app/a.py", 5), ("app/store.py", 3)]
+
+
+WRITER = "from flask import request\ndef write():\n    Job.objects.create(host=request.form['a'])\n"
+READER = "import os\ndef run():\n    os.system('ping ' + Job.objects.get(pk=1).host)\n"
+
+
+@pytest.mark.parametrize("base, head, found", [
+    ({"write.py": WRITER}, {"read.py": READER}, True),
+    ({"read.py": READER}, {"write.py": WRITER}, True),
+    ({"read.py": READER, "write.py": WRITER}, {"read.py": READER.replace("ping", "dig")}, False),
+    ({"read.py": READER, "write.py": WRITER}, {"write.py": WRITER.replace("'a'", "'b'")}, False),
+], ids=["new reader", "new writer", "old reader edited", "old writer edited"])
+def test_either_half_of_a_stored_flaw_makes_it_new(changed, base, head, found):
+    paths = [[step["path"] for step in f["evidence"][:2]] for f in changed(base, head)["findings"]]
+    assert paths == ([["write.py", "read.py"]] if found else [])
 
 
 def test_a_change_cannot_bring_its_own_sanitiser(changed):

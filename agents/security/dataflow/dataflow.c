@@ -3,6 +3,7 @@
 
 #include "agents/security/dataflow/callers.h"
 #include "agents/security/dataflow/flows.h"
+#include "agents/security/dataflow/stored.h"
 #include "agents/security/dataflow/undecided.h"
 
 #define MAX_CHAIN_CALLS 40
@@ -13,6 +14,7 @@ struct side {
 	struct project project;
 	struct flows flows;
 	struct map done;
+	struct stored stored;
 	struct undecided undecided; /* on the head */
 	bool reaches_sink;          /* a parameter does, so callers of callers matter */
 	bool callers_left;          /* a limit kept some from being followed */
@@ -22,6 +24,7 @@ static void side_release(struct side *side)
 {
 	flows_release(&side->flows);
 	map_release(&side->done);
+	stored_release(&side->stored);
 	undecided_release(&side->undecided);
 	project_release(&side->project);
 }
@@ -29,6 +32,8 @@ static void side_release(struct side *side)
 static void take_hit(const struct hit *hit, void *context)
 {
 	struct side *side = context;
+	if (hit->flaw && stored_note(&side->stored, &side->flows, hit))
+		return;
 	if (side->project.tree == TREE_HEAD)
 		undecided_note(&side->undecided, hit);
 	if (!hit->flaw)
@@ -158,6 +163,11 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 	undecided_report(&head.undecided, head.callers_left);
 	vec_each (path, &callers.found)
 		analyse(&head, *path);
+	if (stored_find_files(&head.stored, &head.project, err) < 0)
+		return -1;
+	vec_each (path, &head.stored.files)
+		analyse(&head, *path);
+	stored_open(&head.stored, &head.flows);
 	if (callers.cut)
 		job_skip(job, callers.first_change, true,
 			 "too many files that read requests call the changed code");
@@ -165,6 +175,11 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 	if (head.flows.items.len && !changeset_info(job->set)->empty_base) {
 		base.project = project_start(&index->base, family, rules);
 		analyse_base(&base, &head.flows, changed);
+		vec_each (path, &head.stored.written_in) {
+			const struct change *change = changeset_change(job->set, *path);
+			analyse(&base, change ? change->old_path : *path);
+		}
+		stored_open(&base.stored, &base.flows);
 		flows_subtract(&head.flows, &base.flows);
 	}
 	if (index_check(index, err) < 0)

@@ -31,6 +31,17 @@ static int severity_of(const struct hit *hit)
 	return own >= 0 ? MIN_OF(own, severity) : severity;
 }
 
+/* As for a request, but never critical: it takes two steps, and often an account. A stored address
+ * is mostly there to be visited. */
+static int severity_if_stored(const struct hit *hit)
+{
+	if (!record_of(hit->taint.id) || !hit->rule || hit->rule->role != ROLE_DANGER)
+		return -1;
+	int severity = MIN_OF(hit->flaw->from[FROM_REQUEST],
+			      hit->flaw->at_start ? SEVERITY_LOW : SEVERITY_HIGH);
+	return hit->rule->severity >= 0 ? MIN_OF(severity, hit->rule->severity) : severity;
+}
+
 /* A file's name in the head, so that both sides agree across a rename. */
 static const char *head_path(const struct project *project, const char *path)
 {
@@ -96,9 +107,18 @@ static unsigned gravity_of(const struct job *job, const struct hit *hit, int sev
 	return 2 * (unsigned)severity + (hit->taint.safe & hit->flaw->hindered_by ? 1 : 2);
 }
 
+/* An unsafe call that no other file's values have a part in. */
+static bool stands_alone(const struct hit *hit)
+{
+	const struct form *value = form_value(hit->at);
+	return !hit->rule->when || (value->kind != FORM_NONE && value->kind <= FORM_NULL);
+}
+
 void flows_add(const struct hit *hit, void *context)
 {
 	struct flows *flows = context;
+	if (!hit->flaw || hit->flaw == &flows->project->rules->storing)
+		return;
 	const struct step *source = first_step(hit->taint.trace);
 	int severity = severity_of(hit);
 	struct flow flow = {
@@ -107,6 +127,11 @@ void flows_add(const struct hit *hit, void *context)
 							   : FLOW_OPEN,
 		.has_parameter = source && hit->taint.origin == FROM_PARAMETER,
 		.hindered = hit->taint.safe & hit->flaw->hindered_by,
+		.flaw = hit->flaw,
+		.taint = {.safe = hit->taint.safe,
+			  .flags = hit->taint.flags,
+			  .place = hit->taint.place},
+		.severity_if_stored = severity_if_stored(hit),
 		.datum = hit->taint.id,
 		.entry = flows->entry,
 		.source_path = source ? source->file->path : hit->file->path,
@@ -114,6 +139,8 @@ void flows_add(const struct hit *hit, void *context)
 	flow.gravity = gravity_of(flows->project->job, hit, severity, flow.source_path);
 	bool head = flows->project->tree == TREE_HEAD;
 	const struct change *change = changeset_change(flows->project->job->set, flow.source_path);
+	if (head && !source && !change && stands_alone(hit))
+		return;
 	if (head && (flow.status == FLOW_PROTECTED || flow.hindered) && flow.has_parameter &&
 	    change) {
 		set_keys(&flow, flows->project, hit, "");
@@ -121,7 +148,8 @@ void flows_add(const struct hit *hit, void *context)
 	}
 	if (flow.status == FLOW_PROTECTED
 		    ? head || !flow.has_parameter
-		    : flow.status == FLOW_LATENT && head && (!change || !change->old_file))
+		    : flow.status == FLOW_LATENT && head && flow.severity_if_stored < 0 &&
+			      (!change || !change->old_file))
 		return;
 	auto_free char *tokens = tokens_of(hit);
 	set_keys(&flow, flows->project, hit, tokens);

@@ -27,7 +27,11 @@ struct flow {
 	const char *entry, *source_path; /* interned; the file that was run, and the source's */
 	const char *keys[KEY_COUNT];     /* interned */
 	const struct path *datum;        /* which part of the parameter */
-	struct finding finding;          /* on the head, unless protected */
+	/* For a field of a record, which becomes a flaw if a request writes it. */
+	const struct flaw *flaw;
+	struct taint taint;     /* with no trace */
+	int severity_if_stored; /* or -1 */
+	struct finding finding; /* on the head, unless protected */
 };
 
 struct flows {

@@ -1,6 +1,7 @@
 #include "agents/security/dataflow/undecided.h"
 
 #define MIN_BUNDLE_BYTES (32 * KIB)
+#define MINIFIED_LINE_BYTES 200
 
 static const char *sink_key(const struct hit *hit)
 {
@@ -8,12 +9,18 @@ static const char *sink_key(const struct hit *hit)
 	return name_of(key);
 }
 
+/* Large files that nobody wrote by hand are only listed. */
+static bool is_bundle(struct source *file)
+{
+	return file->file->size > MIN_BUNDLE_BYTES &&
+	       (file->file->size / MAX_OF(file->file->lines, 1) > MINIFIED_LINE_BYTES ||
+		source_role(file) >= FILE_ROLE_GENERATED);
+}
+
 static void note_unfollowed(struct undecided *undecided, const struct hit *hit)
 {
 	struct job *job = undecided->chains.project->job;
-	/* Minified and installed code is listed, as it is for every other limit. */
-	if (!source_is_own_code(hit->file, hit->file->language->family) &&
-	    hit->file->file->size > MIN_BUNDLE_BYTES)
+	if (is_bundle(hit->file))
 		return;
 	auto_free char *callee = hit->symbol ? xformat("%s\n%s", hit->symbol, hit->sink) : NULL;
 	map_put(&undecided->unfollowed, callee ? callee : hit->sink, undecided);

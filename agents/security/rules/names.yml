@@ -8,6 +8,8 @@ sanitisers:
   - {call: ["*{escape,quote,sanitize}*{sql,ident}*", "*sql*{escape,quote}*"], for: sql-injection}
   - {call: ["*{sanitize,secure}*{file,path}*"], for: [path-traversal, archive-extraction]}
   - {call: ["*escape*regex*", "*regex*escape*"], for: [code-injection]}
+  # What is signed or encrypted is as hard to guess as the key.
+  - {call: ["*.{sign,signAsync,SignedString,encrypt}", "*jwt*.*", "*hmac*.*"], for: weak-random}
   - call: ["*escape*", "*sanitize*", "*sanitise*", "*slugify*"]
 
 guards:

@@ -14,6 +14,12 @@ sinks:
   - {flaw: sql-injection, call: "*.{Order,OrderBy,Group,Raw}", mentions: [gorm, xorm, squirrel], unless: {is: "/*"}}
   - {flaw: nosql-injection, assign: "*.$where"}
 
+reads:
+  - {call: "*.{First,Find,Take,Last}", to: 0, mentions: [gorm]}
+
+writes:
+  - {call: "*.{Create,Save,Updates}", argument: 0, mentions: [gorm]}
+
 examples:
   - failing: |
       package a

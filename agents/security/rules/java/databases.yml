@@ -16,6 +16,12 @@ sinks:
   - {flaw: ssrf, call: DriverManager.getConnection, fix: "Choose the database from a fixed list: a JDBC URL can also load classes and read files."}
   - {flaw: nosql-injection, call: ["{Document,BasicDBObject}.parse", BasicQuery, query.BasicQuery, Filters.where], shape: built}
 
+reads:
+  - call: ["*.{findBy*,findAll*,findOne,getOne,getReferenceById,selectById,selectOne,selectList}", EntityManager.find]
+
+writes:
+  - {call: "*.{save,saveAndFlush,persist,merge,insert,updateById}", argument: 0}
+
 examples:
   - path: app/Users.java
     files:

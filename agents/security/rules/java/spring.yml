@@ -21,6 +21,9 @@ sinks:
   - {flaw: open-redirect, call: [RedirectView, view.RedirectView]}
   - {flaw: path-traversal, call: [FileSystemResource, io.FileSystemResource, MultipartFile.transferTo]}
 
+guards:
+  - {decorator: [Pattern, constraints.Pattern], test: whole-pattern, other: regexp}
+
 sanitisers:
   - {call: HtmlUtils.htmlEscape, for: xss}
 

@@ -28,6 +28,15 @@ sanitisers:
 opaque:
   - call: [sql, "*.{sql,SQL,$queryRaw,$executeRaw}", SQL, gql, "*sql*", postgres]
 
+reads:
+  - call: "*.{find,findOne,findById,findByPk,findAll,findMany,findUnique,findFirst,findOneBy,findUniqueOrThrow,findOneOrFail}"
+    unless: {is: "<function>"}
+
+writes:
+  - {call: ["*.{create,save,insert,insertOne,insertMany,upsert,update}", mongoose.model], argument: all}
+  - {call: "*.{updateOne,updateMany,findOneAndUpdate,findByIdAndUpdate}", argument: 1}
+  - {call: "*.save", argument: receiver}
+
 examples:
   - failing: |
       const { Pool } = require('pg');

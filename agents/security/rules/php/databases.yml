@@ -6,6 +6,9 @@ sources:
            "wpdb.{get_row,get_results,get_var}", "get_{option,post_meta,user_meta}"]
     origin: parameter
 
+reads:
+  - call: ["{mysqli,mysql,pg}_fetch_{assoc,array,row,object,all}", "*.{fetch,fetchAll,fetch_assoc,fetch_array,fetch_object,fetchAssociative}"]
+
 sinks:
   - {flaw: sql-injection, call: [mysql_query, sqlite_query]}
   - {flaw: sql-injection, call: [mysqli_query, mysqli_multi_query, mysqli_real_query, mysqli_prepare, sqlsrv_query, oci_parse, odbc_exec], argument: 1}

@@ -42,6 +42,14 @@ propagators:
 exits:
   - call: [abort, wp_die]
 
+reads:
+  - call: "*.{find,findOrFail,findOneBy,findBy,findAll,first,firstOrFail,all,paginate}"
+  - call: "{where,latest,orderBy,with,table}.get"
+
+writes:
+  - {call: "*.{create,update,insert,fill,persist}", argument: all}
+  - {call: "*.save", argument: receiver}
+
 examples:
   - failing: |
       <?php

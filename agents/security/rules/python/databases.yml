@@ -31,6 +31,16 @@ sanitisers:
 propagators:
   - {call: sql.SQL, does: same, argument: 0}
 
+reads:
+  - call: "*.{get,get_or_404,first,first_or_404,one,one_or_none,all,last,latest,scalar,scalars,scalar_one,paginate,filter,filter_by,exclude,order_by}"
+    when: {argument: receiver, is: [query, objects, session, db, filter, filter_by, order_by, execute, select_related, prefetch_related, limit, exec]}
+  - call: ["*.{get_object_or_404,get_list_or_404,find_one}", session.query]
+
+writes:
+  - call: ["{session,db,Session,AsyncSession}.{add,add_all,merge}", "objects.{create,get_or_create,update_or_create}", "*.{insert_one,update_one}", "{filter,filter_by}.update"]
+    argument: all
+  - {call: "*.save", argument: receiver}
+
 examples:
   - failing: |
       import ldap, pymongo, sqlite3

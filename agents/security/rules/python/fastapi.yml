@@ -11,9 +11,15 @@ sources:
 handlers:
   - decorator: "*.{get,post,put,patch,delete,api_route}"
     mentions: [fastapi, APIRouter, FastAPI]
-    except: [Depends, Security, Session, AsyncSession, BackgroundTasks, Response, WebSocket, pattern, regex]
+    except: [Depends, Security, Session, AsyncSession, BackgroundTasks, Response, WebSocket]
     text: true
   - {method: "RequestHandler.{get,post,put,patch,delete}", text: true}
+
+guards:
+  - {decorator: "*.{Query,Path,Header,Cookie,Form,Body,Field,constr,StringConstraints}", test: pattern, other: [pattern, regex]}
+
+plain:
+  - value: "pydantic.{UUID4,PositiveInt,NonNegativeInt,StrictInt,StrictBool,IPvAnyAddress}"
 
 sinks:
   - {flaw: xss, call: "*.HTMLResponse", argument: [0, content]}

@@ -158,7 +158,7 @@ propagators:
   - {call: ["path.{splitext,split,dirname}", "re.{findall,split}"], does: part}
   - {call: [list, tuple, set, frozenset], does: list, argument: 0}
   - {call: [dict, configparser.ConfigParser, collections.OrderedDict], does: map, argument: all}
-  - {call: "*.{append,add}", does: append, argument: [receiver, 0], to: receiver}
+  - {call: "*.{append,add}", unless: {argument: receiver, is: [db, "*session"]}, does: append, argument: [receiver, 0], to: receiver}
   - {call: "*.{extend,update,insert}", does: merge, argument: [receiver, all], to: receiver}
   - {call: "*.{set,setdefault}", does: put, argument: [receiver, all], to: receiver}
   - {call: "*.get", does: get, argument: [receiver, 0, 1]}

@@ -36,6 +36,14 @@ opaque:
 exits:
   - call: halt
 
+reads:
+  - call: "*.{find,find_by,find_by!,where,all,first,last,order,includes}"
+    when: {argument: receiver}
+
+writes:
+  - {call: "*.{create,create!,update,update!,new}", argument: all}
+  - {call: "*.{save,save!}", argument: receiver}
+
 examples:
   - failing: |
       class UsersController < ApplicationController

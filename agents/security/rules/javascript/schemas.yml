@@ -1,0 +1,28 @@
+title: Zod, Joi and Yup
+languages: [javascript, typescript]
+
+propagators:
+  - call: "*.{number,int,bigint,boolean,date,datetime,uuid,guid,cuid,cuid2,ulid,nanoid,ip,ipv4,ipv6,alphanum,hex,enum,nativeEnum,literal,valid,oneOf}"
+    mentions: &libraries [zod, joi, yup]
+    does: constrain
+  - {call: "*.string", mentions: *libraries, does: constrain, for: nosql-injection}
+  - {call: "*.{regex,pattern,matches}", mentions: *libraries, does: constrain, test: pattern, other: 0}
+  - {call: "*.{object,shape,keys,extend,array,items}", unless: {argument: receiver, is: Object}, mentions: *libraries, does: schema, argument: 0}
+  - {call: "*.{parse,parseAsync,validateAsync,validateSync}", does: validate, argument: 0, other: receiver}
+  - {call: "*.{safeParse,safeParseAsync}", does: validate, argument: 0, other: receiver, type: data}
+
+examples:
+  - failing: |
+      const { z } = require('zod'), { exec } = require('child_process');
+      const Job = z.object({ name: z.string().min(1), host: z.string().regex(/^.+$/) });
+      app.post('/', (req, res) => {
+        exec('ls ' + Job.parse(req.body).name); // finding: command-injection
+        exec('ls ' + Job.safeParse(req.body).data.host); // finding: command-injection
+      });
+    passing: |
+      const { z } = require('zod'), { exec } = require('child_process');
+      const Job = z.object({ name: z.enum(['a', 'b']).optional(), host: z.string().regex(/^[a-z.]+$/).max(9) });
+      app.post('/', (req, res) => {
+        exec('ls ' + Job.parse(req.body).name);
+        exec('ls ' + Job.safeParse(req.body).data.host);
+      });
