@@ -84,7 +84,8 @@ def test_refusals_and_a_template_without_tools_are_explained(repo, tmp_path):
         for protocol in "openai", "anthropic":
             config = configure(tmp_path, address, protocol=protocol)
             assert "lower model.context_tokens" in review(repo, config)["missed"]
-        said = bulkhead("doctor", "--config", config).stdout
-        assert "called no tool" in said, said
         config = configure(tmp_path, address, key="a-wrong-key")
         assert "answered 401" in review(repo, config)["missed"]
+    with llama(tmp_path, "--ctx-size", "8192", "--chat-template", "chatml") as address:
+        said = bulkhead("doctor", "--config", configure(tmp_path, address)).stdout
+        assert "called no tool" in said, said

@@ -23,7 +23,7 @@ VOCABULARIES = {
     "webhook": ["server/forge/*/webhook.c", "server/forge/payload.c", "server/forge/*/dialect.c"],
     "report": ["base/wire/finding.c", "server/review/run/intake.c"],
     "settings": ["schema/settings/*.json", "schema/repository/*.json"],
-    "http": ["sandbox/broker/endpoint.c", "sandbox/broker/model.c"],
+    "http": ["sandbox/broker/endpoint.c", "sandbox/broker/model*"],
     "model": ["agents/model/*.c"],
     "tool_output": ["agents/linter/diagnostics.c"],
     "agents": ["agents/security/supply/*.c", "agents/ecosystem/*/*.c"],

@@ -104,8 +104,9 @@ static int describe(json_t *answer, const struct git_snapshot *snapshot, bool br
 
 static int snapshot(json_t *answer, struct launcher *launcher, const json_t *ask, struct error *err)
 {
-	struct git_local local = {json_text(ask, "path"), json_text(ask, "base"),
-				  json_text(ask, "head")};
+	struct git_local local = {.path = json_text(ask, "path"),
+				  .base = json_text(ask, "base"),
+				  .head = json_text(ask, "head")};
 	struct git_origin remote = {
 		json_text(ask, "url"),       json_text(ask, "user"),
 		json_text(ask, "token"),     json_text(ask, "target_branch"),

@@ -154,7 +154,7 @@ static int run(struct call *call, struct error *err)
 		.target.repo = {json_int(request, "repo_id"), json_text(request, "repo")},
 		.target.number = json_int(request, "number"),
 		.pull = &pull,
-		.store = {call, load, save, record, NULL},
+		.store = {.context = call, .load = load, .save = save, .record = record},
 		.operator_settings = json_at(request, "operator"),
 		.settings = json_at(request, "settings"),
 		.awaited = json_at(request, "awaited"),
