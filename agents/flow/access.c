@@ -23,7 +23,8 @@ static const struct value *find_variable(struct engine *e, const char *name, boo
 
 		if (slot && !(called && e->does->keeps_methods_apart &&
 			      slot->value->kind < VALUE_FUNCTION && scope->kind >= SCOPE_FUNCTION))
-			return scope == e->frame->scope ? slot->value : slot_from_afar(e, slot);
+			return scope == e->frame->scope ? slot->value
+							: slot_seen_from_outside(e, slot);
 		if (!self && scope->class && e->does->has_implicit_this &&
 		    (slot = scope_find(e, scope, NAME("this"))))
 			self = slot->value;
@@ -195,9 +196,9 @@ const struct value *read_index(struct engine *e, const struct value *owner, cons
 		return element;
 	/* Finding an entry in a trusted table shows that the key is one of the table's. */
 	const struct taints *random = taints_from(e->arena, key->taints, FROM_RANDOM);
-	struct value keyed = *element;
-	keyed.keyed = key->taints;
+	struct value found = *element;
+	found.key_taints = key->taints;
 	if (!(owner->flags & VALUE_TAINTED) && owner->count)
-		keyed.when_true = facts_for(e, key, e->rules->data_flaws);
-	return value_with_taints(e->arena, &keyed, taints_union(e->arena, element->taints, random));
+		found.when_true = facts_for(e, key, e->rules->data_flaws);
+	return value_with_taints(e->arena, &found, taints_union(e->arena, element->taints, random));
 }

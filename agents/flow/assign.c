@@ -75,7 +75,7 @@ void store_back(struct engine *e, const struct form *form, const struct value *v
 }
 
 /* A value that nothing is known about goes by the name that it is given. */
-static const struct value *named(struct engine *e, const struct value *value, const char *name)
+static const struct value *with_name(struct engine *e, const struct value *value, const char *name)
 {
 	if (value->path || (value->kind != VALUE_UNKNOWN && value->kind != VALUE_NULL) ||
 	    value->taints)
@@ -97,10 +97,10 @@ static void assign_member(struct engine *e, const struct form *target, const str
 			       &operand, at);
 		check_named_sink(e, name, value, at);
 		write_field(e, owner, name, value, at);
-	} else if (key && key->taints && owner->keyed) {
+	} else if (key && key->taints && owner->key_taints) {
 		/* Both keys of object[a][b] = c come from outside. */
 		operand = (struct operand){
-			value_with_taints(e->arena, &value_unknown, owner->keyed), NULL, NULL};
+			value_with_taints(e->arena, &value_unknown, owner->key_taints), NULL, NULL};
 		library_assign(e, path_child(NULL, NAME("[][]")), &operand, at);
 	}
 	value = with_step(e, value, STEP_ASSIGN, at, name);
@@ -114,7 +114,7 @@ static void assign_member(struct engine *e, const struct form *target, const str
 	}
 	if (name && owner->kind != VALUE_LIST)
 		store_back(e, target->kids[0],
-			   value_with_member(e->arena, owner, name, named(e, value, name)));
+			   value_with_member(e->arena, owner, name, with_name(e, value, name)));
 	else if (key)
 		store_back(e, target->kids[0], with_element(e, owner, target, key, value));
 }
@@ -149,7 +149,8 @@ void assign(struct engine *e, const struct form *target, const struct value *val
 	switch (target->kind) {
 	case FORM_NAME:
 		check_named_sink(e, target->name, value, at);
-		value = with_step(e, named(e, value, target->name), STEP_ASSIGN, at, target->name);
+		value = with_step(e, with_name(e, value, target->name), STEP_ASSIGN, at,
+				  target->name);
 		if (at->kind != FORM_ASSIGN || at->flags & FORM_DECLARES)
 			scope_set(e, e->frame->scope, target->name, value)->constant =
 				at->flags & FORM_CONSTANT;

@@ -156,7 +156,7 @@ const struct value *call_defined(struct engine *e, struct call *call)
 
 static bool has_body(const struct value *function)
 {
-	return !function->closure->form || function->closure->form->kids[1]->kind != FORM_NONE;
+	return !function->closure->form || form_body(function->closure->form)->kind != FORM_NONE;
 }
 
 const struct value *choose_overload(struct engine *e, const struct value *callee,
@@ -187,7 +187,7 @@ const struct value *call_value(struct engine *e, struct call *call)
 	const struct taints *reason = NULL;
 	if (worth_following(e, call, &reason)) {
 		unsigned refused = e->files_refused;
-		want(e, callee->unread, reason, call->at);
+		want_files(e, callee->unread, reason, call->at);
 		const struct value *owner = callee->self ? callee->self : receiver;
 		const struct value *result =
 			owner && call->path ? call_elsewhere(e, call, owner, reason) : NULL;
@@ -234,7 +234,7 @@ const struct value *eval_call(struct engine *e, const struct form *form)
 	struct call call = {.at = form, .written = callee};
 	uint32_t first = 1;
 	if (callee->kind == FORM_FIELD) {
-		const struct value *receiver = eval(e, callee->kids[0]);
+		const struct value *receiver = eval(e, form_object(callee));
 		if (receiver->kind == VALUE_FUNCTION && callee->name == NAME("bind"))
 			return receiver;
 		if ((is_constructor_call(e, callee) && receiver->kind == VALUE_CLASS) ||
@@ -242,7 +242,7 @@ const struct value *eval_call(struct engine *e, const struct form *form)
 			call.callee = receiver;
 			first += e->does->has_dynamic_this;
 		} else {
-			call.receiver = (struct operand){receiver, callee->kids[0], NULL};
+			call.receiver = (struct operand){receiver, form_object(callee), NULL};
 			call.callee = read_member(e, receiver, callee->name, callee, true);
 		}
 	} else {

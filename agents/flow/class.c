@@ -97,12 +97,12 @@ static const struct value *find_member(struct engine *e, struct class *class, co
 			continue;
 		const struct form *function =
 			slot->value->kind == VALUE_FUNCTION ? slot->value->closure->form : NULL;
-		if (!found || (function && (int)function->kids[0]->count == operands) ||
+		if (!found || (function && (int)form_parameters(function)->count == operands) ||
 		    (!function && operands < 0 && !e->does->keeps_methods_apart))
 			found = slot;
 	}
 	if (found)
-		return slot_from_afar(e, found);
+		return slot_seen_from_outside(e, found);
 	for (size_t i = 0; i < bases->count && depth < MAX_BASES_DEPTH && --e->fuel > 0; i++) {
 		const struct value *base = bases->members[i].value;
 		const struct value *member =

@@ -158,7 +158,7 @@ struct slot *scope_find(struct engine *e, const struct scope *scope, const char 
 struct slot *scope_set(struct engine *e, struct scope *scope, const char *name,
 		       const struct value *value);
 /* The value of a slot as seen from another function, which may run at any time. */
-const struct value *slot_from_afar(struct engine *e, const struct slot *slot);
+const struct value *slot_seen_from_outside(struct engine *e, const struct slot *slot);
 const struct value *with_step(struct engine *e, const struct value *value, enum step_kind kind,
 			      const struct form *at, const char *name);
 struct step *step_new(struct engine *e, const struct step *previous, enum step_kind kind,
@@ -250,8 +250,20 @@ struct operand call_operand(const struct call *call, const struct selector *sele
 const struct taints *call_taints(struct engine *e, const struct call *call,
 				 const struct selector *selector);
 
-/* library.c: what the rules say. */
+/* condition.c */
 bool rule_applies(struct engine *e, const struct rule *rule, const struct call *call);
+
+/* undescribed.c */
+/* A getter's result, or NULL. */
+const struct value *call_accessor(struct engine *e, const struct call *call);
+bool is_namespace(const struct operand *receiver);
+/* `described` says that some rule knows the callee, so that nothing need be assumed. */
+const struct value *default_result(struct engine *e, const struct call *call, bool is_sink,
+				   bool described);
+
+/* library.c: what the rules say. */
+/* The first operand as an interned key, or NULL. */
+const char *constant_operand(const struct call *call);
 const struct value *library_call(struct engine *e, struct call *call);
 /* Applies sanitisers, sources, types and guards to a result. `own` keeps to the repository's rules.
  */
@@ -393,7 +405,8 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 				   const struct value *receiver, const struct taints *reason);
 /* Asks for another pass with the link's files read, if data with these taints is worth following
  * there. NULL taints always are. */
-void want(struct engine *e, struct link *link, const struct taints *reason, const struct form *at);
+void want_files(struct engine *e, struct link *link, const struct taints *reason,
+		const struct form *at);
 
 /* entry.c */
 /* A decorator or an annotation as a call, which is not made. */

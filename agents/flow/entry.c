@@ -103,9 +103,9 @@ static bool called_in_file(struct engine *e, const char *name)
 
 static const struct rule *handler_of(struct engine *e, struct closure *closure)
 {
-	const struct form *function = closure->form, *parameters = function->kids[0];
+	const struct form *function = closure->form, *parameters = form_parameters(function);
 	const struct rule *rule =
-		decorated_by(e, closure->scope, function->kids[2], ON_DECORATOR, closure);
+		decorated_by(e, closure->scope, form_decorators(function), ON_DECORATOR, closure);
 	const struct value *bases = closure->scope->kind == SCOPE_CLASS && function->name
 					    ? class_bases(e, closure->scope->class)
 					    : &value_unknown;
@@ -127,10 +127,11 @@ static const struct rule *handler_of(struct engine *e, struct closure *closure)
 static bool is_excepted(struct engine *e, struct scope *scope, const struct rule *handler,
 			const struct form *parameter, const char *route)
 {
-	const struct form *notes[] = {parameter->kids[1],
-				      parameter->kids[2]->count ? parameter->kids[2]->kids[0]
-								: parameter->kids[2],
-				      parameter->kids[3]};
+	const struct form *notes[] = {form_default(parameter),
+				      form_decorators(parameter)->count
+					      ? form_decorators(parameter)->kids[0]
+					      : form_decorators(parameter),
+				      form_type(parameter)};
 	for (size_t i = 0; handler->except && i < COUNT_OF(notes); i++) {
 		struct call note = describe_call(e, scope, notes[i]);
 		if (note.path && words_contain(handler->except, note.path->name))
@@ -141,7 +142,8 @@ static bool is_excepted(struct engine *e, struct scope *scope, const struct rule
 				return true;
 	}
 	/* A route such as /users/<int:id> converts the value, and gives no other parameter. */
-	const char *name = parameter->kids[0]->kind == FORM_NAME ? parameter->kids[0]->name : "";
+	const char *name =
+		form_target(parameter)->kind == FORM_NAME ? form_target(parameter)->name : "";
 	bool converts = route && (strstr(route, arena_format(e->arena, "<int:%s>", name)) ||
 				  strstr(route, arena_format(e->arena, "<float:%s>", name)) ||
 				  strstr(route, arena_format(e->arena, "<uuid:%s>", name)) ||
@@ -155,8 +157,8 @@ static const struct value *entry_operand(struct engine *e, struct closure *closu
 	const struct rule *handler = closure->handler;
 	const struct value *value = parameter_value(e, parameter, NULL);
 	const struct rule *input =
-		decorated_by(e, closure->scope, parameter->kids[2], ON_PARAMETER, NULL);
-	if (!input && parameter->kids[3]->kind != FORM_NONE)
+		decorated_by(e, closure->scope, form_decorators(parameter), ON_PARAMETER, NULL);
+	if (!input && form_type(parameter)->kind != FORM_NONE)
 		input = rule_for(e, ON_PARAMETER, &(struct call){.path = value->path});
 	if (!input && handler && handler->parameters) {
 		const struct value *given = handler_operand(e, handler, position, parameter);
@@ -169,13 +171,13 @@ static const struct value *entry_operand(struct engine *e, struct closure *closu
 	}
 	/* In a bundle or the like, following every parameter would leave no room to follow input.
 	 */
-	bool crowded = e->arena->total > MAX_ARENA_FOR_PARAMETERS;
-	e->outcome.shallow |= crowded;
-	if (!input && (value->flags & (VALUE_CARRIER | VALUE_PLAIN) || handler || crowded))
+	bool short_of_memory = e->arena->total > MAX_ARENA_FOR_PARAMETERS;
+	e->outcome.skipped_calls |= short_of_memory;
+	if (!input && (value->flags & (VALUE_CARRIER | VALUE_PLAIN) || handler || short_of_memory))
 		return value;
 
-	const char *name =
-		parameter->kids[0]->kind == FORM_NAME ? parameter->kids[0]->name : NAME("options");
+	const char *name = form_target(parameter)->kind == FORM_NAME ? form_target(parameter)->name
+								     : NAME("options");
 	struct taint taint = source_taints(e, input, input ? FROM_REQUEST : FROM_PARAMETER,
 					   path_child(NULL, name), parameter)
 				     ->items[0];
@@ -353,7 +355,7 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 		if (e.again && !e.last_pass && !e.outcome.exhausted)
 			continue;
 		outcome = e.outcome;
-		outcome.shallow |= e.again;
+		outcome.skipped_calls |= e.again;
 		vec_each (hit, &found)
 			report(hit, context);
 		vec_each (hit, &e.unfollowed)

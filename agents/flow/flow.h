@@ -19,7 +19,7 @@ struct hit {
 };
 
 struct flow_outcome {
-	bool shallow;       /* some calls were not followed, for lack of time */
+	bool skipped_calls; /* some calls were not followed, for lack of time */
 	bool exhausted;     /* some of the file was not analysed */
 	bool returns_input; /* one of its functions gives request data to its callers */
 };

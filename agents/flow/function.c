@@ -39,7 +39,7 @@ const struct value *continuation_new(struct engine *e)
 const struct value *parameter_value(struct engine *e, const struct form *parameter,
 				    const struct value *given)
 {
-	const struct form *target = parameter->kids[0];
+	const struct form *target = form_target(parameter);
 	bool vague = !given || (given->kind == VALUE_UNKNOWN &&
 				!(given->flags & (VALUE_CARRIER | VALUE_TYPED | VALUE_TAINTED)) &&
 				(!given->path || path_root(given->path)->name == NAME("?")));
@@ -51,12 +51,12 @@ const struct value *parameter_value(struct engine *e, const struct form *paramet
 		named->flags |= given ? given->flags & VALUE_RESULT : 0;
 		given = named;
 	}
-	return value_as_type(e, given ? given : &value_unknown, parameter->kids[3]);
+	return value_as_type(e, given ? given : &value_unknown, form_type(parameter));
 }
 
 static bool is_named(const struct form *parameter, const char *keyword)
 {
-	const struct form *target = parameter->kids[0];
+	const struct form *target = form_target(parameter);
 	return keyword && target->kind == FORM_NAME &&
 	       (target->name == keyword ||
 		(*target->name == '$' && strcmp(target->name + 1, keyword) == 0));
@@ -103,9 +103,9 @@ static void bind_parameters(struct engine *e, const struct form *function, const
 	if (self)
 		bound[MAX_OPERANDS] = (struct binding){
 			NAME("this"), scope_set(e, e->frame->scope, NAME("this"), self)->value};
-	for (uint32_t i = 0; i < function->kids[0]->count; i++) {
-		const struct form *parameter = function->kids[0]->kids[i],
-				  *target = parameter->kids[0];
+	for (uint32_t i = 0; i < form_parameters(function)->count; i++) {
+		const struct form *parameter = form_parameters(function)->kids[i],
+				  *target = form_target(parameter);
 		bool receives = parameter->flags & FORM_SELF;
 		size_t at = receives ? MAX_OPERANDS : operand_for(parameter, call, used);
 		const struct value *given = receives            ? self
@@ -116,11 +116,11 @@ static void bind_parameters(struct engine *e, const struct form *function, const
 			given = gather_rest(e, call, &used, false);
 		if (!given && !receives && at == MAX_OPERANDS &&
 		    (parameter->flags & FORM_REST || e->does->gathers_keywords) &&
-		    i + 1 == function->kids[0]->count)
+		    i + 1 == form_parameters(function)->count)
 			given = gather_rest(e, call, &used, true);
 		if (!given && call->callee && at == MAX_OPERANDS &&
-		    parameter->kids[1]->kind != FORM_NONE)
-			given = eval(e, parameter->kids[1]);
+		    form_default(parameter)->kind != FORM_NONE)
+			given = eval(e, form_default(parameter));
 		const struct value *value = parameter_value(e, parameter, given);
 		if (target->kind != FORM_NAME) {
 			assign(e, target, value, parameter);
@@ -165,9 +165,9 @@ struct outcome run_function(struct engine *e, struct closure *closure, const str
 	if (!entry && caller->entry && closure->scope == caller->scope &&
 	    function->flags & FORM_LAMBDA)
 		frame.entry = closure->entered = true;
-	const struct value *last = eval(e, function->kids[1]);
+	const struct value *last = eval(e, form_body(function));
 	if (function->flags & FORM_YIELDS)
-		check_named_sink(e, closure->symbol, last, function->kids[1]);
+		check_named_sink(e, closure->symbol, last, form_body(function));
 	leave_function(e, function->flags & FORM_YIELDS ? last
 							: value_of_number(e->arena, VALUE_NULL, 0));
 

@@ -1,100 +1,10 @@
 /* Applies the rules to calls, reads and assignments. */
-#include <ctype.h>
-#include <inttypes.h>
 
 #include "agents/flow/engine.h"
 #include "base/text.h"
 
 #define each_rule(at, e, path, written) \
 	for (const struct rule *const *at = rules_for(e, path, written); *at; at++)
-
-static bool any_fits(const struct yaml_value *patterns, const char *text)
-{
-	for (size_t i = 0; i < yaml_item_count(patterns); i++)
-		if (wildcard_matches(yaml_item(patterns, i)->text, text))
-			return true;
-	return false;
-}
-
-/* A function that does nothing, or accepts everything, has a name of its own for rules. */
-static const char *function_kind(const struct form *function)
-{
-	const struct form *body = function ? function->kids[1] : NULL;
-	if (!body)
-		return "<function>";
-	if (body->kind == FORM_BLOCK && !body->count)
-		return "<empty>";
-	while ((body->kind == FORM_BLOCK || body->kind == FORM_RETURN) && body->count == 1)
-		body = body->kids[0];
-	return body->kind == FORM_BOOL && body->number ? "<always-true>" : "<function>";
-}
-
-static bool value_is(struct engine *e, const struct value *value, const struct yaml_value *patterns)
-{
-	for (size_t i = 0; value->kind == VALUE_LIST && i < value->count; i++)
-		if (value_is(e, value->members[i].value, patterns))
-			return true;
-	if (value->kind == VALUE_FUNCTION)
-		return any_fits(patterns, "<function>") ||
-		       any_fits(patterns, function_kind(value->closure->form));
-	if (value->kind == VALUE_TEXT && value->text)
-		return any_fits(patterns, value->text) ||
-		       (!(value->flags & VALUE_CONSTANT) &&
-			(any_fits(patterns, "<variable>") ||
-			 (value->path && any_fits(patterns, value->path->name))));
-	if (value->flags & VALUE_EXACT && value->kind >= VALUE_NUMBER &&
-	    value->kind <= VALUE_NULL) {
-		const char *number = arena_format(e->arena, "%" PRId64, value->number);
-		return any_fits(patterns, value->kind == VALUE_NULL     ? "null"
-					  : value->kind == VALUE_NUMBER ? number
-					  : value->number               ? "true"
-									: "false");
-	}
-	if ((value->kind == VALUE_LIST && any_fits(patterns, "<list>")) ||
-	    (value->kind == VALUE_OBJECT && any_fits(patterns, "<object>")))
-		return true;
-	auto_buf struct buf tail = BUF_INIT(KIB);
-	buf_add_path(&tail, value->path, 2);
-	return value->path &&
-	       (any_fits(patterns, value->path->name) || any_fits(patterns, buf_text(&tail)));
-}
-
-static bool condition_holds(struct engine *e, const struct condition *condition,
-			    const struct call *call)
-{
-	struct operand found[MAX_OPERANDS + 1];
-	for (size_t i = 0, count = call_select(call, &condition->operand, found); i < count; i++)
-		if (!condition->is || value_is(e, found[i].value, condition->is))
-			return true;
-	return false;
-}
-
-bool rule_applies(struct engine *e, const struct rule *rule, const struct call *call)
-{
-	for (const struct condition *condition = rule->when; condition; condition = condition->next)
-		if (!condition_holds(e, condition, call))
-			return false;
-	for (const struct condition *condition = rule->unless; condition;
-	     condition = condition->next)
-		if (condition_holds(e, condition, call))
-			return false;
-	const struct source *file = current_file(e);
-	/* The last pattern that fits decides, and `!` leaves files out. */
-	bool covered = !yaml_item_count(rule->files) || yaml_item(rule->files, 0)->text[0] == '!';
-	for (size_t i = 0; i < yaml_item_count(rule->files); i++) {
-		const char *pattern = yaml_item(rule->files, i)->text;
-		if (path_matches(pattern + (*pattern == '!'), file->path))
-			covered = *pattern != '!';
-	}
-	if (!covered || !rule->mentions)
-		return covered;
-	const void *key[] = {rule, file};
-	struct map_entry *known = map_insert(&e->mentions, key, sizeof(key));
-	if (!known->value)
-		known->value =
-			text_has_word(file->code, rule->mentions) ? (void *)rule : (void *)file;
-	return known->value == rule;
-}
 
 const struct taints *source_taints(struct engine *e, const struct rule *rule, enum origin origin,
 				   const struct path *id, const struct form *at)
@@ -115,7 +25,7 @@ const struct taints *source_taints(struct engine *e, const struct rule *rule, en
 	return taints_of(e->arena, taint);
 }
 
-static const char *constant_operand(const struct call *call)
+const char *constant_operand(const struct call *call)
 {
 	return call->count && !call->operands[0].keyword ? value_key(call->operands[0].value)
 							 : NULL;
@@ -345,96 +255,6 @@ static void note_route(struct engine *e, const struct call *call)
 	}
 }
 
-/* Accessors that a library or a compiler would have written. */
-static const struct value *accessor(struct engine *e, const struct call *call)
-{
-	const char *name = call->path->name;
-	bool sets = text_starts_with(name, "set") && call->count == 1;
-	if (!call->receiver.value || (!sets && (!text_starts_with(name, "get") || call->count)) ||
-	    !isupper((unsigned char)name[3]))
-		return NULL;
-	const char *field =
-		name_of(arena_format(e->arena, "%c%s", tolower((unsigned char)name[3]), name + 4));
-	if (!sets)
-		return value_member(call->receiver.value, field);
-	write_field(e, call->receiver.value, field, call->operands[0].value, call->at);
-	if (call->operands[0].value->flags & VALUE_TAINTED ||
-	    value_member(call->receiver.value, field))
-		store_back(e, call->receiver.form,
-			   value_with_member(e->arena, call->receiver.value, field,
-					     call->operands[0].value));
-	return NULL;
-}
-
-/* A module or a class, whose functions work on their arguments. */
-static bool is_namespace(const struct operand *receiver)
-{
-	const struct value *value = receiver->value;
-	return value && !value->taints &&
-	       (value->kind == VALUE_MODULE ||
-		(value->kind == VALUE_UNKNOWN && value->path && receiver->form &&
-		 is_place(receiver->form) && receiver->form->name == value->path->name &&
-		 isupper((unsigned char)*value->path->name)));
-}
-
-/* What a library's function that no rule describes is assumed to return: the input that it was
- * given as text, or as a list of texts. */
-static const struct taints *assumed_taints(struct engine *e, const struct call *call)
-{
-	const struct value *receiver = call->receiver.value;
-	const struct link *link = call->callee->unread;
-	bool plain = !receiver || is_namespace(&call->receiver);
-	if (!call->path || (link && (!link->resolved || link->count)) ||
-	    (receiver && (receiver->class || receiver->flags & VALUE_CARRIER ||
-			  receiver->kind == VALUE_LIST)) ||
-	    path_root(call->path)->name == NAME("?"))
-		return NULL;
-	const struct taints *taints = NULL;
-	for (size_t i = 0; i < call->count; i++) {
-		const struct value *value = call->operands[i].value;
-		if ((plain || !call->operands[i].keyword) && value->kind != VALUE_OBJECT)
-			taints = taints_union(e->arena, taints, value_all_taints(e->arena, value));
-	}
-	taints = taints_without(e->arena, taints, FROM_PARAMETER);
-	return taints_mark(e->arena, taints, 0, TAINT_ASSUMED, TAINT_NORMAL | TAINT_WHOLE);
-}
-
-/* A method of untrusted data gives untrusted data, and so does a wrapper around it. */
-static const struct value *default_result(struct engine *e, const struct call *call, bool is_sink,
-					  bool described)
-{
-	const struct taints *given =
-		call_taints(e, call, &(struct selector){.positions = UINT32_MAX});
-	const struct taints *taints = taints_from(e->arena, given, FROM_RANDOM);
-	const struct value *receiver = call->receiver.value;
-	/* A method that no rule describes, such as `.optional()`, leaves a schema as it is. */
-	if (receiver && receiver->is_schema && !given)
-		return receiver;
-	bool constructs = call->at->flags & FORM_NEW;
-	if (!is_sink && constructs)
-		taints = given;
-	else if (given && !described)
-		taints = taints_union(e->arena, taints, assumed_taints(e, call));
-	if (!is_sink && receiver) {
-		const struct taints *own = receiver->kind == VALUE_LIST
-						   ? value_element(e->arena, receiver)->taints
-						   : call->callee->taints;
-		/* A parameter may be any object, whose methods need not return its contents. What
-		 * looks like a getter's result is followed, but only a lost protection reports it.
-		 */
-		own = call->count && !(own && record_of(own->items[0].id))
-			      ? taints_without(e->arena, own, FROM_PARAMETER)
-			      : taints_mark(e->arena, own, 0, 0, TAINT_EXPORTED);
-		const char *key = own ? constant_operand(call) : NULL;
-		taints = taints_union(e->arena, key ? taints_refine(e->arena, own, key) : own,
-				      taints);
-	}
-	struct value *result = value_with_taints(
-		e->arena, value_of_path(e, call->path, call->callee->unread), taints);
-	result->flags |= (constructs ? VALUE_TYPED : 0) | (result->unread ? VALUE_RESULT : 0);
-	return result;
-}
-
 /* `_.trim(text)` is not the `trim` that a rule for strings describes. */
 static bool mistakes_for_method(const struct rule *rule, const struct call *call)
 {
@@ -467,7 +287,7 @@ const struct value *library_call(struct engine *e, struct call *call)
 	if (!result || handler)
 		run_callbacks(e, call, handler);
 	if (!result && call->path)
-		result = accessor(e, call);
+		result = call_accessor(e, call);
 	result = result ? result : default_result(e, call, is_sink, described);
 	if (runs_sql)
 		result = run_statement(e, call, result);

@@ -55,7 +55,8 @@ static unsigned files_allowed(const struct engine *e, const struct source *file,
 	return touched ? MAX_FILES_FOR_CHANGE : MAX_FILES_WANTED;
 }
 
-void want(struct engine *e, struct link *link, const struct taints *reason, const struct form *at)
+void want_files(struct engine *e, struct link *link, const struct taints *reason,
+		const struct form *at)
 {
 	bool input = !reason, exported = false;
 	taints_each (taint, reason) {
@@ -78,7 +79,7 @@ void want(struct engine *e, struct link *link, const struct taints *reason, cons
 		if (!is_readable(e, file) &&
 		    (e->last_pass || i >= MAX_IMPLEMENTATIONS ||
 		     *e->files_wanted + counts > files_allowed(e, file, reason, at))) {
-			e->outcome.shallow = true;
+			e->outcome.skipped_calls = true;
 			e->files_refused++;
 			continue;
 		}
@@ -108,7 +109,7 @@ const struct value *find_definition(struct engine *e, const char *scope, const c
 		struct module *module = linked_module(e, link, i);
 		const struct slot *slot = module ? scope_find(e, module->scope, name) : NULL;
 		if (slot)
-			return slot_from_afar(e, slot);
+			return slot_seen_from_outside(e, slot);
 	}
 	/* What the rules describe is a library's. */
 	for (const struct rule *const *rule = rules_matching(e->rules, path); *rule; rule++)
@@ -122,7 +123,8 @@ typedef VEC(const struct value *) values;
 
 bool function_is_abstract(const struct value *function)
 {
-	const struct form *body = function->closure->form ? function->closure->form->kids[1] : NULL;
+	const struct form *body =
+		function->closure->form ? form_body(function->closure->form) : NULL;
 	for (uint32_t i = 0; body && body->kind == FORM_BLOCK && i < body->count; i++)
 		if (body->kids[i]->kind > FORM_NULL && body->kids[i]->kind != FORM_THROW &&
 		    !(body->kids[i]->kind == FORM_UNKNOWN && !body->kids[i]->count))
@@ -221,7 +223,7 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 	taints_each (taint, reason)
 		input |= taint->origin < FROM_RANDOM;
 	struct link *link = input ? method_link(e, receiver, call->path->name) : NULL;
-	want(e, link, reason, call->at);
+	want_files(e, link, reason, call->at);
 	auto_vec values methods = {0};
 	for (size_t i = 0; link && i < link->count; i++) {
 		const struct module *module = linked_module(e, link, i);
@@ -318,7 +320,7 @@ const struct value *module_member(struct engine *e, const struct value *module, 
 
 	const struct module *loaded = linked_module(e, link, 0);
 	const struct slot *slot = loaded ? scope_find(e, loaded->scope, name) : NULL;
-	const struct value *found = slot ? slot_from_afar(e, slot) : NULL;
+	const struct value *found = slot ? slot_seen_from_outside(e, slot) : NULL;
 	if (!found && link->folder)
 		found = submodule(e, link, name, path);
 	if (!found && loaded)

@@ -4,7 +4,7 @@
 
 #define MAX_JOINED_ITEMS 32
 
-static struct value *fresh(const struct work *w, const struct taints *taints)
+static struct value *result_with(const struct work *w, const struct taints *taints)
 {
 	struct link *unread = NULL;
 	for (size_t i = 0; i < w->count && !unread; i++)
@@ -20,7 +20,7 @@ static struct value *fresh(const struct work *w, const struct taints *taints)
 
 static const struct value *copy(const struct work *w)
 {
-	struct value *result = fresh(w, call_taints(w->e, w->call, &w->rule->subject));
+	struct value *result = result_with(w, call_taints(w->e, w->call, &w->rule->subject));
 	/* The text stays as a hint of what the string is for. */
 	for (size_t i = 0; i < w->count && !result->text; i++)
 		result->text = w->found[i].value->kind == VALUE_TEXT &&
@@ -78,7 +78,7 @@ static const struct value *join(const struct work *w)
 	}
 	if (count && !list->taints)
 		return value_loosen(w->e->arena, value_concat(w->e, parts, count - 1, w->call->at));
-	parts[count++] = fresh(w, call_taints(w->e, w->call, &w->rule->subject));
+	parts[count++] = result_with(w, call_taints(w->e, w->call, &w->rule->subject));
 	parts[count++] = separator;
 	return value_concat(w->e, parts, count, w->call->at);
 }
@@ -119,7 +119,7 @@ static const struct value *replace(const struct work *w)
 					      taints_mark(e->arena, operand->taints, 0,
 							  TAINT_TEXT | TAINT_BUILT, 0));
 	}
-	struct value *result = fresh(w, taints);
+	struct value *result = result_with(w, taints);
 	result->kind = VALUE_TEXT;
 	result->text = w->subject->kind == VALUE_TEXT ? w->subject->text : NULL;
 	return result;
@@ -127,7 +127,7 @@ static const struct value *replace(const struct work *w)
 
 static const struct value *collection(const struct work *w, enum value_kind kind)
 {
-	struct value *empty = fresh(w, NULL);
+	struct value *empty = result_with(w, NULL);
 	empty->kind = (uint8_t)kind;
 	empty->flags |= VALUE_EXACT;
 	const struct value *result = empty;
@@ -246,7 +246,7 @@ static const struct value *capture(const struct work *w)
 {
 	const struct value *pattern = call_operand(w->call, &w->rule->other).value;
 	const struct value *captured = pattern ? value_captured(w->e, w->subject, pattern) : NULL;
-	return captured ? fresh(w, captured->taints) : NULL;
+	return captured ? result_with(w, captured->taints) : NULL;
 }
 
 static const struct value *compute(const struct work *w)
@@ -256,13 +256,15 @@ static const struct value *compute(const struct work *w)
 	case DO_PART:
 		if (!call_taints(w->e, w->call, &w->rule->subject))
 			return NULL;
-		return fresh(w, taints_refine(arena, call_taints(w->e, w->call, &w->rule->subject),
-					      w->call->path->name));
+		return result_with(w, taints_refine(arena,
+						    call_taints(w->e, w->call, &w->rule->subject),
+						    w->call->path->name));
 	case DO_DECODE:
-		return fresh(w, taints_edit(arena, call_taints(w->e, w->call, &w->rule->subject),
-					    undo_escapes, w->e->rules));
+		return result_with(w,
+				   taints_edit(arena, call_taints(w->e, w->call, &w->rule->subject),
+					       undo_escapes, w->e->rules));
 	case DO_KEYS:
-		return fresh(w, taints_refine(arena, w->subject->taints, NAME("keys")));
+		return result_with(w, taints_refine(arena, w->subject->taints, NAME("keys")));
 	case DO_CONCAT:
 		return concat(w, NULL);
 	case DO_JOIN_PATH:

@@ -5,6 +5,7 @@
 #include "agents/job/words.h"
 
 #define MAX_TEXT_BYTES 1200
+#define MAX_PIECE_BYTES (64 * KIB)
 #define MAX_FORMAT_PARTS 64
 #define MAX_FOLDED (INT64_C(1) << 31)
 
@@ -18,10 +19,25 @@ const struct value *value_not(struct engine *e, const struct value *value)
 	return result;
 }
 
+/* Long text loses its middle, since its start says what it is and its end where data is put. True
+ * if it did. */
+static bool shorten(struct buf *text)
+{
+	if (text->len <= MAX_TEXT_BYTES)
+		return false;
+	size_t kept = MAX_TEXT_BYTES / 3, quotes = 0;
+	for (size_t i = kept; i < text->len - kept; i++)
+		quotes += text->data[i] == '\'';
+	text->data[kept] = quotes % 2 ? '\'' : TEXT_HOLE;
+	memmove(text->data + kept + 1, text->data + text->len - kept, kept);
+	buf_truncate(text, 2 * kept + 1);
+	return true;
+}
+
 const struct value *value_concat(struct engine *e, const struct value *const *parts, size_t count,
 				 const struct form *at)
 {
-	auto_buf struct buf text = BUF_INIT(MAX_TEXT_BYTES);
+	auto_buf struct buf text = BUF_INIT(MAX_PIECE_BYTES);
 	struct value *result = value_of_kind(e->arena, VALUE_TEXT);
 	const struct taints *taints = NULL;
 	uint8_t flags = VALUE_EXACT | VALUE_CONSTANT;
@@ -47,8 +63,10 @@ const struct value *value_concat(struct engine *e, const struct value *const *pa
 			buf_printf(&text, "%" PRId64, part->number);
 		else
 			buf_add_char(&text, TEXT_HOLE);
+		e->fuel -= (int64_t)(text.len / 256);
+		flags = shorten(&text) ? 0 : flags;
 	}
-	e->fuel -= (int64_t)(text.len / 64);
+
 	result->text = arena_copy(e->arena, buf_text(&text), text.len);
 	result->flags |= text.overflowed ? 0 : flags;
 	if (!taints)

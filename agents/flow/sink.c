@@ -43,7 +43,7 @@ void note_unfollowed(struct engine *e, const struct call *call)
 	const struct taints *taints =
 		call_taints(e, call, &(struct selector){.positions = UINT32_MAX, .receiver = true});
 	size_t before = e->unfollowed.len;
-	e->outcome.shallow = true;
+	e->outcome.skipped_calls = true;
 	e->outcome.exhausted |= before > MAX_UNFOLLOWED;
 	if (before > MAX_UNFOLLOWED)
 		return;
@@ -194,7 +194,7 @@ static bool has_word_near(struct engine *e, const struct form *form, const char 
 }
 
 /* Whether the code around a call shows that the flaw matters there. */
-static bool matters_here(struct engine *e, const struct flaw *flaw, const struct form *at)
+static bool is_sensitive_here(struct engine *e, const struct flaw *flaw, const struct form *at)
 {
 	const struct form *function = e->frame->scope->form, *root = current_file(e)->form;
 	const char *symbol = e->frame->scope->symbol;
@@ -214,7 +214,7 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 {
 	struct hit hit = hit_at(e, rule, call);
 	if (rule->kind == RULE_UNSAFE) {
-		if (!rule->flaw->near || matters_here(e, rule->flaw, call->at))
+		if (!rule->flaw->near || is_sensitive_here(e, rule->flaw, call->at))
 			add_hit(e, hit);
 		return;
 	}
@@ -236,8 +236,8 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 		const struct value *value = found[i].value;
 		unsigned refused = e->files_refused;
 		if (rule->role == ROLE_DANGER && value->flags & (VALUE_RESULT | VALUE_TAINTED))
-			want(e, value->unread, value->flags & VALUE_RESULT ? NULL : value->taints,
-			     call->at);
+			want_files(e, value->unread,
+				   value->flags & VALUE_RESULT ? NULL : value->taints, call->at);
 		if (e->files_refused != refused)
 			note_unfollowed(e, call);
 		hit.operand = found[i].form;

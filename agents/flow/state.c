@@ -109,7 +109,7 @@ struct slot *scope_set(struct engine *e, struct scope *scope, const char *name,
 	return slot;
 }
 
-const struct value *slot_from_afar(struct engine *e, const struct slot *slot)
+const struct value *slot_seen_from_outside(struct engine *e, const struct slot *slot)
 {
 	bool constant = slot->constant || (isupper((unsigned char)slot->name[0]) &&
 					   !strpbrk(slot->name, "abcdefghijklmnopqrstuvwxyz"));

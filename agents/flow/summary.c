@@ -44,7 +44,7 @@ static void mix(struct marking *marking, uint64_t word)
 	marking->shape = product ^ product >> 29;
 }
 
-static void survey_taints(struct marking *marking, const struct taints *taints)
+static void add_taints_to_shape(struct marking *marking, const struct taints *taints)
 {
 	mix(marking, taints ? taints->count : 0);
 	taints_each (taint, taints) {
@@ -61,7 +61,7 @@ static void survey_taints(struct marking *marking, const struct taints *taints)
 }
 
 /* Visits the taints in the order of value_edit_taints. */
-static void survey(struct marking *marking, const struct value *value)
+static void add_to_shape(struct marking *marking, const struct value *value)
 {
 	bool typed = value->flags & (VALUE_CARRIER | VALUE_TYPED),
 	     unread = value->flags & VALUE_RESULT && !marking->e->does->text_is_pointer;
@@ -78,11 +78,11 @@ static void survey(struct marking *marking, const struct value *value)
 		    : 0);
 	if (value->text)
 		marking->shape = hash_add(marking->shape, value->text, strlen(value->text));
-	survey_taints(marking, value->taints);
-	survey_taints(marking, value->keyed);
+	add_taints_to_shape(marking, value->taints);
+	add_taints_to_shape(marking, value->key_taints);
 	for (size_t i = 0; i < value->count; i++) {
 		mix(marking, (uintptr_t)value->members[i].key);
-		survey(marking, value->members[i].value);
+		add_to_shape(marking, value->members[i].value);
 	}
 }
 
@@ -274,10 +274,10 @@ static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 				  .direct = closure->scope->kind >= SCOPE_FUNCTION ||
 					    (call->count && makes_function(closure->form))};
 	if (self)
-		survey(&marking, self);
+		add_to_shape(&marking, self);
 	for (size_t i = 0; i < call->count; i++) {
 		mix(&marking, (uintptr_t)call->operands[i].keyword);
-		survey(&marking, call->operands[i].value);
+		add_to_shape(&marking, call->operands[i].value);
 		marking.direct |= call->operands[i].value->kind == VALUE_FUNCTION;
 	}
 	bool limited = e->fuel < e->low_fuel || e->frame->calls >= MAX_CALL_DEPTH;

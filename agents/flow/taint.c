@@ -32,21 +32,28 @@ static bool covers(const struct taint *a, const struct taint *b)
 	       a->place == b->place && a->safe == b->safe;
 }
 
-/* The place in a full set that `taint` deserves, or MAX_TAINTS. */
+static bool is_as_dangerous(const struct taint *a, const struct taint *b)
+{
+	return a->origin == b->origin && a->safe == b->safe && a->place == b->place;
+}
+
+/* The place in a full set that `taint` deserves, or MAX_TAINTS: that of a more harmless one, or
+ * else of one that has its like there, if `taint` has none. */
 static uint32_t displaced_by(const struct taint *taint, const struct taint *items)
 {
-	uint32_t weakest = MAX_TAINTS;
+	uint32_t weakest = MAX_TAINTS, twin = MAX_TAINTS;
 	int most = harmlessness(taint) + 1;
+	bool has_like = false;
 	for (uint32_t at = 0; at < MAX_TAINTS; at++) {
-		if (items[at].origin == taint->origin && items[at].safe == taint->safe)
-			continue;
-		int harmless = harmlessness(&items[at]);
-		if (harmless >= most) {
-			most = harmless;
+		has_like |= is_as_dangerous(&items[at], taint);
+		for (uint32_t other = 0; other < at; other++)
+			twin = is_as_dangerous(&items[at], &items[other]) ? at : twin;
+		if (harmlessness(&items[at]) >= most) {
+			most = harmlessness(&items[at]);
 			weakest = at;
 		}
 	}
-	return weakest;
+	return weakest < MAX_TAINTS || has_like || taint->origin == FROM_PARAMETER ? weakest : twin;
 }
 
 const struct taints *taints_union(struct arena *arena, const struct taints *a,
@@ -183,7 +190,7 @@ const struct value *value_apply_facts(struct arena *arena, const struct value *v
 	if (!facts || !(value->flags & VALUE_TAINTED))
 		return value;
 	const struct taints *all =
-		taints_union(arena, value_all_taints(arena, value), value->keyed);
+		taints_union(arena, value_all_taints(arena, value), value->key_taints);
 	taints_each (taint, all)
 		if (facts_about(facts, taint->id) & ~taint->safe)
 			return value_edit_taints(arena, value, apply_facts, (void *)facts);

@@ -50,7 +50,7 @@ static struct value *settle(struct value *value)
 		weight += 1U + value->members[i].value->weight;
 	}
 	value->weight = (uint16_t)MIN_OF(weight, UINT16_MAX);
-	value->flags |= value->taints || value->keyed ? VALUE_TAINTED : 0;
+	value->flags |= value->taints || value->key_taints ? VALUE_TAINTED : 0;
 	return value;
 }
 
@@ -308,9 +308,10 @@ static bool is_unchanged(const struct value *a, const struct value *joined)
 			return false;
 	return a->count == joined->count && a->flags == joined->flags &&
 	       a->truth == joined->truth && a->taints == joined->taints &&
-	       a->keyed == joined->keyed && a->text == joined->text && a->path == joined->path &&
-	       a->unread == joined->unread && !a->search && a->among == joined->among &&
-	       a->when_true == joined->when_true && a->when_false == joined->when_false;
+	       a->key_taints == joined->key_taints && a->text == joined->text &&
+	       a->path == joined->path && a->unread == joined->unread && !a->search &&
+	       a->among == joined->among && a->when_true == joined->when_true &&
+	       a->when_false == joined->when_false;
 }
 
 const struct value *value_join(struct arena *arena, const struct value *a, const struct value *b)
@@ -326,7 +327,7 @@ const struct value *value_join(struct arena *arena, const struct value *a, const
 
 	struct value room = *a, *joined = &room;
 	joined->taints = taints_union(arena, a->taints, b->taints);
-	joined->keyed = taints_union(arena, a->keyed, b->keyed);
+	joined->key_taints = taints_union(arena, a->key_taints, b->key_taints);
 	joined->text = a->text ? a->text : b->text;
 	joined->path = a->path ? a->path : b->path;
 	joined->unread = a->unread ? a->unread : b->unread;
@@ -379,7 +380,7 @@ const struct value *value_edit_taints(struct arena *arena, const struct value *v
 		return value;
 	struct value *copy = value_copy(arena, value);
 	copy->taints = taints_edit(arena, value->taints, edit, context);
-	copy->keyed = taints_edit(arena, value->keyed, edit, context);
+	copy->key_taints = taints_edit(arena, value->key_taints, edit, context);
 	struct member *members = value->count ? copy_members(arena, copy, value->count) : NULL;
 	for (size_t i = 0; members && i < value->count; i++)
 		members[i].value = value_edit_taints(arena, members[i].value, edit, context);

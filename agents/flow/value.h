@@ -108,7 +108,7 @@ struct value {
 	int64_t number;
 	const struct path *path;
 	const struct taints *taints; /* of the value itself, and of members that are not listed */
-	const struct taints *keyed;  /* the key that it was looked up by */
+	const struct taints *key_taints; /* the key that it was looked up by */
 	const struct member *members;
 	struct closure *closure;
 	struct class *class;

@@ -200,3 +200,17 @@ examples:
               fs::read(Path::new("/srv").join(name)); // finding: path-traversal
           }
       }
+  - path: many.php
+    failing: |
+      <?php
+      $set = "a = '" . addslashes($_GET["a"]) . "', b = '" . addslashes($_GET["b"]) . "', c = '" . addslashes($_GET["c"]) . "'";
+      $set .= ", d = '" . addslashes($_GET["d"]) . "', e = '" . addslashes($_GET["e"]) . "', f = '" . addslashes($_GET["f"]) . "'";
+      $set = "UPDATE t SET " . $set;
+      mysql_query($set . " WHERE id = " . addslashes($_GET["id"])); // finding: sql-injection
+      $long = "$set $set $set $set $set $set";
+      $long = "$long $long $long $long $long $long";
+      mysql_query($long . " WHERE id LIKE '%" . addslashes($_GET["id"]) . "'");
+      $page = "<p>a</p><p>a</p><p>a</p><p>a</p><p>a</p>";
+      $page = "$page$page$page$page$page$page";
+      $page = "$page$page$page$page$page$page";
+      echo $page . "<input value=" . htmlspecialchars($_GET["a"]); // finding: xss

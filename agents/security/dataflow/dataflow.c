@@ -58,7 +58,7 @@ static struct flow_outcome analyse(struct side *side, const char *path)
 	side->callers_left |= outcome.exhausted && map_get(&side->undecided.chains.listed, path);
 	if (project->tree == TREE_HEAD && outcome.exhausted)
 		job_skip(project->job, path, changed, "too complex to follow all of its data flow");
-	else if (project->tree == TREE_HEAD && outcome.shallow && changed)
+	else if (project->tree == TREE_HEAD && outcome.skipped_calls && changed)
 		job_skip(project->job, path, false,
 			 "read, but some of its calls were too many to follow");
 	return outcome;

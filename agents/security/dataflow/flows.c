@@ -132,7 +132,7 @@ void flows_add(const struct hit *hit, void *context)
 			  .flags = hit->taint.flags,
 			  .place = hit->taint.place},
 		.severity_if_stored = severity_if_stored(hit),
-		.datum = hit->taint.id,
+		.input_id = hit->taint.id,
 		.entry = flows->entry,
 		.source_path = source ? source->file->path : hit->file->path,
 	};
@@ -160,7 +160,7 @@ void flows_add(const struct hit *hit, void *context)
 		flow.gravity,
 		flow.hindered,
 		(uintptr_t)(flow.has_parameter ? flow.keys[KEY_PARAMETER] : NULL),
-		(uintptr_t)(flow.has_parameter ? flow.datum : NULL),
+		(uintptr_t)(flow.has_parameter ? flow.input_id : NULL),
 		(uintptr_t)(source ? source->symbol : NULL),
 		(uintptr_t)flow.source_path};
 	struct map_entry *seen = map_insert(&flows->seen, identity, sizeof(identity));
@@ -211,44 +211,46 @@ static void pair_off(struct flows *head, struct flows *base, enum flow_key key)
 }
 
 /* Of the base's flows from one part of a parameter, or with NULL from any part. */
-static struct map_entry *fate_of(struct map *fates, const struct flow *flow,
-				 const struct path *datum, bool protected)
+static struct map_entry *protection_of(struct map *protections, const struct flow *flow,
+				       const struct path *input_id, bool protected)
 {
-	const uintptr_t entry[] = {(uintptr_t)flow->keys[KEY_PARAMETER], (uintptr_t)datum,
+	const uintptr_t entry[] = {(uintptr_t)flow->keys[KEY_PARAMETER], (uintptr_t)input_id,
 				   protected};
-	return map_insert(fates, entry, sizeof(entry));
+	return map_insert(protections, entry, sizeof(entry));
 }
 
-static bool was_protected(struct map *fates, const struct flow *flow, const struct path *datum)
+static bool was_protected(struct map *protections, const struct flow *flow,
+			  const struct path *input_id)
 {
-	return fate_of(fates, flow, datum, true)->value &&
-	       !fate_of(fates, flow, datum, false)->value;
+	return protection_of(protections, flow, input_id, true)->value &&
+	       !protection_of(protections, flow, input_id, false)->value;
 }
 
 /* Opens the flows with a weak check that had a sound one, or else those with none that had any. */
 static void open_unprotected(struct flows *head, struct flows *base, bool hindered)
 {
-	auto_map struct map fates = {0};
+	auto_map struct map protections = {0};
 	auto_map struct map opened = {0};
 	vec_each (flow, &base->items) {
 		bool protected = flow->status == FLOW_PROTECTED || (flow->hindered && !hindered);
 		if (!flow->has_parameter)
 			continue;
-		fate_of(&fates, flow, NULL, protected)->value = flow;
-		fate_of(&fates, flow, flow->datum, protected)->value = flow;
+		protection_of(&protections, flow, NULL, protected)->value = flow;
+		protection_of(&protections, flow, flow->input_id, protected)->value = flow;
 		/* A sanitiser's result counts as a part of what went in. */
-		if (protected && flow->datum->parent && flow->datum->parent->parent)
-			fate_of(&fates, flow, flow->datum->parent, true)->value = flow;
+		if (protected && flow->input_id->parent && flow->input_id->parent->parent)
+			protection_of(&protections, flow, flow->input_id->parent, true)->value =
+				flow;
 	}
 	vec_each (flow, &head->items) {
 		/* One lost check is one finding, however many sinks lie behind it. */
-		struct map_entry *told = fate_of(&opened, flow, flow->datum, false);
+		struct map_entry *told = protection_of(&opened, flow, flow->input_id, false);
 		if (flow->old || !flow->has_parameter || flow->hindered != hindered || told->value)
 			continue;
 		/* Another part of the parameter counts only if no protection is left at all. */
-		bool all_lost = was_protected(&fates, flow, NULL) &&
+		bool all_lost = was_protected(&protections, flow, NULL) &&
 				!map_get(&head->still_protected, flow->keys[KEY_PARAMETER]);
-		if (!all_lost && !was_protected(&fates, flow, flow->datum))
+		if (!all_lost && !was_protected(&protections, flow, flow->input_id))
 			continue;
 		told->value = flow;
 		flow->status = FLOW_OPEN;

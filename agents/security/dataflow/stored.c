@@ -122,11 +122,11 @@ static const struct field_write *unsafe_write(const struct stored *stored,
 					      const struct rules *rules, const struct flow *flow)
 {
 	for (const struct field_write *write =
-		     map_get(&stored->writes, record_of(flow->datum)->name);
+		     map_get(&stored->writes, record_of(flow->input_id)->name);
 	     write; write = write->next) {
 		struct taint taint = flow->taint;
 		taint.safe |= write->safe;
-		if (record_reads(flow->datum, write->field) && !(taint.safe & flow->flaw->bit) &&
+		if (record_reads(flow->input_id, write->field) && !(taint.safe & flow->flaw->bit) &&
 		    !is_harmless(rules, &taint, flow->flaw))
 			return write;
 	}
@@ -138,7 +138,7 @@ void stored_open(struct stored *stored, struct flows *flows)
 	vec_each (flow, &flows->items) {
 		const struct field_write *write =
 			flow->status == FLOW_LATENT && flow->severity_if_stored >= 0 &&
-					record_of(flow->datum)
+					record_of(flow->input_id)
 				? unsafe_write(stored, flows->project->rules, flow)
 				: NULL;
 		if (!write)

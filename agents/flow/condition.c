@@ -1,0 +1,93 @@
+/* Whether a rule's conditions hold for a call. */
+#include <inttypes.h>
+
+#include "agents/flow/engine.h"
+#include "base/text.h"
+
+static bool any_fits(const struct yaml_value *patterns, const char *text)
+{
+	for (size_t i = 0; i < yaml_item_count(patterns); i++)
+		if (wildcard_matches(yaml_item(patterns, i)->text, text))
+			return true;
+	return false;
+}
+
+/* A function that does nothing, or accepts everything, has a name of its own for rules. */
+static const char *function_kind(const struct form *function)
+{
+	const struct form *body = function ? form_body(function) : NULL;
+	if (!body)
+		return "<function>";
+	if (body->kind == FORM_BLOCK && !body->count)
+		return "<empty>";
+	while ((body->kind == FORM_BLOCK || body->kind == FORM_RETURN) && body->count == 1)
+		body = body->kids[0];
+	return body->kind == FORM_BOOL && body->number ? "<always-true>" : "<function>";
+}
+
+static bool value_is(struct engine *e, const struct value *value, const struct yaml_value *patterns)
+{
+	for (size_t i = 0; value->kind == VALUE_LIST && i < value->count; i++)
+		if (value_is(e, value->members[i].value, patterns))
+			return true;
+	if (value->kind == VALUE_FUNCTION)
+		return any_fits(patterns, "<function>") ||
+		       any_fits(patterns, function_kind(value->closure->form));
+	if (value->kind == VALUE_TEXT && value->text)
+		return any_fits(patterns, value->text) ||
+		       (!(value->flags & VALUE_CONSTANT) &&
+			(any_fits(patterns, "<variable>") ||
+			 (value->path && any_fits(patterns, value->path->name))));
+	if (value->flags & VALUE_EXACT && value->kind >= VALUE_NUMBER &&
+	    value->kind <= VALUE_NULL) {
+		const char *number = arena_format(e->arena, "%" PRId64, value->number);
+		return any_fits(patterns, value->kind == VALUE_NULL     ? "null"
+					  : value->kind == VALUE_NUMBER ? number
+					  : value->number               ? "true"
+									: "false");
+	}
+	if ((value->kind == VALUE_LIST && any_fits(patterns, "<list>")) ||
+	    (value->kind == VALUE_OBJECT && any_fits(patterns, "<object>")))
+		return true;
+	auto_buf struct buf tail = BUF_INIT(KIB);
+	buf_add_path(&tail, value->path, 2);
+	return value->path &&
+	       (any_fits(patterns, value->path->name) || any_fits(patterns, buf_text(&tail)));
+}
+
+static bool condition_holds(struct engine *e, const struct condition *condition,
+			    const struct call *call)
+{
+	struct operand found[MAX_OPERANDS + 1];
+	for (size_t i = 0, count = call_select(call, &condition->operand, found); i < count; i++)
+		if (!condition->is || value_is(e, found[i].value, condition->is))
+			return true;
+	return false;
+}
+
+bool rule_applies(struct engine *e, const struct rule *rule, const struct call *call)
+{
+	for (const struct condition *condition = rule->when; condition; condition = condition->next)
+		if (!condition_holds(e, condition, call))
+			return false;
+	for (const struct condition *condition = rule->unless; condition;
+	     condition = condition->next)
+		if (condition_holds(e, condition, call))
+			return false;
+	const struct source *file = current_file(e);
+	/* The last pattern that fits decides, and `!` leaves files out. */
+	bool covered = !yaml_item_count(rule->files) || yaml_item(rule->files, 0)->text[0] == '!';
+	for (size_t i = 0; i < yaml_item_count(rule->files); i++) {
+		const char *pattern = yaml_item(rule->files, i)->text;
+		if (path_matches(pattern + (*pattern == '!'), file->path))
+			covered = *pattern != '!';
+	}
+	if (!covered || !rule->mentions)
+		return covered;
+	const void *key[] = {rule, file};
+	struct map_entry *known = map_insert(&e->mentions, key, sizeof(key));
+	if (!known->value)
+		known->value =
+			text_has_word(file->code, rule->mentions) ? (void *)rule : (void *)file;
+	return known->value == rule;
+}
