@@ -76,6 +76,7 @@ static void view_drop_forms(struct view *view)
 		    !(twin && twin->outline))
 			free(STEAL(source->text));
 		source->form = NULL;
+		source->scopes = NULL;
 		source->code = NULL;
 	}
 }

@@ -25,6 +25,7 @@ struct source {
 	const char
 		*code; /* what the form's offsets count in: the text, or the code of a template */
 	bool has_no_form;
+	const struct scopes *scopes;
 	struct imports *imports;
 	struct outline *outline;
 	struct exports *exports;

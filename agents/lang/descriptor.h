@@ -8,4 +8,5 @@
 	const struct TSLanguage *tree_sitter_##name(void); \
 	extern const struct lexicon name##_lexicon;        \
 	extern const struct grammar name##_grammar;        \
+	extern const struct scoping name##_scoping;        \
 	extern const struct semantics name##_semantics

@@ -180,20 +180,18 @@ static inline const struct form *form_child(const struct form *form, uint32_t po
 }
 
 /* Visits arguments, entries, cases, handlers, statements or parts. */
-#define form_each_item(item, form)                                                                 \
-	for (const struct form *const *                                                            \
-		     item##_at = (const struct form *const *)(form)->kids + form_first_item(form), \
-		    *item;                                                                         \
-	     item##_at < (const struct form *const *)(form)->kids + (form)->count &&               \
-	     (item = *item##_at);                                                                  \
-	     item##_at++)
+#define form_each_item(item, parent) form_each_from(item, parent, form_first_item(parent), 0)
 
 /* Visits every child and the aside. Unlike a loop over `kids`, recursion with it meets nothing but
  * a name or a type twice. */
-#define form_each(child, form)                                                                \
-	for (uint32_t child##_at = form_first_distinct(form), child##_once = 1; child##_once; \
-	     child##_once = 0)                                                                \
-		for (const struct form *child; (child = form_child(form, child##_at)); child##_at++)
+#define form_each(child, parent) form_each_from(child, parent, form_first_distinct(parent), 1)
+
+#define form_each_from(child, parent, first, asides)                                               \
+	for (uint32_t child##_at = (first), child##_end = (parent)->count + (asides); child##_end; \
+	     child##_end = 0)                                                                      \
+		for (const struct form *child;                                                     \
+		     child##_at < child##_end && (child = form_child(parent, child##_at));         \
+		     child##_at++)
 
 /* Visits `form` and all below it, parents first. Returning false skips a form's children. */
 void form_walk(const struct form *form, bool (*visit)(const struct form *form, void *context),

@@ -45,6 +45,7 @@ struct language {
 	size_t unparsed_bytes; /* how much of an ordinary file the grammar may make no sense of */
 	const struct lexicon *lexicon;
 	const struct grammar *lowering;
+	const struct scoping *scoping; /* optional */
 	const struct semantics *does;
 };
 

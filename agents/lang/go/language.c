@@ -20,5 +20,6 @@ const struct language language_go = {
 	.scopes = "function_declaration method_declaration type_spec",
 	.lexicon = &go_lexicon,
 	.lowering = &go_grammar,
+	.scoping = &go_scoping,
 	.does = &go_semantics,
 };

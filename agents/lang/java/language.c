@@ -23,5 +23,6 @@ const struct language language_java = {
 		  "method_declaration constructor_declaration",
 	.lexicon = &java_lexicon,
 	.lowering = &java_grammar,
+	.scoping = &java_scoping,
 	.does = &java_semantics,
 };

@@ -27,5 +27,6 @@ const struct language language_javascript = {
 	.scopes = JAVASCRIPT_SCOPES,
 	.lexicon = &javascript_lexicon,
 	.lowering = &javascript_grammar,
+	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
 };

@@ -31,5 +31,6 @@ const struct language language_php = {
 		  "interface_declaration enum_declaration",
 	.lexicon = &php_lexicon,
 	.lowering = &php_grammar,
+	.scoping = &php_scoping,
 	.does = &php_semantics,
 };

@@ -29,5 +29,6 @@ const struct language language_ruby = {
 	.scopes = "method singleton_method class module",
 	.lexicon = &ruby_lexicon,
 	.lowering = &ruby_grammar,
+	.scoping = &ruby_scoping,
 	.does = &ruby_semantics,
 };

@@ -11,5 +11,6 @@ const struct language language_tsx = {
 	.scopes = JAVASCRIPT_SCOPES,
 	.lexicon = &javascript_lexicon,
 	.lowering = &javascript_grammar,
+	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
 };

@@ -19,5 +19,6 @@ const struct language language_typescript = {
 	.scopes = JAVASCRIPT_SCOPES,
 	.lexicon = &javascript_lexicon,
 	.lowering = &javascript_grammar,
+	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
 };

@@ -1,0 +1,333 @@
+/* The members and ancestors of classes, and the class of a value. */
+#include <ctype.h>
+
+#include "agents/code/definers.h"
+#include "agents/code/lookup.h"
+
+#define MAX_ANCESTORS 64
+#define MAX_SUBTYPE_FILES 32
+
+struct ancestry {
+	symbols *classes;
+	size_t first;
+	size_t certain; /* how many come before the first unknown base */
+	unsigned gaps;
+};
+
+bool is_undecorated(const struct scoping *rules, const struct form *definition)
+{
+	form_each_item (decorator, form_decorators(definition)) {
+		const char *name = form_last_name(decorator);
+		if (!name || !words_contain(rules->plain_decorators, name))
+			return false;
+	}
+	return true;
+}
+
+/* One that is not in a file of its own name may be adding to a library's. */
+static bool may_be_reopened(struct symbol class, enum family family)
+{
+	const struct definer *definer = view_definers(class.source->view, family, class.form->name);
+	const char *stem = source_stem(class.source), *name = class.form->name;
+	for (; *stem && (*stem == '_' || *stem == tolower((unsigned char)*name)); stem++)
+		name += *stem != '_';
+	return *stem || *name ||
+	       path_folder_among(class.source->path, "initializers core_ext patches") ||
+	       (definer && (definer->next || definer->source != class.source));
+}
+
+static bool is_open(struct symbol class, const struct scopes *scopes)
+{
+	const struct scoping *rules = scopes->rules;
+	const struct region *region = scopes_inside(scopes, class.form);
+	const char *cursor = rules->catch_all_members ? rules->catch_all_members : "", *word = NULL;
+	for (size_t len; (len = words_next(&cursor, &word));)
+		if (scopes_find(scopes, region,
+				scopes_function_key(scopes, name_of_bytes(word, len))))
+			return true;
+	const struct variable *declared =
+		scopes_find(scopes, scopes_around(scopes, class.form), class.form->name);
+	return region->is_open || !is_undecorated(rules, class.form) ||
+	       (declared && declared->site_count > 1) ||
+	       (rules->reopens_classes && may_be_reopened(class, scopes->language->family));
+}
+
+static void add_ancestors(struct ancestry *ancestry, struct symbol class);
+
+static void add_bases(struct ancestry *ancestry, struct source *source, const struct form *bases)
+{
+	const struct scoping *rules = source_scopes(source)->rules;
+	form_each_item (base, bases) {
+		/* A keyword, such as `metaclass`, can do anything. */
+		if (base->kind == FORM_PAIR) {
+			ancestry->gaps |= text_equal(form_last_name(form_value(base)), "ABCMeta")
+						  ? 0
+						  : CLASS_IS_OPEN;
+			continue;
+		}
+		struct symbol found = module_as_value(
+			symbol_of(source, base->kind == FORM_INDEX ? form_object(base) : base));
+		const char *name = form_last_name(base);
+		if (found.kind == SYMBOL_CLASS) {
+			add_ancestors(ancestry, found);
+		} else if (!name || !words_contain(rules->empty_bases, name)) {
+			ancestry->gaps |= CLASS_HAS_UNKNOWN_BASE;
+			ancestry->certain = MIN_OF(ancestry->certain, ancestry->classes->len);
+		}
+	}
+}
+
+static void add_ancestors(struct ancestry *ancestry, struct symbol class)
+{
+	auto_step struct lookup_step step = lookup_enter();
+	for (size_t i = ancestry->first; i < ancestry->classes->len; i++) {
+		/* A base that two share comes after both, so the order found so far may be wrong.
+		 */
+		if (ancestry->classes->items[i].form == class.form) {
+			ancestry->certain =
+				MIN_OF(ancestry->certain, MAX_OF(i, ancestry->first + 1));
+			return;
+		}
+	}
+	if (!step.allowed || ancestry->classes->len - ancestry->first >= MAX_ANCESTORS) {
+		ancestry->gaps |= CLASS_HAS_UNKNOWN_BASE;
+		return;
+	}
+	const struct scopes *scopes = source_scopes(class.source);
+	vec_push(ancestry->classes, class);
+	ancestry->gaps |= is_open(class, scopes) ? CLASS_IS_OPEN : 0;
+	const struct variable *included =
+		scopes_find(scopes, scopes_inside(scopes, class.form), NAME("*"));
+	for (const struct binding_site *site = included ? included->sites : NULL; site;
+	     site = site->next)
+		if (site->form->kind == FORM_CALL)
+			add_bases(ancestry, class.source, site->form);
+	/* An interface gives way to the superclass, and a trait does not. */
+	bool has_traits = false;
+	form_each_item (mixin, form_mixins(class.form))
+		has_traits |= mixin->start > form_body(class.form)->start;
+	add_bases(ancestry, class.source, (has_traits ? form_mixins : form_bases)(class.form));
+	add_bases(ancestry, class.source, (has_traits ? form_bases : form_mixins)(class.form));
+}
+
+static struct ancestry ancestry_of(struct symbol class, symbols *out)
+{
+	struct ancestry ancestry = {.classes = out, .first = out->len, .certain = SIZE_MAX};
+	if (class.kind == SYMBOL_CLASS)
+		add_ancestors(&ancestry, class);
+	else
+		ancestry.gaps = CLASS_HAS_UNKNOWN_BASE;
+	return ancestry;
+}
+
+unsigned class_ancestry(struct symbol class, symbols *out)
+{
+	return ancestry_of(class, out).gaps;
+}
+
+unsigned class_gaps(struct symbol class)
+{
+	auto_vec symbols classes = {0};
+	return class_ancestry(class, &classes);
+}
+
+static struct symbol own_member(struct symbol class, const char *name, bool called)
+{
+	const struct scopes *scopes = source_scopes(class.source);
+	const struct region *region = scopes_inside(scopes, class.form);
+	const char *method = scopes_function_key(scopes, name);
+	const struct variable *variable = scopes_find(scopes, region, called ? method : name);
+	if (!variable && (!called || !scopes->rules->functions_ignore_case))
+		variable = scopes_find(scopes, region, called ? name : method);
+	if (variable)
+		return symbol_of_variable(class.source, variable);
+	if (scopes->rules->folder_is_scope)
+		return find_in_folder(class.source, scopes_method_key(class.form->name, name),
+				      name);
+	return (struct symbol){.kind = SYMBOL_UNDEFINED};
+}
+
+static struct symbol find_from(struct symbol class, size_t from, const char *name, bool called)
+{
+	auto_step struct lookup_step step = lookup_enter();
+	if (class.kind != SYMBOL_CLASS || !step.allowed)
+		return UNKNOWN_SYMBOL;
+	struct symbol found =
+		from ? (struct symbol){.kind = SYMBOL_UNDEFINED} : own_member(class, name, called);
+	if (found.kind != SYMBOL_UNDEFINED)
+		return found;
+	auto_vec symbols classes = {0};
+	struct ancestry ancestry = ancestry_of(class, &classes);
+	for (size_t i = 1; i < classes.len; i++) {
+		found = own_member(classes.items[i], name, called);
+		if (found.kind != SYMBOL_UNDEFINED)
+			return i < ancestry.certain ? found : UNKNOWN_SYMBOL;
+	}
+	if (words_contain(source_scopes(class.source)->rules->object_members, name) ||
+	    (text_starts_with(name, "__") && text_ends_with(name, "__")))
+		return (struct symbol){.kind = SYMBOL_BUILTIN, .name = name};
+	class.kind = ancestry.gaps ? SYMBOL_UNKNOWN : SYMBOL_UNDEFINED;
+	class.name = name;
+	class.is_unseen = ancestry.gaps;
+	return class;
+}
+
+struct symbol class_find(struct symbol class, const char *name, bool called)
+{
+	return find_from(class, 0, name, called);
+}
+
+struct symbol class_find_inherited(struct symbol class, const char *name, bool called)
+{
+	struct symbol found = find_from(class, 1, name, called);
+	/* A subclass may put another base next. */
+	return found.kind == SYMBOL_UNDEFINED &&
+			       (!form_bases(class.form)->count ||
+				source_scopes(class.source)->rules->passes_receiver)
+		       ? UNSEEN_SYMBOL
+		       : found;
+}
+
+struct subtype_search {
+	struct source *source;
+	const struct form *base;
+	const char *name;
+	bool found;
+};
+
+static bool search_subtype(const struct form *form, void *context)
+{
+	struct subtype_search *search = context;
+	if (form->kind != FORM_CLASS || search->found || form == search->base)
+		return !search->found;
+	auto_vec symbols classes = {0};
+	struct symbol class = symbol_of(search->source, form);
+	class_ancestry(class, &classes);
+	vec_each (ancestor, &classes)
+		if (ancestor->form == search->base)
+			search->found =
+				class_find(class, search->name, true).kind != SYMBOL_UNDEFINED ||
+				class_find(class, search->name, false).kind != SYMBOL_UNDEFINED;
+	return true;
+}
+
+bool instance_may_have(struct symbol class, const char *name)
+{
+	const struct language *language = source_language(class.source);
+	/* A mixin relies on the class that takes it in. */
+	if (class.form->flags & (FORM_MIXIN | FORM_INEXACT) || strstr(class.form->name, "Mixin") ||
+	    view_provides_member(class.source->view, language, name))
+		return true;
+	auto_vec sources files = {0};
+	vec_push(&files, class.source);
+	view_subtypes(class.source->view, language->family, class.form->name, &files);
+	struct subtype_search search = {
+		.base = class.form, .name = name, .found = files.len > MAX_SUBTYPE_FILES};
+	vec_each (file, &files) {
+		search.source = *file;
+		if (!search.found && source_scopes(*file))
+			form_walk(source_form(*file), search_subtype, &search);
+	}
+	return search.found;
+}
+
+/* Whether the name at the heart of an annotation is the type itself, or that or nothing. */
+static bool is_single_type(const char *text)
+{
+	const char *bar = strchr(text, '|');
+	if (bar && !words_contain("None null undefined", bar + 1 + strspn(bar + 1, " ")))
+		return false;
+	return !strstr(text, "[]") && !strpbrk(text, "{(&") && !strstr(text, "typeof ") &&
+	       !strstr(text, "keyof ");
+}
+
+static struct symbol as_class(struct symbol symbol)
+{
+	symbol = module_as_value(symbol);
+	return symbol.kind == SYMBOL_CLASS || symbol.kind == SYMBOL_LIBRARY ||
+			       symbol.kind == SYMBOL_BUILTIN
+		       ? symbol
+		       : UNKNOWN_SYMBOL;
+}
+
+/* Of an assignment or a parameter. */
+static struct symbol declared_class(struct source *source, const struct form *declaration)
+{
+	const struct form *annotation = form_annotation(declaration);
+	if (annotation->kind == FORM_TYPE &&
+	    (!is_single_type(annotation->name) || annotation->name == NAME("var")))
+		return UNKNOWN_SYMBOL;
+	return declaration->flags & FORM_REST ? UNKNOWN_SYMBOL
+					      : as_class(symbol_of(source, form_type(declaration)));
+}
+
+static struct symbol class_of_variable(struct symbol variable)
+{
+	struct symbol class = UNKNOWN_SYMBOL;
+	const struct binding_site *first = variable.variable ? variable.variable->sites : NULL;
+	bool enforced = first && source_language(variable.source)->does->enforces_declared_types;
+	for (const struct binding_site *site = first; site; site = site->next) {
+		if (site->value && site->value->kind == FORM_NULL &&
+		    form_type(site->form)->kind == FORM_NONE)
+			continue;
+		bool whole = form_target(site->form)->kind == FORM_NAME ||
+			     form_target(site->form)->kind == FORM_FIELD;
+		struct symbol one =
+			whole ? declared_class(variable.source, site->form) : UNKNOWN_SYMBOL;
+		if (one.kind != SYMBOL_UNKNOWN && enforced)
+			return one;
+		if (one.kind == SYMBOL_UNKNOWN && site->value && !site->key &&
+		    form_type(site->form)->kind == FORM_NONE)
+			one = class_of(variable.source, site->value);
+		if (one.kind == SYMBOL_UNKNOWN && enforced)
+			continue;
+		if (one.kind == SYMBOL_UNKNOWN ||
+		    (class.kind != SYMBOL_UNKNOWN &&
+		     (one.form != class.form || one.name != class.name)))
+			return UNKNOWN_SYMBOL;
+		class = one;
+	}
+	return class;
+}
+
+static struct symbol class_of_call(struct source *source, const struct form *call)
+{
+	const struct form *callee = form_callee(call);
+	bool by_method = source_language(source)->does->constructs_by_method;
+	struct symbol made = module_as_value(symbol_of(
+		source, by_method && call->flags & FORM_NEW ? form_object(callee) : callee));
+	if (made.kind == SYMBOL_CLASS) {
+		bool is_factory =
+			class_find(made, by_method ? NAME("new") : NAME("__new__"), true).kind ==
+			SYMBOL_FUNCTION;
+		return is_factory ? UNKNOWN_SYMBOL : made;
+	}
+	if (made.kind != SYMBOL_FUNCTION)
+		return call->flags & FORM_NEW ? as_class(made) : UNKNOWN_SYMBOL;
+	const struct form *results = form_results(made.form);
+	bool direct = !(made.form->flags & FORM_ASYNC) || call->flags & FORM_AWAITED;
+	return results->count == 1 && direct &&
+			       is_undecorated(source_scopes(made.source)->rules, made.form)
+		       ? declared_class(made.source, results->kids[0])
+		       : UNKNOWN_SYMBOL;
+}
+
+struct symbol class_of(struct source *source, const struct form *form)
+{
+	auto_step struct lookup_step step = lookup_enter();
+	const struct scopes *scopes = step.allowed ? source_scopes(source) : NULL;
+	if (!scopes)
+		return UNKNOWN_SYMBOL;
+	if (form->kind == FORM_CALL)
+		return class_of_call(source, form);
+	if (form->kind == FORM_MAP || form->kind == FORM_CAST)
+		return as_class(symbol_of(source, form_type(form)));
+	const struct region *receiver = scopes_receiver(scopes, form);
+	if (receiver)
+		return form->name == NAME("super") ? UNKNOWN_SYMBOL
+						   : symbol_of_region(source, receiver);
+	struct symbol found = symbol_of(source, form);
+	return found.kind == SYMBOL_VARIABLE || found.kind == SYMBOL_PARAMETER
+		       ? class_of_variable(found)
+		       : UNKNOWN_SYMBOL;
+}

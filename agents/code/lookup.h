@@ -1,0 +1,44 @@
+/* What the files behind symbols.h share. */
+#pragma once
+#include "agents/code/symbols.h"
+#include "agents/job/words.h"
+
+/* Imports and bases can form cycles, so a question has a budget, which it draws on while such a
+ * variable lives. Once that is spent, nothing is called undefined. */
+struct lookup_step {
+	bool allowed;
+};
+struct lookup_step lookup_enter(void);
+void lookup_leave(struct lookup_step *step);
+#define auto_step __attribute__((cleanup(lookup_leave)))
+
+#define UNKNOWN_SYMBOL ((struct symbol){.kind = SYMBOL_UNKNOWN})
+#define UNSEEN_SYMBOL ((struct symbol){.kind = SYMBOL_UNKNOWN, .is_unseen = true})
+
+struct symbol symbol_of_variable(struct source *source, const struct variable *variable);
+struct symbol symbol_member(struct symbol owner, const char *name, bool called);
+struct symbol symbol_of_region(struct source *source, const struct region *class);
+/* Looks among the bases alone, as `super` does. */
+struct symbol class_find_inherited(struct symbol class, const char *name, bool called);
+/* Whether an object of the class, which lacks the member, may have it all the same. */
+bool instance_may_have(struct symbol class, const char *name);
+/* Whether all of a definition's decorators leave it as it is written. */
+bool is_undecorated(const struct scoping *rules, const struct form *definition);
+
+struct symbol symbol_of_import(struct source *source, const struct form *import);
+/* What a module is when it is called or extended; any other symbol stays as it is. */
+struct symbol module_as_value(struct symbol module);
+/* Among a scope's wildcard imports; undefined when none can hold the name. */
+struct symbol find_in_wildcards(struct source *source, const struct region *region,
+				const char *name);
+/* Among the top-level names of the files in the folder of `source`. `word` is in its text. */
+struct symbol find_in_folder(struct source *source, const char *key, const char *word);
+/* A class that is named with no import. */
+struct symbol find_class(struct source *source, const struct form *name);
+
+/* Whether some file may make `name` a global variable, or a member of an object from outside its
+ * class. The first such question scans the tree. */
+bool view_provides_global(struct view *view, const struct language *language, const char *name);
+bool view_provides_member(struct view *view, const struct language *language, const char *name);
+/* Whether `text` fits one of the patterns, in which `*` stands for any text. */
+bool patterns_match(const char *patterns, const char *text);

@@ -1,0 +1,279 @@
+/* What imports bring in, and what a module shows. */
+#include "agents/code/definers.h"
+#include "agents/code/imports.h"
+#include "agents/code/lookup.h"
+
+static struct symbol module_at(struct source *file)
+{
+	return file && source_language(file)
+		       ? (struct symbol){.kind = SYMBOL_MODULE, .name = file->path, .source = file}
+		       : UNKNOWN_SYMBOL;
+}
+
+static struct symbol missing_from(struct source *file)
+{
+	return (struct symbol){.kind = SYMBOL_UNDEFINED, .source = file};
+}
+
+static struct destination follow(struct source *from, const char *module, const char *name)
+{
+	return import_resolve(from->view, source_language(from)->family, from->path,
+			      &(struct import){.module = module, .name = name});
+}
+
+static struct symbol top_level(struct source *file, const char *name)
+{
+	const struct scopes *scopes = file ? source_scopes(file) : NULL;
+	const struct variable *variable = scopes ? scopes_find(scopes, scopes->file, name) : NULL;
+	return variable ? symbol_of_variable(file, variable) : UNKNOWN_SYMBOL;
+}
+
+struct symbol symbol_of_import(struct source *source, const struct form *import)
+{
+	const struct scoping *rules = source_scopes(source)->rules;
+	const char *member = form_member(import)->name;
+	bool by_class = rules->finds_classes && member;
+	/* The resolver takes a namespace apart at its own separator. */
+	auto_free char *module = xstrdup(import->name);
+	for (char *at = module; rules->has_global_functions && (at = strchr(at, '.'));)
+		*at = '\\';
+	struct destination to = follow(source, name_of(module), by_class ? member : NULL);
+	if (to.kind == DESTINATION_STANDARD || to.kind == DESTINATION_EXTERNAL)
+		return (struct symbol){.kind = SYMBOL_LIBRARY,
+				       .name = !member || member == NAME("default") ? import->name
+					       : !*import->name
+						       ? member
+						       : scopes_method_key(import->name, member)};
+	if (by_class)
+		return top_level(to.file, member);
+	if (member && rules->package_stem && (!to.file || to.file == source)) {
+		to = follow(source, import->name, member);
+		return to.is_module ? module_at(to.file) : UNKNOWN_SYMBOL;
+	}
+	return member ? module_find(module_at(to.file), member) : module_at(to.file);
+}
+
+struct symbol find_in_wildcards(struct source *source, const struct region *region,
+				const char *name)
+{
+	const struct variable *wildcards = scopes_find(source_scopes(source), region, NAME("*"));
+	struct symbol outcome = {.kind = SYMBOL_UNDEFINED};
+	for (const struct binding_site *site = wildcards ? wildcards->sites : NULL; site;
+	     site = site->next) {
+		struct symbol found = site->value
+					      ? module_find(symbol_of(source, site->value), name)
+					      : UNKNOWN_SYMBOL;
+		if (found.kind > SYMBOL_UNDEFINED)
+			return found;
+		outcome = found.kind == SYMBOL_UNDEFINED ? outcome : UNKNOWN_SYMBOL;
+	}
+	return outcome;
+}
+
+struct symbol find_in_folder(struct source *source, const char *key, const char *word)
+{
+	auto_vec sources files = {0};
+	const char *package = source_scopes(source)->namespace;
+	struct symbol found = missing_from(source);
+	view_list_folder(source->view, source_folder(source), source_language(source)->family,
+			 &files);
+	vec_each (file, &files) {
+		if (!strstr(source_text(*file), word))
+			continue;
+		const struct scopes *scopes = source_scopes(*file);
+		const struct variable *variable = scopes && scopes->namespace == package
+							  ? scopes_find(scopes, scopes->file, key)
+							  : NULL;
+		if (!variable ||
+		    (variable->sites->value && variable->sites->value->kind == FORM_IMPORT))
+			continue;
+		/* Build constraints choose among several. */
+		if (found.kind != SYMBOL_UNDEFINED)
+			return UNKNOWN_SYMBOL;
+		found = symbol_of_variable(*file, variable);
+	}
+	return found;
+}
+
+static bool is_exported(const struct scopes *scopes, const struct variable *variable)
+{
+	for (const struct binding_site *site = variable->sites; site; site = site->next)
+		for (const struct form *form = site->form; form != form_none();
+		     form = scopes_parent(scopes, form))
+			if (form->flags & FORM_PUBLIC && !(form->flags & FORM_EXPORT))
+				return true;
+	return false;
+}
+
+static struct symbol find_in_object(struct source *file, const struct form *object,
+				    const char *name)
+{
+	struct symbol found = missing_from(file);
+	form_each_item (entry, object) {
+		if (entry->kind != FORM_PAIR || form_key(entry)->kind != FORM_TEXT) {
+			found = UNKNOWN_SYMBOL;
+		} else if (form_key(entry)->name == name) {
+			found = symbol_of(file, form_value(entry));
+			if (found.kind <= SYMBOL_UNDEFINED ||
+			    form_value(entry)->flags & FORM_ACCESSOR)
+				found = (struct symbol){.kind = SYMBOL_VARIABLE,
+							.name = name,
+							.source = file,
+							.form = entry};
+		}
+	}
+	return found;
+}
+
+struct symbol module_as_value(struct symbol module)
+{
+	const struct scopes *scopes =
+		module.kind == SYMBOL_MODULE ? source_scopes(module.source) : NULL;
+	const struct variable *whole =
+		scopes ? scopes_find(scopes, scopes->exports, WHOLE_MODULE) : NULL;
+	return whole ? symbol_of_variable(module.source, whole) : module;
+}
+
+static struct symbol find_export(struct symbol module, const struct scopes *scopes,
+				 const char *name)
+{
+	struct source *file = module.source;
+	const struct variable *variable = scopes_find(scopes, scopes->exports, name),
+			      *own = scopes_find(scopes, scopes->file, name),
+			      *whole = scopes_find(scopes, scopes->exports, WHOLE_MODULE);
+	if (variable || (own && is_exported(scopes, own)))
+		return symbol_of_variable(file, variable ? variable : own);
+	if (name == NAME("default") && !scopes->is_strict)
+		return module;
+	struct symbol found = find_in_wildcards(file, scopes->exports, name);
+	if (whole) {
+		const struct form *value = whole->site_count == 1 ? whole->sites->value : NULL;
+		const struct variable *held =
+			value && value->kind == FORM_NAME ? scopes_variable(scopes, value) : NULL;
+		if (held && held->site_count == 1 && !held->sites->key)
+			value = held->sites->value;
+		bool is_object = value && value->kind == FORM_MAP;
+		found = is_object ? find_in_object(file, value, name)
+				  : symbol_member(module_as_value(module), name, false);
+		/* What a variable holds may be added to through it. */
+		if (held && is_object && found.kind == SYMBOL_UNDEFINED)
+			return UNSEEN_SYMBOL;
+	}
+	if (found.kind != SYMBOL_UNDEFINED)
+		return found;
+	/* A default export may stand for the module, as TypeScript's `export =` does. */
+	bool only_default = scopes->exports->variables && !scopes->exports->variables->next &&
+			    scopes->exports->variables->name == NAME("default") &&
+			    strstr(source_text(file), "export =");
+	bool complete = (scopes->is_strict || scopes->exports->variables) &&
+			!scopes->exports->is_open && !only_default &&
+			!words_contain(scopes->rules->object_members, name);
+	return complete ? missing_from(file) : UNKNOWN_SYMBOL;
+}
+
+struct symbol module_find(struct symbol module, const char *name)
+{
+	auto_step struct lookup_step step = lookup_enter();
+	struct source *file = module.source;
+	const struct scopes *scopes =
+		step.allowed && module.kind == SYMBOL_MODULE ? source_scopes(file) : NULL;
+	if (!scopes)
+		return UNKNOWN_SYMBOL;
+	if (scopes->rules->folder_is_scope)
+		return find_in_folder(file, name, name);
+	if (scopes->rules->declares_exports)
+		return find_export(module, scopes, name);
+	if (scopes_find(scopes, scopes->file, name))
+		return top_level(file, name);
+	bool is_package = text_equal(source_stem(file), scopes->rules->package_stem);
+	struct destination inner = is_package ? follow(file, ".", name) : (struct destination){0};
+	if (inner.is_module)
+		return module_at(inner.file);
+	struct symbol found = find_in_wildcards(file, scopes->file, name);
+	if (found.kind != SYMBOL_UNDEFINED)
+		return found;
+	/* A package may also hold a folder, or a module that its build makes. */
+	bool is_made = is_package &&
+		       (*name == '_' || strstr(name, "_pb2") || name == NAME("version") ||
+			view_has_folder(file->view,
+					path_join(file->view->index, source_folder(file), name)) ||
+			view_findf(file->view, "%s/%s.pyx", source_folder(file), name));
+	bool is_open = scopes->file->is_open ||
+		       scopes_find(scopes, scopes->file, NAME("__getattr__")) ||
+		       strstr(source_text(file), "sys.modules");
+	return is_made || is_open || text_starts_with(name, "__") ? UNKNOWN_SYMBOL
+								  : missing_from(file);
+}
+
+/* A class of that name at any depth of modules, if there is only one. */
+static void find_nested(const struct scopes *scopes, const struct region *region, const char *name,
+			const struct form **found, unsigned *count)
+{
+	for (const struct variable *variable = region->variables; variable;
+	     variable = variable->next) {
+		for (const struct binding_site *site = variable->sites; site; site = site->next) {
+			if (site->form->kind != FORM_CLASS)
+				continue;
+			if (variable->name == name && ++*count)
+				*found = site->form;
+			if (scopes->rules->reopens_classes)
+				find_nested(scopes, scopes_inside(scopes, site->form), name, found,
+					    count);
+		}
+	}
+}
+
+/* Whether the name is spelt out in the class's own surroundings or in those of its use. */
+static bool is_in_reach(const struct scopes *from, const struct form *name,
+			const struct scopes *scopes, const struct form *class)
+{
+	const struct region *outer = region_enclosing(scopes_around(scopes, class), REGION_CLASS);
+	if (class->flags & FORM_QUALIFIED)
+		return false;
+	for (const struct region *region = scopes_around(from, name); region && outer;
+	     region = region->parent)
+		if (region->kind == REGION_CLASS && region->form->name == outer->form->name)
+			return true;
+	return !outer;
+}
+
+struct symbol find_class(struct source *source, const struct form *name)
+{
+	const struct scopes *scopes = source_scopes(source);
+	const char *namespace = scopes->namespace ? scopes->namespace : "";
+	if (name->flags & FORM_QUALIFIED && scopes->rules->has_global_functions) {
+		const char *path = name->aside->name, *last = strrchr(path, '\\');
+		if (*path != '\\' || !last)
+			return UNKNOWN_SYMBOL;
+		namespace = name_of_bytes(path + 1, last > path ? (size_t)(last - path - 1) : 0);
+	}
+	struct symbol found = UNSEEN_SYMBOL;
+	unsigned count = 0;
+	for (const struct definer *definer =
+		     view_definers(source->view, scopes->language->family, name->name);
+	     definer && count < 2; definer = definer->next) {
+		auto_step struct lookup_step step = lookup_enter();
+		const struct scopes *other = step.allowed ? source_scopes(definer->source) : NULL;
+		const struct form *class = NULL;
+		if (!other)
+			return UNKNOWN_SYMBOL;
+		if (text_equal(other->namespace ? other->namespace : "", namespace))
+			find_nested(other, other->file, name->name, &class, &count);
+		if (class)
+			found = is_in_reach(scopes, name, other, class)
+					? symbol_of(definer->source, class)
+					: UNKNOWN_SYMBOL;
+	}
+	if (count || !*namespace || !scopes->rules->has_global_functions)
+		return count > 1 ? UNKNOWN_SYMBOL : found;
+	struct destination to = follow(source, namespace, name->name);
+	if (to.file)
+		return top_level(to.file, name->name);
+	/* The autoloader says where it would have to be. `A::class` loads nothing. */
+	const struct form *parent = scopes_parent(scopes, name);
+	bool is_decorator = parent->kind == FORM_CALL && !(parent->flags & FORM_NEW);
+	return to.kind == DESTINATION_MISSING && !is_decorator &&
+			       !(parent->kind == FORM_FIELD && parent->name == NAME("class"))
+		       ? (struct symbol){.kind = SYMBOL_UNDEFINED}
+		       : UNSEEN_SYMBOL;
+}

@@ -1,0 +1,117 @@
+/* Names that one file gives to others with no import: a scan of words, which errs towards more. */
+#include <fnmatch.h>
+
+#include "agents/code/lookup.h"
+
+struct scan {
+	struct view *view;
+	const struct language *language;
+};
+
+bool patterns_match(const char *patterns, const char *text)
+{
+	const char *cursor = patterns ? patterns : "", *word = NULL;
+	for (size_t len; (len = words_next(&cursor, &word));) {
+		if (*word != '*' && *word != *text)
+			continue;
+		auto_free char *pattern = xmemdup(word, len);
+		if (fnmatch(pattern, text, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+static struct map_entry *memo(const struct scan *scan, const char *topic, const char *word,
+			      size_t len, bool adds)
+{
+	auto_free char *key = xformat("%s:%d:%.*s", topic, scan->language->family, (int)len, word);
+	return adds ? map_insert(&scan->view->memo, key, strlen(key))
+		    : map_find(&scan->view->memo, key, strlen(key));
+}
+
+static bool is_page(const struct scan *scan, const struct source *source)
+{
+	return scan->language->scoping->declares_exports &&
+	       words_contain("html htm ejs erb hbs jinja2 njk phtml tmpl twig",
+			     path_extension(source->path));
+}
+
+static bool is_scanned(struct source *source, void *context)
+{
+	const struct scan *scan = context;
+	const struct scoping *rules = scan->language->scoping;
+	if (patterns_match(rules->importing_files, path_name(source->path)))
+		memo(scan, "global", "*", 1, true);
+	return source_is(source, scan->language->family) || is_page(scan, source) ||
+	       patterns_match(rules->providing_files, path_name(source->path));
+}
+
+static bool is_assigned_at(const char *after)
+{
+	after += strspn(after, " |?");
+	return after[0] == '=' && after[1] != '=' && after[1] != '>';
+}
+
+static void scan_source(struct source *source, const char *text, void *context)
+{
+	const struct scan *scan = context;
+	const struct scoping *rules = scan->language->scoping;
+	bool all = patterns_match(rules->providing_files, path_name(source->path)),
+	     in_page = is_page(scan, source);
+	bool is_script = rules->declares_exports && !strstr(text, "import ") &&
+			 !strstr(text, "require(") && !strstr(text, "export ");
+	const char *last = text, *listed_until = text;
+	size_t last_len = 0;
+	for (const char *at = text; *at;) {
+		size_t len = 0;
+		while (is_word_byte(at[len]))
+			len++;
+		if (!len) {
+			at++;
+			continue;
+		}
+		bool is_field = at > text && (at[-1] == '.' || at[-1] == '>'),
+		     is_quoted = at > text && strchr("'\"", at[-1]) && at[len] == at[-1];
+		bool declared = last_len &&
+				(in_page || (is_script && (last == text || last[-1] == '\n'))) &&
+				words_contain_n("var let const function class", last, last_len);
+		if (all || declared || at < listed_until ||
+		    ((is_field || is_quoted) &&
+		     words_contain_n(rules->global_objects, last, last_len)))
+			memo(scan, "global", at, len, true);
+		if ((is_field && is_assigned_at(at + len) &&
+		     !words_contain_n("self this $this", last, last_len)) ||
+		    (is_quoted && at - text > 2 && at[-3] == ',' &&
+		     memmem(last - MIN_OF(last - text, 16), (size_t)MIN_OF(last - text, 16),
+			    "attr(", 5)))
+			memo(scan, "member", at, len, true);
+		/* A linter's comment, or TypeScript's `declare`, lists what is global. */
+		if (at >= listed_until && rules->declares_exports && (*at == 'g' || *at == 'd') &&
+		    words_contain_n("global globals declare", at, len) && at[len] == ' ')
+			listed_until = at + strcspn(at, *at == 'd' ? "\n" : "*}");
+		last = at;
+		last_len = len;
+		at += len;
+	}
+}
+
+static bool provides(struct view *view, const struct language *language, const char *topic,
+		     const char *name)
+{
+	struct scan scan = {view, language};
+	if (!memo(&scan, "provided", "", 0, false)) {
+		memo(&scan, "provided", "", 0, true);
+		view_scan(view, is_scanned, scan_source, &scan);
+	}
+	return memo(&scan, topic, name, strlen(name), false) || memo(&scan, topic, "*", 1, false);
+}
+
+bool view_provides_global(struct view *view, const struct language *language, const char *name)
+{
+	return provides(view, language, "global", name);
+}
+
+bool view_provides_member(struct view *view, const struct language *language, const char *name)
+{
+	return provides(view, language, "member", name);
+}

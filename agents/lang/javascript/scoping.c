@@ -1,0 +1,68 @@
+#include "agents/syntax/scoping.h"
+
+const struct scoping javascript_scoping = {
+	.has_block_scopes = true,
+	.declares_exports = true,
+	.builtins =
+		"AbortController AbortSignal AggregateError Array ArrayBuffer Atomics BigInt "
+		"BigInt64Array BigUint64Array Blob Boolean BroadcastChannel Buffer "
+		"ByteLengthQueuingStrategy CompressionStream CountQueuingStrategy Crypto "
+		"CryptoKey CustomEvent DOMException DataView Date DecompressionStream Error "
+		"EvalError Event EventTarget File FinalizationRegistry Float32Array "
+		"Float64Array FormData Function Headers Infinity Int16Array Int32Array "
+		"Int8Array Intl JSON Map Math MessageChannel MessageEvent MessagePort NaN "
+		"Number Object Performance PerformanceEntry PerformanceMark PerformanceMeasure "
+		"PerformanceObserver PerformanceObserverEntryList PerformanceResourceTiming "
+		"Promise Proxy RangeError ReadableByteStreamController ReadableStream "
+		"ReadableStreamBYOBReader ReadableStreamBYOBRequest "
+		"ReadableStreamDefaultController ReadableStreamDefaultReader ReferenceError "
+		"Reflect RegExp Request Response Set SharedArrayBuffer String SubtleCrypto "
+		"Symbol SyntaxError TextDecoder TextDecoderStream TextEncoder TextEncoderStream "
+		"TransformStream TransformStreamDefaultController TypeError URIError URL "
+		"URLSearchParams Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap "
+		"WeakRef WeakSet WebAssembly WritableStream WritableStreamDefaultController "
+		"WritableStreamDefaultWriter atob btoa clearImmediate clearInterval "
+		"clearTimeout console crypto decodeURI decodeURIComponent encodeURI "
+		"encodeURIComponent escape eval fetch global globalThis isFinite isNaN "
+		"parseFloat parseInt performance process queueMicrotask setImmediate "
+		"setInterval setTimeout structuredClone undefined unescape arguments require "
+		"module exports __dirname __filename",
+	.maybe_provided =
+		"window self top parent opener frames document navigator location history "
+		"screen localStorage sessionStorage indexedDB caches customElements crypto "
+		"Crypto CryptoKey SubtleCrypto alert confirm prompt open close print focus blur "
+		"scroll scrollTo scrollBy scrollX scrollY pageXOffset pageYOffset innerWidth "
+		"innerHeight outerWidth outerHeight devicePixelRatio visualViewport origin "
+		"event getComputedStyle getSelection matchMedia addEventListener "
+		"removeEventListener dispatchEvent postMessage onmessage importScripts clients "
+		"createImageBitmap reportError isSecureContext speechSynthesis request*Callback "
+		"cancel*Callback *AnimationFrame Window Document DocumentFragment Node NodeList "
+		"NodeFilter Element Text Comment Range Selection ShadowRoot Image ImageData "
+		"ImageBitmap Audio Option File FileList FileReader FileSystem* FontFace Path2D "
+		"Notification Worker SharedWorker ServiceWorker* WebSocket EventSource "
+		"DataTransfer ClipboardItem Storage Navigator Location Touch Animation "
+		"KeyframeEffect OffscreenCanvas Canvas* HTML* SVG* CSS* DOM* XML* XPath* XSLT* "
+		"IDB* RTC* GPU* WebGL* webkit* Media* AudioContext AudioWorklet* Speech* "
+		"PublicKeyCredential *Event *Observer Iterator Temporal Float16Array "
+		"SuppressedError *DisposableStack URLPattern Deno Bun chrome browser define "
+		"ActiveXObject $ jQuery React JSX NodeJS gc describe context suite it test "
+		"specify xit xdescribe fit fdescribe expect assert should before after "
+		"beforeEach afterEach beforeAll afterAll setup teardown suiteSetup "
+		"suiteTeardown jest jasmine spyOn fail pending vi cy Cypress QUnit defineProps "
+		"defineEmits defineExpose defineOptions defineSlots defineModel withDefaults "
+		"$state $derived $effect $props __*",
+	.global_objects = "global globalThis window self",
+	.providing_files =
+		".eslintrc* eslint.config.* .jshintrc biome.json* .oxlintrc.json webpack*.js "
+		"webpack*.ts vite.config.* rollup.config.* jest.config.* *.d.ts",
+	.importing_files = "nuxt.config.* nitro.config.* wxt.config.* auto-imports.d.ts",
+	.probes = "typeof",
+	.missing_name_errors = "ReferenceError",
+	.scope_openers = "eval with_statement",
+	.object_members =
+		"constructor prototype __proto__ name length call apply bind hasOwnProperty "
+		"isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf",
+	.empty_bases = "Object",
+	.class_openers = "assign extend defineProperty defineProperties setPrototypeOf Proxy",
+	.exiting_calls = "process.exit",
+};

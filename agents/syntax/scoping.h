@@ -1,0 +1,58 @@
+/* How a language binds names, and which it brings along. Each has its answers in
+ * agents/lang/NAME/scoping.c. The lists are words separated by spaces. */
+#pragma once
+#include <stdbool.h>
+
+struct scoping {
+	bool has_block_scopes;
+	/* A local variable is known only after its declaration. */
+	bool declares_in_order;
+	/* With these first characters a name is a variable that no outer function shares. */
+	const char *local_initials;
+	/* `a[0] = 1` makes `a` if there is none. */
+	bool index_declares;
+	/* A compiler refuses a name that is not defined, so none is called undefined here. */
+	bool is_compiled;
+	/* A function and a variable may have one name. */
+	bool keeps_functions_apart;
+	bool functions_ignore_case;
+	/* The statements of a class's body see its members by their bare names. */
+	bool class_body_runs;
+	/* ... and so do its methods. */
+	bool methods_see_members;
+	/* A method's first parameter is its receiver, whatever it is called. */
+	bool passes_receiver;
+	/* A file shows only what it exports. */
+	bool declares_exports;
+	/* The files of one folder share their top-level names. */
+	bool folder_is_scope;
+	/* A class is found by its name alone, in whichever file defines it. */
+	bool finds_classes;
+	/* ... and other files can add to it. */
+	bool reopens_classes;
+	/* Extensions and packages define functions and constants that need no import. */
+	bool has_global_functions;
+	const char *package_stem; /* of the file that stands for its folder */
+
+	const char *builtins;
+	/* What hosts, test runners and pages may provide. `*` stands for any text. */
+	const char *maybe_provided;
+	const char *global_objects;  /* whose fields are also bare names */
+	const char *providing_files; /* patterns for settings whose words may be global names */
+	const char *importing_files; /* ... and for those that make imports needless */
+	const char *probes;          /* calls that ask whether a name exists */
+	const char *missing_name_errors;
+	const char *raising_calls;
+	const char *exiting_calls; /* that never return, as "f" or "module.f" */
+	const char *scope_openers; /* calls that can make any variable */
+	const char *filling_calls; /* library calls that assign to an argument */
+
+	const char *object_members; /* of every object and class */
+	const char *empty_bases;    /* library classes that add no member */
+	const char *catch_all_members;
+	const char *class_openers;    /* names by which a class can give itself any member */
+	const char *plain_decorators; /* that change neither members nor parameters */
+	const char *member_macros; /* calls in a class's body that define the members they name */
+	const char *mixin_macros;
+	const char *plain_macros; /* ... and those that define nothing */
+};
