@@ -79,7 +79,7 @@ static void scan_keywordless(const struct scan *scan, const char *line, const ch
 {
 	bool at_margin = scan->lexicon->keywordless_functions == FUNCTIONS_AT_MARGIN;
 	const char *open = memchr(line, '(', (size_t)(end - line));
-	if (!open || (at_margin ? !is_word_byte(*line) || memchr(open, ';', (size_t)(end - open))
+	if (!open || (at_margin ? !is_word_byte(*line) || open[strcspn(open, ";{\n")] == ';'
 				: !memchr(open, '{', (size_t)(end - open))))
 		return;
 	const char *assign = at_margin ? NULL : memchr(line, '=', (size_t)(open - line));

@@ -64,6 +64,9 @@ static const struct value *read_free_name(struct engine *e, const char *name)
 	if (e->does->needs_imports || words_contain(e->does->package_roots, name))
 		return value_of_path(e, path, NULL);
 	if (e->does->keeps_methods_apart && !isupper((unsigned char)*name)) {
+		const struct value *imported = find_imported_static(e, name);
+		if (imported)
+			return imported;
 		/* It may be inherited from a class in another file. */
 		const struct value *bases =
 			e->frame->scope->class ? class_bases(e, e->frame->scope->class)

@@ -397,6 +397,8 @@ const struct value *module_member(struct engine *e, const struct value *module, 
 /* A definition in another file, or else a value with this path that says where to look. */
 const struct value *find_definition(struct engine *e, const char *scope, const char *name,
 				    const struct path *path);
+/* A member of a class of the repository all of whose static members are imported, or NULL. */
+const struct value *find_imported_static(struct engine *e, const char *name);
 /* Whether it has no body, or one that does nothing but throw. */
 bool function_is_abstract(const struct value *function);
 /* Calls the method in each subtype of the receiver's class, or in another file; NULL when there is

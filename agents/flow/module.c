@@ -1,4 +1,7 @@
 /* Other files: imports, definitions found by name, and the decision to read them. */
+#include <ctype.h>
+
+#include "agents/code/definers.h"
 #include "agents/ecosystem/ecosystem.h"
 #include "agents/flow/engine.h"
 #include "base/text.h"
@@ -101,6 +104,32 @@ static struct link *if_promising(struct link *link)
 	return link->resolved && !link->count ? NULL : link;
 }
 
+/* A bare call may reach a method of a base or a mixin that another file defines. */
+static const struct value *inherited_method(struct engine *e, const struct module *module,
+					    const char *name)
+{
+	struct source *file = current_file(e);
+	for (size_t i = 0;
+	     e->does->has_implicit_this && e->frame->scope->class && i < module->classes.len; i++) {
+		struct class *class = module->classes.items[i];
+		const struct slot *slot = class->name ? scope_find(e, class->scope, name) : NULL;
+		if (!slot || slot->value->kind != VALUE_FUNCTION)
+			continue;
+		auto_vec sources heirs = {0};
+		view_subtypes(file->view, e->family, class->name, &heirs);
+		bool inherits = class->form && class->form->flags & FORM_MIXIN &&
+				text_has_word(file->code, class->name);
+		vec_each (heir, &heirs)
+			inherits |= *heir == file;
+		if (!inherits)
+			continue;
+		struct value *method = value_copy(e->arena, slot->value);
+		method->self = class_instance(e, class);
+		return method;
+	}
+	return NULL;
+}
+
 const struct value *find_definition(struct engine *e, const char *scope, const char *name,
 				    const struct path *path)
 {
@@ -110,6 +139,10 @@ const struct value *find_definition(struct engine *e, const char *scope, const c
 		const struct slot *slot = module ? scope_find(e, module->scope, name) : NULL;
 		if (slot)
 			return slot_seen_from_outside(e, slot);
+		const struct value *inherited =
+			module && !scope ? inherited_method(e, module, name) : NULL;
+		if (inherited)
+			return inherited;
 	}
 	/* What the rules describe is a library's. */
 	for (const struct rule *const *rule = rules_matching(e->rules, path); *rule; rule++)
@@ -144,13 +177,18 @@ static bool has_method_elsewhere(struct engine *e, const struct class *class, co
 static bool may_implement(struct engine *e, const struct class *class, const struct class *abstract)
 {
 	if (!e->does->implements_implicitly)
-		return e->does->writes_methods_apart ||
-		       (class->form && class->form->kids[0]->count);
-	vec_each (slot, &abstract->scope->state.slots) {
-		const struct slot *own = scope_find(e, class->scope, slot->name);
-		if (slot->value->kind != VALUE_FUNCTION || !slot->value->closure->form)
-			continue;
-		if (!own && !has_method_elsewhere(e, class, slot->name))
+		return e->does->writes_methods_apart || e->does->has_default_exports ||
+		       (class->form &&
+			form_bases(class->form)->count + form_mixins(class->form)->count);
+	const struct form *body =
+		abstract && abstract->form ? form_body(abstract->form) : form_none();
+	for (uint32_t i = 0; i < body->count; i++) {
+		const struct form *member = body->kids[i];
+		const char *name = member->aside && member->aside->kind == FORM_FUNCTION
+					   ? member->aside->name
+					   : NULL;
+		if (name && !scope_find(e, class->scope, name) &&
+		    !has_method_elsewhere(e, class, name))
 			return false;
 	}
 	return true;
@@ -193,6 +231,17 @@ static bool is_described_by_rule(struct engine *e, const struct value *receiver,
 	return false;
 }
 
+static bool only_declares(const struct class *class, const char *name)
+{
+	const struct form *body = class->form ? form_body(class->form) : form_none();
+	for (uint32_t i = 0; i < body->count; i++) {
+		const struct form *declared = body->kids[i]->aside;
+		if (declared && declared->kind == FORM_FUNCTION && declared->name == name)
+			return true;
+	}
+	return false;
+}
+
 /* Where a method may be that the receiver's class, as far as it was read, gives no body. */
 static struct link *method_link(struct engine *e, const struct value *receiver, const char *name)
 {
@@ -200,13 +249,25 @@ static struct link *method_link(struct engine *e, const struct value *receiver, 
 	if (class) {
 		const struct value *declared = class_member(e, class, name, -1);
 		bool is_abstract = (class->form && class->form->flags & FORM_INEXACT) ||
-				   (declared && declared->kind == VALUE_FUNCTION &&
-				    !e->does->writes_methods_apart);
+				   (!e->does->writes_methods_apart &&
+				    (declared ? declared->kind == VALUE_FUNCTION
+					      : only_declares(class, name)));
 		return !class->name || !(is_abstract || e->does->writes_methods_apart)
 			       ? NULL
 			       : project_link(e->project,
 					      is_abstract ? LINK_IMPLEMENTATION : LINK_METHOD,
 					      class->scope->module->file, class->name, name);
+	}
+	/* A trait, or an interface that is gone once compiled, is only the name of a type. */
+	if (receiver->path && isupper((unsigned char)*receiver->path->name) &&
+	    (e->does->has_default_exports || e->does->paths_name_modules) &&
+	    path_root(receiver->path)->name != NAME("?") &&
+	    !is_described_by_rule(e, receiver, name)) {
+		struct link *link = project_link(e->project, LINK_IMPLEMENTATION, current_file(e),
+						 receiver->path->name, name);
+		link_resolve(e->project, link);
+		if (link->count)
+			return link;
 	}
 	bool unowned = receiver->path && (path_root(receiver->path)->name == NAME("?") ||
 					  (e->does->paths_name_modules && !receiver->taints));
@@ -246,6 +307,25 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 	}
 	state_swap(current(e), &after);
 	return result;
+}
+
+const struct value *find_imported_static(struct engine *e, const char *name)
+{
+	struct source *file = current_file(e);
+	vec_each (import, source_imports(file)) {
+		bool takes_all = import->flags & IMPORT_MEMBER && import->flags & IMPORT_WILDCARD;
+		struct source *target = takes_all ? import_target(file, import) : NULL;
+		const struct path *path = target && text_has_word(source_text(target), name)
+						  ? path_parse(import->module)
+						  : NULL;
+		if (!path || !path->parent)
+			continue;
+		const char *package = name_of_bytes(import->module, strlen(import->module) -
+									    strlen(path->name) - 1);
+		return read_member(e, find_definition(e, package, path->name, path), name,
+				   file->form, true);
+	}
+	return NULL;
 }
 
 /* CommonJS: what was stored in `module.exports` and `exports`, or NULL. */
