@@ -34,3 +34,8 @@ MUST_CHECK int yaml_tree_parse_all(const struct yaml_value **out, struct arena *
 /* These accept NULL, and give NULL for what is absent or of another kind. */
 const struct yaml_value *yaml_get(const struct yaml_value *map, const char *key);
 const char *yaml_text(const struct yaml_value *map, const char *key);
+
+/* `item` is each item of a list or a map in turn. Accepts NULL. */
+#define yaml_each(item, value)                                                \
+	for (const struct yaml_value *item = (value) ? (value)->items : NULL; \
+	     item && item < (value)->items + (value)->count; item++)

@@ -49,6 +49,7 @@ struct ecosystem {
 	void (*read_manifest)(struct package *package);
 	/* See requirement_supplies. Without it, the names must be equal. */
 	bool (*supplies)(const char *requirement, const char *imported);
+	const struct registry *registry; /* see lockfile.h; NULL if it has none */
 };
 
 const struct ecosystem *ecosystem_of(enum family family);

@@ -81,19 +81,43 @@ const struct requirement *package_requirement(const struct package *package, con
 	return NULL;
 }
 
-void package_require_at(struct package *package, const char *name, const char *place,
+const char *package_keep(struct package *package, const char *text)
+{
+	return text ? arena_copy(&package->index->arena, text, strlen(text)) : NULL;
+}
+
+void package_give_up(struct package *package, bool blocking, const char *reason)
+{
+	struct index *index = package->index;
+	const struct source *manifest = package->manifest;
+	package->unreadable = true;
+	if (manifest->view == &index->head && changeset_change(index->job->set, manifest->path))
+		job_skip(index->job, manifest->path, blocking, reason);
+}
+
+static bool has_room(struct package *package)
+{
+	if (package->requirements.len < MAX_REQUIREMENTS)
+		return true;
+	package_give_up(package, true, "more dependencies than the 5,000 that are read");
+	return false;
+}
+
+void package_require_on(struct package *package, const char *name, uint32_t line,
 			enum requirement_kind kind)
 {
-	if (*name && package->requirements.len < MAX_REQUIREMENTS)
+	if (name && *name && has_room(package))
 		vec_push(&package->requirements,
-			 (struct requirement){name, kind,
-					      line_of(source_text(package->manifest), place)});
+			 (struct requirement){package_keep(package, name), kind, line});
 }
 
 void package_require(struct package *package, const char *name, size_t len,
 		     enum requirement_kind kind)
 {
-	package_require_at(package, arena_copy(&package->index->arena, name, len), name, kind);
+	auto_free char *copy = xmemdup(name, len);
+	if (has_room(package))
+		package_require_on(package, copy, line_of(source_text(package->manifest), name),
+				   kind);
 }
 
 void package_require_keys(struct package *package, const char *section, enum requirement_kind kind)
@@ -102,72 +126,22 @@ void package_require_keys(struct package *package, const char *section, enum req
 	auto_free char *heading = xformat("\"%s\"", section);
 	const char *start = strstr(text, heading);
 	json_t *version = NULL;
-	package->unreadable = !source_json(package->manifest);
+	package->unreadable |= !source_json(package->manifest);
 	json_object_foreach (json_at(source_json(package->manifest), section), key, version) {
-		if (package->requirements.len == MAX_REQUIREMENTS)
+		if (!has_room(package))
 			break;
 		auto_free char *quoted = xformat("\"%s\"", key);
 		const char *place = start ? strstr(start, quoted) : NULL;
-		package_require_at(package, key, place ? place : text, kind);
+		package_require_on(package, key, line_of(text, place ? place : text), kind);
 	}
 }
 
-/* Joins the tokens up to `stop` or the end of the line, without quotes. */
-static const char *toml_name(struct package *package, const struct token **cursor, const char *stop)
+const struct yaml_value *package_read_toml(struct package *package, struct arena *arena)
 {
-	auto_buf struct buf name = BUF_INIT(KIB);
-	const struct token *token = *cursor;
-	for (; token->kind != TOKEN_END && !token_is(token, stop) &&
-	       (token == *cursor || !token->starts_line);
-	     token++) {
-		const char *text = token->text;
-		size_t len = token->kind == TOKEN_STRING ? token_unquote(token, &text) : token->len;
-		if (!token_is(token, "["))
-			buf_add(&name, text, len);
-	}
-	*cursor = token;
-	return arena_copy(&package->index->arena, buf_text(&name), name.len);
-}
-
-static const struct token *next_toml_line(const struct token *token)
-{
-	int depth = 0;
-	do
-		depth += token_nesting(token++);
-	while (token->kind != TOKEN_END && (depth > 0 || !token->starts_line));
-	return token;
-}
-
-void toml_read(struct package *package,
-	       void (*visit)(struct package *package, const struct toml_entry *entry))
-{
-	/* TOML's comments and strings are Python's. */
-	auto_tokens struct tokens tokens = {0};
-	lex(&tokens, &language_python, source_text(package->manifest),
-	    source_size(package->manifest));
-	struct toml_entry entry = {.table = ""};
-	for (const struct token *line = tokens.first; line < tokens.end; line = entry.value_end) {
-		const struct token *token = line;
-		entry.key = NULL;
-		entry.key_token = line;
-		entry.value_end = next_toml_line(line);
-		if (token_is(line, "[")) {
-			entry.table = toml_name(package, &token, "]");
-			entry.table_end = token - 1;
-		} else {
-			entry.key = toml_name(package, &token, "=");
-		}
-		entry.value = token + 1;
-		if (!entry.key || token_is(token, "="))
-			visit(package, &entry);
-	}
-}
-
-const char *toml_string(struct package *package, const struct toml_entry *entry)
-{
-	const char *content = NULL;
-	if (entry->value->kind != TOKEN_STRING)
-		return NULL;
-	size_t len = token_unquote(entry->value, &content);
-	return arena_copy(&package->index->arena, content, len);
+	auto_error struct error err = {0};
+	const struct yaml_value *root = NULL;
+	if (toml_tree_parse(&root, arena, source_text(package->manifest),
+			    source_size(package->manifest), &err) < 0)
+		package_give_up(package, false, err.message);
+	return root;
 }

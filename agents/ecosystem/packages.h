@@ -1,6 +1,7 @@
 /* The packages of a repository, read from their manifests: package.json, go.mod and the like. */
 #pragma once
 #include "agents/code/index.h"
+#include "agents/syntax/document.h"
 
 enum requirement_kind {
 	REQUIREMENT_RUNTIME,
@@ -47,20 +48,15 @@ bool requirement_supplies(enum family family, const char *requirement, const cha
 /* For the readers of manifests. `name` points into the manifest's text. */
 void package_require(struct package *package, const char *name, size_t len,
 		     enum requirement_kind kind);
-/* The same for a name that the index owns, written at `place`. */
-void package_require_at(struct package *package, const char *name, const char *place,
+/* The same for a name that is anywhere, written on `line`. */
+void package_require_on(struct package *package, const char *name, uint32_t line,
 			enum requirement_kind kind);
 /* Adds the keys of one object of a JSON manifest. */
 void package_require_keys(struct package *package, const char *section, enum requirement_kind kind);
 
-/* Visits each `key = value` of a TOML file, and each table's header with a NULL key. */
-struct toml_entry {
-	const char *table;
-	const struct token *table_end; /* the header's last name */
-	const char *key;
-	const struct token *key_token, *value, *value_end;
-};
-void toml_read(struct package *package,
-	       void (*visit)(struct package *package, const struct toml_entry *entry));
-/* The value when it is a string, else NULL. */
-const char *toml_string(struct package *package, const struct toml_entry *entry);
+/* Marks the requirements as not known, and lists the manifest if the change touches it. */
+void package_give_up(struct package *package, bool blocking, const char *reason);
+/* The manifest as a tree that `arena` owns, or NULL after package_give_up. */
+const struct yaml_value *package_read_toml(struct package *package, struct arena *arena);
+/* A copy that the index owns. Accepts NULL. */
+const char *package_keep(struct package *package, const char *text);

@@ -202,6 +202,7 @@ int changeset_write_samples(int *pack_fd, int *delta_fd, const struct sample_fil
 		return error_errno(err, "creating a sample pack");
 	auto_pack_writer struct pack_writer pack = {0}, delta = {0};
 	pack_writer_init(&pack, pack_file, NULL, SAMPLE_BYTES);
+	pack.header.flags |= PACK_BINARIES;
 	pack_writer_init(&delta, delta_file, &pack.header, SAMPLE_BYTES);
 	if (write_base(&pack, &samples, err) < 0 || write_head(&delta, &samples, err) < 0)
 		return -1;

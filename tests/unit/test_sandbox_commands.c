@@ -61,8 +61,8 @@ static void a_command_has_its_tree_its_scratch_and_its_endpoint(void **state)
 	close(fixture->spec.delta_fd);
 	assert_done(changeset_write_samples(
 			    &fixture->spec.pack_fd, &fixture->spec.delta_fd,
-			    &(struct sample_file){.path = "note", .head = "from the head\n"}, 1,
-			    &err),
+			    &(struct sample_file){.path = "note", .head = "\ufefffrom the\rhead\n"},
+			    1, &err),
 		    &err);
 	fixture->spec.toolchain_fd = &toolchain;
 	fixture->options.callbacks.secret = read_secret;
@@ -83,7 +83,7 @@ static void a_command_has_its_tree_its_scratch_and_its_endpoint(void **state)
 				"busybox wget -qO- http://api.test/'}]}"),
 		    &outcome.err);
 	assert_int_equal(outcome.lines.len, 1);
-	static const char *const expected[] = {"from the head",         "/dev/dm-0",
+	static const char *const expected[] = {"\ufefffrom the\\rhead", "/dev/dm-0",
 					       "Read-only file system", "Operation not permitted",
 					       "\"other.test\":false",  "Bearer ***"};
 	for (size_t i = 0; i < COUNT_OF(expected); i++)

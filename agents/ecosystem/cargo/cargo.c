@@ -222,34 +222,38 @@ static struct destination resolve(const struct resolver *resolver)
 				    .is_module = true, .package = package};
 }
 
-static void read_entry(struct package *package, const struct toml_entry *entry)
+static void require_keys(struct package *package, const struct yaml_value *table,
+			 enum requirement_kind kind)
 {
-	const char *section = strstr(entry->table, "dependencies");
-	if (words_contain("package lib", entry->table) && text_equal(entry->key, "name"))
-		package->name = toml_string(package, entry);
-	if (!section)
-		return;
-	const char *name = section + strlen("dependencies");
-	if (*name ? entry->key != NULL : !entry->key)
-		return;
-	name = *name ? name + 1
-		     : arena_copy(&package->index->arena, entry->key, strcspn(entry->key, "."));
-	enum requirement_kind kind =
-		strstr(entry->table, "dev-") ? REQUIREMENT_DEVELOPMENT : REQUIREMENT_RUNTIME;
-	package_require_at(package, name, entry->key_token->text,
-			   text_starts_with(entry->table, "workspace") ? REQUIREMENT_IMPLICIT
-								       : kind);
+	yaml_each (entry, table)
+		package_require_on(package, entry->key, entry->key_line, kind);
+}
+
+static void read_dependencies(struct package *package, const struct yaml_value *holder)
+{
+	yaml_each (table, holder)
+		if (table->key && text_ends_with(table->key, "dependencies"))
+			require_keys(package, table,
+				     text_starts_with(table->key, "dev") ? REQUIREMENT_DEVELOPMENT
+									 : REQUIREMENT_RUNTIME);
 }
 
 static void read_manifest(struct package *package)
 {
-	package->is_library =
-		view_findf(package->manifest->view, "%s/src/lib.rs", package->folder) ||
-		strstr(source_text(package->manifest), "[lib]");
-	toml_read(package, read_entry);
+	auto_arena struct arena arena = {0};
+	const struct yaml_value *root = package_read_toml(package, &arena);
+	const char *name = document_text(root, "lib.name");
+	package->name = package_keep(package, name ? name : document_text(root, "package.name"));
+	package->is_library = yaml_get(root, "lib") ||
+			      view_findf(package->manifest->view, "%s/src/lib.rs", package->folder);
+	read_dependencies(package, root);
+	yaml_each (target, yaml_get(root, "target"))
+		read_dependencies(package, target);
+	require_keys(package, document_at(root, "workspace.dependencies"), REQUIREMENT_IMPLICIT);
 }
 
 extern const struct layout cargo_layout;
+extern const struct registry registry_cargo;
 
 const struct ecosystem ecosystem_cargo = {
 	.family = FAMILY_RUST,
@@ -259,5 +263,6 @@ const struct ecosystem ecosystem_cargo = {
 	.resolve = resolve,
 	.manifests = "Cargo.toml",
 	.read_manifest = read_manifest,
+	.registry = &registry_cargo,
 	.supplies = package_names_overlap,
 };

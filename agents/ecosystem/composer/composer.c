@@ -161,6 +161,7 @@ static void read_manifest(struct package *package)
 }
 
 extern const struct layout composer_layout;
+extern const struct registry registry_composer;
 
 const struct ecosystem ecosystem_composer = {
 	.family = FAMILY_PHP,
@@ -171,5 +172,6 @@ const struct ecosystem ecosystem_composer = {
 	.resolve = resolve,
 	.manifests = "composer.json",
 	.read_manifest = read_manifest,
+	.registry = &registry_composer,
 	.supplies = package_shares_a_word,
 };

@@ -1,4 +1,5 @@
 #include "agents/ecosystem/ecosystem.h"
+#include "agents/ecosystem/go/mod.h"
 
 static const struct token *read_spec(struct import_reader *reader, const struct token *first)
 {
@@ -89,24 +90,17 @@ static struct destination resolve(const struct resolver *resolver)
 
 static void read_manifest(struct package *package)
 {
-	bool in_require = false;
+	auto_arena struct arena arena = {0};
+	auto_vec directive_list directives = {0};
+	go_mod_read(&directives, &arena, source_text(package->manifest));
 	package->is_library = !view_findf(package->manifest->view, "%s/main.go", package->folder);
-	for (const char *line = source_text(package->manifest); line; line = strchr(line, '\n')) {
-		line += strspn(line, " \t\r\n");
-		bool declares = text_starts_with(line, "module "),
-		     requires = text_starts_with(line, "require ") ||
-				text_starts_with(line, "require(");
-		const char *word = declares || requires ? line + strlen("module ") : line;
-		word += strspn(word, " \t\"");
-		size_t len = strcspn(word, " \t\r\n\"");
-		bool indirect =
-			memmem(word, strcspn(word, "\n"), "// indirect", strlen("// indirect"));
-		if (declares && len)
-			package->name = arena_copy(&package->index->arena, word, len);
-		else if (*word == '(' || *word == ')')
-		in_require = requires;
-		else if ((requires || in_require) && *word != '/') package_require(
-			package, word, len, indirect ? REQUIREMENT_IMPLICIT : REQUIREMENT_RUNTIME);
+	vec_each (directive, &directives) {
+		if (text_equal(directive->verb, "module"))
+			package->name = package_keep(package, directive->words[0]);
+		else if (text_equal(directive->verb, "require"))
+			package_require_on(package, directive->words[0], directive->line,
+					   directive->is_indirect ? REQUIREMENT_IMPLICIT
+								  : REQUIREMENT_RUNTIME);
 	}
 }
 
@@ -116,6 +110,7 @@ static bool supplies(const char *requirement, const char *imported)
 }
 
 extern const struct layout go_layout;
+extern const struct registry registry_go;
 
 const struct ecosystem ecosystem_go = {
 	.family = FAMILY_GO,
@@ -125,5 +120,6 @@ const struct ecosystem ecosystem_go = {
 	.resolve = resolve,
 	.manifests = "go.mod",
 	.read_manifest = read_manifest,
+	.registry = &registry_go,
 	.supplies = supplies,
 };

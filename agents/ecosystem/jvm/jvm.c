@@ -1,6 +1,7 @@
 #include <ctype.h>
 
 #include "agents/ecosystem/ecosystem.h"
+#include "agents/syntax/xml.h"
 
 static void read_imports(struct import_reader *reader)
 {
@@ -75,50 +76,37 @@ static struct destination resolve(const struct resolver *resolver)
 			: path_join(index, source_folder(neighbour), path_name(file)));
 }
 
-static const char *element(const char *start, const char *end, const char *tag, int *len)
-{
-	const char *found = memmem(start, (size_t)(end - start), tag, strlen(tag));
-	found = found ? found + strlen(tag) : end;
-	*len = found < end ? (int)strcspn(found, "<") : 0;
-	return found;
-}
-
-static void require_artifact(struct package *package, const char *name, const char *place,
+static void require_artifact(struct package *package, const char *name, uint32_t line,
 			     bool compiled)
 {
-	package_require_at(package, name, place,
+	package_require_on(package, name, line,
 			   compiled ? REQUIREMENT_RUNTIME : REQUIREMENT_IMPLICIT);
+}
+
+static void read_dependencies(struct package *package, const struct xml_element *holder)
+{
+	xml_each (dependency, xml_child(holder, "dependencies")) {
+		const struct xml_element *artifact = xml_child(dependency, "artifactId");
+		const char *group = xml_child_text(dependency, "groupId");
+		const char *scope = xml_child_text(dependency, "scope");
+		if (!artifact || !*artifact->text)
+			continue;
+		auto_free char *name = xformat("%s:%s", group ? group : "", artifact->text);
+		require_artifact(package, name, artifact->line,
+				 !scope || text_equal(scope, "compile"));
+	}
 }
 
 static void read_pom(struct package *package, const char *text)
 {
-	int nested = 0;
-	for (const char *at = text; (at = strchr(at, '<')); at++) {
-		bool closes = at[1] == '/';
-		if (words_contain_n("dependencyManagement plugin", at + 1 + closes,
-				    strcspn(at + 1 + closes, "<>")))
-			nested += closes ? -1 : 1;
-		const char *end = NULL;
-		if (text_starts_with(at, "<!--"))
-			end = strstr(at, "-->");
-		else if (!nested && text_starts_with(at, "<dependency>"))
-			end = strstr(at, "</dependency>");
-		else
-			continue;
-		if (!end)
-			return;
-		int group_len = 0, artifact_len = 0, scope_len = 0;
-		const char *group = element(at, end, "<groupId>", &group_len),
-			   *artifact = element(at, end, "<artifactId>", &artifact_len);
-		const char *scope = element(at, end, "<scope>", &scope_len);
-		if (at[1] != '!' && artifact_len)
-			require_artifact(package,
-					 arena_format(&package->index->arena, "%.*s:%.*s",
-						      group_len, group, artifact_len, artifact),
-					 artifact,
-					 !scope_len || text_starts_with(scope, "compile"));
-		at = end;
-	}
+	auto_arena struct arena arena = {0};
+	auto_error struct error err = {0};
+	const struct xml_element *project = NULL;
+	if (xml_parse(&project, &arena, text, source_size(package->manifest), &err) < 0)
+		package_give_up(package, false, err.message);
+	read_dependencies(package, project);
+	xml_each (profile, xml_child(project, "profiles"))
+		read_dependencies(package, profile);
 }
 
 static void read_gradle(struct package *package, const char *text)
@@ -137,7 +125,7 @@ static void read_gradle(struct package *package, const char *text)
 				package,
 				arena_copy(&package->index->arena, name,
 					   MIN_OF(len, group + 1 + strcspn(name + group + 1, ":"))),
-				value->text, !token_is(token, "api"));
+				value->line, !token_is(token, "api"));
 	}
 }
 
@@ -180,6 +168,7 @@ static bool supplies(const char *requirement, const char *imported)
 }
 
 extern const struct layout jvm_layout;
+extern const struct registry registry_jvm;
 
 const struct ecosystem ecosystem_jvm = {
 	.family = FAMILY_JAVA,
@@ -190,5 +179,6 @@ const struct ecosystem ecosystem_jvm = {
 	.resolve = resolve,
 	.manifests = "pom.xml build.gradle build.gradle.kts",
 	.read_manifest = read_manifest,
+	.registry = &registry_jvm,
 	.supplies = supplies,
 };

@@ -307,6 +307,7 @@ static void read_manifest(struct package *package)
 }
 
 extern const struct layout npm_layout;
+extern const struct registry registry_npm;
 
 const struct ecosystem ecosystem_npm = {
 	.family = FAMILY_JAVASCRIPT,
@@ -315,4 +316,5 @@ const struct ecosystem ecosystem_npm = {
 	.resolve = resolve,
 	.manifests = "package.json",
 	.read_manifest = read_manifest,
+	.registry = &registry_npm,
 };

@@ -243,13 +243,19 @@ static struct destination resolve(const struct resolver *resolver)
 	return destination;
 }
 
-static void require_specifier(struct package *package, const char *text, enum requirement_kind kind)
+/* Of the name that starts a specifier such as "flask>=3"; 0 if it is none. */
+static size_t name_length(const char *text)
 {
 	size_t len = 0;
 	while (isalnum((unsigned char)text[len]) || (len && text[len] && strchr("-_.", text[len])))
 		len++;
-	if (len && strchr("<>=!~[; @#\"'\r\n", text[len]))
-		package_require(package, text, len, kind);
+	return strchr("<>=!~[; @#\"'\r\n", text[len]) ? len : 0;
+}
+
+static void require_specifier(struct package *package, const char *text, enum requirement_kind kind)
+{
+	if (name_length(text))
+		package_require(package, text, name_length(text), kind);
 }
 
 static void require_strings(struct package *package, const struct token *first,
@@ -262,27 +268,63 @@ static void require_strings(struct package *package, const struct token *first,
 			require_specifier(package, content, kind);
 }
 
-static void read_toml_entry(struct package *package, const struct toml_entry *entry)
+/* Poetry also has lists of tables, for a package with several constraints. */
+static bool lists_specifiers(const struct yaml_value *value)
 {
-	const char *table = entry->table;
-	if (!entry->key)
-		return;
-	if (text_equal(table, "build-system"))
-		package->is_library = true;
-	else if (words_contain("project tool.poetry", table) && text_equal(entry->key, "name"))
-		package->name = toml_string(package, entry);
-	else if (text_equal(table, "project") && text_equal(entry->key, "dependencies"))
-		require_strings(package, entry->value, entry->value_end, REQUIREMENT_RUNTIME);
-	else if (words_contain("project.optional-dependencies dependency-groups", table) ||
-		 text_ends_with(entry->key, "dependencies"))
-		require_strings(package, entry->value, entry->value_end, REQUIREMENT_DEVELOPMENT);
-	else if (words_contain("tool.poetry.dependencies packages", table) &&
-		 !text_equal(entry->key, "python"))
-		package_require(package, entry->key_token->text, strlen(entry->key),
-				REQUIREMENT_RUNTIME);
-	else if (text_ends_with(table, "dependencies") || text_equal(table, "dev-packages"))
-		package_require(package, entry->key_token->text, strlen(entry->key),
-				REQUIREMENT_DEVELOPMENT);
+	if (value->kind != YAML_KIND_LIST)
+		return false;
+	yaml_each (item, value)
+		if (item->text || yaml_get(item, "include-group"))
+			return true;
+	return !value->count;
+}
+
+/* A list of specifiers, a table of such lists, or a table whose keys are the names. */
+static void require_all(struct package *package, const struct yaml_value *value,
+			enum requirement_kind kind)
+{
+	yaml_each (item, value) {
+		auto_free char *name = item->key    ? xstrdup(item->key)
+				       : item->text ? xmemdup(item->text, name_length(item->text))
+						    : NULL;
+		if (lists_specifiers(item))
+			require_all(package, item, kind);
+		else if (!text_equal(name, "python"))
+			package_require_on(package, name, item->line, kind);
+	}
+}
+
+/* Each tool has its own tables for what only developers need. */
+static void require_for_development(struct package *package, const struct yaml_value *table,
+				    const struct yaml_value *runtime)
+{
+	yaml_each (item, table) {
+		if (item->key && (text_ends_with(item->key, "dependencies") ||
+				  words_contain("dependency-groups dev-packages", item->key))) {
+			if (item != runtime)
+				require_all(package, item, REQUIREMENT_DEVELOPMENT);
+		} else if (!text_equal(item->key, "project") &&
+			   !text_equal(item->key, "setuptools")) {
+			require_for_development(package, item, runtime);
+		}
+	}
+}
+
+static void read_toml(struct package *package)
+{
+	auto_arena struct arena arena = {0};
+	const struct yaml_value *root = package_read_toml(package, &arena);
+	const struct yaml_value *poetry = document_at(root, "tool.poetry");
+	const char *name = document_text(root, "project.name");
+	package->name = package_keep(package, name ? name : yaml_text(poetry, "name"));
+	package->is_library = yaml_get(root, "build-system") &&
+			      !text_equal(yaml_text(poetry, "package-mode"), "false");
+	require_all(package, document_at(root, "project.dependencies"), REQUIREMENT_RUNTIME);
+	require_all(package, yaml_get(poetry, "dependencies"), REQUIREMENT_RUNTIME);
+	require_all(package, yaml_get(root, "packages"), REQUIREMENT_RUNTIME);
+	require_all(package, document_at(root, "project.optional-dependencies"),
+		    REQUIREMENT_DEVELOPMENT);
+	require_for_development(package, root, yaml_get(poetry, "dependencies"));
 }
 
 static void read_setup_script(struct package *package)
@@ -307,8 +349,7 @@ static void read_manifest(struct package *package)
 	const char *name = path_name(package->manifest->path),
 		   *text = source_text(package->manifest);
 	if (words_contain("pyproject.toml Pipfile", name)) {
-		toml_read(package, read_toml_entry);
-		package->is_library &= !strstr(text, "package-mode = false");
+		read_toml(package);
 		return;
 	}
 	if (text_equal(name, "setup.py")) {
@@ -373,6 +414,7 @@ static bool is_requirements_file(const char *path)
 }
 
 extern const struct layout python_layout;
+extern const struct registry registry_python;
 
 const struct ecosystem ecosystem_python = {
 	.family = FAMILY_PYTHON,
@@ -383,5 +425,6 @@ const struct ecosystem ecosystem_python = {
 	.manifests = "pyproject.toml setup.py setup.cfg Pipfile requirements.in",
 	.is_other_manifest = is_requirements_file,
 	.read_manifest = read_manifest,
+	.registry = &registry_python,
 	.supplies = supplies,
 };

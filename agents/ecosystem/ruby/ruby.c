@@ -93,6 +93,7 @@ static bool is_gemspec(const char *path)
 }
 
 extern const struct layout ruby_layout;
+extern const struct registry registry_ruby;
 
 const struct ecosystem ecosystem_ruby = {
 	.family = FAMILY_RUBY,
@@ -102,5 +103,6 @@ const struct ecosystem ecosystem_ruby = {
 	.manifests = "Gemfile",
 	.is_other_manifest = is_gemspec,
 	.read_manifest = read_manifest,
+	.registry = &registry_ruby,
 	.supplies = package_names_overlap,
 };

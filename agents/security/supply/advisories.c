@@ -1,64 +1,13 @@
 /* Pinned versions that an advisory covers. The job's "advisories" are those of the operator's OSV
  * export that may matter: see server/review/run/advisories.h. */
-#include <ctype.h>
-
-#include "agents/security/supply/regex.h"
-#include "agents/security/supply/version.h"
-#include "base/text.h"
+#include "agents/security/supply/check.h"
+#include "base/wire/advisory.h"
 
 static const struct supply_rule vulnerable = {"security/vulnerable-dependency", 1395,
 					      "Use a version that the advisory does not cover."};
 
-/* Each pattern captures a package's name and its version. */
-/* clang-format off */
-static const struct pin_format {
-	const char *files, *ecosystem, *pattern;
-} formats[] = {
-	{"package-lock.json npm-shrinkwrap.json", "npm",
-	 "\"(?:[^\"\\n]{0,500}node_modules/)?([^\"\\n]{1,214})\": \\{\\s*\"version\": \"(\\d[^\"\\n]{0,99})\""},
-	{"yarn.lock", "npm", "^\"?(@?[^\\s@\"]{1,214})@[^\\n]*+\\n +version:? \"?(\\d[^\"\\s]{0,99})"},
-	{"pnpm-lock.yaml", "npm", "^  '?/?(@?[^\\s@']{1,214})[@/](\\d[\\w.+-]{0,99})'?:\\s+resolution"},
-	{"package.json", "npm", "\"(?!(?:version|node|npm|yarn|pnpm)\")([^\"\\n]{1,214})\": *\"=?(\\d+\\.\\d+\\.\\d[\\w.+-]{0,80})\""},
-	{"*requirements*.txt constraints*.txt **/requirements/*.txt", "PyPI",
-	 "^([\\w.-]{1,200})(?:\\[[^\\]\\n]{0,200}\\])? *===? *(\\d[\\w.+]{0,99}+)(?!\\*)"},
-	{"poetry.lock uv.lock pdm.lock", "PyPI", "^name = \"([^\"\\n]{1,200})\"\\s+version = \"([^\"\\n]{1,100})\""},
-	{"Pipfile.lock", "PyPI", "\"([\\w.-]{1,200})\": \\{[^{}]*?\"version\": \"==([^\"\\n]{1,100})\""},
-	{"Cargo.lock", "crates.io", "^name = \"([^\"\\n]{1,200})\"\\s+version = \"([^\"\\n]{1,100})\"\\s+source"},
-	{"go.mod", "Go", "^(?:require |\\t)([\\w./~-]{1,300}) v(\\d[\\w.+-]{0,99}+)(?! =>)"},
-	{"Gemfile.lock", "RubyGems", "^    ([\\w.-]{1,200}) \\((\\d[\\w.]{0,99})"},
-	{"composer.lock", "Packagist", "\"name\": \"([^\"\\n]{1,200})\",\\s*\"version\": \"v?(\\d[^\"\\n]{0,99})\""},
-	{"gradle.lockfile", "Maven", "^([\\w.-]{1,200}:[\\w.-]{1,200}):(\\d[\\w.-]{0,99})="},
-	{"pom.xml", "Maven", "<groupId>([\\w.-]{1,200}</groupId>\\s*<artifactId>[\\w.-]{1,200})</artifactId>\\s*<version>(\\d[\\w.-]{0,99})<"},
-};
-/* clang-format on */
-
-struct search {
-	const char *ecosystem;
-	bool semantic;
-	struct map by_package; /* to a JSON array of advisories */
-};
-
-static void search_release(struct search *search)
-{
-	map_each (entry, &search->by_package)
-		json_decref(entry->value);
-	map_release(&search->by_package);
-}
-
-/* As the ecosystem compares names. A pom's two elements become "group:artifact". */
-static char *package_key(const struct search *search, const char *name)
-{
-	const char *tag = strchr(name, '<');
-	if (tag && strrchr(tag, '>'))
-		return xformat("%.*s:%s", (int)(tag - name), name, strrchr(tag, '>') + 1);
-	char *key = xstrdup(name);
-	for (char *at = key; *at && text_equal(search->ecosystem, "PyPI"); at++)
-		*at = (char)(*at == '_' || *at == '.' ? '-' : tolower((unsigned char)*at));
-	return key;
-}
-
 /* Events need not be sorted: the last one at or below the version decides. */
-static bool range_covers(const json_t *events, const char *version, bool semantic,
+static bool range_covers(const json_t *events, const char *version, const struct registry *registry,
 			 const char **fixed)
 {
 	const char *nearest = NULL;
@@ -71,13 +20,14 @@ static bool range_covers(const json_t *events, const char *version, bool semanti
 		const char *bound = start ? start : fix ? fix : last;
 		if (!bound)
 			continue;
-		int order = text_equal(start, "0") ? -1 : version_compare(bound, version, semantic);
-		if (order > 0 && fix && (!*fixed || version_compare(fix, *fixed, semantic) < 0))
+		int order =
+			text_equal(start, "0") ? -1 : registry->compare_versions(bound, version);
+		if (order > 0 && fix && (!*fixed || registry->compare_versions(fix, *fixed) < 0))
 			*fixed = fix;
 		if (order > 0 || (order == 0 && last))
 			continue;
 		if (!nearest || text_equal(nearest, "0") ||
-		    (!text_equal(start, "0") && version_compare(bound, nearest, semantic) >= 0)) {
+		    (!text_equal(start, "0") && registry->compare_versions(bound, nearest) >= 0)) {
 			nearest = bound;
 			covered = start;
 		}
@@ -85,70 +35,109 @@ static bool range_covers(const json_t *events, const char *version, bool semanti
 	return covered;
 }
 
-static bool advisory_covers(const json_t *advisory, const char *version, bool semantic,
-			    const char **fixed)
+static bool advisory_covers(const json_t *advisory, const char *version,
+			    const struct registry *registry, const char **fixed)
 {
 	json_each (events, json_at(advisory, "ranges"))
-		if (range_covers(events, version, semantic, fixed))
+		if (range_covers(events, version, registry, fixed))
 			return true;
 	*fixed = NULL;
-	return json_contains_text(json_at(advisory, "versions"), version);
+	json_each (listed, json_at(advisory, "versions"))
+		if (json_is_string(listed) &&
+		    registry->compare_versions(json_string_value(listed), version) == 0)
+			return true;
+	return false;
 }
 
-static void check_pin(struct side *side, uint32_t line, const char *const *groups,
-		      const void *context)
+static void note_advisory(struct side *side, const struct pin *pin, const json_t *advisory,
+			  const char *fixed)
 {
-	const struct search *search = context;
-	auto_free char *name = package_key(search, groups[1]);
+	enum severity severity = SEVERITY_MEDIUM;
+	severity_parse(json_text_or(advisory, "severity", "medium"), &severity);
+	const char *id = json_text_or(advisory, "id", ""),
+		   *summary = json_text(advisory, "summary");
+	auto_free char *tokens = xformat("%s %s", pin->name, id);
+	struct finding *finding =
+		side_note(side, &vulnerable, side_is_sample(side) ? SEVERITY_LOW : severity,
+			  pin->line, tokens, "`%s` %s has a known vulnerability, %s%s%s", pin->name,
+			  pin->version, id, summary ? ": " : ".", summary ? summary : "");
+	if (fixed) {
+		free(finding->fix);
+		finding->fix = xformat("Upgrade to %s or later.", fixed);
+	}
+}
+
+static void check_pin(struct side *side, struct lockfile *lock, const struct pin *pin,
+		      const json_t *advisories)
+{
 	auto_strings strings told = {0};
-	json_each (advisory, (json_t *)map_get(&search->by_package, name)) {
+	json_each (advisory, advisories) {
 		const char *id = json_text_or(advisory, "id", ""), *fixed = NULL;
 		if (strings_contain(&told, id) ||
-		    !advisory_covers(advisory, groups[2], search->semantic, &fixed))
+		    !advisory_covers(advisory, pin->version, lock->registry, &fixed))
 			continue;
+		if (side_is_full(side) ||
+		    lockfile_source_of(lock, pin, side->job->set,
+				       side->is_head ? TREE_HEAD : TREE_BASE) != PIN_REGISTRY)
+			return;
 		/* Several databases describe one flaw. */
 		strings_add(&told, id);
 		json_each (alias, json_at(advisory, "aliases"))
 			if (json_is_string(alias))
 				strings_add(&told, json_string_value(alias));
-		enum severity severity = SEVERITY_MEDIUM;
-		severity_parse(json_text_or(advisory, "severity", "medium"), &severity);
-		auto_free char *tokens = xformat("%s %s", name, id);
-		const char *summary = json_text(advisory, "summary");
-		struct finding *finding =
-			side_note(side, &vulnerable, side_is_sample(side) ? SEVERITY_LOW : severity,
-				  line, tokens, "`%s` %s has a known vulnerability, %s%s%s", name,
-				  groups[2], id, summary ? ": " : ".", summary ? summary : "");
-		if (fixed) {
-			free(finding->fix);
-			finding->fix = xformat("Upgrade to %s or later.", fixed);
-		}
+		note_advisory(side, pin, advisory, fixed);
 	}
 }
 
-static void check_format(struct side *side, const struct pin_format *format,
-			 const json_t *advisories)
+/* A new object, from each package's name to its advisories. */
+static json_t *group_by_package(const json_t *advisories, const struct registry *registry)
 {
-	static const char *const semantic[] = {"npm", "crates.io", "Go"};
-	__attribute__((cleanup(search_release))) struct search search = {
-		.ecosystem = format->ecosystem,
-		.semantic = text_index(format->ecosystem, semantic, COUNT_OF(semantic)) >= 0};
+	json_t *groups = json_object();
 	json_each (advisory, advisories) {
-		if (!text_equal(json_text(advisory, "ecosystem"), format->ecosystem))
+		if (!text_equal(json_text(advisory, "ecosystem"), registry->name))
 			continue;
-		auto_free char *name = package_key(&search, json_text_or(advisory, "package", ""));
-		struct map_entry *entry = map_insert(&search.by_package, name, strlen(name));
-		entry->value = entry->value ? entry->value : json_array();
-		json_array_append(entry->value, advisory);
+		auto_free char *name = xstrdup(json_text_or(advisory, "package", ""));
+		if (registry->normalise_name)
+			registry->normalise_name(name);
+		if (!json_object_get(groups, name))
+			json_object_set_new(groups, name, json_array());
+		json_array_append(json_object_get(groups, name), advisory);
 	}
-	if (search.by_package.entries.len > 0)
-		each_match(side, format->pattern, check_pin, &search);
+	return groups;
+}
+
+/* The host chose the advisories by the file's words, and so none for a name that is disguised. */
+static void check_names_are_plain(struct side *side, const struct lockfile *lock)
+{
+	const struct advisory_ecosystem *ecosystem = advisory_ecosystem_named(lock->registry->name);
+	auto_map struct map words = {0};
+	advisory_words_add(&words, ecosystem, side->text);
+	vec_each (pin, &lock->pins)
+		if (!advisory_words_name(&words, ecosystem, pin->name)) {
+			auto_free char *reason = xformat(
+				"line %u does not spell out its package's name, so it was not "
+				"checked for advisories",
+				pin->line);
+			side_skip(side, true, reason);
+			return;
+		}
 }
 
 void check_advisories(struct side *side)
 {
 	const json_t *advisories = json_at(side->job->request, "advisories");
-	for (size_t i = 0; i < COUNT_OF(formats) && json_array_size(advisories) > 0; i++)
-		if (side_is(side, formats[i].files))
-			check_format(side, &formats[i], advisories);
+	const char *failure = json_text(side->job->request, "advisories_error");
+	struct lockfile *lock = advisories || failure ? side_lockfile(side) : NULL;
+	if (!lock || !lock->pins.len)
+		return;
+	if (failure) {
+		auto_free char *reason = xformat("not checked for advisories: %.1000s", failure);
+		side_skip(side, true, reason);
+		return;
+	}
+	if (side->is_head)
+		check_names_are_plain(side, lock);
+	auto_json json_t *groups = group_by_package(advisories, lock->registry);
+	vec_each (pin, &lock->pins)
+		check_pin(side, lock, pin, json_object_get(groups, pin->name));
 }

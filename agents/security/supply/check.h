@@ -1,7 +1,7 @@
 /* A check looks at one side of a changed file. What it also finds in the base is not reported. */
 #pragma once
+#include "agents/ecosystem/lockfile.h"
 #include "agents/job/job.h"
-#include "base/yaml_tree.h"
 
 /* What the findings of one rule share. */
 struct supply_rule {
@@ -20,6 +20,8 @@ struct side {
 	bool is_head;
 	struct arena arena;
 	const struct yaml_value *documents; /* once side_yaml has been called */
+	struct lockfile lock;               /* opened from the start, and read by side_lockfile */
+	bool lock_is_read;
 	VEC(struct finding) findings;
 	/* Where side_line_at last stood. */
 	const char *cursor;
@@ -40,6 +42,10 @@ uint32_t side_line_at(struct side *side, const char *place);
 uint32_t side_line_of(struct side *side, uint32_t from, const char *needle);
 /* The file's last document, or NULL after side_skip. */
 const struct yaml_value *side_yaml(struct side *side, bool blocking);
+/* What the file pins; nothing after side_skip. NULL for any other kind of file. */
+struct lockfile *side_lockfile(struct side *side);
+/* Whether a manifest that does not parse leaves the review incomplete. */
+bool side_must_parse(const struct side *side);
 /* `patterns` holds gitignore-style patterns, separated by spaces. */
 bool side_is(const struct side *side, const char *patterns);
 bool side_is_sample(const struct side *side);
@@ -47,9 +53,6 @@ bool side_is_sample(const struct side *side);
 #define WORKFLOW_FILES \
 	"/.github/workflows/*.y*ml /.gitea/workflows/*.y*ml /.forgejo/workflows/*.y*ml"
 #define ACTION_FILES "action.yml action.yaml"
-#define yaml_each(item, value)                                                \
-	for (const struct yaml_value *item = (value) ? (value)->items : NULL; \
-	     item && item < (value)->items + (value)->count; item++)
 
 void check_actions(struct side *side);
 void check_permissions(struct side *side);

@@ -1,29 +1,16 @@
 /* Lockfiles, which few people read: entries that download from a new host. */
-#include "agents/security/supply/regex.h"
-#include "base/text.h"
+#include <ctype.h>
+
+#include "agents/security/supply/check.h"
 
 #define SETTINGS_BYTES MIB
-/* The scheme and the host, with or without JSON's escaped slashes, and past any user. */
-#define URL "(?:\\w+\\+)?(\\w+):(?:\\\\?/){2}(?:[^\\s/\"'\\\\?#]{0,300}@)?([\\w.-]{1,255})"
+#define MAX_HOST_BYTES 255
 
 static const struct supply_rule new_host = {
 	"security/lockfile-host", 829,
 	"Generate the lockfile again against the usual registry, unless this host is intended."};
 
 /* clang-format off */
-static const struct lockfile {
-	const char *files, *pattern;
-} lockfiles[] = {
-	{"package-lock.json npm-shrinkwrap.json", "\"(?:resolved|version)\"\\s*:\\s*\"" URL},
-	{"yarn.lock", "^\\s++\"?(?:resolved|resolution:)\"? \"?(?:@?[^\\s@:]{1,200}@)?" URL},
-	{"pnpm-lock.yaml", "\\b(?:tarball|repo): ['\"]?" URL},
-	{"Cargo.lock", "^source = \"(?!registry\\+https://github.com/rust-lang/crates.io-index\")" URL},
-	{"poetry.lock uv.lock pdm.lock pylock.toml", "\\b(?:url|registry|git) = \"" URL},
-	{"Pipfile.lock", "\"(?:url|file|git)\": \"" URL},
-	{"Gemfile.lock", "^ +remote: " URL},
-	{"composer.lock", "\"(?:dist|source)\": \\{\\s*\"type\": \"\\w+\",\\s*\"url\": \"(?!https://(?:api\\.)?github\\.com/)" URL},
-};
-
 static const char *const registries[] = {
 	"registry.npmjs.org", "registry.yarnpkg.com", "npm.jsr.io", "pypi.org", "pypi.python.org",
 	"files.pythonhosted.org", "index.crates.io", "rubygems.org",
@@ -51,18 +38,29 @@ static bool is_configured(struct side *side, const char *host)
 	return false;
 }
 
-struct hosts {
-	struct map *seen;
-};
-
-static void note_host(struct side *side, uint32_t line, const char *const *groups,
-		      const void *context)
+/* Past any user, and without a port. The caller frees it. */
+static char *host_of(const char *url)
 {
-	struct map *seen = ((const struct hosts *)context)->seen;
-	const char *host = groups[2];
-	bool plain = text_equal(groups[1], "http") || text_equal(groups[1], "git");
+	const char *start = strstr(url, "://") + strlen("://");
+	const char *user_end = memrchr(start, '@', strcspn(start, "/\\?#"));
+	start = user_end ? user_end + 1 : start;
+	return xmemdup(start, MIN_OF(strcspn(start, ":/\\?#"), MAX_HOST_BYTES));
+}
+
+static bool lacks_tls(const char *url)
+{
+	const char *end = strstr(url, "://"), *scheme = end;
+	while (scheme > url && isalpha((unsigned char)scheme[-1]))
+		scheme--;
+	return strncasecmp(scheme, "http:", 5) == 0 || strncasecmp(scheme, "git:", 4) == 0;
+}
+
+static void note_host(struct side *side, struct map *seen, const struct download *download)
+{
+	auto_free char *host = host_of(download->url);
+	bool plain = lacks_tls(download->url);
 	auto_free char *tokens = xformat("%s%s", plain ? "plain " : "", host);
-	if (map_find(seen, tokens, strlen(tokens)) ||
+	if (!*host || map_find(seen, tokens, strlen(tokens)) ||
 	    (!plain && text_index(host, registries, COUNT_OF(registries)) >= 0))
 		return;
 	map_put(seen, tokens, NULL);
@@ -71,15 +69,18 @@ static void note_host(struct side *side, uint32_t line, const char *const *group
 	/* GitHub is where most declared git dependencies live. */
 	bool is_forge = text_equal(host, "github.com") || text_equal(host, "codeload.github.com");
 	enum severity severity = is_forge && !plain ? SEVERITY_MEDIUM : SEVERITY_HIGH;
-	side_note(side, &new_host, side_is_sample(side) ? SEVERITY_LOW : severity, line, tokens,
-		  "The lockfile now downloads from `%s`%s.", host,
+	side_note(side, &new_host, side_is_sample(side) ? SEVERITY_LOW : severity, download->line,
+		  tokens, "The lockfile now downloads from `%s`%s.", host,
 		  plain ? " without TLS" : ", which it did not use before");
 }
 
 void check_lockfile_hosts(struct side *side)
 {
+	if (!side->lock.format || !side->lock.format->names_downloads)
+		return;
 	auto_map struct map seen = {0};
-	for (size_t i = 0; i < COUNT_OF(lockfiles); i++)
-		if (side_is(side, lockfiles[i].files))
-			each_match(side, lockfiles[i].pattern, note_host, &(struct hosts){&seen});
+	const struct lockfile *lock = side_lockfile(side);
+	vec_each (download, &lock->downloads)
+		if (!side_is_full(side))
+			note_host(side, &seen, download);
 }

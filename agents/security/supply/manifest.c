@@ -100,14 +100,11 @@ void check_manifest(struct side *side)
 		"peerDependencies", "overrides",       "resolutions"};
 	if (!side_is(side, "package.json composer.json"))
 		return;
-	/* As npm reads it: past a byte-order mark, and the last of a repeated key wins. */
+	/* As npm reads it: the last of a repeated key wins. */
 	auto_free char *text = utf8_clean(side->text, side->len);
-	auto_json json_t *manifest =
-		json_loads(text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0),
-			   JSON_DECODE_INT_AS_REAL, NULL);
+	auto_json json_t *manifest = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
 	if (!manifest)
-		side_skip(side, !side_is_sample(side) && !strstr(side->path, "template"),
-			  "not valid JSON");
+		side_skip(side, side_must_parse(side), "not valid JSON");
 	for (size_t i = 0; i < COUNT_OF(on_install); i++)
 		check_script(side, manifest, on_install[i], side_is(side, "package.json"));
 	for (size_t i = 0; i < COUNT_OF(in_project); i++)

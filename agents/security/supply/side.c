@@ -89,6 +89,23 @@ const struct yaml_value *side_yaml(struct side *side, bool blocking)
 	return side->documents->count ? &side->documents->items[side->documents->count - 1] : NULL;
 }
 
+bool side_must_parse(const struct side *side)
+{
+	return !side_is_sample(side) && !strstr(side->path, "template") &&
+	       !strstr(side->path, "archetype-resources/");
+}
+
+struct lockfile *side_lockfile(struct side *side)
+{
+	auto_error struct error err = {0};
+	if (!side->lock.format)
+		return NULL;
+	if (!side->lock_is_read && lockfile_read(&side->lock, side->text, side->len, &err) < 0)
+		side_skip(side, side_must_parse(side), err.message);
+	side->lock_is_read = true;
+	return &side->lock;
+}
+
 bool side_is(const struct side *side, const char *patterns)
 {
 	return words_match_path(patterns, side->path);

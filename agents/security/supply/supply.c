@@ -15,11 +15,13 @@ static void side_release(struct side *side)
 		finding_release(finding);
 	vec_release(&side->findings);
 	arena_release(&side->arena);
+	lockfile_release(&side->lock);
 }
 #define auto_side __attribute__((cleanup(side_release)))
 
 static void run_checks(struct side *side)
 {
+	lockfile_open(&side->lock, side->path);
 	for (size_t i = 0; i < COUNT_OF(checks); i++)
 		checks[i](side);
 }

@@ -1,94 +1,98 @@
 #include "server/review/run/advisories.h"
 
-#include <ctype.h>
+#include <string.h>
 
-#include "base/map.h"
 #include "base/pack/changeset.h"
 #include "base/text.h"
+#include "base/wire/advisory.h"
 #include "schema/catalogue.h"
 #include "server/review/run/osv_index.h"
 
 #define MAX_CHOSEN_BYTES (12 * MIB) /* a job may have 16 */
 #define MAX_WORDS 1000000
-#define MAX_WORD_BYTES 256
-/* A name stands above its version; in Pipfile.lock, above its hashes too. */
-#define LINES_ABOVE 4
-#define WORD_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
+/* The words of the changed dependency files. */
 struct selection {
-	struct changeset *set;
-	struct map words;
+	struct map words[ADVISORY_ECOSYSTEM_COUNT];
+	bool is_needed;
 };
+
+static void selection_release(struct selection *selection)
+{
+	for (size_t i = 0; i < ADVISORY_ECOSYSTEM_COUNT; i++)
+		map_release(&selection->words[i]);
+}
 
 static bool names_dependencies(void *context, const struct tree_file *file)
 {
-	static const char *const patterns[] = {
-		"*.lock",     "*-lock.json",    "*-lock.yaml",
-		"*.lockfile", "*requirements*", "constraints*.txt",
-		"go.mod",     "package.json",   "npm-shrinkwrap.json",
-		"pom.xml"};
-	for (size_t i = 0; i < COUNT_OF(patterns); i++)
-		if (path_matches(patterns[i], file->path))
-			return true;
-	return false;
+	return advisory_ecosystem_of(file->path);
 }
 
-/* Takes the next word of the line, in a form that ignores case and the choice of separator. */
-static bool take_word(struct buf *word, const char **cursor)
-{
-	const char *at = *cursor + strcspn(*cursor, WORD_BYTES "\n\t");
-	size_t len = strspn(at, WORD_BYTES);
-	buf_truncate(word, 0);
-	for (size_t i = 0; i < len; i++)
-		buf_add_char(word, isalnum((unsigned char)at[i])
-					   ? (char)tolower((unsigned char)at[i])
-					   : '-');
-	*cursor = at + len;
-	return len > 0;
-}
-
+/* The whole file, since a version may stand anywhere from its package's name. */
 static int collect_words(void *context, const struct tree_file *file, const char *text,
 			 struct error *err)
 {
 	struct selection *selection = context;
-	const struct change *change = changeset_change(selection->set, file->path);
-	bool whole = text_equal(path_name(file->path), "Pipfile.lock");
-	auto_buf struct buf word = BUF_INIT(MAX_WORD_BYTES);
-	for (uint32_t line = 1; *text; line += *text++ == '\n') {
-		if (!whole && !change_adds(change, line, line + LINES_ABOVE))
-			text += strcspn(text, "\n");
-		while (take_word(&word, &text))
-			map_insert(&selection->words, buf_text(&word), word.len);
-		if (selection->words.entries.len > MAX_WORDS)
-			return error_set(err, ERR_LIMIT,
-					 "the dependency files have too many words");
-		if (!*text)
-			break;
-	}
+	const struct advisory_ecosystem *ecosystem = advisory_ecosystem_of(file->path);
+	struct map *words = &selection->words[ecosystem - advisory_ecosystems];
+	advisory_words_add(words, ecosystem, text);
+	selection->is_needed = true;
+	if (words->entries.len > MAX_WORDS)
+		return error_set(err, ERR_LIMIT, "the dependency files have too many words");
 	return 0;
 }
 
-static int choose(json_t *chosen, FILE *index, const struct map *words, struct error *err)
+static int choose(json_t *chosen, FILE *index, const struct selection *selection, struct error *err)
 {
 	auto_free char *line = NULL;
-	auto_buf struct buf word = BUF_INIT(MAX_WORD_BYTES);
 	size_t capacity = 0, bytes = 0;
 	for (ssize_t len = 0; (len = getline(&line, &capacity, index)) > 0;) {
-		const char *at = line;
-		bool is_named = true;
-		while (is_named && take_word(&word, &at))
-			is_named = map_find(words, buf_text(&word), word.len);
-		if (!is_named)
+		char *rest = line;
+		const struct advisory_ecosystem *ecosystem =
+			advisory_ecosystem_named(strsep(&rest, "\t"));
+		const char *package = strsep(&rest, "\t");
+		if (!ecosystem || !rest)
+			return error_set(err, ERR_NOT_FOUND, "their index in the cache is damaged");
+		if (!advisory_words_name(&selection->words[ecosystem - advisory_ecosystems],
+					 ecosystem, package))
 			continue;
 		bytes += (size_t)len;
 		if (bytes > MAX_CHOSEN_BYTES)
 			return error_set(err, ERR_LIMIT,
 					 "more than %zu MiB of them concern this change",
 					 MAX_CHOSEN_BYTES / MIB);
-		if (json_array_append_new(chosen, json_loads(at, 0, NULL)) < 0)
-			return error_set(err, ERR_INPUT, "their index in the cache is damaged");
+		if (json_array_append_new(chosen, json_loads(rest, 0, NULL)) < 0)
+			return error_set(err, ERR_NOT_FOUND, "their index in the cache is damaged");
 	}
 	return ferror(index) ? error_errno(err, "reading their index") : 0;
+}
+
+static int choose_from_export(json_t *chosen, const json_t *settings,
+			      const struct selection *selection, bool afresh, struct error *err)
+{
+	CLEANUP(fclose) FILE *index = NULL;
+	json_array_clear(chosen);
+	if (osv_index_open(&index, json_text(settings, "advisories"),
+			   json_text(settings, "cache_dir"), afresh, err) < 0)
+		return -1;
+	return choose(chosen, index, selection, err);
+}
+
+static int choose_for_change(json_t *chosen, const json_t *settings, struct changeset *set,
+			     struct error *err)
+{
+	__attribute__((cleanup(selection_release))) struct selection selection = {0};
+	if (changeset_scan_changes(
+		    set, &(struct tree_scan){names_dependencies, collect_words, &selection}, err) <
+	    0)
+		return -1;
+	auto_error struct error first = {0};
+	if (!selection.is_needed ||
+	    choose_from_export(chosen, settings, &selection, false, &first) == 0)
+		return 0;
+	if (first.kind != ERR_NOT_FOUND)
+		return error_set(err, first.kind, "%s", first.message);
+	return choose_from_export(chosen, settings, &selection, true, err);
 }
 
 int advisories_add_to_job(json_t *job, const json_t *settings, int pack_fd, int delta_fd,
@@ -100,18 +104,11 @@ int advisories_add_to_job(json_t *job, const json_t *settings, int pack_fd, int 
 	auto_changeset struct changeset *set = NULL;
 	if (changeset_open(&set, pack_fd, delta_fd, err) < 0)
 		return -1;
-	struct selection selection = {.set = set};
-	int result = changeset_scan_changes(
-		set, &(struct tree_scan){names_dependencies, collect_words, &selection}, err);
-	auto_map struct map words = selection.words;
-	if (result == 0 && words.entries.len == 0)
-		return 0;
-	CLEANUP(fclose) FILE *index = NULL;
 	auto_json json_t *chosen = json_array();
-	if (result < 0 ||
-	    osv_index_open(&index, export_path, json_text(settings, "cache_dir"), err) < 0 ||
-	    choose(chosen, index, &words, err) < 0)
-		return error_wrap(err, "choosing advisories");
-	json_object_set(job, "advisories", chosen);
+	auto_error struct error failure = {0};
+	if (choose_for_change(chosen, settings, set, &failure) < 0)
+		json_set_text(job, "advisories_error", failure.message);
+	else
+		json_object_set(job, "advisories", chosen);
 	return 0;
 }

@@ -10,28 +10,50 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/wire/advisory.h"
+#include "server/review/run/cvss.h"
 
-#define INDEX_VERSION 1
+#define INDEX_VERSION 2
+#define CVSS_MEDIUM 40
+#define CVSS_HIGH 70
 #define MAX_RECORD_BYTES (64 * MIB)
 
 DEFINE_CLEANUP(FTS *, fts_close)
 DEFINE_CLEANUP(zip_t *, zip_discard)
 DEFINE_CLEANUP(zip_file_t *, zip_fclose)
 
-static const char *severity_of(const json_t *record)
+/* The highest of the scores, or -1. */
+static int worst_score(const json_t *holder)
 {
+	int worst = -1;
+	json_each (severity, json_at(holder, "severity")) {
+		int score = cvss_base_score(json_text_or(severity, "score", ""));
+		worst = MAX_OF(worst, score);
+	}
+	return worst;
+}
+
+/* Critical is kept for malware: a vulnerable package is not always used in the vulnerable way. */
+static const char *severity_of(const json_t *record, const json_t *affected)
+{
+	static const char *const labels[] = {"LOW", "MODERATE", "HIGH", "CRITICAL"};
+	static const char *const severities[] = {"low", "medium", "high", "high"};
 	if (text_starts_with(json_text(record, "id"), "MAL-"))
 		return "critical";
-	const char *stated = json_text(record, "database_specific.severity");
-	if (text_equal(stated, "CRITICAL") || text_equal(stated, "HIGH"))
-		return "high";
-	return text_equal(stated, "LOW") ? "low" : "medium";
+	int stated = text_index(json_text(record, "database_specific.severity"), labels,
+				COUNT_OF(labels));
+	if (stated >= 0)
+		return severities[stated];
+	int score = worst_score(affected);
+	score = score < 0 ? worst_score(record) : score;
+	return score >= CVSS_HIGH ? "high" : score >= CVSS_MEDIUM || score < 0 ? "medium" : "low";
 }
 
 static void write_affected(FILE *index, const json_t *record, const json_t *affected)
 {
 	const char *package = json_text(affected, "package.name");
-	if (!package || strpbrk(package, "\t\n"))
+	const char *ecosystem = json_text(affected, "package.ecosystem");
+	if (!package || !advisory_ecosystem_named(ecosystem) || strpbrk(package, "\t\n"))
 		return;
 	json_t *ranges = json_array();
 	json_each (range, json_at(affected, "ranges"))
@@ -39,14 +61,13 @@ static void write_affected(FILE *index, const json_t *record, const json_t *affe
 			json_array_append(ranges, json_at(range, "events"));
 	/* RustSec also lists crates that are merely unmaintained. */
 	bool is_notice = json_text(affected, "database_specific.informational");
-	auto_json json_t *advisory =
-		json_pack("{ss sO* ss* ss ss* ss sO* so}", "id", json_text(record, "id"), "aliases",
-			  json_at(record, "aliases"), "summary", json_text(record, "summary"),
-			  "severity", is_notice ? "low" : severity_of(record), "ecosystem",
-			  json_text(affected, "package.ecosystem"), "package", package, "versions",
-			  json_at(affected, "versions"), "ranges", ranges);
+	auto_json json_t *advisory = json_pack(
+		"{ss sO* ss* ss ss* ss sO* so}", "id", json_text(record, "id"), "aliases",
+		json_at(record, "aliases"), "summary", json_text(record, "summary"), "severity",
+		is_notice ? "low" : severity_of(record, affected), "ecosystem", ecosystem,
+		"package", package, "versions", json_at(affected, "versions"), "ranges", ranges);
 	auto_free char *text = json_dumps(advisory, JSON_COMPACT);
-	(void)fprintf(index, "%s\t%s\n", package, text);
+	(void)fprintf(index, "%s\t%s\t%s\n", ecosystem, package, text);
 }
 
 static int index_record(FILE *index, const struct buf *text, const char *name, struct error *err)
@@ -140,7 +161,8 @@ static int remove_old_indexes(const char *dir, struct error *err)
 	return 0;
 }
 
-int osv_index_open(FILE **out, const char *export_path, const char *cache_dir, struct error *err)
+int osv_index_open(FILE **out, const char *export_path, const char *cache_dir, bool afresh,
+		   struct error *err)
 {
 	auto_strings strings files = {0};
 	uint64_t stamp = INDEX_VERSION;
@@ -151,7 +173,7 @@ int osv_index_open(FILE **out, const char *export_path, const char *cache_dir, s
 	auto_close int lock = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (lock < 0 || flock(lock, LOCK_EX) < 0)
 		return error_errno(err, "locking %s", dir);
-	if (access(path, F_OK) < 0 &&
+	if ((afresh || access(path, F_OK) < 0) &&
 	    (remove_old_indexes(dir, err) < 0 || write_index(path, &files, err) < 0))
 		return -1;
 	FILE *index = fopen(path, "re");

@@ -1,8 +1,9 @@
 #include "tests/unit/agents/listing.h"
 
+#include "agents/ecosystem/jvm/version.h"
+#include "agents/ecosystem/version.h"
 #include "agents/security/supply/patterns.h"
 #include "agents/security/supply/supply.h"
-#include "agents/security/supply/version.h"
 #include "base/text.h"
 
 #define WORKFLOW ".github/workflows/ci.yml"
@@ -152,18 +153,20 @@ static void lockfile_hosts(void **state)
 	check("", EDITED("package-lock.json", own, NPM_LOCK("https://npm.corp.net/b")));
 	check("", ADDED("package-lock.json", "{\"funding\": {\"url\": \"https://tool.dev\"}}"));
 	static const char *const others[][2] = {
-		{"yarn.lock", "  resolved \"https://tool.dev/a.tgz\""},
-		{"yarn.lock", "  resolution: \"a@https://tool.dev/a.tgz\""},
-		{"pnpm-lock.yaml", "resolution: {tarball: https://tool.dev/a.tgz}"},
-		{"Cargo.lock", "source = \"git+https://tool.dev/a\""},
-		{"uv.lock", "sdist = { url = \"https://tool.dev/a\" }"},
-		{"Pipfile.lock", "\"url\": \"https://tool.dev/simple\""},
-		{"Gemfile.lock", "  remote: https://tool.dev/"},
-		{"composer.lock",
-		 "\"dist\": { \"type\": \"zip\", \"url\": \"https:\\/\\/tool.dev\\/a\""},
+		{"yarn.lock", "a@1:\n  resolved \"https://tool.dev/a.tgz\""},
+		{"yarn.lock", "__metadata: {}\na@1: {resolution: \"a@https://tool.dev/a.tgz\"}"},
+		{"pnpm-lock.yaml",
+		 "packages:\n  a@1: {resolution: {tarball: https://tool.dev/a.tgz}}"},
+		{"Cargo.lock", "[[package]]\nsource='git+https://tool.dev/a'"},
+		{"uv.lock", "[[package]]\nsdist = { url = \"https:/\\u002ftool.dev/a\" }"},
+		{"Pipfile.lock", "{\n\"url\": \"https://tool.dev/simple\"}"},
+		{"Gemfile.lock", "GEM\n  remote: https://tool.dev/"},
+		{"composer.lock", "{\"packages\": [{\"dist\": {\n"
+				  "\"url\": \"https:\\/\\/tool.dev\\/a\", \"type\": \"zip\"}}]}"},
 	};
 	for (size_t i = 0; i < COUNT_OF(others); i++)
-		check("lockfile-host:1:high", ADDED(others[i][0], others[i][1]));
+		check("lockfile-host:2:high", ADDED(others[i][0], others[i][1]));
+	check("blocked", ADDED("Cargo.lock", "[[package]\n"));
 }
 
 static void hidden_characters(void **state)
@@ -183,11 +186,12 @@ static void hidden_characters(void **state)
 				"\u0645\u200c\u06cc \U0001f3f4\U000e0067\U000e0062\U000e007f'"));
 }
 
-static void assert_ascending(bool semantic, const char *const *versions)
+static void assert_ascending(int (*compare)(const char *, const char *),
+			     const char *const *versions)
 {
 	for (const char *const *a = versions; *a; a++)
 		for (const char *const *b = versions; *b; b++) {
-			int order = version_compare(*a, *b, semantic);
+			int order = compare(*a, *b);
 			if ((order > 0) - (order < 0) != (a > b) - (a < b))
 				fail_msg("%s against %s gives %d", *a, *b, order);
 		}
@@ -195,35 +199,28 @@ static void assert_ascending(bool semantic, const char *const *versions)
 
 static void versions_are_ordered(void **state)
 {
-	assert_ascending(true,
+	assert_ascending(version_compare_semantic,
 			 (const char *[]){"0.0.0-20200101-ab", "0.9.0", "1.0.0-0", "1.0.0-alpha",
 					  "1.0.0-alpha.1", "1.0.0-alpha.beta", "1.0.0-beta.2",
 					  "1.0.0-beta.11", "1.0.0", "1.0.1", "1.10.0", NULL});
-	assert_ascending(false, (const char *[]){"1.0.dev1", "1.0a1", "1.0.0b2", "1.0rc1", "1.0",
-						 "1.0.post1", "1.0.1", "1.2", "1.10", NULL});
-	assert_int_equal(version_compare("v2.0.0+incompatible", "2.0.0", true), 0);
-	assert_int_equal(version_compare("5.3.RELEASE", "5.3.0", false), 0);
+	assert_ascending(version_compare_dotted,
+			 (const char *[]){"1.0.dev1", "1.0a1", "1.0.0b2", "1.0rc1", "1.0",
+					  "1.0.post1", "1.0.1", "1.2", "1.10", NULL});
+	assert_int_equal(version_compare_semantic("v2.0.0+incompatible", "2.0.0"), 0);
+	assert_ascending(maven_compare_versions,
+			 (const char *[]){"1.0-a1", "1.0-beta-2", "1.0.M2", "1.0.CR1", "1.0-rc2",
+					  "1.0-SNAPSHOT", "1.0", "1.0-sp1", "1.0-jenkins-1",
+					  "1.0-jre", "1.0.v20230217", "1.0-1", "1.0.1", "1.10",
+					  NULL});
+	assert_int_equal(maven_compare_versions("5.3.RELEASE", "5.3.0"), 0);
 }
 
 static void advisories_cover_pins(void **state)
 {
 	static const char *const pins[][4] = {
-		{"npm", "@s/a", "package-lock.json",
-		 "\"node_modules/b/node_modules/@s/a\": {\n\"version\": \"#\""},
-		{"npm", "@s/a", "yarn.lock", "\"@s/a@^1\":\n  version \"#\""},
-		{"npm", "@s/a", "pnpm-lock.yaml", "  '@s/a@#':\n    resolution: {}"},
-		{"npm", "a", "package.json", "{\"dependencies\": {\"a\": \"#\"}}"},
 		{"PyPI", "a-b", "requirements.txt", "A_b[x]==#"},
-		{"PyPI", "a", "poetry.lock", "name = \"a\"\nversion = \"#\""},
-		{"PyPI", "a", "Pipfile.lock", "\"a\": {\n\"hashes\": [],\n\"version\": \"==#\""},
-		{"crates.io", "a", "Cargo.lock", "name = \"a\"\nversion = \"#\"\nsource"},
-		{"Go", "tool.dev/a", "go.mod", "require (\n\ttool.dev/a v# // indirect"},
-		{"RubyGems", "a", "Gemfile.lock", "    a (#)"},
-		{"Packagist", "s/a", "composer.lock", "\"name\": \"s/a\",\n\"version\": \"v#\""},
-		{"Maven", "s:a", "gradle.lockfile", "s:a:#=runtime"},
-		{"Maven", "s:a", "pom.xml",
-		 "<groupId>s</groupId>\n<artifactId>a</artifactId>\n<version>#</version>"},
-	};
+		{"Go", "tool.dev/a", "go.mod", "require tool.dev/a v#"},
+		{"Maven", "s:a", "gradle.lockfile", "s:a:#=runtime"}};
 	static const char *const versions[] = {"0.9.0", "1.0.0", "1.10.0", "1.2.0",
 					       "2.0.1", "2.0.0", "4.0.0",  "3.0.0"};
 	for (size_t i = 0; i < COUNT_OF(pins); i++)

@@ -1,6 +1,7 @@
-#include "agents/security/supply/version.h"
+#include "agents/ecosystem/version.h"
 
 #include <ctype.h>
+#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
@@ -81,7 +82,7 @@ static int compare_parts(struct part x, struct part y, bool in_suffixes)
 				: (by_text ? by_text : by_length);
 }
 
-int version_compare(const char *a, const char *b, bool semantic)
+static int compare(const char *a, const char *b, bool semantic)
 {
 	bool a_suffix = false, b_suffix = false;
 	a += *a == 'v';
@@ -99,4 +100,14 @@ int version_compare(const char *a, const char *b, bool semantic)
 		if (order != 0 || x.rank == END)
 			return order;
 	}
+}
+
+int version_compare_semantic(const char *a, const char *b)
+{
+	return compare(a, b, true);
+}
+
+int version_compare_dotted(const char *a, const char *b)
+{
+	return compare(a, b, false);
 }
