@@ -57,14 +57,12 @@ static void report_without_text(struct job *job, const struct change *change)
 			 : file_unread_reason(file));
 }
 
-static bool honours_declaration(const struct semantics *does, const struct tree_file *file,
-				const char *text)
+static bool honours_declaration(const struct semantics *does, const char *text)
 {
 	if (does->declares_encoding != DECLARED_ON_FIRST_LINE)
 		return does->declares_encoding == DECLARED_ON_EITHER_LINE;
-	/* In transcoded text, the first line may only now seem to declare it. */
 	auto_free char *on_first_line = encoding_declared(text, strcspn(text, "\n"));
-	return !(file->flags & FILE_TRANSCODED) && (on_first_line || text_starts_with(text, "#!"));
+	return on_first_line || text_starts_with(text, "#!");
 }
 
 /* The first added line with a \u escape of a line's end, a quote or a comment's mark, or 0. */
@@ -92,10 +90,14 @@ static char *find_misreading(const struct semantics *does, const struct change *
 {
 	const struct tree_file *file = change->new_file;
 	auto_free char *encoding = encoding_declared(text, file->size);
-	if (file->flags & FILE_UNDECODED && does->declares_encoding)
+	bool honoured = honours_declaration(does, text);
+	/* Its first line may have come to hold a declaration only by being decoded. */
+	bool is_doubtful =
+		does->declares_encoding == DECLARED_ON_FIRST_LINE && file->flags & FILE_TRANSCODED;
+	if (file->flags & FILE_UNDECODED && honoured)
 		return xformat("cannot be decoded as %.40s, which it declares; save it as UTF-8",
 			       encoding ? encoding : "the encoding");
-	if (file->flags & FILE_DECODED_AS_DECLARED && !honours_declaration(does, file, text))
+	if (file->flags & FILE_DECODED_AS_DECLARED && (!honoured || is_doubtful))
 		return xformat("declares the encoding %.40s where that has no effect, which can "
 			       "hide code; remove the declaration",
 			       encoding ? encoding : "");

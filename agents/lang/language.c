@@ -58,7 +58,9 @@ static const char *extension_of(const char *path)
 	return dot ? dot + 1 : "";
 }
 
-/* The program that a shebang names, past `env` and its options and without a version. */
+#define LAUNCHERS "env npx pnpm yarn dlx bundle poetry pipenv pdm hatch run exec"
+
+/* The program that a shebang names, past launchers and their options, and without a version. */
 static size_t interpreter_of(const char *text, size_t len, const char **name)
 {
 	if (len < 3 || text[0] != '#' || text[1] != '!')
@@ -73,7 +75,7 @@ static size_t interpreter_of(const char *text, size_t len, const char **name)
 				word = at + 1;
 		size_t size = (size_t)(at - word);
 		if (!size || *word == '-' || memchr(word, '=', size) ||
-		    words_contain_n("env", word, size))
+		    words_contain_n(LAUNCHERS, word, size))
 			continue;
 		while (size && (isdigit((unsigned char)word[size - 1]) || word[size - 1] == '.'))
 			size--;
