@@ -7,7 +7,7 @@
 static void read_download(struct lockfile *lock, const struct yaml_value *url)
 {
 	/* Packagist hosts nothing itself. */
-	if (url && !text_starts_with(url->text, "https://api.github.com/") &&
+	if (url && url->text && !text_starts_with(url->text, "https://api.github.com/") &&
 	    !text_starts_with(url->text, "https://github.com/"))
 		lockfile_download(lock, url->text, url->line);
 }
@@ -17,7 +17,7 @@ static void read_packages(struct lockfile *lock, const struct yaml_value *packag
 	yaml_each (package, packages) {
 		const char *version = yaml_text(package, "version");
 		enum pin_source source =
-			text_starts_with(version, "dev-") ? PIN_REMOTE : PIN_REGISTRY;
+			version && text_starts_with(version, "dev-") ? PIN_REMOTE : PIN_REGISTRY;
 		if (text_equal(document_text(package, "dist.type"), "path"))
 			source = PIN_LOCAL;
 		lockfile_pin_entry(lock, yaml_text(package, "name"), package, source);

@@ -49,7 +49,7 @@ static int read_pipfile_lock(struct lockfile *lock, const char *text, size_t len
 	yaml_each (category, root)
 		yaml_each (package, category) {
 			const struct yaml_value *version = yaml_get(package, "version");
-			if (version && text_starts_with(version->text, "=="))
+			if (version && version->text && text_starts_with(version->text, "=="))
 				lockfile_pin(lock, package->key,
 					     version->text + strspn(version->text, "= "),
 					     version->line, source_of(package));
