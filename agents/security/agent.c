@@ -5,9 +5,11 @@
 /* Data flow comes last: a mistake in a repository's own rules must not hide a leaked secret. */
 static int review(struct job *job, struct error *err)
 {
-	if (secrets_review(job, err) < 0 || supply_review(job, err) < 0)
+	if (secrets_review(job, err) < 0 || supply_review(job, err) < 0 ||
+	    dataflow_review(job, err) < 0)
 		return -1;
-	return dataflow_review(job, err);
+	const char *failure = json_text(job->request, "advisories_error");
+	return failure ? error_set(err, ERR_INPUT, "choosing advisories: %s", failure) : 0;
 }
 
 const struct agent agent_security = {.name = "security", .review = review, .tool = dataflow_tool};

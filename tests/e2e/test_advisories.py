@@ -176,7 +176,7 @@ def test_the_export_cannot_stop_the_other_checks(repo, export, tmp_path):
 
     (tmp_path / "osv" / "0.json").write_text("{")
     report = review(repo, *arguments)
-    assert report["status"] == "incomplete" and "0.json" in report["skipped"][0]["reason"]
+    assert report["status"] == "incomplete" and "0.json" in report["agents"][0]["error"]
     assert [found["path"] for found in report["findings"]] == ["a.php"]
 
 

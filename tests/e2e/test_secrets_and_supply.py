@@ -87,4 +87,4 @@ def test_the_operators_advisories_reach_the_agent(repo, tmp_path):
     assert len(review(repo, *SECURITY, "--config", settings)["findings"]) == 2
     (tmp_path / "osv" / "new.json").write_text("{")
     report = review(repo, *SECURITY, "--config", settings)
-    assert report["status"] == "incomplete" and "new.json" in report["skipped"][0]["reason"]
+    assert report["status"] == "incomplete" and "new.json" in json.dumps(report["agents"])

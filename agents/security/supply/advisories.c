@@ -126,15 +126,9 @@ static void check_names_are_plain(struct side *side, const struct lockfile *lock
 void check_advisories(struct side *side)
 {
 	const json_t *advisories = json_at(side->job->request, "advisories");
-	const char *failure = json_text(side->job->request, "advisories_error");
-	struct lockfile *lock = advisories || failure ? side_lockfile(side) : NULL;
+	struct lockfile *lock = advisories ? side_lockfile(side) : NULL;
 	if (!lock || !lock->pins.len)
 		return;
-	if (failure) {
-		auto_free char *reason = xformat("not checked for advisories: %.1000s", failure);
-		side_skip(side, true, reason);
-		return;
-	}
 	if (side->is_head)
 		check_names_are_plain(side, lock);
 	auto_json json_t *groups = group_by_package(advisories, lock->registry);
