@@ -102,8 +102,10 @@ void buf_add_json(struct buf *buf, const json_t *value)
 
 bool json_matches_path(const json_t *patterns, const char *path)
 {
-	json_each (pattern, patterns)
-		if (json_is_string(pattern) && path_matches(json_string_value(pattern), path))
-			return true;
+	for (size_t i = json_array_size(patterns); i-- > 0;) {
+		const char *pattern = json_string_value(json_array_get(patterns, i));
+		if (pattern && path_matches(pattern + (*pattern == '!'), path))
+			return *pattern != '!';
+	}
 	return false;
 }

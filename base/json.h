@@ -20,7 +20,8 @@ const char *json_text_or(const json_t *root, const char *path, const char *fallb
 int64_t json_int(const json_t *root, const char *path);
 bool json_flag(const json_t *root, const char *path);
 bool json_contains_text(const json_t *array, const char *text);
-/* Whether any of the patterns matches, as path_matches does. */
+/* The last pattern that matches, as path_matches does, decides; one that starts with `!` says no.
+ */
 bool json_matches_path(const json_t *patterns, const char *path);
 
 /* A new string from any bytes, with invalid UTF-8 replaced; JSON's null for NULL. */

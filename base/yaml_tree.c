@@ -140,6 +140,12 @@ static void read_scalar(struct loader *loader, struct yaml_value *out)
 	size_t len = loader->event.data.scalar.length;
 	loader->weight += len;
 	out->quoted = loader->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+	/* YAML takes the pattern in `- !docs/keep` for the tag of an empty value. */
+	const char *tag = (const char *)loader->event.data.scalar.tag;
+	if (!len && !out->quoted && tag && *tag == '!') {
+		text = tag;
+		len = strlen(tag);
+	}
 	if (!out->quoted && text_index(text, nulls, COUNT_OF(nulls)) >= 0)
 		return;
 	auto_free char *clean = memchr(text, '\0', len) ? utf8_clean(text, len) : NULL;

@@ -35,13 +35,7 @@ static json_t *new_record(const char *type)
 
 bool job_ignores(const struct job *job, const char *path)
 {
-	const json_t *patterns = json_at(job->settings, "ignore");
-	for (size_t i = 0; i < json_array_size(patterns); i++) {
-		const char *pattern = json_string_value(json_array_get(patterns, i));
-		if (pattern && path_matches(pattern, path))
-			return true;
-	}
-	return false;
+	return json_matches_path(json_at(job->settings, "ignore"), path);
 }
 
 void job_report(struct job *job, const struct finding *finding)

@@ -16,6 +16,7 @@ int changeset_open(struct changeset **out, int pack_fd, int delta_fd, struct err
 		set->info.ids[tree] = set->delta.header.ids[tree];
 	set->info.empty_base = set->delta.header.flags & PACK_EMPTY_BASE;
 	set->info.commits_truncated = set->delta.header.flags & PACK_COMMITS_TRUNCATED;
+	set->info.partial = (set->pack.header.flags | set->delta.header.flags) & PACK_PARTIAL;
 	*out = STEAL(set);
 	return 0;
 }

@@ -107,6 +107,7 @@ struct changeset_info {
 	bool empty_base;             /* every file is added, and there are no commits */
 	/* A limit left some commits or their files out, so the review is incomplete. */
 	bool commits_truncated;
+	bool partial; /* some file may be FILE_MISSING */
 };
 
 struct changeset;

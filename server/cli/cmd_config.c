@@ -80,7 +80,7 @@ static int load_repository_file(json_t **out, const struct request *request, con
 	auto_json json_t *settings = NULL;
 	auto_json json_t *own = NULL;
 	if (settings_load(&settings, request->config, err) < 0 ||
-	    layers_parse(&own, request->file, text->data, text->len, err) < 0 ||
+	    layers_parse(&own, NULL, request->file, text->data, text->len, err) < 0 ||
 	    check_rule_names(own, request->file, err) < 0)
 		return -1;
 	auto_json json_t *below = layers_for_repository(settings, NULL, NULL);

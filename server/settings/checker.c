@@ -1,5 +1,6 @@
 #include "server/settings/checker.h"
 
+#include <ctype.h>
 #include <regex.h>
 #include <string.h>
 #include <strings.h>
@@ -8,6 +9,7 @@
 
 #define SECRET_PREFIX "vault:"
 #define NAME_MAX_BYTES 80
+#define MAX_PROBLEMS 20
 #define LIST_MAX_BYTES (2 * KIB)
 
 /* One value being checked. */
@@ -32,6 +34,17 @@ static int refuse(const struct site *site, struct error *err, const char *format
 	error_record(err, ERR_INPUT, "%s:%u: %s %s", site->checker->file, line,
 		     *site->name ? site->name : "the file", problem);
 	return -1;
+}
+
+/* After a part's error: whether to go on without that part. */
+static bool is_tolerated(const struct checker *checker, struct error *err)
+{
+	if (!checker->problems)
+		return false;
+	if (checker->problems->len < MAX_PROBLEMS)
+		strings_add(checker->problems, err->message);
+	error_clear(err);
+	return true;
 }
 
 static bool has_type(const json_t *schema, const char *type)
@@ -143,6 +156,29 @@ static bool matches_pattern(const char *pattern, const char *text)
 	return matched;
 }
 
+/* Why a pattern of files or names would match nothing that was meant, or NULL. */
+static const char *wildcard_problem(const char *format, const char *pattern)
+{
+	bool may_negate = text_equal(format, "signed-pattern");
+	if (!may_negate && !text_equal(format, "pattern"))
+		return NULL;
+	if (*pattern == '!' && !may_negate)
+		return "cannot start with ! here";
+	for (const char *at = pattern; *at; at++) {
+		if (*at == '\\' && isalnum((unsigned char)at[1]))
+			return "has a backslash; separate folders with /";
+		if (*at == '\\' && at[1])
+			at++;
+		else if (*at == '{' && at[strcspn(at, ",}")] == ',')
+			return "has {a,b}, which patterns lack; list each choice by itself";
+		else if (strchr(",;\n", *at) ||
+			 (*at == ' ' && at > pattern && strchr("/*", at[-1])))
+			return "looks like several patterns; write a list, as in [a/, b/], or put "
+			       "\\ before a separator that is part of a name";
+	}
+	return NULL;
+}
+
 static json_t *new_string(const struct checker *checker, const json_t *schema, const char *text)
 {
 	if (!checker->folder || *text == '/' || !text_equal(json_text(schema, "format"), "path"))
@@ -167,6 +203,9 @@ static int convert_string(json_t **out, const struct site *site, struct error *e
 	if (pattern && !matches_pattern(pattern, text))
 		return refuse(site, err, "is not of the right form. %s",
 			      json_text_or(site->schema, "description", pattern));
+	const char *problem = wildcard_problem(json_text(site->schema, "format"), text);
+	if (problem)
+		return refuse(site, err, "%s", problem);
 	if (check_range(site, (int64_t)strlen(text), "minLength", "maxLength", " characters long",
 			err) < 0)
 		return -1;
@@ -190,10 +229,14 @@ static int convert_array(json_t **out, const struct site *site, struct error *er
 		struct site inner = {site->checker, json_at(site->schema, "items"), &items[i],
 				     name};
 		json_t *item = NULL;
-		if (convert(&item, &inner, err) < 0)
+		if (convert(&item, &inner, err) == 0)
+			json_array_append_new(array, item);
+		else if ((i + 1 == count && !json_array_size(array)) ||
+			 !is_tolerated(site->checker, err))
 			return -1;
-		json_array_append_new(array, item);
 	}
+	if (count && !json_array_size(array) && json_int(site->schema, "minItems"))
+		return refuse(site, err, "has no valid item");
 	*out = STEAL(array);
 	return 0;
 }
@@ -217,26 +260,32 @@ static int refuse_key(const struct site *site, const struct yaml_value *entry, s
 			 *site->name ? " in " : "", site->name, closest ? closest : "");
 }
 
+static int convert_entry(json_t *object, const struct site *site, const struct yaml_value *entry,
+			 struct error *err)
+{
+	auto_free char *name =
+		xformat("%s%s%.*s", site->name, *site->name ? "." : "", NAME_MAX_BYTES, entry->key);
+	struct site inner = {site->checker, property_schema(site->schema, entry->key), entry, name};
+	if (json_is_false(inner.schema))
+		return refuse_key(site, entry, err);
+	json_t *value = NULL;
+	if (entry->kind == YAML_KIND_NULL)
+		return 0;
+	if (convert(&value, &inner, err) < 0)
+		return -1;
+	json_object_set_new(object, entry->key, value);
+	return 0;
+}
+
 static int convert_object(json_t **out, const struct site *site, struct error *err)
 {
 	if (site->value->kind != YAML_KIND_MAP && site->value->kind != YAML_KIND_NULL)
 		return refuse(site, err, "must hold keys with values, as in `key: value`");
 	auto_json json_t *object = json_object();
-	for (size_t i = 0; i < site->value->count; i++) {
-		const struct yaml_value *entry = &site->value->items[i];
-		auto_free char *name = xformat("%s%s%.*s", site->name, *site->name ? "." : "",
-					       NAME_MAX_BYTES, entry->key);
-		struct site inner = {site->checker, property_schema(site->schema, entry->key),
-				     entry, name};
-		if (json_is_false(inner.schema))
-			return refuse_key(site, entry, err);
-		json_t *value = NULL;
-		if (entry->kind == YAML_KIND_NULL)
-			continue;
-		if (convert(&value, &inner, err) < 0)
+	for (size_t i = 0; i < site->value->count; i++)
+		if (convert_entry(object, site, &site->value->items[i], err) < 0 &&
+		    !is_tolerated(site->checker, err))
 			return -1;
-		json_object_set_new(object, entry->key, value);
-	}
 	const json_t *required = json_at(site->schema, "required");
 	for (size_t i = 0; i < json_array_size(required); i++) {
 		const char *key = json_string_value(json_array_get(required, i));
@@ -259,7 +308,10 @@ static bool fits_shape(const json_t *schema, const struct yaml_value *value)
 static int convert_any_of(json_t **out, const struct site *site, const json_t *choices,
 			  struct error *err)
 {
+	const struct checker strict = {.file = site->checker->file,
+				       .folder = site->checker->folder};
 	struct site choice = *site;
+	choice.checker = &strict;
 	const json_t *meant = json_array_get(choices, 0);
 	for (size_t i = 0; i < json_array_size(choices); i++) {
 		auto_error struct error ignored = {0};

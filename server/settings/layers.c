@@ -98,7 +98,35 @@ bool layers_set_key(const json_t *settings, const char *forge, const char *repos
 	       (json_at(own, key) && !is_locked(json_at(settings, "locked"), key));
 }
 
-int layers_parse(json_t **out, const char *name, const char *text, size_t len, struct error *err)
+/* A mistake in `gate`, or in that word itself, must not leave a gate open that was meant. */
+static bool gate_is_in_doubt(const json_t *own, const json_t *schema,
+			     const struct yaml_value *document)
+{
+	for (size_t i = 0; i < document->count; i++) {
+		const struct yaml_value *entry = &document->items[i];
+		auto_free char *key = lower_case(entry->key);
+		auto_error struct error mistake = {0};
+		auto_json json_t *strictly = NULL;
+		if (text_equal(entry->key, "gate")
+			    ? checker_convert(&strictly, &(struct checker){.file = ""},
+					      json_at(schema, "properties.gate"), entry,
+					      &mistake) < 0
+			    : text_starts_with(key, "gat") ||
+				      (strlen(key) < 2 * strlen("gate") &&
+				       text_distance(key, "gate") <= 1) ||
+				      text_equal(key, "enabled"))
+			return !json_at(own, "gate.enabled");
+	}
+	return false;
+}
+
+json_t *layers_gate_on(void)
+{
+	return json_pack("{s{sb}}", "gate", "enabled", true);
+}
+
+int layers_parse(json_t **out, strings *problems, const char *name, const char *text, size_t len,
+		 struct error *err)
 {
 	if (len > REPOSITORY_SETTINGS_MAX_BYTES)
 		return error_set(err, ERR_INPUT, "%s:1: larger than %zu KiB", name,
@@ -108,7 +136,14 @@ int layers_parse(json_t **out, const char *name, const char *text, size_t len, s
 	const struct yaml_value *document = NULL;
 	if (yaml_tree_parse(&document, &arena, name, text, len, err) < 0)
 		return -1;
-	return checker_convert(out, &(struct checker){.file = name}, schema, document, err);
+	if (checker_convert(out, &(struct checker){.file = name, .problems = problems}, schema,
+			    document, err) < 0)
+		return -1;
+	if (gate_is_in_doubt(*out, schema, document)) {
+		auto_json json_t *gate = layers_gate_on();
+		json_object_update_recursive(*out, gate);
+	}
+	return 0;
 }
 
 json_t *layers_merge(const json_t *settings, const json_t *operator_layers, const json_t *own,
@@ -119,14 +154,6 @@ json_t *layers_merge(const json_t *settings, const json_t *operator_layers, cons
 	apply(merged, own, "", &(struct overlay){json_at(settings, "locked"), refused});
 	checker_fill_defaults(&(struct checker){0}, schema, merged);
 	return merged;
-}
-
-bool layers_match_path(const json_t *patterns, const char *path)
-{
-	for (size_t i = 0; i < json_array_size(patterns); i++)
-		if (path_matches(json_string_value(json_array_get(patterns, i)), path))
-			return true;
-	return false;
 }
 
 static void apply_rule_word(struct rule_setting *setting, const char *word)
@@ -158,7 +185,7 @@ static void apply_paths(struct rule_setting *setting, const json_t *paths,
 		return;
 	for (size_t i = 0; i < json_array_size(paths); i++) {
 		const json_t *entry = json_array_get(paths, i);
-		if (layers_match_path(json_at(entry, "match"), finding->path))
+		if (json_matches_path(json_at(entry, "match"), finding->path))
 			apply_rules(setting, json_at(entry, "rules"), finding->rule);
 	}
 }

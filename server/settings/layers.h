@@ -9,14 +9,19 @@
 /* The operator's layers. `repository` is "OWNER/NAME" and may be NULL, as may `forge`. */
 json_t *layers_for_repository(const json_t *settings, const char *forge, const char *repository);
 
-/* Checks a repository's file, and gives just what it sets. Errors start with "NAME:LINE: ". */
-MUST_CHECK int layers_parse(json_t **out, const char *name, const char *text, size_t len,
-			    struct error *err);
+/* Checks a repository's file, and gives just what it sets. Errors start with "NAME:LINE: ". With
+ * `problems`, a wrong key is left out and its error appended there; if it concerned the gate, that
+ * is switched on. */
+MUST_CHECK int layers_parse(json_t **out, strings *problems, const char *name, const char *text,
+			    size_t len, struct error *err);
 
 /* `own` (which may be NULL) on top of the operator's layers, but for the operator's `locked` keys.
  * Appends to `refused`, unless it is NULL, each locked key that `own` tried to change. */
 json_t *layers_merge(const json_t *settings, const json_t *operator_layers, const json_t *own,
 		     strings *refused);
+
+/* A layer that does nothing but switch the gate on. */
+json_t *layers_gate_on(void);
 
 /* Whether any layer gives `key` its value, so that it is not the built-in default. */
 bool layers_set_key(const json_t *settings, const char *forge, const char *repository,
@@ -31,5 +36,3 @@ struct rule_setting {
 /* How a finding is treated, by the `rules` and `paths` of every layer. */
 struct rule_setting layers_rule(const json_t *settings, const json_t *operator_layers,
 				const json_t *own, const struct finding *finding);
-/* Whether any of the array's patterns matches, as in `ignore`. */
-bool layers_match_path(const json_t *patterns, const char *path);

@@ -144,7 +144,7 @@ int settings_load(json_t **out, const char *path, struct error *err)
 		return error_wrap(err, "reading the settings");
 
 	auto_free char *folder = absolute_folder(path ? path : "");
-	const struct checker checker = {path ? path : "", folder};
+	const struct checker checker = {.file = path ? path : "", .folder = folder};
 	auto_arena struct arena arena = {0};
 	auto_json json_t *schema = settings_schema();
 	auto_json json_t *settings = NULL;

@@ -177,7 +177,8 @@ int action_fetch(struct task *task, struct error *err)
 
 static int store_plan(struct db *db, const struct task *task, json_t *plan, struct error *err)
 {
-	if (repository_settings_save(db, json_int(task->review, "repository_id"),
+	if (!json_flag(plan, "settings_unread") &&
+	    repository_settings_save(db, json_int(task->review, "repository_id"),
 				     task->pull.target_branch, json_at(plan, "repository_settings"),
 				     err) < 0)
 		return -1;

@@ -153,6 +153,44 @@ def test_broken_files_are_reported_with_their_line(repo):
     assert findings(report, RULE)
 
 
+@pytest.mark.parametrize("own, gates, status", [
+    ("gate: {enabled: true}\nignor: a", True, "clean"),
+    ("gate: {enabled: true, severity: hgih}\nagents: [bloat, blot]", True, "clean"),
+    ("gaet: {enabled: true}", True, "clean"),
+    ("gate: {enabeld: true}", True, "clean"),
+    ("gate: true", True, "clean"),
+    ("gate: {enabled: false, severity: hgih}", False, "clean"),
+    ("ignor: a", False, "clean"),
+    ("gate:\n\tenabled: true", True, "incomplete"),
+    ("- gate", True, "incomplete"),
+    ("ignore: [", False, "incomplete"),
+])
+def test_a_mistake_opens_no_gate(repo, own, gates, status):
+    repo.change({".bulkhead.yml": own}, {"README": "A shop.\n"})
+    report = review(repo, "--agents", "bloat")
+    assert report["settings_problems"]
+    assert (report["settings"]["gate"]["enabled"], report["status"]) == (gates, status)
+
+
+def test_valid_items_hold_and_an_exclamation_mark_takes_files_back(repo, tmp_path):
+    report = review_with(repo, tmp_path, "ignore:\n  - '*.py'\n  - a, b\n  - !app/*.py")
+    assert list(grades(report)) == ["app/a.py"] and len(report["settings_problems"]) == 1
+
+
+@pytest.mark.parametrize("text, message", [
+    ("ignore: legacy/, docs/", "ignore looks like several patterns"),
+    ("ignore: legacy/ docs/", "several patterns"),
+    ("ignore: |\n  legacy\n  docs", "several patterns"),
+    ("ignore: '*.{js,ts}'", "list each choice"),
+    ("ignore: docs\\old", "separate folders with /"),
+    ("branches:\n  only: main, next", "several patterns"),
+    ("authors: {only: '!bob'}", "cannot start with !"),
+])
+def test_a_setting_that_would_do_nothing_is_refused(tmp_path, text, message):
+    done = config(tmp_path, "check", text)
+    assert done.returncode == 2 and message in done.stderr
+
+
 @pytest.mark.parametrize("text, message", [
     (YAML_BOMB, "aliases expand to too much"), ("a: " + "[" * 100_000, "nested too deeply"),
 ], ids=["aliases", "nesting"])

@@ -13,14 +13,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	auto_error struct error err = {0};
 	auto_json json_t *own = NULL;
-	if (layers_parse(&own, "f", (const char *)data, size, &err) == 0) {
+	auto_strings strings problems = {0};
+	if (layers_parse(&own, &problems, "f", (const char *)data, size, &err) == 0) {
 		auto_json json_t *merged = layers_merge(NULL, below, own, NULL);
 		layers_rule(NULL, below, own,
 			    &(struct finding){.rule = "security/a", .path = "a/b.c"});
-		layers_match_path(json_at(merged, "ignore"), "a/b.c");
+		json_matches_path(json_at(merged, "ignore"), "a/b.c");
 	}
 
-	const struct checker checker = {"f", "/etc"};
+	const struct checker checker = {.file = "f", .folder = "/etc"};
 	auto_arena struct arena arena = {0};
 	auto_json json_t *settings = NULL;
 	const struct yaml_value *document = NULL;

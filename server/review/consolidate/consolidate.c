@@ -135,7 +135,7 @@ static bool dress(struct report *report, struct reported_finding *reported, stru
 	struct finding *finding = &reported->finding;
 	struct rule_setting rule = layers_rule(settings, json_at(plan, "operator_settings"),
 					       json_at(plan, "repository_settings"), finding);
-	if (rule.off || layers_match_path(json_at(plan, "settings.ignore"), finding->path))
+	if (rule.off || json_matches_path(json_at(plan, "settings.ignore"), finding->path))
 		return false;
 	const struct tree_file *file = sources_file(sources, finding, finding->path);
 	enum silence silence = rule.locked ? NOT_SILENCED : suppress_check(sources, file, finding);
@@ -225,6 +225,8 @@ struct report *consolidate(struct changeset *set, const json_t *settings, const 
 	rank_and_merge(report);
 	model_text_add(report, &sources, results);
 
+	json_each (item, json_at(plan, "skipped"))
+		report_add_skipped(report, item);
 	coverage_list(report, set, results);
 	report->status = judge(report, plan);
 	return report;

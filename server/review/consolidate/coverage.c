@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "server/settings/layers.h"
 
 static void skip(struct report *report, const char *path, const char *reason, bool blocking)
 {
@@ -12,7 +11,7 @@ static void skip(struct report *report, const char *path, const char *reason, bo
 
 static bool is_ignored(const struct report *report, const char *path)
 {
-	return *path && layers_match_path(json_at(report->settings, "ignore"), path);
+	return *path && json_matches_path(json_at(report->settings, "ignore"), path);
 }
 
 /* The agents know which of these are source that they would have read, and so block. */

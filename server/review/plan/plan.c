@@ -1,4 +1,5 @@
 /* Decides what a review runs, from the settings on the target branch. */
+#include "base/secret/mask.h"
 #include "base/text.h"
 #include "schema/catalogue.h"
 #include "server/review/plan/fetch.h"
@@ -12,14 +13,23 @@ static const char *const settings_names[] = {".bulkhead.yml", ".bulkhead.yaml"};
 struct planner {
 	struct changeset *set;
 	const json_t *settings, *operator_layers;
-	json_t *problems;
+	json_t *problems, *skipped;
 };
 
 static void add_problem(const struct planner *planner, enum tree tree, const char *message)
 {
+	auto_free char *masked = mask_secrets(message);
 	json_array_append_new(planner->problems,
-			      json_pack("{sosb}", "message", json_clean_string(message),
-					"in_change", tree == TREE_HEAD));
+			      json_pack("{sosb}", "message", json_clean_string(masked), "in_change",
+					tree == TREE_HEAD));
+}
+
+/* Makes the review incomplete. */
+static void add_unread(const struct planner *planner, const char *reason)
+{
+	json_array_append_new(planner->skipped,
+			      json_pack("{sssosb}", "path", "", "reason", json_clean_string(reason),
+					"blocking", true));
 }
 
 static int find_file(const struct planner *planner, enum tree tree, const struct tree_file **out,
@@ -30,18 +40,6 @@ static int find_file(const struct planner *planner, enum tree tree, const struct
 		if (changeset_find(planner->set, tree, settings_names[i], out, err) < 0)
 			return -1;
 	return 0;
-}
-
-static int parse_file(json_t **out, struct changeset *set, const struct tree_file *file,
-		      struct error *err)
-{
-	auto_free char *text = NULL;
-	if (!file_is_text(file))
-		return error_set(err, ERR_INPUT, "%s: cannot be read: %s", file->path,
-				 file_unread_reason(file));
-	if (changeset_read(set, file, &text, err) < 0)
-		return -1;
-	return layers_parse(out, file->path, text, file->size, err);
 }
 
 static int list_own_rules(strings *own, struct changeset *set, enum tree tree, struct error *err)
@@ -81,23 +79,52 @@ static int check_rule_names(const struct planner *planner, enum tree tree, const
 	return 0;
 }
 
-/* Gives what a tree's file sets, or NULL after noting why it is broken. */
-static int read_own(json_t **out, const struct planner *planner, enum tree tree, struct error *err)
+struct own_file {
+	json_t *settings; /* its valid keys; NULL when it cannot be read at all */
+	bool has_mistakes, may_gate;
+};
+
+static void own_file_release(struct own_file *own)
+{
+	json_decref(own->settings);
+}
+#define auto_own_file __attribute__((cleanup(own_file_release)))
+
+static int parse_file(struct own_file *own, strings *mistakes, struct changeset *set,
+		      const struct tree_file *file, struct error *err)
+{
+	auto_free char *text = NULL;
+	own->may_gate = true;
+	if (!file_is_text(file))
+		return error_set(err, ERR_INPUT, "%s: cannot be read: %s", file->path,
+				 file_unread_reason(file));
+	if (changeset_read(set, file, &text, err) < 0)
+		return -1;
+	own->may_gate = strcasestr(text, "gate") != NULL;
+	return layers_parse(&own->settings, mistakes, file->path, text, file->size, err);
+}
+
+/* Reads a tree's file, and notes what is wrong with it. */
+static int read_own(struct own_file *own, const struct planner *planner, enum tree tree,
+		    struct error *err)
 {
 	const struct tree_file *file = NULL;
 	if (find_file(planner, tree, &file, err) < 0)
 		return -1;
 	if (!file) {
-		*out = json_object();
+		own->settings = json_object();
 		return 0;
 	}
-	auto_error struct error problem = {0};
-	if (parse_file(out, planner->set, file, &problem) < 0) {
-		add_problem(planner, tree, problem.message);
-		return 0;
-	}
+	auto_strings strings mistakes = {0};
+	auto_error struct error unreadable = {0};
+	if (parse_file(own, &mistakes, planner->set, file, &unreadable) < 0)
+		strings_add(&mistakes, unreadable.message);
+	own->has_mistakes = mistakes.len > 0;
+	vec_each (mistake, &mistakes)
+		add_problem(planner, tree, *mistake);
 	auto_strings strings refused = {0};
-	json_decref(layers_merge(planner->settings, planner->operator_layers, *out, &refused));
+	json_decref(
+		layers_merge(planner->settings, planner->operator_layers, own->settings, &refused));
 	vec_each (key, &refused) {
 		auto_free char *message =
 			xformat("%s: the operator has locked %s, so setting it has no effect",
@@ -105,7 +132,7 @@ static int read_own(json_t **out, const struct planner *planner, enum tree tree,
 		if (tree == TREE_HEAD)
 			add_problem(planner, tree, message);
 	}
-	return check_rule_names(planner, tree, file->path, *out, err);
+	return check_rule_names(planner, tree, file->path, own->settings, err);
 }
 
 /* The proposed file is only checked; it takes effect once it is merged. */
@@ -114,10 +141,48 @@ static int check_proposed(const struct planner *planner, struct error *err)
 	bool edited = false;
 	for (size_t i = 0; i < COUNT_OF(settings_names); i++)
 		edited |= changeset_change(planner->set, settings_names[i]) != NULL;
-	auto_json json_t *proposed = NULL;
+	auto_own_file struct own_file proposed = {0};
 	if (!edited || changeset_info(planner->set)->empty_base)
 		return 0;
 	return read_own(&proposed, planner, TREE_HEAD, err);
+}
+
+/* What is in force for the target. Where its file is wrong, the last valid version fills in. */
+static json_t *settle_own(const struct planner *planner, const struct own_file *file,
+			  const json_t *last_valid)
+{
+	if (!file->has_mistakes)
+		return json_incref(file->settings);
+	if (!file->settings && !json_object_size(last_valid)) {
+		add_unread(planner,
+			   "the settings file on the target branch cannot be read; mend it there");
+		return file->may_gate ? layers_gate_on() : json_object();
+	}
+	json_t *own = json_is_object(last_valid) ? json_deep_copy(last_valid) : json_object();
+	if (file->settings)
+		json_object_update_recursive(own, file->settings);
+	return own;
+}
+
+/* The agents would miss the callers and definitions in them, and report on what is left. */
+static int note_missing_source(const struct planner *planner, struct error *err)
+{
+	const struct tree_file *files = NULL;
+	size_t count = 0;
+	if (changeset_info(planner->set)->partial &&
+	    changeset_list(planner->set, TREE_HEAD, &files, &count, err) < 0)
+		return -1;
+	for (size_t i = 0; i < count; i++) {
+		if (!(files[i].flags & FILE_MISSING && files[i].flags & FILE_SOURCE))
+			continue;
+		auto_free char *reason =
+			xformat("this partial clone lacks source such as %s; check the head out, "
+				"after `git sparse-checkout disable`",
+				files[i].path);
+		add_unread(planner, reason);
+		break;
+	}
+	return 0;
 }
 
 static json_t *without_repeats(const json_t *names)
@@ -138,14 +203,13 @@ int review_plan(json_t **plan, const struct review_host *host, const struct revi
 	auto_json json_t *operator_layers =
 		layers_for_repository(host->settings, subject->forge, subject->repository);
 	auto_json json_t *problems = json_array();
-	auto_json json_t *own = NULL;
-	const struct planner planner = {set, host->settings, operator_layers, problems};
-	if (read_own(&own, &planner, TREE_TARGET, err) < 0 || check_proposed(&planner, err) < 0)
+	auto_json json_t *skipped = json_array();
+	auto_own_file struct own_file file = {0};
+	const struct planner planner = {set, host->settings, operator_layers, problems, skipped};
+	if (read_own(&file, &planner, TREE_TARGET, err) < 0 || check_proposed(&planner, err) < 0 ||
+	    note_missing_source(&planner, err) < 0)
 		return -1;
-	if (!own)
-		own = json_is_object(subject->last_valid_settings)
-			      ? json_deep_copy(subject->last_valid_settings)
-			      : json_object();
+	auto_json json_t *own = settle_own(&planner, &file, subject->last_valid_settings);
 
 	json_t *merged = layers_merge(host->settings, operator_layers, own, NULL);
 	*plan = json_object();
@@ -159,6 +223,8 @@ int review_plan(json_t **plan, const struct review_host *host, const struct revi
 	json_object_set(*plan, "operator_settings", operator_layers);
 	json_object_set(*plan, "repository_settings", own);
 	json_object_set(*plan, "problems", problems);
+	json_object_set(*plan, "skipped", skipped);
+	json_set_flag(*plan, "settings_unread", !file.settings);
 	json_set_text(*plan, "forge", subject->forge);
 	json_set_text(*plan, "repository", subject->repository);
 	json_set_text(*plan, "repository_url", subject->repository_url);
