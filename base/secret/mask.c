@@ -151,7 +151,8 @@ static size_t count_numbers(struct slice word)
 
 static bool run_is_key(struct slice run)
 {
-	static const char *const algorithms[] = {"hmac", "pbkdf", "sha256", "sha512", NULL};
+	static const char *const algorithms[] = {"hmac",  "pbkdf",  "sha256",    "sha512",
+						 "25519", "chacha", "tripledes", NULL};
 	size_t numbers = count_numbers(run);
 	return run.len >= KEY_LEAST_BYTES &&
 	       (numbers >= KEY_NUMBERS ||

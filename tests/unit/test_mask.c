@@ -82,8 +82,8 @@ static void what_may_be_a_secret_is_masked(void **state)
 		"<add key=\"MailPassword\" value=\"«letmein»\"/>",
 		"+7   - name: DB_PASSWORD\n+8     value: «letmein»\n",
 		"PASSWORD = '«Summer2024»'\nopen_door(who, '«Summer2024»')",
-		"+1 -----BEGIN PRIVATE KEY-----\n+2 " KEY_LINE
-		"\n+3 «abcd/efgh»\n+4 -----END PRIVATE KEY-----\nafterwards",
+		("+1 -----BEGIN PRIVATE KEY-----\n+2 " KEY_LINE
+		 "\n+3 «abcd/efgh»\n+4 -----END PRIVATE KEY-----\nafterwards"),
 	};
 	assert_all(texts, COUNT_OF(texts));
 }
@@ -112,6 +112,7 @@ static void ordinary_code_stays(void **state)
 		"uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683",
 		"GHSA-9x4c-2m7p-3q8r in src/main/java/shop/v2/Base64UrlEncoderFactory2.java",
 		"Cipher.getInstance(\"PBKDF2WithHmacSHA256\")",
+		"isinstance(key, Ed25519PublicKey) or ChaCha20Poly1305",
 	};
 	assert_all(texts, COUNT_OF(texts));
 }
