@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "base/text.h"
 
@@ -107,4 +108,13 @@ int path_remove(const char *path, struct error *err)
 	    errno != ENOENT)
 		return error_errno(err, "removing %s", path);
 	return 0;
+}
+
+struct disk_space disk_space_at(const char *path)
+{
+	struct statvfs volume;
+	if (statvfs(path, &volume) < 0)
+		return (struct disk_space){0};
+	return (struct disk_space){(int64_t)(volume.f_bavail * volume.f_frsize),
+				   (int64_t)(volume.f_blocks * volume.f_frsize)};
 }

@@ -23,3 +23,10 @@ MUST_CHECK int dir_create(const char *path, mode_t mode, struct error *err);
 MUST_CHECK int dir_list(strings *names, const char *path, struct error *err);
 /* Removes a file or a whole folder, following no link. An absent one is no error. */
 MUST_CHECK int path_remove(const char *path, struct error *err);
+
+struct disk_space {
+	int64_t free_bytes, total_bytes;
+};
+
+/* Of the file system that holds `path`; zeroes when that is absent. */
+struct disk_space disk_space_at(const char *path);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/seal.h"
 #include "base/text.h"
 
 #define KEY_BYTES 16
@@ -75,9 +76,12 @@ static void link_cached_packs(struct cache_claim *claim, const char *variant)
 	cache_list(&packs, dir);
 	vec_each (pack, &packs) {
 		auto_free char *path = xformat("%s/%s", dir, pack->name);
-		if (claim->pack_names.len < GIT_CACHED_PACKS &&
-		    text_ends_with(pack->name, variant) &&
-		    linkat(AT_FDCWD, path, claim->scan_lock, pack->name, 0) == 0)
+		if (claim->pack_names.len == GIT_CACHED_PACKS ||
+		    !text_ends_with(pack->name, variant))
+			continue;
+		if (!seal_holds_at(path))
+			cache_discard(path);
+		else if (linkat(AT_FDCWD, path, claim->scan_lock, pack->name, 0) == 0)
 			strings_add(&claim->pack_names, pack->name);
 	}
 }
@@ -102,6 +106,7 @@ int cache_claim(struct cache_claim *claim, const char *cache_dir, const char *id
 	    create_locked(&claim->scan_lock, claim->scan_dir, LOCK_EX, err) < 0)
 		return -1;
 	futimens(claim->repository_lock, NULL);
+	close_fd(&cache);
 	link_cached_packs(claim, variant);
 	return 0;
 }
@@ -112,7 +117,7 @@ static int share_pack(const struct cache_claim *claim, const char *name, struct 
 	auto_free char *path = xformat("%s/%s", dir, name);
 	if (dir_create(dir, FOLDER_MODE, err) < 0)
 		return -1;
-	/* One of that name was damaged, or has just been made by another scan. */
+	/* One of that name was of no use, or has just been made by another scan. */
 	unlink(path);
 	if (linkat(claim->scan_lock, "pack", AT_FDCWD, path, 0) < 0 && errno != EEXIST)
 		return error_errno(err, "linking %s", path);
@@ -133,7 +138,8 @@ int cache_settle_pack(const struct cache_claim *claim, int cached, const char *n
 		return error_errno(err, "reusing a pack in %s", claim->scan_dir);
 	vec_each (unused, &claim->pack_names)
 		unlinkat(scan, *unused, 0);
-	utimensat(scan, "pack", NULL, 0);
+	auto_close int pack = openat(scan, "pack", O_RDONLY | O_CLOEXEC);
+	seal_touch(pack);
 	return cached >= 0 ? 0 : share_pack(claim, name, err);
 }
 

@@ -97,6 +97,8 @@ struct git_prune_result {
 
 /* Sweeps what killed workers left and snapshots older than `snapshot_age_ms` (0 at start takes all
  * that are finished), then drops the least recently used packs and mirrors until the cache fits the
- * quota. What is in use stays. `result` may be NULL. */
+ * quota and leaves the disk its reserve. What is in use stays. `result` may be NULL. */
 MUST_CHECK int git_prune(const char *cache_dir, int64_t quota_bytes, int64_t snapshot_age_ms,
 			 struct git_prune_result *result, struct error *err);
+/* How far the disk's free space is below its reserve: a tenth of it, or 2 GiB at most. Cheap. */
+int64_t git_cache_shortfall(const char *cache_dir);

@@ -11,6 +11,10 @@
 #define GIT_MAX_MESSAGE_BYTES (32 * KIB)
 #define GIT_MAX_TOKEN_BYTES (4 * KIB)
 #define GIT_CACHED_PACKS 4
+/* The only folder of a mirror that stays writable after the fetch. */
+#define GIT_MARKS "marks"
+/* Left by a worker that misses an object. The host then drops the mirror. */
+#define GIT_DAMAGE_MARK GIT_MARKS "/damaged"
 
 enum git_worker_fd {
 	GIT_FD_CONTROL = LAUNCHER_FIRST_FD, /* a socket: the job in, the reply out */

@@ -11,6 +11,8 @@
 #include "git/cache.h"
 
 #define BLOCK_BYTES 512
+#define RESERVE_MAX_BYTES ((int64_t)2 << 30)
+#define RESERVE_SHARE 10
 
 /* Packs are sparse and hard-linked: count blocks, shared among a file's names. */
 static int64_t disk_usage(const char *path)
@@ -85,12 +87,27 @@ static void shrink(const char *cache_dir, const cache_entries *repositories, con
 	}
 }
 
+int64_t git_cache_shortfall(const char *cache_dir)
+{
+	struct disk_space disk = disk_space_at(cache_dir);
+	/* Some file systems tell no size. */
+	if (!disk.total_bytes)
+		return -RESERVE_MAX_BYTES;
+	return MIN_OF(disk.total_bytes / RESERVE_SHARE, RESERVE_MAX_BYTES) - disk.free_bytes;
+}
+
 int git_prune(const char *cache_dir, int64_t quota_bytes, int64_t snapshot_age_ms,
 	      struct git_prune_result *result, struct error *err)
 {
 	auto_free char *trash = xformat("%s/trash", cache_dir);
 	int64_t before = disk_usage(cache_dir);
-	cache_discard(trash);
+	/* The folder stays, since a full disk has no room for a new one. */
+	auto_cache_entries cache_entries leftovers = {0};
+	cache_list(&leftovers, trash);
+	vec_each (leftover, &leftovers) {
+		auto_free char *path = xformat("%s/%s", trash, leftover->name);
+		cache_discard(path);
+	}
 	if (dir_create(trash, 0700, err) < 0)
 		return -1;
 	sweep_scans(cache_dir, snapshot_age_ms);
@@ -98,7 +115,9 @@ int git_prune(const char *cache_dir, int64_t quota_bytes, int64_t snapshot_age_m
 	auto_free char *dir = xformat("%s/repositories", cache_dir);
 	auto_cache_entries cache_entries repositories = {0};
 	cache_list(&repositories, dir);
-	int64_t excess = disk_usage(cache_dir) - quota_bytes;
+	int64_t used = disk_usage(cache_dir);
+	quota_bytes = MIN_OF(quota_bytes, used - git_cache_shortfall(cache_dir));
+	int64_t excess = used - quota_bytes;
 	/* A pack is cheaper to make again than a mirror. */
 	shrink(cache_dir, &repositories, "/packs", &excess);
 	shrink(cache_dir, &repositories, "", &excess);

@@ -2,6 +2,7 @@
 
 #include "base/pack/read.h"
 #include "base/text.h"
+#include "git/heal.h"
 #include "git/supervise.h"
 
 static bool has_entry(const char *dir, const char *name)
@@ -45,6 +46,24 @@ static bool honours_pin(const char *pinned, const char *id)
 	return !pinned || text_equal(pinned, id);
 }
 
+/* Without a file's old version, all that it already held would count as new. */
+static int check_base_is_there(const struct changeset *set, struct error *err)
+{
+	size_t count = 0;
+	const struct change *changes = changeset_changes(set, &count);
+	const char *const *ids = changeset_info(set)->ids;
+	for (size_t i = 0; i < count; i++) {
+		const struct tree_file *old = changes[i].old_file;
+		if (old && old->flags & FILE_MISSING)
+			return error_set(err, ERR_NOT_FOUND,
+					 "this partial clone lacks the base's version of %s, so "
+					 "old findings cannot be told from new; fetch what the "
+					 "review needs with `git log --stat -m %.12s..%.12s`",
+					 old->path, ids[TREE_BASE], ids[TREE_HEAD]);
+	}
+	return 0;
+}
+
 /* Checks the worker's files as the reader will, and takes the ids from them. */
 static int read_ids(struct git_snapshot *snapshot, const struct git_request *request,
 		    const struct cache_claim *claim, const char *pack_name, struct error *err)
@@ -52,7 +71,7 @@ static int read_ids(struct git_snapshot *snapshot, const struct git_request *req
 	auto_free char *pack = xformat("%s/%s", claim->scan_dir, pack_name);
 	auto_free char *delta = xformat("%s/delta.part", claim->scan_dir);
 	auto_changeset struct changeset *set = NULL;
-	if (changeset_open_paths(&set, pack, delta, err) < 0)
+	if (changeset_open_paths(&set, pack, delta, err) < 0 || check_base_is_there(set, err) < 0)
 		return -1;
 	const char *const *ids = changeset_info(set)->ids;
 	const struct git_origin *remote = request->remote;
@@ -65,17 +84,26 @@ static int read_ids(struct git_snapshot *snapshot, const struct git_request *req
 	return 0;
 }
 
-static int make_snapshot(struct git_snapshot *out, struct launcher *launcher,
-			 const struct git_request *request, const char *identity, struct error *err)
+/* The other kinds are the forge's answer, or ours. */
+static bool may_be_damage(const struct error *err)
+{
+	return err->kind != ERR_CANCELLED && err->kind != ERR_DENIED && !err->retry_after_ms;
+}
+
+static int try_snapshot(struct git_snapshot *out, bool *healed, struct launcher *launcher,
+			const struct git_request *request, const char *identity, struct error *err)
 {
 	auto_free char *variant =
 		xformat("-v%d-%lld%s", PACK_VERSION, (long long)request->limits.file_bytes,
 			request->binaries ? ".whole" : ".text");
 	auto_cache_claim struct cache_claim claim = CACHE_CLAIM_INIT;
 	auto_json json_t *reply = NULL;
-	if (cache_claim(&claim, request->cache_dir, identity, variant, err) < 0 ||
-	    supervise_worker(&reply, launcher, request, &claim, err) < 0)
+	if (cache_claim(&claim, request->cache_dir, identity, variant, err) < 0)
 		return -1;
+	if (supervise_worker(&reply, launcher, request, &claim, err) < 0) {
+		*healed = request->remote && may_be_damage(err) && heal_mirror(&claim);
+		return -1;
+	}
 	int64_t cached = json_int(reply, "cached_pack");
 	if (cached < -1 || cached >= (int64_t)claim.pack_names.len)
 		return error_set(err, ERR_INPUT, "the git worker named an unknown pack");
@@ -95,6 +123,25 @@ static int make_snapshot(struct git_snapshot *out, struct launcher *launcher,
 	*out = snapshot;
 	snapshot = (struct git_snapshot){0};
 	return 0;
+}
+
+/* A write fails in libgit2, libcurl or here, and all of them quote the system. */
+static bool tells_of_full_disk(const struct error *err)
+{
+	return strstr(err->message, strerror(ENOSPC)) || strstr(err->message, strerror(EDQUOT));
+}
+
+static int make_snapshot(struct git_snapshot *out, struct launcher *launcher,
+			 const struct git_request *request, const char *identity, struct error *err)
+{
+	bool healed = false;
+	if (try_snapshot(out, &healed, launcher, request, identity, err) == 0)
+		return 0;
+	healed |= tells_of_full_disk(err) && heal_full_disk(request->cache_dir);
+	if (!healed || err->kind == ERR_CANCELLED)
+		return -1;
+	error_clear(err);
+	return try_snapshot(out, &healed, launcher, request, identity, err);
 }
 
 int git_snapshot_create(struct git_snapshot *out, struct launcher *launcher,

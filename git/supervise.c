@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/seal.h"
 #include "base/text.h"
 
 #define MAX_ERROR_BYTES 1000
@@ -199,6 +200,9 @@ int supervise_worker(json_t **reply, struct launcher *launcher, const struct git
 	close_fd(descriptor(&fds, GIT_FD_CONTROL));
 	auto_json json_t *answer = NULL;
 	if (await_reply(&answer, child, control, request, err) < 0)
+		return -1;
+	if (json_int(answer, "cached_pack") < 0 &&
+	    seal_append(*descriptor(&fds, GIT_FD_NEW_PACK), err) < 0)
 		return -1;
 	/* After a power cut, a pack with a good header and lost blobs would hide code. */
 	if (fdatasync(*descriptor(&fds, GIT_FD_NEW_PACK)) < 0 ||

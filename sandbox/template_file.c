@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/seal.h"
 #include "base/text.h"
 #include "sandbox/descriptors.h"
 
@@ -82,7 +83,8 @@ int template_file_store(const char *dir, const char *key, const struct template 
 	auto_free char *path = xformat("%s/%s" SUFFIX, dir, key);
 	if (unnamed_file(&fd, dir, memory_bytes + state_bytes, err) < 0 ||
 	    copy_sparse(frozen->memory, 0, memory_bytes, fd, 0, err) < 0 ||
-	    copy_sparse(frozen->state, 0, state_bytes, fd, memory_bytes, err) < 0)
+	    copy_sparse(frozen->state, 0, state_bytes, fd, memory_bytes, err) < 0 ||
+	    seal_append(fd, err) < 0)
 		return error_wrap(err, "storing %s", path);
 	if (fchmod(fd, 0444) < 0 || fsync(fd) < 0)
 		return error_errno(err, "%s", path);
@@ -114,17 +116,18 @@ int template_file_load(struct template *out, const char *dir, const char *key, o
 	/* Whoever wrote it decides what every scan reports. */
 	if (status.st_uid != geteuid() && status.st_uid != 0)
 		return error_set(err, ERR_DENIED, "%s belongs to another user", path);
-	if (status.st_size <= memory_bytes) {
+	off_t end = status.st_size - SEAL_BYTES;
+	if (end <= memory_bytes || !seal_holds(fd)) {
 		unlink(path);
-		return error_set(err, ERR_NOT_FOUND, "%s was cut short", path);
+		return error_set(err, ERR_NOT_FOUND, "%s is damaged", path);
 	}
-	futimens(fd, NULL);
+	seal_touch(fd);
 
 	/* QEMU opens its memory file for writing even to copy on write; a seal makes that harmless.
 	 */
 	auto_close int state = -1;
 	auto_close int memory = -1;
-	if (sealed_copy(&state, "template-state", fd, memory_bytes, status.st_size, err) < 0 ||
+	if (sealed_copy(&state, "template-state", fd, memory_bytes, end, err) < 0 ||
 	    (!in_place && sealed_copy(&memory, "template-memory", fd, 0, memory_bytes, err) < 0))
 		return error_wrap(err, "loading %s", path);
 	*out = (struct template){in_place ? STEAL_FD(fd) : STEAL_FD(memory), STEAL_FD(state)};

@@ -16,6 +16,13 @@ void record_libgit2_error(struct error *err, const char *context)
 		error_record(err, ERR_LIMIT, "%s needs more than limits.git_memory_mb", context);
 		return;
 	}
+	const char *message = last ? last->message : "libgit2 failed";
+	if (strstr(message, "extensions.refstorage"))
+		message = "its refs are in the reftable format, which cannot be read; review a "
+			  "clone made with `git clone --ref-format=files`";
+	if (strstr(message, "extensions.objectformat"))
+		message =
+			"it names its objects by SHA-256, and only SHA-1 repositories can be read";
 	enum error_kind kind = ERR_INPUT;
 	if (class == GIT_ERROR_ODB || class == GIT_ERROR_ZLIB)
 		kind = ERR_NOT_FOUND;
@@ -23,7 +30,7 @@ void record_libgit2_error(struct error *err, const char *context)
 		kind = ERR_SYSTEM;
 	else if (class == GIT_ERROR_NET)
 		kind = ERR_UNAVAILABLE;
-	error_record(err, kind, "%s: %s", context, last ? last->message : "libgit2 failed");
+	error_record(err, kind, "%s: %s", context, message);
 }
 
 static int start_libgit2(const struct git_limits *limits, struct error *err)
@@ -41,7 +48,8 @@ static int start_libgit2(const struct git_limits *limits, struct error *err)
 	git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, MAPPED_WINDOW_BYTES);
 	git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, (size_t)limits->memory_bytes / 8);
 	git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)limits->memory_bytes / 16);
-	const char *harmless[] = {"partialclone", "preciousobjects", "worktreeconfig"};
+	const char *harmless[] = {"partialclone", "preciousobjects", "relativeworktrees",
+				  "worktreeconfig"};
 	git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, harmless, COUNT_OF(harmless));
 	return 0;
 }

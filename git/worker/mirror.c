@@ -10,9 +10,6 @@
 #define BARE_HEAD "ref: refs/heads/unused\n"
 /* Refs exist only to tell the server what we have, so a few recent tips are enough. */
 #define TIP_SLOTS 32
-/* The only folder that stays writable after the fetch. */
-#define MARKS "marks"
-#define DAMAGE_MARK MARKS "/damaged"
 
 struct fetch {
 	struct worker *worker;
@@ -46,7 +43,7 @@ static int confine_to_mirror(const json_t *remote, struct error *err)
 /* Reading trees and blobs needs no network, and changes nothing that a later scan reads. */
 static int confine_to_reading(const char *mirror, struct error *err)
 {
-	auto_free char *marks = xformat("%s/" MARKS, mirror);
+	auto_free char *marks = xformat("%s/" GIT_MARKS, mirror);
 	const struct confine_path paths[] = {{mirror, CONFINE_READ}, {marks, CONFINE_WRITE}};
 	if (confine_files(paths, COUNT_OF(paths), err) < 0)
 		return -1;
@@ -56,7 +53,7 @@ static int confine_to_reading(const char *mirror, struct error *err)
 
 void mirror_mark_damaged(const json_t *remote)
 {
-	auto_free char *path = xformat("%s/" DAMAGE_MARK, json_text(remote, "mirror"));
+	auto_free char *path = xformat("%s/" GIT_DAMAGE_MARK, json_text(remote, "mirror"));
 	int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 	close_fd(&fd);
 }
@@ -66,8 +63,8 @@ static bool is_leftover(const char *name)
 	return text_ends_with(name, ".lock") || text_starts_with(name, "pack_git2_");
 }
 
-/* Makes a folder of the mirror, and clears it of what a killed worker left, or of everything. */
-static int prepare_folder(const char *mirror, const char *name, bool afresh, struct error *err)
+/* Makes a folder of the mirror, and clears it of what a killed worker left. */
+static int prepare_folder(const char *mirror, const char *name, struct error *err)
 {
 	auto_free char *dir = xformat("%s/%s", mirror, name);
 	auto_strings strings entries = {0};
@@ -75,7 +72,7 @@ static int prepare_folder(const char *mirror, const char *name, bool afresh, str
 		return -1;
 	vec_each (entry, &entries) {
 		auto_free char *path = xformat("%s/%s", dir, *entry);
-		if ((afresh || is_leftover(*entry)) && path_remove(path, err) < 0)
+		if (is_leftover(*entry) && path_remove(path, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -83,12 +80,10 @@ static int prepare_folder(const char *mirror, const char *name, bool afresh, str
 
 static int open_repository(struct worker *worker, const char *mirror, struct error *err)
 {
-	auto_free char *marker = xformat("%s/" DAMAGE_MARK, mirror);
 	auto_free char *head = xformat("%s/HEAD", mirror);
-	bool damaged = access(marker, F_OK) == 0;
-	if (prepare_folder(mirror, "refs/tips", damaged, err) < 0 ||
-	    prepare_folder(mirror, "objects/pack", damaged, err) < 0 ||
-	    prepare_folder(mirror, MARKS, damaged, err) < 0)
+	if (prepare_folder(mirror, "refs/tips", err) < 0 ||
+	    prepare_folder(mirror, "objects/pack", err) < 0 ||
+	    prepare_folder(mirror, GIT_MARKS, err) < 0)
 		return -1;
 	if (access(head, F_OK) < 0 &&
 	    file_replace(head, BARE_HEAD, strlen(BARE_HEAD), 0600, err) < 0)
@@ -132,8 +127,12 @@ static int download(struct fetch *fetch, const strings *wanted, struct error *er
 	options.callbacks = transport_callbacks(&fetch->transport);
 	options.download_tags = GIT_REMOTE_DOWNLOAD_TAGS_NONE;
 	git_strarray refspecs = {wanted->items, wanted->len};
-	if (wanted->len > 0 && git_remote_download(fetch->remote, &refspecs, &options) < 0)
+	if (wanted->len > 0 && git_remote_download(fetch->remote, &refspecs, &options) < 0) {
+		/* It walks our history, to tell the server what we have. */
+		if (git_error_last() && git_error_last()->klass == GIT_ERROR_ODB)
+			mirror_mark_damaged(fetch->request);
 		return transport_explain(&fetch->transport, err);
+	}
 	git_odb_refresh(fetch->worker->objects);
 	return 0;
 }
@@ -241,7 +240,11 @@ int mirror_open(struct worker *worker, const json_t *remote, struct error *err)
 	if (lock < 0 || flock(lock, LOCK_EX) < 0)
 		return error_errno(err, "locking %s", mirror);
 	auto_free char *pack_dir = xformat("%s/objects/pack", mirror);
-	if (open_repository(worker, mirror, err) < 0 || fetch_into_mirror(worker, remote, err) < 0)
+	if (open_repository(worker, mirror, err) < 0) {
+		mirror_mark_damaged(remote);
+		return -1;
+	}
+	if (fetch_into_mirror(worker, remote, err) < 0)
 		return -1;
 	if (mirror_repack(worker, pack_dir, err) < 0) {
 		mirror_mark_damaged(remote);

@@ -29,6 +29,12 @@ groups:
         for: 2m
         annotations:
           summary: "The database does not answer, so webhooks are refused."
+      - alert: BulkheadDiskIsNearlyFull
+        # The cache gives way before this, so something else has taken the room.
+        expr: bulkhead_disk_free_bytes < 512 * 1024 * 1024
+        for: 5m
+        annotations:
+          summary: "The disk of {{ $labels.folder }} on {{ $labels.instance }} is nearly full."
       - alert: BulkheadIsRateLimited
         expr: sum by (forge) (increase(bulkhead_forge_rate_limited_total[30m])) > 5
         annotations:

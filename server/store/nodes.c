@@ -25,6 +25,13 @@ int node_heartbeat(struct db *db, const char *name, int64_t lease_ms, struct err
 		       ARGS(name, clock_wall_ms() + lease_ms), err);
 }
 
+int node_try_writing(struct db *db, const char *name, struct error *err)
+{
+	/* SQLite does not write a row that stays the same. */
+	return db_exec(db, "UPDATE nodes SET alive_until = alive_until + 1 WHERE name = $1",
+		       ARGS(name), err);
+}
+
 int node_is_drained(struct db *db, const char *name, struct error *err)
 {
 	int64_t drained = 0;

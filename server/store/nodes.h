@@ -6,6 +6,8 @@
 MUST_CHECK int node_register(struct db *db, const char *name, const json_t *labels,
 			     int64_t lease_ms, struct error *err);
 MUST_CHECK int node_heartbeat(struct db *db, const char *name, int64_t lease_ms, struct error *err);
+/* A write that changes nothing of note, to learn whether the database takes any. */
+MUST_CHECK int node_try_writing(struct db *db, const char *name, struct error *err);
 MUST_CHECK int node_is_drained(struct db *db, const char *name, struct error *err);
 MUST_CHECK int node_retire(struct db *db, const char *name, struct error *err);
 /* `actor` is for the audit record. */

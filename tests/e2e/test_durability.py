@@ -138,6 +138,7 @@ def test_a_full_disk_gives_503_and_the_service_recovers(tmp_path):
         service.wait_until(lambda: "could not store its outcome" in service.log)
         refused_until_mended(service, (orders / "full").unlink)
         assert "disk is full" in service.log
+        assert 'bulkhead_disk_free_bytes{folder="data_dir"}' in service.admin("/metrics")[1]
         assert service.wait_reviewed(interrupted)["status"] == "clean"
         assert service.command("audit", "verify").returncode == 0
 
@@ -192,4 +193,7 @@ def test_a_backup_taken_in_mid_review_is_restored_and_carries_on(tmp_path):
         for pull in (finished, running):
             assert service.wait_reviewed(pull)["status"] == "findings"
             assert_posted_once(pull)
-        assert service.command("audit", "verify").returncode == 0
+        service.stop()
+        done = service.command("audit", "verify")
+        assert done.returncode == 1 and "was rewound" in done.stdout
+        assert service.command("audit", "verify", *done.stdout.split()[-2:]).returncode == 0

@@ -216,6 +216,24 @@ def test_a_partial_clone_lists_what_it_lacks_until_it_has_it(repo, cache):
     assert snapshot(cache, path=repo.path, all=True)["head"]["absent.py"]["text"] == "2\n"
 
 
+def test_repositories_of_newer_git(repo, cache, tmp_path):
+    repo.commit({"a.txt": "1\n"})
+    linked = tmp_path / "linked"
+    repo.git("worktree", "add", "-q", linked)
+    # As `git worktree add --relative-paths` leaves it.
+    private = repo.path / ".git/worktrees/linked"
+    (linked / ".git").write_text(f"gitdir: {os.path.relpath(private, linked)}\n")
+    (private / "gitdir").write_text(os.path.relpath(linked / ".git", private) + "\n")
+    config = repo.path / ".git/config"
+    start = "[core]\nrepositoryformatversion = 1\n[extensions]\n"
+    config.write_text(start + "relativeWorktrees = true\n")
+    assert snapshot(cache, path=linked, all=True)["head"]["a.txt"]["text"] == "1\n"
+    for extension, cure in [("refStorage = reftable", "--ref-format=files"),
+                            ("objectFormat = sha256", "only SHA-1")]:
+        config.write_text(start + extension + "\n")
+        assert cure in probe(cache, path=repo.path, all=True)["error"]
+
+
 def test_bad_requests(repo, cache, tmp_path):
     assert "no commits yet" in failure(cache, "not_found", path=repo.path)
     repo.commit({"a.txt": "1\n"})

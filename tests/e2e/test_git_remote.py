@@ -143,15 +143,39 @@ def test_many_scans_share_one_mirror(origin, server, ask):
     assert server.sent < 2 * 200_000
 
 
-def test_a_damaged_mirror_heals(origin, ask):
+def zero_the_middle(data):
+    return data[:30] + bytes(len(data) - 50) + data[-20:]
+
+
+@pytest.mark.parametrize("files, spoil", [
+    ("objects/pack/*.pack", zero_the_middle),
+    ("objects/pack/*.pack", lambda data: data[:100]),
+    ("objects/pack/*.pack", lambda data: b""),
+    ("objects/pack/*.pack", None),
+    ("objects/pack/*.idx", zero_the_middle),
+    ("objects/pack/*.idx", lambda data: data[:1100]),
+    ("objects/pack/*.idx", None),
+    ("objects/pack/*", None),
+    ("refs/tips/*", lambda data: b"rubbish"),
+    ("HEAD", lambda data: b""),
+    ("../packs/*", lambda data: data.replace(b"1\n", b"9\n")),
+])
+def test_a_damaged_cache_heals_at_once(origin, ask, files, spoil):
     snapshot(**ask)
-    [pack] = ask["cache"].glob("repositories/*/mirror/objects/pack/*.pack")
-    data = pack.read_bytes()
-    pack.chmod(0o600)
-    pack.write_bytes(data[:30] + bytes(len(data) - 50) + data[-20:])
-    answers = [probe(**ask) for _ in range(2)]
-    assert answers[0].get("kind", "unavailable") == "unavailable", answers[0]
-    assert list(answers[1].get("changes", ())) == ["a.txt"], answers
+    [mirror] = ask["cache"].glob("repositories/*/mirror")
+    for path in list(mirror.glob(files)):
+        path.chmod(0o600)
+        path.write_bytes(spoil(path.read_bytes())) if spoil else path.unlink()
+    push(origin, {"b.txt": "3\n"})
+    seen = snapshot(**ask)
+    assert list(seen["changes"]) == ["a.txt", "b.txt"] and seen["base"]["a.txt"]["text"] == "1\n"
+
+
+def test_an_outage_costs_no_mirror(server, ask):
+    snapshot(**ask)
+    server.fault = lambda request: request.answer(503) or True
+    failure(kind="unavailable", **ask)
+    assert list(ask["cache"].glob("repositories/*/mirror/objects/pack/*.pack"))
 
 
 def test_small_git_packs_are_merged(origin, ask):

@@ -113,7 +113,9 @@ static void a_template_is_reused_and_a_damaged_one_rebuilt(void **state)
 	assert_int_equal(inode_of(path), inode);
 
 	assert_int_equal(chmod(path, 0600), 0);
-	assert_int_equal(truncate(path, FIXTURE_MEMORY_MIB * MIB + 100), 0);
+	/* One byte of memory, which no restore would notice. */
+	auto_close int writable = open(path, O_WRONLY | O_CLOEXEC);
+	assert_int_equal(pwrite(writable, "?", 1, FIXTURE_MEMORY_MIB * MIB / 2), 1);
 	fixture_open(fixture);
 	CLEANUP(sandbox_destroy) struct sandbox *sandbox = fixture_create(fixture);
 	json_decref(fixture_describe(sandbox, NULL));

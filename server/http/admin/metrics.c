@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <microhttpd.h>
 
+#include "base/file.h"
 #include "server/http/admin/call.h"
 #include "server/store/controls.h"
 
@@ -37,6 +38,15 @@ static void render_usage(const struct forge_set *set, struct buf *out)
 		add_value(out, "forge_quota_remaining", *forge, forge_usage(*forge).remaining);
 }
 
+static void render_disks(const json_t *settings, struct buf *out)
+{
+	static const char *const folders[] = {"data_dir", "cache_dir"};
+	add_heading(out, "disk_free_bytes", "gauge", "Free space on the folder's file system.");
+	for (size_t i = 0; i < COUNT_OF(folders); i++)
+		buf_printf(out, "bulkhead_disk_free_bytes{folder=\"%s\"} %" PRId64 "\n", folders[i],
+			   disk_space_at(json_text(settings, folders[i])).free_bytes);
+}
+
 static int render_store(struct db *db, const struct forge_set *set, struct buf *out,
 			struct error *err)
 {
@@ -66,6 +76,7 @@ int admin_show_metrics(const struct admin_call *call, struct error *err)
 	struct buf *out = &call->response->body;
 	metrics_render_process(service->metrics, out);
 	render_usage(service->forges, out);
+	render_disks(service->settings, out);
 	/* The counters matter most while the database is away. */
 	auto_error struct error unreachable = {0};
 	int status = STORE_READ(service->store, &unreachable,

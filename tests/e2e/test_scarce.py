@@ -1,0 +1,39 @@
+"""Reviews with less than they could wish for: a small disk, and a partial clone."""
+import random
+import re
+import shlex
+import subprocess
+
+from support.cli import NATIVE, bulkhead, missing
+from support.paths import BULKHEAD
+from support.repo import Repo
+from support.samples import SQL_INJECTION
+
+
+def test_the_cache_gives_way_on_a_small_disk(tmp_path):
+    """Any two of these repositories fit, and no third."""
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    steps = [f"mount -t tmpfs -o size=8m small {disk} || exit 77"]
+    for number in range(4):
+        repo = Repo(tmp_path / f"repo{number}")
+        repo.change({"data.txt": random.Random(number).randbytes(1_500_000).hex()}, {"a.txt": "a"})
+        steps.append(shlex.join(map(str, ["env", f"XDG_CACHE_HOME={disk}", BULKHEAD, "review",
+                                          "--repo", repo.path, "--agents", "bloat", *NATIVE])))
+    done = subprocess.run(["unshare", "-rm", "sh", "-ec", "\n".join(steps)], text=True,
+                          capture_output=True)
+    if done.returncode == 77 or done.stderr.startswith("unshare:"):
+        missing("user namespaces")
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_partial_clone_never_calls_old_findings_new(repo, tmp_path):
+    repo.change({"a.py": SQL_INJECTION}, {"a.py": SQL_INJECTION + "# A note.\n"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = tmp_path / "clone"
+    repo.git("clone", "-q", "--filter=blob:none", "-b", "change", f"file://{repo.path}", clone)
+    review = ("review", "--repo", clone, "--base", "origin/main", *NATIVE)
+    done = bulkhead(*review)
+    assert done.returncode == 2 and "lacks the base's version of a.py" in done.stderr
+    repo.git("-C", clone, *re.search("`git (.*)`", done.stderr)[1].split())
+    assert bulkhead(*review).returncode == 0
