@@ -85,29 +85,65 @@ static bool is_shared(struct engine *e, const struct form *form, const struct va
 							    : e->does->copies_collections);
 }
 
+/* The form `owner[key]`. */
+static const struct form *element_of(struct engine *e, const struct form *owner,
+				     const struct form *key)
+{
+	struct form *forms = arena_alloc(e->arena, 2 * sizeof(*forms));
+	forms[1] = *key;
+	forms[0] = (struct form){.kind = FORM_INDEX,
+				 .count = 2,
+				 .line = owner->line,
+				 .end_line = owner->end_line,
+				 .kids = arena_alloc(e->arena, 2 * sizeof(void *))};
+	forms[0].kids[0] = (struct form *)owner;
+	forms[0].kids[1] = &forms[1];
+	return forms;
+}
+
 void aliases_note(struct engine *e, const struct form *target, const struct form *source,
 		  const struct value *value)
 {
+	source = source->kind == FORM_ASSIGN ? form_target(source) : source;
 	if (is_place(source) && is_shared(e, source, value) && !lies_within(source, target) &&
 	    !lies_within(target, source))
 		current(e)->aliases =
 			with_alias(e, current(e)->aliases,
 				   (struct alias){.places = {target, source}, .certain = true});
-	for (uint32_t i = 1; source->kind == FORM_MAP && i < source->count; i++) {
+	bool list = source->kind == FORM_LIST && value->count == source->count;
+	for (uint32_t i = !list; (list || source->kind == FORM_MAP) && i < source->count; i++) {
 		const struct form *key = form_key(source->kids[i]),
-				  *held = form_value(source->kids[i]);
-		const struct value *member =
-			key->kind == FORM_TEXT ? value_member(value, key->name) : NULL;
-		if (!member || member->kind < VALUE_LIST || !is_place(held))
-			continue;
-		struct form *field = arena_alloc(e->arena, sizeof(*field));
-		*field = *key;
-		field->kind = FORM_FIELD;
-		field->count = 1;
-		field->kids = arena_alloc(e->arena, sizeof(void *));
-		field->kids[0] = (struct form *)target;
-		aliases_note(e, field, held, member);
+				  *held = list ? source->kids[i] : form_value(source->kids[i]);
+		const struct value *member = list ? value->members[i].value
+					     : key->kind == FORM_TEXT
+						     ? value_member(value, key->name)
+						     : NULL;
+		if (member && member->kind >= VALUE_LIST && is_place(held))
+			aliases_note(
+				e,
+				element_of(e, target,
+					   list ? &(struct form){.kind = FORM_NUMBER, .number = i}
+						: key),
+				held, member);
 	}
+}
+
+void aliases_store_element(struct engine *e, const struct form *each, const struct value *element)
+{
+	const struct form *target = form_target(each), *collection = form_collection(each);
+	const struct slot *slot =
+		target->kind == FORM_NAME ? scope_find(e, e->frame->scope, target->name) : NULL;
+	if (!slot || slot->rebound || !slot->value->count ||
+	    slot->value->members == element->members || element->flags & VALUE_TAINTED ||
+	    !(slot->value->flags & VALUE_TAINTED) || !is_place(collection) ||
+	    !is_shared(e, target, slot->value))
+		return;
+	const struct value *changed = slot->value, *list = eval_quietly(e, collection);
+	const struct value *items = value_of_kind(e->arena, VALUE_LIST);
+	for (size_t i = 0; i < MAX_OF(list->count, 1); i++)
+		items = value_append(e->arena, items, changed);
+	if (list->kind == VALUE_LIST)
+		store_back(e, collection, value_join(e->arena, list, items));
 }
 
 static const struct alias *find_alias(const struct alias *list, const struct alias *wanted)

@@ -149,9 +149,11 @@ const struct value *call_defined(struct engine *e, struct call *call)
 				   ? call->receiver.form
 				   : &(struct form){.kind = FORM_NAME, .name = NAME("this")},
 			   self);
-	/* The engine cannot tell what a loop over characters achieves, so there the name decides.
-	 */
-	return library_result(e, call, result, !(callee->closure->form->flags & FORM_LOOPS));
+	/* The engine may not see what a loop over characters achieves. If it saw nothing, the name
+	 * decides. */
+	bool unclear = callee->closure->form->flags & FORM_LOOPS &&
+		       !(result->taints && result->taints->items[0].safe & ALL_FRAGMENTS);
+	return library_result(e, call, result, !unclear);
 }
 
 static bool has_body(const struct value *function)

@@ -137,6 +137,8 @@ static const struct value *run_round(struct engine *e, const struct form *form,
 	state_join(e, current(e), &e->frame->jump->continued);
 	if (!element)
 		run_if_live(e, form->kids[2]);
+	else if (current(e)->live)
+		aliases_store_element(e, form, element);
 	return value;
 }
 

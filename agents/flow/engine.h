@@ -195,6 +195,8 @@ bool is_place(const struct form *form);
 void aliases_forget(struct engine *e, const struct form *target);
 void aliases_note(struct engine *e, const struct form *target, const struct form *source,
 		  const struct value *value);
+/* Gives a change of the loop's variable, which was `element`, to the items of the collection. */
+void aliases_store_element(struct engine *e, const struct form *each, const struct value *element);
 const struct alias *aliases_join(struct engine *e, const struct alias *a, const struct alias *b);
 /* Gives a changed object to its other names. */
 void aliases_store(struct engine *e, const struct form *place, const struct value *value);
@@ -291,6 +293,9 @@ const struct value *test_order(struct engine *e, const char *sign, const struct 
 const struct fact *facts_for(struct engine *e, const struct value *subject, flaw_set safe);
 /* Its text, which is a slash for a library's path separator; or NULL. */
 const char *value_text(const struct value *value);
+/* The pattern, which may be NULL, with a flag that the call gives it written into it. */
+const struct value *with_pattern_flags(struct engine *e, const struct call *call,
+				       const struct value *pattern);
 /* What a pattern picks out of the subject, or NULL if either is not known. */
 const struct value *value_captured(struct engine *e, const struct value *subject,
 				   const struct value *pattern);

@@ -1,4 +1,6 @@
 /* Evaluates forms; literals, collections and types are here, and the rest is handed on. */
+#include <ctype.h>
+
 #include "agents/flow/engine.h"
 
 #define MAX_DEPTH 2500
@@ -76,6 +78,14 @@ const struct value *value_as_type(struct engine *e, const struct value *value,
 	return typed;
 }
 
+static bool has_flag_m(const char *code, const struct form *regex)
+{
+	uint32_t at = regex->end;
+	while (at > regex->start && code[at - 1] != 'm' && islower((unsigned char)code[at - 1]))
+		at--;
+	return at > regex->start && code[at - 1] == 'm';
+}
+
 static const struct value *eval_literal(struct engine *e, const struct form *form)
 {
 	struct value *value = NULL;
@@ -83,6 +93,8 @@ static const struct value *eval_literal(struct engine *e, const struct form *for
 		value = value_of_text(e->arena, form->name);
 		value->kind = form->kind == FORM_TEXT ? VALUE_TEXT : VALUE_REGEX;
 		value->flags |= form->flags & FORM_LOOPS ? VALUE_GLOBAL : 0;
+		if (form->kind == FORM_REGEX && has_flag_m(current_file(e)->code, form))
+			value->text = arena_format(e->arena, "(?m)%s", form->name);
 	} else {
 		enum value_kind kind = form->kind == FORM_NUMBER ? VALUE_NUMBER
 				       : form->kind == FORM_BOOL ? VALUE_BOOL

@@ -46,6 +46,24 @@ static const char *pattern_text(struct engine *e, const struct value *pattern, u
 	return end ? arena_copy(e->arena, text + 1, (size_t)(end - text - 1)) : text;
 }
 
+static bool is_multiline_flag(const struct value *value)
+{
+	bool any = value->path &&
+		   (value->path->name == NAME("MULTILINE") || value->path->name == NAME("M"));
+	for (size_t i = 0; value->kind == VALUE_LIST && i < value->count; i++)
+		any |= is_multiline_flag(value->members[i].value);
+	return any;
+}
+
+const struct value *with_pattern_flags(struct engine *e, const struct call *call,
+				       const struct value *pattern)
+{
+	if (!pattern || !pattern->text || call->count < 2 ||
+	    !is_multiline_flag(call->operands[call->count - 1].value))
+		return pattern;
+	return value_of_text(e->arena, arena_format(e->arena, "(?m)%s", pattern->text));
+}
+
 const char *value_text(const struct value *value)
 {
 	if (value->kind == VALUE_MODULE || value->text || !value->path)
@@ -268,6 +286,13 @@ const struct value *test_values(struct engine *e, enum guard_test test, const st
 		result->when_false = facts_union(
 			e->arena, facts_for(e, subject, lacking_matches(e, other, false)),
 			facts_of_difference(e, other, value_characters(e->arena, subject)));
+		/* A path none of whose segments is ".." cannot climb. */
+		taints_each (taint, subject->taints)
+			if (text_equal(other->text, "..") && taint->id->parent &&
+			    name_has_word(taint->id->name, "split parts"))
+				result->when_false =
+					facts_add(e->arena, result->when_false, taint->id->parent,
+						  lacking_text(e->rules, ".."));
 	} else if (test == TEST_PREFIX || test == TEST_WITHIN) {
 		result->when_true = facts_for(
 			e, subject, starting_with(e, subject, other, test == TEST_WITHIN));
@@ -331,7 +356,8 @@ const struct value *apply_guard(struct engine *e, const struct rule *rule, const
 			   *other = call_operand(call, &rule->other).value;
 	if (!subject || (rule->test > TEST_HARDENS && !other))
 		return result;
-	other = rule->any_of && other ? value_characters(e->arena, other) : other;
+	other = rule->any_of && other ? value_characters(e->arena, other)
+				      : with_pattern_flags(e, call, other);
 	if (rule->test == TEST_RETURNS || rule->test == TEST_ASSERTS) {
 		state->facts = facts_union(e->arena, state->facts,
 					   rule->test == TEST_ASSERTS

@@ -279,7 +279,7 @@ static const struct value *compute(const struct work *w)
 	case DO_REPLACE_PATTERN:
 		return replace(w);
 	case DO_SAME:
-		return w->subject;
+		return with_pattern_flags(w->e, w->call, w->subject);
 	case DO_LIST:
 		return collection(w, VALUE_LIST);
 	case DO_MAP:

@@ -8,6 +8,7 @@
 #define MAX_CALL_DEPTH 40
 #define MAX_IDLE_DEPTH 3 /* for calls that carry no input */
 #define MAX_IDLE_SUMMARIES 4
+#define MAX_EXACT_SUMMARIES 32
 #define MAX_SUMMARIES 256
 
 struct summary {
@@ -252,6 +253,21 @@ static const struct value *generalise(struct marking *marking, const struct valu
 			     : NULL;
 }
 
+/* So that the many calls of a logger, say, have few shapes. False if there were none. */
+static bool forget_constants(struct call *call)
+{
+	bool any = false;
+	for (size_t i = 0; i < call->count; i++) {
+		const struct value *value = call->operands[i].value;
+		if (value == &value_unknown || value->flags & (VALUE_TAINTED | VALUE_CARRIER) ||
+		    value->kind >= VALUE_FUNCTION)
+			continue;
+		call->operands[i].value = &value_unknown;
+		any = true;
+	}
+	return any;
+}
+
 /* What a function that makes a function gives depends on every operand. */
 static bool makes_function(const struct form *function)
 {
@@ -294,6 +310,10 @@ static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 	}
 	size_t known = 0;
 	marking.summary = find_summary(closure, marking.shape, &known);
+	struct call vaguer = *call;
+	if (!marking.summary && marking.input && known >= MAX_EXACT_SUMMARIES &&
+	    forget_constants(&vaguer))
+		return run_or_recall(e, closure, self, &vaguer, general);
 	if (marking.input &&
 	    (marking.direct ? limited : !marking.summary && (limited || known >= MAX_SUMMARIES)))
 		note_unfollowed(e, call);

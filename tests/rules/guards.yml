@@ -214,3 +214,31 @@ examples:
       $page = "$page$page$page$page$page$page";
       $page = "$page$page$page$page$page$page";
       echo $page . "<input value=" . htmlspecialchars($_GET["a"]); // finding: xss
+  - path: variants.py
+    failing: |
+      import os, re
+      from flask import request
+      def sanitize(text):
+          for bad in ";&":
+              text = text.replace(bad, "")
+          return text
+      def view():
+          a = request.args["a"]
+          os.system("ls " + sanitize(a))  # finding: command-injection
+          if re.match(r"^\w+$", a, re.MULTILINE):
+              os.system("ls " + a)  # finding: command-injection
+          path = os.path.realpath(os.path.join("/srv/docs", a))
+          if os.path.commonprefix(["/srv/docs", path]) == "/srv/docs":
+              open(path)  # finding: path-traversal
+          if ".." not in a.split("/"):
+              open("/srv/" + a)
+  - path: variants.js
+    failing: |
+      app.get('/', (req, res) => {
+        if (/^\w+$/im.test(req.query.a)) eval(req.query.a); // finding: code-injection
+      });
+  - path: variants.php
+    passing: |
+      <?php
+      function shown($value) { return is_string($value) ? htmlspecialchars($value) : $value; }
+      echo shown("Hello " . $_GET["a"]);

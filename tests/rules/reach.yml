@@ -97,6 +97,21 @@ examples:
           queue = {"next": job}
           job["host"] = request.args["a"]
           os.system(queue["next"]["host"])  # finding: command-injection
+      def chained():
+          a = b = []
+          b.append(request.args["a"])
+          os.system(" ".join(a))  # finding: command-injection
+      def listed():
+          job = {}
+          jobs = [job]
+          job["host"] = request.args["a"]
+          os.system(jobs[0]["host"])  # finding: command-injection
+      def looped():
+          jobs = [{"host": "a", "port": "1"}]
+          for job in jobs:
+              job["host"] = request.args["a"]
+          os.system(jobs[0]["host"])  # finding: command-injection
+          os.system(jobs[0]["port"])
       def parted():
           job = {"host": "a"}
           options, copy = job, dict(job)

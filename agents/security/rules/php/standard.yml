@@ -52,6 +52,8 @@ sanitisers:
   - {call: filter_var, when: {argument: 1, is: ["FILTER_SANITIZE_*SPECIAL_CHARS", FILTER_SANITIZE_STRING, FILTER_SANITIZE_ENCODED]}, for: xss}
 
 guards:
+  # A string that was built here is a string.
+  - {call: is_string, when: {is: "<variable>"}, test: fails}
   - {call: settype, when: {argument: 1, is: [int, integer, float, bool, boolean]}, test: returns}
   - {call: [is_numeric, is_int, ctype_digit, ctype_alnum, ctype_alpha, ctype_xdigit]}
   - {call: filter_var, when: {argument: 1, is: ["FILTER_VALIDATE_INT", "FILTER_VALIDATE_FLOAT", "FILTER_VALIDATE_IP"]}}

@@ -115,6 +115,7 @@ sanitisers:
   - {call: saxutils.quoteattr, for: [xss, open-redirect]}
 
 guards:
+  - {call: isinstance, when: [{is: "<variable>"}, {argument: 1, is: str}], test: fails}
   - {call: "*.{isdigit,isdecimal,isnumeric,isalnum,isalpha,isidentifier}", argument: receiver}
   - {call: [int, float, uuid.UUID, ipaddress.ip_address], test: returns}
   - {call: isinstance, when: {argument: 1, is: [int, float, bool]}}
@@ -153,9 +154,9 @@ propagators:
   - call: ["*.{strip,lstrip,rstrip,lower,upper,casefold,encode,decode,title}"]
     argument: receiver
   - call: ["*.{b64encode,urlsafe_b64encode}", "parse.{urlparse,urlsplit,urljoin,parse_qs,parse_qsl,urlunparse}", "request.Request",
-           "path.{expanduser,commonpath,commonprefix}", "io.{BytesIO,StringIO}", "{zlib,gzip}.decompress", shlex.split,
+           "path.{expanduser,commonpath}", "io.{BytesIO,StringIO}", "{zlib,gzip}.decompress", shlex.split,
            textwrap.dedent, sorted, reversed, enumerate, zip, iter, next, format, "*.{substitute,safe_substitute}"]
-  - {call: ["path.{splitext,split,dirname}", "re.{findall,split}"], does: part}
+  - {call: ["path.{splitext,split,dirname,commonprefix}", "re.{findall,split}"], does: part}
   - {call: [list, tuple, set, frozenset], does: list, argument: 0}
   - {call: [dict, configparser.ConfigParser, collections.OrderedDict], does: map, argument: all}
   - {call: "*.{append,add}", unless: {argument: receiver, is: [db, "*session"]}, does: append, argument: [receiver, 0], to: receiver}
