@@ -265,7 +265,9 @@ static struct symbol class_of_variable(struct symbol variable)
 {
 	struct symbol class = UNKNOWN_SYMBOL;
 	const struct binding_site *first = variable.variable ? variable.variable->sites : NULL;
-	bool enforced = first && source_language(variable.source)->does->enforces_declared_types;
+	if (!first || variable.variable->site_count > MAX_SITES)
+		return class;
+	bool enforced = source_language(variable.source)->does->enforces_declared_types;
 	for (const struct binding_site *site = first; site; site = site->next) {
 		if (site->value && site->value->kind == FORM_NULL &&
 		    form_type(site->form)->kind == FORM_NONE)
@@ -274,7 +276,8 @@ static struct symbol class_of_variable(struct symbol variable)
 			     form_target(site->form)->kind == FORM_FIELD;
 		struct symbol one =
 			whole ? declared_class(variable.source, site->form) : UNKNOWN_SYMBOL;
-		if (one.kind != SYMBOL_UNKNOWN && enforced)
+		if (one.kind != SYMBOL_UNKNOWN &&
+		    (enforced || variable.variable->region->kind == REGION_CLASS))
 			return one;
 		if (one.kind == SYMBOL_UNKNOWN && site->value && !site->key &&
 		    form_type(site->form)->kind == FORM_NONE)

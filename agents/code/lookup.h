@@ -12,6 +12,9 @@ struct lookup_step lookup_enter(void);
 void lookup_leave(struct lookup_step *step);
 #define auto_step __attribute__((cleanup(lookup_leave)))
 
+/* With more sites than this, a variable's value is not looked into. */
+#define MAX_SITES 64
+
 #define UNKNOWN_SYMBOL ((struct symbol){.kind = SYMBOL_UNKNOWN})
 #define UNSEEN_SYMBOL ((struct symbol){.kind = SYMBOL_UNKNOWN, .is_unseen = true})
 

@@ -58,6 +58,8 @@ struct symbol find_in_wildcards(struct source *source, const struct region *regi
 {
 	const struct variable *wildcards = scopes_find(source_scopes(source), region, NAME("*"));
 	struct symbol outcome = {.kind = SYMBOL_UNDEFINED};
+	if (wildcards && wildcards->site_count > MAX_SITES)
+		return UNKNOWN_SYMBOL;
 	for (const struct binding_site *site = wildcards ? wildcards->sites : NULL; site;
 	     site = site->next) {
 		struct symbol found = site->value

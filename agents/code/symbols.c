@@ -47,7 +47,7 @@ struct symbol symbol_of_variable(struct source *source, const struct variable *v
 			     site->form,
 			     variable,
 			     false};
-	if (!has_one_value(variable))
+	if (variable->site_count > MAX_SITES || !has_one_value(variable))
 		return own;
 	struct symbol value = symbol_of(source, site->value);
 	if (site->key)

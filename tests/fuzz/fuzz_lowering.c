@@ -1,5 +1,8 @@
-/* One source file, lowered and run by the data-flow engine under the built-in rules: its language's
- * name on the first line, then the code. FUZZ_LANGUAGE keeps a run to one language. */
+/* One source file, lowered, bound, made a graph and run by the data-flow engine under the built-in
+ * rules: its language's name on the first line, then the code. FUZZ_LANGUAGE keeps a run to one
+ * language. */
+#include "agents/code/symbols.h"
+#include "agents/flow/cfg.h"
 #include "agents/security/dataflow/flows.h"
 #include "agents/security/dataflow/rulebook.h"
 #include "base/text.h"
@@ -18,6 +21,25 @@ static struct rules *rules_of(enum family family)
 
 static void drop_record(const json_t *record, void *context)
 {
+}
+
+static bool question(const struct form *form, void *context)
+{
+	struct source *source = context;
+	struct symbol symbol = symbol_of(source, form);
+	REQUIRE(symbol.kind <= SYMBOL_LIBRARY || symbol.source);
+	class_gaps(class_of(source, form));
+	struct signature signature = {0};
+	if (call_signature(source, form, &signature)) {
+		REQUIRE(signature.required <= signature.allowed);
+		form_each_item (argument, form)
+			signature_parameter(&signature, form, argument);
+	}
+	auto_cfg struct cfg cfg = {0};
+	if ((form->kind == FORM_FUNCTION || form == source->form) &&
+	    cfg_build(&cfg, source_language(source), form, CFG_STOP_AT_EXITS))
+		REQUIRE(!cfg.exit->edge_count && cfg.entry->is_reachable);
+	return true;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -45,6 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct source *source = project_source(&project, path);
 	if (!source)
 		return 0;
+	if (source_language(source) && source_form(source))
+		form_walk(source_form(source), question, source);
 	auto_flows struct flows flows = {.project = &project, .entry = source->path};
 	flow_analyse(&project, source, flows_add, &flows);
 	vec_each (flow, &flows.items)

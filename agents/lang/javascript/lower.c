@@ -160,7 +160,10 @@ static void add_promoted(struct lowering *l, forms *members, struct cst *at, str
 		struct form *parameter = method->kids[0]->kids[i], *name = parameter->kids[0];
 		if (!(parameter->flags & FORM_PUBLIC) || name->kind != FORM_NAME)
 			continue;
-		vec_push(members, form_declare(l, at, name, form_none(), parameter->kids[3]));
+		struct form *field = form_declare(l, at, form_leaf(l, FORM_NAME, at, name->name),
+						  form_none(), (struct form *)form_type(parameter));
+		form_set(field, annotation, (struct form *)form_annotation(parameter));
+		vec_push(members, field);
 		vec_push(&body, form_new(l, FORM_ASSIGN, at,
 					 form_field(l, at, lower_this(l, at), name->name), name,
 					 form_none()));
