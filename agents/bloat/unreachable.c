@@ -1,35 +1,26 @@
 #include "agents/bloat/checks.h"
+#include "agents/flow/cfg.h"
 
 /* Node types. What is `reached_otherwise` is hoisted, jumped to, or not a statement at all. */
 static const struct {
-	const char *blocks, *exits, *reached_otherwise;
+	const char *blocks, *reached_otherwise;
 } flows[FAMILY_COUNT] = {
-	[FAMILY_PYTHON] = {"block",
-			   "return_statement raise_statement break_statement continue_statement",
-			   "pass_statement"},
+	[FAMILY_PYTHON] = {"block", "pass_statement"},
 	[FAMILY_JAVASCRIPT] =
 		{"statement_block switch_case switch_default",
-		 "return_statement throw_statement break_statement continue_statement",
 		 "function_declaration generator_function_declaration variable_declaration "
 		 "empty_statement break_statement type_alias_declaration interface_declaration"},
-	[FAMILY_GO] = {"statement_list block",
-		       "return_statement break_statement continue_statement goto_statement",
-		       "labeled_statement empty_statement"},
-	[FAMILY_JAVA] = {"block",
-			 "return_statement throw_statement break_statement continue_statement",
-			 NULL},
+	[FAMILY_GO] = {"statement_list block", "labeled_statement empty_statement"},
+	[FAMILY_JAVA] = {"block", NULL},
 	[FAMILY_C] = {"compound_statement case_statement",
-		      "return_statement throw_statement break_statement continue_statement "
-		      "goto_statement",
 		      "labeled_statement case_statement break_statement declaration "
 		      "function_definition"},
-	[FAMILY_RUST] = {"block", "return_expression break_expression continue_expression",
+	[FAMILY_RUST] = {"block",
 			 "function_item struct_item enum_item impl_item const_item static_item "
 			 "use_declaration macro_definition attribute_item empty_statement"},
-	[FAMILY_RUBY] = {"body_statement then else block_body do", "return next break",
+	[FAMILY_RUBY] = {"body_statement then else block_body do",
 			 "rescue ensure else heredoc_body"},
 	[FAMILY_PHP] = {"compound_statement case_statement",
-			"return_statement throw_expression break_statement continue_statement",
 			"function_definition class_declaration named_label_statement "
 			"break_statement empty_statement text_interpolation"},
 };
@@ -41,19 +32,29 @@ struct stranded {
 
 struct walk {
 	const struct syntax *syntax;
+	const struct form *root;
 	const struct change *change; /* NULL to look everywhere */
+	struct map reached;          /* statements, by address */
 	VEC(struct stranded) found;
 };
 
-static bool is_exit(const struct syntax *syntax, TSNode statement)
+static bool is_jump(const struct form *form)
 {
-	enum family family = syntax->language->family;
-	if (node_is(statement, "expression_statement") && ts_node_named_child_count(statement))
-		statement = ts_node_named_child(statement, 0);
-	if (family == FAMILY_RUBY && node_is(statement, "call"))
-		return !node_len(node_field(statement, "receiver")) &&
-		       node_text_is(syntax, node_field(statement, "method"), "raise");
-	return node_is_any(statement, flows[family].exits);
+	return form->kind == FORM_RETURN || form->kind == FORM_THROW || form->kind == FORM_BREAK ||
+	       form->kind == FORM_CONTINUE || form->kind == FORM_GOTO || form->kind == FORM_CALL ||
+	       form->kind == FORM_NAME;
+}
+
+/* After branches that all leave, a last return, throw or assertion is there to reassure a reader or
+ * a compiler. */
+static bool is_safeguard(const struct form *form)
+{
+	bool asserts = form->kind == FORM_IF && form->flags & FORM_IMPLIED;
+	const struct form *callee = form->kind == FORM_CALL ? form_callee(form) : form;
+	return asserts || form->kind == FORM_RETURN || form->kind == FORM_THROW ||
+	       form->kind == FORM_BREAK ||
+	       (callee->kind == FORM_NAME &&
+		name_has_word(callee->name, "raise panic assert unreachable"));
 }
 
 static bool may_be_reached(const struct syntax *syntax, TSNode statement)
@@ -69,36 +70,80 @@ static bool may_be_reached(const struct syntax *syntax, TSNode statement)
 		find_word(text, len, "case") || memmem(text, len, ":\n", 2));
 }
 
-static void check_block(struct walk *walk, TSNode block)
+/* The statement of the syntax tree that a form was lowered from, or a null node. */
+static TSNode statement_at(const struct syntax *syntax, const struct form *form)
 {
-	TSNode exit = {0}, previous = {0};
-	node_each (child, block) {
-		if (node_len(exit) && !may_be_reached(walk->syntax, child.node)) {
-			auto_free char *symbol = syntax_symbol(walk->syntax, child.node);
-			auto_free char *tokens = syntax_tokens(walk->syntax, child.node);
-			vec_push(&walk->found,
-				 (struct stranded){node_line(child.node), node_end_line(child.node),
-						   node_line(exit),
-						   xformat("%s: %s", symbol, tokens)});
-			return;
-		}
-		exit = is_exit(walk->syntax, child.node) && !node_is(previous, "attribute_item")
-			       ? child.node
-			       : (TSNode){0};
-		previous = child.node;
-	}
+	TSNode node = ts_node_named_descendant_for_byte_range(syntax->root, form->start, form->end);
+	for (TSNode parent; !ts_node_is_null(parent = ts_node_parent(node)); node = parent)
+		if (node_is_any(parent, flows[syntax->language->family].blocks))
+			return ts_node_has_error(parent) ? (TSNode){0} : node;
+	return (TSNode){0};
 }
 
-static bool visit(TSNode node, void *context)
+static void add_stranded(struct walk *walk, const struct form *exit, const struct form *form)
+{
+	/* Where macros can hide a jump, or leave one out, only one in plain sight counts. */
+	if (!is_jump(exit) && (!walk->syntax->language->scoping || is_safeguard(form)))
+		return;
+	TSNode statement = statement_at(walk->syntax, form),
+	       before = statement_at(walk->syntax, exit);
+	if (!node_len(statement) || !node_len(before) ||
+	    !ts_node_eq(ts_node_parent(statement), ts_node_parent(before)) ||
+	    ts_node_eq(statement, before) ||
+	    node_is(ts_node_prev_named_sibling(before), "attribute_item") ||
+	    may_be_reached(walk->syntax, statement))
+		return;
+	auto_free char *symbol = syntax_symbol(walk->syntax, statement);
+	auto_free char *tokens = syntax_tokens(walk->syntax, statement);
+	vec_push(&walk->found,
+		 (struct stranded){node_line(statement), node_end_line(statement),
+				   node_line(before), xformat("%s: %s", symbol, tokens)});
+}
+
+static bool is_reached(const struct walk *walk, const struct form *statement)
+{
+	return map_find(&walk->reached, &statement, sizeof(void *));
+}
+
+static bool check_block(const struct form *form, void *context)
 {
 	struct walk *walk = context;
-	uint32_t first = node_line(node), last = node_end_line(node);
-	if (first == last || (walk->change && !change_adds(walk->change, first, last)))
-		return false;
-	if (node_is_any(node, flows[walk->syntax->language->family].blocks) &&
-	    !ts_node_has_error(node))
-		check_block(walk, node);
+	const struct form *previous = NULL;
+	if (form->kind != FORM_BLOCK)
+		return form->kind != FORM_FUNCTION;
+	form_each_item (statement, form) {
+		if (statement->kind == FORM_NONE)
+			continue;
+		if (previous && is_reached(walk, previous) && !is_reached(walk, statement))
+			add_stranded(walk, previous, statement);
+		previous = statement;
+	}
 	return true;
+}
+
+static bool visit(const struct form *form, void *context)
+{
+	struct walk *walk = context;
+	if (form->line == form->end_line ||
+	    (walk->change && !change_adds(walk->change, form->line, form->end_line)))
+		return false;
+	auto_cfg struct cfg cfg = {0};
+	if ((form->kind != FORM_FUNCTION && form != walk->root) ||
+	    !cfg_build(&cfg, walk->syntax->language, form, 0))
+		return true;
+	vec_each (node, &cfg.nodes)
+		if ((*node)->kind == CFG_STATEMENT && (*node)->is_reachable)
+			map_insert(&walk->reached, &(*node)->form, sizeof(void *));
+	form_walk(form == walk->root ? form : form_body(form), check_block, walk);
+	return true;
+}
+
+static void walk_source(struct walk *walk, struct source *source)
+{
+	walk->syntax = source_syntax(source);
+	walk->root = walk->syntax ? source_form(source) : NULL;
+	if (walk->root)
+		form_walk(walk->root, visit, walk);
 }
 
 static void walk_release(struct walk *walk)
@@ -106,17 +151,16 @@ static void walk_release(struct walk *walk)
 	vec_each (stranded, &walk->found)
 		free(stranded->anchor);
 	vec_release(&walk->found);
+	map_release(&walk->reached);
 }
 
 void check_unreachable(struct index *index, struct source *file)
 {
-	struct walk now = {.syntax = source_syntax(file), .change = source_change(file)},
-		    before = {0};
+	struct walk now = {.change = source_change(file)}, before = {0};
 	struct source *old = source_counterpart(file);
-	if (now.syntax)
-		node_walk(now.syntax->root, visit, &now);
-	if (now.found.len && old && (before.syntax = source_syntax(old))) {
-		node_walk(before.syntax->root, visit, &before);
+	walk_source(&now, file);
+	if (now.found.len && old) {
+		walk_source(&before, old);
 		source_drop_syntax(old);
 	}
 	vec_each (stranded, &now.found) {
@@ -138,4 +182,5 @@ void check_unreachable(struct index *index, struct source *file)
 	}
 	walk_release(&now);
 	walk_release(&before);
+	index_trim(index);
 }
