@@ -137,7 +137,7 @@ static struct symbol own_member(struct symbol class, const char *name, bool call
 	const struct region *region = scopes_inside(scopes, class.form);
 	const char *method = scopes_function_key(scopes, name);
 	const struct variable *variable = scopes_find(scopes, region, called ? method : name);
-	if (!variable && (!called || !scopes->rules->functions_ignore_case))
+	if (!variable)
 		variable = scopes_find(scopes, region, called ? name : method);
 	if (variable)
 		return symbol_of_variable(class.source, variable);
@@ -216,7 +216,8 @@ bool instance_may_have(struct symbol class, const char *name)
 	const struct language *language = source_language(class.source);
 	/* A mixin relies on the class that takes it in. */
 	if (class.form->flags & (FORM_MIXIN | FORM_INEXACT) || strstr(class.form->name, "Mixin") ||
-	    view_provides_member(class.source->view, language, name))
+	    view_provides_member(class.source->view, language, name) ||
+	    view_rebinds_methods(class.source->view, language, class.form->name))
 		return true;
 	auto_vec sources files = {0};
 	vec_push(&files, class.source);

@@ -43,5 +43,7 @@ struct symbol find_class(struct source *source, const struct form *name);
  * class. The first such question scans the tree. */
 bool view_provides_global(struct view *view, const struct language *language, const char *name);
 bool view_provides_member(struct view *view, const struct language *language, const char *name);
+/* Whether some file gives a method of the class another `this`, as `Class.method.bind(x)` does. */
+bool view_rebinds_methods(struct view *view, const struct language *language, const char *class);
 /* Whether `text` fits one of the patterns, in which `*` stands for any text. */
 bool patterns_match(const char *patterns, const char *text);

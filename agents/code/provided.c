@@ -61,7 +61,8 @@ static void scan_source(struct source *source, const char *text, void *context)
 	bool is_script = rules->declares_exports && !strstr(text, "import ") &&
 			 !strstr(text, "require(") && !strstr(text, "export ");
 	const char *last = text, *listed_until = text;
-	size_t last_len = 0;
+	const char *owner = text; /* the word before the last */
+	size_t last_len = 0, owner_len = 0;
 	for (const char *at = text; *at;) {
 		size_t len = 0;
 		while (is_word_byte(at[len]))
@@ -89,6 +90,12 @@ static void scan_source(struct source *source, const char *text, void *context)
 		if (at >= listed_until && rules->declares_exports && (*at == 'g' || *at == 'd') &&
 		    words_contain_n("global globals declare", at, len) && at[len] == ' ')
 			listed_until = at + strcspn(at, *at == 'd' ? "\n" : "*}");
+		if (is_field && owner_len && owner + owner_len + 1 == last &&
+		    scan->language->does->has_dynamic_this &&
+		    words_contain_n("bind call apply", at, len))
+			memo(scan, "rebound", owner, owner_len, true);
+		owner = last;
+		owner_len = last_len;
 		last = at;
 		last_len = len;
 		at += len;
@@ -114,4 +121,9 @@ bool view_provides_global(struct view *view, const struct language *language, co
 bool view_provides_member(struct view *view, const struct language *language, const char *name)
 {
 	return provides(view, language, "member", name);
+}
+
+bool view_rebinds_methods(struct view *view, const struct language *language, const char *class)
+{
+	return provides(view, language, "rebound", class);
 }

@@ -18,6 +18,7 @@ struct region {
 	struct region *parent;
 	/* It may hold names that are not written, as after `eval`, or in a class, `setattr`. */
 	bool is_open;
+	bool reads_any_arguments;
 	struct variable *variables; /* the latest first */
 };
 

@@ -302,6 +302,8 @@ static void visit_word(struct builder *b, const struct form *form, const struct 
 	struct region *class = (struct region *)region_enclosing(region, REGION_CLASS);
 	if (class && !class->is_open)
 		class->is_open = words_contain(b->rules->class_openers, form->name);
+	if (form->kind == FORM_NAME && words_contain(b->rules->argument_readers, form->name))
+		past_blocks(region)->reads_any_arguments = true;
 	if (!b->rules->declares_exports || !is_exports(form))
 		return;
 	b->scopes->is_module = true;

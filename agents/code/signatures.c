@@ -105,6 +105,8 @@ bool call_signature(struct source *source, const struct form *call, struct signa
 			      !is_undecorated(scopes->rules, found.form),
 	};
 	count_parameters(out);
+	if (scopes_inside(source_scopes(found.source), found.form)->reads_any_arguments)
+		out->allowed = UINT32_MAX;
 	/* An overload in a base, or one that the compiler writes, is meant if this does not fit. */
 	return !does->has_overloads ||
 	       (call->count - 1 >= out->required && call->count - 1 <= out->allowed);

@@ -210,6 +210,11 @@ static struct symbol find_free(struct source *source, const struct scopes *scope
 	if (words_contain(rules->builtins, name->name) ||
 	    (rules->methods_see_members && words_contain(rules->object_members, name->name)))
 		return (struct symbol){.kind = SYMBOL_BUILTIN};
+	/* Importing from a package's module also gives the package that name. */
+	if (text_equal(source_stem(source), rules->package_stem) &&
+	    module_find((struct symbol){.kind = SYMBOL_MODULE, .source = source}, name->name)
+			    .kind == SYMBOL_MODULE)
+		return UNKNOWN_SYMBOL;
 	if (rules->folder_is_scope)
 		found = find_in_folder(source, name->name, name->name);
 	else if (rules->finds_classes && names_class(scopes, name))

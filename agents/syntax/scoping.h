@@ -42,6 +42,7 @@ struct scoping {
 	const char *importing_files; /* ... and for those that make imports needless */
 	const char *probes;          /* calls that ask whether a name exists */
 	const char *missing_name_errors;
+	const char *argument_readers; /* names by which a function reads any arguments */
 	const char *raising_calls;
 	const char *exiting_calls; /* that never return, as "f" or "module.f" */
 	const char *scope_openers; /* calls that can make any variable */

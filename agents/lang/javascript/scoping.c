@@ -56,6 +56,7 @@ const struct scoping javascript_scoping = {
 		".eslintrc* eslint.config.* .jshintrc biome.json* .oxlintrc.json webpack*.js "
 		"webpack*.ts vite.config.* rollup.config.* jest.config.* *.d.ts",
 	.importing_files = "nuxt.config.* nitro.config.* wxt.config.* auto-imports.d.ts",
+	.argument_readers = "arguments",
 	.probes = "typeof",
 	.missing_name_errors = "ReferenceError",
 	.scope_openers = "eval with_statement",

@@ -11,6 +11,7 @@ const struct scoping php_scoping = {
 		"$GLOBALS $_COOKIE $_ENV $_FILES $_GET $_POST $_REQUEST $_SERVER $_SESSION "
 		"$argc $argv $http_response_header array bool callable false float int iterable "
 		"mixed never null object parent self static string true void",
+	.argument_readers = "func_get_args func_get_arg func_num_args",
 	.probes = "isset empty",
 	.scope_openers = "extract eval include dynamic_variable_name",
 	.filling_calls =

@@ -23,5 +23,6 @@ const struct language language_python = {
 	.scopes = "function_definition class_definition",
 	.lexicon = &python_lexicon,
 	.lowering = &python_grammar,
+	.scoping = &python_scoping,
 	.does = &python_semantics,
 };
