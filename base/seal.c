@@ -35,7 +35,8 @@ static char *seal_for(int fd, off_t size)
 	uint64_t sum = 0;
 	return sum_content(&sum, fd, size) < 0
 		       ? NULL
-		       : xformat("seal %0*" PRIx64 "\n", SEAL_BYTES - (int)strlen("seal \n"), sum);
+		       : xformat(SEAL_START "%0*" PRIx64 "\n",
+				 SEAL_BYTES - (int)strlen(SEAL_START "\n"), sum);
 }
 
 static long mark_for(const char *seal, off_t size)

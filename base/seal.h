@@ -8,6 +8,7 @@
 #include "base/error.h"
 
 #define SEAL_BYTES 4096
+#define SEAL_START "seal "
 
 /* Appends the seal to a finished file, which is open for reading and writing. */
 MUST_CHECK int seal_append(int fd, struct error *err);

@@ -74,7 +74,7 @@ def test_the_operators_advisories_reach_the_agent(repo, tmp_path):
         export.writestr("3.json", advisory("GHSA-3", "old", "9"))
         export.writestr("4.json", advisory("GHSA-4", "fine", "9", withdrawn="2020-01-01T00:00:00Z"))
     settings = tmp_path / "settings.yml"
-    settings.write_text("advisories: osv\n")
+    settings.write_text("advisories: osv\ncache_dir: cache\n")
     repo.change({"requirements.txt": "old==1.0\nWeb_Kit==2.1\n"},
                 {"requirements.txt": "old==1.1\nWeb_Kit==2.0\nfine==1.0\n"})
     assert not review(repo, *SECURITY)["findings"]
@@ -82,6 +82,9 @@ def test_the_operators_advisories_reach_the_agent(repo, tmp_path):
     assert (found["rule"], found["line"], found["severity"]) == (
         "security/vulnerable-dependency", 2, "high")
     assert "GHSA-1" in found["message"]
+    [index] = tmp_path.glob("cache/advisories/*")
+    index.write_bytes(index.read_bytes().replace(b"web-kit", b"web-kid"))
+    assert review(repo, *SECURITY, "--config", settings)["findings"] == [found]
 
     (tmp_path / "osv" / "new.json").write_text(advisory("GHSA-5", "fine", "2"))
     assert len(review(repo, *SECURITY, "--config", settings)["findings"]) == 2

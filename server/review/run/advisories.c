@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/pack/changeset.h"
+#include "base/seal.h"
 #include "base/text.h"
 #include "base/wire/advisory.h"
 #include "schema/catalogue.h"
@@ -46,7 +47,8 @@ static int choose(json_t *chosen, FILE *index, const struct selection *selection
 {
 	auto_free char *line = NULL;
 	size_t capacity = 0, bytes = 0;
-	for (ssize_t len = 0; (len = getline(&line, &capacity, index)) > 0;) {
+	for (ssize_t len = 0;
+	     (len = getline(&line, &capacity, index)) > 0 && !text_starts_with(line, SEAL_START);) {
 		char *rest = line;
 		const struct advisory_ecosystem *ecosystem =
 			advisory_ecosystem_named(strsep(&rest, "\t"));
@@ -67,17 +69,6 @@ static int choose(json_t *chosen, FILE *index, const struct selection *selection
 	return ferror(index) ? error_errno(err, "reading their index") : 0;
 }
 
-static int choose_from_export(json_t *chosen, const json_t *settings,
-			      const struct selection *selection, bool afresh, struct error *err)
-{
-	CLEANUP(fclose) FILE *index = NULL;
-	json_array_clear(chosen);
-	if (osv_index_open(&index, json_text(settings, "advisories"),
-			   json_text(settings, "cache_dir"), afresh, err) < 0)
-		return -1;
-	return choose(chosen, index, selection, err);
-}
-
 static int choose_for_change(json_t *chosen, const json_t *settings, struct changeset *set,
 			     struct error *err)
 {
@@ -86,13 +77,13 @@ static int choose_for_change(json_t *chosen, const json_t *settings, struct chan
 		    set, &(struct tree_scan){names_dependencies, collect_words, &selection}, err) <
 	    0)
 		return -1;
-	auto_error struct error first = {0};
-	if (!selection.is_needed ||
-	    choose_from_export(chosen, settings, &selection, false, &first) == 0)
+	if (!selection.is_needed)
 		return 0;
-	if (first.kind != ERR_NOT_FOUND)
-		return error_set(err, first.kind, "%s", first.message);
-	return choose_from_export(chosen, settings, &selection, true, err);
+	CLEANUP(fclose) FILE *index = NULL;
+	if (osv_index_open(&index, json_text(settings, "advisories"),
+			   json_text(settings, "cache_dir"), err) < 0)
+		return -1;
+	return choose(chosen, index, &selection, err);
 }
 
 int advisories_add_to_job(json_t *job, const json_t *settings, int pack_fd, int delta_fd,

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "base/seal.h"
 #include "base/text.h"
 #include "base/wire/advisory.h"
 #include "server/review/run/cvss.h"
@@ -105,7 +106,7 @@ static int index_archive(FILE *index, const char *path, struct error *err)
 static int write_index(const char *path, const strings *files, struct error *err)
 {
 	auto_free char *partial = xformat("%s.part", path);
-	CLEANUP(fclose) FILE *index = fopen(partial, "we");
+	CLEANUP(fclose) FILE *index = fopen(partial, "w+e");
 	if (!index)
 		return error_errno(err, "creating %s", partial);
 	vec_each (file, files) {
@@ -116,8 +117,8 @@ static int write_index(const char *path, const strings *files, struct error *err
 				      index_record(index, &text, *file, err) < 0)
 			return -1;
 	}
-	if (fflush(index) != 0 || ferror(index) || fsync(fileno(index)) < 0 ||
-	    rename(partial, path) < 0)
+	if (fflush(index) != 0 || ferror(index) || seal_append(fileno(index), err) < 0 ||
+	    fsync(fileno(index)) < 0 || rename(partial, path) < 0)
 		return error_errno(err, "writing %s", path);
 	return 0;
 }
@@ -161,8 +162,7 @@ static int remove_old_indexes(const char *dir, struct error *err)
 	return 0;
 }
 
-int osv_index_open(FILE **out, const char *export_path, const char *cache_dir, bool afresh,
-		   struct error *err)
+int osv_index_open(FILE **out, const char *export_path, const char *cache_dir, struct error *err)
 {
 	auto_strings strings files = {0};
 	uint64_t stamp = INDEX_VERSION;
@@ -173,7 +173,7 @@ int osv_index_open(FILE **out, const char *export_path, const char *cache_dir, b
 	auto_close int lock = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (lock < 0 || flock(lock, LOCK_EX) < 0)
 		return error_errno(err, "locking %s", dir);
-	if ((afresh || access(path, F_OK) < 0) &&
+	if (!seal_holds_at(path) &&
 	    (remove_old_indexes(dir, err) < 0 || write_index(path, &files, err) < 0))
 		return -1;
 	FILE *index = fopen(path, "re");

@@ -7,7 +7,8 @@
 
 DEFINE_CLEANUP(FILE *, fclose)
 
-/* Makes the index under `cache_dir` if the export has changed, or `afresh`. The caller closes *out.
+/* Makes the index under `cache_dir` if the export has changed or the index is damaged. The caller
+ * closes *out.
  */
 MUST_CHECK int osv_index_open(FILE **out, const char *export_path, const char *cache_dir,
-			      bool afresh, struct error *err);
+			      struct error *err);
