@@ -1,8 +1,8 @@
 /* Imports that cross a line: one that the repository declares, or one that its layout implies. */
 #include "agents/architecture/import_rules.h"
 #include "agents/code/mentions.h"
-#include "agents/code/traits.h"
-#include "agents/ecosystem/packages.h"
+#include "agents/code/role.h"
+#include "agents/ecosystem/layout.h"
 
 #define NO_OBJECTION ((struct objection){0})
 
@@ -44,7 +44,8 @@ struct objection object_to_layer(struct source *importer, struct import *import)
 	struct index *index = importer->view->index;
 	struct layer from = layer_of(index, importer->path);
 	/* A Rust module's declaration uses nothing of it. */
-	bool declares = source_is(importer, FAMILY_RUST) && (import->flags & IMPORT_BY_FILE);
+	bool declares =
+		source_conventions(importer)->declares_modules && (import->flags & IMPORT_BY_FILE);
 	struct source *target = from.folder && !declares && !is_test_code(importer, import)
 					? import_target(importer, import)
 					: NULL;
@@ -120,20 +121,8 @@ struct objection object_to_test_import(struct source *importer, struct import *i
 	    strstr(importer->path, "test"))
 		return NO_OBJECTION;
 	struct source *target = import_target(importer, import);
-	if (!target || !(source_path_traits(target) & TRAIT_TEST) ||
-	    (source_is(importer, FAMILY_RUST) && import->flags & IMPORT_BY_FILE))
-		return NO_OBJECTION;
-	/* Projects also ship code about testing, under these names. */
-	bool named_as_test = strstr(path_name(target->path), "_test.") ||
-			     strstr(path_name(target->path), ".test.") ||
-			     strstr(path_name(target->path), ".spec.");
-	if (!named_as_test && path_folder_among(target->path, "testing spec") &&
-	    !path_folder_among(target->path, "test tests") && !source_is(target, FAMILY_RUBY))
-		return NO_OBJECTION;
-	bool in_test_folder = path_folder_among(
-		target->path,
-		"test tests __tests__ __mocks__ spec e2e testutil testutils test-utils test_utils");
-	if ((!named_as_test && !in_test_folder) ||
+	if (!target || !source_is_named_for_tests(target) ||
+	    (source_conventions(importer)->declares_modules && import->flags & IMPORT_BY_FILE) ||
 	    is_established(importer, import, source_import_word(target), is_same_file))
 		return NO_OBJECTION;
 	return (struct objection){
@@ -146,81 +135,26 @@ struct objection object_to_test_import(struct source *importer, struct import *i
 	};
 }
 
-static bool is_underscored(const char *name)
-{
-	return name && name[0] == '_' && name[1] != '_' && name[1] &&
-	       !text_starts_with(name, "_version");
-}
-
-static bool python_reaches_in(struct source *importer, struct import *import,
-			      const struct destination *destination)
-{
-	if (!destination->package || destination->kind == DESTINATION_STANDARD ||
-	    path_folder_among(importer->path, destination->package))
-		return false;
-	/* Scripts in one folder belong together. */
-	if (destination->file &&
-	    text_equal(source_folder(destination->file), source_folder(importer)))
-		return false;
-	const char *inner = strstr(import->module, "._");
-	return is_underscored(import->name) || (inner && is_underscored(inner + 1));
-}
-
-static bool javascript_reaches_in(struct source *importer, struct import *import,
-				  const struct destination *destination)
-{
-	struct view *view = importer->view;
-	const struct package *own = view_package_of(view, FAMILY_JAVASCRIPT, importer->path);
-	const struct package *other = destination->file ? view_package_of(view, FAMILY_JAVASCRIPT,
-									  destination->file->path)
-							: NULL;
-	if (!own || !other || !other->name || path_is_under(importer->path, other->folder) ||
-	    path_is_under(other->folder, own->folder) || !source_language(destination->file))
-		return false;
-	if (*import->module == '.')
-		return true;
-	const char *subpath = text_starts_with(import->module, other->name)
-				      ? import->module + strlen(other->name)
-				      : "";
-	const json_t *exports = json_at(source_json(other->manifest), "exports");
-	if (!*subpath || !exports)
-		return path_folder_among(subpath, "src internal private");
-	const char *key = NULL;
-	json_t *value = NULL;
-	json_object_foreach ((json_t *)exports, key, value)
-		if (*key == '.' &&
-		    strncmp(key + 1, subpath,
-			    strchr(key, '*') ? strcspn(key + 1, "*") : strlen(key)) == 0)
-			return false;
-	return true;
-}
-
 /* A folder named "internal" belongs to the folder that holds it. */
 static bool enters_internal_folder(struct source *importer, const struct source *target)
 {
-	size_t end = path_folder_among(target->path, source_is(importer, FAMILY_GO)
-							     ? "internal"
-							     : "internal Internal private");
+	size_t end = path_folder_among(target->path, source_layout(importer)->private_folders);
 	auto_free char *folder = xmemdup(target->path, end);
 	auto_free char *owner = path_parent(folder);
-	/* One Java package may be spread over several source roots. */
-	const char *package = source_is(importer, FAMILY_JAVA) && strstr(owner, "/java")
-				      ? strchr(strstr(owner, "/java") + 1, '/')
-				      : NULL;
+	/* One package may be spread over several source roots. */
+	const char *root = source_layout(importer)->source_root;
+	const char *package =
+		root && strstr(owner, root) ? strchr(strstr(owner, root) + 1, '/') : NULL;
 	return end && !path_is_under(importer->path, owner) &&
 	       !(package && strstr(importer->path, package));
 }
 
 static bool reaches_in(struct source *importer, struct import *import)
 {
-	const struct destination *destination = import_destination(importer, import);
-	enum family family = source_language(importer)->family;
-	if (family == FAMILY_PYTHON)
-		return python_reaches_in(importer, import, destination);
-	if (family == FAMILY_JAVASCRIPT)
-		return javascript_reaches_in(importer, import, destination);
-	return family != FAMILY_RUST && destination->file &&
-	       enters_internal_folder(importer, destination->file);
+	if (source_layout(importer)->reaches_in)
+		return source_layout(importer)->reaches_in(importer, import);
+	struct source *target = import_target(importer, import);
+	return target && enters_internal_folder(importer, target);
 }
 
 struct objection object_to_private(struct source *importer, struct import *import)
@@ -229,10 +163,9 @@ struct objection object_to_private(struct source *importer, struct import *impor
 		return NO_OBJECTION;
 	struct source *target = import_target(importer, import);
 	enum severity severity = target ? SEVERITY_MEDIUM : SEVERITY_LOW;
-	if (source_is(importer, FAMILY_GO))
+	if (source_layout(importer)->refuses_private_imports)
 		severity = SEVERITY_HIGH;
-	else if (target && !source_is(importer, FAMILY_PYTHON) &&
-		 !source_is(importer, FAMILY_JAVASCRIPT) &&
+	else if (target && !source_layout(importer)->reaches_in &&
 		 is_established(importer, import, source_import_word(target), is_same_file))
 		severity = SEVERITY_LOW;
 	return (struct objection){

@@ -1,7 +1,7 @@
 /* Definitions that were removed, renamed or given new required parameters, and their old callers.
  */
 #include "agents/architecture/checks.h"
-#include "agents/architecture/references.h"
+#include "agents/architecture/stale_callers.h"
 #include "agents/code/exports.h"
 #include "agents/code/mentions.h"
 
@@ -11,11 +11,6 @@ static const char built_in[] =
 	"next open print range round sorted sum toString clone default fmt to_s inspect new zip "
 	"getline strdup strndup strlcpy strlcat strnlen strsep memmem memrchr asprintf vasprintf "
 	"snprintf vsnprintf reallocarray timegm mkdtemp";
-static const char javascript_globals[] =
-	"AbortController Blob Buffer FormData Headers Map Promise Request Response Set TextDecoder "
-	"TextEncoder URL URLSearchParams WebSocket atob btoa fetch queueMicrotask setImmediate "
-	"structuredClone";
-static const char constructors[] = "__init__ __construct constructor initialize";
 
 struct breakage {
 	struct referent referent;
@@ -52,16 +47,15 @@ static void add(breakages *out, struct source *old, const char *name,
 	struct referent referent = {now ? now : old, before ? before->owner : NULL, name,
 				    before && before->visibility == VISIBILITY_PRIVATE &&
 					    !text_ends_with(old->path, ".h")};
+	const char *constructor = source_does(old)->constructor;
+	bool is_constructor = text_equal(name, constructor ? constructor : "constructor");
 	if (text_equal(referent.owner, "exports") || text_equal(referent.owner, "module.exports"))
 		referent.owner = NULL;
-	if (after && referent.owner && source_is(old, FAMILY_RUBY) &&
-	    text_equal(name, "initialize"))
+	if (after && referent.owner && source_does(old)->constructs_by_method && is_constructor)
 		referent.name = "new";
-	else if (after && referent.owner &&
-		 (words_contain(constructors, name) || text_equal(name, referent.owner)))
+	else if (after && referent.owner && (is_constructor || text_equal(name, referent.owner)))
 		referent = (struct referent){.home = referent.home, .name = referent.owner};
-	else if (!after && referent.owner &&
-		 (words_contain(constructors, name) || text_equal(name, referent.owner)))
+	else if (!after && referent.owner && (is_constructor || text_equal(name, referent.owner)))
 		return;
 	vec_push(out, (struct breakage){referent, old, now, before, after, line});
 }
@@ -101,8 +95,7 @@ static void compare_exports(struct source *old, struct source *now, breakages *o
 
 static bool is_scoped_beyond_file(struct source *file)
 {
-	return !source_is(file, FAMILY_PYTHON) && !source_is(file, FAMILY_JAVASCRIPT) &&
-	       !source_is(file, FAMILY_RUST);
+	return source_conventions(file)->sharing != SHARED_WITH_NONE;
 }
 
 static void compare(struct source *old, struct source *now, breakages *out)
@@ -115,12 +108,12 @@ static void compare(struct source *old, struct source *now, breakages *out)
 	auto_map struct map seen = {0};
 	vec_each (definition, earlier) {
 		const char *title = definition_title(old->view->index, definition);
-		bool is_export = source_is(old, FAMILY_JAVASCRIPT) &&
+		bool is_export = source_does(old)->has_default_exports &&
 				 exports_find(source_exports(old), definition->name) &&
 				 (!definition->owner || strstr(definition->owner, "exports"));
 		if (definition->nested || is_export || map_get(&seen, title) ||
 		    (definition->owner && definition->kind != DEFINITION_FUNCTION) ||
-		    (definition->bodiless && source_is(old, FAMILY_C)))
+		    (definition->bodiless && source_conventions(old)->has_preprocessor))
 			continue;
 		map_put(&seen, title, old);
 		const struct definition *before =
@@ -128,8 +121,9 @@ static void compare(struct source *old, struct source *now, breakages *out)
 		const struct definition *after =
 			least_demanding(later, definition->owner, definition->name);
 		/* A decorator may supply arguments itself. */
-		if (!after || (demands_more(before, after) &&
-			       (!after->decorated || source_is(old, FAMILY_JAVA))))
+		if (!after ||
+		    (demands_more(before, after) &&
+		     (!after->decorated || source_conventions(old)->annotations_are_modifiers)))
 			add(out, old, definition->name, before, after, before->line);
 	}
 }
@@ -184,14 +178,16 @@ static bool may_remain(const struct breakage *breakage, const sources *mentioner
 {
 	const struct referent *referent = &breakage->referent;
 	enum family family = source_language(breakage->old)->family;
+	const struct conventions *conventions = source_conventions(breakage->old);
+	const struct semantics *does = source_does(breakage->old);
 	const struct definition *before = breakage->before;
-	if (family == FAMILY_JAVASCRIPT && !referent->owner &&
+	if (does->has_default_exports && !referent->owner &&
 	    exports_find(source_exports(breakage->old), referent->name))
 		return false;
 	/* Dropping an import or a polyfill leaves what the platform has under that name. */
-	if (family == FAMILY_JAVASCRIPT && !referent->owner &&
+	if (does->has_default_exports && !referent->owner &&
 	    (is_imported(breakage->old, referent->name) ||
-	     words_contain(javascript_globals, referent->name)))
+	     words_contain(conventions->platform_names, referent->name)))
 		return true;
 	if (referent->owner) {
 		const struct definition *owner =
@@ -202,13 +198,11 @@ static bool may_remain(const struct breakage *breakage, const sources *mentioner
 					  strstr(source_text(breakage->now), "__call"));
 		bool inherited = before->inherits ||
 				 (owner && (owner->inherits || owner->decorated)) ||
-				 family == FAMILY_GO;
-		if (dynamic || (family == FAMILY_JAVA && before->decorated) ||
+				 does->implements_implicitly;
+		if (dynamic || (conventions->annotations_are_modifiers && before->decorated) ||
 		    (inherited && !before->is_static && !successor_of(breakage)))
 			return true;
-	} else if (breakage->now &&
-		   (family == FAMILY_PYTHON || family == FAMILY_RUST ||
-		    family == FAMILY_JAVASCRIPT) &&
+	} else if (breakage->now && !is_scoped_beyond_file(breakage->old) &&
 		   module_still_binds(breakage->now, referent->name)) {
 		return true;
 	}
@@ -216,10 +210,10 @@ static bool may_remain(const struct breakage *breakage, const sources *mentioner
 		bool in_reach =
 			*file == breakage->now ||
 			(referent->owner
-				 ? before->inherits || family == FAMILY_RUBY ||
-					   family == FAMILY_RUST || family == FAMILY_C
+				 ? before->inherits || conventions->reopens_classes ||
+					   does->writes_methods_apart
 				 : is_scoped_beyond_file(breakage->old) && !referent->file_local);
-		if (family == FAMILY_GO)
+		if (conventions->sharing == SHARED_IN_FOLDER)
 			in_reach = text_equal(source_folder(*file), source_folder(breakage->old));
 		if (in_reach && source_is(*file, family) &&
 		    file_may_define(*file, referent->name, referent->owner))
@@ -253,8 +247,8 @@ static const char *omitted_parameter(const struct breakage *breakage,
 				     const struct reference *caller)
 {
 	const struct language *language = source_language(breakage->now);
-	struct arguments arguments = caller->token ? call_arguments(language->family, caller->token)
-						   : (struct arguments){0};
+	struct arguments arguments =
+		caller->token ? call_arguments(language, caller->token) : (struct arguments){0};
 	if (!arguments.known)
 		return NULL;
 	uint32_t position = 0, omitted = 0;
@@ -263,7 +257,7 @@ static const char *omitted_parameter(const struct breakage *breakage,
 		bool given = (!parameter->keyword_only && position++ < arguments.positional) ||
 			     call_names_argument(&arguments, parameter->name);
 		if (!parameter->required || given ||
-		    (language->id == LANGUAGE_JAVASCRIPT && is_tested(breakage, parameter->name)))
+		    (language->arguments_are_optional && is_tested(breakage, parameter->name)))
 			continue;
 		first = first ? first : parameter->name;
 		omitted++;
@@ -298,7 +292,7 @@ static const char *search_word(const struct breakage *breakage)
 static bool is_declared_with_defaults(const char *name, const sources *mentioners)
 {
 	vec_each (file, mentioners) {
-		if (!source_is(*file, FAMILY_C))
+		if (!source_conventions(*file)->has_preprocessor)
 			continue;
 		int depth = 0;
 		tokens_each (token, source_tokens(*file)) {
@@ -318,7 +312,7 @@ static void check(struct index *index, const struct breakage *breakage, const so
 	const struct referent *referent = &breakage->referent;
 	if (!breakage->after && may_remain(breakage, mentioners))
 		return;
-	if (breakage->after && source_is(breakage->old, FAMILY_C) &&
+	if (breakage->after && source_conventions(breakage->old)->has_preprocessor &&
 	    is_declared_with_defaults(referent->name, mentioners))
 		return;
 	auto_vec references all = {0}, stale = {0};
@@ -354,7 +348,7 @@ static void check(struct index *index, const struct breakage *breakage, const so
 	else if (successor)
 		what = arena_format(&index->arena, "`%s` was renamed to `%s`", title,
 				    successor->name);
-	bool lenient = breakage->after && source_language(breakage->now)->id == LANGUAGE_JAVASCRIPT;
+	bool lenient = breakage->after && source_language(breakage->now)->arguments_are_optional;
 	report_stale_callers(index, source_size(referent->home) ? breakage->now : NULL,
 			     breakage->after ? breakage->after->line : line_in_head(breakage),
 			     title, what, &stale, lenient ? SEVERITY_MEDIUM : SEVERITY_HIGH);

@@ -2,6 +2,7 @@
  * two paths part. */
 #include "agents/architecture/checks.h"
 #include "agents/architecture/import_rules.h"
+#include "agents/ecosystem/layout.h"
 
 #define MIN_ESTABLISHED_FILES 2
 #define MAX_LINKS 40
@@ -34,7 +35,7 @@ static bool part_near_the_top(struct source *importer, size_t depth)
 	const char *at = importer->path;
 	for (size_t i = 0; i < depth; i++, at = strchr(at, '/') + 1)
 		named += !words_contain_n(containers, at, strcspn(at, "/"));
-	return named <= (source_is(importer, FAMILY_JAVA) ? 3 : 1);
+	return named <= MAX_OF(source_layout(importer)->component_depth, 1);
 }
 
 static bool link_of(struct source *importer, struct import *import, struct link *link)

@@ -1,5 +1,6 @@
 #include "agents/architecture/checks.h"
 #include "agents/architecture/graph.h"
+#include "agents/ecosystem/layout.h"
 
 struct search {
 	struct index *index;
@@ -35,10 +36,10 @@ static bool had_edge(struct search *search, struct unit *from, const struct unit
 /* Java's and PHP's classes load lazily, so their packages' cycles are a matter of design only. */
 static enum severity grade(const struct edge *edge, const struct unit *from, bool was_tangled)
 {
-	enum family family = source_language(edge->importer)->family;
-	if (family == FAMILY_GO || family == FAMILY_RUST)
+	const struct layout *layout = source_layout(edge->importer);
+	if (layout->refuses_cycles)
 		return SEVERITY_HIGH;
-	if (was_tangled || (!from->is_file && family == FAMILY_PHP))
+	if (was_tangled || (!from->is_file && layout->expects_cycles))
 		return SEVERITY_LOW;
 	bool nested = path_is_under(from->name, edge->to->name) ||
 		      path_is_under(edge->to->name, from->name);
@@ -80,8 +81,7 @@ static void check_import(struct search *search, struct source *file, struct impo
 		    *old_to = former_unit(search, to, target, import);
 	bool existed = old_from && old_to;
 	/* In TypeScript an old import can come to life, which takes parsing to tell; that waits. */
-	enum language_id language = source_language(file)->id;
-	bool erasable = language == LANGUAGE_TYPESCRIPT || language == LANGUAGE_TSX;
+	bool erasable = source_language(file)->erases_unused_imports;
 	if (existed && !erasable && had_edge(search, old_from, old_to))
 		return;
 

@@ -1,7 +1,7 @@
 #include "agents/architecture/graph.h"
 
-#include "agents/code/traits.h"
-#include "agents/ecosystem/packages.h"
+#include "agents/code/role.h"
+#include "agents/ecosystem/layout.h"
 
 #define MAX_ROUTE_ATTEMPTS 100
 
@@ -10,15 +10,17 @@ void graph_release(struct graph *graph)
 	map_release(&graph->units);
 }
 
-static bool is_declaration_file(const struct source *source)
+static const char *package_folder(struct source *file)
 {
-	return text_ends_with(source->path, ".d.ts") || text_ends_with(source->path, ".pyi");
+	const struct package *package =
+		view_package_of(file->view, source_language(file)->family, file->path);
+	return package ? package->folder : "";
 }
 
-static const char *crate_of(struct source *file)
+static enum load_unit unit_of(struct source *file, const struct import *import)
 {
-	const struct package *crate = view_package_of(file->view, FAMILY_RUST, file->path);
-	return crate ? crate->folder : "";
+	enum load_unit loads = source_layout(file)->loads;
+	return loads == LOADS_FOLDERS && import->flags & IMPORT_BY_FILE ? LOADS_FILES : loads;
 }
 
 bool import_is_loaded(struct source *importer, struct import *import)
@@ -26,15 +28,17 @@ bool import_is_loaded(struct source *importer, struct import *import)
 	enum family family = source_language(importer)->family;
 	if (import->flags &
 		    (IMPORT_TYPE_ONLY | IMPORT_DEFERRED | IMPORT_OPTIONAL | IMPORT_FOR_TESTS) ||
-	    is_declaration_file(importer))
+	    source_only_declares(importer))
 		return false;
-	bool by_package = family == FAMILY_GO || family == FAMILY_JAVA || family == FAMILY_RUST ||
-			  (family == FAMILY_PHP && !(import->flags & IMPORT_BY_FILE));
-	if (by_package && (text_ends_with(importer->path, "_test.go") ||
-			   (family != FAMILY_GO && !source_is_production(importer))))
+	/* Where a folder is a package, all of it but its tests is compiled, whatever it is called.
+	 */
+	bool is_left_out = source_conventions(importer)->sharing == SHARED_IN_FOLDER
+				   ? source_is_out_of_reach(importer)
+				   : !source_is_production(importer);
+	if (unit_of(importer, import) != LOADS_FILES && is_left_out)
 		return false;
 	struct source *target = import_target(importer, import);
-	return source_is(target, family) && !is_declaration_file(target) &&
+	return source_is(target, family) && !source_only_declares(target) &&
 	       !(source_path_traits(target) & TRAITS_FOREIGN);
 }
 
@@ -42,10 +46,9 @@ struct unit *graph_unit(struct graph *graph, struct source *file, const struct i
 {
 	enum family family = source_language(file)->family;
 	const char *name = file->path;
-	if (family == FAMILY_RUST)
-		name = crate_of(file);
-	else if (family == FAMILY_GO || family == FAMILY_JAVA ||
-		 (family == FAMILY_PHP && !(import->flags & IMPORT_BY_FILE)))
+	if (unit_of(file, import) == LOADS_PACKAGES)
+		name = package_folder(file);
+	else if (unit_of(file, import) == LOADS_FOLDERS)
 		name = source_folder(file);
 
 	auto_free char *key = xformat("%d:%s", family, name);
@@ -64,11 +67,11 @@ static void list_members(struct graph *graph, const struct unit *unit, sources *
 	enum family family = source_language(unit->member)->family;
 	if (unit->is_file) {
 		vec_push(out, unit->member);
-	} else if (family == FAMILY_RUST) {
-		const char *crate = crate_of(unit->member);
-		struct source *file = NULL, *end = view_range(graph->view, crate, &file);
+	} else if (source_layout(unit->member)->loads == LOADS_PACKAGES) {
+		const char *folder = package_folder(unit->member);
+		struct source *file = NULL, *end = view_range(graph->view, folder, &file);
 		for (; file < end; file++)
-			if (source_is(file, family) && text_equal(crate_of(file), crate))
+			if (source_is(file, family) && text_equal(package_folder(file), folder))
 				vec_push(out, file);
 	} else {
 		view_list_folder(graph->view, source_folder(unit->member), family, out);
@@ -83,9 +86,8 @@ void graph_explore(struct graph *graph, struct unit *unit)
 	auto_vec sources members = {0};
 	list_members(graph, unit, &members);
 	vec_each (member, &members) {
-		/* Such a file is a program of its own. */
-		if (source_is(*member, FAMILY_GO) &&
-		    strstr(source_text(*member), "//go:build ignore"))
+		const char *standalone = source_layout(*member)->standalone_mark;
+		if (standalone && strstr(source_text(*member), standalone))
 			continue;
 		vec_each (import, source_imports(*member)) {
 			struct unit *to =
@@ -134,8 +136,7 @@ static bool declares_only_a_type(struct source *module, const char *name)
 
 static bool survives_compilation(struct source *importer, struct import *import)
 {
-	enum language_id language = source_language(importer)->id;
-	if (language != LANGUAGE_TYPESCRIPT && language != LANGUAGE_TSX)
+	if (!source_language(importer)->erases_unused_imports)
 		return true;
 	if (import->name && declares_only_a_type(import_target(importer, import), import->name))
 		return false;

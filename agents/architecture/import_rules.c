@@ -23,7 +23,8 @@ static const char *subject_of(struct source *importer, struct import *import)
 	struct source *now =
 		importer->view->tree == TREE_BASE ? source_counterpart(target) : target;
 	target = now ? now : target;
-	return source_is(target, FAMILY_GO) ? source_folder(target) : target->path;
+	return source_conventions(target)->sharing == SHARED_IN_FOLDER ? source_folder(target)
+								       : target->path;
 }
 
 static void collect_objections(struct source *old, import_rule *object, struct map *subjects)

@@ -1,8 +1,8 @@
 /* Imports that still name a file which the change deleted or moved. */
 #include "agents/architecture/checks.h"
-#include "agents/architecture/references.h"
+#include "agents/architecture/stale_callers.h"
 #include "agents/code/mentions.h"
-#include "agents/ecosystem/packages.h"
+#include "agents/ecosystem/layout.h"
 
 static bool is_replaced_by_dependency(struct source *importer, const char *imported)
 {
@@ -33,7 +33,7 @@ static bool is_stale(struct source *importer, struct import *import, const struc
 			now->is_partial > before.is_partial) &&
 		       !find_word(source_text(now->file), source_size(now->file),
 				  source_import_word(before.file));
-	if (source_is(importer, FAMILY_C) &&
+	if (source_layout(importer)->system_modules &&
 	    (view_named(importer->view, path_name(removed->path)) ||
 	     view_findf(importer->view, "%s.in", removed->path) || import->flags & IMPORT_SYSTEM))
 		return false;

@@ -4,7 +4,7 @@
 #include "agents/architecture/checks.h"
 #include "agents/architecture/import_rules.h"
 #include "agents/code/traits.h"
-#include "agents/ecosystem/packages.h"
+#include "agents/ecosystem/layout.h"
 
 #define NO_OBJECTION ((struct objection){0})
 
@@ -44,10 +44,7 @@ static bool may_be_generated(struct source *importer, const char *expected)
 	    strstr(name, "_pb") || strstr(name, ".pb") || strstr(name, "generated") ||
 	    strstr(name, ".gen") || *name == '$')
 		return true;
-	if (source_is(importer, FAMILY_JAVA) &&
-	    (words_contain("R BuildConfig", stem) || text_starts_with(stem, "Auto") ||
-	     text_starts_with(stem, "Immutable") || text_starts_with(stem, "Dagger") ||
-	     text_ends_with(stem, "_") || (*stem == 'Q' && isupper((unsigned char)stem[1]))))
+	if (source_layout(importer)->generates && source_layout(importer)->generates(stem))
 		return true;
 	if (path_is_gitignored(index, expected) || path_is_gitignored(index, as_file) ||
 	    path_is_gitignored(index, as_folder))
@@ -65,7 +62,7 @@ static bool may_be_generated(struct source *importer, const char *expected)
 	for (; folder && *folder; folder = path_up(index, folder))
 		if (view_find(importer->view, folder))
 			return true;
-	struct hint hint = {.stem = source_is(importer, FAMILY_C) ? name : stem};
+	struct hint hint = {.stem = source_conventions(importer)->has_preprocessor ? name : stem};
 	view_scan(importer->view, is_build_input, look_for_hint, &hint);
 	return hint.found;
 }
@@ -90,22 +87,20 @@ struct objection object_to_missing(struct source *importer, struct import *impor
 	    source_path_traits(importer) & TRAIT_AUXILIARY || led_to_removed_file(importer, import))
 		return NO_OBJECTION;
 	/* In C, quotes may also find a header of the system's or a submodule's. */
-	bool searched = source_is(importer, FAMILY_C) && *import->module != '.';
-	if (searched &&
-	    words_contain("assert.h ctype.h errno.h fcntl.h limits.h math.h stdarg.h stdbool.h "
-			  "stddef.h stdint.h stdio.h stdlib.h string.h time.h unistd.h windows.h "
-			  "Python.h jni.h ruby.h php.h zlib.h",
-			  import->module))
+	bool searched = source_layout(importer)->system_modules && *import->module != '.';
+	if (searched && words_contain(source_layout(importer)->system_modules, import->module))
 		return NO_OBJECTION;
 	if (importer->view->tree == TREE_HEAD && may_be_generated(importer, destination->expected))
 		return NO_OBJECTION;
-	enum severity severity = source_is(importer, FAMILY_JAVA) ? SEVERITY_MEDIUM : SEVERITY_HIGH;
+	enum severity severity =
+		source_layout(importer)->spans_archives ? SEVERITY_MEDIUM : SEVERITY_HIGH;
 	return (struct objection){
 		searched ? SEVERITY_LOW : severity,
 		arena_format(&importer->view->index->arena,
 			     "`%s` is imported, but the repository has no `%s`.",
-			     source_is(importer, FAMILY_PYTHON) ? import->module
-								: import_spelling(importer, import),
+			     source_conventions(importer)->imports_are_members
+				     ? import->module
+				     : import_spelling(importer, import),
 			     destination->expected),
 		"Correct the path, or commit the file.",
 	};
@@ -126,18 +121,19 @@ static const struct package *silent_manifest(struct source *importer, const char
 {
 	enum family family = source_language(importer)->family;
 	const struct package *own = view_package_of(importer->view, family, importer->path);
+	enum declared_in declared_in = source_layout(importer)->declared_in;
 	bool any_requirements = false;
 	vec_each (package, view_packages(importer->view, family)) {
-		/* Node and Python also find what was installed for a folder above. */
+
 		bool visible = package == own ||
-			       (family == FAMILY_JAVASCRIPT &&
+			       (declared_in == DECLARED_IN_MANIFEST_ABOVE &&
 				path_is_under(importer->path, package->folder)) ||
-			       family == FAMILY_PYTHON;
+			       declared_in == DECLARED_IN_ANY_MANIFEST;
 		if (visible && (package->unreadable || declares(package, imported)))
 			return NULL;
 		any_requirements |= visible && package->requirements.len;
 	}
-	return any_requirements || family != FAMILY_PYTHON ? own : NULL;
+	return any_requirements || declared_in != DECLARED_IN_ANY_MANIFEST ? own : NULL;
 }
 
 static bool is_same_package(const struct destination *a, const struct destination *b)
@@ -149,9 +145,9 @@ static bool is_same_package(const struct destination *a, const struct destinatio
 static bool may_be_local(struct source *importer, const char *name)
 {
 	struct view *view = importer->view;
-	if (source_is(importer, FAMILY_GO))
-		return view_named(view, "go.work");
-	if (source_is(importer, FAMILY_RUST)) {
+	if (source_layout(importer)->workspace_file)
+		return view_named(view, source_layout(importer)->workspace_file);
+	if (source_conventions(importer)->declares_modules) {
 		tokens_each (token, source_tokens(importer))
 			if (token_is(token, name) && !token_is(token - 1, "use") &&
 			    (!token_is(token + 1, "::") || token_is(token - 1, "::")))
@@ -167,19 +163,17 @@ static bool may_be_local(struct source *importer, const char *name)
 /* The manifest that ought to declare what is imported, or NULL. */
 static const struct package *lacking_manifest(struct source *importer, struct import *import)
 {
-	enum family family = source_language(importer)->family;
-	/* Elsewhere, what a dependency depends on may be imported too, under any name. */
-	if (family != FAMILY_JAVASCRIPT && family != FAMILY_PYTHON && family != FAMILY_GO &&
-	    family != FAMILY_RUST)
+	enum declared_in declared_in = source_layout(importer)->declared_in;
+	if (declared_in == DECLARED_OR_TRANSITIVE)
 		return NULL;
 	const struct destination *destination = import_destination(importer, import);
 	if (destination->kind != DESTINATION_EXTERNAL ||
 	    import->flags & (IMPORT_OPTIONAL | IMPORT_TYPE_ONLY | IMPORT_INLINE) ||
 	    source_path_traits(importer) & (TRAIT_AUXILIARY | TRAITS_FOREIGN))
 		return NULL;
-	/* Python's tests and late imports often rely on tools and extras that are installed
+	/* There, tests and late imports often rely on tools and extras that are installed
 	 * otherwise. */
-	if (family == FAMILY_PYTHON &&
+	if (declared_in == DECLARED_IN_ANY_MANIFEST &&
 	    (!source_is_production(importer) || import->flags & IMPORT_DEFERRED))
 		return NULL;
 	const struct package *manifest = silent_manifest(importer, destination->package);

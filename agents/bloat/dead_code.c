@@ -67,7 +67,7 @@ static void note_removed_lines(struct search *search, struct source *old)
 		    !change_removes(change, token->line, token->line))
 			continue;
 		if (token_defines(source_language(old), token) ||
-		    (family == FAMILY_C && token_is_prototype(token))) {
+		    (source_conventions(old)->has_preprocessor && token_is_prototype(token))) {
 			map_insert(&search->old_names, token->text, token->len);
 			continue;
 		}
@@ -79,9 +79,11 @@ static void note_removed_lines(struct search *search, struct source *old)
 				? import_target(old, import)
 				: NULL;
 		struct source *file = target ? source_counterpart(target) : NULL;
-		if (!source_is(file, family) || family == FAMILY_GO ||
+		if (!source_is(file, family) ||
+		    source_conventions(old)->sharing == SHARED_IN_FOLDER ||
 		    !source_is_production(file) || !source_is_production(old) ||
-		    (family == FAMILY_RUST && !(import->flags & IMPORT_BY_FILE)))
+		    (source_conventions(old)->declares_modules &&
+		     !(import->flags & IMPORT_BY_FILE)))
 			continue;
 		vec_push(
 			&search->candidates,
@@ -115,9 +117,9 @@ static void consider(struct search *search, struct source *file,
 	const struct change *change = source_change(file);
 	bool is_new = change && change_adds(change, definition->line, definition->line) &&
 		      !map_find(&search->old_names, word, strlen(word));
-	bool is_counted =
-		definition->kind == DEFINITION_FUNCTION ||
-		(definition->kind == DEFINITION_TYPE && loss && !source_is(file, FAMILY_C));
+	bool is_counted = definition->kind == DEFINITION_FUNCTION ||
+			  (definition->kind == DEFINITION_TYPE && loss &&
+			   !source_conventions(file)->has_preprocessor);
 	if (!is_counted || (!loss && !is_new) ||
 	    definition_is_entry_point(file, definition, loss) || definitions_waiver(file) == WAIVED)
 		return;

@@ -2,43 +2,7 @@
 #include <ctype.h>
 
 #include "agents/bloat/checks.h"
-#include "agents/ecosystem/packages.h"
-
-/* What is run, loaded by a framework, or needed by another dependency, and so never imported. */
-static const struct {
-	const char *names, *parts;
-} unnamed[FAMILY_COUNT] = {
-	[FAMILY_PYTHON] =
-		{"pip setuptools wheel build twine tox nox black ruff isort mypy pyright pylint "
-		 "coverage pre-commit bandit gunicorn uvicorn daphne hypercorn waitress uwsgi "
-		 "gevent eventlet uvloop httptools lxml html5lib openpyxl xlrd xlsxwriter pyarrow "
-		 "tzdata certifi cryptography bcrypt argon2-cffi pillow python-multipart "
-		 "email-validator python-dotenv greenlet asyncpg aiosqlite redis hiredis alembic "
-		 "ipython ipykernel jupyter colorama typing-extensions importlib-metadata "
-		 "whitenoise cython sentencepiece accelerate",
-		 "types- -stubs pytest flake8 sphinx mkdocs plugin psycopg mysql "
-		 "opentelemetry-instrumentation"},
-	[FAMILY_JAVASCRIPT] =
-		{"typescript tslib react react-dom react-native next nuxt vue svelte core-js "
-		 "regenerator-runtime reflect-metadata rxjs zone.js sharp sass less postcss "
-		 "autoprefixer tailwindcss prettier jest mocha vitest vite rollup esbuild nodemon "
-		 "pm2 ts-node tsx husky prisma pg pg-hstore mysql mysql2 sqlite3 better-sqlite3 "
-		 "tedious pug ejs hbs graphql class-transformer class-validator node-gyp "
-		 "node-addon-api nan bufferutil utf-8-validate pino-pretty",
-		 "@types/ eslint babel webpack plugin preset -loader -cli /cli config polyfill "
-		 "@emotion/ @angular/ @nestjs/platform @swc/ react-native- expo"},
-	[FAMILY_JAVA] = {NULL,
-			 "starter driver connector jdbc postgresql mysql h2database sqlite logback "
-			 "log4j slf4j- lombok processor runtime -bom -impl provider plugin flyway "
-			 "liquibase kotlin jaxb datatype webjars micrometer hibernate netty"},
-	[FAMILY_RUST] = {"openssl getrandom", "-sys -src"},
-	[FAMILY_RUBY] = {"rake puma unicorn thin webrick pg mysql2 sqlite3 bootsnap bcrypt "
-			 "sprockets propshaft jbuilder redis kaminari devise haml slim tzinfo-data "
-			 "image_processing bundler logger base64 bigdecimal",
-			 "rails rubocop rspec plugin omniauth capistrano solid_"},
-	[FAMILY_PHP] = {NULL, "symfony/ laravel/ plugin bundle polyfill composer/ phpstan psr7 "
-			      "doctrine/dbal -implementation"},
-};
+#include "agents/ecosystem/ecosystem.h"
 
 struct suspect {
 	const struct package *package;
@@ -51,22 +15,23 @@ typedef VEC(struct suspect) suspects;
 
 static bool needs_no_import(const struct package *package, const char *name)
 {
-	const char *cursor = unnamed[package->family].parts, *part = NULL;
+	const char *cursor = package_layout(package)->unimported.parts, *part = NULL;
 	for (size_t len; (len = words_next(&cursor, &part));)
 		if (memmem(name, strlen(name), part, len))
 			return true;
 	auto_free char *lower = xstrdup(name);
 	for (char *at = lower; *at; at++)
-		*at = (char)(*at == '_' && package->family == FAMILY_PYTHON
+		*at = (char)(*at == '_' && package_layout(package)->folds_underscores
 				     ? '-'
 				     : tolower((unsigned char)*at));
-	return words_contain(unnamed[package->family].names, lower);
+	return words_contain(package_layout(package)->unimported.names, lower);
 }
 
 static const char *imported_package(struct source *file, struct import *import)
 {
-	return source_is(file, FAMILY_JAVA) ? import->module
-					    : import_destination(file, import)->package;
+	return source_layout(file)->imports_name_namespaces
+		       ? import->module
+		       : import_destination(file, import)->package;
 }
 
 static bool imports_it(struct source *file, struct import *import,
@@ -158,7 +123,9 @@ static bool code_uses(struct source *file, const char *text, const struct suspec
 		vec_each (import, source_imports_in(file, text))
 			if (imports_it(file, import, suspect->requirement))
 				return true;
-	if (family != FAMILY_RUBY && !count_name(text, name))
+	const struct layout *layout = package_layout(suspect->package);
+	if (!(layout->code_names_requirements && layout->requirements_only_hint) &&
+	    !count_name(text, name))
 		return false;
 	auto_tokens struct tokens tokens = {0};
 	lex(&tokens, source_language(file), text, source_size(file));
@@ -166,8 +133,7 @@ static bool code_uses(struct source *file, const char *text, const struct suspec
 		auto_free char *string =
 			token->kind == TOKEN_STRING ? xmemdup(token->text, token->len) : NULL;
 		if (string ? !strchr(string, ' ') && count_name(string, name)
-			   : token->kind == TOKEN_NAME &&
-				     (family == FAMILY_RUBY || family == FAMILY_RUST) &&
+			   : token->kind == TOKEN_NAME && layout->code_names_requirements &&
 				     names_constant(token, name))
 			return true;
 	}
@@ -176,10 +142,9 @@ static bool code_uses(struct source *file, const char *text, const struct suspec
 
 static bool is_in_reach(struct source *file, const struct suspect *suspect)
 {
-	/* These ecosystems let one package use what another of the repository declares. */
-	enum family family = suspect->package->family;
+
 	return !suspect->used && (path_is_under(file->path, suspect->package->folder) ||
-				  family == FAMILY_PYTHON || family == FAMILY_JAVA);
+				  package_layout(suspect->package)->shares_requirements);
 }
 
 static bool is_searched(struct source *file, void *context)
@@ -194,14 +159,13 @@ static bool is_searched(struct source *file, void *context)
 /* Beyond declaring it, a manifest can name a package in scripts, features and settings. */
 static bool manifest_uses(const struct package *manifest, const char *text, const char *name)
 {
-	if (manifest->family == FAMILY_GO)
-		return strstr(text, "\ntool ");
-	if (manifest->family == FAMILY_JAVA || text_ends_with(manifest->manifest->path, ".txt"))
-		return false;
+	const struct layout *layout = package_layout(manifest);
+	if (layout->manifest_only_declares || text_ends_with(manifest->manifest->path, ".txt"))
+		return layout->tools_mark && strstr(text, layout->tools_mark);
 	/* A command has no scope. */
 	name = *name == '@' ? path_name(name) : name;
 	auto_free char *as_path = xformat("/%s\"", name);
-	size_t declarations = manifest->family == FAMILY_RUST && strstr(text, as_path);
+	size_t declarations = layout->code_names_requirements && strstr(text, as_path);
 	vec_each (requirement, &manifest->requirements)
 		declarations += count_name(requirement->name, name);
 	return count_name(text, name) > declarations;
@@ -222,13 +186,13 @@ static void search(struct source *file, const char *text, void *context)
 	}
 }
 
-/* A package can go by any name in these ecosystems, so an import that no requirement accounts for
+/* Where a package can go by any name, an import that no requirement accounts for
  * may be of the suspect. */
 static bool has_unexplained_import(struct index *index, const struct suspect *suspect)
 {
 	enum family family = suspect->package->family;
-	for (size_t i = 0;
-	     family != FAMILY_JAVASCRIPT && family != FAMILY_GO && i < index->job->change_count;
+	for (size_t i = 0; !package_layout(suspect->package)->imports_spell_requirements &&
+			   i < index->job->change_count;
 	     i++) {
 		struct source *file = view_find(&index->head, index->job->changes[i].path);
 		if (!source_is(file, family))
@@ -251,10 +215,9 @@ static bool has_unexplained_import(struct index *index, const struct suspect *su
 
 static void report(struct index *index, const struct suspect *suspect)
 {
-	enum family family = suspect->package->family;
 	const char *name = suspect->requirement->name;
-	bool certain = suspect->last_user ||
-		       (family != FAMILY_JAVA && family != FAMILY_RUBY && family != FAMILY_PHP);
+	bool certain =
+		suspect->last_user || !package_layout(suspect->package)->requirements_only_hint;
 	struct finding finding =
 		remark("bloat/unused-dependency", certain ? SEVERITY_MEDIUM : SEVERITY_LOW,
 		       suspect->package->manifest, suspect->requirement->line, 0, name);
@@ -290,7 +253,8 @@ void check_dependencies(struct index *index)
 			change->old_file ? view_find(&index->base, change->old_path) : NULL;
 		if (package && has_code(package))
 			suspect_added(index, package, &list);
-		else if (!package && old && source_language(old) && !source_is(old, FAMILY_C) &&
+		else if (!package && old && source_language(old) &&
+			 ecosystem_of(source_language(old)->family)->manifests &&
 			 !(source_path_traits(old) & TRAITS_FOREIGN))
 			suspect_orphaned(index, old, &list);
 	}

@@ -123,8 +123,7 @@ static bool overlaps_itself(const struct copy *copy)
 
 static bool is_substantial(const struct copy *copy)
 {
-	bool terse =
-		source_is(copy->original, FAMILY_PYTHON) || source_is(copy->original, FAMILY_RUBY);
+	bool terse = source_conventions(copy->original)->is_terse;
 	uint32_t least_block = terse ? MIN_TERSE_BLOCK_TOKENS : MIN_BLOCK_TOKENS;
 	if (copy->tokens < (copy->whole ? MIN_FUNCTION_TOKENS : least_block) ||
 	    copy->statements < (copy->whole ? MIN_FUNCTION_LINES : MIN_BLOCK_LINES))
@@ -233,9 +232,10 @@ static bool are_alternatives(const struct copy *copy, const struct definition *o
 		return false;
 	if (copy->original == copy->file->source)
 		return true;
-	if (source_is(copy->original, FAMILY_GO))
+	if (source_conventions(copy->original)->sharing == SHARED_IN_FOLDER)
 		return text_equal(source_folder(copy->original), source_folder(copy->file->source));
-	return source_is(copy->original, FAMILY_C) && original->visibility == VISIBILITY_PUBLIC;
+	return source_conventions(copy->original)->has_preprocessor &&
+	       original->visibility == VISIBILITY_PUBLIC;
 }
 
 /* Hooks that every class or module spells out for itself. */

@@ -4,17 +4,6 @@
 #define MIN_COMMENTED_LINES 3
 #define MAX_COMMENTED_BYTES (16 * KIB)
 
-/* Runs of tokens that start a statement; Rust's may also stand within one. */
-static const char *const debuggers[FAMILY_COUNT][8] = {
-	[FAMILY_PYTHON] = {"breakpoint ( )", "pdb . set_trace (", "ipdb . set_trace (",
-			   "pudb . set_trace (", "pytest . set_trace ("},
-	[FAMILY_JAVASCRIPT] = {"debugger"},
-	[FAMILY_GO] = {"runtime . Breakpoint ("},
-	[FAMILY_RUST] = {"dbg ! ("},
-	[FAMILY_RUBY] = {"binding . pry", "binding . irb", "binding . break", "byebug", "debugger"},
-	[FAMILY_PHP] = {"xdebug_break (", "var_dump (", "dd ("},
-};
-
 static bool starts_with_run(const struct token *token, const char *run)
 {
 	const struct token *first = token;
@@ -29,14 +18,14 @@ typedef VEC(const struct token *) token_list;
 
 static void find_debuggers(struct source *file, token_list *out)
 {
-	enum family family = source_language(file)->family;
+	const struct conventions *conventions = source_conventions(file);
 	tokens_each (token, source_tokens(file)) {
 		bool starts = token->starts_line || token_is_any(token - 1, "; { )") ||
-			      (token_is(token - 1, ":") && family == FAMILY_PYTHON) ||
-			      family == FAMILY_RUST;
-		for (size_t i = 0; starts && debuggers[family][i]; i++)
-			if (*token->text == *debuggers[family][i] &&
-			    starts_with_run(token, debuggers[family][i]))
+			      (token_is(token - 1, ":") && conventions->colon_opens_block) ||
+			      conventions->debugs_inline;
+		for (size_t i = 0; starts && conventions->debuggers[i]; i++)
+			if (*token->text == *conventions->debuggers[i] &&
+			    starts_with_run(token, conventions->debuggers[i]))
 				vec_push(out, token);
 	}
 }
@@ -48,8 +37,8 @@ void check_debugger_statements(struct index *index, struct source *file)
 	struct source *old = source_counterpart(file);
 	if (now.len && old && source_language(old))
 		find_debuggers(old, &before);
-	if (now.len <= before.len ||
-	    (source_path_traits(file) & TRAIT_AUXILIARY && source_is(file, FAMILY_PHP)))
+	if (now.len <= before.len || (source_path_traits(file) & TRAIT_AUXILIARY &&
+				      source_conventions(file)->debuggers_print))
 		return;
 	vec_each (found, &now) {
 		const struct token *token = *found;
@@ -67,18 +56,6 @@ void check_debugger_statements(struct index *index, struct source *file)
 		remark_send(index, &finding);
 	}
 }
-
-/* What goes around a fragment to make it a program, as statements or as members. */
-static const char *const wrappers[FAMILY_COUNT][3][2] = {
-	[FAMILY_PYTHON] = {{"def f():\n", ""}},
-	[FAMILY_JAVASCRIPT] = {{"", ""}, {"class A {\n", "}"}},
-	[FAMILY_GO] = {{"package p\n", ""}, {"package p\nfunc f() {\n", "}\n"}},
-	[FAMILY_JAVA] = {{"", ""}, {"class A {\n", "}"}},
-	[FAMILY_C] = {{"", ""}, {"void f(void) {\n", "}"}},
-	[FAMILY_RUST] = {{"fn f() {\n", "}"}},
-	[FAMILY_RUBY] = {{"", ""}},
-	[FAMILY_PHP] = {{"<?php\n", ""}, {"<?php class A {\n", "}"}},
-};
 
 struct fragment {
 	struct buf text;
@@ -124,9 +101,9 @@ static bool is_code(struct source *file, const struct fragment *fragment)
 	    fragment->code_lines * 4 < fragment->lines * 3 || !strpbrk(text, "(="))
 		return false;
 	const struct language *language = source_language(file);
-	for (size_t i = 0; wrappers[language->family][i][0]; i++) {
-		auto_free char *program = xformat("%s%s%s", wrappers[language->family][i][0], text,
-						  wrappers[language->family][i][1]);
+	for (size_t i = 0; language->conventions->wrappers[i][0]; i++) {
+		auto_free char *program = xformat("%s%s%s", language->conventions->wrappers[i][0],
+						  text, language->conventions->wrappers[i][1]);
 		auto_error struct error not_code = {0};
 		auto_syntax struct syntax *syntax = NULL;
 		if (syntax_parse(&syntax, language, program, strlen(program), &not_code) == 0 &&

@@ -3,9 +3,7 @@
 #include "agents/code/exports.h"
 #include "agents/code/mentions.h"
 #include "agents/code/traits.h"
-#include "agents/ecosystem/npm/npm.h"
-
-#define MAX_MANIFEST_DEPTH 6
+#include "agents/ecosystem/layout.h"
 
 static const char called_by_runtime[] =
 	"main init _ TestMain readObject writeObject readResolve writeReplace readObjectNoData "
@@ -30,63 +28,29 @@ bool definition_is_file_local(struct source *file, const struct definition *defi
 {
 	if (definition->visibility != VISIBILITY_PRIVATE)
 		return false;
-	if (source_is(file, FAMILY_C))
+	if (source_conventions(file)->has_preprocessor)
 		return words_contain("c cc cpp cxx", path_extension(file->path)) &&
 		       strstr(source_text(file), "#include");
-	if (source_is(file, FAMILY_JAVASCRIPT))
+	if (source_does(file)->has_default_exports)
 		return !definition->owner && !is_exported(file, definition);
-	return source_is(file, FAMILY_JAVA);
+	return source_conventions(file)->privacy == PACKAGE_UNLESS_PUBLIC;
 }
 
-static bool manifest_names(const struct package *package, const json_t *value,
-			   const struct source *file, int depth)
-{
-	const char *path = json_string_value(value), *key = NULL;
-	if (path)
-		return strchr(path, '*') || javascript_entry(package, path) == file;
-	json_t *inner = NULL;
-	json_object_foreach ((json_t *)value, key, inner)
-		if (depth < MAX_MANIFEST_DEPTH && manifest_names(package, inner, file, depth + 1))
-			return true;
-	return false;
-}
-
-static bool is_javascript_entry(struct source *file, const struct package *package)
-{
-	static const char *const keys[] = {"main", "module", "browser", "types", "bin", "exports"};
-	for (size_t i = 0; package && i < COUNT_OF(keys); i++)
-		if (manifest_names(package, json_at(source_json(package->manifest), keys[i]), file,
-				   0))
-			return true;
-	const char *folder = source_folder(file), *root = package ? package->folder : "";
-	bool at_top = text_equal(folder, root) ||
-		      text_equal(folder, path_join(file->view->index, root, "src"));
-	return (at_top && text_equal(source_stem(file), "index")) ||
-	       path_folder_among(file->path, "pages");
-}
-
-/* Whether the file's public names are there for code outside the repository. */
 static bool is_published(struct source *file)
 {
-	enum family family = source_language(file)->family;
 	const struct package *package =
-		family == FAMILY_C ? NULL : view_package_of(file->view, family, file->path);
-	bool in_library = package && package->is_library,
-	     internal = path_folder_among(file->path, "internal Internal _internal");
-	switch (family) {
-	case FAMILY_PYTHON:
-		return text_equal(source_stem(file), "__init__") ||
-		       (in_library && !internal && !strstr(file->path, "/_"));
-	case FAMILY_JAVASCRIPT:
-		return is_javascript_entry(file, package);
-	case FAMILY_GO:
-		return (in_library || !package) && !internal &&
-		       !token_is(source_tokens(file)->first + 1, "main");
-	case FAMILY_C:
-		return path_folder_among(file->path, "include");
-	default:
-		return in_library && !internal;
-	}
+		view_package_of(file->view, source_language(file)->family, file->path);
+	const struct layout *layout = source_layout(file);
+	return layout->publishes ? layout->publishes(file, package)
+				 : package && library_publishes(file, package);
+}
+
+static bool is_linked_by_name(struct source *file)
+{
+	for (const char *const *mark = source_conventions(file)->linker_marks; *mark; mark++)
+		if (strstr(source_text(file), *mark))
+			return true;
+	return false;
 }
 
 static bool may_be_pasted(struct source *file, const char *name)
@@ -109,9 +73,9 @@ static bool may_be_pasted(struct source *file, const char *name)
 /* A name that is put together at run time, as in `getattr(self, "_on_" + event)`. */
 static bool may_be_built(struct source *file, const char *name)
 {
-	if (source_is(file, FAMILY_C))
+	if (source_conventions(file)->has_preprocessor)
 		return may_be_pasted(file, name);
-	if (source_is(file, FAMILY_RUST))
+	if (source_conventions(file)->lacks_reflection)
 		return false;
 	tokens_each (token, source_tokens(file)) {
 		const char *content = NULL;
@@ -124,9 +88,7 @@ static bool may_be_built(struct source *file, const char *name)
 		if (prefix >= 2 && continues && strncmp(name, content, prefix) == 0)
 			return true;
 	}
-	return strstr(source_text(file), "globals()") ||
-	       (source_is(file, FAMILY_GO) && (strstr(source_text(file), "//export ") ||
-					       strstr(source_text(file), "//go:linkname")));
+	return strstr(source_text(file), "globals()") || is_linked_by_name(file);
 }
 
 static bool is_called_implicitly(struct source *file, const struct definition *definition)
@@ -141,12 +103,14 @@ static bool is_called_implicitly(struct source *file, const struct definition *d
 		return true;
 	bool is_extern = find_word(definition->start,
 				   (size_t)(definition->name_at - definition->start), "extern");
-	return source_is(file, FAMILY_RUST) && (*name == '_' || definition->inherits || is_extern);
+	return source_conventions(file)->has_traits &&
+	       (*name == '_' || definition->inherits || is_extern);
 }
 
 static bool is_public(struct source *file, const struct definition *definition)
 {
-	if (source_is(file, FAMILY_C) && !words_contain("c cc cpp cxx", path_extension(file->path)))
+	if (source_conventions(file)->has_preprocessor &&
+	    !words_contain("c cc cpp cxx", path_extension(file->path)))
 		return true;
 	return definition->visibility == VISIBILITY_PUBLIC || is_exported(file, definition);
 }
@@ -155,13 +119,15 @@ static bool is_public(struct source *file, const struct definition *definition)
 static bool may_await_outsider(struct source *file, const struct definition *definition)
 {
 	/* A script's functions are global. */
-	if (source_is(file, FAMILY_JAVASCRIPT))
+	if (source_does(file)->has_default_exports)
 		return !definition->owner && !source_exports(file)->len &&
 		       !source_imports(file)->len;
 	/* A base class may call what is private only by convention. */
-	if (source_is(file, FAMILY_PYTHON) || source_is(file, FAMILY_RUBY))
+	if (source_conventions(file)->privacy == PRIVATE_BY_UNDERSCORE ||
+	    source_conventions(file)->privacy == PRIVATE_BY_SECTION)
 		return definition->owner && definition->inherits;
-	return source_is(file, FAMILY_JAVA) && definition->visibility == VISIBILITY_PACKAGE;
+	return source_conventions(file)->privacy == PACKAGE_UNLESS_PUBLIC &&
+	       definition->visibility == VISIBILITY_PACKAGE;
 }
 
 bool definition_is_entry_point(struct source *file, const struct definition *definition,
@@ -174,10 +140,10 @@ bool definition_is_entry_point(struct source *file, const struct definition *def
 		return true;
 	if (!is_public(file, definition))
 		return !had_users && may_await_outsider(file, definition);
-	bool is_instance_method =
-		definition->owner && !definition->is_static && !source_is(file, FAMILY_RUST);
-	bool may_implement = definition->inherits || source_is(file, FAMILY_GO) ||
-			     source_is(file, FAMILY_JAVASCRIPT);
+	bool is_instance_method = definition->owner && !definition->is_static &&
+				  !source_conventions(file)->has_traits;
+	bool may_implement = definition->inherits || source_does(file)->implements_implicitly ||
+			     source_does(file)->has_default_exports;
 	return !had_users || (is_instance_method && may_implement) || is_published(file);
 }
 
@@ -207,7 +173,7 @@ static bool is_plain_import(struct source *file, const struct token *token)
 /* A declaration in a public header, or one that a macro marks for export, is an interface. */
 static bool is_private_prototype(struct source *file, const struct token *token)
 {
-	if (!source_is(file, FAMILY_C) || !token_is_prototype(token) ||
+	if (!source_conventions(file)->has_preprocessor || !token_is_prototype(token) ||
 	    path_folder_among(file->path, "include"))
 		return false;
 	for (const struct token *before = token - 1;
@@ -234,8 +200,7 @@ static bool code_names(struct source *user, const char *word, struct source *fil
 	}
 	/* Types that only documentation comments use, and JSX that the lexer took for a comment. */
 	vec_each (comment, &source_tokens(user)->comments)
-		if (source_is(user, FAMILY_JAVASCRIPT) &&
-		    memchr(comment->text, '{', comment->len) &&
+		if (source_conventions(user)->has_jsx && memchr(comment->text, '{', comment->len) &&
 		    find_word(comment->text, comment->len, word))
 			return true;
 	return false;
@@ -244,11 +209,12 @@ static bool code_names(struct source *user, const char *word, struct source *fil
 /* Reflection and `#include "file.c"` reach even what is private. */
 static bool can_reach(struct source *user, struct source *file, const struct definition *definition)
 {
-	if (source_is(file, FAMILY_GO) && definition->visibility == VISIBILITY_PACKAGE)
+	if (source_conventions(file)->sharing == SHARED_IN_FOLDER &&
+	    definition->visibility == VISIBILITY_PACKAGE)
 		return text_equal(source_folder(user), source_folder(file));
-	if (!definition_is_file_local(file, definition) || source_is(file, FAMILY_JAVASCRIPT))
+	if (!definition_is_file_local(file, definition) || source_does(file)->has_default_exports)
 		return true;
-	if (!source_is(file, FAMILY_C)) {
+	if (!source_conventions(file)->has_preprocessor) {
 		auto_free char *quoted = xformat("\"%s\"", definition->name);
 		return strstr(source_text(user), quoted);
 	}
@@ -284,7 +250,7 @@ bool definition_is_named(struct source *file, const struct definition *definitio
 bool module_is_used_whole(struct source *file, const sources *mentioners)
 {
 	vec_each (other, mentioners) {
-		if (!source_is(*other, FAMILY_PYTHON) && !source_is(*other, FAMILY_JAVASCRIPT))
+		if (!source_does(*other)->needs_imports)
 			continue;
 		vec_each (import, source_imports(*other)) {
 			if (import_target(*other, import) != file ||
@@ -323,7 +289,7 @@ static bool refers_to_file(struct source *user, struct source *file, const char 
 			return true;
 	}
 	/* Elsewhere a file's classes are found by their names, with no import. */
-	bool by_name = source_is(file, FAMILY_JAVA) || source_is(file, FAMILY_PHP);
+	bool by_name = source_conventions(file)->classes_name_files;
 	tokens_each (token, source_tokens(user)) {
 		bool names = token->kind == TOKEN_STRING
 				     ? !memchr(token->text, ' ', token->len) &&
@@ -338,11 +304,12 @@ static bool refers_to_file(struct source *user, struct source *file, const char 
 bool file_is_alive(struct source *file, const sources *mentioners)
 {
 	/* A Rust file that no `mod` declares is not even compiled. */
-	if (!source_is(file, FAMILY_RUST) && (is_published(file) || runs_by_itself(file)))
+	if (!source_conventions(file)->declares_modules &&
+	    (is_published(file) || runs_by_itself(file)))
 		return true;
 	vec_each (definition, source_outline(file))
 		if (definition->decorated && definition->kind == DEFINITION_TYPE &&
-		    (source_is(file, FAMILY_JAVA) || source_is(file, FAMILY_PHP)))
+		    (source_conventions(file)->classes_name_files))
 			return true;
 	const char *word = source_import_word(file);
 	vec_each (other, mentioners) {
@@ -352,6 +319,6 @@ bool file_is_alive(struct source *file, const sources *mentioners)
 					    : !(source_path_traits(*other) & TRAIT_PROSE))
 			return true;
 	}
-	/* Rails finds a file by the constant that it defines. */
-	return source_is(file, FAMILY_RUBY) && path_folder_among(file->path, "app config");
+
+	return path_folder_among(file->path, source_layout(file)->autoloaded);
 }

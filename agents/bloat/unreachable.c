@@ -1,30 +1,6 @@
 #include "agents/bloat/checks.h"
 #include "agents/flow/cfg.h"
 
-/* Node types. What is `reached_otherwise` is hoisted, jumped to, or not a statement at all. */
-static const struct {
-	const char *blocks, *reached_otherwise;
-} flows[FAMILY_COUNT] = {
-	[FAMILY_PYTHON] = {"block", "pass_statement"},
-	[FAMILY_JAVASCRIPT] =
-		{"statement_block switch_case switch_default",
-		 "function_declaration generator_function_declaration variable_declaration "
-		 "empty_statement break_statement type_alias_declaration interface_declaration"},
-	[FAMILY_GO] = {"statement_list block", "labeled_statement empty_statement"},
-	[FAMILY_JAVA] = {"block", NULL},
-	[FAMILY_C] = {"compound_statement case_statement",
-		      "labeled_statement case_statement break_statement declaration "
-		      "function_definition"},
-	[FAMILY_RUST] = {"block",
-			 "function_item struct_item enum_item impl_item const_item static_item "
-			 "use_declaration macro_definition attribute_item empty_statement"},
-	[FAMILY_RUBY] = {"body_statement then else block_body do",
-			 "rescue ensure else heredoc_body"},
-	[FAMILY_PHP] = {"compound_statement case_statement",
-			"function_definition class_declaration named_label_statement "
-			"break_statement empty_statement text_interpolation"},
-};
-
 struct stranded {
 	uint32_t line, end_line, exit_line;
 	char *anchor;
@@ -62,10 +38,10 @@ static bool may_be_reached(const struct syntax *syntax, TSNode statement)
 	const char *text = node_start(syntax, statement);
 	size_t len = node_len(statement);
 	/* A `yield` makes a generator even where it never runs, and C's macros can hide labels. */
-	if (node_is_any(statement, flows[syntax->language->family].reached_otherwise) ||
+	if (node_is_any(statement, syntax->language->conventions->statements.reached_otherwise) ||
 	    text_starts_with(text, "yield") || *text == '#' || len < 2)
 		return true;
-	return syntax->language->family == FAMILY_C &&
+	return syntax->language->conventions->has_preprocessor &&
 	       ((text[0] >= 'A' && text[0] <= 'Z' && text[1] <= '_') ||
 		find_word(text, len, "case") || memmem(text, len, ":\n", 2));
 }
@@ -75,7 +51,7 @@ static TSNode statement_at(const struct syntax *syntax, const struct form *form)
 {
 	TSNode node = ts_node_named_descendant_for_byte_range(syntax->root, form->start, form->end);
 	for (TSNode parent; !ts_node_is_null(parent = ts_node_parent(node)); node = parent)
-		if (node_is_any(parent, flows[syntax->language->family].blocks))
+		if (node_is_any(parent, syntax->language->conventions->statements.blocks))
 			return ts_node_has_error(parent) ? (TSNode){0} : node;
 	return (TSNode){0};
 }

@@ -38,51 +38,54 @@ static bool reads_as_prose(const struct token *string)
 }
 
 /* Annotations, __all__, doctests, format strings, and JSX that the lexer took for a string. */
-static bool string_may_use_names(enum family family, const struct token *string)
+static bool string_may_use_names(const struct conventions *conventions, const struct token *string)
 {
 	if (string->interpolates)
 		return true;
-	if (family == FAMILY_PYTHON)
+	if (conventions->hidden_uses == USES_IN_TYPE_HINTS)
 		return !reads_as_prose(string) || token_holds(string, ">>>");
-	return family != FAMILY_GO && (token_holds(string, "{") || token_holds(string, "<"));
+	return conventions->hidden_uses == USES_IN_MARKUP &&
+	       (token_holds(string, "{") || token_holds(string, "<"));
 }
 
-static bool comment_may_use_names(enum family family, const struct token *comment)
+static bool comment_may_use_names(const struct conventions *conventions,
+				  const struct token *comment)
 {
-	if (family == FAMILY_PYTHON)
+	if (conventions->hidden_uses == USES_IN_TYPE_HINTS)
 		return token_holds(comment, "type:");
 	/* The rest of a URL in JSX text. */
-	if (family == FAMILY_JAVASCRIPT && !comment->starts_line && comment->text[-1] == ':')
+	if (conventions->has_jsx && !comment->starts_line && comment->text[-1] == ':')
 		return true;
-	return family != FAMILY_GO && (token_holds(comment, "/**") || token_holds(comment, "///") ||
-				       token_holds(comment, "@"));
+	return conventions->hidden_uses == USES_IN_MARKUP &&
+	       (token_holds(comment, "/**") || token_holds(comment, "///") ||
+		token_holds(comment, "@"));
 }
 
 static void collect_used(struct source *file, struct map *used)
 {
-	enum family family = source_language(file)->family;
+	const struct conventions *conventions = source_conventions(file);
 	const struct tokens *tokens = source_tokens(file);
 	tokens_each (token, tokens) {
-		bool is_name =
-			token_is_word(token) && !(token_is(token - 1, ".") && family != FAMILY_PHP);
+		bool is_name = token_is_word(token) &&
+			       !(token_is(token - 1, ".") && !conventions->dot_joins_text);
 		if ((!is_name && token->kind != TOKEN_STRING) ||
 		    source_token_is_import(file, token))
 			continue;
 		if (is_name)
 			map_insert(used, token->text, token->len);
-		else if (string_may_use_names(family, token))
+		else if (string_may_use_names(conventions, token))
 			add_words(used, token->text, token->len);
 	}
 	vec_each (comment, &tokens->comments)
-		if (comment_may_use_names(family, comment))
+		if (comment_may_use_names(conventions, comment))
 			add_words(used, comment->text, comment->len);
 	/* One Rust import can build on another. */
 	vec_each (import, source_imports(file))
-		if (family == FAMILY_RUST && import->name)
+		if (conventions->declares_modules && import->name)
 			add_words(used, import->module, strlen(import->module));
 }
 
-static const char *go_package_name(struct source *file, struct import *import)
+static const char *declared_package_name(struct source *file, struct import *import)
 {
 	const struct destination *destination = import_destination(file, import);
 	const char *last = path_name(import->module);
@@ -112,12 +115,13 @@ static bool may_be_trait(struct source *file, struct import *import)
 	return true;
 }
 
-static bool is_loaded_for_effect(const struct import *import)
+static bool is_loaded_for_effect(const struct conventions *conventions, const struct import *import)
 {
-	const char *dot = strrchr(import->module, '.');
+	const char *dot = strrchr(import->module, '.'), *names = conventions->imported_for_effect;
 	const char *last = dot ? dot + 1 : import->module;
-	return text_equal(import->module, "__future__") ||
-	       words_contain("readline signals receivers", import->name ? import->name : last);
+	return words_contain(names, import->local) ||
+	       words_contain(names, import->name ? import->name : last) ||
+	       text_equal(import->module, "__future__");
 }
 
 static bool is_used_by_jsx(struct source *file, const char *name)
@@ -133,29 +137,25 @@ static const char *required_name(struct source *file, struct import *import)
 	if (import->flags & (IMPORT_REEXPORT | IMPORT_WILDCARD | IMPORT_OPTIONAL) ||
 	    text_equal(local, "_"))
 		return NULL;
-	switch (source_language(file)->family) {
-	case FAMILY_PYTHON:
-		return is_loaded_for_effect(import) ? NULL : local;
-	case FAMILY_JAVASCRIPT:
-		/* The assertion library `should` extends every object. */
-		return !local || is_used_by_jsx(file, local) || text_equal(local, "should") ? NULL
-											    : local;
-	case FAMILY_GO:
-		return local ? local : go_package_name(file, import);
-	case FAMILY_RUST:
-		return local && !may_be_trait(file, import) ? local : NULL;
-	default:
-		return local;
-	}
+	const struct conventions *conventions = source_conventions(file);
+	if (!local)
+		return conventions->sharing == SHARED_IN_FOLDER
+			       ? declared_package_name(file, import)
+			       : NULL;
+	bool is_implicit = is_loaded_for_effect(conventions, import) ||
+			   (conventions->has_jsx && is_used_by_jsx(file, local)) ||
+			   (conventions->has_traits && may_be_trait(file, import));
+	return is_implicit ? NULL : local;
 }
 
 /* Files that import in order to pass names on. */
 static bool passes_imports_on(struct source *file)
 {
-	if (source_is(file, FAMILY_PYTHON))
-		return text_ends_with(file->path, ".pyi") ||
-		       words_contain("__init__ conftest compat _compat", source_stem(file));
-	if (!source_is(file, FAMILY_RUST))
+	const struct conventions *conventions = source_conventions(file);
+	if (conventions->imports_are_members)
+		return source_only_declares(file) ||
+		       words_contain(conventions->forwarding_files, source_stem(file));
+	if (!conventions->declares_modules)
 		return false;
 	bool has_children = false;
 	vec_each (import, source_imports(file))
@@ -167,8 +167,8 @@ typedef VEC(struct suspect) suspects;
 
 static void find_unused(struct source *file, suspects *out)
 {
-	if (!source_imports(file)->len || source_is(file, FAMILY_C) ||
-	    source_is(file, FAMILY_RUBY) || passes_imports_on(file))
+	if (!source_imports(file)->len || source_conventions(file)->imports_bind_nothing ||
+	    passes_imports_on(file))
 		return;
 	auto_map struct map used = {0};
 	collect_used(file, &used);
@@ -208,7 +208,8 @@ static bool is_taken_from_here(const struct suspect *suspect, const sources *men
 {
 	auto_free char *attribute = xformat("%s.%s", source_stem(suspect->file), suspect->local);
 	vec_each (other, mentioners) {
-		if (*other == suspect->file || !source_is(*other, FAMILY_PYTHON))
+		if (*other == suspect->file ||
+		    !source_is(*other, source_language(suspect->file)->family))
 			continue;
 		vec_each (import, source_imports(*other))
 			if ((text_equal(import->name, suspect->local) ||
@@ -261,11 +262,11 @@ void check_unused_imports(struct index *index, const sources *changed)
 
 	auto_mentions struct mentions mentions = {0};
 	vec_each (suspect, &found)
-		if (source_is(suspect->file, FAMILY_PYTHON))
+		if (source_conventions(suspect->file)->imports_are_members)
 			mentions_want(&mentions, suspect->local);
 	mentions_scan(&mentions, index);
 	vec_each (suspect, &found)
-		if (!source_is(suspect->file, FAMILY_PYTHON) ||
+		if (!source_conventions(suspect->file)->imports_are_members ||
 		    !is_taken_from_here(suspect, mentions_of(&mentions, suspect->local)))
 			report(index, suspect);
 }

@@ -7,9 +7,9 @@ static bool is_under_review(struct source *file)
 }
 
 /* Such an attribute is taken to hold for its whole file. */
-static enum waiver rust_waiver(struct source *file, const char *attribute)
+static enum waiver attribute_waiver(struct source *file, const char *attribute)
 {
-	if (!source_is(file, FAMILY_RUST) || !strstr(source_text(file), attribute))
+	if (!source_conventions(file)->has_lint_attributes || !strstr(source_text(file), attribute))
 		return NOT_WAIVED;
 	struct source *old = source_counterpart(file);
 	return is_under_review(file) && !(old && strstr(source_text(old), attribute))
@@ -55,11 +55,12 @@ enum waiver import_waiver(struct source *file, const struct import *import)
 
 enum waiver all_imports_waiver(struct source *file)
 {
-	return rust_waiver(file, "allow(unused");
+	return attribute_waiver(file, "allow(unused");
 }
 
 enum waiver definitions_waiver(struct source *file)
 {
-	enum waiver dead = rust_waiver(file, "allow(dead_code"), unused = all_imports_waiver(file);
+	enum waiver dead = attribute_waiver(file, "allow(dead_code"),
+		    unused = all_imports_waiver(file);
 	return MAX_OF(dead, unused);
 }

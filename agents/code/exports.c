@@ -93,7 +93,7 @@ static void read_commonjs(struct reader *reader, const struct token *token)
 const struct exports *source_exports(struct source *source)
 {
 	static const struct exports none;
-	if (!source_is(source, FAMILY_JAVASCRIPT))
+	if (!source_does(source)->has_default_exports)
 		return &none;
 	if (source->exports)
 		return source->exports;

@@ -5,6 +5,7 @@
  */
 #pragma once
 #include "agents/job/job.h"
+#include "agents/lang/conventions.h"
 #include "agents/lang/lexer.h"
 #include "agents/syntax/form.h"
 #include "base/text.h"
@@ -104,6 +105,11 @@ size_t source_size(const struct source *source);
 const struct language *source_language(struct source *source);
 /* The same, or else that of the code inside a template. */
 const struct language *source_code_language(struct source *source);
+/* All zero for NULL, and without a language. */
+const struct conventions *source_conventions(struct source *source);
+const struct semantics *source_does(struct source *source);
+/* Whether it is a file of types alone, such as "a.d.ts". */
+bool source_only_declares(struct source *source);
 bool source_is(struct source *source, enum family family);
 /* Empty without a language. */
 const struct tokens *source_tokens(struct source *source);

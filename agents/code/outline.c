@@ -2,55 +2,10 @@
 
 #include <ctype.h>
 
-/* Node types. Below a `transparent` one, definitions still belong to the file or the class. */
-static const struct {
-	const char *functions, *types, *values, *namespaces, *transparent, *bases;
-} shapes[FAMILY_COUNT] = {
-	[FAMILY_PYTHON] = {"function_definition", "class_definition", "assignment", NULL,
-			   "block decorated_definition expression_statement if_statement "
-			   "elif_clause else_clause try_statement except_clause with_statement",
-			   "argument_list"},
-	[FAMILY_JAVASCRIPT] =
-		{"function_declaration generator_function_declaration function_expression "
-		 "arrow_function method_definition function_signature",
-		 "class_declaration abstract_class_declaration interface_declaration "
-		 "type_alias_declaration enum_declaration",
-		 "variable_declarator", NULL,
-		 "export_statement lexical_declaration variable_declaration variable_declarator "
-		 "expression_statement assignment_expression class_body public_field_definition "
-		 "field_definition",
-		 "class_heritage"},
-	[FAMILY_GO] = {"function_declaration method_declaration", "type_spec type_alias",
-		       "const_spec var_spec", NULL,
-		       "type_declaration const_declaration var_declaration var_spec_list", NULL},
-	[FAMILY_JAVA] =
-		{"method_declaration constructor_declaration",
-		 "class_declaration interface_declaration enum_declaration record_declaration",
-		 NULL, NULL, "class_body interface_body enum_body enum_body_declarations",
-		 "superclass super_interfaces extends_interfaces"},
-	[FAMILY_C] = {"function_definition function_declarator", "class_specifier struct_specifier",
-		      "preproc_def preproc_function_def", "namespace_definition",
-		      "preproc_if preproc_ifdef preproc_else preproc_elif linkage_specification "
-		      "declaration_list template_declaration field_declaration_list declaration "
-		      "field_declaration pointer_declarator reference_declarator ERROR",
-		      "base_class_clause"},
-	[FAMILY_RUST] = {"function_item function_signature_item",
-			 "struct_item enum_item trait_item type_item union_item",
-			 "const_item static_item", "impl_item", "declaration_list", NULL},
-	[FAMILY_RUBY] = {"method singleton_method", "class module", NULL, "singleton_class",
-			 "body_statement", "superclass"},
-	[FAMILY_PHP] =
-		{"function_definition method_declaration",
-		 "class_declaration interface_declaration trait_declaration enum_declaration", NULL,
-		 NULL,
-		 "declaration_list enum_declaration_list namespace_definition compound_statement",
-		 "base_clause class_interface_clause"},
-};
-
 struct walk {
 	struct index *index;
 	const struct syntax *syntax;
-	enum family family;
+	const struct conventions *conventions;
 	struct outline outline;
 };
 
@@ -72,31 +27,31 @@ static bool has_modifier(const struct definition *definition, const char *word)
 			 word);
 }
 
-static enum visibility visibility_of(enum family family, const struct definition *definition,
+static enum visibility visibility_of(enum privacy privacy, const struct definition *definition,
 				     const struct context *context)
 {
 	const char *name = definition->name;
 	bool hidden = has_modifier(definition, "private");
-	switch (family) {
-	case FAMILY_PYTHON:
+	switch (privacy) {
+	case PRIVATE_BY_UNDERSCORE:
 		hidden = *name == '_' && !text_ends_with(name, "__");
 		break;
-	case FAMILY_JAVASCRIPT:
+	case PRIVATE_UNLESS_EXPORTED:
 		hidden |=
 			*name == '#' || (!definition->owner && !has_modifier(definition, "export"));
 		break;
-	case FAMILY_GO:
+	case PACKAGE_UNLESS_CAPITAL:
 		return islower((unsigned char)*name) || *name == '_' ? VISIBILITY_PACKAGE
 								     : VISIBILITY_PUBLIC;
-	case FAMILY_JAVA:
+	case PACKAGE_UNLESS_PUBLIC:
 		if (!hidden && !context->in_interface && !has_modifier(definition, "public") &&
 		    !has_modifier(definition, "protected"))
 			return VISIBILITY_PACKAGE;
 		break;
-	case FAMILY_C:
+	case PRIVATE_BY_STATIC:
 		hidden = !definition->owner && has_modifier(definition, "static");
 		break;
-	case FAMILY_RUST:
+	case PRIVATE_UNLESS_PUB:
 		if (text_starts_with(definition->start, "pub("))
 			return VISIBILITY_PACKAGE;
 		hidden = !has_modifier(definition, "pub") && !context->inherits;
@@ -166,7 +121,7 @@ static bool is_inert(struct walk *walk, TSNode mark)
 
 static bool is_annotated(struct walk *walk, TSNode node)
 {
-	if (walk->family != FAMILY_JAVA)
+	if (!walk->conventions->annotations_are_modifiers)
 		return node_len(
 			node_child_of_type(node, "decorator attribute_list attribute_specifier"));
 	node_each (child, node_child_of_type(node, "modifiers"))
@@ -197,7 +152,8 @@ static const struct definition *add(struct walk *walk, TSNode node, enum definit
 		.inherits = context->inherits,
 		.decorated = context->decorated || is_annotated(walk, node),
 		.is_static = context->is_static || node_is(node, "singleton_method"),
-		.bodiless = kind == DEFINITION_FUNCTION && walk->family != FAMILY_RUBY &&
+		.bodiless = kind == DEFINITION_FUNCTION &&
+			    !walk->conventions->bodies_are_optional &&
 			    !node_len(node_field(node, "body")),
 		.damaged = ts_node_has_error(node),
 		.start = context->statement ? context->statement : node_start(walk->syntax, node),
@@ -206,7 +162,8 @@ static const struct definition *add(struct walk *walk, TSNode node, enum definit
 	TSNode name = split_name(walk, name_node(node, kind), &definition);
 	if (!node_len(name) || ts_node_named_child_count(name))
 		return NULL;
-	if (walk->family == FAMILY_GO && node_is(node, "method_declaration"))
+	if (walk->conventions->receiver == RECEIVER_BEFORE_NAME &&
+	    node_is(node, "method_declaration"))
 		definition.owner = copy_text(walk, base_type(node_field(node, "receiver")));
 	definition.name = copy_text(walk, name);
 	definition.name_at = node_start(walk->syntax, name);
@@ -214,10 +171,10 @@ static const struct definition *add(struct walk *walk, TSNode node, enum definit
 	definition.line = node_line(name);
 	definition.end_line = node_end_line(node);
 	definition.is_static |= definition.owner && has_modifier(&definition, "static");
-	definition.visibility = visibility_of(walk->family, &definition, context);
+	definition.visibility = visibility_of(walk->conventions->privacy, &definition, context);
 	if (kind == DEFINITION_TYPE)
 		definition.inherits =
-			node_len(node_child_of_type(node, shapes[walk->family].bases)) ||
+			node_len(node_child_of_type(node, walk->conventions->defines.bases)) ||
 			node_is_any(node, "module trait_item trait_declaration");
 	if (kind == DEFINITION_FUNCTION)
 		definition_read_parameters(walk->index, walk->syntax, node, &definition);
@@ -228,7 +185,7 @@ static void visit_children(struct walk *walk, TSNode parent, struct context cont
 
 static void visit_type(struct walk *walk, TSNode node, struct context context)
 {
-	if (walk->family == FAMILY_C && !node_len(node_field(node, "body")))
+	if (walk->conventions->has_preprocessor && !node_len(node_field(node, "body")))
 		return;
 	const struct definition *type = add(walk, node, DEFINITION_TYPE, &context);
 	const char *owner = type ? type->name : copy_text(walk, node_field(node, "name"));
@@ -253,22 +210,22 @@ static struct context enter_namespace(struct walk *walk, TSNode node, struct con
 static void visit(struct walk *walk, TSNode node, struct context context)
 {
 	const char *type = node_type(node);
-	bool is_function = words_contain(shapes[walk->family].functions, type);
+	bool is_function = words_contain(walk->conventions->defines.functions, type);
 	if (is_function && add(walk, node, DEFINITION_FUNCTION, &context))
 		return;
-	if (words_contain(shapes[walk->family].types, type)) {
+	if (words_contain(walk->conventions->defines.types, type)) {
 		visit_type(walk, node, context);
 		return;
 	}
-	if (words_contain(shapes[walk->family].values, type) && !context.nested &&
-	    !node_is_any(node_field(node, "value"), shapes[walk->family].functions)) {
+	if (words_contain(walk->conventions->defines.values, type) && !context.nested &&
+	    !node_is_any(node_field(node, "value"), walk->conventions->defines.functions)) {
 		add(walk, node, DEFINITION_VALUE, &context);
 		context.nested = true;
 	}
-	if (words_contain(shapes[walk->family].namespaces, type))
+	if (words_contain(walk->conventions->defines.namespaces, type))
 		context = enter_namespace(walk, node, context);
 	else
-		context.nested |= !words_contain(shapes[walk->family].transparent, type);
+		context.nested |= !words_contain(walk->conventions->defines.transparent, type);
 
 	bool holds_modifiers =
 		words_contain("export_statement lexical_declaration variable_declaration "
@@ -292,7 +249,8 @@ static void visit_children(struct walk *walk, TSNode parent, struct context cont
 		}
 		if (ts_node_named_child_count(child.node))
 			visit(walk, child.node, next);
-		else if (walk->family == FAMILY_RUBY && node_is(child.node, "identifier"))
+		else if (walk->conventions->privacy == PRIVATE_BY_SECTION &&
+			 node_is(child.node, "identifier"))
 			context.private_section = node_text_is(walk->syntax, child.node, "private");
 		next = context;
 	}
@@ -305,7 +263,7 @@ const struct outline *source_outline(struct source *source)
 		return source ? source->outline : &empty;
 	struct walk walk = {.index = source->view->index, .syntax = source_syntax(source)};
 	if (walk.syntax) {
-		walk.family = walk.syntax->language->family;
+		walk.conventions = walk.syntax->language->conventions;
 		walk.outline.complete = !ts_node_has_error(walk.syntax->root);
 		visit_children(&walk, walk.syntax->root, (struct context){0});
 	}

@@ -36,11 +36,12 @@ static void add(struct definition *definition, struct parameter parameter)
 void definition_read_parameters(struct index *index, const struct syntax *syntax, TSNode node,
 				struct definition *definition)
 {
-	enum family family = syntax->language->family;
-	bool receiver_comes_first =
-		family == FAMILY_PYTHON && definition->owner && !definition->is_static;
+	const struct conventions *conventions = syntax->language->conventions;
+	bool receiver_comes_first = conventions->receiver == RECEIVER_FIRST_PARAMETER &&
+				    definition->owner && !definition->is_static;
 	bool after_splat = false;
-	definition->is_static |= family == FAMILY_RUST && definition->owner;
+	definition->is_static |=
+		conventions->receiver == RECEIVER_SELF_PARAMETER && definition->owner;
 	/* An arrow function's single parameter needs no brackets. */
 	if (node_len(node_field(node, "parameter")))
 		add(definition, (struct parameter){.name = "", .required = true});
@@ -63,14 +64,15 @@ void definition_read_parameters(struct index *index, const struct syntax *syntax
 		struct parameter parameter = {
 			.name = arena_copy(&index->arena, node_start(syntax, name), node_len(name)),
 			.required = !variadic && !defaulted,
-			.keyword_only = (after_splat && family == FAMILY_PYTHON) ||
-					node_is(item, "keyword_parameter"),
+			.keyword_only =
+				(after_splat && text_equal(conventions->keyword_sign, "=")) ||
+				node_is(item, "keyword_parameter"),
 		};
 		after_splat |= variadic;
 		add(definition, parameter);
 		/* Go's `a, b int`. */
-		for (uint32_t i = 2; family == FAMILY_GO && i < ts_node_named_child_count(item);
-		     i++)
+		for (uint32_t i = 2;
+		     conventions->types_follow_names && i < ts_node_named_child_count(item); i++)
 			add(definition, (struct parameter){.name = "", .required = true});
 	}
 	index_adopt(index, &definition->parameters);

@@ -16,17 +16,9 @@ static bool holds_any(const char *text, const char *marks)
 	return false;
 }
 
-static const struct layout *layout_of(struct source *source)
-{
-	static const struct layout none;
-	return source_code_language(source)
-		       ? ecosystem_of(source_code_language(source)->family)->layout
-		       : &none;
-}
-
 bool source_holds_tests(struct source *source)
 {
-	return holds_any(source_text(source), layout_of(source)->test_marks);
+	return holds_any(source_text(source), source_layout(source)->test_marks);
 }
 
 static bool looks_like_test(struct source *source)
@@ -38,6 +30,26 @@ static bool is_in_doubt(struct source *source)
 {
 	return looks_like_test(source) && !(source->traits & TRAIT_SETTLED) &&
 	       source_code_language(source);
+}
+
+bool source_is_out_of_reach(struct source *source)
+{
+	return looks_like_test(source) && source->traits & TRAIT_SETTLED;
+}
+
+bool source_is_named_for_tests(struct source *source)
+{
+	if (!((source_path_traits(source) & TRAIT_TEST) || source->traits & TRAIT_SHIPPED_TEST))
+		return false;
+	/* Projects also ship code about tests and specifications, under such names. */
+	const char *name = path_name(source->path);
+	auto_free char *folder = xmemdup(source->path, (size_t)(name - source->path));
+	if (path_traits(name) & TRAIT_TEST && !text_starts_with(name, "test"))
+		return true;
+	return path_traits(folder) & TRAIT_TEST &&
+	       (path_folder_among(folder, "test tests") ||
+		!path_folder_among(folder, source_layout(source)->tests_in_spec ? "testing"
+										: "testing spec"));
 }
 
 bool source_is_in_test_suite(struct source *source)
@@ -73,8 +85,8 @@ static bool lies_among_tests(struct source *source)
 static bool is_served(struct source *source, const char *text)
 {
 	return !source_is_in_test_suite(source) &&
-	       (!source_language(source) || holds_any(text, layout_of(source)->route_marks)) &&
-	       !holds_any(text, layout_of(source)->test_marks) && !lies_among_tests(source);
+	       (!source_language(source) || holds_any(text, source_layout(source)->route_marks)) &&
+	       !holds_any(text, source_layout(source)->test_marks) && !lies_among_tests(source);
 }
 
 struct search {
@@ -89,6 +101,7 @@ static void ship(struct search *search, struct source *source)
 {
 	if (!(source_path_traits(source) & search->doubted) || source->traits & TRAIT_SETTLED)
 		return;
+	source->traits |= source->traits & TRAIT_TEST ? TRAIT_SHIPPED_TEST : 0;
 	source->traits &= ~search->doubted;
 	vec_push(&search->shipped, source);
 }

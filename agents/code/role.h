@@ -18,6 +18,10 @@ enum file_role source_role(struct source *source);
 bool source_is_test(struct source *source);
 /* A test by where it lies, without reading a file: for scans that pass over the test suite. */
 bool source_is_in_test_suite(struct source *source);
+/* A test that the build keeps apart from what it ships. */
+bool source_is_out_of_reach(struct source *source);
+/* Whether its path says plainly that it is a test, even if production code imports it. */
+bool source_is_named_for_tests(struct source *source);
 /* Whether it is in the family, and neither installed, minified nor too large to parse. */
 bool source_is_own_code(struct source *source, enum family family);
 /* Whether its text has test cases, or uses a framework for them. */

@@ -48,6 +48,24 @@ const struct language *source_code_language(struct source *source)
 	return template_language(source->path);
 }
 
+const struct conventions *source_conventions(struct source *source)
+{
+	static const struct conventions none;
+	return source && source_language(source) ? source->language->conventions : &none;
+}
+
+const struct semantics *source_does(struct source *source)
+{
+	static const struct semantics none;
+	return source && source_language(source) ? source->language->does : &none;
+}
+
+bool source_only_declares(struct source *source)
+{
+	const char *suffix = source_conventions(source)->interface_suffix;
+	return suffix && text_ends_with(source->path, suffix);
+}
+
 bool source_is(struct source *source, enum family family)
 {
 	const struct language *language = source ? source_language(source) : NULL;

@@ -274,7 +274,7 @@ unsigned source_traits(struct source *source, const char *text)
 		return source->traits;
 	source->traits |=
 		KNOWN_BY_CONTENT | traits_by_header(source, text ? text : source_text(source));
-	if (source_is(source, FAMILY_JAVASCRIPT) && source_size(source) > KIB &&
+	if (source_layout(source)->is_minified && source_size(source) > KIB &&
 	    source_size(source) / (source->file->lines + 1) > MINIFIED_LINE_BYTES)
 		source->traits |= TRAIT_MINIFIED;
 	return source->traits;

@@ -18,6 +18,7 @@ enum trait {
 	TRAIT_LOCKFILE = 1 << 10,
 	/* The target's attributes or the build's own rule say whether it is a test. */
 	TRAIT_SETTLED = 1 << 11,
+	TRAIT_SHIPPED_TEST = 1 << 12, /* it looked like a test, but production code imports it */
 };
 
 /* Files that neither agent reviews. */

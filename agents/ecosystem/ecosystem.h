@@ -2,7 +2,7 @@
  * packages. Each agents/ecosystem/NAME/NAME.c defines `ecosystem_NAME`. */
 #pragma once
 #include "agents/code/imports.h"
-#include "agents/ecosystem/packages.h"
+#include "agents/ecosystem/layout.h"
 
 struct import_reader {
 	struct index *index;
@@ -16,21 +16,6 @@ struct resolver {
 	struct view *view;
 	const char *path, *folder; /* the importer's */
 	const struct import *import;
-};
-
-/* How a project keeps its tests apart from what it ships. A path here is relative to the nearest
- * package, and the lists are words separated by spaces. */
-enum placement {
-	PLACED_ANYWHERE,
-	PLACED_OUT_OF_REACH, /* in tests that production code cannot import */
-	PLACED_IN_PRODUCT,   /* the build ships it, or a framework serves it from there */
-};
-
-struct layout {
-	enum placement (*place)(const char *path); /* optional */
-	const char *test_marks;                    /* text that a file with test cases holds */
-	const char *route_marks; /* text that a file which answers requests holds */
-	bool has_aliases;        /* an import need not spell out the path that it leads to */
 };
 
 struct ecosystem {

@@ -47,6 +47,10 @@ struct language {
 	const struct grammar *lowering;
 	const struct scoping *scoping; /* optional */
 	const struct semantics *does;
+	const struct conventions *conventions;
+	/* Where relatives differ. */
+	bool erases_unused_imports;  /* an import that only types use loads nothing */
+	bool arguments_are_optional; /* a call may leave out any */
 };
 
 #define LANGUAGE(name, NAME) extern const struct language language_##name;

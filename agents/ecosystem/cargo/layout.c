@@ -1,4 +1,4 @@
-#include "agents/ecosystem/ecosystem.h"
+#include "agents/ecosystem/layout.h"
 
 static enum placement place(const char *path)
 {
@@ -9,4 +9,9 @@ const struct layout cargo_layout = {
 	.place = place,
 	.test_marks = "#[test] ::test] #[cfg(test)]",
 	.route_marks = "#[get( #[post( HttpRequest axum:: actix_web:: rocket:: warp::",
+	.loads = LOADS_PACKAGES,
+	.refuses_cycles = true,
+	.declared_in = DECLARED_IN_OWN_MANIFEST,
+	.code_names_requirements = true,
+	.unimported = {.names = "openssl getrandom", .parts = "-sys -src"},
 };

@@ -1,4 +1,4 @@
-#include "agents/ecosystem/ecosystem.h"
+#include "agents/ecosystem/layout.h"
 
 /* A web server runs any file below its root. */
 static enum placement place(const char *path)
@@ -14,4 +14,10 @@ const struct layout composer_layout = {
 	.place = place,
 	.test_marks = "PHPUnit TestCase Codeception expect(",
 	.route_marks = "$_GET $_POST $_REQUEST $_COOKIE $_FILES $request Route:: Controller",
+	.private_folders = "internal Internal private",
+	.loads = LOADS_FOLDERS,
+	.expects_cycles = true,
+	.requirements_only_hint = true,
+	.unimported = {.parts = "symfony/ laravel/ plugin bundle polyfill composer/ phpstan psr7 "
+				"doctrine/dbal -implementation"},
 };

@@ -1,4 +1,4 @@
-#include "agents/ecosystem/ecosystem.h"
+#include "agents/ecosystem/layout.h"
 
 /* Below a source set, folders are packages, whatever they are called. */
 static enum placement place(const char *path)
@@ -15,8 +15,30 @@ static enum placement place(const char *path)
 	return set[len] && for_tests ? PLACED_OUT_OF_REACH : PLACED_ANYWHERE;
 }
 
+static bool generates(const char *stem)
+{
+	return words_contain("R BuildConfig", stem) || text_starts_with(stem, "Auto") ||
+	       text_starts_with(stem, "Immutable") || text_starts_with(stem, "Dagger") ||
+	       text_ends_with(stem, "_") || (*stem == 'Q' && stem[1] >= 'A' && stem[1] <= 'Z');
+}
+
 const struct layout jvm_layout = {
 	.place = place,
 	.test_marks = "junit testng @Test",
 	.route_marks = "Mapping( HttpServlet @Path( @Controller @RestController RoutingContext",
+	.private_folders = "internal Internal private",
+	.source_root = "/java",
+	.component_depth = 3,
+	.loads = LOADS_FOLDERS,
+	.generates = generates,
+	.spans_archives = true,
+	.shares_requirements = true,
+	.requirements_only_hint = true,
+	.imports_name_namespaces = true,
+	.manifest_only_declares = true,
+	.unimported =
+		{.parts =
+			 "starter driver connector jdbc postgresql mysql h2database sqlite logback "
+			 "log4j slf4j- lombok processor runtime -bom -impl provider plugin flyway "
+			 "liquibase kotlin jaxb datatype webjars micrometer hibernate netty"},
 };

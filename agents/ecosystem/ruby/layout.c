@@ -1,4 +1,4 @@
-#include "agents/ecosystem/ecosystem.h"
+#include "agents/ecosystem/layout.h"
 
 /* Rails loads all of app/. */
 static enum placement place(const char *path)
@@ -10,4 +10,15 @@ const struct layout ruby_layout = {
 	.place = place,
 	.test_marks = "RSpec minitest Minitest TestCase _helper\" _helper'",
 	.route_marks = "params[ params. Controller Sinatra sinatra Grape::",
+	.tests_in_spec = true,
+	.autoloaded = "app config",
+	.private_folders = "internal Internal private",
+	.requirements_only_hint = true,
+	.code_names_requirements = true,
+	.unimported =
+		{.names =
+			 "rake puma unicorn thin webrick pg mysql2 sqlite3 bootsnap bcrypt "
+			 "sprockets propshaft jbuilder redis kaminari devise haml slim tzinfo-data "
+			 "image_processing bundler logger base64 bigdecimal",
+		 .parts = "rails rubocop rspec plugin omniauth capistrano solid_"},
 };

@@ -38,4 +38,5 @@ const struct language language_c = {
 	.lexicon = &c_lexicon,
 	.lowering = &c_grammar,
 	.does = &c_semantics,
+	.conventions = &c_conventions,
 };

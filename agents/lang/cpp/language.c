@@ -13,4 +13,5 @@ const struct language language_cpp = {
 	.lexicon = &c_lexicon,
 	.lowering = &c_grammar,
 	.does = &c_semantics,
+	.conventions = &c_conventions,
 };

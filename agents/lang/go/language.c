@@ -22,4 +22,5 @@ const struct language language_go = {
 	.lowering = &go_grammar,
 	.scoping = &go_scoping,
 	.does = &go_semantics,
+	.conventions = &go_conventions,
 };

@@ -25,4 +25,5 @@ const struct language language_java = {
 	.lowering = &java_grammar,
 	.scoping = &java_scoping,
 	.does = &java_semantics,
+	.conventions = &java_conventions,
 };

@@ -29,4 +29,6 @@ const struct language language_javascript = {
 	.lowering = &javascript_grammar,
 	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
+	.conventions = &javascript_conventions,
+	.arguments_are_optional = true,
 };

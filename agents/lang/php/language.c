@@ -33,4 +33,5 @@ const struct language language_php = {
 	.lowering = &php_grammar,
 	.scoping = &php_scoping,
 	.does = &php_semantics,
+	.conventions = &php_conventions,
 };

@@ -25,4 +25,5 @@ const struct language language_python = {
 	.lowering = &python_grammar,
 	.scoping = &python_scoping,
 	.does = &python_semantics,
+	.conventions = &python_conventions,
 };

@@ -31,4 +31,5 @@ const struct language language_ruby = {
 	.lowering = &ruby_grammar,
 	.scoping = &ruby_scoping,
 	.does = &ruby_semantics,
+	.conventions = &ruby_conventions,
 };

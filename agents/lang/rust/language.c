@@ -24,4 +24,5 @@ const struct language language_rust = {
 	.lexicon = &rust_lexicon,
 	.lowering = &rust_grammar,
 	.does = &rust_semantics,
+	.conventions = &rust_conventions,
 };

@@ -13,4 +13,6 @@ const struct language language_tsx = {
 	.lowering = &javascript_grammar,
 	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
+	.conventions = &javascript_conventions,
+	.erases_unused_imports = true,
 };

@@ -21,4 +21,6 @@ const struct language language_typescript = {
 	.lowering = &javascript_grammar,
 	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
+	.conventions = &javascript_conventions,
+	.erases_unused_imports = true,
 };

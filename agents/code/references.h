@@ -29,11 +29,5 @@ struct arguments {
 	const struct token *open, *close;
 };
 
-struct arguments call_arguments(enum family family, const struct token *callee);
+struct arguments call_arguments(const struct language *language, const struct token *callee);
 bool call_names_argument(const struct arguments *arguments, const char *name);
-
-/* Reports the references as stale callers of what `file` had at `line`; with no file, at the first
- * of them. `what` starts the message. */
-void report_stale_callers(struct index *index, struct source *file, uint32_t line,
-			  const char *subject, const char *what, const references *callers,
-			  enum severity severity);

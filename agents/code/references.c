@@ -1,10 +1,8 @@
-#include "agents/architecture/references.h"
+#include "agents/code/references.h"
 
 #include "agents/code/exports.h"
-#include "agents/code/remark.h"
 
 #define MAX_REEXPORTS 3
-#define MAX_LISTED_CALLERS 5
 
 /* Whether taking `name` from `module` gives the referent, perhaps through re-exports. */
 static bool supplies(struct source *module, const char *name, const struct referent *referent,
@@ -13,15 +11,15 @@ static bool supplies(struct source *module, const char *name, const struct refer
 	if (!module || !source_language(module))
 		return false;
 	if (module == referent->home ||
-	    (source_is(module, FAMILY_GO) &&
+	    (source_conventions(module)->sharing == SHARED_IN_FOLDER &&
 	     text_equal(source_folder(module), source_folder(referent->home))))
 		return true;
 	/* Only a package's front door is followed, which bounds the search. */
 	if (hops >= MAX_REEXPORTS || !words_contain("__init__ index lib mod", source_stem(module)))
 		return false;
 	vec_each (import, source_imports(module)) {
-		bool passes_on =
-			source_is(module, FAMILY_PYTHON) || import->flags & IMPORT_REEXPORT;
+		bool passes_on = source_conventions(module)->imports_are_members ||
+				 import->flags & IMPORT_REEXPORT;
 		bool named = text_equal(import->local, name) && text_equal(import->name, name);
 		struct source *next = passes_on && (named || import->flags & IMPORT_WILDCARD)
 					      ? import_target(module, import)
@@ -42,12 +40,12 @@ static bool shares_scope(const struct referent *referent, struct source *file)
 {
 	if (file == referent->home)
 		return true;
-	switch (source_language(file)->family) {
-	case FAMILY_GO:
+	switch (source_conventions(file)->sharing) {
+	case SHARED_IN_FOLDER:
 		return text_equal(source_folder(file), source_folder(referent->home)) &&
 		       tokens_equal(source_tokens(file)->first + 1,
 				    source_tokens(referent->home)->first + 1);
-	case FAMILY_JAVA: {
+	case SHARED_IN_PACKAGE: {
 		const struct token *a = source_tokens(file)->first,
 				   *b = source_tokens(referent->home)->first;
 		if (!token_is(a, "package"))
@@ -57,10 +55,9 @@ static bool shares_scope(const struct referent *referent, struct source *file)
 			b++;
 		return tokens_equal(a, b);
 	}
-	case FAMILY_C:
-	case FAMILY_RUBY:
+	case SHARED_WITH_ALL:
 		return !referent->file_local;
-	case FAMILY_PHP:
+	case SHARED_IN_NAMESPACE:
 		return text_equal(source_folder(file), source_folder(referent->home)) ||
 		       !strstr(source_text(referent->home), "namespace ");
 	default:
@@ -70,11 +67,11 @@ static bool shares_scope(const struct referent *referent, struct source *file)
 
 static const char *qualifier_of(struct source *file, struct import *import)
 {
-	if (source_is(file, FAMILY_GO) && !import->local)
+	if (source_conventions(file)->sharing == SHARED_IN_FOLDER && !import->local)
 		return token_copy(file->view->index,
 				  source_tokens(import_target(file, import))->first + 1);
 	const char *dot = strrchr(import->module, '.');
-	bool dotted = source_is(file, FAMILY_PYTHON) && !import->name && dot &&
+	bool dotted = source_conventions(file)->imports_are_members && !import->name && dot &&
 		      text_starts_with(import->module, import->local);
 	return dotted ? dot + 1 : import->local;
 }
@@ -83,13 +80,14 @@ static void read_import(const struct referent *referent, const char *name, struc
 			struct import *import, struct spellings *spellings, references *out)
 {
 	const struct destination *destination = import_destination(file, import);
-	enum family family = source_language(file)->family;
+	const struct conventions *conventions = source_conventions(file);
 	bool is_named = text_equal(import->name, name) && !destination->is_partial &&
-			(!destination->is_module || family == FAMILY_JAVA || family == FAMILY_PHP);
+			(!destination->is_module || conventions->classes_name_files);
 	bool is_commonjs_value =
 		!import->name && import->flags & IMPORT_COMMONJS && text_equal(name, "default");
 	if (!supplies(destination->file, name, referent, 0)) {
-		if (import->local && !(import->flags & IMPORT_MEMBER && family == FAMILY_PHP))
+		if (import->local &&
+		    !(import->flags & IMPORT_MEMBER && conventions->sharing == SHARED_IN_NAMESPACE))
 			map_put(&spellings->bare, import->local, NULL);
 		return;
 	}
@@ -106,11 +104,11 @@ static void read_import(const struct referent *referent, const char *name, struc
 		else if (!referent->owner && is_named)
 			vec_push(out, (struct reference){file, NULL, import->line});
 	} else if (import->flags & IMPORT_WILDCARD) {
-		if (!destination->is_partial && family != FAMILY_JAVASCRIPT &&
+		if (!destination->is_partial && !source_does(file)->has_default_exports &&
 		    !map_find(&spellings->bare, name, strlen(name)))
 			map_put(&spellings->bare, name, file);
 	} else if ((!import->name || destination->is_module) &&
-		   (import->local || family == FAMILY_GO)) {
+		   (import->local || destination->is_folder)) {
 		map_put(&spellings->qualifiers, qualifier_of(file, import), file);
 	}
 }
@@ -163,17 +161,19 @@ static bool lies_in_owner(const struct referent *referent, struct source *file,
 static void find_members(const struct referent *referent, struct source *file,
 			 const struct spellings *spellings, references *out)
 {
-	enum family family = source_language(file)->family;
+	const struct conventions *conventions = source_conventions(file);
 	auto_map struct map instances = {0};
-	auto_free char *constructor = xformat("New%s", referent->owner);
+	auto_free char *constructor =
+		conventions->factory_prefix
+			? xformat("%s%s", conventions->factory_prefix, referent->owner)
+			: NULL;
 	tokens_each (token, source_tokens(file))
 		if (spells(spellings, referent->owner, token) ||
-		    (family == FAMILY_GO && token_is(token, constructor)))
+		    (constructor && token_is(token, constructor)))
 			note_instance(token, &instances);
-	bool imported = false,
-	     calls_bare = family == FAMILY_JAVA || family == FAMILY_C || family == FAMILY_RUBY;
+	bool imported = false, calls_bare = source_does(file)->has_implicit_this;
 	vec_each (import, source_imports(file)) {
-		if (family != FAMILY_JAVA || !(import->flags & IMPORT_MEMBER) ||
+		if (conventions->sharing != SHARED_IN_PACKAGE || !(import->flags & IMPORT_MEMBER) ||
 		    (import->name && !text_equal(import->name, referent->name)))
 			continue;
 		bool is_ours = import_target(file, import) == referent->home;
@@ -195,9 +195,10 @@ static void find_members(const struct referent *referent, struct source *file,
 			refers = lies_in_owner(referent, file, token);
 		else if (!token_is(receiver - 1, "def") &&
 			 (token_is(token + 1, "(") || token_is(token - 1, "::") ||
-			  family == FAMILY_RUBY))
+			  source_does(file)->calls_without_parentheses))
 			refers = spells(spellings, referent->owner, receiver) ||
-				 (family == FAMILY_RUBY && token_is(receiver, referent->owner)) ||
+				 (conventions->reopens_classes &&
+				  token_is(receiver, referent->owner)) ||
 				 (is_spelled(&instances, receiver) &&
 				  (!token_is_member(receiver) ||
 				   token_is_any(receiver - 2, "self this")));
@@ -209,7 +210,7 @@ static void find_members(const struct referent *referent, struct source *file,
 static void find_top_level(const struct referent *referent, struct source *file,
 			   const struct spellings *spellings, references *out)
 {
-	enum family family = source_language(file)->family;
+	const struct conventions *conventions = source_conventions(file);
 	tokens_each (token, source_tokens(file)) {
 		if (token->kind != TOKEN_NAME || !spells(spellings, referent->name, token) ||
 		    source_token_is_import(file, token))
@@ -220,7 +221,7 @@ static void find_top_level(const struct referent *referent, struct source *file,
 			       (token_is_any(token + 1, ". :: {") && *token->text <= 'Z');
 		if (is_used && !token_is(token + 1, "=") &&
 		    !token_defines(source_language(file), token) &&
-		    !(family == FAMILY_C && token_is_prototype(token)))
+		    !(conventions->has_preprocessor && token_is_prototype(token)))
 			vec_push(out, (struct reference){file, token, token->line});
 	}
 }
@@ -245,13 +246,13 @@ void references_find(const struct referent *referent, struct source *file, refer
 	auto_vec references unwanted = {0};
 	if (shares_scope(referent, file))
 		map_put(&spellings.bare, top, file);
-	if (source_is(file, FAMILY_C) && shares_scope(referent, file))
+	if (source_conventions(file)->has_preprocessor && shares_scope(referent, file))
 		add_namespaces(referent->home, &spellings.qualifiers);
 	vec_each (import, source_imports(file))
 		read_import(referent, top, file, import, &spellings,
 			    referent->owner ? &unwanted : out);
-	if (file != referent->home && !source_is(file, FAMILY_JAVASCRIPT) &&
-	    file_may_define(file, top, false) && !source_is(file, FAMILY_RUBY))
+	if (file != referent->home && !source_does(file)->has_default_exports &&
+	    file_may_define(file, top, false) && !source_conventions(file)->reopens_classes)
 		map_put(&spellings.bare, top, NULL);
 
 	if (referent->owner)
@@ -264,7 +265,7 @@ void references_find(const struct referent *referent, struct source *file, refer
 
 bool file_may_define(struct source *file, const char *name, bool as_member)
 {
-	enum family family = source_language(file)->family;
+	const struct conventions *conventions = source_conventions(file);
 	tokens_each (token, source_tokens(file)) {
 		const char *content = NULL;
 		if (as_member && token->kind == TOKEN_STRING &&
@@ -274,9 +275,10 @@ bool file_may_define(struct source *file, const char *name, bool as_member)
 		if (!token_is(token, name) ||
 		    (token_is_member(token) && !as_member && !token_is(token - 1, "::")))
 			continue;
-		bool is_symbol = family == FAMILY_RUBY && token_is(token - 1, ":");
-		bool is_variable = (token_is_any(token + 1, "= :=") && family != FAMILY_JAVA) ||
-				   (family == FAMILY_GO &&
+		bool is_symbol = conventions->has_symbols && token_is(token - 1, ":");
+		bool is_variable = (token_is_any(token + 1, "= :=") &&
+				    !source_does(file)->keeps_methods_apart) ||
+				   (conventions->types_follow_names &&
 				    (token_is(token + 1, "func") || token[1].kind == TOKEN_NAME) &&
 				    !token[1].starts_line);
 		if (token_defines(source_language(file), token) || is_symbol || is_variable)
@@ -285,12 +287,13 @@ bool file_may_define(struct source *file, const char *name, bool as_member)
 	return false;
 }
 
-struct arguments call_arguments(enum family family, const struct token *callee)
+struct arguments call_arguments(const struct language *language, const struct token *callee)
 {
 	struct arguments arguments = {.open = callee + 1};
 	if (!token_is(arguments.open, "(") ||
 	    (arguments.close = token_closer(arguments.open))->kind == TOKEN_END)
 		return arguments;
+	const char *sign = language->conventions->keyword_sign;
 	int depth = 0;
 	for (const struct token *token = arguments.open; token < arguments.close; token++) {
 		depth += token_nesting(token);
@@ -298,15 +301,13 @@ struct arguments call_arguments(enum family family, const struct token *callee)
 		    token + 1 == arguments.close)
 			continue;
 		if (token_is(token + 1, "...") ||
-		    (token_is(token + 1, "*") &&
-		     (family == FAMILY_PYTHON || family == FAMILY_RUBY)))
+		    (token_is(token + 1, "*") && language->conventions->star_spreads))
 			return arguments;
-		bool named = token_is_word(token + 1) &&
-			     token_is(token + 2, family == FAMILY_PYTHON ? "=" : ":");
+		bool named = token_is_word(token + 1) && token_is(token + 2, sign ? sign : ":");
 		arguments.positional += !named;
 	}
-	/* In Go, one call can supply several arguments. */
-	arguments.known = !(family == FAMILY_GO && arguments.positional == 1 &&
+	/* Where functions have several results, one call can supply several arguments. */
+	arguments.known = !(language->does->returns_status_last && arguments.positional == 1 &&
 			    token_is(arguments.close - 1, ")"));
 	return arguments;
 }
@@ -318,33 +319,4 @@ bool call_names_argument(const struct arguments *arguments, const char *name)
 		if (token_is(token, name) && token_is_any(token + 1, "= :"))
 			return true;
 	return false;
-}
-
-void report_stale_callers(struct index *index, struct source *file, uint32_t line,
-			  const char *subject, const char *what, const references *callers,
-			  enum severity severity)
-{
-	if (!callers->len)
-		return;
-	struct finding finding =
-		remark("architecture/stale-caller", severity, file ? file : callers->items[0].file,
-		       file ? line : callers->items[0].line, 0, subject);
-	auto_buf struct buf list = BUF_INIT(1200);
-	size_t count = 0;
-	vec_each (caller, callers) {
-		if (caller > callers->items && caller[-1].file == caller->file &&
-		    caller[-1].line == caller->line)
-			continue;
-		finding_add_evidence(&finding, caller->file->path, caller->line,
-				     "still uses the old form");
-		if (count++ < MAX_LISTED_CALLERS)
-			buf_printf(&list, "%s`%s:%u`", list.len ? ", " : "", caller->file->path,
-				   caller->line);
-	}
-	if (count > MAX_LISTED_CALLERS)
-		buf_printf(&list, " and %zu more", count - MAX_LISTED_CALLERS);
-	finding.message = xformat("%s, but %s still use%s the old form.", what, buf_text(&list),
-				  count == 1 ? "s" : "");
-	finding.fix = xstrdup("Update the callers, or keep the old form working.");
-	remark_send(index, &finding);
 }

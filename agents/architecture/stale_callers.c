@@ -1,0 +1,34 @@
+#include "agents/architecture/stale_callers.h"
+
+#include "agents/code/remark.h"
+
+#define MAX_LISTED_CALLERS 5
+
+void report_stale_callers(struct index *index, struct source *file, uint32_t line,
+			  const char *subject, const char *what, const references *callers,
+			  enum severity severity)
+{
+	if (!callers->len)
+		return;
+	struct finding finding =
+		remark("architecture/stale-caller", severity, file ? file : callers->items[0].file,
+		       file ? line : callers->items[0].line, 0, subject);
+	auto_buf struct buf list = BUF_INIT(1200);
+	size_t count = 0;
+	vec_each (caller, callers) {
+		if (caller > callers->items && caller[-1].file == caller->file &&
+		    caller[-1].line == caller->line)
+			continue;
+		finding_add_evidence(&finding, caller->file->path, caller->line,
+				     "still uses the old form");
+		if (count++ < MAX_LISTED_CALLERS)
+			buf_printf(&list, "%s`%s:%u`", list.len ? ", " : "", caller->file->path,
+				   caller->line);
+	}
+	if (count > MAX_LISTED_CALLERS)
+		buf_printf(&list, " and %zu more", count - MAX_LISTED_CALLERS);
+	finding.message = xformat("%s, but %s still use%s the old form.", what, buf_text(&list),
+				  count == 1 ? "s" : "");
+	finding.fix = xstrdup("Update the callers, or keep the old form working.");
+	remark_send(index, &finding);
+}

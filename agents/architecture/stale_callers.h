@@ -1,0 +1,8 @@
+#pragma once
+#include "agents/code/references.h"
+
+/* Reports the references as stale callers of what `file` had at `line`; with no file, at the first
+ * of them. `what` starts the message. */
+void report_stale_callers(struct index *index, struct source *file, uint32_t line,
+			  const char *subject, const char *what, const references *callers,
+			  enum severity severity);

@@ -1,0 +1,80 @@
+/* How an ecosystem's projects are laid out: what is a test, what is published or private, and what
+ * a manifest must declare. Each has its answers in agents/ecosystem/NAME/layout.c. The lists are
+ * words separated by spaces; zero suits an ecosystem that lacks the feature. */
+#pragma once
+#include "agents/code/imports.h"
+#include "agents/ecosystem/packages.h"
+
+enum placement {
+	PLACED_ANYWHERE,
+	PLACED_OUT_OF_REACH, /* in tests that production code cannot import */
+	PLACED_IN_PRODUCT,   /* the build ships it, or a framework serves it from there */
+};
+
+/* What is loaded as a whole, so that only imports between two of them can form a cycle. */
+enum load_unit {
+	LOADS_FILES,
+	LOADS_FOLDERS, /* but files, where an import names one */
+	LOADS_PACKAGES,
+};
+
+enum declared_in {
+	DECLARED_OR_TRANSITIVE, /* what a dependency depends on may be imported too, under any name
+				 */
+	DECLARED_IN_OWN_MANIFEST,
+	DECLARED_IN_MANIFEST_ABOVE,
+	DECLARED_IN_ANY_MANIFEST, /* one environment holds them all, with tools and extras */
+};
+
+struct layout {
+	/* Optional. The path is relative to the nearest package. */
+	enum placement (*place)(const char *path);
+	const char *test_marks;      /* text that a file with test cases holds */
+	const char *route_marks;     /* text that a file which answers requests holds */
+	bool tests_in_spec;          /* a folder of that name holds nothing else */
+	bool has_aliases;            /* an import need not spell out the path that it leads to */
+	bool is_minified;            /* code is, and then committed */
+	const char *autoloaded;      /* folders whose files a framework finds by their constants */
+	const char *standalone_mark; /* text that keeps a file out of its package */
+
+	/* Whether the file's public names are there for code outside the repository. Without it,
+	 * those of a library are, outside internal folders. `package` may be NULL. */
+	bool (*publishes)(struct source *file, const struct package *package);
+	/* Whether the import goes past another package's interface. Without it, one that enters a
+	 * folder of `private_folders` from outside does. */
+	bool (*reaches_in)(struct source *importer, struct import *import);
+	const char *private_folders;
+	const char *source_root;  /* the folder of that name starts a package's path */
+	unsigned component_depth; /* how many named folders lead to a component, if more than one */
+
+	enum load_unit loads;
+	bool refuses_cycles, refuses_private_imports; /* the compiler does */
+	bool expects_cycles;                          /* between folders */
+	/* Optional: whether the build may make a module of this name. */
+	bool (*generates)(const char *stem);
+	bool spans_archives;        /* part of a package may lie in a dependency */
+	const char *system_modules; /* what a search path finds outside the repository */
+
+	enum declared_in declared_in;
+	const char *workspace_file; /* with it, any package may be the repository's own */
+	bool shares_requirements;   /* a package may use what another of the repository declares */
+	bool imports_spell_requirements; /* an import has the very name of what it loads */
+	bool requirements_only_hint;     /* ... or not even one like it, with any certainty */
+	bool imports_name_namespaces;    /* rather than packages */
+	bool code_names_requirements;    /* with no import */
+	bool folds_underscores;          /* they equal hyphens in a requirement's name */
+	bool manifest_only_declares; /* it has no scripts or settings that could use a requirement
+				      */
+	const char *tools_mark;      /* ... unless it holds this text */
+	/* What is run, loaded by a framework, or needed by another dependency, and so never
+	 * imported. */
+	struct {
+		const char *names, *parts;
+	} unimported;
+};
+
+/* All zero for NULL, and for a file with no code. */
+const struct layout *source_layout(struct source *source);
+const struct layout *package_layout(const struct package *package);
+/* Whether the file lies outside internal folders, in a library or in no package. */
+bool library_publishes(struct source *file, const struct package *package);

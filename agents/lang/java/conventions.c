@@ -1,0 +1,15 @@
+#include "agents/lang/conventions.h"
+
+const struct conventions java_conventions = {
+	.defines = {.functions = "method_declaration constructor_declaration",
+		    .types = "class_declaration interface_declaration enum_declaration "
+			     "record_declaration",
+		    .transparent = "class_body interface_body enum_body enum_body_declarations",
+		    .bases = "superclass super_interfaces extends_interfaces"},
+	.statements = {.blocks = "block"},
+	.privacy = PACKAGE_UNLESS_PUBLIC,
+	.sharing = SHARED_IN_PACKAGE,
+	.annotations_are_modifiers = true,
+	.classes_name_files = true,
+	.wrappers = {{"", ""}, {"class A {\n", "}"}},
+};
