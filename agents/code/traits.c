@@ -23,8 +23,9 @@ static const struct {
 	 .folders = "test tests Test Tests __tests__ __mocks__ spec e2e cypress testing testutil "
 		    "testutils test-utils test_utils testFixtures androidTest integrationTest "
 		    "unittests",
-	 .prefixes = "test_ test-", .stems = "_test _tests _unittest .test .spec .test-d .e2e-spec",
-	 .suffixes = "_spec.rb Test.php Test.java Tests.java",
+	 .prefixes = "test_ test-",
+	 .stems = "Test Tests _test _tests _unittest .test .spec .test-d .e2e-spec",
+	 .suffixes = "_spec.rb _spec.js _spec.ts _spec.lua",
 	 .names = "conftest.py tests.py tests.rs test.js test.ts setupTests.js setupTests.ts"},
 	{TRAIT_FIXTURE,
 	 .folders = "testdata fixtures __fixtures__ __snapshots__ test-data test_data"},
@@ -113,7 +114,7 @@ unsigned path_traits(const char *path)
 		    has_affix(name, stem_len, by_path[i].stems, true) ||
 		    words_contain(by_path[i].names, name))
 			traits |= by_path[i].trait;
-	return traits;
+	return traits | (strstr(path, ".Tests/") ? TRAIT_TEST : 0);
 }
 
 static unsigned apply_layout(unsigned traits, struct source *source)

@@ -106,6 +106,8 @@ static void find_implementations(struct project *project, const struct link *lin
 {
 	auto_vec sources files = {0};
 	const struct semantics *does = project->rules->does;
+	if (!view_definers(project->view, project->family, link->scope))
+		return;
 	view_subtypes(project->view, project->family, link->scope, &files);
 	if (does->writes_methods_apart)
 		list_definers(project, link->name, &files);

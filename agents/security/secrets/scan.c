@@ -1,6 +1,6 @@
 #include "agents/security/secrets/scan.h"
 
-#include "base/text.h"
+#include "agents/code/traits.h"
 
 static bool matches_any(const char *path, const char *const *patterns)
 {
@@ -10,18 +10,20 @@ static bool matches_any(const char *path, const char *const *patterns)
 	return false;
 }
 
-bool path_is_sample(const char *path)
+static bool path_is_illustration(const char *path)
 {
 	/* clang-format off */
-	static const char *const samples[] = {
-		"test", "tests", "testing", "testdata", "__tests__", "__mocks__", "spec", "specs", "e2e",
-		"fixture", "fixtures", "__fixtures__", "mocks", "example", "examples", "samples", "doc",
-		"docs", "fuzz*", "locales", "i18n", "test_*", "*_test.*", "*.test.*", "*.spec.*",
-		"*_spec.*", "*Test.*", "*Tests.*", "*.Tests", "conftest.py", "*.md", "*.mdx", "*.rst",
-		"*.adoc", "*.example", "*.example.*", "*.sample", "*.template", "*.dist", "*.snap",
-		"*.svg", "*.map", "*.min.js", NULL};
+	static const char *const illustrations[] = {
+		"specs", "mocks", "example", "examples", "samples", "doc", "docs", "fuzz*", "locales",
+		"i18n", "*.md", "*.mdx", "*.rst", "*.adoc", "*.example", "*.example.*", "*.sample",
+		"*.template", "*.dist", "*.snap", "*.svg", "*.map", "*.min.js", NULL};
 	/* clang-format on */
-	return matches_any(path, samples);
+	return matches_any(path, illustrations);
+}
+
+bool path_is_sample(const char *path)
+{
+	return path_traits(path) & (TRAIT_TEST | TRAIT_FIXTURE) || path_is_illustration(path);
 }
 
 struct secret_context secret_context_of(const char *path)

@@ -2,6 +2,6 @@
 #pragma once
 #include "base/secret/scan.h"
 
-/* Tests, fixtures, examples, docs and translations. */
+/* By its name: tests, fixtures, examples, docs and translations. */
 bool path_is_sample(const char *path);
 struct secret_context secret_context_of(const char *path);

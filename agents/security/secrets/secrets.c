@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "agents/code/role.h"
 #include "agents/job/coverage.h"
 #include "agents/job/hash.h"
 #include "agents/security/secrets/scan.h"
@@ -13,6 +14,7 @@
 struct review {
 	struct job *job;
 	struct secret_scanner *scanner;
+	struct index *index;    /* once a file's role matters */
 	struct map old_secrets; /* from the base's hashes to their worst severity, plus one */
 	struct map old_files;   /* the set of paths searched for them */
 	bool base_searched;
@@ -32,6 +34,7 @@ struct subject {
 static void review_release(struct review *review)
 {
 	secret_scanner_free(review->scanner);
+	index_free(review->index);
 	map_release(&review->old_secrets);
 	map_release(&review->old_files);
 	map_release(&review->reported);
@@ -66,6 +69,42 @@ static uint64_t hash_of(const struct secret *secret, const char *text)
 	return hash;
 }
 
+static unsigned weight_of(const secret_list *found)
+{
+	unsigned weight = 0;
+	vec_each (secret, found)
+		weight += (unsigned)secret->severity + 1;
+	return weight;
+}
+
+/* Code that only its name makes a sample is searched as what it is, if that changes the result. */
+static int scan_whole(secret_list *found, struct review *review, enum tree tree, const char *path,
+		      struct slice text, struct error *err)
+{
+	struct secret_context context = secret_context_of(path);
+	secret_scan(found, review->scanner, context, text, 0, text.len);
+	if (!context.is_sample || !language_of_path(path))
+		return 0;
+	auto_vec secret_list strict = {0};
+	context.is_sample = false;
+	secret_scan(&strict, review->scanner, context, text, 0, text.len);
+	if (weight_of(&strict) == weight_of(found))
+		return 0;
+	if (!review->index && index_open(&review->index, review->job, err) < 0)
+		return -1;
+	struct source *source =
+		view_find(tree == TREE_HEAD ? &review->index->head : &review->index->base, path);
+	bool has_role =
+		source && (path_traits(path) & (TRAIT_TEST | TRAIT_FIXTURE | TRAIT_AUXILIARY));
+	if (has_role && !(source_is_in_test_suite(source) && source_holds_tests(source)) &&
+	    source_role(source) == FILE_ROLE_PRODUCTION) {
+		vec_release(found);
+		*found = strict;
+		strict = (secret_list){0};
+	}
+	return index_check(review->index, err);
+}
+
 static int note_old_file(struct review *review, const struct tree_file *file, struct error *err)
 {
 	if (!file_is_text(file) || job_ignores(review->job, file->path) ||
@@ -76,8 +115,9 @@ static int note_old_file(struct review *review, const struct tree_file *file, st
 	auto_vec secret_list found = {0};
 	if (changeset_read(review->job->set, file, &text, err) < 0)
 		return -1;
-	secret_scan(&found, review->scanner, secret_context_of(file->path),
-		    (struct slice){text, file->size}, 0, file->size);
+	if (scan_whole(&found, review, TREE_BASE, file->path, (struct slice){text, file->size},
+		       err) < 0)
+		return -1;
 	vec_each (secret, &found) {
 		uint64_t hash = hash_of(secret, text);
 		struct map_entry *old = map_insert(&review->old_secrets, &hash, sizeof(hash));
@@ -206,8 +246,8 @@ static int search_head(void *context, const struct tree_file *file, const char *
 	struct review *review = context;
 	struct subject subject = {file->path, .text = {text, file->size}, .line = 1};
 	auto_vec secret_list found = {0};
-	secret_scan(&found, review->scanner, secret_context_of(file->path), subject.text, 0,
-		    file->size);
+	if (scan_whole(&found, review, TREE_HEAD, file->path, subject.text, err) < 0)
+		return -1;
 	return report_new(review, subject, &found, err);
 }
 

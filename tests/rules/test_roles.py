@@ -1,0 +1,99 @@
+"""A file's role comes from evidence: a flaw counts wherever production code can reach it."""
+import pytest
+
+from support.cli import review
+from support.repo import Repo
+
+VIEW = """
+    import os
+    from flask import Flask, request
+    app = Flask(__name__)
+    @app.route("/ping")
+    def ping():
+        os.system("ping " + request.args["host"])
+"""
+ROUTE = """
+    const { exec } = require("child_process");
+    app.get("/ping", (req, res) => exec("ping " + req.query.host));
+"""
+HANDLER = """package probe
+    import ("net/http"; "os/exec")
+    func Ping(w http.ResponseWriter, r *http.Request) {
+        exec.Command("sh", "-c", "ping " + r.FormValue("host")).Run()
+    }
+"""
+SERVLET = """
+    import javax.servlet.http.HttpServletRequest;
+    class PingTest {
+      void get(HttpServletRequest r) { Runtime.getRuntime().exec("ping " + r.getParameter("h")); }
+    }
+"""
+CONTROLLER = """
+    class AbTest < ApplicationController
+      def show
+        system("ping #{params[:host]}")
+      end
+    end
+"""
+PAGE = '<?php system("ping " . $_GET["host"]);\n'
+TEST = "import pytest\n"
+
+SHIPPED = {
+    "shop/spec/views.py": VIEW,
+    "shop/test_results.py": VIEW,
+    "tests/imported.py": VIEW,
+    "tests/imported_in_turn.py": VIEW,
+    "tests/declared.py": VIEW,
+    "web/app/api/test/route.js": ROUTE,
+    "web/test/aliased.js": ROUTE,
+    "go/test/probe/probe.go": HANDLER,
+    "jvm/src/main/java/shop/test/PingTest.java": SERVLET,
+    "rails/app/controllers/ab_test.rb": CONTROLLER,
+    "site/public/test/ping.php": PAGE,
+}
+TESTS = {
+    "tests/helper.py": VIEW,
+    "shop/test_app.py": TEST + VIEW.replace("\n    ", "\n"),
+    "shop/tests/views.py": VIEW,
+    "shop/declared.py": VIEW,
+    "web/test/server.js": ROUTE,
+    "web/lib/__tests__/server.js": ROUTE,
+    "go/probe_test.go": HANDLER,
+    "jvm/src/test/java/shop/Helper.java": SERVLET,
+    "rails/test/dummy/app/controllers/ab_controller.rb": CONTROLLER,
+}
+BASE = {
+    ".gitattributes": "tests/declared.py -bulkhead-test\nshop/declared.py bulkhead-test\n",
+    "main.py": "import tests.between\nimport tests.imported\n",
+    "tests/between.py": "from . import imported_in_turn\n",
+    "tests/test_all.py": TEST + "import tests.helper\n",
+    "shop/tests/test_views.py": TEST,
+    "web/package.json": '{"imports": {"#hooks": "./test/aliased.js"}}',
+    "web/app/api/test/route.test.js": "",
+    "web/main.js": 'import "#hooks";\n',
+    "go/go.mod": "module example.org/shop\n",
+    "go/main.go": 'package main\nimport _ "example.org/shop/test/probe"\n',
+    "go/test/probe/a.go": "package probe\n",
+    "rails/Gemfile": "",
+    "site/composer.json": "{}",
+}
+
+
+@pytest.fixture(scope="module")
+def reported(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("roles")).change(BASE, {**SHIPPED, **TESTS})
+    return {finding["path"] for finding in review(repo, "--agents", "security")["findings"]
+            if finding["severity"] in ("high", "critical")}
+
+
+@pytest.mark.parametrize("path", [*SHIPPED, *TESTS])
+def test_a_flaw_counts_only_in_what_ships(reported, path):
+    assert (path in reported) == (path in SHIPPED)
+
+
+def test_a_password_counts_in_a_module_that_is_only_named_as_a_test(tmp_path):
+    password = 'DB_PASSWORD = "kT9' + 'vQ2xLm7Zr4Wp"\n'
+    repo = Repo(tmp_path).change({"main.py": "import test_connection\n"},
+                                 {"test_connection.py": password, "test_other.py": password})
+    report = review(repo, "--agents", "security")
+    assert [finding["path"] for finding in report["findings"]] == ["test_connection.py"]
