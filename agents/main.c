@@ -2,7 +2,7 @@
  * stdout as JSON Lines. */
 #include <malloc.h>
 
-#include "agents/job/job.h"
+#include "agents/code/run.h"
 #include "agents/model/model.h"
 #include "base/file.h"
 #include "base/log.h"

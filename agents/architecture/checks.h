@@ -1,9 +1,9 @@
 /* The architecture agent's checks. `changed` holds the head's changed source files that are
  * reviewed. Each check compares the base and the head, and reports only what is new. */
 #pragma once
-#include "agents/code/imports.h"
 #include "agents/code/remark.h"
 #include "agents/code/traits.h"
+#include "agents/ecosystem/imports.h"
 
 void check_cycles(struct index *index, const sources *changed);
 void check_imports(struct index *index, const sources *changed);

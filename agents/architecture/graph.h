@@ -1,7 +1,7 @@
 /* The graph of imports that take effect while a program loads, explored on demand. Its nodes are
  * units: files, or the packages of Go, Java and PHP, or Rust's crates. */
 #pragma once
-#include "agents/code/imports.h"
+#include "agents/ecosystem/imports.h"
 
 struct edge {
 	struct source *importer;

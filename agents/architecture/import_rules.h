@@ -1,6 +1,6 @@
 /* Rules that judge one import at a time, in either the base or the head. */
 #pragma once
-#include "agents/code/imports.h"
+#include "agents/ecosystem/imports.h"
 
 /* Its texts belong to the index. There is no objection when `message` is NULL. */
 struct objection {

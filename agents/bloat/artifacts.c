@@ -1,6 +1,6 @@
 /* Build output, vendored trees and large binaries that the change commits. */
 #include "agents/bloat/checks.h"
-#include "agents/job/coverage.h"
+#include "agents/code/coverage.h"
 
 struct group {
 	const char *rule, *what, *fix;

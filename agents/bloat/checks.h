@@ -1,10 +1,10 @@
 /* The bloat agent's checks. `changed` holds the head's changed source files that are reviewed. Each
  * check compares the base and the head, and reports only what is new. */
 #pragma once
-#include "agents/code/imports.h"
 #include "agents/code/outline.h"
 #include "agents/code/remark.h"
 #include "agents/code/traits.h"
+#include "agents/ecosystem/imports.h"
 
 void check_duplicates(struct index *index, const sources *changed);
 void check_unused_imports(struct index *index, const sources *changed);

@@ -1,7 +1,7 @@
 /* Other tools' marks that say code is unused on purpose, such as `noqa`. Those that the change adds
  * are for the host to weigh: see `waived` in struct finding. */
 #pragma once
-#include "agents/code/imports.h"
+#include "agents/ecosystem/imports.h"
 
 /* The weakest first. */
 enum waiver {

@@ -1,7 +1,7 @@
 /* What imports bring in, and what a module shows. */
 #include "agents/code/definers.h"
-#include "agents/code/imports.h"
 #include "agents/code/lookup.h"
+#include "agents/ecosystem/imports.h"
 
 static struct symbol module_at(struct source *file)
 {

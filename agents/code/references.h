@@ -1,8 +1,8 @@
 /* The places in the head that refer to a definition, found from tokens and imports. What cannot be
  * tied to the definition with certainty is left out. */
 #pragma once
-#include "agents/code/imports.h"
 #include "agents/code/outline.h"
+#include "agents/ecosystem/imports.h"
 
 struct referent {
 	struct source

@@ -1,7 +1,7 @@
 /* The descriptor of an ecosystem: how the languages of one family find modules and declare
  * packages. Each agents/ecosystem/NAME/NAME.c defines `ecosystem_NAME`. */
 #pragma once
-#include "agents/code/imports.h"
+#include "agents/ecosystem/imports.h"
 #include "agents/ecosystem/layout.h"
 
 struct import_reader {

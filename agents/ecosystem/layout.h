@@ -2,7 +2,7 @@
  * a manifest must declare. Each has its answers in agents/ecosystem/NAME/layout.c. The lists are
  * words separated by spaces; zero suits an ecosystem that lacks the feature. */
 #pragma once
-#include "agents/code/imports.h"
+#include "agents/ecosystem/imports.h"
 #include "agents/ecosystem/packages.h"
 
 enum placement {

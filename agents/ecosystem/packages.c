@@ -1,7 +1,7 @@
 #include <ctype.h>
 
-#include "agents/code/traits.h"
 #include "agents/ecosystem/ecosystem.h"
+#include "agents/job/path_traits.h"
 
 #define MAX_REQUIREMENTS 5000
 
@@ -14,8 +14,9 @@ static bool is_manifest(enum family family, const char *path)
 
 const struct packages *view_packages(struct view *view, enum family family)
 {
-	if (view->packages[family])
-		return view->packages[family];
+	auto_free char *key = xformat("packages:%d", family);
+	if (map_get(&view->memo, key))
+		return map_get(&view->memo, key);
 	struct index *index = view->index;
 	struct packages *packages = arena_alloc(&index->arena, sizeof(*packages));
 	for (struct source *source = view->sources; source < view->sources + view->count;
@@ -32,7 +33,7 @@ const struct packages *view_packages(struct view *view, enum family family)
 		vec_push(packages, package);
 	}
 	index_adopt(index, packages);
-	view->packages[family] = packages;
+	map_put(&view->memo, key, packages);
 	return packages;
 }
 
@@ -108,7 +109,7 @@ void package_require_on(struct package *package, const char *name, uint32_t line
 {
 	if (name && *name && has_room(package))
 		vec_push(&package->requirements,
-			 (struct requirement){package_keep(package, name), kind, line});
+			 (struct requirement){package_keep(package, name), kind, line, NULL});
 }
 
 void package_require(struct package *package, const char *name, size_t len,
@@ -144,4 +145,24 @@ const struct yaml_value *package_read_toml(struct package *package, struct arena
 			    source_size(package->manifest), &err) < 0)
 		package_give_up(package, false, err.message);
 	return root;
+}
+
+const char *source_path_in_package(const struct source *source, enum family family)
+{
+	const char *path = source->path;
+	for (const char *slash = strrchr(path, '/'); slash;
+	     slash = memrchr(path, '/', (size_t)(slash - path))) {
+		auto_free char *key = xformat("package:%d:%.*s", family, (int)(slash - path), path);
+		struct map_entry *known = map_insert(&source->view->memo, key, strlen(key));
+		const char *manifests = known->value ? NULL : ecosystem_of(family)->manifests,
+			   *name = NULL;
+		known->value = known->value ? known->value : "";
+		for (size_t len; (len = words_next(&manifests, &name));)
+			if (view_findf(source->view, "%.*s/%.*s", (int)(slash - path), path,
+				       (int)len, name))
+				known->value = "package";
+		if (*(const char *)known->value)
+			return slash + 1;
+	}
+	return path;
 }

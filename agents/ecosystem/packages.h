@@ -1,6 +1,6 @@
 /* The packages of a repository, read from their manifests: package.json, go.mod and the like. */
 #pragma once
-#include "agents/code/index.h"
+#include "agents/lang/source.h"
 #include "agents/syntax/document.h"
 
 enum requirement_kind {
@@ -14,6 +14,7 @@ struct requirement {
 	const char *name;
 	enum requirement_kind kind;
 	uint32_t line;
+	const char *real_name; /* when the manifest gives the package another */
 };
 
 struct package {
@@ -60,3 +61,7 @@ void package_give_up(struct package *package, bool blocking, const char *reason)
 const struct yaml_value *package_read_toml(struct package *package, struct arena *arena);
 /* A copy that the index owns. Accepts NULL. */
 const char *package_keep(struct package *package, const char *text);
+
+/* The end of its path, below the nearest folder with a manifest of the family, or else all of it.
+ */
+const char *source_path_in_package(const struct source *source, enum family family);

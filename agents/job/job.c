@@ -1,6 +1,5 @@
 #include "agents/job/job.h"
 
-#include "agents/job/coverage.h"
 #include "base/clock.h"
 #include "base/text.h"
 
@@ -77,31 +76,11 @@ void job_count(struct job *job, const char *name, int64_t amount)
 		     json_integer_value(json_object_get(job->stats, name)) + amount);
 }
 
-struct syntax *job_parse(struct job *job, enum tree tree, const char *path,
-			 const struct language *language, const char *text, size_t len)
+void job_finish(struct job *job)
 {
-	auto_error struct error err = {0};
-	struct syntax *syntax = NULL;
-	if (syntax_parse(&syntax, language, text, len, &err) == 0)
-		return syntax;
-	job_count(job, "files_unparsed", 1);
-	if (tree == TREE_HEAD && changeset_change(job->set, path) && !job_ignores(job, path))
-		job_skip(job, path, true, err.message);
-	return NULL;
-}
-
-int job_run(struct job *job, const struct agent *agent, struct error *err)
-{
-	struct syntax_totals before = syntax_totals();
-	if (agent->review(job, err) < 0 || coverage_report(job, err) < 0)
-		return -1;
-	job_count(job, "files_parsed", (int64_t)(syntax_totals().files - before.files));
-	job_count(job, "bytes_parsed", (int64_t)(syntax_totals().bytes - before.bytes));
-
 	auto_json json_t *stats = new_record("stats");
 	json_object_set(stats, "values", job->stats);
 	job->sink(stats, job->sink_context);
 	auto_json json_t *done = new_record("done");
 	job->sink(done, job->sink_context);
-	return 0;
 }

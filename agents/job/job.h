@@ -1,6 +1,6 @@
 /* One agent's run: what it was asked to review, and the report that it streams back. */
 #pragma once
-#include "agents/syntax/syntax.h"
+
 #include "base/map.h"
 #include "base/pack/changeset.h"
 #include "base/wire/finding.h"
@@ -35,8 +35,8 @@ struct agent {
 
 /* Borrows its arguments. */
 struct job job_start(const json_t *request, struct changeset *set, job_sink *sink, void *context);
-/* Runs the agent, lists the changed files that none can read, and ends the report. */
-MUST_CHECK int job_run(struct job *job, const struct agent *agent, struct error *err);
+/* Ends the report. */
+void job_finish(struct job *job);
 void job_release(struct job *job);
 #define auto_job __attribute__((cleanup(job_release)))
 
@@ -51,8 +51,3 @@ void job_skip(struct job *job, const char *path, bool blocking, const char *reas
 void job_report_dependency(struct job *job, const char *from, const char *to, const char *change);
 /* Adds to a figure of the final stats record. The parser's own totals are always there. */
 void job_count(struct job *job, const char *name, int64_t amount);
-
-/* Parses the text of `path` in `tree`, or gives NULL. A failure on the head's side of a changed
- * file is reported as a blocking skip; elsewhere it hides nothing new, and is only counted. */
-struct syntax *job_parse(struct job *job, enum tree tree, const char *path,
-			 const struct language *language, const char *text, size_t len);

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "agents/code/imports.h"
+#include "agents/ecosystem/imports.h"
 
 struct changed_file {
 	const struct change *change;

@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <tree_sitter/api.h>
 
-#include "agents/lang/language.h"
+#include "agents/syntax/language.h"
 #include "base/buf.h"
 
 #define SYNTAX_MAX_BYTES (4 * MIB)

@@ -1,6 +1,6 @@
 /* The analysers on one edited file: its path on the first line, then its head. Its base is the
  * first half of that, so both sides are read. */
-#include "agents/job/job.h"
+#include "agents/code/run.h"
 #include "base/text.h"
 #include "tests/fuzz/fuzz.h"
 

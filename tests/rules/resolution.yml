@@ -447,6 +447,26 @@ examples:
     use axum::extract::Path;
     use shop_net::ping;
     async fn handle(Path(host): Path<String>) { ping(&host); }
+- path: api/src/main.rs
+  files:
+    net/Cargo.toml: |
+      [package]
+      name = "shop-net"
+    net/src/lib.rs: |
+      mod probe;
+      pub use probe::*;
+    net/src/probe.rs: |
+      pub fn ping(host: &str) {
+          std::fs::remove_file(host); // finding: path-traversal
+      }
+    api/Cargo.toml: |
+      [package]
+      name = "api"
+      [dependencies]
+      tools = { package = "shop-net", path = "../net" }
+  failing: |
+    use axum::extract::Path;
+    async fn handle(Path(host): Path<String>) { tools::ping(&host); }
 - path: src/main.rs
   files:
     src/pinger.rs: |

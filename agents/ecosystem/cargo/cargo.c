@@ -182,8 +182,11 @@ static const char *starting_folder(const struct resolver *resolver, const char *
 	    view_findf(resolver->view, "%s/mod.rs", child))
 		return child;
 	*package = first;
+	const struct requirement *declared = package_requirement(
+		view_package_of(resolver->view, FAMILY_RUST, resolver->path), first);
+	const char *name = declared && declared->real_name ? declared->real_name : first;
 	vec_each (crate, view_packages(resolver->view, FAMILY_RUST))
-		if (crate->name && package_names_match(crate->name, first))
+		if (crate->name && package_names_match(crate->name, name))
 			return path_join(resolver->index, crate->folder, "src");
 	return NULL;
 }
@@ -225,8 +228,13 @@ static struct destination resolve(const struct resolver *resolver)
 static void require_keys(struct package *package, const struct yaml_value *table,
 			 enum requirement_kind kind)
 {
-	yaml_each (entry, table)
+	yaml_each (entry, table) {
+		size_t count = package->requirements.len;
 		package_require_on(package, entry->key, entry->key_line, kind);
+		if (package->requirements.len > count)
+			package->requirements.items[count].real_name =
+				package_keep(package, yaml_text(entry, "package"));
+	}
 }
 
 static void read_dependencies(struct package *package, const struct yaml_value *holder)

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "agents/code/traits.h"
+#include "agents/job/path_traits.h"
 
 #define MAX_EXTENDS 8
 
@@ -53,7 +53,7 @@ struct source *javascript_entry(const struct package *package, const char *path)
 	if (!path)
 		return NULL;
 	struct source *found = module_at(view, path_join(package->index, package->folder, path));
-	if (found && !(source_path_traits(found) & TRAIT_BUILD_OUTPUT))
+	if (found && !build_output_root(found))
 		return found;
 	for (size_t len; (len = strcspn(path, "/")) && path[len] &&
 			 words_contain_n("dist build lib out esm cjs es types", path, len);)
@@ -241,7 +241,7 @@ static struct destination resolve_package(const struct resolver *resolver)
 	const char *folder = NULL, *version = declared_version(resolver, name, &folder);
 	vec_each (package, view_packages(resolver->view, FAMILY_JAVASCRIPT)) {
 		if (!installs(package, name, version, folder) ||
-		    source_path_traits(package->manifest) & TRAIT_FIXTURE)
+		    path_traits(package->manifest->path) & TRAIT_FIXTURE)
 			continue;
 		struct destination destination =
 			destination_internal(resolve_in_package(package, specifier + len));

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "agents/code/coverage.h"
 #include "agents/code/role.h"
-#include "agents/job/coverage.h"
 #include "agents/job/hash.h"
 #include "agents/security/secrets/scan.h"
 #include "base/text.h"

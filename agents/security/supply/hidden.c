@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "agents/job/coverage.h"
+#include "agents/code/coverage.h"
 #include "agents/job/hash.h"
 #include "agents/security/supply/check.h"
 #include "base/text.h"

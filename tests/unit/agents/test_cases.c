@@ -16,7 +16,7 @@
 
 #include <cmocka.h>
 
-#include "agents/job/job.h"
+#include "agents/code/run.h"
 #include "base/file.h"
 #include "base/text.h"
 

@@ -1,4 +1,5 @@
-#include "agents/code/index.h"
+#include "agents/job/tree.h"
+#include "agents/job/words.h"
 
 const char *path_join(struct index *index, const char *folder, const char *relative)
 {

@@ -1,33 +1,5 @@
-#include "agents/code/index.h"
+#include "agents/lang/source.h"
 #include "agents/lang/template/embedded.h"
-
-/* An unchanged file of the base borrows from its twin in the head. */
-static struct source *holder_of(struct source *source)
-{
-	struct source *twin = source->view->tree == TREE_BASE && !source_change(source)
-				      ? source_counterpart(source)
-				      : NULL;
-	return twin ? twin : source;
-}
-
-const char *source_text(struct source *source)
-{
-	source = holder_of(source);
-	struct index *index = source->view->index;
-	if (source->text || !file_is_text(source->file))
-		return source->text ? source->text : "";
-	if (index->failure.kind == ERR_NONE &&
-	    changeset_read(index->job->set, source->file, &source->text, &index->failure) < 0)
-		error_prefix(&index->failure, "reading %s", source->path);
-	if (!source->text)
-		source->text = xcalloc(source_size(source) + 1, 1);
-	return source->text;
-}
-
-size_t source_size(const struct source *source)
-{
-	return file_is_text(source->file) ? source->file->size : 0;
-}
 
 const struct language *source_language(struct source *source)
 {
@@ -74,33 +46,48 @@ bool source_is(struct source *source, enum family family)
 
 const struct tokens *source_tokens(struct source *source)
 {
-	source = holder_of(source);
+	source = source_holder(source);
 	const struct language *language = source_language(source);
-	if (!source->tokens.first && language) {
-		lex(&source->tokens, language, source_text(source), source_size(source));
-		tokens_shrink(&source->tokens);
+	static const struct tokens none;
+	if (!source->tokens && language) {
+		source->tokens = arena_alloc(&source->view->index->arena, sizeof(*source->tokens));
+		lex(source->tokens, language, source_text(source), source_size(source));
+		tokens_shrink(source->tokens);
 	}
-	return &source->tokens;
+	return source->tokens ? source->tokens : &none;
+}
+
+static struct syntax *parse_or_skip(struct job *job, enum tree tree, const char *path,
+				    const struct language *language, const char *text, size_t len)
+{
+	auto_error struct error err = {0};
+	struct syntax *syntax = NULL;
+	if (syntax_parse(&syntax, language, text, len, &err) == 0)
+		return syntax;
+	job_count(job, "files_unparsed", 1);
+	if (tree == TREE_HEAD && changeset_change(job->set, path) && !job_ignores(job, path))
+		job_skip(job, path, true, err.message);
+	return NULL;
 }
 
 const struct syntax *source_syntax(struct source *source)
 {
-	source = holder_of(source);
+	source = source_holder(source);
 	if (source->parsed || !source_language(source))
 		return source->syntax;
 	const char *text = source_text(source);
 	size_t len = source_size(source);
 	const struct language *language = language_detect(source->path, text, len);
 	if (language)
-		source->syntax = job_parse(source->view->index->job, source->view->tree,
-					   source->path, language, text, len);
+		source->syntax = parse_or_skip(source->view->index->job, source->view->tree,
+					       source->path, language, text, len);
 	source->parsed = true;
 	return source->syntax;
 }
 
 void source_drop_syntax(struct source *source)
 {
-	source = holder_of(source);
+	source = source_holder(source);
 	source->parsed &= !source->syntax;
 	syntax_free(STEAL(source->syntax));
 }
@@ -144,42 +131,12 @@ const struct form *source_form(struct source *source)
 {
 	if (source->form)
 		return source->form;
-	struct source *holder = holder_of(source);
+	struct source *holder = source_holder(source);
 	if (!holder->form && !holder->has_no_form)
 		lower_source(holder);
 	source->code = holder->code;
 	source->form = holder->form;
 	return source->form;
-}
-
-const char *source_folder(const struct source *source)
-{
-	return path_up(source->view->index, source->path);
-}
-
-const char *source_stem(const struct source *source)
-{
-	const char *name = path_name(source->path);
-	return arena_copy(&source->view->index->arena, name, strcspn(name, "."));
-}
-
-const struct change *source_change(const struct source *source)
-{
-	const struct changeset *set = source->view->index->job->set;
-	if (source->view->tree == TREE_BASE)
-		return changeset_change_from(set, source->path);
-	return changeset_change(set, source->path);
-}
-
-struct source *source_counterpart(const struct source *source)
-{
-	struct index *index = source->view->index;
-	bool in_base = source->view->tree == TREE_BASE;
-	const struct change *change = source_change(source);
-	const struct tree_file *file = source->file;
-	if (change)
-		file = in_base ? change->new_file : change->old_file;
-	return file ? view_find(in_base ? &index->head : &index->base, file->path) : NULL;
 }
 
 static json_t *parse_lenient_json(const char *text, size_t len)
@@ -211,4 +168,12 @@ const json_t *source_json(struct source *source)
 char *token_copy(struct index *index, const struct token *token)
 {
 	return arena_copy(&index->arena, token->text, token->len);
+}
+
+void view_list_folder(const struct view *view, const char *folder, enum family family, sources *out)
+{
+	struct source *source = NULL, *end = view_range(view, folder, &source);
+	for (size_t skip = strlen(folder) + 1; source < end; source++)
+		if (!strchr(source->path + skip, '/') && source_is(source, family))
+			vec_push(out, source);
 }

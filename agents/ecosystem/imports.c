@@ -10,11 +10,11 @@ struct imports *source_imports_in(struct source *source, const char *text)
 	struct index *index = source->view->index;
 	const struct language *language = source_language(source);
 	struct import_reader reader = {
-		.index = index, .text = source->text, .tokens = &source->tokens};
-	if (language && !source->tokens.first) {
-		lex(&index->scratch, language, text, source_size(source));
+		.index = index, .text = source->text, .tokens = source->tokens};
+	if (language && !source->tokens) {
+		lex(index->scratch, language, text, source_size(source));
 		reader = (struct import_reader){
-			.index = index, .text = text, .tokens = &index->scratch};
+			.index = index, .text = text, .tokens = index->scratch};
 	}
 	if (language)
 		ecosystem_of(language->family)->read_imports(&reader);
@@ -183,24 +183,4 @@ struct source *resolver_nearest(const struct resolver *resolver, const char *suf
 		best_score = MAX_OF(score, best_score);
 	}
 	return best;
-}
-
-const char *source_path_in_package(const struct source *source, enum family family)
-{
-	const char *path = source->path;
-	for (const char *slash = strrchr(path, '/'); slash;
-	     slash = memrchr(path, '/', (size_t)(slash - path))) {
-		auto_free char *key = xformat("package:%d:%.*s", family, (int)(slash - path), path);
-		struct map_entry *known = map_insert(&source->view->memo, key, strlen(key));
-		const char *manifests = known->value ? NULL : ecosystem_of(family)->manifests,
-			   *name = NULL;
-		known->value = known->value ? known->value : "";
-		for (size_t len; (len = words_next(&manifests, &name));)
-			if (view_findf(source->view, "%.*s/%.*s", (int)(slash - path), path,
-				       (int)len, name))
-				known->value = "package";
-		if (*(const char *)known->value)
-			return slash + 1;
-	}
-	return path;
 }

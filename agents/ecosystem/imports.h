@@ -1,6 +1,6 @@
 /* What a file imports, read from its tokens, and where each import leads. */
 #pragma once
-#include "agents/code/index.h"
+#include "agents/lang/source.h"
 
 enum import_flag {
 	IMPORT_TYPE_ONLY = 1 << 0,

@@ -1,4 +1,4 @@
-#include "agents/job/coverage.h"
+#include "agents/code/coverage.h"
 
 #include <string.h>
 
