@@ -257,7 +257,7 @@ static void a_key_is_masked_though_no_agent_found_it(void **state)
 		FILES({"a", NULL, "Base64UrlEncoderFactory2(\"k_q7Lm2Xw9Rt4Zp8Nv3Bc6Hd\")\n"}),
 		FOUND(HEAD("a", 1)));
 	assert_string_equal(report->findings.items[0].excerpt,
-			    "Base64UrlEncoderFactory2(\"k_********");
+			    "Base64UrlEncoderFactory2(\"k_**********************\")");
 }
 
 static void made_up_evidence_is_dropped(void **state)
