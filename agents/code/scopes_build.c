@@ -76,8 +76,8 @@ static void declare(struct builder *b, struct region *region, const char *name,
 		    struct binding_site site)
 {
 	struct variable *variable = variable_in(b, region, name);
-	if (variable->redirect == b->scopes->file && region != b->scopes->file)
-		variable = variable_in(b, b->scopes->file, name);
+	if (variable->redirect && variable->redirect == b->scopes->file)
+		variable = variable_in(b, variable->redirect, name);
 	add_site(b, variable, site);
 }
 

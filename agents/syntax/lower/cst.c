@@ -10,6 +10,11 @@ struct cst *cst_next_named(struct cst *node)
 	return node;
 }
 
+struct cst *cst_first(struct cst *node)
+{
+	return node ? cst_next_named(node->first) : NULL;
+}
+
 bool cst_in_field(const struct cst *node, const char *field)
 {
 	return node && node->field && strcmp(node->field, field) == 0;

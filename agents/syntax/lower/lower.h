@@ -46,10 +46,11 @@ struct grammar {
 extern const struct grammar python_grammar, javascript_grammar, go_grammar, java_grammar, c_grammar,
 	rust_grammar, ruby_grammar, php_grammar;
 
-#define cst_each(child, node)                                                          \
-	for (struct cst *child = cst_next_named((node) ? (node)->first : NULL); child; \
-	     child = cst_next_named(child->next))
+#define cst_each(child, node) \
+	for (struct cst *child = cst_first(node); child; child = cst_next_named(child->next))
 
+/* The first named child. */
+struct cst *cst_first(struct cst *node);
 /* The node itself or the first named sibling after it. */
 struct cst *cst_next_named(struct cst *node);
 struct cst *cst_field(struct cst *node, const char *field);

@@ -13,7 +13,8 @@ static void the_node_kinds_with_no_lowering_are_listed(void **state)
 	for (size_t i = 0; i < LANGUAGE_COUNT; i++) {
 		const TSLanguage *grammar = languages[i]->grammar();
 		auto_strings strings kinds = {0};
-		for (TSSymbol symbol = 0; symbol < ts_language_symbol_count(grammar); symbol++) {
+		for (uint32_t id = 0; id < ts_language_symbol_count(grammar); id++) {
+			TSSymbol symbol = (TSSymbol)id;
 			const char *kind = ts_language_symbol_name(grammar, symbol);
 			if (ts_language_symbol_type(grammar, symbol) == TSSymbolTypeRegular &&
 			    !form_has_lowering(languages[i], kind) &&
