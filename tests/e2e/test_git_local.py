@@ -87,7 +87,8 @@ def test_commits_keep_what_the_head_lost_and_follow_renames(repo, cache):
     first, second, merge, _ = seen["commits"]
     assert first["files"]["keep.txt"]["text"] == "1\nleak\n"
     assert first["files"]["keep.txt"]["edits"] == [[2, 0, 2, 1]]
-    assert second["message"] == "Second\n" and second["files"]["second.txt"]["edits"] == []
+    assert second["message"] == "Second\n\nBody\n"
+    assert second["files"]["second.txt"]["edits"] == []
     assert merge["files"] == {}
     assert {p: c["first_path"] for p, c in seen["changes"].items()} == {"third.txt": "first.txt"}
     assert not seen["commits_truncated"]
