@@ -5,6 +5,7 @@
 #include "agents/model/claims.h"
 #include "agents/model/loop.h"
 #include "agents/model/reading.h"
+#include "agents/model/related.h"
 #include "agents/model/reproduce.h"
 
 #define MAX_WALKTHROUGH_BYTES 1500
@@ -49,10 +50,34 @@ static void list_findings(struct buf *out, const struct session *session, const 
 			   list.data);
 }
 
+/* What every part's conversation starts from. */
+struct groundwork {
+	const parts *all;
+	struct buf system;
+	struct mentions mentions;
+	size_t diff_bytes;
+};
+
+/* A first request may fill five eighths of the context, and all of them half of the budget. The
+ * rest is for the model's own reading, and for second checks. */
+static size_t room_for_related(const struct session *session, const struct groundwork *ground,
+			       size_t question_bytes, const struct part *part)
+{
+	size_t fixed = ground->system.len + json_dumpb(session->tools, NULL, 0, JSON_COMPACT) +
+		       question_bytes;
+	size_t in_context = session->context_bytes / 8 * 5;
+	size_t spare =
+		session->budget_bytes / 2 - MIN_OF(ground->diff_bytes, session->budget_bytes / 2);
+	size_t in_budget = part->bytes + spare / ground->all->len;
+	size_t most = MIN_OF(in_context, in_budget);
+	return most - MIN_OF(fixed, most);
+}
+
 /* What all parts share comes first, so that a provider can cache it. */
-static int review_part(char **reply, struct session *session, const char *system, const parts *all,
+static int review_part(char **reply, struct session *session, const struct groundwork *ground,
 		       size_t index, struct error *err)
 {
+	const parts *all = ground->all;
 	const struct part *part = &all->items[index];
 	auto_buf struct buf question = BUF_INIT(8 * MIB);
 	show_intent(&question, session);
@@ -62,9 +87,11 @@ static int review_part(char **reply, struct session *session, const char *system
 			     "You reviewed an earlier push. Only what is new is shown.\n");
 	buf_printf(&question, "The diff, part %zu of %zu:\n", index + 1, all->len);
 	part_show(&question, part);
+	related_show(&question, session, &ground->mentions, part,
+		     room_for_related(session, ground, question.len, part));
 
 	error_clear(&session->failed_check);
-	if (converse(reply, session, system, buf_text(&question), err) < 0)
+	if (converse(reply, session, buf_text(&ground->system), buf_text(&question), err) < 0)
 		return -1;
 	if (!session->failed_check.message)
 		return 0;
@@ -95,16 +122,20 @@ static void leave_unread(struct progress *progress, const struct part *part)
 static void review_parts(struct progress *progress, struct session *session, const parts *all)
 {
 	auto_free char *subject = xformat("%s.md", session->agent);
-	auto_buf struct buf system = BUF_INIT(MIB);
-	buf_printf(&system, "%s\n%s", prompt("reviewer.md"), prompt(subject));
-	show_guidelines(&system, session);
-	describe_commands(&system, session);
+	struct groundwork ground = {.all = all, .system = BUF_INIT(MIB)};
+	buf_printf(&ground.system, "%s\n%s", prompt("reviewer.md"), prompt(subject));
+	show_guidelines(&ground.system, session);
+	describe_commands(&ground.system, session);
+	vec_each (part, all)
+		ground.diff_bytes += part->bytes;
+	if (ground.diff_bytes < session->budget_bytes / 2)
+		related_scan(&ground.mentions, session, all);
 	int failures = 0;
 	for (size_t i = 0; i < all->len; i++) {
 		auto_free char *reply = NULL;
 		auto_error struct error err = {0};
 		if (failures < MAX_FAILURES_IN_A_ROW &&
-		    review_part(&reply, session, buf_text(&system), all, i, &err) < 0) {
+		    review_part(&reply, session, &ground, i, &err) < 0) {
 			failures = err.kind == ERR_LIMIT ? failures + 1 : MAX_FAILURES_IN_A_ROW;
 			add_reason(progress, &err);
 		}
@@ -116,6 +147,8 @@ static void review_parts(struct progress *progress, struct session *session, con
 		progress->finished++;
 		add_note(progress, reply);
 	}
+	buf_release(&ground.system);
+	mentions_release(&ground.mentions);
 }
 
 /* A server drops the tools without a word when the model's chat template has none. The model can

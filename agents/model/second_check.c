@@ -6,6 +6,7 @@
 #include "agents/model/chat.h"
 #include "agents/model/diff.h"
 #include "agents/model/reading.h"
+#include "agents/model/related.h"
 
 #define LINES_AROUND_A_CLAIM 40
 
@@ -47,6 +48,8 @@ int second_check(bool *confirmed, struct session *session, const json_t *claim, 
 	show_start(&question, json_text(claim, "message"), FINDING_MAX_MESSAGE_BYTES);
 	buf_printf(&question, "\n%s", more);
 	show_code(&question, session, path, line);
+	related_show_for_line(&question, session, path, (uint32_t)line,
+			      session->context_bytes / 16);
 
 	auto_chat struct chat chat =
 		chat_start(session, buf_text(&system), buf_text(&question), NULL);

@@ -24,6 +24,7 @@ struct session session_start(struct job *job)
 		.agent = json_text(job->request, "agent"),
 		.deadline_ms = clock_now_ms() + json_int(model, "timeout_seconds") * 1000,
 		.context_bytes = (size_t)json_int(model, "context_tokens") * BYTES_PER_TOKEN,
+		.budget_bytes = (size_t)json_int(model, "budget") * BYTES_PER_TOKEN,
 		.tools = json_array(),
 		.routes = json_object(),
 		.no_commands = xstrdup(json_text(job->request, "briefing.no_commands")),

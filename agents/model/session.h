@@ -15,9 +15,9 @@ struct session {
 	const json_t *briefing; /* the job's "briefing", as server/review/run/consult.h describes */
 	const char *agent;
 	int64_t deadline_ms;
-	size_t context_bytes;
-	json_t *tools;  /* those on offer */
-	json_t *routes; /* from an MCP tool's name to its server */
+	size_t context_bytes, budget_bytes; /* the limits on tokens, as text */
+	json_t *tools;                      /* those on offer */
+	json_t *routes;                     /* from an MCP tool's name to its server */
 
 	struct map secrets;  /* those met so far, which are masked wherever they recur */
 	struct index *index; /* see session_index */
