@@ -1,5 +1,6 @@
 /* Parses with tree-sitter the source files among the NUL-separated paths on stdin, and does
  * nothing else. Prints how many bytes that was. */
+#include "agents/lang/language.h"
 #include "agents/syntax/syntax.h"
 #include "base/file.h"
 
