@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "tests/fuzz/fuzz.h"
 
-extern const struct agent agent_security, agent_bloat, agent_architecture;
+extern const struct agent agent_security, agent_bloat, agent_architecture, agent_correctness;
 
 /* The host fails an agent that names a line which is not there. */
 static void check_record(const json_t *record, void *set)
@@ -32,7 +32,8 @@ static bool is_plain_path(const char *path)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const struct agent *const agents[] = {&agent_security, &agent_bloat, &agent_architecture};
+	const struct agent *const agents[] = {&agent_security, &agent_bloat, &agent_architecture,
+					      &agent_correctness};
 	auto_free char *path = xmemdup(data, size);
 	char *head = path;
 	strsep(&head, "\n");

@@ -1,4 +1,5 @@
-/* Runs the bloat and architecture agents on each case in cases/, and compares all that they report.
+/* Runs the bloat and architecture agents on each case in cases/, and the correctness agent on each
+ * in cases/correctness/, and compares all that they report about the head.
  *
  *	=== the case's name
  *	settings {"layers": ...}
@@ -7,6 +8,11 @@
  *	expect skipped PATH listed | blocking
  *	--- PATH[ <OLD_PATH]
  *	lines, as in a diff: "+" is only in the head, "-" only in the base, and the rest in both
+ *	+++ PATH
+ *	lines of an added file, with no sign
+ *
+ * A line may end with " <== RULE SEVERITY[ part of the message]", for a correctness rule that is
+ * expected there. A suggestion follows the message, after " => ".
  *
  * A file with only "+" lines is added, and one with only "-" lines deleted. */
 #include <glob.h>
@@ -22,7 +28,10 @@
 
 #define DAMAGE_ROUNDS 10
 
-extern const struct agent agent_bloat, agent_architecture;
+extern const struct agent agent_bloat, agent_architecture, agent_correctness;
+
+/* Of the group that is running, ended by NULL. */
+static const struct agent *const *agents;
 
 struct scenario {
 	struct arena arena;
@@ -30,6 +39,8 @@ struct scenario {
 	VEC(const char *) expected;
 	const char *settings;
 	strings reported;
+	bool is_unsigned;
+	int head_lines;
 };
 
 static void extend(struct arena *arena, const char **text, const char *line)
@@ -37,16 +48,33 @@ static void extend(struct arena *arena, const char **text, const char *line)
 	*text = arena_format(arena, "%s%s\n", *text ? *text : "", line);
 }
 
+static void read_expectation(struct scenario *scenario, const char *path, char *line)
+{
+	char *rest = strstr(line, " <== ");
+	if (!rest)
+		return;
+	*rest = '\0';
+	rest += strlen(" <== ");
+	const char *rule = strsep(&rest, " ");
+	vec_push(&scenario->expected, arena_format(&scenario->arena, "correctness/%s %s:%d %s",
+						   rule, path, scenario->head_lines, rest));
+}
+
 static void read_line(struct scenario *scenario, char *line)
 {
 	struct sample_file *file =
 		scenario->files.len ? &scenario->files.items[scenario->files.len - 1] : NULL;
-	if (text_starts_with(line, "--- ")) {
+	if (text_starts_with(line, "--- ") || text_starts_with(line, "+++ ")) {
+		scenario->is_unsigned = *line == '+';
+		scenario->head_lines = 0;
 		char *rest = line + strlen("--- ");
 		const char *path = strsep(&rest, " ");
 		vec_push(&scenario->files,
 			 (struct sample_file){.path = path, .old_path = rest ? rest + 1 : NULL});
 	} else if (file) {
+		line = scenario->is_unsigned ? arena_format(&scenario->arena, "+%s", line) : line;
+		scenario->head_lines += *line != '-';
+		read_expectation(scenario, file->path, line);
 		if (*line != '+')
 			extend(&scenario->arena, &file->base, line + (*line == '-'));
 		if (*line != '-')
@@ -63,11 +91,15 @@ static void collect(const json_t *record, void *context)
 	strings *reported = context;
 	const char *type = json_text(record, "type");
 	auto_free char *line = NULL;
+	const char *suggestion = json_text(record, "suggestion");
+	if (text_equal(json_text(record, "side"), "base"))
+		return;
 	if (text_equal(type, "finding"))
-		line = xformat("%s %s:%d %s%s %s", json_text(record, "rule"),
+		line = xformat("%s %s:%d %s%s %s => %s", json_text(record, "rule"),
 			       json_text(record, "path"), (int)json_int(record, "line"),
 			       json_text(record, "waived") ? "waived-" : "",
-			       json_text(record, "severity"), json_text(record, "message"));
+			       json_text(record, "severity"), json_text(record, "message"),
+			       suggestion ? suggestion : "");
 	else if (text_equal(type, "dependency"))
 		line = xformat("dependency %s>%s %s", json_text(record, "from"),
 			       json_text(record, "to"), json_text(record, "change"));
@@ -81,7 +113,6 @@ static void collect(const json_t *record, void *context)
 
 static void run_agents(struct scenario *scenario)
 {
-	const struct agent *agents[] = {&agent_bloat, &agent_architecture};
 	auto_error struct error err = {0};
 	auto_changeset struct changeset *set = NULL;
 	assert_int_equal(
@@ -89,7 +120,7 @@ static void run_agents(struct scenario *scenario)
 	auto_json json_t *request =
 		json_pack("{s:o}", "settings", json_loads(scenario->settings, 0, NULL));
 	assert_non_null(request);
-	for (size_t i = 0; i < COUNT_OF(agents); i++) {
+	for (size_t i = 0; agents[i]; i++) {
 		auto_job struct job job = job_start(request, set, collect, &scenario->reported);
 		assert_int_equal(job_run(&job, agents[i], &err), 0);
 	}
@@ -177,10 +208,11 @@ static void run_case(void **state)
 	assert_int_equal(differences, 0);
 }
 
-int main(void)
+static int run_group(const char *pattern, const struct agent *const *group)
 {
+	agents = group;
 	glob_t paths = {0};
-	if (glob("tests/unit/agents/cases/*.txt", 0, NULL, &paths) != 0) {
+	if (glob(pattern, 0, NULL, &paths) != 0) {
 		print_error("no cases found; run from the root of the source tree\n");
 		return 1;
 	}
@@ -204,4 +236,12 @@ int main(void)
 						     .initial_state = body});
 	}
 	return _cmocka_run_group_tests("cases", tests.items, tests.len, NULL, NULL);
+}
+
+int main(void)
+{
+	return run_group("tests/unit/agents/cases/*.txt",
+			 (const struct agent *[]){&agent_bloat, &agent_architecture, NULL}) ||
+	       run_group("tests/unit/agents/cases/correctness/*.txt",
+			 (const struct agent *[]){&agent_correctness, NULL});
 }

@@ -1,0 +1,157 @@
+#include "agents/correctness/bugs.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+
+#include "agents/code/remark.h"
+#include "schema/catalogue.h"
+
+#define MAX_QUOTE_BYTES 80
+#define MAX_BUGS_PER_FILE 500
+/* No enclosing symbol has this name. */
+#define WHOLE_FILE "*"
+
+const char *quote(struct inspection *in, const struct form *form)
+{
+	auto_buf struct buf text = BUF_INIT(KIB);
+	const char *code = in->source->code;
+	uint32_t at = form->start;
+	for (; at < form->end && text.len <= MAX_QUOTE_BYTES; at++) {
+		if (!isspace((unsigned char)code[at]))
+			buf_add_char(&text, (char)(code[at] == '`' ? '\'' : code[at]));
+		else if (at > form->start && !isspace((unsigned char)code[at - 1]))
+			buf_add_char(&text, ' ');
+	}
+	int len = (int)utf8_prefix(buf_text(&text), text.len, MAX_QUOTE_BYTES);
+	return arena_format(in->arena, "%.*s%s", len, buf_text(&text),
+			    (size_t)len < text.len ? "..." : "");
+}
+
+const struct form *function_around(const struct inspection *in, const struct form *form)
+{
+	const struct region *region =
+		region_enclosing(scopes_around(in->scopes, form), REGION_FUNCTION);
+	return region ? region->form : form_none();
+}
+
+static const char *symbol_around(struct inspection *in, const struct form *form)
+{
+	const char *symbol = "";
+	for (const struct region *region = in->scopes ? scopes_around(in->scopes, form) : NULL;
+	     region && strlen(symbol) < MAX_QUOTE_BYTES; region = region->parent)
+		if ((region->kind == REGION_FUNCTION || region->kind == REGION_CLASS) &&
+		    region->form->name && !(region->form->flags & FORM_LAMBDA))
+			symbol = arena_format(in->arena, "%s%s%s", region->form->name,
+					      *symbol ? "." : "", symbol);
+	return symbol;
+}
+
+struct finding *bug(struct inspection *in, const char *rule, const struct form *at,
+		    const char *subject, const char *format, ...)
+{
+	const struct rule_entry *entry = catalogue_rule(rule);
+	auto_buf struct buf code = BUF_INIT(FINDING_MAX_ANCHOR_BYTES);
+	if (!subject)
+		buf_add_form(&code, at);
+	struct finding finding = remark(rule, entry->severity, in->source, at->line, at->line,
+					subject ? subject : buf_text(&code));
+	finding.side = in->source->view->tree == TREE_BASE ? SIDE_BASE : SIDE_HEAD;
+	finding.cwe = entry->cwe;
+	finding.fix = xstrdup(entry->fix);
+	free(finding.symbol);
+	finding.symbol = xstrdup(symbol_around(in, at));
+	va_list arguments;
+	va_start(arguments, format);
+	finding.message = xvformat(format, arguments);
+	va_end(arguments);
+	return vec_push(&in->bugs->found, finding);
+}
+
+void bug_has_one_cause(struct finding *bug)
+{
+	free(bug->symbol);
+	bug->symbol = xstrdup(WHOLE_FILE);
+}
+
+void bug_show(struct finding *bug, const struct source *source, const struct form *form,
+	      const char *format, ...)
+{
+	if (!source || !form || bug->side == SIDE_BASE)
+		return;
+	va_list arguments;
+	va_start(arguments, format);
+	auto_free char *note = xvformat(format, arguments);
+	va_end(arguments);
+	uint32_t line = MAX_OF(MIN_OF(form->line, source->file->lines), 1);
+	finding_add_evidence(bug, source->path, line, note);
+}
+
+void bug_suggest(struct inspection *in, struct finding *bug, uint32_t start, uint32_t end,
+		 const char *text)
+{
+	const char *code = source_text(in->source), *first = code + start;
+	if (start > end || end > source_size(in->source) || memchr(first, '\n', end - start) ||
+	    in->bugs->found.len > MAX_BUGS_PER_FILE)
+		return;
+	while (first > code && first[-1] != '\n')
+		first--;
+	bug->line = 1;
+	for (const char *at = code; (at = memchr(at, '\n', (size_t)(first - at))); at++)
+		bug->line++;
+	bug->end_line = bug->line = MIN_OF(bug->line, MAX_OF(in->source->file->lines, 1));
+	free(bug->suggestion);
+	bug->suggestion = xformat("%.*s%s%.*s", (int)(code + start - first), first, text,
+				  (int)strcspn(code + end, "\r\n"), code + end);
+}
+
+void bug_suggest_name(struct inspection *in, struct finding *bug, const struct form *form,
+		      const char *name)
+{
+	size_t len = strlen(form->name);
+	if (form->end - form->start >= len &&
+	    memcmp(in->source->code + form->end - len, form->name, len) == 0)
+		bug_suggest(in, bug, form->end - (uint32_t)len, form->end, name);
+}
+
+static bool is_on_changed_line(const struct finding *finding, const struct change *change)
+{
+	return change && (finding->side == SIDE_BASE ? change_removes : change_adds)(
+				 change, finding->line, finding->end_line);
+}
+
+/* The one that stays is the first on a changed line, where a comment can stand. */
+static void merge(struct finding *kept, struct finding *other, const struct change *change)
+{
+	if (!is_on_changed_line(kept, change) && is_on_changed_line(other, change)) {
+		struct finding earlier = *kept;
+		*kept = *other;
+		*other = earlier;
+	}
+	bool is_listed = kept->evidence.len &&
+			 kept->evidence.items[kept->evidence.len - 1].line == other->line;
+	if (other->line != kept->line && !is_listed && kept->side == SIDE_HEAD)
+		finding_add_evidence(kept, other->path, other->line, "also here");
+}
+
+void bugs_send(struct bug_list *bugs, struct source *source)
+{
+	auto_map struct map causes = {0};
+	auto_vec VEC(struct finding *) kept = {0};
+	vec_each (finding, &bugs->found) {
+		auto_free char *key = xformat("%s %s", finding->rule, finding->tokens);
+		bool has_one_cause = text_equal(finding->symbol, WHOLE_FILE);
+		struct finding *first = has_one_cause ? map_get(&causes, key) : NULL;
+		if (first)
+			merge(first, finding, source_change(source));
+		else
+			vec_push(&kept, finding);
+		if (has_one_cause && !first)
+			map_put(&causes, key, finding);
+	}
+	vec_each (finding, &kept)
+		job_report(source->view->index->job, *finding);
+	vec_each (finding, &bugs->found)
+		finding_release(finding);
+	vec_release(&bugs->found);
+	*bugs = (struct bug_list){0};
+}

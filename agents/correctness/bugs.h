@@ -1,0 +1,10 @@
+/* The findings about one file, until they are sent. */
+#pragma once
+#include "agents/correctness/check.h"
+
+struct bug_list {
+	VEC(struct finding) found;
+};
+
+/* Merges those with one cause, reports all and empties the list. */
+void bugs_send(struct bug_list *bugs, struct source *source);

@@ -1,0 +1,15 @@
+title: Undefined name
+severity: high
+finds: A name that no scope, import or built-in defines.
+why: The line fails when it runs, which in an error path may be long after the merge.
+fix: Correct the spelling, or define or import the name.
+fails:
+  head:
+    app.py: |
+      def total(prices):
+          return sum(price)
+passes:
+  head:
+    app.py: |
+      def total(prices):
+          return sum(prices)

@@ -1,0 +1,35 @@
+"""What the correctness agent takes to be new. Its checks are in tests/unit/agents/cases."""
+import pytest
+
+from support.cli import findings, review
+
+RULE = "correctness/undefined-name"
+OLD_BUG = "def total(prices):\n    return sum(price)\n"
+OTHER = "".join(f"def f{i}():\n    return {i}\n" for i in range(9))
+USE = "def home():\n    return os.getcwd()\n"
+
+
+def reviewed(repo):
+    return review(repo, "--agents", "correctness")
+
+
+@pytest.mark.parametrize("base, head, expected", [
+    ({"a.py": OLD_BUG}, {"a.py": OTHER + OLD_BUG}, []),
+    ({"a.py": OTHER + OLD_BUG}, {"a.py": OTHER, "b.py": OLD_BUG}, []),
+    ({"a.py": OTHER + OLD_BUG}, {"a.py": None, "b.py": OTHER + OLD_BUG + "x = 1\n"}, []),
+    ({"a.py": OLD_BUG}, {"b.py": OLD_BUG}, [("b.py", 2)]),
+    ({"a.py": "import os\n" + OTHER + USE}, {"a.py": OTHER + USE}, [("a.py", 20)]),
+    ({"a.py": "import os\n" + OTHER + USE}, {"a.py": "import os\n" + OTHER, "b.py": USE},
+     [("b.py", 2)]),
+], ids=["old", "moved", "renamed", "copied", "import removed", "moved from its import"])
+def test_only_what_the_change_broke_is_reported(repo, base, head, expected):
+    repo.change(base, head)
+    assert findings(reviewed(repo), RULE) == expected
+
+
+def test_a_fingerprint_survives_a_move(repo):
+    repo.change({"a.py": OTHER}, {"a.py": OTHER + OLD_BUG})
+    [before] = reviewed(repo)["findings"]
+    repo.commit({"a.py": OLD_BUG + OTHER})
+    [after] = reviewed(repo)["findings"]
+    assert before["fingerprint"] == after["fingerprint"] and before["line"] != after["line"]
