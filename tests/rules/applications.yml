@@ -179,3 +179,13 @@ examples:
           fetch(r.FormValue("a"))
           http.Get(r.FormValue("a")) // finding: ssrf
       }
+  - path: transport.go
+    passing: |
+      package main
+      import ("encoding/json"; "net/http")
+      func (c *Cache) RoundTrip(r *http.Request) (*http.Response, error) {
+          key, _ := json.Marshal(Key{Header: r.Header})
+          var saved Key
+          json.Unmarshal(key, &saved)
+          return http.Get(saved.URL)
+      }

@@ -7,6 +7,7 @@
 
 #define MAX_FILES_PARSED 5000
 #define MIN_DISTINCT_BYTES 8
+#define MAX_POSITION 31U
 
 static bool is_distinct(const char *name)
 {
@@ -14,47 +15,120 @@ static bool is_distinct(const char *name)
 	       strpbrk(name + 2, "_ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 }
 
-static void add_name(struct chains *chains, const char *path, const char *name)
+/* One bit for each position among a call's arguments. */
+typedef uint32_t positions;
+#define EVERY_POSITION UINT32_MAX
+
+/* A function whose callers are looked for. */
+struct target {
+	const struct target *next;
+	const char *folder;
+	const char *owners; /* words, one of which a caller in another folder has, unless the name
+			       is distinct */
+	positions dangerous;
+};
+
+static void add_target(struct chains *chains, const char *path, const char *class, const char *name,
+		       positions dangerous)
 {
 	auto_free char *key = xformat("%s\n%s", path, name), *folder = path_parent(path);
-	if (map_get(&chains->reached, key))
+	struct map_entry *known = map_insert(&chains->reached, key, strlen(key));
+	positions *all = known->value =
+		known->value ? known->value : arena_alloc(&chains->arena, sizeof(*all));
+	if (!(dangerous & ~*all))
 		return;
-	map_put(&chains->reached, key, chains);
-	map_put(&chains->reached, name, chains);
-	map_put(is_distinct(name) ? &chains->distinct : &chains->common, name, chains);
-	add_module_word(&chains->owners, path);
-	map_put(&chains->owners, path_name(folder), chains);
-	map_put(&chains->folders, folder, chains);
+	*all |= dangerous;
+	if (is_distinct(name))
+		map_put(&chains->reached, name, chains);
+	auto_map struct map module = {0};
+	add_module_word(&module, path);
+	struct map_entry *entry = map_insert(&chains->targets, name, strlen(name));
+	struct target *target = arena_alloc(&chains->arena, sizeof(*target));
+	*target =
+		(struct target){entry->value, name_of(folder),
+				arena_format(&chains->arena, "%s %s %s",
+					     module.entries.items[0].key, path_name(folder), class),
+				dangerous};
+	entry->value = target;
 }
 
-void chains_add(struct chains *chains, const char *path, const char *symbol)
+static void add_function(struct chains *chains, const char *path, const char *class,
+			 const char *name, positions dangerous)
 {
-	const struct path *name = *symbol ? path_parse(symbol) : NULL;
-	if (name && name->parent) {
-		map_put(&chains->owners, name->parent->name, chains);
-		name = name->name == constructor_name(chains->project->rules->does) ? name->parent
-										    : name;
-	}
+	const struct semantics *does = chains->project->rules->does;
 	if (name)
-		add_name(chains, path, name->name);
+		add_target(chains, path, class,
+			   *class && name == constructor_name(does) ? class : name, dangerous);
 	/* What a script exports as a whole goes by any name, so its importers are found by its own.
 	 */
 	auto_map struct map module = {0};
-	if (chains->project->rules->does->has_default_exports)
+	if (does->has_default_exports && !*class)
 		add_module_word(&module, path);
 	map_each (word, &module)
-		add_name(chains, path, word->key);
+		add_target(chains, path, class, word->key, dangerous);
+}
+
+/* None for the receiver, and for a context, which every call is given. */
+static positions positions_of(const struct form *function, const struct form *parameter)
+{
+	const struct form *form = form_parameters(function), *target = form_target(parameter);
+	unsigned position = 0;
+	for (uint32_t i = 0; i < form->count && form->kids[i] != parameter; i++)
+		position += !(form->kids[i]->flags & FORM_SELF);
+	if (parameter->flags & FORM_SELF ||
+	    (target->kind == FORM_NAME && target->name == NAME("ctx")))
+		return 0;
+	return (parameter->flags & FORM_REST ? EVERY_POSITION : 1U)
+	       << MIN_OF(position, MAX_POSITION);
+}
+
+static positions find_parameter(const struct form *form, const struct form *parameter)
+{
+	for (uint32_t i = 0; i < form_parameters(form)->count; i++)
+		if (form_parameters(form)->kids[i] == parameter)
+			return positions_of(form, parameter);
+	positions found = 0;
+	for (uint32_t i = 0; i < form->count && !found; i++)
+		if (form->kids[i]->kind == FORM_BLOCK ||
+		    (form->kids[i]->line <= parameter->line &&
+		     parameter->line <= form->kids[i]->end_line))
+			found = find_parameter(form->kids[i], parameter);
+	return found;
+}
+
+void chains_start(struct chains *chains, struct source *file, const char *symbol,
+		  const struct form *parameter)
+{
+	const struct path *name = *symbol ? path_parse(symbol) : NULL;
+	positions dangerous = find_parameter(file->form, parameter);
+	add_function(chains, file->path, name && name->parent ? name->parent->name : "",
+		     name ? name->name : NULL, dangerous ? dangerous : EVERY_POSITION);
 }
 
 bool chains_go_on(const struct chains *chains)
 {
-	return !chains->cut && chains->distinct.entries.len + chains->common.entries.len;
+	return !chains->cut && chains->targets.entries.len;
 }
 
 struct search {
 	struct chains *chains;
+	struct map targets;
 	strings files;
 };
+
+/* For a call of `name` in this file. */
+static positions dangerous_in(const struct search *search, const char *name, const char *folder,
+			      const char *text)
+{
+	positions dangerous = 0;
+	for (const struct target *target = map_get(&search->targets, name); target;
+	     target = target->next)
+		if (target->dangerous & ~dangerous &&
+		    (is_distinct(name) || text_equal(target->folder, folder) ||
+		     text_has_word(text, target->owners)))
+			dangerous |= target->dangerous;
+	return dangerous;
+}
 
 static bool wants_file(void *context, const struct tree_file *file)
 {
@@ -66,89 +140,147 @@ static int visit_file(void *context, const struct tree_file *file, const char *t
 		      struct error *err)
 {
 	struct search *search = context;
-	const struct chains *chains = search->chains;
 	auto_free char *folder = path_parent(file->path);
-	if ((chains->distinct.entries.len && text_has_word_of(text, &chains->distinct)) ||
-	    (chains->common.entries.len && text_has_word_of(text, &chains->common) &&
-	     (map_get(&chains->folders, folder) || text_has_word_of(text, &chains->owners))))
-		strings_add(&search->files, file->path);
+	bool any = text_has_word_of(text, &search->targets);
+	for (size_t i = 0; any && i < search->targets.entries.len; i++) {
+		const char *name = search->targets.entries.items[i].key;
+		if (text_has_word(text, name) && dangerous_in(search, name, folder, text)) {
+			strings_add(&search->files, file->path);
+			break;
+		}
+	}
 	return 0;
 }
 
 /* One file's part in the chains. */
 struct walk {
-	struct chains *chains;
-	const char *path;
-	struct map aliases; /* its own names for what is reached */
-	bool calls;
+	struct search *search;
+	struct source *file;
+	const char *folder, *class;
+	const char *function; /* the outermost one around the form, if it has a name */
+	bool in_function, calls;
+	struct map aliases;   /* the file's own names for targets */
+	struct map variables; /* which parameters each may be made from */
 };
 
-static bool names_reached(const struct walk *walk, const struct form *form)
+static positions recall(const struct map *names, const char *name)
 {
-	if (form->kind == FORM_IMPORT) {
-		const char *member = form->kids[0]->name;
-		auto_map struct map module = {0};
-		add_module_word(&module, form->name);
-		return member && member != NAME("default")
-			       ? map_get(&walk->chains->reached, member)
-			       : map_get(&walk->chains->reached, module.entries.items[0].key);
-	}
-	if (form->kind == FORM_FIELD && form->name == NAME("new"))
-		return names_reached(walk, form->kids[0]);
-	return (form->kind == FORM_NAME || form->kind == FORM_FIELD) &&
-	       (map_get(&walk->chains->reached, form->name) || map_get(&walk->aliases, form->name));
+	const positions *known = map_get(names, name);
+	return known ? *known : 0;
 }
 
-static bool passes_data(const struct form *call)
+static void bind_names(struct walk *walk, struct map *names, const struct form *target,
+		       positions value)
 {
-	for (uint32_t i = 1; i < call->count; i++)
-		if (call->kids[i]->kind > FORM_NULL)
-			return true;
-	return false;
+	if (value && target->kind == FORM_NAME) {
+		struct map_entry *entry = map_insert(names, target->name, strlen(target->name));
+		entry->value = entry->value
+				       ? entry->value
+				       : arena_alloc(&walk->search->chains->arena, sizeof(value));
+		*(positions *)entry->value |= value;
+	}
+	for (uint32_t i = 0; value && i < target->count; i++)
+		bind_names(walk, names, target->kids[i], value);
 }
 
-/* `symbol` names the innermost function around the form that others can call with data. */
-static void walk_form(struct walk *walk, const struct form *form, const char *class,
-		      const char *symbol, const char *assigned)
+static positions dangerous_for(const struct walk *walk, const struct form *callee)
 {
-	bool assigns = (form->kind == FORM_ASSIGN || form->kind == FORM_PAIR) &&
-		       (form->kids[0]->kind == FORM_NAME || form->kids[0]->kind == FORM_FIELD ||
-			form->kids[0]->kind == FORM_TEXT);
-	if (assigns && !symbol && names_reached(walk, form->kids[1])) {
-		map_put(&walk->aliases, form->kids[0]->name, walk);
-		if (form->flags & FORM_PUBLIC)
-			chains_add(walk->chains, walk->path, form->kids[0]->name);
+	const char *name =
+		callee->kind == FORM_NAME || callee->kind == FORM_FIELD ? callee->name : NULL;
+	auto_map struct map module = {0};
+	if (callee->kind == FORM_IMPORT) {
+		add_module_word(&module, callee->name);
+		name = form_member(callee)->name;
+		name = name && name != NAME("default") ? name : module.entries.items[0].key;
 	}
-	if (form->kind == FORM_CALL && passes_data(form) && names_reached(walk, form->kids[0])) {
+	if (callee->kind == FORM_FIELD && name == NAME("new"))
+		return dangerous_for(walk, form_object(callee));
+	return name ? recall(&walk->aliases, name) |
+			       dangerous_in(walk->search, name, walk->folder, walk->file->code)
+		    : 0;
+}
+
+static positions walk_form(struct walk *walk, const struct form *form, const char *assigned);
+
+static void walk_definition(struct walk *walk, const struct form *form, const char *assigned)
+{
+	const char *class = walk->class;
+	bool outermost = form->kind == FORM_FUNCTION && !walk->in_function;
+	if (form->kind == FORM_CLASS || form_owner(form)->kind == FORM_NAME)
+		walk->class = (form->kind == FORM_CLASS ? form : form_owner(form))->name ?: "";
+	if (outermost) {
+		walk->in_function = true;
+		walk->function = form->name ? form->name : assigned;
+		for (uint32_t i = 0; i < form_parameters(form)->count; i++)
+			bind_names(walk, &walk->variables,
+				   form_target(form_parameters(form)->kids[i]),
+				   positions_of(form, form_parameters(form)->kids[i]));
+	}
+	walk_form(walk, form_body(form), NULL);
+	if (outermost)
+		map_release(&walk->variables);
+	walk->in_function &= !outermost;
+	walk->class = class;
+}
+
+static positions walk_call(struct walk *walk, const struct form *call)
+{
+	positions dangerous = dangerous_for(walk, form_callee(call)),
+		  all = walk_form(walk, form_callee(call), NULL);
+	for (uint32_t i = 1; i < call->count; i++) {
+		const struct form *argument = call->kids[i];
+		positions from = walk_form(walk, argument, NULL);
+		bool unplaced = argument->kind == FORM_PAIR || argument->kind == FORM_SPREAD;
+		all |= from;
+		if (argument->kind <= FORM_NULL ||
+		    !(unplaced ? dangerous : dangerous >> MIN_OF(i - 1, MAX_POSITION) & 1))
+			continue;
 		walk->calls = true;
-		auto_free char *qualified =
-			symbol ? xformat("%s%s%s", class, *class ? "." : "", symbol) : NULL;
-		if (qualified)
-			chains_add(walk->chains, walk->path, qualified);
+		if (from)
+			add_function(walk->search->chains, walk->file->path, walk->class,
+				     walk->function, from);
 	}
-	if (form->kind == FORM_CLASS && form->name)
-		class = form->name;
-	if (form->kind == FORM_FUNCTION && !symbol && form->kids[0]->count)
-		symbol = form->name ? form->name : assigned;
-	for (uint32_t i = 0; i < form->count; i++)
-		walk_form(walk, form->kids[i], class, symbol, assigns ? form->kids[0]->name : NULL);
+	return all;
 }
 
-static void forget_search(struct chains *chains)
+/* Gives the enclosing function's parameters that the form's value may be made from. */
+static positions walk_form(struct walk *walk, const struct form *form, const char *assigned)
 {
-	map_release(&chains->distinct);
-	map_release(&chains->common);
-	map_release(&chains->owners);
-	map_release(&chains->folders);
+	if (form->kind == FORM_NAME)
+		return recall(&walk->variables, form->name);
+	if (form->kind == FORM_CALL)
+		return walk_call(walk, form);
+	if (form->kind == FORM_FUNCTION || form->kind == FORM_CLASS) {
+		walk_definition(walk, form, assigned);
+		return 0;
+	}
+	const struct form *target = form->kind == FORM_PAIR ? form_key(form) : form_target(form);
+	bool named = target->kind == FORM_NAME || target->kind == FORM_FIELD ||
+		     target->kind == FORM_TEXT;
+	positions from = 0;
+	for (uint32_t i = 0; i < form->count; i++) {
+		if (form->kids[i] == target)
+			continue;
+		from |= walk_form(walk, form->kids[i], named ? target->name : NULL);
+		if (form->kind != FORM_PAIR && i == 1)
+			bind_names(walk, &walk->variables, target, from);
+	}
+	positions renamed = form->kind == FORM_ASSIGN && !walk->in_function
+				    ? dangerous_for(walk, form_value(form))
+				    : 0;
+	bind_names(walk, &walk->aliases, target, renamed);
+	if (renamed && named && form->flags & FORM_PUBLIC)
+		add_function(walk->search->chains, walk->file->path, "", target->name, renamed);
+	return from;
 }
 
 int chains_extend(struct chains *chains, strings *found, struct error *err)
 {
 	struct project *project = chains->project;
-	struct search search = {.chains = chains};
+	struct search search = {.chains = chains, .targets = chains->targets};
+	chains->targets = (struct map){0};
 	int status = changeset_scan(project->job->set, TREE_HEAD,
 				    &(struct tree_scan){wants_file, visit_file, &search}, err);
-	forget_search(chains);
 	vec_each (path, &search.files) {
 		chains->cut = ++chains->files_parsed > MAX_FILES_PARSED;
 		index_trim(project->view->index);
@@ -156,8 +288,10 @@ int chains_extend(struct chains *chains, strings *found, struct error *err)
 		const struct form *root = file ? source_form(file) : NULL;
 		if (!root)
 			continue;
-		struct walk walk = {.chains = chains, .path = *path};
-		walk_form(&walk, root, "", NULL, NULL);
+		auto_free char *folder = path_parent(*path);
+		struct walk walk = {.search = &search, .file = file, .folder = folder, .class = ""};
+		walk_form(&walk, root, NULL);
+		map_release(&walk.variables);
 		map_release(&walk.aliases);
 		if (walk.calls && !map_get(&chains->listed, *path) &&
 		    text_has_word_of(file->code, &project->rules->request_words)) {
@@ -166,12 +300,14 @@ int chains_extend(struct chains *chains, strings *found, struct error *err)
 		}
 	}
 	strings_release(&search.files);
+	map_release(&search.targets);
 	return status < 0 ? error_wrap(err, "looking for callers") : 0;
 }
 
 void chains_release(struct chains *chains)
 {
-	forget_search(chains);
+	map_release(&chains->targets);
+	arena_release(&chains->arena);
 	map_release(&chains->reached);
 	map_release(&chains->listed);
 }

@@ -59,7 +59,7 @@ void undecided_note(struct undecided *undecided, const struct hit *hit)
 	      (hit->symbol == source->symbol &&
 	       lines_changed(job, hit->file->path, source->at->line, hit->at->end_line))))
 		return;
-	chains_add(&undecided->chains, source->file->path, source->symbol);
+	chains_start(&undecided->chains, source->file, source->symbol, source->at);
 	if (!map_get(&undecided->opened, key))
 		vec_push(&undecided->sinks, (struct open_sink){key, source->file->path});
 	map_put(&undecided->opened, key, undecided);

@@ -38,6 +38,8 @@ unsafe:
   - {flaw: insecure-cookie, assign: "http.Cookie.{Secure,HttpOnly}", when: {is: ["false"]}, replace: "false", with: "true"}
 
 sanitisers:
+  # A client's own requests have the same type as a server's.
+  - {value: "Request.{Header,Body}", mentions: [RoundTrip, ReadResponse], for: ssrf}
   # A message's numbers and enumerations look like its strings.
   - call: ["*pb.*Request.Get*.String", "*pb.*Request.Get{Limit,Offset,Page,PageSize,PerPage,Count,Size}"]
 
