@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from forge import start_forge
+from support.cli import bulkhead
 from support.guest import install_image
 from support.model import PROTOCOLS, Cut, model_server
 from support.model_review import (BASE, CHANGE, CLAIM, careful, model_service,  # noqa: F401
@@ -103,7 +104,7 @@ def test_a_reproduction_runs_in_the_vm_and_a_doubt_changes_nothing(run, tmp_path
         "Its output ended: `wiped`"]
 
 
-def test_a_finding_is_reproduced_by_a_test_that_fails_on_the_head_alone(run, tmp_path):
+def test_a_finding_is_reproduced_by_a_test_that_fails_on_the_head_alone(run, repo, tmp_path):
     test = "test -e mean.py || exit 0\npython3 -S -c 'import mean; mean.mean([])'"
     claim = CLAIM | {"path": "mean.py", "line": 2}
     calls = [claim | {"test": "true"}, claim | {"test": test},
@@ -116,8 +117,13 @@ def test_a_finding_is_reproduced_by_a_test_that_fails_on_the_head_alone(run, tmp
     install_image(tmp_path / "cache", "python")
     with model_server(script) as server:
         report = run(server, change={"mean.py": f"def mean(items):\n    {CLAIM['quote']}\n"})
+        calls[:] = calls[1:2]
+        first_run = server.asked[:]
+        page = bulkhead("review", "--repo", repo.path, "--config", tmp_path / "bulkhead.yml",
+                        "--agents", "correctness", "--format", "markdown").stdout
+    assert "**Reproduced.** This test fails on the head" in page and f"```sh\n{test}\n```" in page
     assert "prove it with a test" in server.asked[0]["system"]
-    assert "passes on the head" in server.asked[-1]["results"][0]
+    assert "passes on the head" in first_run[-1]["results"][0]
     assert "ZeroDivisionError" in server.asked[1]["question"]
     unproven, proven = report["findings"]
     assert proven["test"] == test and "ZeroDivisionError" in proven["evidence"][0]["note"]

@@ -90,7 +90,7 @@ export async function dismissalsPage({query, status, act}) {
       "complaint again in that repository. Deleting one leaves its finding dismissed."),
     filters("dismissals", query, ["repository"]),
     table(/** @type {Data[]} */ (found.dismissals), {
-      Finding: (row) => [prose(row.message),
+      Finding: (row) => [...prose(row.message),
         el("div.faint", {}, `${row.repository} #${row.number} · ${row.path} · ${row.rule}`)],
       Reason: (row) => [row.reason, el("div.faint", {}, row.actor)],
       Given: (row) => [ago(row.created_at), status.token.scope === "full" && el("div", {},
