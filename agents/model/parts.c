@@ -96,10 +96,10 @@ static size_t gather(group *members, struct changed_file *first)
 /* Lends the last part, or a new one if `bytes` more do not fit in it. */
 static struct part *part_with_room(parts *out, size_t bytes, size_t max_bytes)
 {
-	struct part *last = out->items ? &out->items[out->len - 1] : NULL;
-	if (last && (!last->bytes || last->bytes + bytes <= max_bytes))
-		return last;
-	return vec_push(out, (struct part){0});
+	size_t used = out->len ? out->items[out->len - 1].bytes : 0;
+	if (!out->len || (used && used + bytes > max_bytes))
+		vec_push(out, (struct part){0});
+	return &out->items[out->len - 1];
 }
 
 static void place_group(parts *out, struct changed_file *first, size_t max_bytes)

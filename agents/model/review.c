@@ -75,10 +75,10 @@ static size_t room_for_related(const struct session *session, const struct groun
 
 /* What all parts share comes first, so that a provider can cache it. */
 static int review_part(char **reply, struct session *session, const struct groundwork *ground,
-		       size_t index, struct error *err)
+		       const struct part *part, struct error *err)
 {
 	const parts *all = ground->all;
-	const struct part *part = &all->items[index];
+	size_t index = (size_t)(part - all->items);
 	auto_buf struct buf question = BUF_INIT(8 * MIB);
 	show_intent(&question, session);
 	list_findings(&question, session, part, index == 0);
@@ -131,16 +131,16 @@ static void review_parts(struct progress *progress, struct session *session, con
 	if (ground.diff_bytes < session->budget_bytes / 2)
 		related_scan(&ground.mentions, session, all);
 	int failures = 0;
-	for (size_t i = 0; i < all->len; i++) {
+	vec_each (part, all) {
 		auto_free char *reply = NULL;
 		auto_error struct error err = {0};
 		if (failures < MAX_FAILURES_IN_A_ROW &&
-		    review_part(&reply, session, &ground, i, &err) < 0) {
+		    review_part(&reply, session, &ground, part, &err) < 0) {
 			failures = err.kind == ERR_LIMIT ? failures + 1 : MAX_FAILURES_IN_A_ROW;
 			add_reason(progress, &err);
 		}
 		if (!reply) {
-			leave_unread(progress, &all->items[i]);
+			leave_unread(progress, part);
 			continue;
 		}
 		failures = 0;
