@@ -48,12 +48,15 @@ struct git_origin {
 		*url; /* http or https; the token goes nowhere else, and no redirect is followed */
 	const char *user, *token;  /* NULL for none */
 	const char *target_branch; /* "main" */
-	const char *head_ref;      /* "refs/pull/7/head" */
-	const char *head_id;       /* what the head must be; NULL takes the ref as it is */
-	const char *target_id;     /* use this commit rather than the branch's tip, or NULL */
-	const char *proxy;         /* a URL, or NULL for none: the environment is not read */
-	const char *no_proxy;      /* hosts, separated by commas, or NULL */
-	const char *ca_file;       /* trusted beside the system's authorities, or NULL */
+	/* In a stack: the change starts where the head leaves this branch, or at `base_id`. The
+	 * target still gives the settings. Both may be NULL. */
+	const char *layer_below, *base_id;
+	const char *head_ref;  /* "refs/pull/7/head" */
+	const char *head_id;   /* what the head must be; NULL takes the ref as it is */
+	const char *target_id; /* use this commit rather than the branch's tip, or NULL */
+	const char *proxy;     /* a URL, or NULL for none: the environment is not read */
+	const char *no_proxy;  /* hosts, separated by commas, or NULL */
+	const char *ca_file;   /* trusted beside the system's authorities, or NULL */
 };
 
 struct git_request {

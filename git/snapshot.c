@@ -5,6 +5,8 @@
 #include "git/heal.h"
 #include "git/supervise.h"
 
+#define SHA256_ID_DIGITS 64
+
 static bool has_entry(const char *dir, const char *name)
 {
 	auto_free char *path = xformat("%s/%s", dir, name);
@@ -28,7 +30,10 @@ static int check_remote(const struct git_origin *remote, struct error *err)
 {
 	if (!remote->url || !remote->target_branch || !remote->head_ref)
 		return error_set(err, ERR_INPUT, "a fetch needs a URL, a target branch and a ref");
+	if (remote->head_id && strlen(remote->head_id) == SHA256_ID_DIGITS)
+		return error_set(err, ERR_INPUT, "SHA-256 repositories cannot be reviewed");
 	if ((remote->head_id && !is_commit_id(remote->head_id)) ||
+	    (remote->base_id && !is_commit_id(remote->base_id)) ||
 	    (remote->target_id && !is_commit_id(remote->target_id)))
 		return error_set(err, ERR_INPUT, "a commit id must be 40 hexadecimal digits");
 	return 0;

@@ -31,7 +31,8 @@ static int *descriptor(const descriptors *fds, enum git_worker_fd which)
 
 static json_t *describe_remote(const struct git_origin *remote, const char *mirror)
 {
-	return json_pack("{ss ss* ss* ss* ss* ss* ss* ss* ss* ss}", "url", remote->url, "user",
+	return json_pack("{ss ss* ss* ss* ss* ss* ss* ss* ss* ss* ss* ss}", "url", remote->url,
+			 "layer_below", remote->layer_below, "base_id", remote->base_id, "user",
 			 remote->user, "target_branch", remote->target_branch, "head_ref",
 			 remote->head_ref, "head_id", remote->head_id, "target_id",
 			 remote->target_id, "proxy", remote->proxy, "no_proxy", remote->no_proxy,

@@ -75,8 +75,8 @@ static int find_merge_base(struct worker *worker, struct error *err)
 		ids[TREE_TARGET] = ids[TREE_HEAD];
 		return 0;
 	}
-	int result = git_merge_base(&ids[TREE_BASE], worker->repository, &ids[TREE_TARGET],
-				    &ids[TREE_HEAD]);
+	git_oid start = ids[git_oid_is_zero(&ids[TREE_BASE]) ? TREE_TARGET : TREE_BASE];
+	int result = git_merge_base(&ids[TREE_BASE], worker->repository, &start, &ids[TREE_HEAD]);
 	if (result == GIT_ENOTFOUND && git_error_last() &&
 	    git_error_last()->klass == GIT_ERROR_MERGE)
 		return error_set(err, ERR_INPUT, "the head shares no history with %s%s",

@@ -148,7 +148,7 @@ static void remember_tip(struct fetch *fetch, const char *kind, const char *ref,
 }
 
 static int fetch_refs(struct fetch *fetch, const char *target_ref, const char *head_ref,
-		      struct error *err)
+		      const char *layer_ref, struct error *err)
 {
 	git_remote_callbacks callbacks = transport_callbacks(&fetch->transport);
 	if (git_remote_create_anonymous(&fetch->remote, fetch->worker->repository,
@@ -163,6 +163,10 @@ static int fetch_refs(struct fetch *fetch, const char *target_ref, const char *h
 		strings_add(&wanted, target_ref);
 	if (!git_oid_is_zero(&ids[TREE_HEAD]) && !has_commit(fetch, &ids[TREE_HEAD]))
 		strings_add(&wanted, head_ref);
+	if (layer_ref)
+		ids[TREE_BASE] = advertised(fetch, layer_ref);
+	if (layer_ref && !git_oid_is_zero(&ids[TREE_BASE]) && !has_commit(fetch, &ids[TREE_BASE]))
+		strings_add(&wanted, layer_ref);
 	if (download(fetch, &wanted, err) < 0)
 		return -1;
 	if (strings_contain(&wanted, target_ref))
@@ -202,12 +206,17 @@ static int update(struct fetch *fetch, struct error *err)
 {
 	const char *head_ref = json_text(fetch->request, "head_ref");
 	auto_free char *target_ref = xformat("refs/heads/%s", fetch->worker->target_name);
-	if (!is_ref_name(target_ref) || !is_ref_name(head_ref))
+	const char *layer = json_text(fetch->request, "layer_below");
+	auto_free char *layer_ref = layer ? xformat("refs/heads/%s", layer) : NULL;
+	if (!is_ref_name(target_ref) || !is_ref_name(head_ref) ||
+	    (layer && !is_ref_name(layer_ref)))
 		return error_set(err, ERR_INPUT, "the branch or the ref has an invalid name");
-	if (take_pin(fetch, TREE_HEAD, "head_id") && take_pin(fetch, TREE_TARGET, "target_id"))
+	if (take_pin(fetch, TREE_HEAD, "head_id") && take_pin(fetch, TREE_TARGET, "target_id") &&
+	    (!layer || take_pin(fetch, TREE_BASE, "base_id")))
 		return 0;
-	if (fetch_refs(fetch, target_ref, head_ref, err) < 0 ||
-	    settle(fetch, TREE_HEAD, "head_id", head_ref, err) < 0)
+	if (fetch_refs(fetch, target_ref, head_ref, layer_ref, err) < 0 ||
+	    settle(fetch, TREE_HEAD, "head_id", head_ref, err) < 0 ||
+	    (layer && settle(fetch, TREE_BASE, "base_id", layer_ref, err) < 0))
 		return -1;
 	return settle(fetch, TREE_TARGET, "target_id", target_ref, err);
 }
