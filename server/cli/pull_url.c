@@ -157,6 +157,7 @@ int remote_review(struct report **out, const struct remote *remote, struct revie
 		.user = access.user,
 		.token = access.token,
 		.target_branch = pull->target_branch,
+		.layer_below = pull->state == FORGE_PULL_OPEN ? pull->layer_below : NULL,
 		.head_ref = access.pull_ref,
 		.head_id = pull->head,
 		.target_id = pull->state == FORGE_PULL_OPEN ? NULL : pull->base,

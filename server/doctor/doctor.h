@@ -33,4 +33,9 @@ bool examine_vault(struct doctor *doctor);
 /* `key` is `tls` or `admin.tls`; nothing is said if it is not set. */
 void examine_certificate(struct doctor *doctor, const char *key);
 void examine_database(struct doctor *doctor);
+struct forge;
+struct forge_health;
+/* Appends, for each watched repository, whether its gate is in force and its webhooks arrive. */
+void examine_repositories(const struct doctor *doctor, struct forge *forge,
+			  struct forge_health *health);
 void examine_forges(struct doctor *doctor);

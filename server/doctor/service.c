@@ -65,6 +65,7 @@ void examine_forges(struct doctor *doctor)
 	vec_each (forge, &set->forges) {
 		auto_forge_health struct forge_health health = {0};
 		forge_check_health(*forge, NULL, &health);
+		examine_repositories(doctor, *forge, &health);
 		vec_each (note, &health.notes)
 			doctor_say(doctor, verdicts[note->level], "forge", note->fix, "%s: %s",
 				   forge_name(*forge), note->text);

@@ -3,59 +3,15 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "server/forge/github/app.h"
+#include "server/forge/pauses.h"
 #include "server/forge/payload.h"
+#include "server/forge/url.h"
 
 #define MAX_REQUEST_BYTES (16 * MIB)
 #define MAX_QUOTED_BYTES 400
 #define MAX_REDIRECTS 3
 #define MIN_WAIT_MS 1000
-#define DEFAULT_WAIT_MS 60000
 #define MAX_WAIT_SECONDS 3600
-
-/* A spent quota stops all who share it: an installation, or the account. Any other rate limit stops
- * only the repository that met it. */
-static char *pause_scope(target_ref target, bool whole_quota)
-{
-	const char *name = target->repo.name ? target->repo.name : "";
-	if (!whole_quota)
-		return xformat("repository %s", name);
-	return xformat("quota %.*s", target->forge->app ? (int)strcspn(name, "/") : 0, name);
-}
-
-static void pause_for(target_ref target, bool whole_quota, int64_t wait_ms)
-{
-	struct forge *forge = target->forge;
-	auto_free char *scope = pause_scope(target, whole_quota);
-	pthread_mutex_lock(&forge->lock);
-	struct map_entry *entry = map_insert(&forge->pauses, scope, strlen(scope));
-	if (!entry->value)
-		entry->value = arena_alloc(&forge->pauses.keys, sizeof(int64_t));
-	*(int64_t *)entry->value = clock_now_ms() + wait_ms;
-	forge->usage.rate_limited++;
-	pthread_mutex_unlock(&forge->lock);
-}
-
-static int64_t pause_left_ms(target_ref target, bool whole_quota)
-{
-	auto_free char *scope = pause_scope(target, whole_quota);
-	pthread_mutex_lock(&target->forge->lock);
-	const int64_t *until = map_get(&target->forge->pauses, scope);
-	int64_t left = until ? *until - clock_now_ms() : 0;
-	pthread_mutex_unlock(&target->forge->lock);
-	return left;
-}
-
-/* Forges punish requests that are sent while a limit holds. */
-static int check_pauses(target_ref target, struct error *err)
-{
-	int64_t own = pause_left_ms(target, false), shared = pause_left_ms(target, true);
-	int64_t left = MAX_OF(own, shared);
-	if (left <= 0)
-		return 0;
-	error_record(err, ERR_UNAVAILABLE, "waiting for the forge's rate limit");
-	err->retry_after_ms = left;
-	return -1;
-}
 
 static bool quota_is_spent(const struct rest_response *response)
 {
@@ -140,8 +96,7 @@ static int refusal(target_ref target, const struct rest_response *response, stru
 	if (is_rate_limit(response, words)) {
 		error_record(err, ERR_UNAVAILABLE, "rate limited (HTTP %ld)%s", response->status,
 			     words);
-		err->retry_after_ms = wait_ms ? wait_ms : DEFAULT_WAIT_MS;
-		pause_for(target, quota_is_spent(response), err->retry_after_ms);
+		err->retry_after_ms = pauses_begin(target, wait_ms);
 		return -1;
 	}
 	const char *hint =
@@ -175,7 +130,9 @@ static void count_request(struct forge *forge, const struct rest_response *respo
 		remaining = rest_response_number(response, "ratelimit-remaining");
 	pthread_mutex_lock(&forge->lock);
 	forge->usage.requests++;
-	if (remaining >= 0)
+	/* GitHub's search and GraphQL have quotas of their own. */
+	const char *resource = rest_response_header(response, "x-ratelimit-resource");
+	if (remaining >= 0 && (!resource || text_equal(resource, "core")))
 		forge->usage.remaining = remaining;
 	pthread_mutex_unlock(&forge->lock);
 }
@@ -207,6 +164,7 @@ static int exchange(target_ref target, struct api_call *call, const char *token,
 			.url = url,
 			.authorization = *token ? authorization : NULL,
 			.json = body.data,
+			.unless_tag = call->unless_tag,
 			.proxy = proxy,
 			.cancel = target->cancel,
 		};
@@ -245,6 +203,8 @@ static int exchange_with_login(target_ref target, struct api_call *call, struct 
 static int read_reply(target_ref target, struct api_call *call, struct error *err)
 {
 	const struct rest_response *response = &call->response;
+	if (call->unless_tag && response->status == 304)
+		return 0;
 	if (response->status / 100 != 2)
 		return refusal(target, response, err);
 	if (response->body.len == 0 ||
@@ -258,8 +218,9 @@ static int read_reply(target_ref target, struct api_call *call, struct error *er
 int api_send(target_ref target, struct api_call *call, struct error *err)
 {
 	api_call_release(call);
-	if (check_pauses(target, err) == 0 && exchange_with_login(target, call, err) == 0 &&
-	    read_reply(target, call, err) == 0)
+	bool is_write = call->method && !text_equal(call->method, "GET");
+	if (pauses_admit(target, is_write, err) == 0 &&
+	    exchange_with_login(target, call, err) == 0 && read_reply(target, call, err) == 0)
 		return 0;
 	const char *where = call->url ? call->url : call->path;
 	return error_wrap(err, "%s %.*s", call->method ? call->method : "GET",
@@ -286,6 +247,20 @@ int api_write(target_ref target, const char *method, const char *path, json_t *b
 		return -1;
 	if (out)
 		*out = STEAL(call.reply);
+	return 0;
+}
+
+int api_get_if_shown(target_ref target, const char *path, json_t **out, struct error *err)
+{
+	auto_api_call struct api_call call = {.path = path};
+	if (api_send(target, &call, err) == 0) {
+		*out = STEAL(call.reply);
+		return 0;
+	}
+	if (err->kind == ERR_UNAVAILABLE ||
+	    (call.response.status != 403 && call.response.status != 404))
+		return -1;
+	error_clear(err);
 	return 0;
 }
 
@@ -319,6 +294,12 @@ char *api_pull_path(target_ref target, const char *suffix)
 {
 	return api_repo_path(target, "%s/%" PRId64 "%s", target->forge->driver->pulls_path,
 			     target->number, suffix);
+}
+
+char *api_branch_path(target_ref target, const char *branch)
+{
+	auto_free char *name = url_escape(branch, "");
+	return api_repo_path(target, "%s/%s", target->forge->driver->branches_path, name);
 }
 
 int api_reject_draft(struct forge_draft *draft, struct error *err)

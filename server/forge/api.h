@@ -20,7 +20,8 @@ struct api_call {
 	const char *url; /* instead of `path`, for what lies outside the API's root */
 	const json_t *body;
 	enum api_scope scope;
-	const char *token; /* instead of the account's own; "" for none */
+	const char *token;      /* instead of the account's own; "" for none */
+	const char *unless_tag; /* an ETag; while it holds, the answer is an empty 304 */
 	/* Results, which api_call_release frees. */
 	struct rest_response response;
 	json_t *reply; /* NULL for an empty answer */
@@ -33,6 +34,9 @@ void api_call_release(struct api_call *call);
 
 /* The caller owns *out. */
 MUST_CHECK int api_get(target_ref target, const char *path, json_t **out, struct error *err);
+/* Leaves *out alone where the plan, the release or our role has no such thing. */
+MUST_CHECK int api_get_if_shown(target_ref target, const char *path, json_t **out,
+				struct error *err);
 /* Takes `body`. Both it and `out` may be NULL. */
 MUST_CHECK int api_write(target_ref target, const char *method, const char *path, json_t *body,
 			 json_t **out, struct error *err);
@@ -43,6 +47,7 @@ MUST_CHECK int api_token(target_ref target, enum api_scope scope, char **out, st
 /* A path below the repository's, and one below the pull request's. The caller frees them. */
 char *api_repo_path(target_ref target, const char *format, ...) PRINTF_LIKE(2, 3);
 char *api_pull_path(target_ref target, const char *suffix);
+char *api_branch_path(target_ref target, const char *branch);
 
 /* After a draft failed to post: marks it and clears `err` if it was the draft that was refused. */
 MUST_CHECK int api_reject_draft(struct forge_draft *draft, struct error *err);
@@ -51,10 +56,14 @@ MUST_CHECK int api_reject_draft(struct forge_draft *draft, struct error *err);
 struct api_pages {
 	target_ref target;
 	const char *path;
-	const char *query; /* or NULL */
-	const char *key;   /* of the array, where each page is an object */
-	const char *token; /* as in api_call */
+	const char *query;      /* or NULL */
+	const char *key;        /* of the array, where each page is an object */
+	const char *token;      /* as in api_call */
+	const char *unless_tag; /* likewise, for the first page */
 
+	char *tag;        /* the ETag of a collection that fits one page */
+	bool unchanged;   /* `unless_tag` holds, and no item is given */
+	json_t *envelope; /* the last page, where `key` is set */
 	json_t *items;
 	size_t index, pages, received;
 	char *next_query;

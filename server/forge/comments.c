@@ -122,6 +122,17 @@ char *forge_suggestion_tag(const struct forge *forge, const struct forge_draft *
 	return forge->driver->suggestion_tag ? forge->driver->suggestion_tag(draft) : NULL;
 }
 
+char *forge_branch_check_name(const struct forge *forge, const char *branch)
+{
+	return xformat("%s (%s)", forge->check_name, branch);
+}
+
+bool forge_verdict_passes(const struct forge_verdict *verdict)
+{
+	return !verdict->gating || verdict->state == FORGE_CHECK_SUCCESS ||
+	       verdict->state == FORGE_CHECK_SKIPPED;
+}
+
 int forge_set_check(const struct forge_target *target, const struct forge_check *check,
 		    struct error *err)
 {

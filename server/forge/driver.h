@@ -18,12 +18,13 @@ struct forge {
 	struct github_app *app; /* or NULL */
 
 	pthread_mutex_t lock; /* guards the rest; never held across a request */
-	struct map pauses;    /* rate limits: a scope's int64_t monotonic deadline */
+	struct map pauses;    /* each account's rate limit; see pauses.c */
 	struct forge_usage usage;
 	int64_t self_id;
 	char *self_credential; /* a digest of the token that self_id belongs to */
 };
 
+struct forge_gate;
 struct forge_health;
 
 struct hook_order {
@@ -51,6 +52,11 @@ struct forge_driver {
 			 struct error *err);
 	const char *pulls_path, *open_pulls_query, *all_pulls_query;
 	int (*list_repos)(target_ref target, struct forge_repos *out, struct error *err);
+	int (*list_events)(target_ref target, struct forge_events *out, struct error *err);
+	/* NULL where the forge has no merge queue, or no hourly quota. */
+	int (*list_merge_groups)(target_ref target, struct forge_events *out, struct error *err);
+	int (*find_active)(target_ref target, int64_t since_ms, strings *names, struct error *err);
+	const char *files_path, *branches_path; /* below the repository's */
 	int (*get_access)(target_ref target, const struct forge_user *user, enum forge_access *out,
 			  struct error *err);
 	/* NULL where read_pull gives it. */
@@ -73,6 +79,8 @@ struct forge_driver {
 	int (*set_check)(target_ref target, const struct forge_check *check, struct error *err);
 
 	int (*check_health)(target_ref target, struct forge_health *health, struct error *err);
+	int (*check_gate)(target_ref target, const struct forge_gate *gate,
+			  struct forge_health *health, struct error *err);
 	int (*register_hook)(target_ref target, const struct hook_order *order, char **outcome,
 			     struct error *err);
 };
@@ -84,5 +92,9 @@ MUST_CHECK int forge_secret(const struct forge *forge, const char *key, char **o
 			    struct error *err);
 /* The proxy's URL, which may hold a password, or NULL. Freed likewise. */
 MUST_CHECK int forge_proxy(const struct forge *forge, char **out, struct error *err);
+/* "NAME (BRANCH)". The caller frees it. */
+char *forge_branch_check_name(const struct forge *forge, const char *branch);
+/* Whether it lets a merge through. */
+bool forge_verdict_passes(const struct forge_verdict *verdict);
 /* The id of the account that we post as. */
 MUST_CHECK int forge_self_id(target_ref target, int64_t *out, struct error *err);

@@ -13,6 +13,7 @@ static const char *const kind_names[] = {
 	[FORGE_EVENT_MERGED] = "merged",
 	[FORGE_EVENT_APPROVED] = "approved",
 	[FORGE_EVENT_CHANGES_REQUESTED] = "changes_requested",
+	[FORGE_EVENT_UNAPPROVED] = "unapproved",
 	[FORGE_EVENT_COMMENT] = "comment",
 	[FORGE_EVENT_RESOLVED] = "resolved",
 	[FORGE_EVENT_RERUN] = "rerun",
@@ -56,6 +57,7 @@ json_t *forge_pull_to_json(const struct forge_pull *pull)
 	json_set_text(object, "head", pull->head);
 	json_set_text(object, "source_branch", pull->source_branch);
 	json_set_text(object, "target_branch", pull->target_branch);
+	json_set_text(object, "layer_below", pull->layer_below);
 	json_set_text(object, "base", pull->base);
 	json_set_int(object, "created_ms", pull->created_ms);
 	json_set_int(object, "updated_ms", pull->updated_ms);
@@ -84,7 +86,14 @@ void forge_pull_from_json(struct forge_pull *out, const json_t *stored)
 	out->head = payload_copy(arena, json_text(stored, "head"));
 	out->source_branch = payload_copy(arena, json_text(stored, "source_branch"));
 	out->target_branch = payload_copy(arena, json_text(stored, "target_branch"));
+	out->layer_below = payload_copy(arena, json_text(stored, "layer_below"));
 	out->base = payload_copy(arena, json_text(stored, "base"));
+}
+
+bool forge_pulls_share_target(const struct forge_pull *a, const struct forge_pull *b)
+{
+	return text_equal(a->target_branch, b->target_branch) &&
+	       text_equal(a->layer_below, b->layer_below);
 }
 
 json_t *forge_event_to_json(const struct forge_event *event)

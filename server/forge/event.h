@@ -33,6 +33,8 @@ struct forge_pull {
 	struct forge_user author;                  /* GitLab's webhooks may give no login */
 	const char *head;                          /* an event may lack it */
 	const char *source_branch, *target_branch; /* without "refs/heads/" */
+	/* In a stack, whose trunk is the target, the branch of the layer below; else NULL. */
+	const char *layer_below;
 	const char *base; /* a commit of the target branch from before any merge, or NULL */
 	int64_t created_ms, updated_ms; /* by the forge's clock */
 	struct arena strings;
@@ -48,6 +50,7 @@ enum forge_event_kind {
 	FORGE_EVENT_MERGED,
 	FORGE_EVENT_APPROVED,
 	FORGE_EVENT_CHANGES_REQUESTED,
+	FORGE_EVENT_UNAPPROVED,  /* GitLab only */
 	FORGE_EVENT_COMMENT,     /* a new one, ours included: see forge_is_self */
 	FORGE_EVENT_RESOLVED,    /* some thread was; forge_list_threads tells which */
 	FORGE_EVENT_RERUN,       /* our check's button */
@@ -66,8 +69,9 @@ struct forge_event {
 	const char *reason;     /* why it is ignored, else NULL */
 	struct forge_pull pull; /* its arena holds all the event's strings */
 	struct forge_user actor;
-	/* FORGE_EVENT_COMMENT only. */
-	int64_t comment_id;
+	int64_t created_ms; /* by the forge's clock; only from forge_list_events */
+	/* For a comment, and for a review that has a text; else 0 and NULL. */
+	int64_t comment_id;  /* negative for a review, whose ids are apart from those of comments */
 	const char *comment; /* the first FORGE_MAX_COMMENT_BYTES */
 	const char
 		*thread; /* the inline thread that it replies to, where the forge says, or NULL */
@@ -85,6 +89,9 @@ MUST_CHECK int forge_event_from_json(struct forge_event *out, const json_t *stor
 				     struct error *err);
 json_t *forge_pull_to_json(const struct forge_pull *pull);
 void forge_pull_from_json(struct forge_pull *out, const json_t *stored);
+
+/* Whether both merge into one branch, through the same layer of any stack. */
+bool forge_pulls_share_target(const struct forge_pull *a, const struct forge_pull *b);
 
 /* Both accept a zeroed struct. */
 void forge_event_release(struct forge_event *event);

@@ -55,12 +55,16 @@ int forge_list_pulls(const struct forge_target *target, struct forge_pull_query 
 		.target = target,
 		.path = path,
 		.query = query.open_only ? driver->open_pulls_query : driver->all_pulls_query,
+		.unless_tag = query.tag,
 	};
 	for (size_t count = 0; !query.limit || count < query.limit;) {
 		const json_t *object = NULL;
 		int more = api_next(&pages, &object, err);
-		if (more <= 0)
+		if (more <= 0) {
+			out->tag = STEAL(pages.tag);
+			out->unchanged = pages.unchanged;
 			return more;
+		}
 		/* One that has lost its head, or has none yet, must not hide the others. */
 		auto_error struct error unreadable = {0};
 		struct forge_pull pull = {0};
@@ -81,6 +85,70 @@ void forge_pulls_release(struct forge_pulls *list)
 	vec_each (pull, &list->pulls)
 		forge_pull_release(pull);
 	vec_release(&list->pulls);
+	free(STEAL(list->tag));
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	const struct forge_event *first = a, *second = b;
+	if (first->created_ms != second->created_ms)
+		return first->created_ms < second->created_ms ? -1 : 1;
+	return (first->comment_id > second->comment_id) - (first->comment_id < second->comment_id);
+}
+
+int forge_list_events(const struct forge_target *target, struct forge_events *out,
+		      struct error *err)
+{
+	if (target->forge->driver->list_events(target, out, err) < 0)
+		return -1;
+	vec_sort(&out->events, compare_times);
+	return 0;
+}
+
+int forge_list_merge_groups(const struct forge_target *target, struct forge_events *out,
+			    struct error *err)
+{
+	const struct forge_driver *driver = target->forge->driver;
+	return driver->list_merge_groups ? driver->list_merge_groups(target, out, err) : 0;
+}
+
+void forge_events_release(struct forge_events *list)
+{
+	vec_each (event, &list->events)
+		forge_event_release(event);
+	vec_release(&list->events);
+}
+
+bool forge_is_rationed(const struct forge *forge)
+{
+	return forge->driver->find_active;
+}
+
+int forge_find_active(const struct forge_target *target, int64_t since_ms, strings *names,
+		      struct error *err)
+{
+	return target->forge->driver->find_active(target, since_ms, names, err);
+}
+
+int forge_read_file(const struct forge_target *target, const char *branch, const char *const *names,
+		    size_t count, char **text, struct error *err)
+{
+	auto_free char *ref = url_escape(branch, "");
+	*text = NULL;
+	for (size_t i = 0; i < count; i++) {
+		auto_free char *name = url_escape(names[i], "");
+		auto_free char *path = api_repo_path(target, "%s/%s?ref=%s",
+						     target->forge->driver->files_path, name, ref);
+		auto_json json_t *file = NULL;
+		if (api_get(target, path, &file, err) == 0)
+			return payload_file_text(file, text, err);
+		if (err->kind != ERR_NOT_FOUND)
+			return -1;
+		error_clear(err);
+	}
+	/* What we may not see is also "not found". */
+	auto_free char *path = api_branch_path(target, branch);
+	return api_get(target, path, NULL, err);
 }
 
 int forge_list_repos(struct forge *forge, const struct cancel *cancel, struct forge_repos *out,

@@ -39,6 +39,8 @@ struct forge_traits {
 	bool suggestions;      /* see forge_suggestion_tag */
 	bool ranges;           /* a comment can cover several lines of one hunk */
 	bool quick_actions;    /* a posted line that starts with a slash is run as a command */
+	/* A verdict goes on the merge request and its pipeline, not on its commit. */
+	bool gates_by_approval;
 	size_t max_body_bytes; /* of a summary, comment or check summary; more is ERR_LIMIT */
 };
 
@@ -52,6 +54,8 @@ struct forge_usage {
 	int64_t remaining;              /* of the quota that the latest answer told of, or -1 */
 };
 struct forge_usage forge_usage(struct forge *forge);
+/* Whether what is left of the quota should be kept for reviews. */
+bool forge_quota_is_low(struct forge *forge);
 
 /* ---- Webhooks ---- */
 
@@ -81,12 +85,20 @@ struct forge_target {
 	const struct cancel *cancel; /* or NULL */
 };
 
+/* A rate limit stops all who share the account, or a GitHub App's installation. These let nodes
+ * tell each other of one. The caller frees the account's name. */
+char *forge_account(const struct forge_target *target);
+int64_t forge_pause_left_ms(const struct forge_target *target);
+void forge_pause(const struct forge_target *target, int64_t wait_ms);
+
 /* The caller releases *out. */
 MUST_CHECK int forge_get_pull(const struct forge_target *target, struct forge_pull *out,
 			      struct error *err);
 
 struct forge_pulls {
 	VEC(struct forge_pull) pulls;
+	char *tag;      /* the forge's name for this very list, or NULL */
+	bool unchanged; /* since the query's tag; the list is then left empty */
 };
 void forge_pulls_release(struct forge_pulls *list);
 #define auto_forge_pulls __attribute__((cleanup(forge_pulls_release)))
@@ -95,11 +107,40 @@ struct forge_pull_query {
 	bool open_only;
 	int64_t updated_since_ms; /* or 0 */
 	size_t limit;             /* or 0 */
+	const char *tag;          /* of an earlier answer to the same query, or NULL */
 };
 
 /* Appends them, the most recently updated first. The caller releases *out, even after an error. */
 MUST_CHECK int forge_list_pulls(const struct forge_target *target, struct forge_pull_query query,
 				struct forge_pulls *out, struct error *err);
+
+struct forge_events {
+	VEC(struct forge_event) events;
+};
+void forge_events_release(struct forge_events *list);
+#define auto_forge_events __attribute__((cleanup(forge_events_release)))
+
+/* Appends, oldest first, the events that the pull request's comments, approvals and requests for
+ * changes sent. An edited comment is left out, as someone else may have changed its words. The
+ * caller releases *out, even after an error. */
+MUST_CHECK int forge_list_events(const struct forge_target *target, struct forge_events *out,
+				 struct error *err);
+/* Likewise, the events of the groups that are in the repository's merge queues now. */
+MUST_CHECK int forge_list_merge_groups(const struct forge_target *target, struct forge_events *out,
+				       struct error *err);
+
+/* Whether the forge has an hourly quota, and so forge_find_active. */
+bool forge_is_rationed(const struct forge *forge);
+/* Adds to `names` those repositories of the target's owner in which a pull request has changed
+ * since then. It uses none of the quota. ERR_LIMIT when there are too many to tell. */
+MUST_CHECK int forge_find_active(const struct forge_target *target, int64_t since_ms,
+				 strings *names, struct error *err);
+
+/* A file at a branch's tip, through the API. Sets *text, which the caller frees, to NULL when the
+ * branch is known to have none of `names`; else to the first that it has. */
+MUST_CHECK int forge_read_file(const struct forge_target *target, const char *branch,
+			       const char *const *names, size_t count, char **text,
+			       struct error *err);
 
 struct forge_repos {
 	VEC(struct forge_repo) repos;
@@ -190,6 +231,9 @@ MUST_CHECK int forge_edit_comment(const struct forge_target *target, int64_t id,
 MUST_CHECK int forge_delete_comment(const struct forge_target *target, int64_t id,
 				    struct error *err);
 
+/* Starts each of our posts. An account may be a person's, whose drafts must be told from ours. */
+#define FORGE_MARKER_OPENING "<!-- bulkhead:"
+
 /* An inline comment to post, on lines of the head that lie in one hunk of the diff. */
 struct forge_draft {
 	const char *path;
@@ -203,7 +247,7 @@ struct forge_draft {
 
 /* Posts the drafts on `commit` as one review, which neither approves nor requests changes. `body`
  * heads the review where the forge has such a text. What an interrupted call left unpublished is
- * discarded first. */
+ * discarded first; a person's drafts are neither discarded nor published. */
 MUST_CHECK int forge_post_review(const struct forge_target *target, const char *commit,
 				 const char *body, struct forge_draft *drafts, size_t count,
 				 struct error *err);
@@ -236,18 +280,26 @@ enum forge_check_state {
 	FORGE_CHECK_SKIPPED, /* settled without a review; lets a required check pass */
 };
 
+struct forge_verdict {
+	enum forge_check_state state;
+	bool gating;       /* without it, nothing is sent that could hold up a merge or allow one */
+	const char *title; /* one line of plain text, shortened to fit */
+};
+
+/* A forge keeps a check for a commit, whichever pull request it is in and wherever that leads. So
+ * there are two: "NAME", and "NAME (BRANCH)", which no change of target can carry along. */
 struct forge_check {
 	const char *commit; /* a pull request's head, or a merge group's */
-	enum forge_check_state state;
-	/* Without it, nothing is sent that could hold up a merge. On GitLab any status joins the
-	 * pipeline, so only success is sent. */
-	bool gating;
-	const char *title;   /* one line of plain text, shortened to fit */
+	const char *branch; /* that it is to be merged into */
+	struct forge_verdict for_commit, for_branch;
+	bool presumed;       /* it gates only because the settings could not be read */
+	bool was_gating;     /* an earlier check on this commit may still hold it up */
 	const char *summary; /* Markdown or NULL; shown only by GitHub's check runs */
 	const char *url;     /* or NULL */
 };
 
-/* Creates or updates our one check on the commit. Repeating a call does no harm. */
+/* Creates or updates our checks on the commit, and on GitLab gives or withdraws our approval.
+ * Repeating a call does no harm. */
 MUST_CHECK int forge_set_check(const struct forge_target *target, const struct forge_check *check,
 			       struct error *err);
 

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "server/forge/api.h"
+#include "server/forge/payload.h"
 
 #define MAX_PAGES 1000
 #define GITEA_PAGE_ITEMS 50
@@ -44,9 +45,17 @@ static int load_page(struct api_pages *pages, struct error *err)
 		return error_set(err, ERR_LIMIT, "%s has over %d pages", pages->path, MAX_PAGES);
 	auto_free char *query = pages->pages ? STEAL(pages->next_query) : numbered_query(pages, 1);
 	auto_free char *path = xformat("%s?%s", pages->path, query);
-	auto_api_call struct api_call call = {.path = path, .token = pages->token};
+	auto_api_call struct api_call call = {.path = path,
+					      .token = pages->token,
+					      .unless_tag =
+						      pages->pages ? NULL : pages->unless_tag};
 	if (api_send(pages->target, &call, err) < 0)
 		return -1;
+	if (call.response.status == 304) {
+		pages->unchanged = true;
+		pages->pages++;
+		return 0;
+	}
 
 	json_t *items = pages->key ? json_at(call.reply, pages->key) : call.reply;
 	if (!json_is_array(items))
@@ -58,6 +67,11 @@ static int load_page(struct api_pages *pages, struct error *err)
 	pages->pages++;
 	pages->received += json_array_size(items);
 	pages->next_query = next_query(pages, &call.response);
+	json_decref(pages->envelope);
+	pages->envelope = json_incref(call.reply);
+	const char *tag = rest_response_header(&call.response, "etag");
+	if (pages->pages == 1 && !pages->next_query && payload_is_token(tag))
+		pages->tag = xstrdup(tag);
 	return 0;
 }
 
@@ -91,6 +105,8 @@ int api_next(struct api_pages *pages, const json_t **item, struct error *err)
 void api_pages_release(struct api_pages *pages)
 {
 	json_decref(pages->items);
+	json_decref(pages->envelope);
 	free(pages->next_query);
+	free(pages->tag);
 	map_release(&pages->seen);
 }

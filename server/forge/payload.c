@@ -1,6 +1,7 @@
 #include "server/forge/payload.h"
 
 #include <ctype.h>
+#include <openssl/evp.h>
 #include <time.h>
 
 #include "base/text.h"
@@ -8,6 +9,8 @@
 
 #define MAX_NAME_BYTES 1024
 #define MAX_LABEL_BYTES 200
+/* A forge may touch a comment again while it saves it. */
+#define SAVING_MS 1000
 
 int payload_parse(json_t **out, const char *text, size_t len, struct error *err)
 {
@@ -125,7 +128,7 @@ int payload_check_pull(const struct forge_pull *pull, struct error *err)
 		return error_set(err, ERR_INPUT, "the pull request has no number");
 	if (!payload_is_commit(pull->head))
 		return error_set(err, ERR_INPUT, "the head commit is missing or malformed");
-	if (!is_branch(pull->target_branch))
+	if (!is_branch(pull->target_branch) || (pull->layer_below && !is_branch(pull->layer_below)))
 		return error_set(err, ERR_INPUT, "the target branch is missing or malformed");
 	return 0;
 }
@@ -157,6 +160,55 @@ void payload_set_resolver(struct forge_comments *list, struct forge_comment *thr
 	thread->resolved = true;
 	thread->resolver = payload_user(&list->strings, user);
 	thread->resolved_by_us = thread->resolver.id == self_id;
+}
+
+int payload_file_text(const json_t *file, char **text, struct error *err)
+{
+	const char *content = json_text(file, "content");
+	if (!content || !text_equal(json_text(file, "encoding"), "base64"))
+		return error_set(err, ERR_INPUT, "the forge does not give the file's content");
+	int len = (int)strlen(content), decoded = 0, last = 0; /* an answer's size is limited */
+	auto_free char *bytes = xcalloc((size_t)len + 1, 1);
+	EVP_ENCODE_CTX *decoder = EVP_ENCODE_CTX_new();
+	EVP_DecodeInit(decoder);
+	bool valid = EVP_DecodeUpdate(decoder, (uint8_t *)bytes, &decoded, (const uint8_t *)content,
+				      len) >= 0 &&
+		     EVP_DecodeFinal(decoder, (uint8_t *)bytes + decoded, &last) >= 0;
+	EVP_ENCODE_CTX_free(decoder);
+	if (!valid || memchr(bytes, 0, (size_t)decoded + (size_t)last))
+		return error_set(err, ERR_INPUT, "the file is not UTF-8 text");
+	*text = xmemdup(bytes, (size_t)decoded + (size_t)last);
+	return 0;
+}
+
+struct forge_event *payload_add_event(struct forge_events *list, const struct forge_target *target,
+				      enum forge_event_kind kind, const json_t *user,
+				      const char *time)
+{
+	struct forge_event *event = vec_push(&list->events, (struct forge_event){.kind = kind});
+	struct arena *arena = &event->pull.strings;
+	event->delivery = "";
+	event->name = forge_event_kind_name(kind);
+	event->pull.repo =
+		(struct forge_repo){target->repo.id, payload_copy(arena, target->repo.name)};
+	event->pull.number = target->number;
+	event->actor = payload_user(arena, user);
+	event->created_ms = payload_time(time);
+	return event;
+}
+
+struct forge_event *payload_add_comment_event(struct forge_events *list,
+					      const struct forge_target *target,
+					      const json_t *comment)
+{
+	const char *created = json_text(comment, "created_at");
+	if (payload_time(json_text(comment, "updated_at")) > payload_time(created) + SAVING_MS)
+		return NULL;
+	struct forge_event *event = payload_add_event(
+		list, target, FORGE_EVENT_COMMENT,
+		json_at(comment, json_at(comment, "author") ? "author" : "user"), created);
+	event_set_comment(event, json_int(comment, "id"), json_text_or(comment, "body", ""));
+	return event;
 }
 
 static const char *label(struct arena *arena, const char *text)
@@ -191,6 +243,15 @@ void event_set_comment(struct forge_event *event, int64_t id, const char *text)
 	event->comment_id = id;
 	event->comment = arena_copy(&event->pull.strings, text,
 				    utf8_prefix(text, strlen(text), FORGE_MAX_COMMENT_BYTES));
+}
+
+void event_set_review_text(struct forge_event *event, int64_t review, const char *text)
+{
+	enum forge_event_kind kind = event->kind;
+	if (!text || !*text || review <= 0)
+		return;
+	event_set_comment(event, -review, text);
+	event->kind = kind;
 }
 
 json_t *payload_title(const char *text, size_t max)

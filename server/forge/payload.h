@@ -33,6 +33,17 @@ void payload_make_reply(struct forge_comments *list, const char *thread);
 void payload_set_resolver(struct forge_comments *list, struct forge_comment *thread,
 			  const json_t *user, int64_t self_id);
 
+/* The text of a file, which the API gives in base64. The caller frees *text. */
+MUST_CHECK int payload_file_text(const json_t *file, char **text, struct error *err);
+/* Appends an event of the target, by `user`. */
+struct forge_event *payload_add_event(struct forge_events *list, const struct forge_target *target,
+				      enum forge_event_kind kind, const json_t *user,
+				      const char *time);
+/* The same for a comment; NULL when it was edited. */
+struct forge_event *payload_add_comment_event(struct forge_events *list,
+					      const struct forge_target *target,
+					      const json_t *comment);
+
 /* Sets the event's name, and its delivery id: `delivery` if that is usable, else the body's digest.
  */
 void event_begin(struct forge_event *event, const struct forge_webhook *webhook,
@@ -40,6 +51,8 @@ void event_begin(struct forge_event *event, const struct forge_webhook *webhook,
 /* Returns 0, for `return event_ignore(...)`. */
 int event_ignore(struct forge_event *event, const char *reason);
 void event_set_comment(struct forge_event *event, int64_t id, const char *text);
+/* A review's text may hold commands too. */
+void event_set_review_text(struct forge_event *event, int64_t review, const char *text);
 
 static inline const char *webhook_header(const struct forge_webhook *webhook, const char *name)
 {

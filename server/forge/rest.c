@@ -99,6 +99,10 @@ static struct curl_slist *request_headers(const struct rest_request *request)
 	headers = curl_slist_append(headers, "Expect:");
 	if (request->json)
 		headers = curl_slist_append(headers, "Content-Type: application/json");
+	if (request->unless_tag) {
+		auto_free char *line = xformat("If-None-Match: %s", request->unless_tag);
+		headers = curl_slist_append(headers, line);
+	}
 	if (request->authorization) {
 		auto_secret char *line = xformat("Authorization: %s", request->authorization);
 		headers = curl_slist_append(headers, line);

@@ -14,6 +14,7 @@ struct rest_request {
 	const char *method, *url;
 	const char *authorization; /* the header's value, or NULL */
 	const char *json;          /* the body, or NULL */
+	const char *unless_tag;    /* If-None-Match, or NULL */
 	const char *proxy;         /* or NULL; the environment is never consulted */
 	const struct cancel *cancel;
 };

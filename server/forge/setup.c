@@ -20,7 +20,61 @@ void health_add(struct forge_health *health, enum forge_health_level level, cons
 	auto_free char *masked = log_mask(raw);
 	auto_free char *text = text_printable(masked);
 	vec_push(&health->notes,
-		 (struct forge_health_note){level, payload_copy(&health->strings, text), fix});
+		 (struct forge_health_note){level, payload_copy(&health->strings, text),
+					    payload_copy(&health->strings, fix)});
+}
+
+void health_gate(struct forge_health *health, enum forge_health_level level, target_ref target,
+		 const struct forge_gate *gate, const char *fix, const char *standing)
+{
+	health_add(health, level, fix, "%s: the gate on %s %s", target->repo.name, gate->branch,
+		   standing);
+}
+
+bool health_check_required(target_ref target, const struct forge_gate *gate, bool for_commit,
+			   bool for_branch, const char *place, struct forge_health *health)
+{
+	auto_free char *name = forge_branch_check_name(target->forge, gate->branch);
+	auto_free char *fix =
+		xformat("require the check `%s` in %s for %s", name, place, gate->branch);
+	if (!gate->enabled && (for_commit || for_branch))
+		health_gate(
+			health, FORGE_HEALTH_WARNING, target, gate,
+			"set gate.enabled, or stop requiring the check",
+			"is off, but the branch requires Bulkhead's check, which always passes");
+	else if (gate->enabled && !for_commit && !for_branch)
+		health_gate(health, FORGE_HEALTH_FAILURE, target, gate, fix,
+			    "is not in force: no rule requires Bulkhead's check by name");
+	else if (gate->enabled && !for_branch)
+		health_gate(
+			health, FORGE_HEALTH_WARNING, target, gate, fix,
+			"has a gap: until Bulkhead hears of it, a commit that passed for another "
+			"branch passes here too");
+	return gate->enabled && for_branch;
+}
+
+int forge_check_repo(const struct forge_target *target, char **branch, struct forge_health *out,
+		     struct error *err)
+{
+	auto_free char *path = api_repo_path(target, "%s", "");
+	auto_json json_t *repo = NULL;
+	*branch = NULL;
+	if (api_get(target, path, &repo, err) < 0)
+		return -1;
+	if (text_equal(json_text_or(repo, "object_format_name",
+				    json_text(repo, "repository_object_format")),
+		       "sha256"))
+		health_fail(out, "leave it out with `watch.except`",
+			    "%s: SHA-256 repositories cannot be reviewed", target->repo.name);
+	else if (!json_flag(repo, "empty") && !json_flag(repo, "empty_repo"))
+		*branch = xstrdup(json_text(repo, "default_branch"));
+	return 0;
+}
+
+int forge_check_gate(const struct forge_target *target, const struct forge_gate *gate,
+		     struct forge_health *out, struct error *err)
+{
+	return target->forge->driver->check_gate(target, gate, out, err);
 }
 
 void forge_health_release(struct forge_health *health)

@@ -20,11 +20,32 @@ struct forge_health {
 	struct arena strings;
 };
 
+void health_add(struct forge_health *health, enum forge_health_level level, const char *fix,
+		const char *format, ...) PRINTF_LIKE(4, 5);
+#define health_ok(health, ...) health_add(health, FORGE_HEALTH_OK, NULL, __VA_ARGS__)
+#define health_warn(health, ...) health_add(health, FORGE_HEALTH_WARNING, __VA_ARGS__)
+#define health_fail(health, ...) health_add(health, FORGE_HEALTH_FAILURE, __VA_ARGS__)
+
 /* Appends what it learns of the credentials, their expiry and permissions, the clock, and the
  * webhooks that the account may see. Changes nothing on the forge. */
 void forge_check_health(struct forge *forge, const struct cancel *cancel, struct forge_health *out);
 void forge_health_release(struct forge_health *health);
 #define auto_forge_health __attribute__((cleanup(forge_health_release)))
+
+/* A repository's default branch, and whether our settings gate it. */
+struct forge_gate {
+	const char *branch;
+	bool enabled;
+};
+
+/* Sets *branch to the default one, which the caller frees. Sets it to NULL when there is nothing to
+ * review, and says why if that is a fault. */
+MUST_CHECK int forge_check_repo(const struct forge_target *target, char **branch,
+				struct forge_health *out, struct error *err);
+/* Appends whether the forge's own rules for the branch put the gate in force, and how to make them.
+ * With gating off, only a rule that still waits for us is worth a note. */
+MUST_CHECK int forge_check_gate(const struct forge_target *target, const struct forge_gate *gate,
+				struct forge_health *out, struct error *err);
 
 /* Makes `owner` (an organisation, a group or one repository) send its events to `url`, with the
  * forge's webhook_secret. A hook that already has that URL is replaced. A GitHub App has one hook

@@ -3,11 +3,13 @@
 #include "server/forge/api.h"
 #include "server/forge/setup.h"
 
-void health_add(struct forge_health *health, enum forge_health_level level, const char *fix,
-		const char *format, ...) PRINTF_LIKE(4, 5);
-#define health_ok(health, ...) health_add(health, FORGE_HEALTH_OK, NULL, __VA_ARGS__)
-#define health_warn(health, ...) health_add(health, FORGE_HEALTH_WARNING, __VA_ARGS__)
-#define health_fail(health, ...) health_add(health, FORGE_HEALTH_FAILURE, __VA_ARGS__)
+/* "OWNER/NAME: the gate on BRANCH " and then `standing`. */
+void health_gate(struct forge_health *health, enum forge_health_level level, target_ref target,
+		 const struct forge_gate *gate, const char *fix, const char *standing);
+/* Says what is amiss, given which of our two checks the branch requires. True when it gates and
+ * requires its own, of which nothing has been said. `place` is where the forge keeps such rules. */
+bool health_check_required(target_ref target, const struct forge_gate *gate, bool for_commit,
+			   bool for_branch, const char *place, struct forge_health *health);
 
 /* `expires_ms` is 0 for never. */
 void health_check_expiry(struct forge_health *health, int64_t expires_ms);

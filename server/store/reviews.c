@@ -52,27 +52,6 @@ int repository_settings_load(json_t **out, struct db *db, int64_t repository, co
 	return found;
 }
 
-int repository_settings_guess(json_t **out, struct db *db, int64_t repository, const char *branch,
-			      struct error *err)
-{
-	int found = repository_settings_load(out, db, repository, branch, err);
-	if (found)
-		return found;
-	auto_json json_t *rows = NULL;
-	if (db_rows(&rows, db,
-		    "SELECT settings_json FROM repository_settings WHERE repository_id = $1 ORDER "
-		    "BY branch",
-		    ARGS(repository), err) < 0)
-		return -1;
-	json_each (row, rows) {
-		if (json_flag(row, "settings.gate.enabled")) {
-			*out = json_incref(json_at(row, "settings"));
-			return 1;
-		}
-	}
-	return 0;
-}
-
 int review_ensure(int64_t *id, struct db *db, int64_t repository, int64_t number, struct error *err)
 {
 	/* The update changes nothing; it is there to lock the row and return its id. */
@@ -99,7 +78,8 @@ int review_load(json_t **out, struct db *db, int64_t review, struct error *err)
 	int found = db_row(
 		out, db,
 		"SELECT v.id, v.repository_id, v.number, v.state, v.decision, v.generation, v.head,"
-		" v.pull_json, v.snapshot_node, v.snapshot_epoch, v.updated_at, r.forge, "
+		" v.pull_json, v.heard_at, v.snapshot_node, v.snapshot_epoch, v.updated_at, "
+		"r.forge, "
 		"r.forge_id, r.name AS repository"
 		" FROM reviews v JOIN repositories r ON r.id = v.repository_id WHERE v.id = $1",
 		ARGS(review), err);

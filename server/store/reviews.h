@@ -14,10 +14,6 @@ MUST_CHECK int repository_settings_save(struct db *db, int64_t repository, const
 MUST_CHECK int repository_settings_load(json_t **out, struct db *db, int64_t repository,
 					const char *branch, struct error *err);
 
-/* As loading, but a branch that was never read borrows the settings of one that gates. */
-MUST_CHECK int repository_settings_guess(json_t **out, struct db *db, int64_t repository,
-					 const char *branch, struct error *err);
-
 /* Adds an idle review unless there is one, and locks it. */
 MUST_CHECK int review_ensure(int64_t *id, struct db *db, int64_t repository, int64_t number,
 			     struct error *err);

@@ -202,13 +202,13 @@ int step_postpone(struct db *db, const struct step *step, int64_t delay_ms, bool
 		      err);
 }
 
-int step_fail(struct db *db, const struct step *step, bool transient, const char *reason,
+int step_fail(struct db *db, const struct step *step, enum step_failure failure, const char *reason,
 	      struct error *err)
 {
 	if (db_exec(db,
 		    "UPDATE steps SET state = 'failed', transient = $2, error = $3, finished_at = "
 		    "$4 WHERE id = $1",
-		    ARGS(step->id, transient, reason, clock_wall_ms()), err) < 0)
+		    ARGS(step->id, failure, reason, clock_wall_ms()), err) < 0)
 		return -1;
 	return record(db, step, "step.failed",
 		      json_pack("{so}", "reason", json_clean_string(reason)), err);

@@ -16,6 +16,13 @@ enum step_priority {
 	PRIORITY_CATCH_UP
 };
 
+/* Stored as `transient`. */
+enum step_failure {
+	FAILURE_LASTING,
+	FAILURE_TRANSIENT, /* may go away with no change to the code */
+	FAILURE_OUTAGE,    /* will, when the forge is back */
+};
+
 /* These also keep their order. */
 #define STEP_EVENT "event"
 
@@ -74,8 +81,8 @@ MUST_CHECK int step_complete(struct db *db, const struct step *step, const json_
 			     struct error *err);
 MUST_CHECK int step_postpone(struct db *db, const struct step *step, int64_t delay_ms, bool counted,
 			     const char *reason, struct error *err);
-MUST_CHECK int step_fail(struct db *db, const struct step *step, bool transient, const char *reason,
-			 struct error *err);
+MUST_CHECK int step_fail(struct db *db, const struct step *step, enum step_failure failure,
+			 const char *reason, struct error *err);
 
 /* Returns 1 if some step of the pool is due, and lowers *wait_ms to when the next one will be. */
 MUST_CHECK int steps_due(int64_t *wait_ms, struct db *db, enum step_pool pool, struct error *err);

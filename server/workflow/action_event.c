@@ -4,8 +4,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "server/review/commands/commands.h"
+#include "server/settings/layers.h"
 #include "server/store/reviews.h"
 #include "server/workflow/actions.h"
+#include "server/workflow/gates.h"
 #include "server/workflow/snapshots.h"
 #include "server/workflow/trust.h"
 
@@ -17,6 +19,7 @@ struct decision {
 	const struct forge_event *event; /* zeroed for a resync */
 	const struct forge_pull *pull;
 	enum comment_action command;
+	bool by_us;     /* an echo of our own approval */
 	bool rerun;     /* asked for by someone who may */
 	char *question; /* owned; for the model, or NULL */
 	const char *outcome;
@@ -60,19 +63,34 @@ static int obey(const struct publisher *publisher, struct decision *decision, st
 {
 	if (comment_handle(publisher, decision->event, &decision->command, err) < 0)
 		return -1;
-	return decision->command == COMMENT_ACTION_ASK
-		       ? comment_question(&decision->question, publisher, decision->event, err)
-		       : 0;
+	return comment_question(&decision->question, publisher, decision->event, err);
+}
+
+static bool is_decision(const struct forge_event *event)
+{
+	return event->kind == FORGE_EVENT_APPROVED || event->kind == FORGE_EVENT_UNAPPROVED ||
+	       event->kind == FORGE_EVENT_CHANGES_REQUESTED;
+}
+
+/* Our own approval waits for those of people, so theirs can change it. */
+static bool changes_standing(const struct decision *decision)
+{
+	const struct task *task = decision->task;
+	bool concerns_ours = is_decision(decision->event) && !decision->by_us &&
+			     forge_traits(task->target.forge)->gates_by_approval;
+	return task->scan && (decision->event->kind == FORGE_EVENT_RESOLVED || concerns_ours);
 }
 
 static int respond(struct task *task, struct decision *decision, struct error *err)
 {
 	const struct forge_event *event = decision->event;
 	const json_t *override = json_at(task->step.input, "override");
-	bool overrides = text_equal(json_text(override, "head"), decision->pull->head);
-	bool refresh = event->kind == FORGE_EVENT_RESOLVED && task->scan;
-	if (event->kind != FORGE_EVENT_COMMENT && event->kind != FORGE_EVENT_MERGE_GROUP &&
-	    !refresh && !overrides)
+	const char *target = decision->pull->target_branch;
+	bool overrides = text_equal(json_text(override, "head"), decision->pull->head) &&
+			 text_equal(json_text_or(override, "target", target), target);
+	bool commands = comment_has_command(event->comment);
+	if (!commands && event->kind != FORGE_EVENT_MERGE_GROUP && !changes_standing(decision) &&
+	    !overrides)
 		return 0;
 	auto_publisher struct task_publisher posting = {0};
 	if (publisher_open(&posting, task, decision->pull, err) < 0)
@@ -81,7 +99,7 @@ static int respond(struct task *task, struct decision *decision, struct error *e
 	if (overrides)
 		return publish_override(&posting.publisher, json_text(override, "who"),
 					json_text(override, "reason"), err);
-	if (event->kind == FORGE_EVENT_COMMENT)
+	if (commands)
 		return obey(&posting.publisher, decision, err);
 	if (event->kind == FORGE_EVENT_MERGE_GROUP)
 		return publish_merge_queue(&posting.publisher, event->pull.head, err);
@@ -143,7 +161,7 @@ static const char *scan_cause(const struct decision *decision)
 		return dealt_with || decision->event->kind == FORGE_EVENT_IGNORED ? "missed" : NULL;
 	if (!task->scan)
 		return NULL;
-	if (!text_equal(scanned->target_branch, now->target_branch))
+	if (!forge_pulls_share_target(scanned, now))
 		return "retargeted";
 	if (scanned->draft && !now->draft &&
 	    (text_equal(status, "skipped") || text_equal(status, "running")))
@@ -170,11 +188,36 @@ static const char *label_for(const struct task *task)
 	return "";
 }
 
+/* Whether the commit's check should be pending during the fetch: where we gate, and wherever it may
+ * have passed for another branch or in another pull request. */
+static int must_hold(struct db *db, const struct decision *decision, struct error *err)
+{
+	const struct task *task = decision->task;
+	const json_t *settings = task->service->settings;
+	int64_t repository = json_int(task->review, "repository_id"), scanned = 0;
+	auto_json json_t *own = NULL;
+	if (repository_settings_load(&own, db, repository, decision->pull->target_branch, err) < 0)
+		return -1;
+	auto_json json_t *layers = layers_for_repository(settings, forge_name(task->target.forge),
+							 task->target.repo.name);
+	auto_json json_t *merged = layers_merge(settings, layers, own, NULL);
+	if (json_flag(merged, "gate.enabled"))
+		return 1;
+	return db_integer(&scanned, db,
+			  "SELECT 1 FROM scans c JOIN reviews v ON v.id = c.review_id"
+			  " WHERE v.repository_id = $1 AND c.head = $2 LIMIT 1",
+			  ARGS(repository, decision->pull->head), err);
+}
+
 static int start_scan(struct db *db, struct decision *decision, const char *cause,
 		      struct error *err)
 {
 	const struct task *task = decision->task;
+	int holds = must_hold(db, decision, err);
+	if (holds < 0)
+		return -1;
 	struct scan_request request = {
+		.holds = holds,
 		.pull = decision->pull,
 		.cause = cause,
 		.requested = is_requested(decision),
@@ -196,14 +239,15 @@ static int follow_open(struct db *db, struct decision *decision, struct error *e
 	const char *cause = scan_cause(decision);
 	if (cause && start_scan(db, decision, cause, err) < 0)
 		return -1;
-	if (decision->question)
-		return ask_start(db, task, decision->pull, decision->question, label_for(task),
-				 err);
-	if (!cause && decision->command == COMMENT_ACTION_CANCEL)
-		return scan_cancel(db, task->review, "stopped by a command", false, err);
+	if (decision->question &&
+	    ask_start(db, task, decision->pull, decision->question, label_for(task), err) < 0)
+		return -1;
+	if (!cause && decision->command == COMMENT_ACTION_CANCEL &&
+	    scan_cancel(db, task->review, "stopped by a command", false, err) < 0)
+		return -1;
 
 	bool approved = event->kind == FORGE_EVENT_APPROVED;
-	if ((!approved && event->kind != FORGE_EVENT_CHANGES_REQUESTED) ||
+	if ((!approved && event->kind != FORGE_EVENT_CHANGES_REQUESTED) || decision->by_us ||
 	    (event->pull.head && !text_equal(event->pull.head, decision->pull->head)))
 		return 0;
 	decision->outcome = approved ? "approved" : "rejected";
@@ -220,6 +264,7 @@ static int follow_ended(struct db *db, struct decision *decision, struct error *
 	auto_free char *reason =
 		xformat("the %s was %s", forge_traits(task->target.forge)->pull_noun, state);
 	if (scan_cancel(db, task->review, reason, true, err) < 0 ||
+	    reviews_recheck_sharing(db, task->review, err) < 0 ||
 	    db_exec(db, "UPDATE reviews SET head = $2 WHERE id = $1",
 		    ARGS(task->step.review, decision->pull->head), err) < 0)
 		return -1;
@@ -273,6 +318,13 @@ static int look(struct task *task, const struct forge_event *event, struct error
 	if (pull.repo.id != task->target.repo.id)
 		return error_set(err, ERR_NOT_FOUND, "%s is now another repository",
 				 task->target.repo.name);
+	if (is_decision(event) &&
+	    forge_is_self(&task->target, &event->actor, &decision.by_us, err) < 0)
+		return -1;
+	/* What was merged may have switched the gate for the other pull requests. */
+	if (pull.state == FORGE_PULL_MERGED && !is_over(task->review) &&
+	    branch_settings_read(task, pull.target_branch, err) < 0)
+		return -1;
 	if (admit_rerun(&decision, err) < 0 || respond(task, &decision, err) < 0 ||
 	    TASK_WRITE(task, err, follow(db, &decision, err)) < 0)
 		return -1;

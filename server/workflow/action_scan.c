@@ -6,6 +6,7 @@
 #include "server/store/model_memory.h"
 #include "server/store/reviews.h"
 #include "server/workflow/actions.h"
+#include "server/workflow/gates.h"
 #include "server/workflow/metrics.h"
 #include "server/workflow/model_days.h"
 #include "server/workflow/snapshots.h"
@@ -135,6 +136,8 @@ int scan_fetch(json_t **out, const struct task *task, const json_t *earlier, str
 		.user = access.user,
 		.token = access.token,
 		.target_branch = task->pull.target_branch,
+		.layer_below = task->pull.layer_below,
+		.base_id = task->pull.layer_below ? json_text(earlier, "base_id") : NULL,
 		.head_ref = access.pull_ref,
 		.head_id = task->pull.head,
 		.target_id = json_text(earlier, "target_id"),
@@ -177,10 +180,9 @@ int action_fetch(struct task *task, struct error *err)
 
 static int store_plan(struct db *db, const struct task *task, json_t *plan, struct error *err)
 {
-	if (!json_flag(plan, "settings_unread") &&
-	    repository_settings_save(db, json_int(task->review, "repository_id"),
-				     task->pull.target_branch, json_at(plan, "repository_settings"),
-				     err) < 0)
+	const json_t *own =
+		json_flag(plan, "settings_unread") ? NULL : json_at(plan, "repository_settings");
+	if (branch_settings_save(db, task, task->pull.target_branch, own, err) < 0)
 		return -1;
 	json_set_text(plan, "node", task->service->node);
 	return scan_advance(db, task, plan, err);

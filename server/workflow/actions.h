@@ -6,6 +6,9 @@
 /* action_event.c */
 MUST_CHECK int action_event(struct task *task, struct error *err);
 
+/* action_recover.c */
+MUST_CHECK int action_recover(struct task *task, struct error *err);
+
 /* action_scan.c */
 MUST_CHECK int action_fetch(struct task *task, struct error *err);
 MUST_CHECK int action_plan(struct task *task, struct error *err);
@@ -44,6 +47,7 @@ MUST_CHECK int ask_advance(struct db *db, const struct task *task, json_t *model
 			   struct error *err);
 
 /* action_post.c */
+MUST_CHECK int action_hold(struct task *task, struct error *err);
 MUST_CHECK int action_begin(struct task *task, struct error *err);
 MUST_CHECK int action_publish(struct task *task, struct error *err);
 MUST_CHECK int action_abandon(struct task *task, struct error *err);

@@ -33,9 +33,11 @@ static int queue_event(struct db *db, const struct delivery *delivery, int64_t r
 	auto_json json_t *input = json_pack("{sI so}", "delivery", (json_int_t)delivery->id,
 					    "event", forge_event_to_json(event));
 	auto_json json_t *row = NULL;
-	if (db_row(&row, db, "SELECT head FROM reviews WHERE id = $1", ARGS(review), err) < 0)
+	if (db_row(&row, db, "SELECT head, pull_json FROM reviews WHERE id = $1", ARGS(review),
+		   err) < 0)
 		return -1;
 	json_set_text(input, "head_at_receipt", json_text_or(row, "head", ""));
+	json_set_text(input, "target_at_receipt", json_text(row, "pull.target_branch"));
 	json_t *details = json_pack("{ss so so sI}", "forge", delivery->forge, "delivery",
 				    json_clean_string(event->delivery), "repository",
 				    json_clean_string(event->pull.repo.name), "number",

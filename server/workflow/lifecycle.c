@@ -4,9 +4,10 @@
 #include "base/text.h"
 #include "server/store/audit.h"
 
-#define OWED_REQUEST                                            \
-	"(transient = 1 AND (name = 'answer' OR name = 'event'" \
-	" AND subject IN ('comment', 'rerun', 'override', 'merge_group')))"
+#define OWED_REQUEST                                                                   \
+	"(transient > 0 AND (name = 'answer' OR name = 'event'"                        \
+	" AND subject IN ('comment', 'rerun', 'override', 'merge_group', 'approved', " \
+	"'changes_requested')))"
 
 static bool is_reviewing(const json_t *review)
 {
@@ -87,7 +88,8 @@ int scan_start(struct db *db, const json_t *review, const struct scan_request *r
 	bool moved = !text_equal(head, json_text(review, "head"));
 	auto_json json_t *pull = forge_pull_to_json(request->pull);
 	if (stop_scan(db, review, "superseded", NULL, moved, err) < 0 ||
-	    keep_check(db, id, head, err) < 0 || review_forget_failures(db, id, false, err) < 0 ||
+	    reviews_recheck_sharing(db, review, err) < 0 || keep_check(db, id, head, err) < 0 ||
+	    review_forget_failures(db, id, false, err) < 0 ||
 	    db_exec(db,
 		    "UPDATE reviews SET state = 'reviewing', generation = $2, head = $3, label = "
 		    "$4, decision = CASE WHEN head = $3 THEN decision END, updated_at = $5 WHERE "
@@ -105,6 +107,13 @@ int scan_start(struct db *db, const json_t *review, const struct scan_request *r
 				   head, "cause", request->cause, "target_branch",
 				   json_clean_string(request->pull->target_branch)),
 			 err) < 0)
+		return -1;
+	const struct step_draft hold = {.review = id,
+					.generation = generation,
+					.name = STEP_HOLD,
+					.pool = POOL_FORGE,
+					.continues = true};
+	if (request->holds && step_add(db, &hold, err) < 0)
 		return -1;
 	struct step_draft fetch = {
 		.review = id,
@@ -156,20 +165,53 @@ int review_decide(struct db *db, const json_t *review, bool approved, const char
 			    json_pack("{so}", "by", json_clean_string(who)), err);
 }
 
-int review_resync(struct db *db, int64_t review, enum step_priority priority, struct error *err)
+static int queue_once(struct db *db, int64_t review, const char *name, const char *subject,
+		      enum step_priority priority, struct error *err)
 {
 	int64_t waiting = 0;
 	if (db_integer(&waiting, db,
 		       "SELECT COUNT(*) FROM steps WHERE review_id = $1 AND state = 'ready' AND "
-		       "subject = 'resync'",
-		       ARGS(review), err) < 0)
+		       "name = $2 AND subject = $3",
+		       ARGS(review, name, subject), err) < 0)
 		return -1;
 	struct step_draft draft = {.review = review,
-				   .name = STEP_EVENT,
-				   .subject = "resync",
+				   .name = name,
+				   .subject = subject,
 				   .pool = POOL_FORGE,
 				   .priority = priority};
 	return waiting ? 0 : step_add(db, &draft, err);
+}
+
+int review_resync(struct db *db, int64_t review, enum step_priority priority, struct error *err)
+{
+	return queue_once(db, review, STEP_EVENT, "resync", priority, err);
+}
+
+int review_recheck(struct db *db, int64_t review, enum step_priority priority, struct error *err)
+{
+	return queue_once(db, review, STEP_RECONCILE, RECHECK, priority, err);
+}
+
+int review_recover(struct db *db, int64_t review, struct error *err)
+{
+	return queue_once(db, review, STEP_RECOVER, "", PRIORITY_CATCH_UP, err);
+}
+
+int reviews_recheck_sharing(struct db *db, const json_t *review, struct error *err)
+{
+	auto_json json_t *others = NULL;
+	if (db_rows(&others, db,
+		    "SELECT id FROM reviews WHERE repository_id = $1 AND head = $2 AND id <> $3 "
+		    "AND "
+		    "state NOT IN ('closed', 'merged')",
+		    ARGS(json_int(review, "repository_id"), json_text_or(review, "head", ""),
+			 json_int(review, "id")),
+		    err) < 0)
+		return -1;
+	json_each (other, others)
+		if (review_recheck(db, json_int(other, "id"), PRIORITY_LIVE, err) < 0)
+			return -1;
+	return 0;
 }
 
 int review_reconcile(struct db *db, int64_t review, int64_t delay_ms, struct error *err)
@@ -186,15 +228,16 @@ int reviews_republish_since(struct db *db, int64_t since_ms, struct error *err)
 {
 	auto_json json_t *reviews = NULL;
 	if (db_rows(&reviews, db,
-		    "SELECT v.id FROM scans c JOIN reviews v ON v.id = c.review_id AND "
-		    "v.generation = c.generation"
-		    " WHERE c.finished_at >= $1 AND v.state IN ('waiting', 'approved') ORDER BY "
-		    "v.id",
+		    "SELECT id FROM reviews v WHERE publish_json IS NOT NULL AND (updated_at >= $1"
+		    " OR EXISTS (SELECT 1 FROM steps s WHERE s.review_id = v.id AND s.finished_at "
+		    ">= $1))"
+		    " ORDER BY id",
 		    ARGS(since_ms), err) < 0)
 		return -1;
 	json_each (review, reviews) {
 		struct step_draft draft = {.review = json_int(review, "id"),
 					   .name = STEP_RECONCILE,
+					   .subject = RESUME,
 					   .pool = POOL_FORGE,
 					   .priority = PRIORITY_CATCH_UP};
 		if (review_lock(db, draft.review, err) < 0 || step_add(db, &draft, err) < 0)
@@ -221,16 +264,17 @@ int review_revive_requests(struct db *db, int64_t review, struct error *err)
 		ARGS(review, clock_wall_ms()), err);
 }
 
-int review_retry(struct db *db, int64_t review, bool transient_only, struct error *err)
+static int retry(struct db *db, int64_t review, enum step_failure least, int64_t used,
+		 struct error *err)
 {
 	auto_json json_t *retried = NULL;
 	if (db_rows(&retried, db,
-		    "UPDATE steps SET state = 'ready', attempts = 0, due_at = $2, finished_at = "
+		    "UPDATE steps SET state = 'ready', attempts = $4, due_at = $2, finished_at = "
 		    "NULL"
 		    " WHERE review_id = $1 AND state = 'failed' AND transient >= $3"
 		    " RETURNING (SELECT head FROM scans c WHERE c.review_id = $1 AND c.generation "
 		    "= steps.generation) AS head",
-		    ARGS(review, clock_wall_ms(), transient_only), err) < 0)
+		    ARGS(review, clock_wall_ms(), least, used), err) < 0)
 		return -1;
 	int count = (int)json_array_size(retried);
 	for (int i = 0; i < count; i++) {
@@ -243,4 +287,14 @@ int review_retry(struct db *db, int64_t review, bool transient_only, struct erro
 						    json_pack("{si}", "steps", count), err) < 0))
 		return -1;
 	return count;
+}
+
+int review_retry(struct db *db, int64_t review, bool transient_only, struct error *err)
+{
+	return retry(db, review, transient_only ? FAILURE_TRANSIENT : FAILURE_LASTING, 0, err);
+}
+
+int review_retry_after_outage(struct db *db, int64_t review, int64_t used, struct error *err)
+{
+	return review_lock(db, review, err) < 0 ? -1 : retry(db, review, FAILURE_OUTAGE, used, err);
 }

@@ -30,6 +30,7 @@ int request_override(struct db *db, const json_t *review, const char *who, const
 		return error_set(err, ERR_CONFLICT,
 				 "no commit of this pull request has been seen yet");
 	auto_json json_t *input =
-		json_pack("{s{ssssss}}", "override", "head", head, "who", who, "reason", reason);
+		json_pack("{s{ss ss? ss ss}}", "override", "head", head, "target",
+			  json_text(review, "pull.target_branch"), "who", who, "reason", reason);
 	return queue(db, review, "override", input, err);
 }

@@ -4,8 +4,11 @@
 #include "server/store/reviews.h"
 #include "server/workflow/actions.h"
 #include "server/workflow/metrics.h"
+#include "server/workflow/outages.h"
 
 #define MAX_BACKOFF_MS 60000
+/* Short enough that all is posted within a minute of the forge's return. */
+#define MAX_OUTAGE_BACKOFF_MS 30000
 #define MAX_RETRY_AFTER_MS (6 * 3600 * 1000LL)
 /* For what is slow to fail, or unlikely to get better. */
 #define FEW_ATTEMPTS 3
@@ -15,6 +18,8 @@ static const struct action {
 	int (*run)(struct task *task, struct error *err);
 } actions[] = {
 	{STEP_EVENT, action_event},
+	{STEP_RECOVER, action_recover},
+	{STEP_HOLD, action_hold},
 	{STEP_FETCH, action_fetch},
 	{STEP_PLAN, action_plan},
 	{STEP_BEGIN, action_begin},
@@ -67,6 +72,8 @@ static int attempt(struct task *task, struct error *err)
 		return error_set(err, ERR_UNAVAILABLE,
 				 "this node's settings have no forge named %s",
 				 json_text(task->review, "forge"));
+	if (rate_limit_adopt(task->service, &task->target, err) < 0)
+		return -1;
 	for (size_t i = 0; i < COUNT_OF(actions); i++)
 		if (text_equal(actions[i].step, task->step.name))
 			return actions[i].run(task, err);
@@ -90,18 +97,35 @@ static int64_t attempts_allowed(const struct task *task, enum error_kind kind)
 }
 
 /* Doubles each time, less up to a quarter so that steps that failed together spread out. */
-static int64_t backoff_ms(const struct task *task)
+static int64_t backoff_ms(const struct task *task, bool is_outage)
 {
 	int64_t delay =
 		MIN_OF(setting(task, "workflow.retry_ms") << MIN_OF(task->step.attempts - 1, 20),
-		       MAX_BACKOFF_MS);
+		       is_outage ? MAX_OUTAGE_BACKOFF_MS : MAX_BACKOFF_MS);
 	uint8_t chance;
 	random_bytes(&chance, sizeof(chance));
 	return delay - delay * chance / 1024;
 }
 
-static int give_up(struct db *db, const struct task *task, enum error_kind kind, const char *reason,
-		   struct error *err)
+/* A step that is tried again and again during an outage says that it failed only once. */
+static int tell_failure(struct db *db, const struct task *task, enum step_failure failure,
+			const char *reason, struct error *err)
+{
+	const struct step *step = &task->step;
+	int64_t told = 0;
+	if (failure == FAILURE_OUTAGE &&
+	    db_integer(&told, db,
+		       "SELECT COUNT(*) FROM steps WHERE review_id = $1 AND id > $2 AND name = "
+		       "'abandon' AND subject = $3 AND state = 'done'",
+		       ARGS(step->review, step->id, json_text(task->scan, "head")), err) < 0)
+		return -1;
+	return told ? 0
+		    : check_abandon(db, step->review, json_text(task->scan, "head"), "failed",
+				    reason, err);
+}
+
+static int give_up(struct db *db, const struct task *task, enum step_failure failure,
+		   const char *reason, struct error *err)
 {
 	const struct step *step = &task->step;
 	if (text_equal(step->name, STEP_AGENT) || text_equal(step->name, STEP_MODEL)) {
@@ -112,16 +136,15 @@ static int give_up(struct db *db, const struct task *task, enum error_kind kind,
 		auto_json json_t *model = json_pack("{so}", "missed", json_clean_string(reason));
 		return ask_advance(db, task, model, err);
 	}
-	/* The whole report is still to come. */
-	if (task_is_interim(task))
+	/* The whole report is still to come, and so is the next round of catching up. */
+	if (task_is_interim(task) || text_equal(step->name, STEP_HOLD) ||
+	    text_equal(step->name, STEP_RECOVER))
 		return step_complete(db, step, NULL, err);
 	auto_free char *outcome = xformat("failed: %s", reason);
-	if (step_fail(db, step, kind == ERR_UNAVAILABLE || kind == ERR_DENIED, reason, err) < 0 ||
+	if (step_fail(db, step, failure, reason, err) < 0 ||
 	    delivery_set_outcome(db, json_int(step->input, "delivery"), outcome, err) < 0)
 		return -1;
-	return step->generation ? check_abandon(db, step->review, json_text(task->scan, "head"),
-						"failed", reason, err)
-				: 0;
+	return step->generation ? tell_failure(db, task, failure, reason, err) : 0;
 }
 
 static int store_failure(const struct task *task, const struct error *failure, const char *what,
@@ -136,14 +159,19 @@ static int store_failure(const struct task *task, const struct error *failure, c
 	/* Space can be freed, so a full disk is waited out as an outage is. */
 	bool disk_is_full = failure->kind == ERR_SYSTEM && strstr(reason, strerror(ENOSPC));
 	enum error_kind kind = disk_is_full ? ERR_UNAVAILABLE : failure->kind;
+	enum step_failure standing = FAILURE_LASTING;
+	if (kind == ERR_UNAVAILABLE || kind == ERR_DENIED)
+		standing = outage_is_cause(failure) ? FAILURE_OUTAGE : FAILURE_TRANSIENT;
 	bool asked_to_wait = failure->retry_after_ms > 0;
+	if (asked_to_wait && task->target.forge)
+		rate_limit_share(task->service, &task->target);
 	if (task->review && !asked_to_wait && step->attempts >= attempts_allowed(task, kind)) {
-		if (TASK_WRITE(task, err, give_up(db, task, kind, reason, err)) < 0)
+		if (TASK_WRITE(task, err, give_up(db, task, standing, reason, err)) < 0)
 			return -1;
 		log_error("%s failed: %s", what, reason);
 	} else {
 		int64_t delay = asked_to_wait ? MIN_OF(failure->retry_after_ms, MAX_RETRY_AFTER_MS)
-					      : backoff_ms(task);
+					      : backoff_ms(task, standing == FAILURE_OUTAGE);
 		if (TASK_WRITE(task, err,
 			       step_postpone(db, step, delay, !asked_to_wait, reason, err)) < 0)
 			return -1;

@@ -6,6 +6,8 @@
 #include "base/log.h"
 #include "schema/catalogue.h"
 #include "server/workflow/catch_up.h"
+#include "server/workflow/gates.h"
+#include "server/workflow/outages.h"
 #include "server/workflow/retention.h"
 #include "server/workflow/snapshots.h"
 
@@ -88,6 +90,19 @@ static int run_catch_up(const struct chore *chore, struct error *err)
 	return catch_up(chore->service, chore->forge, chore->is_first_round, err);
 }
 
+static int run_outage_poll(const struct chore *chore, struct error *err)
+{
+	return outage_poll(chore->service, chore->forge, err);
+}
+
+static int run_gates(const struct chore *chore, struct error *err)
+{
+	const struct service *service = chore->service;
+	int status = STORE_WRITE(service->store, err, gates_follow_operator(db, service, err));
+	service_wake(service);
+	return status;
+}
+
 static void *repeat(void *context)
 {
 	struct chore *chore = context;
@@ -130,6 +145,12 @@ int upkeep_start(struct upkeep **out, const struct service *service, struct erro
 	add(upkeep, (struct chore){.name = "keeping to the quotas",
 				   .run = run_quotas,
 				   .interval_ms = 5 * MINUTE_MS});
+	add(upkeep, (struct chore){.name = "applying changed gates", .run = run_gates});
+	vec_each (forge, &service->forges->forges)
+		add(upkeep, (struct chore){.name = "waiting for a forge's return",
+					   .run = run_outage_poll,
+					   .interval_ms = outage_poll_ms(service),
+					   .forge = *forge});
 	/* The database says whose turn it is, and a round that failed is soon tried again. */
 	int64_t catch_up_ms =
 		MIN_OF(service_interval_ms(service, "workflow.catch_up_seconds"), MINUTE_MS);

@@ -23,7 +23,7 @@ def test_commands_need_write_access(office):
     desk.review(finding("a"))
     for command in ("review", "override trust me", f"dismiss {A} trust me"):
         assert desk.command(command, "outsider") == "none"
-    assert desk.state_of() == "failure"
+    assert not desk.may_merge()
     (refusal,) = desk.replies()
     assert "need write access" in refusal
     assert len(events(desk, "command.refused")) == 3
@@ -48,7 +48,7 @@ def test_help_explain_config_and_mistakes(office):
     ]:
         assert desk.command(command) == "none"
         assert expected in desk.replies()[-1]
-    assert desk.state_of() == "failure"
+    assert not desk.may_merge()
 
 
 def test_a_repeated_delivery_is_answered_once(office):
@@ -59,6 +59,15 @@ def test_a_repeated_delivery_is_answered_once(office):
         assert desk.attempt("comment", webhook=hook)["retry"]
     assert [desk.call("comment", webhook=hook)["action"] for _ in range(2)] == ["review"] * 2
     assert len(desk.replies()) == 1 and len(events(desk, "command.accepted")) == 1
+
+
+@pytest.mark.parametrize("office", ["github"], indirect=True)
+def test_the_commands_of_one_comment_run_in_order_up_to_a_cap(office):
+    desk = office.desk(settings=GATE)
+    desk.review(finding("a"))
+    assert desk.command(f"pause\n/bulkhead dismiss {A} fine\n/bulkhead review") == "review"
+    desk.command("explain" + "\n/bulkhead help" * 19 + f"\n/bulkhead restore {A}")
+    assert desk.may_merge() and len(desk.replies()) == 2 and "first 20" in desk.replies()[1]
 
 
 def test_our_own_comments_never_trigger_us(office):
@@ -72,7 +81,7 @@ def test_a_dismissal_lifts_the_gate_and_lasts(office):
     desk = office.desk(settings=GATE)
     desk.review(finding("a"), finding("b", 2, "medium"))
     desk.command(f"dismiss {A} only staff can reach it", "maintainer")
-    assert desk.state_of() == "success"
+    assert desk.may_merge()
     assert "**Dismissed** by `maintainer`: only staff can reach it" in desk.thread("a").body
     assert "1 new, 1 dismissed" in desk.summary()
     assert events(desk, "finding.dismissed")[0]["reason"] == "only staff can reach it"
@@ -80,10 +89,10 @@ def test_a_dismissal_lifts_the_gate_and_lasts(office):
     for findings in ([], [finding("a", 9)]):
         desk.push()
         desk.review(*findings)
-        assert desk.state_of() == "success" and "**Dismissed**" in desk.thread("a").body
+        assert desk.may_merge() and "**Dismissed**" in desk.thread("a").body
 
     desk.command(f"restore {A}")
-    assert desk.state_of() == "failure"
+    assert not desk.may_merge()
     assert "Dismissed" not in desk.thread("a").body and not desk.thread("a").resolved
 
 
@@ -116,7 +125,7 @@ def test_resolving_dismisses_but_not_the_authors_own_gating_finding(office):
     desk.review(*findings)
     assert ["**Dismissed**" in desk.thread(name).body for name in "abc"] == [True, False, True]
     assert all(t.resolved for t in desk.threads()) and len(desk.threads()) == 3
-    assert desk.state_of() == "failure"
+    assert not desk.may_merge()
 
 
 def test_an_outsider_who_resolves_dismisses_nothing(office):
@@ -132,12 +141,12 @@ def test_the_operator_can_forbid_authors_to_dismiss(office):
     desk.review(finding("a"), finding("b", 2, "medium"))
     desk.command(f"dismiss {A} mine is fine")
     desk.command("override mine is fine")
-    assert desk.state_of() == "failure"
+    assert not desk.may_merge()
     assert all("Ask another maintainer" in reply for reply in desk.replies())
     desk.command(f"dismiss {short_id('b')} it does not gate")
     assert "**Dismissed**" in desk.thread("b").body
     desk.command(f"dismiss {A} agreed", "maintainer")
-    assert desk.state_of() == "success"
+    assert desk.may_merge()
 
 
 def test_a_barred_authors_dismissal_ends_once_the_finding_gates(office):
@@ -151,7 +160,7 @@ def test_a_barred_authors_dismissal_ends_once_the_finding_gates(office):
     desk.push()
     desk.review(*(finding(name, line, "critical") for name, line in names.items()))
     assert ["**Dismissed**" in desk.thread(name).body for name in names] == [False, False, True]
-    assert desk.state_of() == "failure"
+    assert not desk.may_merge()
 
 
 def test_a_suppression_in_the_change_lifts_no_gate_until_accepted(office):
@@ -160,9 +169,9 @@ def test_a_suppression_in_the_change_lifts_no_gate_until_accepted(office):
     desk.push()
     desk.review(finding("a", suppressed=True), finding("b", 2, "medium", suppressed=True))
     assert "**Silenced**" in desk.thread("b").body and len(desk.threads()) == 1
-    assert desk.state_of() == "failure" and "1 new, 1 silenced" in desk.summary()
+    assert not desk.may_merge() and "1 new, 1 silenced" in desk.summary()
     desk.command(f"dismiss {A} accepted", "maintainer")
-    assert desk.state_of() == "success"
+    assert desk.may_merge()
 
 
 def test_a_finding_that_another_tools_mark_hides_is_not_called_fixed(office):
@@ -172,7 +181,7 @@ def test_a_finding_that_another_tools_mark_hides_is_not_called_fixed(office):
     desk.review(suppressions=[{"path": "app.py", "line": 2, "kind": "ignore",
                                "rule": "security/sql-injection"}])
     assert "**Fixed**" in desk.thread("a").body and "**Silenced**" in desk.thread("b").body
-    assert desk.state_of() == "success"
+    assert desk.may_merge()
     desk.push()
     desk.review()
     assert "**Fixed**" in desk.thread("b").body
@@ -182,69 +191,67 @@ def test_the_gate_goes_by_severity_and_origin(office):
     desk = office.desk(settings={"gate": {"enabled": True, "severity": "medium",
                                           "model_findings": True}})
     desk.review(finding("low", 1, "low"), finding("model", 2, "critical", origin="model"))
-    assert desk.state_of() == "success" and "a model's finding" in desk.thread("model").body
+    assert desk.may_merge() and "a model's finding" in desk.thread("model").body
     desk.review(finding("medium", 3, "medium"))
-    assert desk.state_of() == "failure"
+    assert not desk.may_merge()
     desk.review(agent_status="failed")
-    assert desk.state_of() == "failure"
+    assert not desk.may_merge()
 
 
 def test_an_override_passes_one_commit_even_in_mid_scan(office):
     desk = office.desk(settings=GATE)
     desk.begin()
     assert desk.command(f"override {desk.pull.head[:7]} the site is down", "maintainer") == "none"
-    assert desk.state_of() == "success"
+    assert desk.may_merge()
     assert events(desk, "gate.overridden") == [{
         "type": "gate.overridden", "by": "maintainer", "reason": "the site is down",
         "commit": desk.pull.head}]
     desk.publish(finding("a"))
     desk.begin()
-    assert desk.state_of() == "success"
+    assert desk.may_merge()
     assert "**Merge gate overridden** by `maintainer`: the site is down" in desk.summary()
 
     desk.push()
     desk.review(finding("a"))
-    assert desk.state_of() == "failure"
+    assert not desk.may_merge()
     desk.call("override", reason="from the console")
-    assert desk.state_of() == "success"
-    desk.pull.repo.push({"x": "x"}, branch="release", start="main")
+    assert desk.may_merge()
     desk.pull.retarget("release")
     desk.review(finding("a"))
-    assert desk.state_of() == "failure"
+    assert not desk.may_merge()
 
 
 def test_pause_and_resume_settle_the_check(office):
     desk = office.desk(settings=GATE)
     desk.begin()
     assert desk.command("pause") == "cancel"
-    assert desk.state_of() == "failure" and "paused" in desk.pull.check().title
+    assert not desk.may_merge() and "paused" in desk.pull.check().title
     desk.push()
     assert "paused" in desk.begin()
-    assert desk.state_of() == "failure"
+    assert not desk.may_merge()
     assert desk.command("resume") == "review"
     desk.review()
-    assert desk.state_of() == "success"
+    assert desk.may_merge()
     desk.command("pause")
-    assert desk.command("resume") == "none" and desk.state_of() == "success"
+    assert desk.command("resume") == "none" and desk.may_merge()
     desk.push()
-    assert desk.command("pause") == "cancel" and desk.state_of() == "failure"
+    assert desk.command("pause") == "cancel" and not desk.may_merge()
 
 
-def test_drafts_and_filtered_pull_requests_are_skipped_and_settled(office):
-    passing = ("skipped", "success")
+def test_drafts_and_filtered_pull_requests_are_not_reviewed(office):
     desk = office.desk(settings=GATE, draft=True)
-    assert "draft" in desk.begin() and desk.state_of() in passing
-    desk.settings = STRICT
-    assert "draft" in desk.begin() and desk.state_of() == "failure"
+    assert "draft" in desk.begin()
+    desk.pull.mark_ready()
+    assert not desk.may_merge()
     for filters, word in [({"authors": {"except": ["DEV*"]}}, "author"),
                           ({"authors": {"only": ["maintainer"]}}, "author"),
                           ({"branches": {"only": ["release/**"]}}, "branch")]:
         desk.settings = STRICT | filters
-        assert word in desk.begin() and desk.state_of() in passing
+        assert word in desk.begin() and desk.may_merge()
     assert desk.posts() == []
     assert desk.begin(requested=True) is None
-    desk.settings = {"drafts": True, "branches": {"only": ["main"]}}
-    assert desk.begin() is None
+    settings = {"drafts": True, "branches": {"only": ["main"]}}
+    assert office.desk(settings=settings, draft=True).begin() is None
 
 
 def test_the_merge_queue_gets_the_heads_verdict(tmp_path):
@@ -255,7 +262,7 @@ def test_the_merge_queue_gets_the_heads_verdict(tmp_path):
         assert desk.attempt("queue", commit=queued)["retry"]
         desk.publish(finding("a"))
         desk.call("queue", commit=queued)
-        assert desk.state_of(queued) == "failure"
+        assert not office.forge.passes(desk.pull.repo, queued, "Bulkhead (main)")
         desk.command("override urgent")
         desk.call("queue", commit=queued)
-        assert desk.state_of(queued) == "success"
+        assert office.forge.passes(desk.pull.repo, queued, "Bulkhead (main)")

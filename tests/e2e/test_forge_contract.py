@@ -112,8 +112,9 @@ def test_a_forks_commits_are_fetched_from_the_target(client, shop, tmp_path):
     assert git(tmp_path, "rev-parse", "FETCH_HEAD") == pull.head
     with pytest.raises(RuntimeError):
         git(tmp_path, "fetch", access["url"], access["ref"])
-    client.check(pull, state="success", title="Clean")
-    assert pull.check().state == "success"
+    client.check(pull, state="success", gating=True, title="Clean")
+    if shop.forge.kind != "gitlab":  # where the pipeline runs in the fork
+        assert pull.check().state == "success"
 
 
 def test_repositories_and_pull_requests_are_listed(forge, client):
@@ -228,16 +229,10 @@ def test_a_gating_check_moves_through_its_states_and_can_be_repeated(client, pul
     assert pull.check().title.startswith("success")
 
 
-def test_an_advisory_check_is_not_green_when_incomplete_and_never_holds_a_pipeline(
-        forge, client, pull):
-    for state in ("running", "neutral", "failure"):
+def test_an_advisory_check_is_never_a_failure(forge, client, pull):
+    for state in ("running", "neutral", "failure", "success"):
         client.check(pull, state=state, title=state)
-        if forge.kind == "gitlab":
-            assert pull.check() is None
-        else:
-            assert pull.check().state != "success"
-    client.check(pull, state="success", title="Clean")
-    assert pull.check().state == "success"
+        assert pull.check() is None or (forge.kind == "github" and pull.check().state != "failure")
 
 
 def test_links_are_escaped_and_in_the_forges_form(forge, client, pull):

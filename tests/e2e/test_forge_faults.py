@@ -48,6 +48,10 @@ def draft(line, body=None, **more):
     return {"path": "a.c", "line": line, "body": body or f"On line {line}", **more}
 
 
+def marked(text):
+    return f"<!-- bulkhead:finding 1 -->\n\n{text}"
+
+
 def sent(forge, operation):
     return [request for request in forge.requests if request.operation == operation]
 
@@ -126,13 +130,27 @@ def test_what_an_interrupted_review_left_is_not_published(client, start, kind):
     forge, pull = start(kind)
     if kind == "gitlab":
         forge.fail("post_review")
-        failure(client.review, pull, drafts=[draft(5, "Stale")])
+        failure(client.review, pull, drafts=[draft(5, marked("Stale"))])
     else:
         review = pull.add_review("", forge.bot, pending=True)
-        pull.add_note("Stale", forge.bot, path="a.c", line=5, review=review["id"], pending=True)
+        pull.add_note(marked("Stale"), forge.bot, path="a.c", line=5, review=review["id"],
+                      pending=True)
     assert client.threads(pull) == []
     client.review(pull, drafts=[draft(30)])
-    assert [thread.body for thread in pull.threads()] == ["On line 30"]
+    assert [note.body for note in pull.notes] == ["On line 30"]
+
+
+@pytest.mark.parametrize("kind", ["gitlab", "gitea"])
+def test_the_drafts_of_a_person_whose_token_we_have_are_left_alone(client, start, kind):
+    forge, pull = start(kind)
+    review = pull.add_review("", forge.bot, pending=True)
+    mine = pull.add_note("Not yet.", forge.bot, path="a.c", line=5, review=review["id"],
+                         pending=True, position={})
+    if kind == "gitlab":
+        assert client.review(pull, drafts=[draft(30)]) == [] and len(pull.threads()) == 1
+    else:
+        assert "unpublished review" in str(failure(client.review, pull, drafts=[draft(30)]))
+    assert mine in pull.notes and mine.pending
 
 
 @pytest.mark.parametrize("status, headers, body, seconds", [
@@ -144,7 +162,7 @@ def test_what_an_interrupted_review_left_is_not_published(client, start, kind):
     (429, {"Retry-After": "Fri, 01 Jan 2100 00:00:30 GMT", "Date": "Fri, 01 Jan 2100 00:00:00 GMT"},
      None, 30),
 ])
-def test_a_rate_limit_pauses_only_its_repository(client, start, status, headers, body, seconds):
+def test_a_rate_limit_pauses_the_whole_installation(client, start, status, headers, body, seconds):
     forge, pull = start("github")
     other = forge.create_repo("other", {"a.c": LINES})
     forge.fail("get_pull", status, headers=headers, body=body)
@@ -152,7 +170,7 @@ def test_a_rate_limit_pauses_only_its_repository(client, start, status, headers,
     assert (limited.kind, limited.retry_after_ms) == ("unavailable", seconds * 1000)
     count = len(forge.requests)
     assert failure(client.comments, pull).retry_after_ms > 0 and len(forge.requests) == count
-    assert client.list_pulls(other) == []
+    assert failure(client.list_pulls, other).retry_after_ms > 0 and len(forge.requests) == count
 
 
 def test_a_spent_quota_is_waited_out_by_the_forges_clock(client, start):
@@ -168,7 +186,11 @@ def test_requests_resume_after_a_rate_limit(client, start):
     forge, pull = start("gitlab")
     forge.fail("get_pull", 429, headers={"Retry-After": 1})
     time.sleep(failure(client.get_pull, pull).retry_after_ms / 1000 + 0.01)
-    assert client.get_pull(pull)["head"] == pull.head
+    for body in ("First", "Second"):
+        client.comment(pull, body=body)
+    assert pull.notes[1].created - pull.notes[0].created > 0.5
+    forge.fail("get_pull", 429)
+    assert failure(client.get_pull, pull).retry_after_ms == 120_000
 
 
 def test_failures_are_told_apart_and_explained(client, start):
@@ -368,6 +390,7 @@ def test_resolving_without_write_access_to_contents_says_so(client, start, kind)
     found = failure(client.change_thread, pull, thread=thread, resolved=True)
     assert found.kind == "denied" and "write access to contents" in str(found)
     client.change_thread(pull, thread=thread, body="Fixed")
+    assert 422 not in [request.status for request in forge.requests]
 
 
 def test_reruns_replies_and_merge_groups(client, start):
@@ -423,19 +446,21 @@ def test_a_review_waits_for_gitlabs_diff_and_uses_the_reviewed_version(client, s
 def test_a_comment_that_crashes_gitlab_halfway_neither_doubles_nor_stops_the_others(client, start):
     forge, pull = start("gitlab")
     forge.crashing_line = 6
-    assert client.review(pull, drafts=[draft(5), draft(6, old_line=6), draft(30)]) == ["On line 6"]
+    drafts = [draft(5, marked(5)), draft(6, marked(6), old_line=6), draft(30, marked(30))]
+    assert client.review(pull, drafts=drafts) == [marked(6)]
     assert [(note.line, note.pending) for note in pull.notes] == [(5, False), (30, False)]
 
 
-def test_a_status_never_stands_in_for_the_projects_pipeline(client, start):
+def test_a_late_verdict_approves_no_other_head_or_target(client, start):
     _, pull = start("gitlab")
-    pull.pipeline = {"id": 9, "project_id": pull.repo.id, "sha": "0" * 40,
-                     "ref": "refs/merge-requests/1/merge"}
-    client.check(pull, state="success", title="Clean")
-    assert pull.repo.statuses == []
-    pull.pipeline.update(sha=pull.head, ref="refs/merge-requests/1/head")
-    client.check(pull, state="success", title="Clean")
-    assert pull.repo.statuses[0]["pipeline_id"] == 9
+    pull.repo.require_approvals([pull.forge.bot])
+    reviewed = pull.head
+    pull.push({"b.c": "b\n"})
+    client.check(pull, commit=reviewed, state="success", gating=True)
+    client.check(pull, branch="release", state="success", gating=True)
+    assert not pull.may_merge()
+    client.check(pull, state="success", gating=True)
+    assert pull.may_merge()
 
 
 def test_a_thread_that_a_push_resolved_names_no_resolver(client, start):

@@ -23,6 +23,8 @@ def use_everything(client, forge):
     for state in ("queued", "running", "success", "failure", "neutral", "skipped"):
         client.check(pull, state=state, gating=True, title="Title", summary="Summary",
                      url="https://bulkhead.example.org/")
+    client.check(pull, state="neutral", title="Advice")
+    client.catch_up(pull)
     summary = client.comment(pull, body="Summary")
     client.comment(pull, id=summary, body="Edited")
     client.comments(pull)
@@ -54,7 +56,7 @@ def requests(tmp_path_factory):
 def test_rest_requests_match_the_description(requests, name):
     description = octokit.Description(name)
     rest = [request for request in requests if request.path != "/api/graphql"]
-    assert len({description.check(request) for request in rest}) == 34
+    assert len({description.check(request) for request in rest}) == 40
 
     review = next(request for request in rest if request.path.endswith("/reviews"))
     for wrong in [{"event": "APPROVED"}, {"comments": [{"path": "a", "body": "b", "lines": 1}]}]:

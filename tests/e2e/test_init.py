@@ -86,7 +86,7 @@ def test_a_forge_is_connected_with_one_hook_however_often_it_is_run(kind, holder
 
 def test_free_gitlab_gets_a_signed_hook_on_each_project_in_subgroups_too(config, tmp_path):
     with start_forge("gitlab", tmp_path / "forge") as forge:
-        forge.premium = False
+        forge.tier = "free"
         forge.create_repo("shop", FILES), forge.create_repo("team/api", FILES)
         assert "again after adding a project" in connect(config, forge, "--signed-hooks").stderr
         connect(config, forge, owner="acme/team/api")

@@ -12,12 +12,12 @@ def office(request, tmp_path_factory):
 
 
 def test_a_clean_change_gets_a_green_check_and_no_comment(office):
-    desk = office.desk()
+    desk = office.desk(settings=GATE)
     assert desk.begin() is None
-    assert desk.state_of() == desk.advisory("pending")
+    assert desk.state_of() == "pending" and not desk.may_merge()
     desk.publish(skipped=[{"path": "logo.png", "reason": "binary", "blocking": False}],
                  changed_files=3, unread_files=1)
-    assert desk.state_of() == "success"
+    assert desk.may_merge()
     assert desk.pull.check().title.startswith("No findings in 3 files; 1 not read")
     assert ANCHOR[:21] in desk.pull.check().title
     assert desk.pull.comments() == [] and desk.pull.threads() == []
@@ -101,7 +101,7 @@ def test_a_fixed_finding_is_closed_and_reopens_when_it_returns(office):
 
     desk.push()
     desk.review()
-    assert "No open findings" in desk.summary() and desk.state_of() == "success"
+    assert "No open findings" in desk.summary() and desk.state_of() == desk.advisory("success")
     assert len(desk.posts()) == 1 and len(desk.threads()) == 3
 
 

@@ -104,15 +104,14 @@ def test_the_summary_is_found_beyond_the_first_page(office):
     assert "1 fixed" in desk.summary()
 
 
-def test_a_thread_that_may_not_be_resolved_is_marked_and_the_operator_is_told(office):
+def test_a_thread_that_may_not_be_resolved_is_only_marked(office):
     desk = office.desk()
     desk.review(finding("a"))
     office.forge.fail("resolve", status=403, times=None)
     desk.push()
     desk.review()
     assert "**Fixed**" in desk.thread("a").body and not desk.thread("a").resolved
-    assert ("For the operator" in desk.summary()) == (office.kind != "gitea")
-    assert desk.state_of() == "success"
+    assert "HTTP" not in desk.summary()
 
 
 def test_an_enormous_report_is_shortened_on_create_and_on_edit(office):

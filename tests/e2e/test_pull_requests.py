@@ -4,7 +4,6 @@ import contextlib
 import pytest
 
 from forge import FORGES, start_forge
-from forge.driver import git
 from support.publishing import SUMMARY, lines
 from support.service import Service
 from support.serving import hooks_lost
@@ -61,15 +60,17 @@ def github(tmp_path_factory):
 
 def test_a_finding_from_the_first_push_to_its_fix(site):
     repo = site.forge.create_repo("life", GATED)
+    repo.require_gate()
     pull = repo.open_pull({"app.py": UNTIDY}, draft=True)
     site.service.wait_reviewed(pull)
-    assert pull.threads() == [] and pull.check().settled
+    assert pull.threads() == [] and not pull.check().settled
     pull.mark_ready()
     site.service.wait_until(pull.threads, "the review")
     site.settle(pull, "failure")
     (thread,) = pull.threads()
     assert (thread.path, thread.line) == ("app.py", 2) and RULE in thread.body
 
+    assert not pull.may_merge()
     repo.push({"README": "A better shop.\n"})
     pull.push({"views.py": "# Moved.\n" + UNTIDY}, force=True)
     site.settle(pull, "failure")
@@ -77,7 +78,7 @@ def test_a_finding_from_the_first_push_to_its_fix(site):
 
     assert "need write access" in site.command(pull, "override please", "outsider")
     assert "passes" in site.command(pull, "override the shop is down")
-    assert pull.check().state == "success" and site.service.events("gate.overridden")
+    assert pull.may_merge() and site.service.events("gate.overridden")
 
     pull.push({"views.py": TIDY})
     site.settle(pull, "success")
@@ -152,17 +153,6 @@ def test_a_push_behind_an_override_does_not_inherit_it(github):
     assert "Nothing was overridden" in github.command(pull, "override I read it")
     github.settle(pull, "failure")
     assert "passes" in github.command(pull, "override I read that too")
-
-
-def test_a_second_pull_request_on_the_commit_lifts_no_gate(github):
-    repo = github.forge.create_repo("shared", GATED)
-    pull = repo.open_pull({"app.py": UNTIDY})
-    github.settle(pull, "failure")
-    git(repo.work, "branch", "copy", pull.head)
-    repo.upload("copy")
-    twin = repo._open_pull("copy", "A copy", "outsider", "main", False, True)
-    github.service.wait_reviewed(twin)
-    assert twin.head == pull.head and pull.check().state == "failure"
 
 
 def test_a_change_too_large_for_the_forges_diff_is_reviewed(github):

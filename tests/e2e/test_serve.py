@@ -251,6 +251,4 @@ forges:
 """)
         with service:
             repo = forge.create_repo("shop", START | {".bulkhead.yml": "agents: architecture\n"})
-            pull = repo.open_pull({"a.txt": "a\n"})
-            service.wait_reviewed(pull)
-            assert pull.check().state == "success"
+            assert service.wait_reviewed(repo.open_pull({"a.txt": "a\n"}))["status"] == "clean"

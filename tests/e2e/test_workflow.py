@@ -20,7 +20,9 @@ def change():
 
 @pytest.fixture(scope="module", params=FAKES)
 def shared(request, tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("workflow"), request.param, **ONE_AGENT) as service:
+    gated = ONE_AGENT["defaults"] | {"gate": {"enabled": True}}
+    with serving(tmp_path_factory.mktemp("workflow"), request.param, defaults=gated) as service:
+        service.repo.require_gate()
         yield service
 
 
@@ -64,7 +66,7 @@ def test_a_newer_push_cancels_the_running_scan(service):
     assert scans(service.wait_reviewed(pull)) == [("opened", "superseded"), ("pushed", "clean")]
     # The first fetch is still held, so only a cancellation can have ended its thread.
     service.wait_until(lambda: f"#{pull.number}: the step fetch was dropped" in service.log)
-    assert pull.check().state == "success" and never_pending(service, pull, [first])
+    assert pull.may_merge() and never_pending(service, pull, [first])
 
 
 def test_late_and_reordered_events_never_win(service):
@@ -111,15 +113,14 @@ def test_a_missing_or_stale_ref_is_waited_for(service):
         service.wait_until(fetch_has_failed)
         service.forge.thaw_refs()
         review = service.wait_reviewed(pull)
-        assert review["status"] == "clean" and pull.check().state == "success"
+        assert review["status"] == "clean" and pull.may_merge()
     assert len(review["scans"]) == 2
 
 
 def test_closing_in_mid_scan_leaves_no_check_pending(service):
     gate = service.forge.hold("set_check", after=True)
     pull = service.repo.open_pull(change())
-    if service.forge.kind != "gitlab":  # which gets no pending status unless it gates
-        reached(gate)
+    reached(gate)
     pull.close()
     gate.release()
     assert service.wait_reviewed(pull)["state"] == "closed"

@@ -1,6 +1,6 @@
 # The fake forges, a real Gitea, and npm's packages: GitHub's descriptions of its API, and the MCP SDK.
 
-TEST_PACKAGES += python3-jwt python3-cryptography
+TEST_PACKAGES += python3-jwt python3-cryptography curl
 
 GITEA_VERSION := 1.25.5
 

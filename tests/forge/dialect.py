@@ -21,6 +21,7 @@ class Dialect(FakeForge):
     def repo_json(self, repo):
         return {"id": repo.id, "name": repo.name.split("/")[1], "full_name": repo.name,
                 "private": True, "archived": repo.archived, "default_branch": "main",
+                "object_format_name": repo.object_format,
                 "owner": {"login": OWNER}, "clone_url": f"{self.url}/{repo.name}.git"}
 
     def pull_json(self, pull):
@@ -41,7 +42,7 @@ class Dialect(FakeForge):
     def note_json(self, note):
         return {"id": note.id, "body": note.body, "user": self.user_json(note.author),
                 "html_url": f"{note.pull.url}#issuecomment-{note.id}",
-                "created_at": iso(note.created)}
+                "created_at": iso(note.created), "updated_at": iso(note.edited or note.created)}
 
     def envelope(self, pull, user, action, **more):
         return {"action": action, "repository": self.repo_json(pull.repo),
@@ -56,11 +57,25 @@ class Dialect(FakeForge):
     def pull_for(self, request, level="read"):
         return self.find_pull(self.repo_for(request, "pull_requests", level), request)
 
-    def check_on(self, repo, commit):
-        found = [status for status in repo.statuses if status["sha"] == commit]
-        if not found:
-            return None
-        return Check(self.status_states[found[-1]["state"]], found[-1].get("description", ""))
+    @staticmethod
+    def latest_statuses(repo, commit):
+        """By context."""
+        return {status["context"]: status for status in repo.statuses
+                if status["sha"] == commit and "context" in status}
+
+    def check_on(self, repo, commit, name):
+        status = self.latest_statuses(repo, commit).get(name)
+        return status and Check(self.status_states[status["state"]], status.get("description", ""))
+
+    def branch_for(self, request):
+        repo = self.repo_for(request, "contents", "read")
+        if request.args["branch"] not in repo.branches:
+            refuse(404, "Branch not found")
+        return repo, repo.rules.get(request.args["branch"])
+
+    @route("GET", REPO + "/contents/(?P<path>.+)", "get_file")
+    def get_file(self, request):
+        return self.file_json(self.repo_for(request, "contents", "read"), request)
 
     @route("GET", REPO, "get_repo")
     def get_repo(self, request):

@@ -4,8 +4,9 @@
         settings["forges"] = [forge.settings()]     # and store forge.secrets() in the vault
         forge.hook_url = f"http://{service}/webhooks/main"
         repo = forge.create_repo("shop", {"app.py": "..."})
+        repo.require_gate("main")
         pull = repo.open_pull({"app.py": "...", "old.py": None})
-        wait_until(lambda: pull.check() and pull.check().settled)
+        wait_until(pull.may_merge)
         pull.threads(), pull.comments()
 
 The users are "maintainer" (admin), "developer" (write) and "outsider" (read). Each action sends the
@@ -20,6 +21,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 OWNER = "acme"
+CHECK = "Bulkhead"
 USERS = {"maintainer": "admin", "developer": "write", "outsider": "read"}
 
 GIT_ENVIRONMENT = {
@@ -147,6 +149,24 @@ class Repo(ABC):
         self.commit(branch, files, f"{title}\n\nOn {branch}.", start=target)  # never a shared head
         return self._open_pull(branch, title, author, target, fork, draft)
 
+    def open_twin(self, pull, target, author="developer", draft=False):
+        """A second pull request with the same head, from a branch of its own."""
+        branch = f"change-{next(self._branch_numbers)}"
+        git(self.work, "branch", branch, pull.head)
+        return self._open_pull(branch, "A twin", author, target, False, draft)
+
+    def require_gate(self, branch="main"):
+        """Sets the forge up as the manual recommends."""
+        self.require_checks(branch, [f"{CHECK} ({branch})"])
+
+    @abstractmethod
+    def require_checks(self, branch, names):
+        """Replaces the branch's rule."""
+
+    @abstractmethod
+    def report(self, commit, state="success", name="tests"):
+        """Sets a status, as another service or a writer would."""
+
     @abstractmethod
     def upload(self, branch):
         """Force-pushes a branch of `work`."""
@@ -222,6 +242,10 @@ class Pull(ABC):
     @abstractmethod
     def reopen(self):
         pass
+
+    @abstractmethod
+    def may_merge(self):
+        """Whether the forge would let a developer merge it now."""
 
     @abstractmethod
     def merge(self):

@@ -1,5 +1,6 @@
 """The state that every fake forge keeps: repositories, pull requests, notes and webhooks."""
 
+import base64
 import difflib
 import hashlib
 import hmac
@@ -12,9 +13,10 @@ import threading
 from abc import abstractmethod
 from dataclasses import dataclass
 from datetime import datetime, timezone
+from types import SimpleNamespace
 from urllib.parse import urlencode, urlsplit
 
-from .driver import USERS, Comment, Forge, Pull, Repo, Thread, git
+from .driver import CHECK, OWNER, USERS, Comment, Forge, Pull, Repo, Thread, git
 from .hooks import Hooks
 from .server import Reply, Site, refuse, route, serve_git
 
@@ -58,6 +60,7 @@ class Note:
     system: bool = False
     resolver: str = None
     resolved_at: float = None
+    edited: float = None
 
 
 class FakeForge(Site, Hooks, Forge):
@@ -85,11 +88,21 @@ class FakeForge(Site, Hooks, Forge):
         self._echoes.put(None)
         self.stop()
 
+    def make_repo(self, name):
+        return FakeRepo(self, name)
+
     def create_repo(self, name, files):
-        repo = FakeRepo(self, name)
+        repo = self.make_repo(name)
         repo.push(files, message="Start")
         self.repos[repo.name] = repo
         return repo
+
+    def add_idle_repos(self, count):
+        """Listed, with no commit and no pull request."""
+        for number in range(count):
+            repo = SimpleNamespace(id=next(self.ids), name=f"{OWNER}/idle-{number}", pulls=[],
+                                   archived=False, branches={}, object_format="sha1")
+            self.repos[repo.name] = repo
 
     def freeze_refs(self):
         """Until thaw_refs, git serves the old refs while webhooks and the API tell of new ones."""
@@ -155,6 +168,14 @@ class FakeForge(Site, Hooks, Forge):
                     return note
         refuse(404, "Not Found")
 
+    def file_json(self, repo, request):
+        """What each forge gives for a file of a branch."""
+        try:
+            text = git(repo.bare, "show", f"{request.query['ref']}:{request.args['path']}")
+        except RuntimeError:
+            refuse(404, "Not Found")
+        return {"encoding": "base64", "content": base64.encodebytes(text.encode()).decode()}
+
     def edit_operation(self, request):
         inline = any(note.id == int(request.args["id"]) and note.path
                      for repo in list(self.repos.values())
@@ -184,8 +205,21 @@ class FakeForge(Site, Hooks, Forge):
         """Sends the webhook for a user's action."""
 
     @abstractmethod
-    def check_on(self, repo, commit):
+    def check_on(self, repo, commit, name):
         pass
+
+    @abstractmethod
+    def allows_merge(self, pull):
+        """By the forge's own rules, for one that is open and no draft."""
+
+    def take_push(self, pull):
+        """What the forge does by itself when a pull request has a new head."""
+
+    def take_retarget(self, pull):
+        pass
+
+    def take_decision(self, pull, user, approves):
+        pull.add_review("", user, commit=pull.head, approves=approves, created=self.now())
 
 
 class FakeRepo(Repo):
@@ -202,7 +236,16 @@ class FakeRepo(Repo):
         self.issues = {}  # by number: a title and a body, and on GitLab "confidential"
         self.branches = {}
         self.statuses = []  # and check runs, oldest first
+        self.rules = {}  # the names or patterns that each branch requires
         self.archived = False
+        self.object_format = "sha1"
+
+    def require_checks(self, branch, names):
+        self.rules[branch] = names
+
+    def report(self, commit, state="success", name="tests"):
+        with self.forge.lock:
+            self.statuses.append({"sha": commit, "context": name, "state": state})
 
     def update_refs(self, refspecs):
         if self.forge.deferred_refs is None:
@@ -218,9 +261,9 @@ class FakeRepo(Repo):
         known = [*self.branches.values(), *(head for pull in self.pulls for head in pull.heads)]
         return commit in known or commit in git(self.bare, "rev-list", "--all").split()
 
-    def check(self, commit):
+    def check(self, commit, name=CHECK):
         with self.forge.lock:
-            return self.forge.check_on(self, commit)
+            return self.forge.check_on(self, commit, name)
 
     def enqueue(self, pull):
         """GitHub's merge queue: returns the merge group's commit."""
@@ -250,7 +293,9 @@ class FakePull(Pull):
         self.notes, self.description = [], ""
         self.review_records = []
         self.heads = {}  # each head so far, with its merge base and the target's tip
-        self.pipeline = None  # GitLab's head pipeline
+        self.below = None  # the layer below it in one of GitHub's stacks
+        self.approvers = set()  # on GitLab
+        self.head = None
         self._take_head()
 
     @property
@@ -271,7 +316,9 @@ class FakePull(Pull):
             self._move_notes(head)
             self.heads.pop(head, None)
             self.heads[head] = (base, self.repo.branches[self.target])
-            self.head = head
+            self.head, before = head, self.head
+            if head != before:
+                self.forge.take_push(self)
 
     def _lines(self, commit, path):
         try:
@@ -377,6 +424,16 @@ class FakePull(Pull):
         self._act("commented", user, note)
         return self._view(note)
 
+    def edit_comment(self, comment, body):
+        """As any maintainer may, some time later."""
+        note = self._note(comment)
+        note.body, note.edited = body, note.created + 5
+        self.updated = self.forge.now()
+
+    def submit_review(self, body, user="developer"):
+        """One that neither approves nor requests changes."""
+        self._act("reviewed", user, self.add_review(body, user))
+
     def delete_comment(self, comment):
         with self.forge.lock:
             self.remove_note(self._note(comment))
@@ -391,18 +448,34 @@ class FakePull(Pull):
         self._act("resolved", user, note)
 
     def approve(self, user="maintainer"):
+        self.forge.take_decision(self, user, True)
         self._act("approved", user)
 
     def request_changes(self, user="maintainer"):
+        self.forge.take_decision(self, user, False)
         self._act("rejected", user)
 
     def assign_reviewer(self, user="maintainer"):
         self._act("assigned", user)
 
     def retarget(self, branch):
-        before, self.target = self.target, branch
+        with self.forge.lock:
+            before, self.target, self.below = self.target, branch, None
+            self.forge.take_retarget(self)
         self._take_head()
         self._act("retargeted", self.author, before)
+
+    def stack_on(self, below):
+        """GitHub's: it must target that one's branch already."""
+        assert self.target == below.branch
+        self._act("stacked", self.author, below=below)
+
+    @property
+    def trunk(self):
+        return self.below.trunk if self.below else self.target
+
+    def mark_draft(self):
+        self._act("drafted", self.author, draft=True)
 
     def mark_ready(self):
         self._act("ready", self.author, draft=False)
@@ -417,7 +490,12 @@ class FakePull(Pull):
     def reopen(self):
         self._act("reopened", self.author, state="open")
 
+    def may_merge(self):
+        with self.forge.lock:
+            return self.state == "open" and not self.draft and self.forge.allows_merge(self)
+
     def merge(self):
+        assert self.may_merge(), "the forge refuses the merge"
         git(self.repo.work, "checkout", "-q", self.target)
         git(self.repo.work, "merge", "-q", "--no-ff", "-m", "Merge", self.head)
         self.repo.upload(self.target)

@@ -1,10 +1,11 @@
 """A fake of Gitea 1.25. The tests that also run on the real one keep it honest."""
 
+import fnmatch
 import secrets
 import uuid
 
 from .dialect import API, ISSUE, PULL, REPO, Dialect
-from .fake import sign
+from .fake import iso, sign
 from .server import Reply, refuse, route
 
 REVIEW = PULL + r"/reviews/(?P<id>\d+)"
@@ -22,7 +23,8 @@ class FakeGitea(Dialect):
     status_states = {"pending": "pending", "success": "success", "failure": "failure",
                      "error": "failure", "warning": "neutral"}
 
-    def __init__(self, folder, **options):
+    def __init__(self, folder, version="1.25.5", **options):
+        self.version = version
         self.token = secrets.token_hex(20)
         self.can_resolve = False  # as later releases can
         self.teams = {"Owners": "owner"}  # with access to every repository; None for a person's
@@ -54,6 +56,35 @@ class FakeGitea(Dialect):
         fields["base"]["sha"] = pull.repo.branches[pull.target]
         return {**fields, "title": "WIP: " * pull.draft + pull.title,
                 "merge_base": pull.heads[pull.head][0]}
+
+    def allows_merge(self, pull):
+        patterns = pull.repo.rules.get(pull.target)
+        if patterns is None:
+            return True
+        release = tuple(map(int, self.version.split(".")))
+        passing = ["success"] + ["warning"] * (release[:2] == (1, 25))
+        states = {name: status["state"]
+                  for name, status in self.latest_statuses(pull.repo, pull.head).items()}
+        matched = [fnmatch.filter(states, pattern) for pattern in patterns or ["*"]]
+        if release < (1, 21, 6):
+            matched = [names for names in matched if names] or [list(states)]
+        return all(names and all(states[name] in passing for name in names) for names in matched)
+
+    @route("GET", API + "/version", "version")
+    def get_version(self, request):
+        return {"version": self.version}
+
+    @route("GET", REPO + "/branches/(?P<branch>.+)", "get_rules")
+    def get_branch(self, request):
+        _, patterns = self.branch_for(request)
+        return {"protected": patterns is not None, "enable_status_check": patterns is not None,
+                "status_check_contexts": patterns or []}
+
+    @route("GET", REPO + r"/commits/(?P<sha>\w+)/status", "get_check")
+    def get_combined_status(self, request):
+        latest = self.latest_statuses(self.repo_for(request, None, None), request.args["sha"])
+        return {"statuses": [{"context": name, "status": status["state"]}
+                             for name, status in latest.items()] or None}
 
     @route("GET", API + "/user", "user")
     def get_self(self, request):
@@ -108,7 +139,11 @@ class FakeGitea(Dialect):
         reply = self.paged(request, pull.review_records)
         # Others' pending reviews are counted, and then hidden.
         reply.body = [{"id": review["id"], "user": self.user_json(review["author"]),
-                       "state": "PENDING" if review.get("pending") else "COMMENT",
+                       "state": "PENDING" if review.get("pending") else {
+                           True: "APPROVED", False: "REQUEST_CHANGES", None: "COMMENT",
+                       }[review.get("approves")],
+                       "commit_id": review.get("commit", ""),
+                       "submitted_at": iso(review.get("created", 0)),
                        "comments_count": sum(note.review == review["id"] for note in pull.notes)}
                       for review in reply.body
                       if not review.get("pending") or review["author"] == self.bot]
@@ -151,7 +186,7 @@ class FakeGitea(Dialect):
             review.update(body=fields.get("body", ""), pending=False, event=fields["event"])
             for note in pull.notes:
                 note.pending &= note.review != review["id"]
-            self.announce(pull, "reviewed", self.bot)
+            self.announce(pull, "reviewed", self.bot, review)
         return {"id": review["id"]}
 
     @route("POST", REPO + r"/pulls/comments/(?P<id>\d+)/(?P<verb>resolve|unresolve)", "resolve")
@@ -179,12 +214,16 @@ class FakeGitea(Dialect):
                 "retargeted": ("pull_request", "edited", {"changes": {"ref": {"from": detail}}}),
                 "ready": ("pull_request", "edited",
                           {"changes": {"title": {"from": f"WIP: {pull.title}"}}}),
+                "drafted": ("pull_request", "edited", {"changes": {"title": {"from": pull.title}}}),
                 "assigned": ("pull_request", "review_requested", {}),
                 "merged": ("pull_request", "closed", {}),
                 "approved": ("pull_request_approved", "reviewed", {}),
                 "rejected": ("pull_request_rejected", "reviewed", {}),
                 "reviewed": ("pull_request_comment", "reviewed", {}),
             }.get(what, ("pull_request", what, {}))
+            if what == "reviewed":
+                more = {"review": {"type": "pull_request_review_comment",
+                                   "content": detail["body"]}}
             payload = self.envelope(pull, user, action, number=pull.number,
                                     pull_request=self.pull_json(pull), **more)
             self.emit(event, payload, echo=user == self.bot)

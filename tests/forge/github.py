@@ -1,7 +1,9 @@
 """A strict fake of GitHub, laid out as Enterprise Server is."""
 
 import functools
+import hashlib
 import json
+import re
 import secrets
 import uuid
 from urllib.parse import parse_qsl, urlencode
@@ -11,11 +13,12 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from .dialect import API, ISSUE, PULL, REPO, Dialect
-from .driver import OWNER, Check
+from .driver import CHECK, OWNER, Check
 from .fake import iso, sign
 from .server import Reply, refuse, route
 
 APP_ID = 4242
+HOURLY_QUOTA = 5000
 LEVELS = {None: 0, "read": 1, "write": 2}
 CONCLUSIONS = ("success", "failure", "neutral", "cancelled", "skipped", "timed_out",
                "action_required")
@@ -62,7 +65,29 @@ class FakeGitHub(Dialect):
                        "pull_request_review_thread", "issue_comment", "merge_group"]
         self.app_hook = {}
         self.manifests = {}  # by the code that converts each
+        self.quota_used = 0
+        self.has_rulesets = True  # else rules are kept as branch protection
+        self.ties_checks = app  # whether rules name the App that a check must come from
         super().__init__(folder, **options)
+
+    def answer(self, request):
+        """An ETag holds for one token. A search, a 304 and the App's own login cost no quota."""
+        reply = super().answer(request)
+        login = request.headers.get("Authorization", "")
+        if not request.path.startswith("/api/v3/") or login.startswith("Bearer eyJ"):
+            return reply
+        if request.method == "GET" and reply.status == 200 and not isinstance(reply.body, bytes):
+            tag = f'W/"{hashlib.sha1((login + json.dumps(reply.body)).encode()).hexdigest()}"'
+            if request.headers.get("If-None-Match") == tag:
+                return Reply(304)
+            reply.headers = {**reply.headers, "ETag": tag}
+        is_search = request.path.startswith("/api/v3/search/")
+        with self.lock:
+            self.quota_used += not is_search
+        quota = {"X-RateLimit-Resource": "search" if is_search else "core",
+                 "X-RateLimit-Remaining": 29 if is_search else HOURLY_QUOTA - self.quota_used}
+        reply.headers = quota | reply.headers
+        return reply
 
     def settings(self, name="main"):
         entry = super().settings(name)
@@ -254,6 +279,38 @@ class FakeGitHub(Dialect):
     def sorts_by_update(self, query):
         return query.get("sort") == "updated" and query.get("direction") == "desc"
 
+    def pull_json(self, pull):
+        stack = pull.below and {"base": {"ref": pull.trunk, "sha": pull.repo.branches[pull.trunk]}}
+        return {**super().pull_json(pull), "stack": stack}
+
+    @route("GET", API + "/search/issues", "search")
+    def search(self, request):
+        grant = self.require_token(request)
+        terms = re.fullmatch(r"is:pr user:(\S+) updated:>=([\d:T-]+Z)", request.query["q"])
+        found = [{"id": repo.id * 1000 + pull.number,
+                  "repository_url": f"{self.url}/api/v3/repos/{repo.name}"}
+                 for repo in self.repos.values() for pull in repo.pulls
+                 if repo.name.startswith(terms[1] + "/") and iso(pull.updated) >= terms[2]
+                 and self.allows(grant, repo, "pull_requests", "read")]
+        reply = self.paged(request, found[:1000])
+        reply.body = {"total_count": len(found), "incomplete_results": False, "items": reply.body}
+        return reply
+
+    @route("GET", REPO + "/git/matching-refs/(?P<start>.+)", "list_refs")
+    def list_refs(self, request):
+        return [{"ref": f"refs/heads/{name}", "object": {"sha": commit}}
+                for name, commit in self.repo_for(request, "contents", "read").branches.items()
+                if f"heads/{name}".startswith(request.args["start"])]
+
+    @route("GET", PULL + "/reviews", "list_reviews")
+    def list_reviews(self, request):
+        states = {True: "APPROVED", False: "CHANGES_REQUESTED", None: "COMMENTED"}
+        return self.paged(request, [
+            {"id": review["id"], "user": self.user_json(review["author"]), "body": review["body"],
+             "state": states[review.get("approves")], "commit_id": review.get("commit"),
+             "submitted_at": iso(review.get("created", 0))}
+            for review in self.pull_for(request).review_records])
+
     @route("GET", PULL + "/files", "diff")
     def get_diff(self, request):
         refuse(406, "Sorry, the diff is too large")
@@ -387,7 +444,8 @@ class FakeGitHub(Dialect):
     @route("GET", REPO + r"/commits/(?P<sha>\w+)/check-runs", "get_check")
     def list_check_runs(self, request):
         runs = [run for run in self.repo_for(request, "checks", "read").statuses
-                if run["sha"] == request.args["sha"] and run["name"] == request.query["check_name"]]
+                if run["sha"] == request.args["sha"] 
+                and run.get("name") == request.query["check_name"]]
         return {"total_count": len(runs[-1:]), "check_runs": runs[-1:]}
 
     @staticmethod
@@ -415,7 +473,7 @@ class FakeGitHub(Dialect):
     @route("PATCH", REPO + r"/check-runs/(?P<id>\d+)", "set_check")
     def update_check_run(self, request):
         runs = self.repo_for(request, "checks", "write").statuses
-        run = next((r for r in runs if r["id"] == int(request.args["id"])), None)
+        run = next((r for r in runs if r.get("id") == int(request.args["id"])), None)
         if not run:
             refuse(404, "Not Found")
         run.update(self.check_run_fields(request.json))
@@ -423,10 +481,48 @@ class FakeGitHub(Dialect):
             run["status"] = "completed"  # it cannot be reopened
         return run
 
-    def check_on(self, repo, commit):
+    @staticmethod
+    def runs_of(repo, commit, name):
+        return [run for run in repo.statuses if (run["sha"], run.get("name")) == (commit, name)]
+
+    def passes(self, repo, commit, name):
+        """A check run and a status of one name must both pass. Only the App makes runs."""
+        results = [run.get("conclusion") for run in self.runs_of(repo, commit, name)[-1:]]
+        status = self.latest_statuses(repo, commit).get(name)
+        if status and not (self.ties_checks and name.startswith(CHECK)):
+            results.append(status["state"])
+        return bool(results) and set(results) <= {"success", "neutral", "skipped"}
+
+    def allows_merge(self, pull):
+        """Each layer of a stack is held to the trunk's rules, and takes those below it along."""
+        return (all(self.passes(pull.repo, pull.head, name)
+                    for name in pull.repo.rules.get(pull.trunk, []))
+                and (not pull.below or pull.below.may_merge()))
+
+    def required_json(self, names, key):
+        return [{"context": name, key: APP_ID if self.ties_checks else None} for name in names]
+
+    @route("GET", REPO + "/branches/(?P<branch>.+)", "get_rules")
+    def get_branch(self, request):
+        _, names = self.branch_for(request)
+        names = [] if self.has_rulesets else names or []
+        return {"protected": bool(names), "protection": {"required_status_checks": {
+            "enforcement_level": "non_admins" if names else "off", "contexts": names,
+            "checks": self.required_json(names, "app_id")}}}
+
+    @route("GET", REPO + "/rules/branches/(?P<branch>.+)", "get_rules")
+    def list_rules(self, request):
+        names = self.repo_for(request, "metadata", "read").rules.get(request.args["branch"])
+        if not self.has_rulesets:
+            refuse(403, "Upgrade to GitHub Pro or make this repository public")
+        required = {"required_status_checks": self.required_json(names or [], "integration_id")}
+        return [{"type": "deletion"}] + [
+            {"type": "required_status_checks", "parameters": required}] * bool(names)
+
+    def check_on(self, repo, commit, name):
         if not self.app:
-            return super().check_on(repo, commit)
-        runs = [run for run in repo.statuses if run["sha"] == commit]
+            return super().check_on(repo, commit, name)
+        runs = self.runs_of(repo, commit, name)
         if not runs:
             return None
         output = runs[-1].get("output", {})
@@ -464,9 +560,12 @@ class FakeGitHub(Dialect):
             state = "approved" if what == "approved" else "changes_requested"
             self.announce_pull("pull_request_review", pull, user, "submitted",
                                review={"state": state, "commit_id": pull.head})
+        elif what == "reviewed":
+            self.announce_pull("pull_request_review", pull, user, "submitted", review={
+                "id": detail["id"], "state": "commented", "body": detail["body"]})
         elif what == "rerun":
             commit = detail or pull.head
-            run = [run for run in pull.repo.statuses if run["sha"] == commit][-1]
+            run = self.runs_of(pull.repo, commit, CHECK)[-1]
             pulls = [] if pull.fork else [{"number": pull.number}]
             self.emit("check_run", self.envelope(pull, user, "rerequested",
                                                  check_run={**run, "head_sha": commit,
@@ -481,6 +580,7 @@ class FakeGitHub(Dialect):
                 "pushed": ("synchronize", {"before": detail, "after": pull.head}),
                 "retargeted": ("edited", {"changes": {"base": {"ref": {"from": detail}}}}),
                 "ready": ("ready_for_review", {}),
+                "drafted": ("converted_to_draft", {}),
                 "assigned": ("review_requested", {}),
                 "merged": ("closed", {}),
             }.get(what, (what, {}))

@@ -8,18 +8,14 @@ import secrets
 import uuid
 from datetime import datetime, timezone
 
-from .driver import OWNER, Check
+from .driver import OWNER
 from .fake import FakeForge, iso
+from .gitlab_merging import API, PROJECT, REQUEST, Merging
 from .server import Reply, refuse, route
 
-API = "/api/v4"
-PROJECT = API + "/projects/(?P<project>[^/]+)"
-REQUEST = PROJECT + r"/merge_requests/(?P<number>\d+)"
 DISCUSSION = REQUEST + "/discussions/(?P<discussion>[0-9a-f]{40})"
 FIRST_FORK_ID = 7_000_000
 ACCESS_LEVELS = {"admin": 40, "write": 30, "read": 20}
-STATES = {"pending": "pending", "running": "pending", "success": "success", "failed": "failure",
-          "canceled": "failure"}
 QUICK_ACTION = re.compile(r"^/[a-z_]+\b.*", re.IGNORECASE | re.MULTILINE)
 FENCE = re.compile(r"^```.*?\n```$", re.DOTALL | re.MULTILINE)  # as naive as older releases
 BAD_POSITION = '400 Bad request - Note {:line_code=>["must be a valid line code"]}'
@@ -33,14 +29,14 @@ def hook_time(seconds):
     return datetime.fromtimestamp(seconds, timezone.utc).strftime("%Y-%m-%d %H:%M:%S UTC")
 
 
-class FakeGitLab(FakeForge):
+class FakeGitLab(Merging, FakeForge):
     kind = "gitlab"
     bot = "group_7_bot_5f1c"
     pull_refs = "merge-requests"
     pull_page = "-/merge_requests"
     default_page = 20
 
-    def __init__(self, folder, signed=False, **options):
+    def __init__(self, folder, signed=False, tier="premium", **options):
         self.token = "glpat-" + secrets.token_urlsafe(20)
         self.signed = signed
         if signed:
@@ -48,7 +44,7 @@ class FakeGitLab(FakeForge):
         self.quick_actions = []  # those that our posts ran
         self.has_drafts = True  # False for releases before 15.9
         self.diffs_ready = True
-        self.premium = True
+        self.tier = tier
         self.crashing_line = -1  # a comment there gives 500
         self.token_details = {"scopes": ["api"], "expires_at": None}
         super().__init__(folder, **options)
@@ -82,8 +78,8 @@ class FakeGitLab(FakeForge):
     def project_json(self, repo):
         return {"id": repo.id, "path_with_namespace": repo.name}
 
-    def fork_id(self, pull):
-        return FIRST_FORK_ID + self.user_ids[pull.fork_owner]
+    def source_id(self, pull):
+        return FIRST_FORK_ID + self.user_ids[pull.fork_owner] if pull.fork else pull.repo.id
 
     def shared_fields(self, pull):
         return {"id": pull.repo.id * 1000 + pull.number, "iid": pull.number,
@@ -91,7 +87,7 @@ class FakeGitLab(FakeForge):
                 "description": pull.description or None,
                 "state": "opened" if pull.state == "open" else pull.state,
                 "source_branch": pull.branch, "target_branch": pull.target,
-                "source_project_id": self.fork_id(pull) if pull.fork else pull.repo.id,
+                "source_project_id": self.source_id(pull),
                 "target_project_id": pull.repo.id}
 
     def request_json(self, pull):
@@ -104,7 +100,8 @@ class FakeGitLab(FakeForge):
     def note_json(self, note):
         fields = {"id": note.id, "body": note.body, "author": self.user_json(note.author),
                   "system": note.system, "type": "DiffNote" if note.path else None,
-                  "created_at": iso(note.created, "milliseconds")}
+                  "created_at": iso(note.created, "milliseconds"),
+                  "updated_at": iso(note.edited or note.created, "milliseconds")}
         if note.path:
             first = note.parent or note
             fields.update(position={**note.position, "new_line": note.line},
@@ -133,8 +130,21 @@ class FakeGitLab(FakeForge):
 
     def find_holder(self, kind, name):
         if kind == "groups":
-            return self.premium and name == OWNER and name
+            return self.tier != "ce" and name == OWNER and name  # on Free, it then never fires
         return next((r.name for r in self.repos.values() if name in (r.name, str(r.id))), None)
+
+    @route("GET", API + "/namespaces/(?P<group>[^/]+)", "get_group")
+    def get_namespace(self, request):
+        return self.get_group(request) | ({} if self.tier == "ce" else {"plan": self.tier})
+
+    @route("GET", PROJECT + "/repository/files/(?P<path>[^/]+)", "get_file")
+    def get_file(self, request):
+        return self.file_json(self.repo_for(request), request)
+
+    @route("GET", PROJECT + "/repository/branches/(?P<branch>[^/]+)", "get_rules")
+    def get_branch(self, request):
+        name = request.args["branch"]
+        return {"name": name} if name in self.repo_for(request).branches else refuse(404, "404")
 
     @route("GET", API + "/groups/(?P<group>[^/]+)", "get_group")
     def get_group(self, request):
@@ -155,7 +165,10 @@ class FakeGitLab(FakeForge):
                 self.require_token(request)
                 return {"id": FIRST_FORK_ID + user_id, "owner": self.user_json(login)}
         level = ACCESS_LEVELS[self.access.get(self.bot, "write")]
-        return {**self.project_json(self.repo_for(request)),
+        repo = self.repo_for(request)
+        return {**self.project_json(repo), "default_branch": "main",
+                "repository_object_format": repo.object_format,
+                "only_allow_merge_if_pipeline_succeeds": repo.pipelines_must_succeed,
                 "permissions": {"project_access": None, "group_access": {"access_level": level}}}
 
     @route("GET", PROJECT + r"/members/all/(?P<id>\d+)", "access")
@@ -185,7 +198,8 @@ class FakeGitLab(FakeForge):
         pull = self.pull_for(request)
         base, start = pull.heads[pull.head]
         refs = {"base_sha": base, "start_sha": start, "head_sha": pull.head}
-        return {**self.request_json(pull), "head_pipeline": pull.pipeline,
+        return {**self.request_json(pull),
+                "head_pipeline": self.pipeline_json(pull.repo.head_pipeline(pull)),
                 "diff_refs": refs if self.diffs_ready else None}
 
     @route("GET", REQUEST + "/versions", "versions")
@@ -332,31 +346,6 @@ class FakeGitLab(FakeForge):
         self.announce(first.pull, "resolved", self.bot)
         return {"id": discussion_id(first)}
 
-    # Statuses
-
-    @route("POST", PROJECT + r"/statuses/(?P<sha>\w+)", "set_check")
-    def set_status(self, request):
-        repo, status, sha = self.repo_for(request), request.json, request.args["sha"]
-        if status.get("state") not in STATES or len(status.get("description", "")) > 255:
-            raise Reply(400, {"error": "state or description does not have a valid value"})
-        if not repo.has_commit(sha):
-            refuse(404, "404 Commit Not Found")
-        if not (status.get("ref") or status.get("pipeline_id") or sha in repo.branches.values()):
-            refuse(404, "404 References for commit Not Found")
-        before = next((s["state"] for s in reversed(repo.statuses) if s["sha"] == sha), None)
-        if (before, status["state"]) in [("pending", "pending"), ("running", "pending"),
-                                         ("running", "running")]:
-            verb = "run" if status["state"] == "running" else "enqueue"
-            refuse(400, f"Cannot transition status via :{verb} from :{before}")
-        repo.statuses.append({**status, "sha": sha})
-        return Reply(201, status)
-
-    def check_on(self, repo, commit):
-        found = [status for status in repo.statuses if status["sha"] == commit]
-        if not found:
-            return None
-        return Check(STATES[found[-1]["state"]], found[-1].get("description", ""))
-
     # Webhooks
 
     def hook_headers(self, event, body):
@@ -400,11 +389,13 @@ class FakeGitLab(FakeForge):
         key, previous, current = {
             "retargeted": ("target_branch", detail, pull.target),
             "ready": ("draft", True, False),
+            "drafted": ("draft", False, True),
             "assigned": ("reviewers", [], unreviewed),
             "rejected": ("reviewers", unreviewed, rejecting),
         }.get(what, (None, None, None))
         attributes["action"] = {"opened": "open", "reopened": "reopen", "closed": "close",
-                                "merged": "merge", "approved": "approved"}.get(what, "update")
+                                "merged": "merge", "approved": "approved",
+                                "unapproved": "unapproved"}.get(what, "update")
         if what == "pushed":
             attributes["oldrev"] = detail
         self.emit("Merge Request Hook", {

@@ -75,9 +75,9 @@ static int get_pull(struct call *call)
 
 static int list_pulls(struct call *call)
 {
-	struct forge_pull_query query = {json_flag(call->args, "open_only"),
-					 json_int(call->args, "since"),
-					 (size_t)json_int(call->args, "limit")};
+	struct forge_pull_query query = {.open_only = json_flag(call->args, "open_only"),
+					 .updated_since_ms = json_int(call->args, "since"),
+					 .limit = (size_t)json_int(call->args, "limit")};
 	auto_forge_pulls struct forge_pulls list = {0};
 	int status = forge_list_pulls(&call->target, query, &list, call->err);
 	call->result = json_array();
@@ -221,16 +221,35 @@ static int check(struct call *call)
 {
 	static const char *const names[] = {"queued",  "running", "success",
 					    "failure", "neutral", "skipped"};
-	struct forge_check wanted = {
-		.commit = json_text(call->args, "commit"),
+	struct forge_verdict verdict = {
 		.state = (enum forge_check_state)text_index(json_text(call->args, "state"), names,
 							    COUNT_OF(names)),
 		.gating = json_flag(call->args, "gating"),
 		.title = json_text(call->args, "title"),
+	};
+	struct forge_check wanted = {
+		.commit = json_text(call->args, "commit"),
+		.branch = json_text_or(call->args, "branch", "main"),
+		.for_commit = verdict,
+		.for_branch = verdict,
 		.summary = json_text(call->args, "summary"),
 		.url = json_text(call->args, "url"),
 	};
 	return forge_set_check(&call->target, &wanted, call->err);
+}
+
+/* Makes the requests that catching up does. */
+static int catch_up(struct call *call)
+{
+	static const char *const names[] = {".bulkhead.yml"};
+	auto_forge_events struct forge_events events = {0};
+	auto_strings strings active = {0};
+	auto_free char *text = NULL;
+	if (forge_list_events(&call->target, &events, call->err) < 0 ||
+	    forge_list_merge_groups(&call->target, &events, call->err) < 0 ||
+	    forge_find_active(&call->target, 0, &active, call->err) < 0)
+		return -1;
+	return forge_read_file(&call->target, "main", names, COUNT_OF(names), &text, call->err);
 }
 
 static int links(struct call *call)
@@ -326,25 +345,16 @@ static const struct {
 	const char *name;
 	int (*run)(struct call *call);
 } operations[] = {
-	OPERATION(open_forges),
-	OPERATION(set_secrets),
-	OPERATION(webhook),
-	OPERATION(get_pull),
-	OPERATION(list_pulls),
-	OPERATION(list_repos),
-	OPERATION(git_access),
-	OPERATION(who),
-	OPERATION(comments),
-	OPERATION(threads),
-	OPERATION(comment),
-	OPERATION(change_thread),
-	OPERATION(review),
-	OPERATION(check),
-	OPERATION(links),
-	OPERATION(race),
-	OPERATION(health),
-	OPERATION(register_hook),
-	OPERATION(get_pull_until_cancelled),
+	OPERATION(open_forges),   OPERATION(set_secrets),
+	OPERATION(webhook),       OPERATION(get_pull),
+	OPERATION(list_pulls),    OPERATION(list_repos),
+	OPERATION(git_access),    OPERATION(who),
+	OPERATION(comments),      OPERATION(threads),
+	OPERATION(comment),       OPERATION(change_thread),
+	OPERATION(review),        OPERATION(check),
+	OPERATION(catch_up),      OPERATION(links),
+	OPERATION(race),          OPERATION(health),
+	OPERATION(register_hook), OPERATION(get_pull_until_cancelled),
 };
 
 static json_t *answer(const json_t *request)

@@ -20,7 +20,7 @@ from urllib.parse import urlencode
 from support.cli import missing
 from support.paths import DEPS
 
-from .driver import OWNER, USERS, Check, Comment, Forge, Pull, Repo, Thread, git
+from .driver import CHECK, OWNER, USERS, Check, Comment, Forge, Pull, Repo, Thread, git
 from .gitea import REPLY_MARK, FakeGitea
 
 BOT = "bulkhead"
@@ -183,7 +183,7 @@ class RealRepo(Repo):
     def __init__(self, forge, name):
         super().__init__(forge, name)
         self.path = f"/repos/{self.name}"
-        self.forks = set()
+        self.forks, self.ruled = set(), set()
         self.id = forge.api("POST", f"/orgs/{OWNER}/repos",
                             {"name": name, "private": True, "default_branch": "main"})["id"]
         for user, level in {**USERS, BOT: "admin"}.items():
@@ -209,8 +209,21 @@ class RealRepo(Repo):
         poll(arrived, "a push")
         return head
 
-    def check(self, commit):
-        statuses = self.forge.api("GET", f"{self.path}/statuses/{commit}?limit=50")
+    def require_checks(self, branch, names):
+        rule = {"enable_push": True, "enable_status_check": True, "status_check_contexts": names}
+        if branch in self.ruled:
+            self.forge.api("PATCH", f"{self.path}/branch_protections/{branch}", rule)
+        else:
+            self.forge.api("POST", f"{self.path}/branch_protections", rule | {"rule_name": branch})
+        self.ruled.add(branch)
+
+    def report(self, commit, state="success", name="tests"):
+        self.forge.api("POST", f"{self.path}/statuses/{commit}", {"state": state, "context": name})
+
+    def check(self, commit, name=CHECK):
+        statuses = [status
+                    for status in self.forge.api("GET", f"{self.path}/statuses/{commit}?limit=50")
+                    if status["context"] == name]
         if not statuses:
             return None
         latest = max(statuses, key=lambda status: status["id"])
@@ -298,6 +311,9 @@ class RealPull(Pull):
     def request_changes(self, user="maintainer"):
         self._review(user, "REQUEST_CHANGES", body="Not yet.")
 
+    def submit_review(self, body, user="developer"):
+        self._review(user, "COMMENT", body=body)
+
     def assign_reviewer(self, user="maintainer"):
         self.api("POST", f"{self.path}/requested_reviewers", {"reviewers": [user]}, self.author)
 
@@ -317,16 +333,24 @@ class RealPull(Pull):
     def reopen(self):
         self._edit(state="open")
 
-    def merge(self):
-        def merged():
+    def _ask_to_merge(self, user, **more):
+        """Gitea's refusal, or "merged"."""
+        def answer():
             try:
-                self.api("POST", f"{self.path}/merge", {"Do": "merge"}, "maintainer")
+                self.api("POST", f"{self.path}/merge", {"Do": "merge"} | more, user)
             except RuntimeError as error:
-                if "try again later" not in str(error):
-                    raise
-                return False
-            return True
-        poll(merged, "its conflict check")
+                return "try again later" not in str(error) and str(error)
+            return "merged"
+        return poll(answer, "its conflict check")
+
+    def may_merge(self):
+        """Gitea compares the head only once its rules have allowed the merge."""
+        answer = self._ask_to_merge("developer", head_commit_id="0" * 40)
+        assert "head out of date" in answer or ": 405 " in answer, answer
+        return "head out of date" in answer
+
+    def merge(self):
+        assert self._ask_to_merge("maintainer") == "merged"
         git(self.repo.work, "checkout", "-q", self.target)
         git(self.repo.work, "pull", "-q", self.repo.forge.git_url(self.repo.name, "developer"),
             self.target)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "server/forge/forge.h"
 #include "server/forge/github/dialect.h"
+#include "server/review/commands/parse.h"
 #include "tests/fuzz/fuzz.h"
 
 #define SECRET "webhook-secret"
@@ -57,6 +58,16 @@ static char *sign(const char *text)
 	return hex_encode(digest, sizeof(digest));
 }
 
+static void read_commands(const char *text)
+{
+	while (text) {
+		auto_comment_command struct comment_command command = {0};
+		REQUIRE(!comment_command_parse(&command, text) || !command.rest ||
+			command.rest > text);
+		text = command.rest;
+	}
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static struct forge_set *set;
@@ -85,6 +96,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		}
 		auto_json json_t *stored = forge_event_to_json(&read);
 		REQUIRE(forge_event_from_json(&restored, stored, &err) == 0);
+		read_commands(read.comment);
 	}
 	return 0;
 }

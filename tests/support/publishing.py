@@ -1,5 +1,6 @@
 """Publishes made-up reports on a forge through tests/publish/driver.c, with no service or VM."""
 import contextlib
+import functools
 import hashlib
 import http.server
 import itertools
@@ -104,9 +105,18 @@ class Office:
         self.repo = forge.create_repo("shop", {"README": "A shop.\n"})
         self._numbers = itertools.count(1)
 
+    @functools.cached_property
+    def gated_repo(self):
+        repo = self.forge.create_repo("gated", {"README": "A shop.\n"})
+        repo.push({}, "release", start="main")
+        for branch in ("main", "release"):
+            repo.require_gate(branch)
+        return repo
+
     def desk(self, change=None, base=None, settings=None, operator=None, **options):
         number = next(self._numbers)
-        repo = self.forge.create_repo(f"shop-{number}", base) if base else self.repo
+        repo = self.gated_repo if "gate" in (settings or {}) else self.repo
+        repo = self.forge.create_repo(f"shop-{number}", base) if base else repo
         pull = repo.open_pull(change or {"app.py": lines(60)}, f"Change {number}", **options)
         return Desk(self, pull, settings or {}, operator or {})
 
@@ -200,6 +210,9 @@ class Desk:
         check = self.pull.repo.check(commit or self.pull.head)
         return check and check.state
 
+    def may_merge(self):
+        return self.pull.may_merge()
+
     def advisory(self, state):
-        """How a state shows without gating: GitLab gets only success."""
-        return None if self.forge.kind == "gitlab" and state != "success" else state
+        """How a state shows without gating: only GitHub gets one."""
+        return state if self.forge.kind == "github" else None

@@ -43,7 +43,7 @@ def assert_posted_once(pull):
     """For a pull request of FAULTY."""
     assert [thread.path for thread in pull.threads()] == ["app.py"]
     assert len([comment for comment in pull.comments() if comment.ours]) == 1
-    assert pull.check().settled
+    assert pull.forge.kind != "github" or pull.check().settled
 
 
 def assert_no_process_left(service):

@@ -26,6 +26,15 @@ static void commands_are_read_as_people_type_them(void **state)
 	assert_command("```a```\n/bulkhead help", "help", "");
 }
 
+static void a_command_ends_where_the_next_starts(void **state)
+{
+	auto_comment_command struct comment_command command = {0};
+	assert_true(comment_command_parse(
+		&command, "/bulkhead ask Why?\n```\n/bulkhead pause\n```\n/bulkhead review"));
+	assert_string_equal(command.text, "Why?\n```\n/bulkhead pause\n```\n");
+	assert_string_equal(command.rest, "/bulkhead review");
+}
+
 static void a_quoted_command_is_none(void **state)
 {
 	static const char *const bodies[] = {
@@ -73,6 +82,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(commands_are_read_as_people_type_them),
+		cmocka_unit_test(a_command_ends_where_the_next_starts),
 		cmocka_unit_test(a_quoted_command_is_none),
 		cmocka_unit_test(repositories_and_bots_can_be_filtered),
 		cmocka_unit_test(a_merge_group_names_its_pull_request),

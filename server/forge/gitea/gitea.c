@@ -85,17 +85,6 @@ static int get_access(target_ref target, const struct forge_user *user, enum for
 	return infer_access(target, user, out, err);
 }
 
-static int set_check(target_ref target, const struct forge_check *check, struct error *err)
-{
-	static const char *const states[] = {
-		[FORGE_CHECK_QUEUED] = "pending",  [FORGE_CHECK_RUNNING] = "pending",
-		[FORGE_CHECK_SUCCESS] = "success", [FORGE_CHECK_FAILURE] = "failure",
-		[FORGE_CHECK_NEUTRAL] = "warning", [FORGE_CHECK_SKIPPED] = "success",
-	};
-	bool advisory = check->state == FORGE_CHECK_FAILURE && !check->gating;
-	return dialect_set_status(target, check, advisory ? "warning" : states[check->state], err);
-}
-
 const struct forge_driver gitea_driver = {
 	/* Gitea sets no limit, but MySQL's TEXT column does in older installations. */
 	.traits = {.kind = "gitea", .pull_noun = "pull request", .max_body_bytes = 65000},
@@ -115,6 +104,9 @@ const struct forge_driver gitea_driver = {
 	.open_pulls_query = "state=open&sort=recentupdate",
 	.all_pulls_query = "state=all&sort=recentupdate",
 	.list_repos = list_repos,
+	.list_events = dialect_list_events,
+	.files_path = "/contents",
+	.branches_path = "/branches",
 	.get_access = get_access,
 	.list_comments = dialect_list_comments,
 	.comment_path = dialect_comment_path,
@@ -124,7 +116,8 @@ const struct forge_driver gitea_driver = {
 	.post_review = gitea_post_review,
 	.reply = gitea_reply,
 	.resolve = gitea_resolve,
-	.set_check = set_check,
+	.set_check = gitea_set_check,
 	.check_health = gitea_check_health,
+	.check_gate = gitea_check_gate,
 	.register_hook = gitea_register_hook,
 };

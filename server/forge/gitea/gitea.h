@@ -14,3 +14,7 @@ MUST_CHECK int gitea_reply(target_ref target, const struct forge_comment *thread
 			   struct error *err);
 MUST_CHECK int gitea_resolve(target_ref target, const struct forge_comment *thread, bool resolved,
 			     struct error *err);
+MUST_CHECK int gitea_set_check(target_ref target, const struct forge_check *check,
+			       struct error *err);
+MUST_CHECK int gitea_check_gate(target_ref target, const struct forge_gate *gate,
+				struct forge_health *health, struct error *err);

@@ -92,6 +92,21 @@ int gitea_list_threads(target_ref target, struct forge_comments *out, struct err
 	return 0;
 }
 
+/* Our comments would join a person's pending review, and publish it. */
+static int require_ours(target_ref target, const json_t *review, struct error *err)
+{
+	auto_free char *path = review_path(target, review, "/comments");
+	auto_json json_t *comments = NULL;
+	if (api_get(target, path, &comments, err) < 0)
+		return -1;
+	json_each (comment, comments)
+		if (!text_starts_with(json_text_or(comment, "body", ""), FORGE_MARKER_OPENING))
+			return error_set(
+				err, ERR_DENIED,
+				"someone has an unpublished review under Bulkhead's account");
+	return 0;
+}
+
 /* Posting is not atomic, and the comments of a half-made review would join the next one. */
 static int discard_pending(target_ref target, struct error *err)
 {
@@ -106,7 +121,8 @@ static int discard_pending(target_ref target, struct error *err)
 		if (!is_pending(review) || json_int(review, "user.id") != self_id)
 			continue;
 		auto_free char *pending = review_path(target, review, "");
-		if (api_write(target, "DELETE", pending, NULL, NULL, err) < 0)
+		if (require_ours(target, review, err) < 0 ||
+		    api_write(target, "DELETE", pending, NULL, NULL, err) < 0)
 			return -1;
 	}
 	return more;

@@ -3,6 +3,8 @@
 #include "server/forge/payload.h"
 #include "server/forge/signature.h"
 
+#define REVIEW_ID_DIGITS 13 /* few enough for any reader of JSON */
+
 /* Gitea also sends GitHub's headers, but its payloads differ. */
 static const char *gitea_header(const struct forge_webhook *webhook, const char *suffix)
 {
@@ -37,19 +39,33 @@ static enum forge_event_kind kind_of_action(const json_t *payload)
 	return FORGE_EVENT_IGNORED;
 }
 
+/* The event gives no id, so the text is known by the digest of all that was sent. */
+static int read_review(const json_t *payload, enum forge_event_kind kind, struct forge_event *out,
+		       struct error *err)
+{
+	const char *text = json_text_or(payload, "review.content", "");
+	if (kind == FORGE_EVENT_COMMENT && !*text)
+		return event_ignore(out, "the review has no decision and no text");
+	auto_free char *sent = json_dumps(payload, JSON_COMPACT);
+	auto_free char *digest = signature_digest(sent, strlen(sent));
+	digest[REVIEW_ID_DIGITS] = '\0';
+	event_set_review_text(out, strtoll(digest, NULL, 16), text);
+	return dialect_pull_event(payload, kind, out, err);
+}
+
 static int read_event(const char *type, const json_t *payload, struct forge_event *out,
 		      struct error *err)
 {
 	if (text_equal(type, "pull_request"))
 		return dialect_pull_event(payload, kind_of_action(payload), out, err);
 	if (text_equal(type, "pull_request_approved"))
-		return dialect_pull_event(payload, FORGE_EVENT_APPROVED, out, err);
+		return read_review(payload, FORGE_EVENT_APPROVED, out, err);
 	if (text_equal(type, "pull_request_rejected"))
-		return dialect_pull_event(payload, FORGE_EVENT_CHANGES_REQUESTED, out, err);
+		return read_review(payload, FORGE_EVENT_CHANGES_REQUESTED, out, err);
 	if (text_equal(type, "issue_comment"))
 		return dialect_issue_comment_event(payload, out, err);
 	if (text_equal(type, "pull_request_comment"))
-		return event_ignore(out, "the review neither approves nor requests changes");
+		return read_review(payload, FORGE_EVENT_COMMENT, out, err);
 	return event_ignore(out, "not about a pull request");
 }
 

@@ -182,18 +182,9 @@ static json_t *token_request(const struct forge_repo *repo, enum api_scope scope
 			 path_name(repo->name));
 }
 
-static int mint_for_repo(target_ref target, int64_t installation, enum api_scope scope,
-			 struct token *out, struct error *err)
+/* The caller owns *out. */
+static int get_installation(target_ref target, json_t **out, struct error *err)
 {
-	auto_json json_t *request = token_request(&target->repo, scope);
-	if (installation) {
-		if (mint(target, installation, request, out, err) == 0)
-			return 0;
-		/* The App may have been installed anew, or the repository transferred. */
-		if (err->kind != ERR_NOT_FOUND && err->kind != ERR_DENIED)
-			return -1;
-		error_clear(err);
-	}
 	auto_free char *path = api_repo_path(target, "/installation");
 	auto_api_call struct api_call call = {.path = path};
 	if (github_app_send(target, &call, err) < 0)
@@ -201,9 +192,44 @@ static int mint_for_repo(target_ref target, int64_t installation, enum api_scope
 			       ? error_wrap(err, "the App is not installed on %s",
 					    target->repo.name)
 			       : -1;
-	installation = json_int(call.reply, "id");
-	github_app_note_installation(target, installation);
-	return mint(target, installation, request, out, err);
+	github_app_note_installation(target, json_int(call.reply, "id"));
+	*out = STEAL(call.reply);
+	return 0;
+}
+
+static int mint_for_repo(target_ref target, int64_t installation, enum api_scope scope,
+			 struct token *out, struct error *err)
+{
+	auto_json json_t *request = token_request(&target->repo, scope);
+	/* What resolving needs is granted to few, so it is looked up before it is asked for. */
+	if (installation && scope != API_SCOPE_RESOLVE) {
+		if (mint(target, installation, request, out, err) == 0)
+			return 0;
+		/* The App may have been installed anew, or the repository transferred. */
+		if (err->kind != ERR_NOT_FOUND && err->kind != ERR_DENIED)
+			return -1;
+		error_clear(err);
+	}
+	auto_json json_t *found = NULL;
+	if (get_installation(target, &found, err) < 0)
+		return -1;
+	if (scope == API_SCOPE_RESOLVE &&
+	    !text_equal(json_text(found, "permissions.contents"), "write"))
+		return error_set(err, ERR_DENIED, "the App was not granted that");
+	return mint(target, json_int(found, "id"), request, out, err);
+}
+
+int github_app_search_token(target_ref target, char **out, struct error *err)
+{
+	auto_json json_t *request =
+		json_pack("{s{ss ss}}", "permissions", "metadata", "read", "pull_requests", "read");
+	auto_json json_t *installation = NULL;
+	struct token token = {0};
+	if (get_installation(target, &installation, err) < 0 ||
+	    mint(target, json_int(installation, "id"), request, &token, err) < 0)
+		return -1;
+	*out = token.text;
+	return 0;
 }
 
 int github_app_token(target_ref target, enum api_scope scope, char **out, struct error *err)

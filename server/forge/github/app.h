@@ -16,6 +16,8 @@ MUST_CHECK int github_app_list_repos(target_ref target, struct forge_repos *out,
 /* A token with several minutes left. The caller frees *out with secret_free. */
 MUST_CHECK int github_app_token(target_ref target, enum api_scope scope, char **out,
 				struct error *err);
+/* One that reads the pull requests of every repository of the target's installation. */
+MUST_CHECK int github_app_search_token(target_ref target, char **out, struct error *err);
 void github_app_forget_tokens(target_ref target);
 /* Saves looking up the installation that a webhook has just named. */
 void github_app_note_installation(target_ref target, int64_t installation);

@@ -44,6 +44,11 @@ static int fill_pull(const json_t *object, const json_t *repo, struct forge_pull
 	out->head = payload_copy(arena, json_text(object, "head.sha"));
 	out->source_branch = payload_copy(arena, json_text_or(object, "head.ref", ""));
 	out->target_branch = payload_copy(arena, json_text(object, "base.ref"));
+	const char *trunk = json_text(object, "stack.base.ref");
+	if (trunk && !text_equal(trunk, out->target_branch)) {
+		out->layer_below = out->target_branch;
+		out->target_branch = payload_copy(arena, trunk);
+	}
 	/* Gitea's base.sha follows the branch past the merge. */
 	const char *base = json_text_or(object, "merge_base", json_text(object, "base.sha"));
 	out->base = payload_is_commit(base) ? payload_copy(arena, base) : NULL;
@@ -97,15 +102,76 @@ int dialect_get_access(target_ref target, const struct forge_user *user, enum fo
 	return 0;
 }
 
-int dialect_set_status(target_ref target, const struct forge_check *check, const char *state,
-		       struct error *err)
+int dialect_set_status(target_ref target, const struct forge_check *check, const char *name,
+		       const struct forge_verdict *verdict, struct error *err)
 {
+	const char *held = verdict->state <= FORGE_CHECK_RUNNING ? "pending" : "failure";
 	auto_free char *path = api_repo_path(target, "/statuses/%s", check->commit);
-	json_t *status =
-		json_pack("{ss ss so ss*}", "state", state, "context", target->forge->check_name,
-			  "description", payload_title(check->title, MAX_STATUS_BYTES),
-			  "target_url", check->url);
+	json_t *status = json_pack(
+		"{ss so so ss*}", "state", forge_verdict_passes(verdict) ? "success" : held,
+		"context", json_clean_string(name), "description",
+		payload_title(verdict->title, MAX_STATUS_BYTES), "target_url", check->url);
 	return api_write(target, "POST", path, status, NULL, err);
+}
+
+int dialect_send_checks(target_ref target, const struct forge_check *check, check_sender *send,
+			bool for_commit, bool for_branch, struct error *err)
+{
+	auto_free char *name = forge_branch_check_name(target->forge, check->branch);
+	bool refused = for_branch && send(target, check, name, &check->for_branch, err) < 0;
+	if (refused && (err->kind == ERR_UNAVAILABLE || err->kind == ERR_CANCELLED))
+		return -1;
+	auto_error struct error second = {0};
+	if (for_commit &&
+	    send(target, check, target->forge->check_name, &check->for_commit, &second) < 0) {
+		error_clear(err);
+		*err = second;
+		second = (struct error){0};
+		return -1;
+	}
+	return refused ? -1 : 0;
+}
+
+int dialect_add_comment_events(target_ref target, const char *path, struct forge_events *out,
+			       struct error *err)
+{
+	auto_api_pages struct api_pages pages = {.target = target, .path = path};
+	const json_t *comment = NULL;
+	int more;
+	while ((more = api_next(&pages, &comment, err)) > 0) {
+		struct forge_event *event = payload_add_comment_event(out, target, comment);
+		int64_t parent = json_int(comment, "in_reply_to_id");
+		if (event && parent)
+			event->thread = arena_format(&event->pull.strings, "%" PRId64, parent);
+	}
+	return more;
+}
+
+/* A review's text is left out: nothing tells whether it was edited. */
+int dialect_list_events(target_ref target, struct forge_events *out, struct error *err)
+{
+	auto_free char *comments = dialect_comment_path(target, 0);
+	if (dialect_add_comment_events(target, comments, out, err) < 0)
+		return -1;
+	auto_free char *path = api_pull_path(target, "/reviews");
+	auto_api_pages struct api_pages pages = {.target = target, .path = path};
+	const json_t *review = NULL;
+	int more;
+	while ((more = api_next(&pages, &review, err)) > 0) {
+		const char *state = json_text(review, "state");
+		bool approved = text_equal(state, "APPROVED");
+		if (json_flag(review, "dismissed") ||
+		    (!approved && !text_equal(state, "CHANGES_REQUESTED") &&
+		     !text_equal(state, "REQUEST_CHANGES")))
+			continue;
+		struct forge_event *event = payload_add_event(
+			out, target,
+			approved ? FORGE_EVENT_APPROVED : FORGE_EVENT_CHANGES_REQUESTED,
+			json_at(review, "user"), json_text(review, "submitted_at"));
+		event->pull.head =
+			payload_copy(&event->pull.strings, json_text(review, "commit_id"));
+	}
+	return more;
 }
 
 int dialect_add_repos(struct api_pages *pages, struct forge_repos *out, struct error *err)

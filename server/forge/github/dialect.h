@@ -10,8 +10,20 @@ MUST_CHECK int dialect_list_comments(target_ref target, struct forge_comments *o
 				     struct error *err);
 MUST_CHECK int dialect_get_access(target_ref target, const struct forge_user *user,
 				  enum forge_access *out, struct error *err);
+/* Without gating it is "success", since any other state can block. */
 MUST_CHECK int dialect_set_status(target_ref target, const struct forge_check *check,
-				  const char *state, struct error *err);
+				  const char *name, const struct forge_verdict *verdict,
+				  struct error *err);
+typedef int check_sender(target_ref target, const struct forge_check *check, const char *name,
+			 const struct forge_verdict *verdict, struct error *err);
+/* Sends those that are wanted of the check's two. One that is refused does not stop the other. */
+MUST_CHECK int dialect_send_checks(target_ref target, const struct forge_check *check,
+				   check_sender *send, bool for_commit, bool for_branch,
+				   struct error *err);
+/* The events of the main conversation and of reviews, and those of the comments at `path`. */
+MUST_CHECK int dialect_list_events(target_ref target, struct forge_events *out, struct error *err);
+MUST_CHECK int dialect_add_comment_events(target_ref target, const char *path,
+					  struct forge_events *out, struct error *err);
 /* Appends the repositories on every page. */
 MUST_CHECK int dialect_add_repos(struct api_pages *pages, struct forge_repos *out,
 				 struct error *err);

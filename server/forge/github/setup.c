@@ -111,6 +111,11 @@ static void check_installation(const json_t *installation, struct forge_health *
 		else
 			health_fail(health, fix, "%s has not granted %s: %s", account, name, level);
 	}
+	if (!text_equal(json_text(installation, "permissions.contents"), "write"))
+		health_ok(health,
+			  "on %s, a fixed finding's thread is marked and stays open; resolving it "
+			  "would take contents: write",
+			  account);
 }
 
 static void check_deliveries(target_ref target, struct forge_health *health)

@@ -15,7 +15,8 @@ static int read_pull_request(const json_t *payload, struct forge_event *out, str
 		kind = FORGE_EVENT_OPENED;
 	else if (action_is(payload, "synchronize"))
 		kind = FORGE_EVENT_PUSHED;
-	else if (action_is(payload, "edited") && json_at(payload, "changes.base"))
+	else if ((action_is(payload, "edited") && json_at(payload, "changes.base")) ||
+		 action_is(payload, "stacked") || action_is(payload, "unstacked"))
 		kind = FORGE_EVENT_RETARGETED;
 	else if (action_is(payload, "ready_for_review"))
 		kind = FORGE_EVENT_READY;
@@ -26,13 +27,17 @@ static int read_pull_request(const json_t *payload, struct forge_event *out, str
 
 static int read_review(const json_t *payload, struct forge_event *out, struct error *err)
 {
-	const char *state =
-		action_is(payload, "submitted") ? json_text(payload, "review.state") : NULL;
+	const char *state = json_text(payload, "review.state");
+	const char *text = json_text_or(payload, "review.body", "");
+	enum forge_event_kind kind = FORGE_EVENT_COMMENT;
 	if (text_equal(state, "approved"))
-		return dialect_pull_event(payload, FORGE_EVENT_APPROVED, out, err);
-	if (text_equal(state, "changes_requested"))
-		return dialect_pull_event(payload, FORGE_EVENT_CHANGES_REQUESTED, out, err);
-	return event_ignore(out, "the review neither approves nor requests changes");
+		kind = FORGE_EVENT_APPROVED;
+	else if (text_equal(state, "changes_requested"))
+		kind = FORGE_EVENT_CHANGES_REQUESTED;
+	if (!action_is(payload, "submitted") || (kind == FORGE_EVENT_COMMENT && !*text))
+		return event_ignore(out, "the review is not new, or has no decision and no text");
+	event_set_review_text(out, json_int(payload, "review.id"), text);
+	return dialect_pull_event(payload, kind, out, err);
 }
 
 static int read_review_comment(const json_t *payload, struct forge_event *out, struct error *err)

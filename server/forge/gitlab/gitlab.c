@@ -6,7 +6,6 @@
 #include "server/forge/setup_parts.h"
 #include "server/forge/url.h"
 
-#define MAX_STATUS_BYTES 255
 #define MAX_SUGGESTED_LINES_ABOVE 100
 
 enum {
@@ -124,56 +123,6 @@ static char *suggestion_tag(const struct forge_draft *draft)
 						 : xformat("suggestion:-%" PRIu32 "+0", above);
 }
 
-/* A status joins a pipeline, or makes one that becomes the merge request's. So it joins the head
- * pipeline where it can, lest a green pipeline of our own hide a red one. False when it cannot. */
-static bool place_status(target_ref target, const json_t *request, const char *commit,
-			 json_t *status)
-{
-	const json_t *pipeline = json_at(request, "head_pipeline");
-	if (text_equal(json_text(pipeline, "sha"), commit) &&
-	    json_int(pipeline, "project_id") == target->repo.id) {
-		json_set_int(status, "pipeline_id", json_int(pipeline, "id"));
-		return true;
-	}
-	auto_free char *head_ref = xformat("refs/merge-requests/%" PRId64 "/head", target->number);
-	bool from_fork = json_int(request, "source_project_id") != target->repo.id;
-	json_set_text(status, "ref", from_fork ? head_ref : json_text(request, "source_branch"));
-	const char *ref = json_text_or(pipeline, "ref", "");
-	return !glob_matches("refs/merge-requests/*/merge", ref) &&
-	       !glob_matches("refs/merge-requests/*/train", ref);
-}
-
-static int set_check(target_ref target, const struct forge_check *check, struct error *err)
-{
-	static const char *const states[] = {
-		[FORGE_CHECK_QUEUED] = "pending",  [FORGE_CHECK_RUNNING] = "running",
-		[FORGE_CHECK_SUCCESS] = "success", [FORGE_CHECK_FAILURE] = "failed",
-		[FORGE_CHECK_NEUTRAL] = "failed",  [FORGE_CHECK_SKIPPED] = "success",
-	};
-	if (!check->gating && check->state != FORGE_CHECK_SUCCESS)
-		return 0;
-	auto_free char *request_path = api_pull_path(target, "");
-	auto_json json_t *request = NULL;
-	if (api_get(target, request_path, &request, err) < 0)
-		return -1;
-	auto_json json_t *status =
-		json_pack("{ss ss so ss*}", "state", states[check->state], "name",
-			  target->forge->check_name, "description",
-			  payload_title(check->title, MAX_STATUS_BYTES), "target_url", check->url);
-	if (!place_status(target, request, check->commit, status) && !check->gating)
-		return 0;
-
-	auto_free char *path = api_repo_path(target, "/statuses/%s", check->commit);
-	if (api_write(target, "POST", path, json_incref(status), NULL, err) == 0)
-		return 0;
-	if (err->kind == ERR_CONFLICT)
-		err->kind = ERR_UNAVAILABLE; /* another update holds the commit's lock */
-	if (check->state > FORGE_CHECK_RUNNING || !strstr(err->message, "Cannot transition status"))
-		return -1;
-	error_clear(err); /* it is pending or running already */
-	return 0;
-}
-
 const struct forge_driver gitlab_driver = {
 	.traits =
 		{
@@ -182,6 +131,7 @@ const struct forge_driver gitlab_driver = {
 			.suggestions = true,
 			.ranges = true,
 			.quick_actions = true,
+			.gates_by_approval = true,
 			.max_body_bytes = 1000000,
 		},
 	.default_url = "https://gitlab.com",
@@ -201,6 +151,9 @@ const struct forge_driver gitlab_driver = {
 	.open_pulls_query = "state=opened&order_by=updated_at&sort=desc",
 	.all_pulls_query = "state=all&order_by=updated_at&sort=desc",
 	.list_repos = list_repos,
+	.list_events = gitlab_list_events,
+	.files_path = "/repository/files",
+	.branches_path = "/repository/branches",
 	.get_access = get_access,
 	.get_fork_owner = get_fork_owner,
 	.list_comments = gitlab_list_comments,
@@ -212,7 +165,8 @@ const struct forge_driver gitlab_driver = {
 	.reply = gitlab_reply,
 	.resolve = gitlab_resolve,
 	.suggestion_tag = suggestion_tag,
-	.set_check = set_check,
+	.set_check = gitlab_set_check,
 	.check_health = gitlab_check_health,
+	.check_gate = gitlab_check_gate,
 	.register_hook = gitlab_register_hook,
 };

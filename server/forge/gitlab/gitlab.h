@@ -17,3 +17,13 @@ MUST_CHECK int gitlab_reply(target_ref target, const struct forge_comment *threa
 			    struct error *err);
 MUST_CHECK int gitlab_resolve(target_ref target, const struct forge_comment *thread, bool resolved,
 			      struct error *err);
+MUST_CHECK int gitlab_list_events(target_ref target, struct forge_events *out, struct error *err);
+
+/* approval.c. `request` is the merge request. Gives 1 when one of its rules waits for us. */
+MUST_CHECK int gitlab_set_approval(target_ref target, const json_t *request,
+				   const struct forge_check *check, struct error *err);
+MUST_CHECK int gitlab_check_gate(target_ref target, const struct forge_gate *gate,
+				 struct forge_health *health, struct error *err);
+/* status.c */
+MUST_CHECK int gitlab_set_check(target_ref target, const struct forge_check *check,
+				struct error *err);

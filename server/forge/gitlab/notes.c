@@ -85,6 +85,39 @@ int gitlab_list_threads(target_ref target, struct forge_comments *out, struct er
 	return more;
 }
 
+/* A system note is all that tells when someone decided. */
+static void add_event(target_ref target, struct forge_events *out, const json_t *discussion,
+		      const json_t *note)
+{
+	static const char *const words[] = {"approved this merge request",
+					    "unapproved this merge request", "requested changes"};
+	static const enum forge_event_kind kinds[] = {FORGE_EVENT_APPROVED, FORGE_EVENT_UNAPPROVED,
+						      FORGE_EVENT_CHANGES_REQUESTED};
+	if (!json_flag(note, "system")) {
+		struct forge_event *event = payload_add_comment_event(out, target, note);
+		if (event && is_inline(note))
+			event->thread =
+				payload_copy(&event->pull.strings, json_text(discussion, "id"));
+		return;
+	}
+	int index = text_index(json_text_or(note, "body", ""), words, COUNT_OF(words));
+	if (index >= 0)
+		payload_add_event(out, target, kinds[index], json_at(note, "author"),
+				  json_text(note, "created_at"));
+}
+
+int gitlab_list_events(target_ref target, struct forge_events *out, struct error *err)
+{
+	auto_free char *path = api_pull_path(target, "/discussions");
+	auto_api_pages struct api_pages pages = {.target = target, .path = path};
+	const json_t *discussion = NULL;
+	int more;
+	while ((more = api_next(&pages, &discussion, err)) > 0)
+		json_each (note, json_at(discussion, "notes"))
+			add_event(target, out, discussion, note);
+	return more;
+}
+
 static char *discussion_path(target_ref target, const struct forge_comment *thread,
 			     const char *suffix)
 {
@@ -154,21 +187,23 @@ static int post_or_crash(target_ref target, const char *suffix, json_t *body, st
 	return 0;
 }
 
-/* Publishing takes all of the account's drafts. ERR_NOT_FOUND before GitLab 15.9, which has none.
- */
-static int discard_drafts(target_ref target, struct error *err)
+/* Deletes those that we left. Publishing takes all of the account's drafts, so it gives 1 only when
+ * none remains, and 0 when a person has some, or before GitLab 15.9, which has none. */
+static int discard_our_drafts(target_ref target, struct error *err)
 {
 	auto_free char *path = api_pull_path(target, "/draft_notes");
-	auto_json json_t *leftovers = NULL;
-	if (api_get(target, path, &leftovers, err) < 0)
+	auto_json json_t *drafts = NULL;
+	if (api_get_if_shown(target, path, &drafts, err) < 0)
 		return -1;
-	for (size_t i = 0; i < json_array_size(leftovers); i++) {
-		auto_free char *one =
-			xformat("%s/%" PRId64, path, json_int(json_array_get(leftovers, i), "id"));
-		if (api_write(target, "DELETE", one, NULL, NULL, err) < 0)
+	bool is_clear = drafts;
+	json_each (draft, drafts) {
+		auto_free char *one = xformat("%s/%" PRId64, path, json_int(draft, "id"));
+		if (!text_starts_with(json_text_or(draft, "note", ""), FORGE_MARKER_OPENING))
+			is_clear = false;
+		else if (api_write(target, "DELETE", one, NULL, NULL, err) < 0)
 			return -1;
 	}
-	return 0;
+	return is_clear;
 }
 
 /* GitLab stores a body without its CRs and outer white space. */
@@ -216,7 +251,7 @@ static int post_together(target_ref target, const json_t *version, struct forge_
 		    api_reject_draft(draft, err) < 0)
 			return -1;
 	int published = post_or_crash(target, "/draft_notes/bulk_publish", json_object(), err);
-	return published == 0 ? discard_drafts(target, err) : published;
+	return published == 0 && discard_our_drafts(target, err) < 0 ? -1 : published;
 }
 
 static int post_missing(target_ref target, const json_t *version, struct forge_draft *drafts,
@@ -240,11 +275,10 @@ int gitlab_post_review(target_ref target, const char *commit, const char *body,
 	auto_json json_t *version = NULL;
 	if (find_version(target, commit, &version, err) < 0)
 		return -1;
-	bool has_drafts = discard_drafts(target, err) == 0;
-	if (!has_drafts && err->kind != ERR_NOT_FOUND)
+	int is_clear = discard_our_drafts(target, err);
+	if (is_clear < 0)
 		return -1;
-	error_clear(err);
-	int published = has_drafts ? post_together(target, version, drafts, count, err) : 0;
+	int published = is_clear ? post_together(target, version, drafts, count, err) : 0;
 	if (published < 0 ||
 	    (published == 0 && post_missing(target, version, drafts, count, err) < 0))
 		return -1;

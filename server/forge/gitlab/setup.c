@@ -69,24 +69,46 @@ static int hook_each_project(target_ref target, const char *group_path, json_t *
 	return 0;
 }
 
+/* Without a paid plan a group's hook is accepted, and never sent. gitlab.com keeps the plan with
+ * the top group; elsewhere it is the licence's, which only administrators see. */
+static int is_known_to_pay(target_ref target, const char *group, struct error *err)
+{
+	static const char *const paid[] = {"premium", "ultimate", "silver", "gold", "opensource"};
+	auto_free char *top = xformat("/namespaces/%.*s", (int)strcspn(group, "/"), group);
+	const char *const paths[] = {top, "/license"};
+	for (size_t i = 0; i < COUNT_OF(paths); i++) {
+		auto_json json_t *holder = NULL;
+		if (api_get_if_shown(target, paths[i], &holder, err) < 0)
+			return -1;
+		if (text_index(json_text_or(holder, "plan", ""), paid, COUNT_OF(paid)) >= 0 &&
+		    !json_flag(holder, "expired") && !json_flag(holder, "trial"))
+			return 1;
+	}
+	return 0;
+}
+
 static int hook_group(target_ref target, const char *name, const char *path, json_t *hook,
 		      char **outcome, struct error *err)
 {
 	auto_free char *hooks = xformat("%s/hooks", path);
-	if (hook_put(target, hooks, hook, "PUT", err) == 0) {
+	int pays = is_known_to_pay(target, name, err);
+	if (pays < 0)
+		return -1;
+	if (pays && hook_put(target, hooks, hook, "PUT", err) == 0) {
 		*outcome = xformat("Registered the webhook of %s, for its present and future "
 				   "projects and subgroups.",
 				   name);
 		return 0;
 	}
-	/* The free tier has no group hooks, and only a group's owners may set them. */
-	if (err->kind != ERR_NOT_FOUND && err->kind != ERR_DENIED)
+	/* Only a group's owners may set its hooks. */
+	if (pays && err->kind != ERR_NOT_FOUND && err->kind != ERR_DENIED)
 		return -1;
 	error_clear(err);
 	size_t count = 0;
 	if (hook_each_project(target, path, hook, &count, err) < 0)
 		return -1;
-	*outcome = xformat("A group webhook needs GitLab Premium and the Owner role, so each of "
+	*outcome = xformat("A group webhook needs the Owner role and a paid plan that this token "
+			   "can see, so each of "
 			   "the %zu projects in %s and its subgroups got its own. Run this again "
 			   "after adding a project.",
 			   count, name);

@@ -81,6 +81,8 @@ static enum forge_event_kind kind_of_action(const json_t *payload)
 		return FORGE_EVENT_MERGED;
 	if (text_equal(action, "approved") || text_equal(action, "approval"))
 		return FORGE_EVENT_APPROVED;
+	if (text_equal(action, "unapproved") || text_equal(action, "unapproval"))
+		return FORGE_EVENT_UNAPPROVED;
 	return text_equal(action, "update") ? kind_of_update(payload) : FORGE_EVENT_IGNORED;
 }
 

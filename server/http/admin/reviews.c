@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "server/http/admin/call.h"
 #include "server/store/transcripts.h"
+#include "server/workflow/gates.h"
 #include "server/workflow/lifecycle.h"
 #include "server/workflow/requests.h"
 
@@ -26,10 +27,21 @@ int admin_list_reviews(const struct admin_call *call, struct error *err)
 	return admin_reply_list(call, "reviews", STEAL(rows), &filter);
 }
 
+static int describe_with_gate(json_t **review, struct db *db, const struct admin_call *call,
+			      struct error *err)
+{
+	json_t *gate = NULL;
+	if (review_describe(review, db, call->id, err) < 0 ||
+	    gate_load(&gate, db, call->service, call->id, err) < 0)
+		return -1;
+	json_object_set_new(*review, "gate", gate);
+	return 0;
+}
+
 int admin_show_review(const struct admin_call *call, struct error *err)
 {
 	auto_json json_t *review = NULL;
-	if (STORE_READ(call->service->store, err, review_describe(&review, db, call->id, err)) < 0)
+	if (STORE_READ(call->service->store, err, describe_with_gate(&review, db, call, err)) < 0)
 		return -1;
 	struct forge_target target = {
 		.forge = forge_find(call->service->forges, json_text(review, "forge")),

@@ -12,10 +12,10 @@
 #include "server/review/publish/marker.h"
 #include "server/review/publish/sync.h"
 #include "server/review/publish/threads.h"
-#include "server/review/publish/verdict.h"
 #include "server/review/publish/wording.h"
 
 #define MAX_REMEMBERED 500
+#define MAX_COMMANDS 20
 
 struct exchange {
 	struct posting posting;
@@ -30,14 +30,18 @@ static void exchange_release(struct exchange *exchange)
 	forge_comments_release(&exchange->threads);
 }
 
-static int find_thread(struct exchange *exchange, struct error *err)
+/* `id` may be NULL. */
+static int find_thread(struct exchange *exchange, const char *id, struct error *err)
 {
-	if (!exchange->event->thread)
+	forge_comments_release(&exchange->threads);
+	exchange->threads = (struct forge_comments){0};
+	exchange->thread = NULL;
+	if (!id)
 		return 0;
 	if (forge_list_threads(exchange->posting.target, &exchange->threads, err) < 0)
 		return posting_tolerate("finding a command's thread", err);
 	vec_each (thread, &exchange->threads.comments)
-		if (text_equal(thread->thread, exchange->event->thread))
+		if (text_equal(thread->thread, id))
 			exchange->thread = thread;
 	return 0;
 }
@@ -75,6 +79,34 @@ static void refuse(struct request *request, const char *doubt)
 	write_brief(&request->reply, doubt ? doubt : "", KIB);
 }
 
+static void run_each(const struct exchange *exchange, struct request *request, bool allowed)
+{
+	const char *text = exchange->event->comment;
+	for (int count = 0; text && count < MAX_COMMANDS; count++) {
+		auto_comment_command struct comment_command command = {0};
+		if (!comment_command_parse(&command, text))
+			return;
+		text = command.rest;
+		json_t *details = json_object();
+		json_set_text(details, "command", command.verb);
+		json_set_text(details, "by", request->sender->login);
+		json_set_int(details, "comment", exchange->event->comment_id);
+		posting_record(request->posting, allowed ? "command.accepted" : "command.refused",
+			       details);
+		if (!allowed)
+			return;
+		size_t before = request->reply.len;
+		request->command = &command;
+		verb_run(request);
+		request->command = NULL;
+		if (request->reply.len > before)
+			buf_add_text(&request->reply, "\n\n");
+	}
+	if (text)
+		buf_printf(&request->reply, "Only the first %d commands of a comment are run.",
+			   MAX_COMMANDS);
+}
+
 static int carry_out(struct exchange *exchange, struct request *request, struct error *err)
 {
 	struct posting *posting = &exchange->posting;
@@ -86,36 +118,26 @@ static int carry_out(struct exchange *exchange, struct request *request, struct 
 			return -1;
 	}
 	bool allowed = !doubt && access >= FORGE_ACCESS_WRITE;
-
-	json_t *details = json_object();
-	json_set_text(details, "command", request->command->verb);
-	json_set_text(details, "by", request->sender->login);
-	json_set_int(details, "comment", exchange->event->comment_id);
-	posting_record(posting, allowed ? "command.accepted" : "command.refused", details);
-
 	request->subject = exchange->thread ? thread_finding(posting, exchange->thread) : NULL;
 	auto_free char *so_far = exchange->thread
 					 ? thread_recount(&exchange->threads, exchange->thread,
 							  exchange->event->comment_id)
 					 : NULL;
 	request->thread_so_far = so_far;
-	if (allowed)
-		verb_run(request);
-	else
+	run_each(exchange, request, allowed);
+	if (!allowed)
 		refuse(request, doubt);
 	request->thread_so_far = NULL;
 	return 0;
 }
 
-/* Carries the command out, and saves its effect together with the intent to reply. */
-static int decide(struct exchange *exchange, const struct comment_command *command,
-		  struct answer **out, struct error *err)
+/* Carries the commands out, and saves their effect together with the intent to reply. */
+static int decide(struct exchange *exchange, struct answer **out, struct error *err)
 {
 	struct posting *posting = &exchange->posting;
 	struct request request = {
 		.posting = posting,
 		.sender = &exchange->event->actor,
-		.command = command,
 		.reply = BUF_INIT(forge_traits(posting->target->forge)->max_body_bytes - KIB),
 	};
 	int result = carry_out(exchange, &request, err);
@@ -125,9 +147,11 @@ static int decide(struct exchange *exchange, const struct comment_command *comma
 		return -1;
 	struct answer answer = {
 		.comment_id = exchange->event->comment_id,
-		.action = request.action,
+		.action = request.question && !request.action ? COMMENT_ACTION_ASK : request.action,
+		.thread = ledger_keep(&posting->ledger, exchange->event->thread),
 		.question = request.question,
-		.reply = *reply && !posting->silent ? ledger_keep(&posting->ledger, reply) : NULL,
+		.reply = *reply && !posting->conduct.shadow ? ledger_keep(&posting->ledger, reply)
+							    : NULL,
 	};
 	*out = remember(&posting->ledger, answer);
 	return posting_save(posting, err);
@@ -154,34 +178,35 @@ static int send_reply(const struct exchange *exchange, const char *key, const ch
 
 static int reply(struct exchange *exchange, struct answer *answer, struct error *err)
 {
-	auto_free char *key = xformat("%" PRId64, answer->comment_id);
+	auto_free char *key =
+		xformat("%" PRId64 "%s", answer->comment_id, answer->replied ? "-answer" : "");
 	auto_buf struct buf body = BUF_INIT(MIB);
 	marker_write(&body, MARKER_REPLY, key);
 	buf_add_text(&body, answer->reply);
 	if (send_reply(exchange, key, body.data, err) < 0)
 		return -1;
 	answer->reply = NULL;
+	answer->replied = true;
 	return posting_save(&exchange->posting, err);
 }
 
-static int show_effect(struct posting *posting, const struct comment_command *command,
-		       struct error *err)
+static bool changes_verdict(const char *text)
 {
-	if (!verb_changes_verdict(command->verb))
-		return 0;
-	/* An override is urgent, and may be for a commit that no review has reached. */
-	const char *head = posting->pull->head;
-	if (posting_is_overridden(posting, head) && check_update(posting, head, err) < 0)
-		return -1;
-	return posting_sync(posting, NULL, err);
+	bool changes = false;
+	for (int count = 0; text && !changes && count < MAX_COMMANDS; count++) {
+		auto_comment_command struct comment_command command = {0};
+		changes =
+			comment_command_parse(&command, text) && verb_changes_verdict(command.verb);
+		text = command.rest;
+	}
+	return changes;
 }
 
 int comment_handle(const struct publisher *publisher, const struct forge_event *event,
 		   enum comment_action *action, struct error *err)
 {
 	*action = COMMENT_ACTION_NONE;
-	auto_comment_command struct comment_command command = {0};
-	if (!comment_command_parse(&command, event->comment))
+	if (!comment_has_command(event->comment))
 		return 0;
 	bool ours = false;
 	if (forge_is_self(&publisher->target, &event->actor, &ours, err) < 0)
@@ -191,18 +216,35 @@ int comment_handle(const struct publisher *publisher, const struct forge_event *
 
 	__attribute__((cleanup(exchange_release))) struct exchange exchange = {.event = event};
 	struct posting *posting = &exchange.posting;
-	if (posting_open(posting, publisher, err) < 0 || find_thread(&exchange, err) < 0)
+	if (posting_open(posting, publisher, err) < 0 ||
+	    find_thread(&exchange, event->thread, err) < 0)
 		return -1;
 	struct answer *answer = find_answer(&posting->ledger, event->comment_id);
-	if (!answer && decide(&exchange, &command, &answer, err) < 0)
+	if (!answer && decide(&exchange, &answer, err) < 0)
 		return -1;
 	*action = (enum comment_action)answer->action;
 	if (!answer->reply || posting->silent)
 		return 0;
-	if (show_effect(posting, &command, err) < 0)
+	if (changes_verdict(event->comment) && posting_sync(posting, NULL, err) < 0 &&
+	    posting_tolerate("showing a command's effect", err) < 0)
 		return -1;
 	if (reply(&exchange, answer, err) < 0)
 		return posting_tolerate("replying to a command", err);
+	return 0;
+}
+
+int comments_send_held(const struct publisher *publisher, struct error *err)
+{
+	__attribute__((cleanup(exchange_release))) struct exchange exchange = {0};
+	struct posting *posting = &exchange.posting;
+	if (posting_open(posting, publisher, err) < 0)
+		return -1;
+	vec_each (answer, &posting->ledger.answers)
+		if (answer->reply && !posting->silent &&
+		    (find_thread(&exchange, answer->thread, err) < 0 ||
+		     reply(&exchange, answer, err) < 0) &&
+		    posting_tolerate("replying to a command", err) < 0)
+			return -1;
 	return 0;
 }
 
@@ -222,11 +264,14 @@ int comment_answer(const struct publisher *publisher, const struct forge_event *
 {
 	__attribute__((cleanup(exchange_release))) struct exchange exchange = {.event = event};
 	struct posting *posting = &exchange.posting;
-	if (posting_open(posting, publisher, err) < 0 || find_thread(&exchange, err) < 0)
+	if (posting_open(posting, publisher, err) < 0 ||
+	    find_thread(&exchange, event->thread, err) < 0)
 		return -1;
 	struct answer *answer = find_answer(&posting->ledger, event->comment_id);
 	if (answer && answer->question) {
 		auto_buf struct buf text = BUF_INIT(MIB);
+		if (answer->reply)
+			buf_printf(&text, "%s\n\n", answer->reply);
 		answer_question(&text, posting, answer->question, model, commit);
 		answer->reply = ledger_keep(&posting->ledger, buf_text(&text));
 		answer->question = NULL;

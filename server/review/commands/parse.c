@@ -41,13 +41,26 @@ static bool scan_line(struct scan *scan, const char *line)
 	return true;
 }
 
-static bool read_command(struct comment_command *out, const char *line, const char *later_lines)
+/* The start of the first line that is a command, or NULL. */
+static const char *find_command(const char *body)
 {
 	size_t prefix_len = strlen(prefix);
-	if (strncasecmp(line, prefix, prefix_len) != 0 ||
-	    (line[prefix_len] && !isblank((unsigned char)line[prefix_len])))
-		return false;
+	struct scan scan = {0};
+	while (body && *body) {
+		size_t len = strcspn(body, "\r\n"), indent = strspn(body, " ");
+		auto_free char *line = xmemdup(body + indent, len - indent);
+		if (indent < CODE_INDENT && scan_line(&scan, line) &&
+		    strncasecmp(line, prefix, prefix_len) == 0 &&
+		    (!line[prefix_len] || isblank((unsigned char)line[prefix_len])))
+			return body + indent;
+		body += len + strspn(body + len, "\r\n");
+	}
+	return NULL;
+}
 
+static void read_command(struct comment_command *out, const char *line, const char *later_lines)
+{
+	size_t prefix_len = strlen(prefix);
 	const char *verb = line + prefix_len + strspn(line + prefix_len, " \t");
 	size_t verb_len = strcspn(verb, " \t:");
 	const char *rest = verb + verb_len + strspn(verb + verb_len, " \t:");
@@ -62,22 +75,19 @@ static bool read_command(struct comment_command *out, const char *line, const ch
 	auto_free char *text = xformat("%s%s", rest, later_lines);
 	const char *start = text + strspn(text, " \t\r\n");
 	out->text = xmemdup(start, utf8_prefix(start, strlen(start), MAX_TEXT_BYTES));
-	return true;
 }
 
 bool comment_command_parse(struct comment_command *out, const char *body)
 {
-	struct scan scan = {0};
-	while (body && *body) {
-		size_t len = strcspn(body, "\r\n");
-		auto_free char *line = xmemdup(body, len);
-		size_t indent = strspn(line, " ");
-		if (indent < CODE_INDENT && scan_line(&scan, line + indent) &&
-		    read_command(out, line + indent, body + len))
-			return true;
-		body += len + strspn(body + len, "\r\n");
-	}
-	return false;
+	const char *start = find_command(body);
+	if (!start)
+		return false;
+	const char *end = start + strcspn(start, "\r\n");
+	out->rest = find_command(end);
+	auto_free char *line = xmemdup(start, (size_t)(end - start));
+	auto_free char *later = xmemdup(end, out->rest ? (size_t)(out->rest - end) : strlen(end));
+	read_command(out, line, later);
+	return true;
 }
 
 void comment_command_release(struct comment_command *command)
@@ -90,6 +100,5 @@ void comment_command_release(struct comment_command *command)
 
 bool comment_has_command(const char *body)
 {
-	auto_comment_command struct comment_command command = {0};
-	return comment_command_parse(&command, body);
+	return find_command(body);
 }

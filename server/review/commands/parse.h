@@ -1,12 +1,13 @@
-/* Finds the command in a comment. */
+/* Finds the commands in a comment. */
 #pragma once
 #include <stdbool.h>
 
 /* Owns its strings. */
 struct comment_command {
-	char *verb;      /* in lower case; empty for a bare "/bulkhead" */
-	char *arguments; /* the rest of the line, trimmed */
-	char *text;      /* the same and all later lines, with a higher limit */
+	char *verb;       /* in lower case; empty for a bare "/bulkhead" */
+	char *arguments;  /* the rest of the line, trimmed */
+	char *text;       /* the same and the lines up to the next command, with a higher limit */
+	const char *rest; /* borrowed: where the next command starts, or NULL */
 };
 
 /* Takes the first line that starts with "/bulkhead" outside code fences and HTML comments, so

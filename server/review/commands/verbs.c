@@ -90,10 +90,10 @@ static void run_pause(struct request *request)
 	ledger->paused_by = ledger_keep(ledger, request->sender->login);
 	/* The scan that this stops may not have marked its commit yet. */
 	const char *head = request->posting->pull->head;
-	if (ledger->head.phase == HEAD_RUNNING || !text_equal(ledger->head.commit, head)) {
-		ledger->head.commit = head;
-		ledger->head.phase = HEAD_PAUSED;
-	}
+	if (ledger->head.phase == HEAD_RUNNING || ledger->head.phase == HEAD_QUEUED ||
+	    ledger->generation < request->posting->publisher->generation ||
+	    !text_equal(ledger->head.commit, head))
+		posting_take_up(request->posting, head, HEAD_PAUSED);
 	request->action = COMMENT_ACTION_CANCEL;
 	say(request, "Paused: pushes are not reviewed until `/bulkhead resume`.");
 	if (request->posting->conduct.gating)
@@ -171,6 +171,13 @@ static bool means_head(const struct request *request, size_t named)
 	return !known || !*known || text_equal(known, head);
 }
 
+/* Nor must a new target branch. */
+static bool means_target(const struct posting *posting)
+{
+	const char *known = posting->publisher->target_at_receipt;
+	return !known || text_equal(known, posting->pull->target_branch);
+}
+
 static void run_override(struct request *request)
 {
 	struct posting *posting = request->posting;
@@ -187,6 +194,11 @@ static void run_override(struct request *request)
 	} else if (!means_head(request, named)) {
 		say(request, "Nothing was overridden, because the head is now ");
 		write_commit(&request->reply, posting->target, head);
+		say(request, ".");
+	} else if (!means_target(posting)) {
+		say(request, "Nothing was overridden, because the target branch may have changed "
+			     "since. It is now ");
+		inert_code(&request->reply, posting->pull->target_branch);
 		say(request, ".");
 	} else {
 		posting_override(posting, request->sender->login, reason);
@@ -233,8 +245,9 @@ static void run_ask(struct request *request)
 		say(request, "Please give a question: `/bulkhead ask QUESTION`.");
 	} else if (posting->pull->state != FORGE_PULL_OPEN) {
 		say(request, "Only an open pull request can be asked about.");
-	} else if (!posting->silent) {
-		request->action = COMMENT_ACTION_ASK;
+	} else if (request->question) {
+		say(request, "Please ask one question in a comment. Only the first is answered.");
+	} else if (!posting->conduct.shadow) {
 		request->question = question_with_thread(request);
 	}
 }

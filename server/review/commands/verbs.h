@@ -13,7 +13,7 @@ struct request {
 
 	struct buf reply; /* Markdown; left empty when the result speaks for itself */
 	enum comment_action action;
-	const char *question; /* with COMMENT_ACTION_ASK; the ledger owns it */
+	const char *question; /* for the model, or NULL; the ledger owns it */
 };
 
 void verb_run(struct request *request);

@@ -26,11 +26,16 @@ struct field {
 
 static const struct field ledger_fields[] = {
 	FIELD(ledger, generation),
+	FIELD(ledger, unsure),
 	FIELD(ledger, paused_by),
 	FIELD(ledger, audit_head),
 	FIELD(ledger, head.commit),
+	FIELD(ledger, head.branch),
+	FIELD(ledger, head.layer_below),
 	FIELD(ledger, head.phase),
 	FIELD(ledger, pending_commit),
+	FIELD(ledger, gated_commit),
+	FIELD(ledger, refusal),
 	FIELD(ledger, result.commit),
 	FIELD(ledger, result.branch),
 	FIELD(ledger, result.generation),
@@ -85,6 +90,8 @@ static const struct field answer_fields[] = {
 	FIELD(answer, action),
 	FIELD(answer, reply),
 	FIELD(answer, question),
+	FIELD(answer, thread),
+	FIELD(answer, replied),
 	{0},
 };
 

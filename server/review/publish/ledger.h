@@ -22,6 +22,7 @@ enum head_phase {
 	HEAD_FILTERED,
 	HEAD_SUPERSEDED,
 	HEAD_CANCELLED,
+	HEAD_QUEUED, /* its review has not fetched yet */
 };
 
 struct decision {
@@ -58,21 +59,26 @@ struct answer {
 	int64_t action;       /* an enum comment_action */
 	const char *reply;    /* the intent; NULL once it is posted */
 	const char *question; /* for the model; NULL once its answer is the reply */
+	const char *thread;   /* that the command was written in, or NULL */
+	bool replied;         /* so the model's answer is a second reply */
 };
 
 /* Every string is borrowed from `strings` or `stored`, or outlives the ledger. */
 struct ledger {
 	int64_t generation;
 	json_t *settings; /* the last effective ones, or NULL */
+	bool unsure;      /* the target branch's could not be read */
 	const char *paused_by;
 	const char *audit_head;
 
 	/* The newest commit that we took up. */
 	struct {
-		const char *commit;
+		const char *commit, *branch, *layer_below;
 		int64_t phase; /* an enum head_phase */
 	} head;
 	const char *pending_commit; /* whose check may be pending on the forge */
+	const char *gated_commit;   /* the last to get a check that gates */
+	const char *refusal;        /* why the forge would not take the check; plain text */
 
 	struct {
 		const char *commit, *branch; /* NULL before the first report */
@@ -92,7 +98,7 @@ struct ledger {
 
 	bool summary_intended;
 	const char *summary_url;
-	const char *trouble; /* why threads could not be posted or resolved; plain text */
+	const char *trouble; /* why threads could not be posted; plain text */
 
 	VEC(struct tracked_finding) findings; /* the open ones first, ranked */
 	VEC(struct answer) answers;

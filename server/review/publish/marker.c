@@ -4,17 +4,17 @@
 
 #include "base/text.h"
 
-#define OPENING "<!-- bulkhead:"
 #define CLOSING " -->"
 
 void marker_write(struct buf *out, const char *kind, const char *key)
 {
-	buf_printf(out, OPENING "%s%s%s" CLOSING "\n\n", kind, key ? " " : "", key ? key : "");
+	buf_printf(out, FORGE_MARKER_OPENING "%s%s%s" CLOSING "\n\n", kind, key ? " " : "",
+		   key ? key : "");
 }
 
 char *marker_key(const struct forge_comment *comment, const char *kind)
 {
-	auto_free char *opening = xformat(OPENING "%s ", kind);
+	auto_free char *opening = xformat(FORGE_MARKER_OPENING "%s ", kind);
 	if (!comment->ours || !comment->body || !text_starts_with(comment->body, opening))
 		return NULL;
 	const char *key = comment->body + strlen(opening);

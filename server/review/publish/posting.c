@@ -4,12 +4,16 @@
 #include "base/secret/mask.h"
 #include "base/text.h"
 
-int posting_open(struct posting *out, const struct publisher *publisher, struct error *err)
+/* What is not known to be ungated must not pass. */
+static void read_conduct(struct posting *posting, bool unsure)
 {
-	json_t *stored = NULL;
-	if (publisher->store.load(publisher->store.context, &stored, err) < 0)
-		return error_wrap(err, "loading what was posted");
+	posting->conduct = conduct_read(posting->publisher->operator_settings, posting->settings);
+	posting->presumed = unsure && !posting->conduct.gating;
+	posting->conduct.gating |= unsure;
+}
 
+void posting_recall(struct posting *out, const struct publisher *publisher, json_t *stored)
+{
 	*out = (struct posting){
 		.publisher = publisher,
 		.target = &publisher->target,
@@ -24,9 +28,39 @@ int posting_open(struct posting *out, const struct publisher *publisher, struct 
 	if (publisher->audit_head)
 		ledger->audit_head = publisher->audit_head;
 	out->settings = ledger->settings ? ledger->settings : publisher->operator_settings;
-	out->conduct = conduct_read(publisher->operator_settings, out->settings);
+	read_conduct(out, ledger->unsure || publisher->settings_unknown);
 	out->silent = publisher->muted || out->conduct.shadow;
+}
+
+int posting_open(struct posting *out, const struct publisher *publisher, struct error *err)
+{
+	json_t *stored = NULL;
+	if (publisher->store.load(publisher->store.context, &stored, err) < 0)
+		return error_wrap(err, "loading what was posted");
+	posting_recall(out, publisher, stored);
 	return 0;
+}
+
+/* Another layer below makes another change of the same commit. */
+static void follow_layer(struct posting *posting)
+{
+	struct ledger *ledger = &posting->ledger;
+	if (text_equal(ledger->head.layer_below, posting->pull->layer_below))
+		return;
+	ledger->head.layer_below = posting->pull->layer_below;
+	ledger->result.branch = NULL;
+	ledger->override.commit = NULL;
+}
+
+void posting_take_up(struct posting *posting, const char *commit, enum head_phase phase)
+{
+	struct ledger *ledger = &posting->ledger;
+	follow_layer(posting);
+	ledger->head.commit = commit;
+	ledger->head.branch = posting->pull->target_branch;
+	ledger->head.phase = phase;
+	ledger->unsure = posting->publisher->settings_unknown;
+	read_conduct(posting, ledger->unsure);
 }
 
 int posting_save(struct posting *posting, struct error *err)
@@ -128,6 +162,7 @@ void posting_restore(struct posting *posting, struct tracked_finding *finding, c
 void posting_override(struct posting *posting, const char *who, const char *reason)
 {
 	struct ledger *ledger = &posting->ledger;
+	follow_layer(posting);
 	ledger->override.commit = posting->pull->head;
 	ledger->override.branch = posting->pull->target_branch;
 	ledger->override.decision = decide(ledger, who, reason);

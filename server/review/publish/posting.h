@@ -10,11 +10,16 @@ struct posting {
 	struct ledger ledger;
 	const json_t *settings; /* the effective ones */
 	struct conduct conduct;
-	bool silent; /* nothing may be written to the forge */
+	bool presumed; /* it gates only because the settings could not be read */
+	bool silent;   /* nothing may be written to the forge */
 };
 
 MUST_CHECK int posting_open(struct posting *out, const struct publisher *publisher,
 			    struct error *err);
+/* The same without the store. Takes over `stored`, which may be NULL. */
+void posting_recall(struct posting *out, const struct publisher *publisher, json_t *stored);
+/* Makes `commit` the head, for the pull request's present target. */
+void posting_take_up(struct posting *posting, const char *commit, enum head_phase phase);
 MUST_CHECK int posting_save(struct posting *posting, struct error *err);
 void posting_release(struct posting *posting);
 #define auto_posting __attribute__((cleanup(posting_release)))

@@ -20,8 +20,9 @@ struct publish_store {
 	int (*save)(void *context, const json_t *state, struct error *err);
 	/* Optional. Adds an audit event, such as "override"; `details` is borrowed. */
 	void (*record)(void *context, const char *type, const json_t *details);
-	/* Optional. Appends to `states` those of the other open pull requests at `commit`. */
-	int (*load_sharing)(void *context, const char *commit, json_t *states, struct error *err);
+	/* Optional. Appends to `gates` what publish_gate says of the other open pull requests at
+	 * `commit`, each with its "number" and "source_branch". */
+	int (*load_sharing)(void *context, const char *commit, json_t *gates, struct error *err);
 	/* Optional. Lent what dismissal_set takes, when a maintainer gives a reason or takes it
 	 * back. */
 	void (*remember)(void *context, const json_t *dismissal);
@@ -37,12 +38,14 @@ struct publisher {
 	/* Those with the repository's own file on top; NULL before the plan and for commands, when
 	 * the last ones seen apply. */
 	const json_t *settings;
+	bool settings_unknown; /* the repository's file could not be read, so nothing passes */
+	bool ended;            /* it was closed or merged, and holds up no other */
 	/* Names of agents that are still running, with AWAITED_MODEL after those of which only
 	 * the model is, or NULL. While there are any, publish_report
 	 * posts what the others found and leaves the check pending. */
 	const json_t *awaited;
-	/* For a command: the head that we knew when it arrived, or NULL. */
-	const char *head_at_receipt;
+	/* For a command: the head and the target branch that we knew when it arrived, or NULL. */
+	const char *head_at_receipt, *target_at_receipt;
 	bool has_model;          /* to answer a question */
 	int64_t generation;      /* a lower one never overwrites the result of a higher one */
 	const char *audit_head;  /* of this review's event chain, or NULL */
@@ -54,8 +57,16 @@ struct publisher {
  * commands are ignored. `settings` is the operator's whole file. The reason is static. */
 const char *publish_excludes(const json_t *settings, const char *repository);
 
+/* Where the merge gate stands, as the admin API gives it. Takes over `state`, which is what the
+ * store holds, or NULL; `scanning` says that a scan of the publisher's generation runs. Uses
+ * neither the store nor the forge. The caller owns the result. */
+json_t *publish_gate(const struct publisher *publisher, json_t *state, bool scanning);
+
+/* Call when a scan starts, so that no earlier pass of the commit stands during the fetch. */
+MUST_CHECK int publish_hold(const struct publisher *publisher, struct error *err);
+
 /* Call after the plan, before the agents run. Either marks the check pending and sets *skipped to
- * NULL, or settles the check and sets it to a static reason: a draft, a filtered author or target
+ * NULL, or updates the check and sets it to a static reason: a draft, a filtered author or target
  * branch, a pause. A review that a person `requested` is never skipped. */
 MUST_CHECK int publish_begin(const struct publisher *publisher, bool requested,
 			     const char **skipped, struct error *err);

@@ -256,7 +256,8 @@ static int find_summary(struct posting *posting, struct forge_comments *comments
 int summary_update(struct posting *posting, struct error *err)
 {
 	struct ledger *ledger = &posting->ledger;
-	bool wanted = ledger->result.noteworthy || verdict_tally(posting).open > 0;
+	bool wanted = ledger->result.noteworthy || verdict_tally(posting).open > 0 ||
+		      (ledger->refusal && posting->conduct.gating);
 	if (posting->silent || !ledger->result.commit || (!wanted && !ledger->summary_intended))
 		return 0;
 

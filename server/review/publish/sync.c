@@ -1,10 +1,11 @@
 #include "server/review/publish/sync.h"
 
 #include "base/log.h"
+#include "base/text.h"
+#include "server/review/publish/check.h"
 #include "server/review/publish/inline.h"
 #include "server/review/publish/summary.h"
 #include "server/review/publish/threads.h"
-#include "server/review/publish/verdict.h"
 
 static int sync_threads(struct posting *posting, const struct report *report, struct error *err)
 {
@@ -27,6 +28,10 @@ static int sync_threads(struct posting *posting, const struct report *report, st
 static int sync_forge(struct posting *posting, const struct report *report, struct error *err)
 {
 	struct ledger *ledger = &posting->ledger;
+	/* An override is urgent, and may be for a commit that no review has reached. */
+	const char *head = posting->pull->head;
+	if (posting_is_overridden(posting, head) && check_update(posting, head, err) < 0)
+		return -1;
 	if (sync_threads(posting, report, err) < 0) {
 		auto_free char *message = log_mask(err->message);
 		if (posting_tolerate("updating the threads", err) < 0)
@@ -41,11 +46,12 @@ static int sync_forge(struct posting *posting, const struct report *report, stru
 		refused = *err;
 		*err = (struct error){0};
 	}
+	const char *earlier_refusal = ledger->refusal;
 	if (ledger->head.commit && check_update(posting, ledger->head.commit, err) < 0)
 		return -1;
 	if (refused.kind)
 		return error_set(err, refused.kind, "posting the summary: %s", refused.message);
-	return 0;
+	return text_equal(ledger->refusal, earlier_refusal) ? 0 : summary_update(posting, err);
 }
 
 /* An author may have dismissed a finding while it was milder, or for another target branch. */

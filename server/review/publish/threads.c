@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/log.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "server/review/publish/marker.h"
@@ -112,13 +111,10 @@ static int set_resolved(struct posting *posting, const struct forge_comment *thr
 		finding->thread_resolved = resolved;
 		return 0;
 	}
-	/* Gitea cannot at all; elsewhere the operator can grant what is missing. */
-	if (err->kind == ERR_DENIED &&
-	    !text_equal(forge_traits(posting->target->forge)->kind, "gitea")) {
-		auto_free char *message = log_mask(err->message);
-		posting->ledger.trouble =
-			arena_format(&posting->ledger.strings,
-				     "Threads are marked but not resolved: %s", message);
+	/* Gitea cannot, and nor can a GitHub App as we set it up. */
+	if (err->kind == ERR_DENIED) {
+		error_clear(err);
+		return 0;
 	}
 	return posting_tolerate("resolving a thread", err);
 }

@@ -1,13 +1,8 @@
 #include "server/review/publish/verdict.h"
 
-#include <string.h>
-
 #include "base/text.h"
-#include "server/review/publish/summary.h"
 #include "server/review/publish/wording.h"
 #include "server/review/report.h"
-
-#define ANCHOR_DIGITS 16
 
 struct tally verdict_tally(const struct posting *posting)
 {
@@ -41,9 +36,17 @@ void verdict_write_gate(struct buf *out, const struct posting *posting)
 	const struct ledger *ledger = &posting->ledger;
 	const char *threshold = severity_name(posting->conduct.gate_severity);
 	size_t severe = verdict_tally(posting).severe;
-	if (posting_is_overridden(posting, ledger->result.commit)) {
+	if (ledger->refusal) {
+		buf_add_text(out, "**The merge gate is not in force**, because the forge refused "
+				  "the check: ");
+		write_brief(out, ledger->refusal, KIB);
+	} else if (posting_is_overridden(posting, ledger->result.commit)) {
 		buf_add_text(out, "**Merge gate overridden** ");
 		write_decision(out, &ledger->override.decision);
+	} else if (posting->presumed) {
+		buf_add_text(out,
+			     "`.bulkhead.yml` could not be read. If it turns the merge gate on, "
+			     "merging is blocked.");
 	} else if (severe) {
 		buf_add_text(out, "**Merging is blocked** by ");
 		write_count(out, severe, "finding");
@@ -64,7 +67,7 @@ void verdict_write_gate(struct buf *out, const struct posting *posting)
 	buf_add_text(out, "\n\n");
 }
 
-static bool has_result(const struct posting *posting, const char *commit)
+bool verdict_has_result(const struct posting *posting, const char *commit)
 {
 	const struct ledger *ledger = &posting->ledger;
 	return !ledger->result.partial && text_equal(ledger->result.commit, commit) &&
@@ -75,14 +78,15 @@ static bool has_result(const struct posting *posting, const char *commit)
  * settings say that no review is wanted. */
 static enum forge_check_state unreviewed_state(const struct conduct *conduct, enum head_phase phase)
 {
-	if (phase == HEAD_FILTERED ||
-	    (phase == HEAD_DRAFT && (!conduct->gating || conduct->author_may_dismiss)))
+	if (phase == HEAD_DRAFT && conduct->gating)
+		return FORGE_CHECK_QUEUED;
+	if (phase == HEAD_FILTERED || phase == HEAD_DRAFT)
 		return FORGE_CHECK_SKIPPED;
 	return conduct->gating ? FORGE_CHECK_FAILURE : FORGE_CHECK_NEUTRAL;
 }
 
-static enum forge_check_state judge(const struct posting *posting, const char *commit,
-				    struct buf *title)
+enum forge_check_state verdict_judge(const struct posting *posting, const char *commit,
+				     struct buf *title)
 {
 	static const char *const unreviewed[] = {
 		[HEAD_UNSEEN] = "Not reviewed: comment /bulkhead review",
@@ -95,7 +99,8 @@ static enum forge_check_state judge(const struct posting *posting, const char *c
 	};
 	const struct ledger *ledger = &posting->ledger;
 	enum head_phase phase = HEAD_UNSEEN;
-	if (text_equal(ledger->head.commit, commit) && ledger->head.phase <= HEAD_CANCELLED)
+	if (text_equal(ledger->head.commit, commit) && ledger->head.phase <= HEAD_QUEUED &&
+	    (!ledger->head.branch || text_equal(ledger->head.branch, posting->pull->target_branch)))
 		phase = (enum head_phase)ledger->head.phase;
 
 	if (posting_is_overridden(posting, commit)) {
@@ -103,11 +108,11 @@ static enum forge_check_state judge(const struct posting *posting, const char *c
 		buf_printf(title, "Overridden by %s", who);
 		return FORGE_CHECK_SUCCESS;
 	}
-	if (phase == HEAD_RUNNING) {
+	if (phase == HEAD_QUEUED || phase == HEAD_RUNNING) {
 		buf_add_text(title, "Reviewing");
-		return FORGE_CHECK_RUNNING;
+		return phase == HEAD_QUEUED ? FORGE_CHECK_QUEUED : FORGE_CHECK_RUNNING;
 	}
-	if (!has_result(posting, commit)) {
+	if (!verdict_has_result(posting, commit)) {
 		buf_add_text(title, unreviewed[phase]);
 		return unreviewed_state(&posting->conduct, phase);
 	}
@@ -117,93 +122,75 @@ static enum forge_check_state judge(const struct posting *posting, const char *c
 	return posting->conduct.gating ? FORGE_CHECK_FAILURE : FORGE_CHECK_NEUTRAL;
 }
 
-/* A commit status has only a title, and after a clean review it is all that the forge holds. */
-static void write_short_anchor(struct buf *title, const char *anchor)
+static json_t *blocking_findings(const struct posting *posting)
 {
-	const char *hash = anchor ? strrchr(anchor, ':') : NULL;
-	if (hash)
-		buf_printf(title, DOT "audit %.*s", (int)(hash - anchor) + 1 + ANCHOR_DIGITS,
-			   anchor);
+	json_t *list = json_array();
+	vec_each (finding, &posting->ledger.findings)
+		if (conduct_is_open(&posting->conduct, finding) &&
+		    conduct_gates(&posting->conduct, finding))
+			json_array_append_new(
+				list,
+				json_pack(
+					"{ss? ss? ss so sI so}", "fingerprint",
+					finding->fingerprint, "rule", finding->rule, "severity",
+					severity_name(MIN_OF(finding->severity, SEVERITY_CRITICAL)),
+					"path", json_clean_string(finding->path), "line",
+					(json_int_t)finding->line, "message",
+					json_clean_string(finding->message)));
+	return list;
 }
 
-/* A check belongs to a commit, and anyone can open a second pull request on one. Gives 1 when
- * another's gate decides this commit. */
-static int is_gated_elsewhere(const struct posting *posting, const char *commit, struct error *err)
-{
-	const struct publish_store *store = &posting->publisher->store;
-	auto_json json_t *states = json_array();
-	if (store->load_sharing && store->load_sharing(store->context, commit, states, err) < 0)
-		return -1;
-	json_each (state, states) {
-		auto_ledger struct ledger other = {0};
-		ledger_from_json(&other, json_incref((json_t *)state));
-		const json_t *operator_settings = posting->publisher->operator_settings;
-		struct conduct conduct = conduct_read(
-			operator_settings, other.settings ? other.settings : operator_settings);
-		if (conduct.gating && !conduct.shadow && text_equal(other.head.commit, commit) &&
-		    unreviewed_state(&conduct, (enum head_phase)other.head.phase) ==
-			    FORGE_CHECK_FAILURE)
-			return 1;
-	}
-	return 0;
-}
-
-static int send_check(const struct posting *posting, const struct forge_target *target,
-		      const char *commit, const char *shown_on, bool *settled, struct error *err)
+static const char *gate_state(const struct posting *posting, enum forge_check_state state)
 {
 	const struct ledger *ledger = &posting->ledger;
+	/* Until the fetch, the settings are only those last seen. */
+	bool is_fetching = ledger->head.phase == HEAD_QUEUED && state == FORGE_CHECK_QUEUED;
+	if (!is_fetching && (!posting->conduct.gating || posting->conduct.shadow))
+		return "off";
+	if (posting_is_overridden(posting, posting->pull->head))
+		return "overridden";
+	switch (state) {
+	case FORGE_CHECK_QUEUED:
+		return is_fetching ? "pending" : "draft";
+	case FORGE_CHECK_RUNNING:
+		return "pending";
+	case FORGE_CHECK_SUCCESS:
+		return "passed";
+	case FORGE_CHECK_SKIPPED:
+		return "skipped";
+	default:
+		return "blocked";
+	}
+}
+
+json_t *publish_gate(const struct publisher *publisher, json_t *state, bool scanning)
+{
+	auto_posting struct posting posting = {0};
+	posting_recall(&posting, publisher, state);
+	const struct ledger *ledger = &posting.ledger;
+	const char *head = publisher->pull->head;
+	if (scanning && ledger->generation < publisher->generation)
+		posting_take_up(&posting, head, HEAD_QUEUED);
+
 	auto_buf struct buf title = BUF_INIT(KIB);
-	auto_buf struct buf summary = BUF_INIT(forge_traits(target->forge)->max_body_bytes);
-	enum forge_check_state state = judge(posting, commit, &title);
-	bool reported = state != FORGE_CHECK_RUNNING && has_result(posting, commit);
-	if (reported) {
-		summary_write(&summary, posting);
-		write_short_anchor(&title, ledger->audit_head);
-	} else if (posting_is_overridden(posting, commit)) {
-		buf_add_text(&summary, "Overridden ");
-		write_decision(&summary, &ledger->override.decision);
-	}
-	*settled = state != FORGE_CHECK_RUNNING;
-	if (!posting->conduct.gating || state == FORGE_CHECK_SKIPPED) {
-		int gated = is_gated_elsewhere(posting, shown_on, err);
-		if (gated)
-			return gated < 0 ? -1 : 0;
-	}
-
-	const char *url = posting->publisher->details_url;
-	struct forge_check check = {
-		.commit = shown_on,
-		.state = state,
-		.gating = posting->conduct.gating,
-		.title = buf_text(&title),
-		.summary = summary.len ? summary.data : NULL,
-		.url = !url && reported ? ledger->summary_url : url,
-	};
-	return forge_set_check(target, &check, err);
-}
-
-int check_update(struct posting *posting, const char *commit, struct error *err)
-{
-	if (posting->silent)
-		return 0;
-	bool settled = false;
-	if (send_check(posting, posting->target, commit, commit, &settled, err) < 0)
-		return error_wrap(err, "setting the check");
-	if (settled && text_equal(posting->ledger.pending_commit, commit))
-		posting->ledger.pending_commit = NULL;
-	return 0;
-}
-
-int check_copy(struct posting *posting, const char *commit, const char *queued, struct error *err)
-{
-	if (posting->silent)
-		return 0;
-	struct forge_target repository = *posting->target;
-	repository.number = 0;
-	bool settled = false;
-	if (send_check(posting, &repository, commit, queued, &settled, err) < 0)
-		return error_wrap(err, "setting the merge queue's check");
-	if (!settled)
-		return error_set(err, ERR_UNAVAILABLE, "the queued pull request is being reviewed");
-	return 0;
+	enum forge_check_state judged = verdict_judge(&posting, head, &title);
+	bool is_current = text_equal(ledger->result.commit, head) &&
+			  text_equal(ledger->result.branch, publisher->pull->target_branch);
+	json_t *gate = json_object(), *override = json_null();
+	if (posting_is_overridden(&posting, head))
+		override =
+			json_pack("{so so}", "by", json_clean_string(ledger->override.decision.by),
+				  "reason", json_clean_string(ledger->override.decision.reason));
+	json_set_flag(gate, "enabled", posting.conduct.gating && !posting.conduct.shadow);
+	json_set_text(gate, "state", gate_state(&posting, judged));
+	json_set_text(gate, "title", buf_text(&title));
+	json_set_text(gate, "commit", head);
+	json_set_text(gate, "target_branch", publisher->pull->target_branch);
+	json_set_text(gate, "severity", severity_name(posting.conduct.gate_severity));
+	json_set_flag(gate, "incomplete", is_current && ledger->result.incomplete);
+	json_object_set_new(gate, "findings",
+			    is_current ? blocking_findings(&posting) : json_array());
+	json_object_set_new(gate, "override", override);
+	json_set_text(gate, "refusal", ledger->refusal);
+	return gate;
 }

@@ -1,4 +1,4 @@
-/* What the ledger amounts to, and the check that says so. */
+/* What the ledger amounts to. */
 #pragma once
 #include "server/review/publish/posting.h"
 
@@ -14,8 +14,9 @@ void verdict_write_headline(struct buf *out, const struct posting *posting);
 /* What gating makes of the last result, in a Markdown paragraph; nothing while gating is off. */
 void verdict_write_gate(struct buf *out, const struct posting *posting);
 
-/* Sets the check on the newest commit that we took up, or on `commit` when that is overridden. */
-MUST_CHECK int check_update(struct posting *posting, const char *commit, struct error *err);
-/* Puts the check that `commit` has earned on `queued`. */
-MUST_CHECK int check_copy(struct posting *posting, const char *commit, const char *queued,
-			  struct error *err);
+/* Whether `commit` was reviewed to the end, for the present target branch. */
+bool verdict_has_result(const struct posting *posting, const char *commit);
+/* The state of the commit's check, were it in this pull request alone. Appends the check's title.
+ */
+enum forge_check_state verdict_judge(const struct posting *posting, const char *commit,
+				     struct buf *title);
