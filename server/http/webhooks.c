@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "server/http/listener.h"
+#include "server/http/verdicts.h"
 #include "server/store/nodes.h"
 #include "server/workflow/intake.h"
 #include "server/workflow/metrics.h"
@@ -52,6 +53,8 @@ static void admit(void *service, const struct http_request *request, struct http
 {
 	if (text_equal(request->path, HEALTH_PATH) || text_equal(request->path, READY_PATH)) {
 		reply_to_probe(service, request, response);
+	} else if (text_starts_with(request->path, VERDICT_PREFIX)) {
+		verdict_reply(service, request, response);
 	} else if (!forge_for(service, request->path)) {
 		http_reply_problem(response, MHD_HTTP_NOT_FOUND,
 				   "webhooks go to " WEBHOOK_PREFIX
