@@ -444,7 +444,7 @@ class FakeGitHub(Dialect):
     @route("GET", REPO + r"/commits/(?P<sha>\w+)/check-runs", "get_check")
     def list_check_runs(self, request):
         runs = [run for run in self.repo_for(request, "checks", "read").statuses
-                if run["sha"] == request.args["sha"] 
+                if run["sha"] == request.args["sha"]
                 and run.get("name") == request.query["check_name"]]
         return {"total_count": len(runs[-1:]), "check_runs": runs[-1:]}
 
