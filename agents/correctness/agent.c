@@ -101,11 +101,13 @@ static void inspect(struct review *review, struct source *source, check_set runn
 	const struct scopes *scopes =
 		syntax && !ts_node_has_error(syntax->root) ? source_scopes(source) : NULL;
 	for (size_t i = 0; i < COUNT_OF(checks); i++)
-		pass.inspections[i] = (struct inspection){.source = source,
-							  .scopes = scopes,
-							  .does = source_language(source)->does,
-							  .arena = &arena,
-							  .bugs = &pass.bugs};
+		pass.inspections[i] =
+			(struct inspection){.source = source,
+					    .scopes = scopes,
+					    .does = source_language(source)->does,
+					    .runtime = source_language(source)->runtime,
+					    .arena = &arena,
+					    .bugs = &pass.bugs};
 	if (scopes)
 		walk(&pass, source_form(source), true, false);
 	for (size_t i = 0; i < COUNT_OF(checks); i++) {

@@ -5,12 +5,14 @@
 #pragma once
 #include "agents/code/symbols.h"
 #include "agents/job/words.h"
+#include "agents/lang/runtime.h"
 
 /* One file under one check. */
 struct inspection {
 	struct source *source;
 	const struct scopes *scopes;
 	const struct semantics *does;
+	const struct runtime *runtime;
 	struct arena *arena; /* for scratch; lasts until the file is done */
 	void *state;         /* the check's own, and NULL at first */
 	struct bug_list *bugs;

@@ -46,6 +46,7 @@ struct language {
 	const struct lexicon *lexicon;
 	const struct grammar *lowering;
 	const struct scoping *scoping; /* optional */
+	const struct runtime *runtime; /* with the scoping */
 	const struct semantics *does;
 	const struct conventions *conventions;
 	/* Where relatives differ. */

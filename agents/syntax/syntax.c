@@ -46,7 +46,7 @@ static const char *read_source(void *payload, uint32_t offset, TSPoint point, ui
 	return *size ? syntax->text + offset : "";
 }
 
-static TSTree *parse_within_budget(struct syntax *syntax)
+static TSTree *parse_within_budget(struct syntax *syntax, const TSTree *earlier)
 {
 	struct budget budget = {.max_reports = (STEPS_AT_LEAST + STEPS_PER_BYTE * syntax->len) /
 					       STEPS_PER_REPORT};
@@ -55,7 +55,7 @@ static TSTree *parse_within_budget(struct syntax *syntax)
 
 	TSParser *parser = ts_parser_new();
 	ts_parser_set_language(parser, syntax->language->grammar());
-	TSTree *tree = ts_parser_parse_with_options(parser, NULL, input, options);
+	TSTree *tree = ts_parser_parse_with_options(parser, earlier, input, options);
 	ts_parser_delete(parser);
 	return tree;
 }
@@ -112,7 +112,7 @@ int syntax_parse(struct syntax **out, const struct language *language, const cha
 	*syntax = (struct syntax){.language = language, .text = text, .len = len};
 	totals.files++;
 	totals.bytes += len;
-	syntax->tree = parse_within_budget(syntax);
+	syntax->tree = parse_within_budget(syntax, NULL);
 	if (!syntax->tree)
 		return error_set(err, ERR_LIMIT, "takes too long to parse as %s", language->name);
 	syntax->root = ts_tree_root_node(syntax->tree);
@@ -124,6 +124,52 @@ int syntax_parse(struct syntax **out, const struct language *language, const cha
 
 	*out = STEAL(syntax);
 	return 0;
+}
+
+static bool count_error(TSNode node, void *count)
+{
+	bool is_error = ts_node_is_error(node) || ts_node_is_missing(node) ||
+			(ts_node_has_error(node) && !ts_node_child_count(node));
+	size_t *errors = count;
+	*errors += is_error;
+	return !is_error && ts_node_has_error(node);
+}
+
+size_t syntax_count_errors(TSNode node)
+{
+	size_t count = 0;
+	node_walk(node, count_error, &count);
+	/* A missing token that the grammar hides has no node. */
+	return MAX_OF(count, (size_t)ts_node_has_error(node));
+}
+
+static TSPoint point_at(const char *text, uint32_t offset)
+{
+	TSPoint point = {0};
+	const char *line = text;
+	for (const char *end; (end = memchr(line, '\n', (size_t)(text + offset - line)));
+	     point.row++)
+		line = end + 1;
+	point.column = (uint32_t)(text + offset - line);
+	return point;
+}
+
+size_t syntax_errors_after_edit(const struct syntax *syntax, uint32_t start, uint32_t end,
+				const char *text)
+{
+	auto_free char *edited = xformat("%.*s%s%.*s", (int)start, syntax->text, text,
+					 (int)(syntax->len - end), syntax->text + end);
+	uint32_t new_end = start + (uint32_t)strlen(text);
+	TSTree *earlier = ts_tree_copy(syntax->tree);
+	ts_tree_edit(earlier,
+		     &(TSInputEdit){start, end, new_end, point_at(edited, start),
+				    point_at(syntax->text, end), point_at(edited, new_end)});
+	struct syntax copy = {.language = syntax->language, .text = edited, .len = strlen(edited)};
+	TSTree *tree = parse_within_budget(&copy, earlier);
+	size_t count = tree ? syntax_count_errors(ts_tree_root_node(tree)) : SIZE_MAX;
+	ts_tree_delete(tree);
+	ts_tree_delete(earlier);
+	return count;
 }
 
 void syntax_free(struct syntax *syntax)

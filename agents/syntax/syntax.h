@@ -27,6 +27,12 @@ void syntax_free(struct syntax *syntax);
 DEFINE_CLEANUP(struct syntax *, syntax_free)
 #define auto_syntax CLEANUP(syntax_free)
 
+/* How many places the grammar made no sense of. */
+size_t syntax_count_errors(TSNode node);
+/* The same if the bytes from `start` to `end` were `text`, or SIZE_MAX. Parses little again. */
+size_t syntax_errors_after_edit(const struct syntax *syntax, uint32_t start, uint32_t end,
+				const char *text);
+
 /* What this process has given to the parser so far. */
 struct syntax_totals {
 	uint64_t files, bytes;

@@ -22,5 +22,6 @@ const struct language language_go = {
 	.lowering = &go_grammar,
 	.scoping = &go_scoping,
 	.does = &go_semantics,
+	.runtime = &go_runtime,
 	.conventions = &go_conventions,
 };

@@ -25,5 +25,6 @@ const struct language language_java = {
 	.lowering = &java_grammar,
 	.scoping = &java_scoping,
 	.does = &java_semantics,
+	.runtime = &java_runtime,
 	.conventions = &java_conventions,
 };

@@ -29,6 +29,7 @@ const struct language language_javascript = {
 	.lowering = &javascript_grammar,
 	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
+	.runtime = &javascript_runtime,
 	.conventions = &javascript_conventions,
 	.arguments_are_optional = true,
 };

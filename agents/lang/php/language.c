@@ -33,5 +33,6 @@ const struct language language_php = {
 	.lowering = &php_grammar,
 	.scoping = &php_scoping,
 	.does = &php_semantics,
+	.runtime = &php_runtime,
 	.conventions = &php_conventions,
 };

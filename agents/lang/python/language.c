@@ -25,5 +25,6 @@ const struct language language_python = {
 	.lowering = &python_grammar,
 	.scoping = &python_scoping,
 	.does = &python_semantics,
+	.runtime = &python_runtime,
 	.conventions = &python_conventions,
 };

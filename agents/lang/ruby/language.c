@@ -31,5 +31,6 @@ const struct language language_ruby = {
 	.lowering = &ruby_grammar,
 	.scoping = &ruby_scoping,
 	.does = &ruby_semantics,
+	.runtime = &ruby_runtime,
 	.conventions = &ruby_conventions,
 };

@@ -13,6 +13,7 @@ const struct language language_tsx = {
 	.lowering = &javascript_grammar,
 	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
+	.runtime = &javascript_runtime,
 	.conventions = &javascript_conventions,
 	.erases_unused_imports = true,
 };

@@ -21,6 +21,7 @@ const struct language language_typescript = {
 	.lowering = &javascript_grammar,
 	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
+	.runtime = &javascript_runtime,
 	.conventions = &javascript_conventions,
 	.erases_unused_imports = true,
 };

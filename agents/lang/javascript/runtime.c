@@ -1,0 +1,62 @@
+#include "agents/lang/runtime.h"
+
+const struct runtime javascript_runtime = {
+	.on_undefined_name = "throws a `ReferenceError`",
+	.on_unset_variable = "throws a `ReferenceError`",
+	.on_missing_method = "throws a `TypeError`",
+	.on_missing_field = "always reads `undefined`",
+	.on_missing_export = "fails as the module loads, or binds `undefined`",
+	.on_missing_argument = "throws a `TypeError`",
+	.on_extra_argument = "passes a value that is ignored",
+	.missing_field_is_empty = true,
+	.missing_argument_is_empty = true,
+	.ignores_extra_arguments = true,
+	.member_probes = "typeof delete expect",
+	.statics_are_apart = true,
+	.core_types =
+		{
+			{"String", "\"'`",
+			 "anchor at big blink bold charAt charCodeAt codePointAt concat endsWith "
+			 "fixed fontcolor fontsize includes indexOf isWellFormed italics "
+			 "lastIndexOf length link localeCompare match matchAll normalize padEnd "
+			 "padStart repeat replace replaceAll search slice small split startsWith "
+			 "strike sub substr substring sup toLocaleLowerCase toLocaleUpperCase "
+			 "toLowerCase toString toUpperCase toWellFormed trim trimEnd trimLeft "
+			 "trimRight trimStart valueOf"},
+			{"Array", "[",
+			 "at concat copyWithin entries every fill filter find findIndex findLast "
+			 "findLastIndex flat flatMap forEach includes indexOf join keys "
+			 "lastIndexOf length map pop push reduce reduceRight reverse shift slice "
+			 "some sort splice toLocaleString toReversed toSorted toSpliced toString "
+			 "unshift values with"},
+			{"Set", "",
+			 "add clear delete difference entries forEach has intersection "
+			 "isDisjointFrom isSubsetOf isSupersetOf keys size symmetricDifference "
+			 "union values"},
+			{"Map", "",
+			 "clear delete entries forEach get getOrInsert getOrInsertComputed has "
+			 "keys set size values"},
+		},
+	.common_members =
+		"stringify parse assign resolve reject then catch finally isArray toFixed toString "
+		"getTime toISOString message error status addEventListener removeEventListener "
+		"getElementById querySelector querySelectorAll preventDefault stopPropagation "
+		"appendChild setAttribute getAttribute classList innerHTML textContent "
+		"hasOwnProperty",
+	.promise = "promise",
+	.promise_members = "then catch finally constructor",
+	.async_calls = "fetch Promise.all Promise.allSettled Promise.race Promise.any "
+		       "fs/promises.read* fs/promises.stat fs.promises.read* fs.promises.stat "
+		       "fs-extra.pathExists bcrypt.compare",
+	.predicate_calls = "filter some every find findIndex findLast sort",
+	.printf_calls = "util.format",
+	.printf_verbs = "sdifjoOc",
+	.on_missing_value = "shows a placeholder in place of a value",
+	.ignores_extra_values = true,
+	.lenient_calls = "console.log console.info console.warn console.error console.debug",
+	.verbatim_calls = "Error TypeError RangeError",
+	.placeholder = "${",
+	.interpolating_quote = "`",
+	.refuses_redeclaration = true,
+	.line_enders = ",",
+};

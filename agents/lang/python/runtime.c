@@ -1,0 +1,55 @@
+#include "agents/lang/runtime.h"
+
+const struct runtime python_runtime = {
+	.on_undefined_name = "raises a `NameError`",
+	.on_unset_variable = "raises an `UnboundLocalError`",
+	.on_missing_method = "raises an `AttributeError`",
+	.on_missing_field = "raises an `AttributeError`",
+	.on_missing_export = "raises an `ImportError`",
+	.on_missing_argument = "raises a `TypeError`",
+	.on_extra_argument = "raises a `TypeError`",
+	.member_probes = "hasattr getattr isinstance",
+	.missing_member_errors = "AttributeError ImportError TypeError",
+	.handler_unsets_variable = true,
+	.core_types =
+		{
+			{"str", "\"'",
+			 "capitalize casefold center count decode encode endswith expandtabs "
+			 "find format format_map fromhex hex index isalnum isalpha isascii "
+			 "isdecimal isdigit isidentifier islower isnumeric isprintable isspace "
+			 "istitle isupper join ljust lower lstrip maketrans partition "
+			 "removeprefix removesuffix replace rfind rindex rjust rpartition rsplit "
+			 "rstrip split splitlines startswith strip swapcase title translate "
+			 "upper zfill"},
+			{"list", "[",
+			 "append clear copy count extend index insert pop remove reverse sort"},
+			{"dict", "{",
+			 "clear copy fromkeys get has_key items iteritems iterkeys itervalues "
+			 "keys pop popitem setdefault update values"},
+			{"set", "",
+			 "add clear copy difference difference_update discard intersection "
+			 "intersection_update isdisjoint issubset issuperset pop remove "
+			 "symmetric_difference symmetric_difference_update union update"},
+		},
+	.common_members = "exists basename dirname abspath makedirs environ getenv search findall "
+			  "compile group groups strftime strptime isoformat timedelta datetime "
+			  "readlines write close debug warning error exception getLogger",
+	.subject_calls = "re.match:1 re.search:1 re.fullmatch:1 re.findall:1 re.split:1 re.sub:2",
+	.promise = "coroutine",
+	.promise_members = "close send throw cr_* __*",
+	.promises_are_lazy = true,
+	.async_calls = "asyncio.sleep asyncio.wait asyncio.wait_for asyncio.to_thread "
+		       "asyncio.open_connection asyncio.create_subprocess_*",
+	.printf_verbs = "diouxXeEfFgGcrsab",
+	.printf_flags = "#0- +hlL",
+	.on_missing_value = "raises a `TypeError`",
+	.verbatim_calls = "print *Error Exception",
+	.printf_loggers = "logging",
+	.brace_loggers = "loguru logbook",
+	.text_formats_braces = true,
+	.placeholder = "{",
+	.interpolating_prefix = "f",
+	.indents_blocks = true,
+	.orders_arguments = true,
+	.line_enders = ": ,",
+};

@@ -1,0 +1,24 @@
+#include "agents/lang/runtime.h"
+
+const struct runtime ruby_runtime = {
+	.on_undefined_name = "raises a `NameError`",
+	.on_missing_method = "raises a `NoMethodError`",
+	.on_missing_field = "raises a `NameError`",
+	.on_missing_argument = "raises an `ArgumentError`",
+	.on_extra_argument = "raises an `ArgumentError`",
+	.member_probes = "defined? respond_to?",
+	.missing_member_errors = "NameError NoMethodError ArgumentError",
+	.common_members = "empty? blank? present? nil? start_with? end_with? has_key? is_a? "
+			  "kind_of? respond_to? length first each each_with_index each_with_object "
+			  "select reject compact flatten uniq merge fetch strip downcase upcase "
+			  "split join gsub include? where update destroy message",
+	.printf_calls = "format sprintf printf",
+	.printf_verbs = "bBdiouxXeEfgGaAcps",
+	.printf_flags = "#0- +",
+	.on_missing_value = "raises an `ArgumentError`",
+	.ignores_extra_values = true,
+	.placeholder = "#{",
+	.interpolating_quote = "\"",
+	.line_enders = ", do",
+	.block_ender = "end",
+};
