@@ -7,60 +7,77 @@
 #define CACHE_FD 5
 #define MAX_CACHE_BYTES (16 * MIB)
 
-/* A missing grant is the usual reason for a base to fail. */
-static char *describe_refusal(const struct trial *trial)
+/* A closed network is the usual reason for a base to fail. */
+static char *describe_refusal(const struct job *job, const struct trial *trial)
 {
 	const char *name;
 	json_t *seen;
-	json_object_foreach (trial->seen[SEEN_NAME], name, seen)
-		if (!json_flag(seen, "allowed"))
-			return xformat(" (the operator has not granted `%.253s`)", name);
+	json_object_foreach (trial->seen[SEEN_NAME], name, seen) {
+		if (json_flag(seen, "allowed"))
+			continue;
+		return xformat(
+			" (the operator has not granted `%.253s`%s)", name,
+			json_at(job->request, "registries")
+				? ""
+				: "; `--allow-registries`, or the service's `registries.allow`, "
+				  "opens the package registries");
+	}
 	return xstrdup("");
 }
 
-static json_t *list_sightings(const struct trial *trial)
+static char *describe_failure(const struct job *job, const struct trial *trial)
+{
+	auto_free char *failure = trial_describe_failure(trial),
+		       *refusal = describe_refusal(job, trial);
+	const char *test = json_object_iter_key(json_object_iter(trial->failures));
+	return test ? xformat("on the base, %s, failing `%s`%s", failure, test, refusal)
+		    : xformat("on the base, %s%s", failure, refusal);
+}
+
+/* `installs` has, by key, what was seen when each kept set of dependencies was installed. A head
+ * that installs anew will do that again. */
+static json_t *list_sightings(const struct trial *trial, json_t *installs, const char *key)
 {
 	json_t *all = json_array();
-	for (size_t i = 0; i < SEEN_COUNT; i++)
+	for (size_t i = 0; i < SEEN_COUNT; i++) {
 		json_array_append(all, trial->seen[i]);
+		json_object_update_missing(trial->seen[i],
+					   json_array_get(json_object_get(installs, key), i));
+	}
+	if (trial->installed && !trial->in_setup)
+		json_object_set(installs, key, all);
 	return all;
 }
 
-static int keep_base(json_t **out, const struct trial *base, struct job *job, const json_t *project,
-		     struct error *err)
+static int run_base(json_t **out, struct job *job, const json_t *project, json_t *installs,
+		    struct error *err)
 {
-	bool kept = false;
-	auto_free char *script = json_flag(job->request, "base_only") && json_text(project, "setup")
-					 ? installed_put_aside(project)
-					 : NULL;
-	if (script && trial_follow_up(&kept, job, project, script, err) < 0)
-		return -1;
-	*out = json_pack("{so sb sb sI}", "seen", list_sightings(base), "kept", kept, "tested",
-			 true, "ran", (json_int_t)base->tally.ran);
-	return 0;
-}
-
-static int run_base(json_t **out, struct job *job, const json_t *project, struct error *err)
-{
-	auto_trial struct trial base = {0};
 	if (!json_text(project, "test") || changeset_info(job->set)->empty_base) {
 		*out = json_pack("{ss}", "reason", "there is no base");
 		return 0;
 	}
-	if (trial_run(&base, job, project, "base", NULL, err) < 0)
+	auto_trial struct trial base = {0};
+	auto_free char *key = NULL;
+	if (installed_key(&key, job, project, TREE_BASE, err) < 0)
 		return -1;
-	if (!base.failed_script)
-		return keep_base(out, &base, job, project, err);
-	auto_free char *failure = trial_describe_failure(&base), *refusal = describe_refusal(&base);
-	const char *test = json_object_iter_key(json_object_iter(base.failures));
-	auto_free char *reason =
-		xformat("on the base, %s%s%s%s%s", failure, test ? ", failing `" : "",
-			test ? test : "", test ? "`" : "", refusal);
-	bool tested = !base.in_setup && !base.timed_out && !base.tally.cut_short &&
-		      json_object_size(base.failures);
-	*out = json_pack("{ss so so sb sI sO}", "excerpt", base.excerpt, "reason",
-			 json_clean_string(reason), "seen", list_sightings(&base), "tested", tested,
-			 "ran", (json_int_t)base.tally.ran, "failures", base.failures);
+	auto_free char *restore =
+		json_object_get(installs, key) ? installed_bring_back(project, key) : NULL;
+	if (trial_run(&base, job, project, &(struct trial_plan){"base", .restore = restore}, err) <
+	    0)
+		return -1;
+	bool kept = false, is_worth_keeping = json_flag(job->request, "base_only") ||
+					      json_flag(project, "is_detected");
+	auto_free char *put_aside = installed_put_aside(project, key);
+	if (json_text(project, "setup") && !base.in_setup && is_worth_keeping &&
+	    script_try(&kept, job, project, &(struct script){put_aside, .side = "base"}, err) < 0)
+		return -1;
+	auto_free char *reason = base.failed ? describe_failure(job, &base) : NULL;
+	*out = json_pack("{so sb sI sO ss* ss}", "seen", list_sightings(&base, installs, key),
+			 "tested", !base.failed || trial_is_whole(&base), "ran",
+			 (json_int_t)base.tally.ran, "failures", base.failures, "kept",
+			 kept ? key : NULL, "excerpt", base.excerpt);
+	if (reason)
+		json_object_set_new(*out, "reason", json_clean_string(reason));
 	return 0;
 }
 
@@ -69,7 +86,9 @@ static char *key_of(const struct job *job, const json_t *project)
 {
 	auto_buf struct buf key = BUF_INIT(MAX_CACHE_BYTES);
 	buf_printf(&key, "%s %lld ", changeset_info(job->set)->ids[TREE_BASE],
-		   (long long)json_int(job->settings, "behavior.timeout_seconds"));
+		   (long long)script_timeout_ms(job));
+	json_each (known, json_at(job->settings, "behavior.known_failures"))
+		buf_add_json(&key, known);
 	buf_add_json(&key, project);
 	return buf_detach(&key);
 }
@@ -93,23 +112,25 @@ static int write_cache(const json_t *results, struct error *err)
 	return buf_check(&text, err) < 0 ? -1 : fd_write_all(CACHE_FD, text.data, text.len, err);
 }
 
-int bases_obtain(json_t **out, struct job *job, struct error *err)
+int bases_obtain(json_t **out, struct job *job, const json_t *projects, struct error *err)
 {
 	bool saving = json_flag(job->request, "base_only");
-	auto_json json_t *earlier = read_cache(), *results = json_object(), *bases = json_array();
-	json_each (project, json_at(job->request, "projects")) {
+	auto_json json_t *earlier = read_cache(), *bases = json_array();
+	auto_json json_t *cache = json_pack("{s{} s{}}", "results", "installs");
+	json_object_update(json_at(cache, "installs"), json_at(earlier, "installs"));
+	json_each (project, projects) {
 		auto_free char *key = key_of(job, project);
-		json_t *base = json_object_get(earlier, key);
+		json_t *base = json_object_get(json_at(earlier, "results"), key);
 		/* A base that failed, perhaps for a registry's outage, is tried again at each push.
 		 */
 		if (base && !(saving && json_at(base, "reason")))
 			json_incref(base);
-		else if (run_base(&base, job, project, err) < 0)
+		else if (run_base(&base, job, project, json_at(cache, "installs"), err) < 0)
 			return -1;
-		json_object_set(results, key, base);
+		json_object_set(json_at(cache, "results"), key, base);
 		json_array_append_new(bases, base);
 	}
-	if (saving && write_cache(results, err) < 0)
+	if (saving && write_cache(cache, err) < 0)
 		return -1;
 	*out = STEAL(bases);
 	return 0;

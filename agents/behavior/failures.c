@@ -1,6 +1,6 @@
 #include "agents/behavior/failures.h"
 
-#include "agents/behavior/pattern.h"
+#include "agents/job/pattern.h"
 #include "agents/syntax/xml.h"
 #include "base/alloc.h"
 #include "base/text.h"
@@ -13,26 +13,54 @@
 
 /* Each gives the name, then perhaps a detail. */
 static const char *const log_patterns[] = {
-	"^(?:FAILED|ERROR) (\\S+\\.py(?:::.+?)?)(?: - (.*))?$",     /* pytest */
-	"^(?:FAIL|ERROR): \\w+ \\(([\\w.]+)\\)",                    /* unittest */
-	("^ *" TAP_FAILURE),                                        /* TAP */
-	"^ *--- FAIL: (\\S+)(?:.*\\n +(\\S+_test\\.go:\\d+: .*))?", /* go test */
-	"^  ● (?!Console$)(.+)(?:\\n\\n +(.+))?",                   /* Jest */
-	"^ FAIL  (\\S+ > .+)(?:\\n(.+))?",                          /* Vitest */
-	"^ *✖ (.+) \\([\\d.]+ms\\)$",                               /* node:test */
-	"^    +\\d+\\) (.+)$",                                      /* Mocha */
-	"^\\t *\\d+ - (\\S+) \\((?!Disabled|Skipped).+\\)$",        /* CTest */
-	"^test (\\S+) \\.\\.\\. FAILED$",                           /* cargo test */
+	"^(?:FAILED|ERROR) (\\S+\\.py(?:::.+?)?)(?: - (.*))?$",      /* pytest */
+	"^(?:FAIL|ERROR): \\w+ \\(([\\w.]+)\\)",                     /* unittest */
+	("^ *" TAP_FAILURE),                                         /* TAP */
+	"^ *--- FAIL: (\\S+)(?:.*\\n +(\\S+_test\\.go:\\d+: .*))?",  /* go test */
+	"^  ● (?!Console$)(.+)(?:\\n\\n +(.+))?",                    /* Jest */
+	"^ FAIL  (\\S+ > .+)(?:\\n(.+))?",                           /* Vitest */
+	"^ *✖ (.+) \\([\\d.]+ms\\)$",                                /* node:test */
+	"^    +\\d+\\) (.+)$",                                       /* Mocha */
+	"^\\t *\\d+ - (\\S+) \\((?!Disabled|Skipped).+\\)$",         /* CTest */
+	"^test (\\S+) \\.\\.\\. FAILED$",                            /* cargo test */
+	"^\\[ERROR\\]   (?:[\\w.]+>)?(\\w+\\.\\w+)\\S* (?:» )?(.*)", /* Maven */
+	"^(\\w+ > .+) FAILED\\n +(.*)",                              /* Gradle */
 };
+
+/* These runners give the assertion apart from the list of failures. */
+static const char *const detail_patterns[] = {
+	/* unittest */
+	"^(?:FAIL|ERROR): \\w+ "
+	"\\(([\\w.]+)\\).*\\n(?:.*\\n){1,200}?([\\w.]*(?:Error|Exception)\\b.*)",
+	/* go test -v */
+	"^=== (?:RUN|CONT|NAME) +(\\S+)\\n +(\\S+\\.go:\\d+: .*(?:\\n {8}.*){0,5})",
+	/* Mocha */
+	"^  \\d+\\) (?:.*\\n +){0,20}?(.+):\\n+ +(.+)",
+	/* node:test */
+	"^ *✖ (.+) \\([\\d.]+ms\\)\\n +(\\w*Error.*(?:\\n *\\n.*)?)",
+	"^ *not ok \\d+ - (.+)\\n(?:  .*\\n){1,8}? +error: (?:\\|-\\n +)?(.*(?:\\n *\\n.*)?)",
+	/* cargo test */
+	"^thread '(\\S+)'.* panicked at (.*(?:\\n[^n\\n].*){0,3})",
+};
+
+static char *as_one_line(const char *text)
+{
+	auto_buf struct buf line = BUF_INIT(MAX_DETAIL_BYTES);
+	for (; *text; text++) {
+		bool is_break = *text == '\n';
+		text += is_break ? strspn(text, " \t\n") - 1 : 0;
+		buf_add(&line, is_break ? " " : text, 1);
+	}
+	return utf8_clean(buf_text(&line), line.len);
+}
 
 static void add_failure(json_t *failures, const char *name, const char *detail)
 {
 	auto_free char *key = xmemdup(name, utf8_prefix(name, strlen(name), MAX_NAME_BYTES));
-	if (*key && json_object_size(failures) < FAILURES_MAX &&
-	    !json_string_length(json_object_get(failures, key)))
-		json_object_set_new(failures, key,
-				    json_stringn(detail, utf8_prefix(detail, strlen(detail),
-								     MAX_DETAIL_BYTES)));
+	auto_free char *line = as_one_line(detail);
+	const json_t *known = json_object_get(failures, key);
+	if (known ? !json_string_length(known) : *key && json_object_size(failures) < FAILURES_MAX)
+		json_set_text(failures, key, line);
 }
 
 static void add_matches(json_t *failures, const char *pattern, const struct buf *log)
@@ -46,6 +74,14 @@ void failures_from_log(json_t *failures, const struct buf *log)
 {
 	for (size_t i = 0; i < COUNT_OF(log_patterns); i++)
 		add_matches(failures, log_patterns[i], log);
+	for (size_t i = 0; json_object_size(failures) && i < COUNT_OF(detail_patterns); i++) {
+		auto_json json_t *matches = pattern_find(detail_patterns[i], buf_text(log),
+							 log->len, FAILURES_MAX * FAILURES_MAX);
+		json_each (match, matches)
+			if (json_object_get(failures, pattern_group(match, 1)))
+				add_failure(failures, pattern_group(match, 1),
+					    pattern_group(match, 2));
+	}
 }
 
 void failures_from_tap(json_t *failures, const struct buf *log)

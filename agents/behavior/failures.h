@@ -5,7 +5,8 @@
 
 #define FAILURES_MAX 200
 
-/* pytest, unittest, TAP, go test, Jest, Vitest, node:test, Mocha, CTest and cargo test. */
+/* pytest, unittest, TAP, go test, Jest, Vitest, node:test, Mocha, CTest, cargo test, Maven and
+ * Gradle. */
 void failures_from_log(json_t *failures, const struct buf *log);
 /* Only TAP's outermost results, since a subtest may fail within a test that is excused. */
 void failures_from_tap(json_t *failures, const struct buf *log);

@@ -1,8 +1,11 @@
-/* Carries the dependencies that the base's set-up installed over to the head, through the cache
- * folder that a checkout keeps. Both give the caller a script for the project's folder. */
+/* Carries what the base's set-up installed over to later runs, through the cache folder that a
+ * checkout keeps. The caller frees each result. */
 #pragma once
 #include "agents/job/job.h"
 
-char *installed_put_aside(const json_t *project);
-/* NULL when the change may alter what is installed, which leftovers could hide. */
-char *installed_bring_back(const struct job *job, const json_t *project);
+/* Names what the set-up would install on this side: it differs if any manifest does. */
+MUST_CHECK int installed_key(char **out, struct job *job, const json_t *project, enum tree tree,
+			     struct error *err);
+/* Scripts for the project's folder. The second fails if nothing is kept under the key. */
+char *installed_put_aside(const json_t *project, const char *key);
+char *installed_bring_back(const json_t *project, const char *key);

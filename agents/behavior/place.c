@@ -19,7 +19,7 @@ static int find_line(uint32_t *out, struct job *job, const struct tree_file *fil
 	return 0;
 }
 
-static void set_place(struct finding *finding, const struct tree_file *file, uint32_t line)
+void place_at(struct finding *finding, const struct tree_file *file, uint32_t line)
 {
 	free(finding->path);
 	finding->path = xstrdup(file->path);
@@ -37,7 +37,7 @@ static int place_anywhere(struct finding *finding, struct job *job, const char *
 	for (size_t i = count; i--;)
 		if (!job_ignores(job, files[i].path) &&
 		    (!finding->path || text_starts_with(files[i].path, prefix)))
-			set_place(finding, &files[i], 1);
+			place_at(finding, &files[i], 1);
 	return finding->path ? 0 : error_set(err, ERR_INPUT, "the head fails, and has no file");
 }
 
@@ -54,12 +54,12 @@ int place_in_change(struct finding *finding, struct job *job, const char *prefix
 		if (find_line(&line, job, file, change, clue, err) < 0)
 			return -1;
 		if (line) {
-			set_place(finding, file, line);
+			place_at(finding, file, line);
 			return 0;
 		}
 		if (!finding->path || (!is_source && file->flags & FILE_SOURCE)) {
-			set_place(finding, file,
-				  change->edit_count ? change->edits[0].new_start : 1);
+			place_at(finding, file,
+				 change->edit_count ? change->edits[0].new_start : 1);
 			is_source = file->flags & FILE_SOURCE;
 		}
 	}

@@ -1,6 +1,6 @@
 #include "agents/behavior/tally.h"
 
-#include "agents/behavior/pattern.h"
+#include "agents/job/pattern.h"
 #include "base/alloc.h"
 
 #define MAX_CLOSINGS 100000

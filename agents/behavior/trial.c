@@ -4,121 +4,56 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/wire/command_link.h"
+#include "base/wire/egress.h"
 
-#define MAX_LOG_BYTES (8 * MIB)
-#define EXCERPT_BYTES 440
-#define TRANSCRIBED_BYTES (6 * KIB)
+/* A second run must not profit from the first one's temporary files. */
+#define FRESH_TMPDIR "export TMPDIR=\"$(mktemp -d)\""
 
 struct runner {
-	struct trial *trial; /* or NULL */
+	struct trial *trial;
 	struct job *job;
 	const json_t *project;
-	const char *side;
-	const char *checkout; /* for the first command only */
-	bool is_repeat;       /* likewise: it must not profit from the last one's temporary files */
+	struct script script; /* the next one */
 };
 
-/* The last lines, as one. */
-static char *excerpt_of(const struct buf *log)
-{
-	const char *start =
-		buf_text(log) + (log->len > EXCERPT_BYTES ? log->len - EXCERPT_BYTES : 0);
-	const char *line = strchr(start, '\n');
-	if (start > buf_text(log) && line && line[1])
-		start = line + 1;
-	auto_free char *tail = utf8_clean(start, (size_t)(buf_text(log) + log->len - start));
-	auto_buf struct buf joined = BUF_INIT(16 * KIB);
-	for (char *rest = tail, *part; (part = strsep(&rest, "\r\n"));) {
-		part += strspn(part, " \t=_-");
-		for (size_t len = strlen(part); len && strchr(" =_-", part[len - 1]);)
-			part[--len] = '\0';
-		if (*part)
-			buf_printf(&joined, "%s%s", joined.len ? " | " : "", part);
-	}
-	return buf_detach(&joined);
-}
-
-static void add_sighting(json_t *seen, const char *thing, const char *script, const char *excerpt,
+static void add_sighting(const struct trial *trial, enum sighting kind, const char *thing,
 			 bool allowed)
 {
-	if (!json_object_get(seen, thing))
-		json_object_set_new(seen, thing,
-				    json_pack("{ss ss sb}", "script", script, "excerpt", excerpt,
-					      "allowed", allowed));
+	if (!json_object_get(trial->seen[kind], thing))
+		json_object_set_new(trial->seen[kind], thing,
+				    json_pack("{ss ss sb}", "script", trial->title, "excerpt",
+					      trial->excerpt, "allowed", allowed));
 }
 
-static void keep_sightings(struct trial *trial, const json_t *result, const char *script,
-			   const struct buf *log)
+static void keep_sightings(const struct trial *trial, const json_t *result)
 {
-	auto_free char *excerpt = excerpt_of(log);
+	static const char *const lists[SEEN_COUNT] = {[SEEN_DECOY] = "decoys_read",
+						      [SEEN_WRITE] = "written",
+						      [SEEN_LEFT] = "left_behind"};
 	const char *name;
 	json_t *allowed;
-	json_object_foreach (json_at(result, "names"), name, allowed)
-		add_sighting(trial->seen[SEEN_NAME], name, script, excerpt, json_is_true(allowed));
-	json_each (path, json_at(result, "decoys_read"))
-		add_sighting(trial->seen[SEEN_DECOY], json_string_value(path), script, excerpt,
-			     false);
-	json_each (path, json_at(result, "written"))
-		add_sighting(trial->seen[SEEN_WRITE], json_string_value(path), script, excerpt,
-			     false);
-	json_each (path, json_at(result, "left_behind"))
-		add_sighting(trial->seen[SEEN_LEFT], json_string_value(path), script, excerpt,
-			     false);
-}
-
-static void transcribe(const struct runner *runner, const char *script, const json_t *result,
-		       const struct buf *log)
-{
-	size_t dropped = log->len > TRANSCRIBED_BYTES ? log->len - TRANSCRIBED_BYTES : 0;
-	/* Half of a secret would no longer be recognised. */
-	dropped += dropped ? strcspn(buf_text(log) + dropped, " \n") : 0;
-	auto_free char *end = utf8_clean(buf_text(log) + dropped, log->len - dropped);
-	auto_free char *command = xformat("%.2000s", script);
-	auto_free char *note =
-		xformat("On the %s, in ./%.500s: %s with status %lld.%s", runner->side,
-			json_text(runner->project, "path"),
-			json_flag(result, "timed_out") ? "out of time, and killed" : "exited",
-			(long long)json_int(result, "status"),
-			dropped ? " Only the end of the output is kept." : "");
-	auto_json json_t *record =
-		json_pack("{ss so ss so}", "type", "command", "command", json_clean_string(command),
-			  "output", end, "note", json_clean_string(note));
-	runner->job->sink(record, runner->job->sink_context);
-}
-
-static int run_script(json_t **result, struct buf *log, struct runner *runner, const char *script,
-		      struct error *err)
-{
-	const char *path = json_text(runner->project, "path");
-	auto_buf struct buf whole = BUF_INIT(32 * KIB);
-	buf_add_text(&whole, COMMAND_PRELUDE "set -e; cd ./");
-	command_add_word(&whole, path);
-	if (runner->is_repeat)
-		buf_add_text(&whole, "\nexport TMPDIR=\"$(mktemp -d)\"");
-	runner->is_repeat = false;
-	buf_printf(&whole, "\n%s", script);
-	auto_json json_t *request = json_pack(
-		"{ss ss* sI}", "script", whole.data, "checkout", STEAL(runner->checkout),
-		"timeout_ms",
-		(json_int_t)json_int(runner->job->settings, "behavior.timeout_seconds") * 1000);
-	if (buf_check(&whole, err) < 0 || command_run(result, log, request, err) < 0)
-		return error_wrap(err, "cannot run `%.100s`", script);
-	job_count(runner->job, "commands", 1);
-	transcribe(runner, script, *result, log);
-	if (runner->trial)
-		keep_sightings(runner->trial, *result, script, log);
-	return 0;
+	json_object_foreach (json_at(result, "names"), name, allowed) {
+		bool is_registry =
+			text_ends_with(name, EGRESS_REGISTRY_DOMAIN) && json_is_true(allowed);
+		if (!is_registry || !trial->in_setup)
+			add_sighting(trial, SEEN_NAME, name, !is_registry && json_is_true(allowed));
+	}
+	for (enum sighting kind = SEEN_DECOY; kind < SEEN_COUNT; kind++)
+		json_each (path, json_at(result, lists[kind]))
+			add_sighting(trial, kind, json_string_value(path), false);
 }
 
 /* The file is removed, so that a second run cannot be credited with the first one's. */
-static int read_junit(json_t *failures, struct runner *runner, struct error *err)
+static int read_junit(json_t *failures, const struct runner *runner, struct error *err)
 {
-	auto_buf struct buf script = BUF_INIT(32 * KIB), xml = BUF_INIT(MAX_LOG_BYTES);
+	auto_buf struct buf text = BUF_INIT(SCRIPT_MAX_DATA_BYTES),
+			    xml = BUF_INIT(SCRIPT_MAX_LOG_BYTES);
 	auto_json json_t *result = NULL;
-	buf_add_text(&script, "file=");
-	command_add_word(&script, json_text(runner->project, "junit"));
-	buf_add_text(&script, "; cat -- \"$file\"; rm -f -- \"$file\"");
-	if (run_script(&result, &xml, runner, script.data, err) < 0)
+	buf_add_text(&text, "file=");
+	command_add_word(&text, json_text(runner->project, "junit"));
+	buf_add_text(&text, "; cat -- \"$file\"; rm -f -- \"$file\"");
+	const struct script script = {text.data, runner->script.side, .before = NULL};
+	if (script_run(&result, &xml, runner->job, runner->project, &script, err) < 0)
 		return -1;
 	int64_t ran = failures_from_junit(failures, &xml);
 	runner->trial->lacks_report = ran < 0;
@@ -151,144 +86,177 @@ static bool drop_known(json_t *failures, const struct job *job)
 	return named && named < FAILURES_MAX && !json_object_size(failures);
 }
 
-static int attempt(struct runner *runner, const char *script, json_t *failures, struct error *err)
+static int read_outcome(const struct runner *runner, struct error *err)
 {
 	struct trial *trial = runner->trial;
-	auto_buf struct buf log = BUF_INIT(MAX_LOG_BYTES);
-	auto_json json_t *result = NULL;
-	if (run_script(&result, &log, runner, script, err) < 0)
+	trial->tally = tally_from_log(&trial->log);
+	if (json_text(runner->project, "junit") && read_junit(trial->failures, runner, err) < 0)
 		return -1;
+	if (!json_object_size(trial->failures))
+		(trial->status ? failures_from_log : failures_from_tap)(trial->failures,
+									&trial->log);
+	if (drop_known(trial->failures, runner->job))
+		trial->failed = false;
+	else if (json_object_size(trial->failures))
+		trial->failed = true;
+	return 0;
+}
+
+static int attempt(struct runner *runner, const char *text, struct error *err)
+{
+	struct trial *trial = runner->trial;
+	auto_json json_t *result = NULL;
+	int64_t started_ms = clock_now_ms();
+	buf_truncate(&trial->log, 0);
+	json_object_clear(trial->failures);
+	runner->script.text = text;
+	runner->script.is_setup = trial->in_setup;
+	if (script_run(&result, &trial->log, runner->job, runner->project, &runner->script, err) <
+	    0)
+		return -1;
+	runner->script = (struct script){.side = runner->script.side};
+	trial->ms = clock_now_ms() - started_ms;
 	trial->status = json_int(result, "status");
 	trial->timed_out = json_flag(result, "timed_out");
-	trial->failed_script = trial->status ? script : NULL;
+	trial->failed = trial->status != 0;
+	free(trial->title);
+	trial->title =
+		trial->in_setup && json_flag(runner->project, "is_detected") && strchr(text, '\n')
+			? xstrdup("set-up")
+			: script_title(text);
 	free(trial->excerpt);
-	trial->excerpt = excerpt_of(&log);
-	if (trial->in_setup || trial->timed_out)
-		return 0;
-	trial->tally = tally_from_log(&log);
-	if (json_text(runner->project, "junit") && read_junit(failures, runner, err) < 0)
-		return -1;
-	if (!json_object_size(failures))
-		(trial->status ? failures_from_log : failures_from_tap)(failures, &log);
-	if (drop_known(failures, runner->job))
-		trial->failed_script = NULL;
-	else if (json_object_size(failures))
-		trial->failed_script = script;
-	return 0;
+	trial->excerpt = script_excerpt(&trial->log);
+	keep_sightings(trial, result);
+	return trial->in_setup || trial->timed_out ? 0 : read_outcome(runner, err);
 }
 
 /* A second time-out must leave as long again for the scripts that follow. */
 static bool gives_up(const struct runner *runner)
 {
-	const struct job *job = runner->job;
-	int64_t left_ms =
-		json_int(job->request, "time_limit_ms") - (clock_now_ms() - job->started_ms);
 	runner->trial->ran_once =
 		runner->trial->timed_out &&
-		left_ms < json_int(job->settings, "behavior.timeout_seconds") * 1000 * 2;
+		script_time_left_ms(runner->job) < 2 * script_timeout_ms(runner->job);
 	return runner->trial->ran_once;
 }
 
-static int run_step(struct runner *runner, const char *script, struct error *err)
+static int run_step(struct runner *runner, const char *text, struct error *err)
 {
 	struct trial *trial = runner->trial;
-	auto_json json_t *first = json_object(), *second = json_object();
-	if (attempt(runner, script, first, err) < 0)
+	if (attempt(runner, text, err) < 0)
 		return -1;
-	if (!trial->failed_script || gives_up(runner))
+	if (!trial->failed || gives_up(runner))
 		return 0;
-	runner->is_repeat = true;
-	if (attempt(runner, script, second, err) < 0)
+	auto_json json_t *first = json_copy(trial->failures);
+	/* Measuring can itself fail a run, as by a threshold. */
+	bool first_counts = !trial->measured || json_object_size(first);
+	trial->measured = false;
+	runner->script.before = FRESH_TMPDIR;
+	if (attempt(runner, text, err) < 0)
 		return -1;
+	bool both_name_tests = json_object_size(first) && json_object_size(trial->failures);
 	const char *name;
 	json_t *detail;
-	json_object_foreach (second, name, detail)
-		if (json_object_get(first, name))
-			json_object_set(trial->failures, name, detail);
-	trial->tests_differ = json_object_size(first) && json_object_size(second) &&
-			      !json_object_size(trial->failures);
-	trial->flaky |= !trial->failed_script;
+	void *next;
+	json_object_foreach_safe (trial->failures, next, name, detail)
+		if (first_counts && !json_object_get(first, name))
+			json_object_del(trial->failures, name);
+	trial->tests_differ = both_name_tests && !json_object_size(trial->failures);
+	trial->flaky |= first_counts && !trial->failed;
 	return 0;
 }
 
-static int run_own(bool *passed, struct runner *runner, const char *script, struct error *err)
+static int set_up(struct runner *runner, const char *restore, struct error *err)
 {
-	auto_buf struct buf log = BUF_INIT(MAX_LOG_BYTES);
-	auto_json json_t *result = NULL;
-	if (run_script(&result, &log, runner, script, err) < 0)
+	const char *setup = json_text(runner->project, "setup"), *side = runner->script.side;
+	bool restored = false;
+	if (restore && script_try(&restored, runner->job, runner->project,
+				  &(struct script){restore, side, .checkout = side}, err) < 0)
 		return -1;
-	*passed = !json_int(result, "status");
-	return 0;
-}
-
-int trial_follow_up(bool *passed, struct job *job, const json_t *project, const char *script,
-		    struct error *err)
-{
-	return run_own(passed, &(struct runner){.job = job, .project = project, .side = "base"},
-		       script, err);
-}
-
-static int set_up(struct runner *runner, const char *first, struct error *err)
-{
-	const char *setup = json_text(runner->project, "setup");
-	bool passed = false;
-	if (first && (run_own(&passed, runner, first, err) < 0 ||
-		      (passed && attempt(runner, setup, NULL, err) < 0)))
-		return -1;
-	if (passed && (!runner->trial->failed_script || gives_up(runner)))
-		return 0;
-	runner->checkout = runner->side;
+	if (restored) {
+		runner->script.checkout = NULL;
+		if (attempt(runner, json_text_or(runner->project, "refresh", setup), err) < 0)
+			return -1;
+		if (!runner->trial->failed || gives_up(runner))
+			return 0;
+	}
+	runner->script.checkout = side;
+	runner->trial->installed = true;
 	return run_step(runner, setup, err);
 }
 
-int trial_run(struct trial *trial, struct job *job, const json_t *project, const char *side,
-	      const char *first, struct error *err)
+static void trial_start(struct trial *trial)
 {
-	*trial = (struct trial){.in_setup = true, .failures = json_object()};
+	*trial = (struct trial){.failures = json_object(), .log = BUF_INIT(SCRIPT_MAX_LOG_BYTES)};
 	for (size_t i = 0; i < SEEN_COUNT; i++)
 		trial->seen[i] = json_object();
-	struct runner runner = {trial, job, project, side, .checkout = side};
-	if (json_text(project, "setup") && set_up(&runner, first, err) < 0)
+}
+
+int trial_run(struct trial *trial, struct job *job, const json_t *project,
+	      const struct trial_plan *plan, struct error *err)
+{
+	trial_start(trial);
+	struct runner runner = {trial, job, project, {.side = plan->side, .checkout = plan->side}};
+	trial->in_setup = true;
+	if (json_text(project, "setup") && set_up(&runner, plan->restore, err) < 0)
 		return -1;
-	if (trial->failed_script)
+	if (trial->failed)
 		return 0;
 	trial->in_setup = false;
+	trial->measured = plan->measure != NULL;
+	runner.script.before = plan->measure;
 	return run_step(&runner, json_text(project, "test"), err);
+}
+
+int trial_repeat(struct trial *trial, struct job *job, const json_t *project, struct script script,
+		 struct error *err)
+{
+	trial_start(trial);
+	auto_free char *before = xformat(FRESH_TMPDIR "\n%s", script.before ? script.before : "");
+	script.before = before;
+	return attempt(&(struct runner){trial, job, project, script}, json_text(project, "test"),
+		       err);
 }
 
 void trial_release(struct trial *trial)
 {
+	free(trial->title);
 	free(trial->excerpt);
+	buf_release(&trial->log);
 	json_decref(trial->failures);
 	for (size_t i = 0; i < SEEN_COUNT; i++)
 		json_decref(trial->seen[i]);
 	*trial = (struct trial){0};
 }
 
+bool trial_is_whole(const struct trial *trial)
+{
+	return !trial->in_setup && !trial->timed_out && !trial->tally.cut_short &&
+	       !trial->tally.none_ran && !trial->lacks_report &&
+	       (!trial->failed || json_object_size(trial->failures));
+}
+
 char *trial_describe_failure(const struct trial *trial)
 {
 	if (trial->timed_out)
-		return xformat("`%.100s` runs out of time", trial->failed_script);
+		return xformat("`%s` runs out of time", trial->title);
 	if (!trial->status)
-		return xformat("`%.100s` reports failed tests", trial->failed_script);
-	return xformat("`%.100s` exits with status %lld", trial->failed_script,
-		       (long long)trial->status);
+		return xformat("`%s` reports failed tests", trial->title);
+	return xformat("`%s` exits with status %lld", trial->title, (long long)trial->status);
 }
 
 char *trial_describe_gap(const struct trial *trial, const json_t *project, int64_t ran_on_base)
 {
-	const char *script = json_text(project, "test");
-	if (trial->failed_script)
+	if (trial->failed)
 		return NULL;
 	if (trial->tally.cut_short)
-		return xformat("`%.100s` stopped early", script);
+		return xformat("`%s` stopped early", trial->title);
 	if (trial->lacks_report)
-		return xformat("`%.100s` left no whole JUnit file at `%.100s`", script,
+		return xformat("`%s` left no whole JUnit file at `%.100s`", trial->title,
 			       json_text(project, "junit"));
 	if (trial->tally.none_ran)
-		return xformat("`%.100s` ran no tests", script);
+		return xformat("`%s` ran no tests", trial->title);
 	if (ran_on_base > 0 && !trial->tally.ran)
-		return xformat("`%.100s` reports no tests, against %lld on the base", script,
+		return xformat("`%s` reports no tests, against %lld on the base", trial->title,
 			       (long long)ran_on_base);
 	return NULL;
 }

@@ -1,5 +1,6 @@
 #include "agents/model/reproduce.h"
 
+#include "agents/ecosystem/projects.h"
 #include "agents/model/reading.h"
 #include "base/clock.h"
 #include "base/secret/mask.h"
@@ -18,12 +19,19 @@ void describe_commands(struct buf *out, const struct session *session)
 	buf_printf(out, "\n%sThe toolchain is `%s`, and at most %d commands can run.\n",
 		   prompt("commands.md"), json_text(session->briefing, "image"),
 		   (int)json_int(session->briefing, "commands"));
-	json_each (project, json_at(session->briefing, "projects"))
+	auto_error struct error unknown = {0};
+	auto_json json_t *projects = NULL;
+	if (projects_find(&projects, session->job, &unknown) < 0)
+		return;
+	json_each (project, projects) {
+		/* A detected set-up needs the registries, which these commands do not get. */
+		const char *setup =
+			json_flag(project, "is_detected") ? NULL : json_text(project, "setup");
 		if (json_text(project, "test"))
 			buf_printf(out, "The tests of ./%s run with: %s%s%s\n",
-				   json_text(project, "path"), json_text_or(project, "setup", ""),
-				   json_text(project, "setup") ? " && " : "",
-				   json_text(project, "test"));
+				   json_text(project, "path"), setup ? setup : "",
+				   setup ? " && " : "", json_text(project, "test"));
+	}
 }
 
 static json_t *new_request(const struct session *session, const char *command, const char *side)

@@ -10,6 +10,7 @@ static const char usage[] =
 	"  --staged            review the index against HEAD\n"
 	"  --uncommitted       review the work tree, with new files, against HEAD\n"
 	"  --fix               apply the suggestions to the work tree\n"
+	"  --try-settings      take the `behavior` settings from the change, not from the base\n"
 	"  --repo DIR          the repository, which may be bare (default: the current folder)\n"
 	"  --base REV          the target (default: the default branch)\n"
 	"  --all               review every file, as if all were new\n"
@@ -26,6 +27,7 @@ static const struct option options[] = {
 	{"staged", no_argument, NULL, 'S'},
 	{"uncommitted", no_argument, NULL, 'U'},
 	{"fix", no_argument, NULL, 'X'},
+	{"try-settings", no_argument, NULL, 'T'},
 	{"all", no_argument, NULL, 'A'},
 	{"trust-code", no_argument, NULL, 't'},
 	REVIEWER_OPTIONS,
@@ -51,6 +53,8 @@ static int parse_options(struct reviewer *reviewer, struct git_local *local, boo
 			local->pending = option == 'S' ? GIT_PENDING_STAGED : GIT_PENDING_ALL;
 		else if (option == 'X')
 			reviewer->fix = true;
+		else if (option == 'T')
+			reviewer->tries_settings = true;
 		else if (option == 't')
 			reviewer->trust_code = true;
 		else if (reviewer_take_option(reviewer, option, optarg, err) < 0)

@@ -53,6 +53,9 @@ int reviewer_take_option(struct reviewer *reviewer, int option, const char *valu
 	case 'c':
 		reviewer->config = value;
 		return 0;
+	case 'R':
+		reviewer->allow_registries = true;
+		return 0;
 	case 'a':
 		return take_agents(reviewer, value, err);
 	case 'f':
@@ -103,6 +106,10 @@ int reviewer_open(struct reviewer *reviewer, struct launcher *launcher, struct e
 	if (access(json_text(reviewer->settings, "vault.key_file"), R_OK) == 0 &&
 	    operator_require_landlock(err) < 0)
 		return -1;
+	if (reviewer->allow_registries) {
+		json_set_flag(json_at(reviewer->settings, "registries"), "allow", true);
+		json_object_del(json_at(reviewer->settings, "registries"), "repositories");
+	}
 	interrupt = reviewer->interrupt;
 	const struct sigaction action = {.sa_handler = on_interrupt,
 					 .sa_flags = SA_RESETHAND | SA_RESTART};
@@ -152,6 +159,11 @@ int reviewer_run(struct report **out, struct reviewer *reviewer, struct git_requ
 	auto_json json_t *fetched = NULL;
 	request.cancel = reviewer->interrupt;
 	subject.agents = reviewer->agents;
+	subject.tries_settings = reviewer->tries_settings;
+	request.binaries = agents_run_tests(reviewer->agents);
+	auto_free char *folder = request.local ? realpath(request.local->path, NULL) : NULL;
+	if (folder)
+		subject.repository_url = folder;
 	subject.fail_on = reviewer->never_fail ? NULL : severity_name(reviewer->fail_on);
 	if (review_fetch(&fetched, &reviewer->host, request, err) < 0)
 		return -1;

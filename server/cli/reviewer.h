@@ -12,11 +12,12 @@
 	{"config", required_argument, NULL, 'c'}, {"agents", required_argument, NULL, 'a'}, \
 	{"format", required_argument, NULL, 'f'}, {"fail-on", required_argument, NULL, 'F'}, \
 	{"sandbox", required_argument, NULL, 's'}, {"quiet", no_argument, NULL, 'q'}, \
-	{"verbose", no_argument, NULL, 'v'}
+	{"verbose", no_argument, NULL, 'v'}, {"allow-registries", no_argument, NULL, 'R'}
 /* clang-format on */
 
 #define REVIEWER_USAGE                                                                    \
 	"  --agents A,B        the agents to run (default: the repository's settings)\n"  \
+	"  --allow-registries  let a project's set-up read the package registries\n"      \
 	"  --config FILE       the operator's settings\n"                                 \
 	"  --format FORMAT     text (default), json, sarif, markdown, github or gitlab\n" \
 	"  --fail-on SEVERITY  critical, high (default), medium, low or never\n"          \
@@ -31,7 +32,7 @@ struct reviewer {
 	enum report_format format;
 	enum severity fail_on;
 	bool never_fail, backend_chosen, trust_code;
-	bool quiet;
+	bool quiet, allow_registries, tries_settings;
 	bool fix; /* puts the suggestions into a local work tree */
 	enum sandbox_backend backend;
 

@@ -29,7 +29,8 @@ void examine_images(struct doctor *doctor)
 		if (json_text(settings, "defaults.behavior.image"))
 			examine_image(doctor, agent,
 				      json_text(settings, "defaults.behavior.image"));
-		else if (!toolchain_any(json_text(settings, "cache_dir")))
+		else if (!json_flag(settings, "toolchains.on_demand") &&
+			 !toolchain_any(json_text(settings, "cache_dir")))
 			doctor_say(doctor, VERDICT_FAILED, "image", IMAGE_FIX,
 				   "the %s agent is on, and there is no image for it", agent);
 	}

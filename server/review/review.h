@@ -17,7 +17,7 @@ struct review_host {
 	bool trust_code;                /* `review --trust-code`, and nothing else */
 };
 
-/* Whose change it is. All of it is zero for a local review. */
+/* Whose change it is. A local review has only its folder, as the URL. */
 struct review_subject {
 	const char *forge;      /* its name in the settings */
 	const char *repository; /* "OWNER/NAME" */
@@ -28,6 +28,7 @@ struct review_subject {
 	const json_t *agents; /* names to run instead of those in the settings, or NULL */
 	json_t *intent;       /* for the model, as forge_read_intent gives it, or NULL */
 	const char *fail_on;  /* the severity that gates, in place of the settings', or NULL */
+	bool tries_settings;  /* `review --try-settings`: `behavior` comes from the head */
 };
 
 /* The request's cache folder and limits come from the settings. *fetched has "target_id", "base_id"

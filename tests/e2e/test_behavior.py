@@ -17,7 +17,8 @@ CALL_OWN_SERVER = ("import _socket as s, sys; at = sys.argv[1], 4444; own = s.so
 @pytest.fixture
 def run(repo, tmp_path):
     install_image(tmp_path / "cache", "python")
-    (tmp_path / "settings.yml").write_text("data_dir: data\ncache_dir: cache\n")
+    (tmp_path / "settings.yml").write_text(
+        "data_dir: data\ncache_dir: cache\ntoolchains: {on_demand: false}\n")
 
     def run(base, head, others=(), **behavior):
         settings = dict(others, behavior=behavior)
@@ -106,7 +107,7 @@ def test_each_project_of_a_monorepo_is_judged_alone(run):
     assert sorted(skipped) == ["flaky/", "red/", "slow/"]
     assert [one["path"] for one in report["skipped"] if one["blocking"]] == ["red/"]
     assert "not compared" in skipped["red/"] and "already broken" in skipped["red/"]
-    assert "has not granted `registry.test`" in skipped["red/"]
+    assert "has not granted `registry.test`; `--allow-registries`" in skipped["red/"]
 
 
 def test_a_push_resumes_from_the_saved_base_and_inherits_nothing_from_the_head(tmp_path):
@@ -167,6 +168,19 @@ def test_an_outsider_gets_no_credential_until_a_maintainer_asks_for_that_commit(
             "Bearer marker-51c0a7e3"]
         assert [event["data"]["policy"]["timeout_ms"] for event in service.events("vm.start")] == [
             600_000, 1_800_000, 600_000]
+
+
+def test_single_files_are_taken_from_the_base_and_put_back(run):
+    tests = "import unittest, fee\nclass T(unittest.TestCase):\n"
+    small = "    def test_small(self):\n        assert fee.fee(1) == 5\n"
+    large = "    def test_large(self):\n        assert fee.fee(500) == 5\n"
+    report = run({"fee.py": "def fee(total):\n    return 5\n",
+                  "test_fee.py": tests + small + large},
+                 {"fee.py": "def fee(total):\n    return 5 if total < 100 else 0\n",
+                  "test_fee.py": tests + small}, image="python", test="python3 -m unittest")
+    assert [rule for rule, _, _ in findings(report)] == [
+        "behavior/test-disabled", "behavior/weak-test"], report
+    assert "1 test ran and passed." in report["agents"][0]["notes"]
 
 
 def test_a_missing_image_is_explained_and_never_passes(run):

@@ -47,6 +47,7 @@ def test_a_fit_host_passes_after_a_real_vm_has_found_a_flaw(tmp_path):
 def test_each_broken_part_is_named_with_its_fix(tmp_path):
     with start_forge("gitea", tmp_path / "forge") as forge:
         service = Service(tmp_path / "service", forge, sandbox=NO_VMM,
+                          toolchains={"on_demand": False},
                           defaults={"agents": ["behavior"]}, linters=[
                               {"name": "tabs", "image": "lint", "files": ["*"], "command": "true"}])
         service.close()

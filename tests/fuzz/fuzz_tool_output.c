@@ -1,4 +1,5 @@
-/* What a repository's commands print: a test runner's log, JUnit XML, SARIF and rdjson. */
+/* What a repository's commands print: a test runner's log, JUnit XML, LCOV, SARIF and rdjson. */
+#include "agents/behavior/coverage.h"
 #include "agents/behavior/failures.h"
 #include "agents/behavior/tally.h"
 #include "agents/linter/diagnostics.h"
@@ -21,6 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	REQUIRE(err.kind == ERR_INPUT);
 
 	auto_json json_t *failures = json_object();
+	json_decref(coverage_parse(buf_text(&output), output.len));
 	struct tally tally = tally_from_log(&output);
 	REQUIRE(!tally.none_ran || tally.ran <= 0);
 	failures_from_log(failures, &output);

@@ -8,6 +8,7 @@ from support.catalogue import AGENTS, RULES, reference
 from support.cli import bulkhead, review
 from support.guest import install_image
 from support.paths import ROOT
+from support.supervisor import as_report, run_behavior
 
 
 def contents(files):
@@ -25,6 +26,9 @@ def run_example(repo, tmp_path, agent, example):
     if in_vm:
         install_image(tmp_path / "cache", "python")
     repo.change(contents(example.get("base", {})), contents(example["head"]))
+    # An example that needs no scripts of its own needs no supervisor's eyes, nor a VM's seconds.
+    if in_vm and ".bulkhead.yml" not in example["base"]:
+        return as_report(run_behavior(repo.path, tmp_path / "guest", {"PATH": "/usr/bin:/bin"}))
     return review(repo, "--agents", agent, "--config", tmp_path / "settings.yml", vm=in_vm)
 
 

@@ -1,7 +1,16 @@
 #include "server/review/plan/fetch.h"
 
 #include "sandbox/toolchain/toolchain.h"
+#include "schema/catalogue.h"
 #include "server/review/review.h"
+
+bool agents_run_tests(const json_t *names)
+{
+	json_each (name, names)
+		if (catalogue_agent(json_string_value(name))->runs_tests)
+			return true;
+	return false;
+}
 
 int review_fetch(json_t **fetched, const struct review_host *host, struct git_request request,
 		 struct error *err)
@@ -9,7 +18,9 @@ int review_fetch(json_t **fetched, const struct review_host *host, struct git_re
 	request.cache_dir = json_text(host->settings, "cache_dir");
 	request.limits = git_limits_from_settings(json_at(host->settings, "limits"));
 	/* The agents are chosen only after the fetch, and tests may need their binary fixtures. */
-	request.binaries = toolchain_any(request.cache_dir);
+	request.binaries |= toolchain_any(request.cache_dir) ||
+			    json_flag(host->settings, "registries.allow") ||
+			    agents_run_tests(json_at(host->settings, "defaults.agents"));
 	auto_git_snapshot struct git_snapshot snapshot = {0};
 	if (git_snapshot_create(&snapshot, host->launcher, &request, err) < 0)
 		return -1;

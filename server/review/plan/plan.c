@@ -194,6 +194,18 @@ static json_t *without_repeats(const json_t *names)
 	return unique;
 }
 
+static int try_proposed_tests(json_t *own, struct planner planner, struct error *err)
+{
+	/* check_proposed has listed its problems. */
+	auto_json json_t *problems = planner.problems = json_array();
+	auto_own_file struct own_file proposed = {0};
+	if (read_own(&proposed, &planner, TREE_HEAD, err) < 0)
+		return -1;
+	json_object_del(own, "behavior");
+	json_object_set(own, "behavior", json_at(proposed.settings, "behavior"));
+	return 0;
+}
+
 int review_plan(json_t **plan, const struct review_host *host, const struct review_subject *subject,
 		const json_t *fetched, struct error *err)
 {
@@ -210,6 +222,8 @@ int review_plan(json_t **plan, const struct review_host *host, const struct revi
 	    note_missing_source(&planner, err) < 0)
 		return -1;
 	auto_json json_t *own = settle_own(&planner, &file, subject->last_valid_settings);
+	if (subject->tries_settings && try_proposed_tests(own, planner, err) < 0)
+		return -1;
 
 	json_t *merged = layers_merge(host->settings, operator_layers, own, NULL);
 	*plan = json_object();
@@ -230,6 +244,7 @@ int review_plan(json_t **plan, const struct review_host *host, const struct revi
 	json_set_text(*plan, "repository_url", subject->repository_url);
 	json_set_text(*plan, "fail_on", subject->fail_on);
 	json_set_flag(*plan, "trusted", subject->trusted);
+	json_set_flag(*plan, "tries_settings", subject->tries_settings);
 	/* The local backend runs no commands. */
 	if (!subject->agents && !host->trust_code)
 		linters_add_to_plan(*plan, host->settings, set);

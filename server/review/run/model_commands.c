@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "sandbox/toolchain/toolchain.h"
-#include "server/review/plan/behavior_plan.h"
 #include "server/review/run/agent_policy.h"
 
 /* A reproduction needs only the language, so a project with no build file still gets an image. */
@@ -26,16 +25,11 @@ static const char *image_by_language(struct changeset *set)
 static int open_image(json_t *job, const json_t *settings, struct changeset *set, struct error *err)
 {
 	const json_t *own = json_at(job, "settings");
-	auto_json json_t *plan = NULL;
-	auto_error struct error undecided = {0};
 	const char *image = json_text(own, "behavior.image");
-	if (behavior_plan(&plan, own, set, &undecided) == 0 && json_text(plan, "image"))
-		image = json_text(plan, "image");
 	if (!image && !(image = image_by_language(set)))
 		return error_set(err, ERR_NOT_FOUND,
 				 "no toolchain image fits; set behavior.image in .bulkhead.yml");
 	json_set_text(json_at(job, "briefing"), "image", image);
-	json_object_set(json_at(job, "briefing"), "projects", json_at(plan, "projects"));
 	return toolchain_open(json_text(settings, "cache_dir"), image, err);
 }
 

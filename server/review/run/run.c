@@ -7,7 +7,7 @@
 #include "base/secret/mask.h"
 #include "base/text.h"
 #include "sandbox/toolchain/toolchain.h"
-#include "server/review/plan/behavior_plan.h"
+#include "schema/catalogue.h"
 #include "server/review/plan/linters.h"
 #include "server/review/review.h"
 #include "server/review/run/advisories.h"
@@ -15,13 +15,15 @@
 #include "server/review/run/intake.h"
 #include "server/review/run/model_commands.h"
 #include "server/review/run/model_grant.h"
+#include "server/review/run/sandbox_settings.h"
+#include "server/review/run/toolchains.h"
 
 #define LOG_KEPT_BYTES (8 * KIB)
 
 struct attempt {
 	const struct review_host *host;
 	const struct review_run *run;
-	const json_t *plan;
+	const json_t *plan, *fetched;
 	int pack_fd, delta_fd;
 	struct intake intake;
 	json_t *result;
@@ -63,34 +65,38 @@ static int run_job(struct attempt *attempt, struct sandbox *sandbox, const json_
 }
 
 /* A VM that cannot be saved costs the next push some time, and nothing else. */
-static void pause_sandbox(const struct attempt *attempt, struct sandbox *sandbox)
+static void pause_sandbox(const struct attempt *attempt, struct sandbox *sandbox,
+			  const struct sandbox_snapshot *snapshot)
 {
 	auto_error struct error err = {0};
-	bool paused =
-		sandbox_pause(sandbox, attempt->run->snapshot, attempt->run->cancel, &err) == 0;
+	bool paused = sandbox_pause(sandbox, snapshot, attempt->run->cancel, &err) == 0;
 	json_set_flag(attempt->result, "paused", paused);
 	if (!paused && err.kind != ERR_CANCELLED)
 		log_warning("%s: %s", attempt->run->agent, err.message);
 }
 
-/* Adds to the job what is to be run, and opens its image if there is anything. */
-static int plan_commands(json_t *input, int *toolchain_fd, const struct attempt *attempt,
-			 struct error *err)
+/* Adds to the job what its commands need to know, and opens a linter's image. */
+static int plan_commands(json_t *input, int *toolchain_fd, const struct policy *policy,
+			 const struct attempt *attempt, struct error *err)
 {
-	const json_t *settings = attempt->host->settings;
-	auto_changeset struct changeset *set = NULL;
-	auto_json json_t *plan = json_deep_copy(linter_named(settings, attempt->run->agent));
-	if (plan)
-		json_object_set(input, "linter", plan);
-	else if (changeset_open(&set, attempt->pack_fd, attempt->delta_fd, err) < 0 ||
-		 behavior_plan(&plan, json_at(input, "settings"), set, err) < 0)
-		return -1;
-	else
-		json_object_set(input, "projects", json_at(plan, "projects"));
-	if (!json_text(plan, "image"))
+	const json_t *settings = attempt->host->settings,
+		     *linter = linter_named(settings, attempt->run->agent);
+	json_set_int(input, "time_limit_ms", policy->limits.timeout_ms);
+	json_set_int(input, "max_commands", json_int(policy->commands, "max"));
+	json_set_flag(input, "emulated", sandbox_host_info(attempt->host->sandboxes)->emulated);
+	auto_json json_t *registries = json_object();
+	json_each (one, json_at(policy->egress, "destinations"))
+		if (json_text(one, "registry"))
+			json_object_set_new(registries, json_text(one, "registry"),
+					    json_sprintf("http://%s%s", json_text(one, "name"),
+							 json_text(one, "index")));
+	if (json_object_size(registries))
+		json_object_set(input, "registries", registries);
+	if (!linter)
 		return 0;
+	json_object_set_new(input, "linter", json_deep_copy(linter));
 	*toolchain_fd =
-		toolchain_open(json_text(settings, "cache_dir"), json_text(plan, "image"), err);
+		toolchain_open(json_text(settings, "cache_dir"), json_text(linter, "image"), err);
 	return *toolchain_fd < 0 ? -1 : 0;
 }
 
@@ -100,10 +106,7 @@ static int plan_analysis(json_t *input, int *toolchain_fd, const struct policy *
 	if (advisories_add_to_job(input, attempt->host->settings, attempt->pack_fd,
 				  attempt->delta_fd, err) < 0)
 		return -1;
-	if (!policy->commands)
-		return 0;
-	json_set_int(input, "time_limit_ms", policy->limits.timeout_ms);
-	return plan_commands(input, toolchain_fd, attempt, err);
+	return policy->commands ? plan_commands(input, toolchain_fd, policy, attempt, err) : 0;
 }
 
 static int plan_model(json_t *input, int *toolchain_fd, struct policy *policy,
@@ -118,29 +121,106 @@ static int plan_model(json_t *input, int *toolchain_fd, struct policy *policy,
 	return model_grant_open(&attempt->model, policy, input, settings, attempt->plan, err);
 }
 
-/* A VM that has run the change's code could rig the next verdict. So it is saved once the base has
- * run, and the head then runs in a resumed copy, which replaces *sandbox. */
-static int save_after_base(struct sandbox **sandbox, const struct attempt *attempt,
-			   struct sandbox_spec spec, const json_t *input, struct error *err)
+static int start_sandbox(struct sandbox **out, const struct attempt *attempt,
+			 const struct sandbox_spec *spec, struct error *err)
 {
-	auto_json json_t *base_only = json_deep_copy(input);
-	json_set_flag(base_only, "base_only", true);
-	struct attempt first = *attempt;
-	first.intake = intake_begin(attempt->run->agent);
-	int result = run_job(&first, *sandbox, base_only, err);
-	intake_release(&first.intake);
-	if (result < 0)
+	if (sandbox_create(out, attempt->host->sandboxes, spec, attempt->run->cancel, err) < 0)
 		return -1;
-	pause_sandbox(attempt, *sandbox);
-	sandbox_destroy(STEAL(*sandbox));
+	return json_object_set_new(attempt->result, "sandbox",
+				   describe_sandbox(sandbox_info(*out)));
+}
 
-	/* Resuming uses a file up, so it gets a second name. */
+/* Resuming uses a file up, so it gets a second name. */
+static int resume_copy(struct sandbox **out, const struct attempt *attempt,
+		       struct sandbox_spec spec, struct error *err)
+{
+	if (!spec.resume)
+		return start_sandbox(out, attempt, &spec, err);
 	struct sandbox_snapshot copy = *spec.resume;
-	auto_free char *path = xformat("%s.head", copy.path);
-	unlink(path);
+	auto_free char *suffix = random_hex(8), *path = xformat("%s.%s", copy.path, suffix);
 	copy.path = path;
 	spec.resume = link(spec.resume->path, path) == 0 ? &copy : NULL;
-	return sandbox_create(sandbox, attempt->host->sandboxes, &spec, attempt->run->cancel, err);
+	int result = start_sandbox(out, attempt, &spec, err);
+	unlink(path);
+	return result;
+}
+
+/* Runs the job with one more flag. Its report replaces attempt->intake. */
+static int run_step(struct attempt *attempt, struct sandbox *sandbox, const json_t *input,
+		    const char *flag, struct error *err)
+{
+	auto_json json_t *step = json_deep_copy(input);
+	if (flag)
+		json_set_flag(step, flag, true);
+	intake_release(&attempt->intake);
+	attempt->intake = intake_begin(attempt->run->agent);
+	attempt->intake.planning = text_equal(flag, "plan_only");
+	return run_job(attempt, sandbox, step, err);
+}
+
+/* An image is fixed before its VM starts, and only an agent reads build files. So one VM, with no
+ * commands and no network, says what the next needs. *fd stays -1 when there is nothing to run. */
+static int choose_toolchain(int *fd, char **about, struct attempt *attempt, const json_t *input,
+			    struct error *err)
+{
+	const struct review_host *host = attempt->host;
+	const char *named = json_text(input, "settings.behavior.image");
+	if (named && !host->trust_code)
+		return *fd = toolchain_open(json_text(host->settings, "cache_dir"), named, err);
+	auto_policy struct policy reading = {0};
+	const struct sandbox_spec spec = {&reading, attempt->pack_fd, attempt->delta_fd,
+					  .trust_code = host->trust_code,
+					  .job_context = attempt->run->job_context};
+	CLEANUP(sandbox_destroy) struct sandbox *sandbox = NULL;
+	if (sandbox_settings_policy(&reading, host->settings, attempt->run->agent, err) < 0 ||
+	    start_sandbox(&sandbox, attempt, &spec, err) < 0 ||
+	    run_step(attempt, sandbox, input, "plan_only", err) < 0)
+		return -1;
+	sandbox_destroy(STEAL(sandbox));
+	auto_json json_t *wish = json_incref(json_at(attempt->intake.kept, "toolchain"));
+	json_object_del(attempt->intake.kept, "toolchain");
+	if (wish && host->trust_code)
+		return error_set(err, ERR_DENIED,
+				 "tests run only in a VM, and `--sandbox local` has none");
+	return wish ? *fd = toolchains_open(about, host, wish, attempt->run->cancel, err) : 0;
+}
+
+/* A VM that has run the change's code could rig the next verdict. So it is saved once the base has
+ * run, and the head then runs in a resumed copy, which replaces *sandbox. */
+static int save_after_base(struct sandbox **sandbox, struct attempt *attempt,
+			   const struct sandbox_spec *spec, const json_t *input, struct error *err)
+{
+	if (run_step(attempt, *sandbox, input, "base_only", err) < 0)
+		return -1;
+	if (!json_int(attempt->intake.kept, "stats.commands"))
+		return 0;
+	auto_json json_t *first = json_incref(json_at(attempt->result, "sandbox"));
+	pause_sandbox(attempt, *sandbox, spec->resume);
+	sandbox_destroy(STEAL(*sandbox));
+	if (resume_copy(sandbox, attempt, *spec, err) < 0)
+		return -1;
+	return json_object_set(attempt->result, "sandbox", first);
+}
+
+static int run_tests(struct attempt *attempt, struct sandbox_spec spec, const json_t *input,
+		     struct error *err)
+{
+	auto_close int toolchain_fd = -1;
+	auto_free char *about = NULL;
+	if (choose_toolchain(&toolchain_fd, &about, attempt, input, err) < 0)
+		return -1;
+	if (toolchain_fd < 0)
+		return 0;
+	spec.toolchain_fd = &toolchain_fd;
+	CLEANUP(sandbox_destroy) struct sandbox *sandbox = NULL;
+	if (resume_copy(&sandbox, attempt, spec, err) < 0 ||
+	    (spec.resume && save_after_base(&sandbox, attempt, &spec, input, err) < 0))
+		return -1;
+	int result = run_step(attempt, sandbox, input, NULL, err);
+	auto_free char *note = about ? xformat("The toolchain was %s.", about) : NULL;
+	if (note)
+		intake_add_note(&attempt->intake, note);
+	return result;
 }
 
 static int run_in_sandbox(struct attempt *attempt, struct error *err)
@@ -164,12 +244,10 @@ static int run_in_sandbox(struct attempt *attempt, struct error *err)
 		.resume = run->snapshot,
 		.job_context = run->job_context,
 	};
+	if (!run->briefing && catalogue_agent(run->agent)->runs_tests)
+		return run_tests(attempt, spec, input, err);
 	CLEANUP(sandbox_destroy) struct sandbox *sandbox = NULL;
-	if (sandbox_create(&sandbox, attempt->host->sandboxes, &spec, run->cancel, err) < 0)
-		return -1;
-	json_object_set_new(attempt->result, "sandbox", describe_sandbox(sandbox_info(sandbox)));
-	if (run->snapshot && toolchain_fd >= 0 && json_at(input, "projects") &&
-	    save_after_base(&sandbox, attempt, spec, input, err) < 0)
+	if (start_sandbox(&sandbox, attempt, &spec, err) < 0)
 		return -1;
 	bool will_pause = run->snapshot && !policy.commands;
 	json_set_flag(input, "keep_cache",
@@ -177,7 +255,7 @@ static int run_in_sandbox(struct attempt *attempt, struct error *err)
 	if (run_job(attempt, sandbox, input, err) < 0)
 		return -1;
 	if (will_pause)
-		pause_sandbox(attempt, sandbox);
+		pause_sandbox(attempt, sandbox, run->snapshot);
 	return 0;
 }
 
@@ -221,8 +299,14 @@ int review_run_agent(json_t **out, const struct review_host *host, const json_t 
 					     agent_status_name(AGENT_OK), "paused", false);
 	json_set_flag(result, "has_model",
 		      !host->trust_code && model_is_granted(host->settings, plan, run->agent));
-	struct attempt attempt = {
-		host, run, plan, pack_fd, delta_fd, .result = result, .model.ledger = run->ledger};
+	struct attempt attempt = {host,
+				  run,
+				  plan,
+				  fetched,
+				  pack_fd,
+				  delta_fd,
+				  .result = result,
+				  .model.ledger = run->ledger};
 	attempt.intake = run->briefing ? intake_begin_model(run->agent) : intake_begin(run->agent);
 	auto_error struct error failure = {0};
 	int64_t started = clock_now_ms();

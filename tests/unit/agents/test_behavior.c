@@ -59,10 +59,9 @@ static void expect(int seconds_left, const char *replies, const char *const *wan
 	pthread_t thread;
 	assert_int_equal(pthread_create(&thread, NULL, supervise, &supervisor), 0);
 
-	auto_json json_t *request =
-		json_pack("{s[{ssss}] s{s{sis[s]}} si}", "projects", "path", "", "test", "t",
-			  "settings", "behavior", "timeout_seconds", 300, "known_failures",
-			  "t.py::known*", "time_limit_ms", seconds_left * 1000);
+	auto_json json_t *request = json_pack("{s{s{ss si s[s]}} si}", "settings", "behavior",
+					      "test", "t", "timeout_seconds", 300, "known_failures",
+					      "t.py::known*", "time_limit_ms", seconds_left * 1000);
 	auto_json json_t *records =
 		listing_records(agent_behavior.review, request,
 				&(struct sample_file)EDITED("a.py", "1\n", "2\n"), 1);
@@ -120,6 +119,7 @@ static void a_run_without_tests_or_an_end_is_incomplete(void **state)
 	EXPECT(1800, PASS "," LOG(0, "1..3\\nok 1"), BLOCKS "stopped early");
 	EXPECT(1800, LOG(0, "  9 passing") "," PASS, BLOCKS "9 on the base");
 	EXPECT(1800, LOG(0, "  9 passing") "," LOG(0, "  9 passing"), NULL);
+	EXPECT(1800, LOG(0, "  9 passing") "," LOG(0, "  2 passing"), BLOCKS "only 2 tests");
 }
 
 #define OLD FAILED("FAILED t.py::old\\n", "1 failed, 1 passed")

@@ -1,4 +1,4 @@
-#include "agents/behavior/pattern.h"
+#include "agents/job/pattern.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>

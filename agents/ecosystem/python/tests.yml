@@ -1,0 +1,152 @@
+rank: 2
+marks: pyproject.toml setup.py setup.cfg tox.ini pytest.ini Pipfile manage.py requirements*.txt
+  test_*.py *_test.py tests.py tests/*.py test/*.py tests/*/*.py
+image: python
+sources: "*.py"
+manifests: pyproject.toml setup.py setup.cfg tox.ini Pipfile Pipfile.lock uv.lock poetry.lock pdm.lock
+  *requirements* constraints* requirements/ .venv venv
+keep: .venv venv
+
+version:
+  - {in: .python-version /.python-version runtime.txt, find: '^(?:python-)?(3\.\d+)', says: "Python {{}}"}
+  - {in: /.tool-versions, find: '^python (3\.\d+)', says: "Python {{}}"}
+  - in: /.github/workflows/*
+    find: '\.(?:python[-_]versions?|python|py)=(3\.(?:[89]|\d\d))(?:\.[\dx]+)?$'
+    take: newest
+    says: Python {{}}
+  - {in: tox.ini, find: '\bpy(?:\{[\d,]*?)?3\.?(1\d)\b', take: newest, value: "3.{{}}", says: "Python 3.{{}}"}
+  - {in: Pipfile, find: '^python_version = "(3\.\d+)', says: "Python {{}}"}
+  # The oldest that it allows, where that may not be the default.
+  - in: pyproject.toml
+    find: '^(?:project\.requires-python|tool\.poetry\.dependencies\.python)=[>=~^ ]+(3\.1[2-9]|3\.(?:[89]|10)(?=.*(?:< *3\.|\*)))'
+    says: Python {{}}
+  - value: "3.11"
+conda: python={{version}} uv pytest coverage
+debian: python-is-python3 python3-pip python3-venv python3-pytest python3-coverage python3-dev
+system: gcc g++ libc6-dev
+
+registry: |
+  [ -z "$REGISTRY_PYPI" ] || export PIP_INDEX_URL="$REGISTRY_PYPI" UV_DEFAULT_INDEX="$REGISTRY_PYPI" \
+    PIP_TRUSTED_HOST='pypi.registry.internal pypi-files.registry.internal'
+environment: |
+  export PATH="$HOME/.local/venv/bin:$PATH" UV_CONCURRENT_DOWNLOADS=8 UV_HTTP_TIMEOUT=300 UV_PYTHON_DOWNLOADS=never
+
+groups:
+  - {in: pyproject.toml, find: '^dependency-groups\.(tests?|testing)=', take: all, value: "--group {{}}", says: "the group `{{}}`"}
+  - {in: pyproject.toml, find: '^dependency-groups\.dev=', value: --group dev, says: "the group `dev`"}
+  - {in: pyproject.toml, find: '^tool\.uv\.dev-dependencies=', value: --group dev}
+extra:
+  - {in: pyproject.toml, find: '^project\.optional-dependencies\.(tests?|testing)=', says: "the extra `{{}}`"}
+  - {in: setup.py setup.cfg, find: '(?s)extras_require.*?["''\s](tests?|testing)["'']?\]?\s*[:=]', says: "the extra `{{}}`"}
+  - {in: pyproject.toml, find: '^dependency-groups\.(?:tests?|testing)=', value: ""}
+  - {in: pyproject.toml, find: '^project\.optional-dependencies\.(dev)=', says: "the extra `dev`"}
+  - {in: setup.py setup.cfg, find: '(?s)extras_require.*?["''\s](dev)["'']?\]?\s*[:=]', says: "the extra `dev`"}
+itself:
+  - {in: pyproject.toml, find: '^tool\.(?:uv\.package|poetry\.package-mode)=false', value: ""}
+  - {in: pyproject.toml, find: '^(?:build-system|tool\.poetry)=', value: "-e '.[{{extra}}]'"}
+  - {in: setup.py, value: "-e '.[{{extra}}]'"}
+  - {in: pyproject.toml, find: '^project=(?s).*^project\.(?:scripts|dynamic)', value: "-e '.[{{extra}}]'"}
+declared:
+  - {in: pyproject.toml, find: '^project=', value: "-r pyproject.toml ${extra:+--extra $extra}"}
+for_tests:
+  - in: requirements[-_]test*.txt test*[-_]requirements.txt requirements/test.txt requirements/tests.txt
+      requirements/testing.txt tests/requirements.txt
+    value: -r '{{file}}'
+    says: the tests' requirements
+  - in: requirements[-_]dev*.txt dev[-_]requirements.txt requirements/dev.txt
+    value: -r '{{file}}'
+    says: the developers' requirements
+  - in: tox.ini
+    find: '^\[testenv\](?s).*^deps'
+    value: -r .tox-requirements.txt
+    says: tox's dependencies
+to_run:
+  - {in: requirements.txt, value: -r requirements.txt, says: the requirements}
+from_tox:
+  - in: tox.ini
+    value: |
+      awk '/^[^ \t#]/ { deps = 0 } /^\[/ { own = /^\[testenv\]/ } own && sub(/^deps *=/, "") { deps = 1 }
+        { gsub(/\{toxinidir\}/, ".") } deps && !/[:{]/' tox.ini > .tox-requirements.txt
+pinned:
+  - in: uv.lock
+    says: the versions
+    value: |
+      uv export --quiet --frozen --no-hashes --no-emit-project --no-default-groups {{groups}} \
+        ${extra:+--extra $extra} > "$TMPDIR/locked.txt"
+      set -- -r "$TMPDIR/locked.txt"
+  - in: poetry.lock pdm.lock
+    says: the versions
+    value: |
+      awk -F'"' '/^\[\[package\]\]/ { getline; name = $2; getline; pin[name] = name in pin ? "" : "==" $2 }
+        END { for (name in pin) print name pin[name] }' {{file}} > "$TMPDIR/locked.txt"
+      set -- -c "$TMPDIR/locked.txt" {{declared}} {{groups}}
+  - in: Pipfile.lock
+    says: the versions
+    value: |
+      python3 -c 'import json; lock = json.load(open("Pipfile.lock"))
+      for name, pin in {**lock["develop"], **lock["default"]}.items():
+          if "version" in pin: print(name + pin["version"], *([";", pin["markers"]] if "markers" in pin else []))' \
+        > "$TMPDIR/locked.txt"
+      set -- -r "$TMPDIR/locked.txt"
+  - value: set -- {{declared}} {{groups}}
+from_poetry:
+  - in: pyproject.toml
+    find: '^tool\.poetry='
+    value: >-
+      $(awk '/^\[/ { on = /^\[tool.poetry.(dev-|group.(dev|tests?|testing).)?dependencies\]/ }
+      on && /^[A-Za-z]/ && $1 != "python" && !/optional|markers|platform|path *=/ { sub(/[ =].*/, ""); print }' pyproject.toml)
+refresh:
+  - {if: itself, value: "uv pip install --quiet --no-deps -e ."}
+  - value: "true"
+setup:
+  - if: itself declared for_tests to_run groups
+    value: |
+      command -v uv >/dev/null || pip install --quiet --user uv
+      uv venv --quiet --allow-existing ~/.local/venv
+      extra={{extra}}
+      {{from_tox}}{{pinned}}
+      VIRTUAL_ENV=~/.local/venv uv pip install --quiet pytest coverage "$@" {{to_run}} {{for_tests}} {{itself}} {{from_poetry}}
+
+uses_pytest:
+  - {in: pytest.ini conftest.py */conftest.py, value: "yes"}
+  - {in: pyproject.toml setup.cfg tox.ini *requirements*.txt, find: pytest, value: "yes"}
+test:
+  - in: /.github/workflows/*
+    find: '\.run=(?:.*\n)*?(?:uv run |poetry run )?(?:python3? -m )?pytest((?: (?:tests?|src)[\w/.]*| -m (?:"[\w ]+"|''[\w ]+''))+)(?: -[\w=:/.-]+)*$'
+    value: PYTHONPATH=src python3 -m pytest{{}}
+    says: the tests' command
+  - {in: runtests.py tests/runtests.py, unless: uses_pytest, value: "python3 {{file}}"}
+  - {in: manage.py, unless: uses_pytest, value: python3 manage.py test, says: "Django's runner"}
+  - {in: test_*.py *_test.py */test_*.py */*/test_*.py */*_test.py, value: PYTHONPATH=src python3 -m pytest}
+  - {in: tests.py test.py */tests.py */test.py, take: all, value: "'{{file}}'", around: "PYTHONPATH=src python3 -m pytest {{}}"}
+  - value: PYTHONPATH=src python3 -m pytest
+
+# Every Python process measures itself, whatever starts it.
+measure: |
+  printf '[run]\nparallel = true\ndata_file = %s/data\ndisable_warnings = no-data-collected\ninclude =\n' "$COVERAGE_DIR" > "$COVERAGE_DIR/rc"
+  echo "$CHANGED" | sed 's/[][*?,$]/?/g; s/^/ /' >> "$COVERAGE_DIR/rc"
+  eval "$(python3 - <<'END'
+  import importlib.util, os, site, sys
+  if importlib.util.find_spec("coverage"):
+      own = sys.prefix != sys.base_prefix
+      folder = site.getsitepackages()[0] if own else site.getusersitepackages()
+      os.makedirs(folder, exist_ok=True)
+      with open(folder + ("/zz-measure.pth" if own else "/usercustomize.py"), "w") as hook:
+          hook.write("import os; os.getenv('COVERAGE_PROCESS_START') and __import__('coverage').process_startup()\n")
+      print('export COVERAGE_PROCESS_START="$COVERAGE_DIR/rc"')
+      if importlib.util.find_spec("pytest_cov"):
+          print('export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --no-cov"')
+  END
+  )"
+coverage: |
+  python3 - <<'END'
+  import coverage, os
+  measured = coverage.Coverage(config_file=os.environ["COVERAGE_DIR"] + "/rc")
+  measured.combine()
+  for path in os.environ["CHANGED"].splitlines():
+      _, statements, _, missing, _ = measured.analysis2(path)
+      print("SF:" + path, *(f"DA:{line},{int(line not in missing)}" for line in statements), sep="\n")
+  END
+incidental: '^(?:(?:self\.)?_*(?i:log|logger|logging|warnings)\.\w+|print)\(|^pass$|^raise NotImplementedError|^\.\.\.$|^(?:import|from|global|nonlocal|assert) |^if TYPE_CHECKING'
+declares: '^[ \t]*(?:async )?def (test\w*)\('
+skips: '\b(?:mark\.(?:skip|skipif|xfail)|pytest\.(?:skip|xfail|importorskip)|skip(?:If|Unless|Test)|SkipTest|expectedFailure|__test__)\b|@(?:unittest\.)?skip\b'

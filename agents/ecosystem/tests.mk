@@ -1,0 +1,1 @@
+$(call embed,agents,test_recipes,$(wildcard agents/ecosystem/*/tests.yml))

@@ -1,0 +1,153 @@
+"""The behavior agent on one small project of each ecosystem, with real test runners and no VM."""
+import os
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from support.cli import missing
+from support.paths import DEPS
+from support.supervisor import as_report, run_behavior
+
+
+def python_test(name, total, wanted, skip=False):
+    return (f"{'@pytest.mark.skip' * skip}\ndef test_{name}():\n"
+            f"    assert fee({total}) == {wanted}\n")
+
+
+def node_test(name, total, wanted, skip=False):
+    return f"\ntest{'.skip' * skip}('{name}', () => {{\n  equal(fee({total}), {wanted})\n}})\n"
+
+
+def go_test(name, total, wanted, skip=False):
+    return (f"\nfunc Test_{name}(t *testing.T) {{\n" + "\tt.Skip()\n" * skip
+            + f"\tif got := fee({total}); got != {wanted} {{\n"
+            f'\t\tt.Errorf("got %d", got)\n\t}}\n}}\n')
+
+
+def rust_test(name, total, wanted, skip=False):
+    return (f"\n#[test]\n{'#[ignore]' * skip}\nfn {name}() {{\n"
+            f"    assert_eq!(shop::fee({total}), {wanted});\n}}\n")
+
+
+# In each, a function's body starts on line 2, and `branch` takes as many lines as it has.
+PROJECTS = {
+    "python": SimpleNamespace(
+        tool="python3", files={"pytest.ini": ""}, code="fee.py", tests="test_fee.py",
+        start="import pytest\nfrom fee import fee\n", test=python_test,
+        function="def {}(total):\n{}", branch="    if {}:\n        return {}\n",
+        end="    return {}\n\n\n"),
+    "node": SimpleNamespace(
+        tool="node", code="fee.js", tests="fee.test.js",
+        files={"package.json": '{"type": "module", "scripts": {"test": "node --test"}}'},
+        start="import test from 'node:test'\nimport { equal } from 'node:assert'\n"
+              "import { fee } from './fee.js'\n", test=node_test,
+        function="export function {}(total) {{\n{}", branch="  if ({}) {{\n    return {}\n  }}\n",
+        end="  return {}\n}}\n\n"),
+    "go": SimpleNamespace(
+        tool="go", files={"go.mod": "module example.test/shop\n\ngo 1.19\n"}, code="fee.go",
+        tests="fee_test.go", start='package shop\n\nimport "testing"\n', test=go_test,
+        prefix="package shop; ", function="func {}(total int) int {{\n{}",
+        branch="\tif {} {{\n\t\treturn {}\n\t}}\n", end="\treturn {}\n}}\n\n"),
+    "rust": SimpleNamespace(
+        tool="cargo", files={"Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\n'
+                                           'edition = "2021"\n[lib]\ndoctest = false\n'},
+        code="src/lib.rs", tests="tests/fee.rs", start="", test=rust_test,
+        function="pub fn {}(total: i32) -> i32 {{\n{}",
+        branch="    if {} {{\n        return {};\n    }}\n", end="    return {};\n}}\n\n"),
+}
+MEASURED = ["python", "node", "go"]
+USUAL = [("small", 1, 5), ("medium", 50, 5)]
+
+
+def write(project, branches=(), fee=5, tests=USUAL, other=0):
+    def function(name, branches, last):
+        body = "".join(project.branch.format(*one) for one in branches) + project.end.format(last)
+        return project.function.format(name, body)
+
+    code = function("other", (), other) + function("fee", branches, fee)
+    return {**project.files, project.code: getattr(project, "prefix", "") + code,
+            project.tests: project.start + "".join(project.test(*one) for one in tests)}
+
+
+@pytest.fixture
+def run(repo, tmp_path):
+    def run(name, base, head, message="Fix the fee", **behavior):
+        project = PROJECTS[name]
+        path = f"/usr/bin:{os.environ['PATH']}:{DEPS.resolve()}/c8/node_modules/.bin"
+        if not shutil.which(project.tool, path=path):
+            missing(project.tool)
+        repo.change(write(project, **base), {})
+        files = write(project, **head)
+        repo.commit(files, message)
+        report = as_report(run_behavior(repo.path, tmp_path / "guest", {
+            "PATH": path, "GOCACHE": str(DEPS.resolve() / "go-cache"), "GOPROXY": "off",
+            "npm_config_offline": "true", "CARGO_NET_OFFLINE": "true",
+            "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
+        }, behavior))
+        assert not report["skipped"], report
+        found = report["findings"]
+        return SimpleNamespace(
+            findings=found, notes=" ".join(one["text"] for one in report["notes"]),
+            places=[(one["rule"].removeprefix("behavior/"),
+                     files[one["path"]].splitlines()[one["line"] - 1].strip()) for one in found])
+
+    return run
+
+
+def assert_places(result, *wanted):
+    assert [rule for rule, _ in result.places] == [rule for rule, _ in wanted], result
+    assert all(text in line for (_, text), (_, line) in zip(wanted, result.places)), result
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_one_broken_line_among_other_edits_is_one_finding_with_the_assertion(run, name):
+    tests = [("a", 1, 5), ("b", 2, 5), ("c", 3, 5)]
+    result = run(name, dict(tests=tests), dict(tests=tests, other=1, fee=77))
+    assert_places(result, ("test-regression", "return 77"))
+    [finding] = result.findings
+    assert "2 more fail with it. Undoing this edit mends that" in finding["message"]
+    assert sum("77" in step["note"] for step in finding["evidence"]) == 3
+
+
+@pytest.mark.parametrize("name", MEASURED)
+def test_a_well_tested_change_is_clean_and_says_what_ran(run, name):
+    result = run(name, {}, dict(branches=[("total >= 100", 0)], tests=[*USUAL, ("free", 100, 0)]))
+    assert_places(result)
+    assert "3 tests ran" in result.notes and "2 of 2 changed lines" in result.notes
+    assert "noticed 1 of 1" in result.notes
+
+
+@pytest.mark.parametrize("name", MEASURED)
+def test_a_fix_whose_test_misses_it_is_untested_vacuous_and_weak(run, name):
+    result = run(name, {}, dict(branches=[("total >= 100", 0), ("total == 7", 1)],
+                                tests=[*USUAL, ("free", 99, 5)]))
+    assert_places(result, ("untested-change", "return 0"), ("vacuous-test", "free"),
+                  ("weak-test", "total >= 100"))
+    assert "1 more" in result.findings[0]["message"] and "2 of 4" in result.notes
+    assert "total > 100" in result.findings[2]["message"]
+
+
+@pytest.mark.parametrize("name", MEASURED)
+def test_a_test_that_is_skipped_or_removed_is_reported_only_if_it_fails(run, name):
+    base = [("kept", 1, 5), ("skipped", 100, 5), ("same", 2, 5), ("removed", 200, 5),
+            ("other", 3, 5), ("spare", 4, 5), ("more", 6, 5), ("updated", 300, 5)]
+    head = [base[0], (*base[1], True), base[2], base[4], base[6], ("updated", 300, 0)]
+    result = run(name, dict(tests=base), dict(branches=[("total >= 100", 0)], tests=head),
+                 mutation_seconds=0)
+    assert [one["message"].split("`")[0] + one["message"].split("`")[1][-7:]
+            for one in result.findings] == [
+        "The change skips skipped", "The change removes removed"]
+    assert "kip" in result.places[0][1]
+
+
+def test_new_tests_beside_a_refactoring_are_not_vacuous(run):
+    result = run("python", {}, dict(fee="int(5)", tests=[*USUAL, ("large", 99, 5)]),
+                 message="Refactor the fee")
+    assert_places(result)
+
+
+def test_a_minimum_is_not_mutated_into_itself(run):
+    result = run("python", {}, dict(branches=[("total < 0", 0)], tests=[*USUAL, ("owed", -1, 0)]))
+    assert_places(result)

@@ -1,0 +1,4 @@
+EVALS += eval-behavior
+.PHONY: eval-behavior
+eval-behavior: all need-checkouts
+	$(PYTHON) tests/eval/behavior.py $(CHECKOUTS)
