@@ -7,6 +7,7 @@ from support.admin import Admin
 from support.cli import findings, review
 from support.guest import install_image
 from support.origins import Origin
+from support.repo import Repo
 from support.service import Service
 
 # Every address is on the guest's loopback, so this calls nothing but the server that it starts.
@@ -168,6 +169,35 @@ def test_an_outsider_gets_no_credential_until_a_maintainer_asks_for_that_commit(
             "Bearer marker-51c0a7e3"]
         assert [event["data"]["policy"]["timeout_ms"] for event in service.events("vm.start")] == [
             600_000, 1_800_000, 600_000]
+
+
+def test_registries_serve_only_set_ups_and_only_the_target_fills_the_cache(repo, tmp_path):
+    fetch = "curl -sf ${npm_config_registry}"
+    files = {".bulkhead.yml": yaml.safe_dump({"behavior": {
+        "image": "own", "test": ". ./tests",
+        "setup": f"[ -d node_modules ] || {{ mkdir node_modules; {fetch}dep > node_modules/dep; }}"
+                 "; git describe --tags"}}), "tests": "grep -q code node_modules/dep"}
+    install_image(tmp_path / "cache", "own")
+    with Origin() as origin:
+        origin.serve_file("/dep", b"code")
+        (tmp_path / "settings.yml").write_text(yaml.safe_dump({
+            "data_dir": "data", "cache_dir": "cache", "sandbox": {"memory_mib": 384},
+            "registries": {"urls": {"npm": f"http://127.0.0.1:{origin.port}", **dict.fromkeys(
+                ["pypi", "go", "cargo", "maven"], "")}}}))
+
+        def run(repo):
+            report = review(repo, "--agents", "behavior", "--allow-registries",
+                            "--config", tmp_path / "settings.yml", vm=True)
+            assert report["status"] != "incomplete", report
+            return [found["rule"] for found in report["findings"]]
+
+        repo.change(files, {"tests": f"touch ~/.cache/rig node_modules/rig; ! {fetch}dep"})
+        assert run(repo) == ["behavior/new-destination"] and len(origin.requests) == 1
+        repo.git("checkout", "-qb", "another", "main")
+        repo.commit({"tests": "[ ! -e ~/.cache/rig ] && [ \"$(ls node_modules)\" = dep ]"})
+        assert run(repo) == [] and len(origin.requests) == 1
+        assert run(Repo(tmp_path / "other").change(files, {"note": ""})) == []
+        assert len(origin.requests) == 2
 
 
 def test_single_files_are_taken_from_the_base_and_put_back(run):

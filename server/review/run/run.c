@@ -12,6 +12,7 @@
 #include "server/review/review.h"
 #include "server/review/run/advisories.h"
 #include "server/review/run/agent_policy.h"
+#include "server/review/run/install_cache.h"
 #include "server/review/run/intake.h"
 #include "server/review/run/model_commands.h"
 #include "server/review/run/model_grant.h"
@@ -212,6 +213,14 @@ static int run_tests(struct attempt *attempt, struct sandbox_spec spec, const js
 	if (toolchain_fd < 0)
 		return 0;
 	spec.toolchain_fd = &toolchain_fd;
+	auto_install_cache struct install_cache cache = {0};
+	/* Scripts from the change's own settings are the change's code, also on the base. */
+	if (json_at(input, "registries") && !json_flag(attempt->plan, "tries_settings")) {
+		if (install_cache_open(&cache, attempt->host->settings, attempt->plan,
+				       attempt->fetched, &spec, err) < 0)
+			return -1;
+		spec.resume = &cache.snapshot;
+	}
 	CLEANUP(sandbox_destroy) struct sandbox *sandbox = NULL;
 	if (resume_copy(&sandbox, attempt, spec, err) < 0 ||
 	    (spec.resume && save_after_base(&sandbox, attempt, &spec, input, err) < 0))

@@ -1,0 +1,17 @@
+/* What a repository's set-up installs is kept for its other pull requests, as a VM that was saved
+ * after the base had run. The sandbox saves none that has run the change's code. */
+#pragma once
+#include "sandbox/sandbox.h"
+
+struct install_cache {
+	struct sandbox_snapshot snapshot; /* points into the rest */
+	char *folder, *path, *owner;
+	uint8_t key[SANDBOX_KEY_BYTES];
+};
+
+/* One for each repository, target branch, toolchain and policy. Release *cache either way. */
+MUST_CHECK int install_cache_open(struct install_cache *cache, const json_t *settings,
+				  const json_t *plan, const json_t *fetched,
+				  const struct sandbox_spec *spec, struct error *err);
+void install_cache_release(struct install_cache *cache);
+#define auto_install_cache __attribute__((cleanup(install_cache_release)))
