@@ -145,7 +145,8 @@ static const struct value *read_unlisted(struct engine *e, const struct value *o
 {
 	const struct path *path = owner->path ? path_child(owner->path, name) : path_unowned(name);
 	struct link *unread = owner->unread;
-	if (owner->kind == VALUE_CLASS && owner->class->name && may_name_a_class(e, owner, name))
+	if (owner->kind == VALUE_CLASS && owner->class && owner->class->name &&
+	    may_name_a_class(e, owner, name))
 		return find_definition(e, owner->class->name, name, path);
 	if (owner->class) {
 		/* It belongs to a base that is a library's, or has not been read. */

@@ -158,6 +158,8 @@ static bool decodes(struct engine *e, const struct path *path)
 const struct value *library_result(struct engine *e, const struct call *call,
 				   const struct value *result, bool own)
 {
+	if (!call->path)
+		return result;
 	/* A name is guessed at only once, and not when it is known, as `unescape` is. */
 	bool known = decodes(e, call->path);
 	bool defined = call->callee->kind == VALUE_FUNCTION || call->callee->kind == VALUE_CLASS;
@@ -180,7 +182,7 @@ const struct value *library_read(struct engine *e, const struct value *value,
 {
 	const struct rule *const *rules =
 		rules_for(e, value->path, owner && at->kind != FORM_FIELD ? NULL : at);
-	if (!*rules)
+	if (!value->path || !*rules)
 		return value;
 	struct call call = {
 		.at = at, .path = value->path, .callee = value, .receiver.value = owner};
