@@ -15,6 +15,7 @@
 #define WEBHOOK_PREFIX "/webhooks/"
 #define HEALTH_PATH "/healthz"
 #define READY_PATH "/readyz"
+#define WRITABLE_FOR_MS 1000
 #define LOGGED_UNSIGNED_PER_MINUTE 20
 
 static struct forge *forge_for(const struct service *service, const char *path)
@@ -24,6 +25,20 @@ static struct forge *forge_for(const struct service *service, const char *path)
 		       : NULL;
 }
 
+static atomic_llong writable_until_ms;
+
+/* Anyone may ask, so an answer lasts a while, or until a delivery cannot be stored. */
+static bool database_takes_writes(const struct service *service)
+{
+	auto_error struct error err = {0};
+	if (clock_now_ms() < writable_until_ms)
+		return true;
+	if (STORE_WRITE(service->store, &err, node_try_writing(db, service->node, &err)) < 0)
+		return false;
+	writable_until_ms = clock_now_ms() + WRITABLE_FOR_MS;
+	return true;
+}
+
 /* Why this node should get no webhooks now, or NULL. */
 static const char *unreadiness(const struct service *service)
 {
@@ -31,9 +46,11 @@ static const char *unreadiness(const struct service *service)
 	if (cancel_requested(service->stopping))
 		return "the service is stopping";
 	int drained = STORE_READ(service->store, &err, node_is_drained(db, service->node, &err));
-	return drained < 0 ? "the database does not answer"
-	       : drained   ? "this node is drained"
-			   : NULL;
+	if (drained)
+		return drained < 0 ? "the database does not answer" : "this node is drained";
+	return database_takes_writes(service)
+		       ? NULL
+		       : "the database takes no writes; its disk may be full";
 }
 
 static void reply_to_probe(const struct service *service, const struct http_request *request,
@@ -105,12 +122,14 @@ static void handle(void *context, const struct http_request *request,
 		if (err.kind != ERR_DENIED || may_log_unsigned())
 			log_warning("refused a webhook for %s: %s", forge_name(forge), err.message);
 		/* What is wrong on our side is not for whoever can reach this port. */
-		if (err.kind == ERR_INPUT || err.kind == ERR_DENIED || err.kind == ERR_LIMIT)
+		if (err.kind == ERR_INPUT || err.kind == ERR_DENIED || err.kind == ERR_LIMIT) {
 			http_reply_error(response, &err);
-		else
+		} else {
+			writable_until_ms = 0;
 			http_reply_problem(
 				response, MHD_HTTP_SERVICE_UNAVAILABLE,
 				"the delivery could not be stored; the service's log says why");
+		}
 	}
 	auto_free char *status = xformat("%u", response->status);
 	metrics_count(service->metrics, METRIC_WEBHOOKS, status);

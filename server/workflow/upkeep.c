@@ -12,6 +12,7 @@
 #include "server/workflow/snapshots.h"
 
 #define MINUTE_MS ((int64_t)60000)
+#define DISK_WATCH_MS 5000
 /* Scans discard their own files; this is for any that were overlooked. */
 #define ABANDONED_SCAN_MS (24 * 60 * MINUTE_MS)
 
@@ -73,6 +74,13 @@ static int run_quotas(const struct chore *chore, struct error *err)
 	return git_prune(json_text(settings, "cache_dir"),
 			 git_limits_from_settings(json_at(settings, "limits")).cache_bytes,
 			 ABANDONED_SCAN_MS, NULL, err);
+}
+
+/* The database may share the disk, and cannot wait for the next round of quotas. */
+static int run_disk_watch(const struct chore *chore, struct error *err)
+{
+	const char *cache_dir = json_text(chore->service->settings, "cache_dir");
+	return git_cache_shortfall(cache_dir) > 0 ? run_quotas(chore, err) : 0;
 }
 
 /* Boots the template now, so that the first review need not. */
@@ -151,6 +159,9 @@ int upkeep_start(struct upkeep **out, const struct service *service, struct erro
 					   .run = run_outage_poll,
 					   .interval_ms = outage_poll_ms(service),
 					   .forge = *forge});
+	add(upkeep, (struct chore){.name = "keeping the disk free",
+				   .run = run_disk_watch,
+				   .interval_ms = DISK_WATCH_MS});
 	/* The database says whose turn it is, and a round that failed is soon tried again. */
 	int64_t catch_up_ms =
 		MIN_OF(service_interval_ms(service, "workflow.catch_up_seconds"), MINUTE_MS);

@@ -12,7 +12,7 @@ from support.paths import BUILD
 from support.serving import (FAULTY, ONE_AGENT, assert_no_file_left,
                              assert_no_process_left, assert_posted_once, hooks_lost, reached,
                              serving)
-from support.service import wait_until
+from support.service import request, wait_until
 
 
 def restart_with_disk_faults(service):
@@ -122,7 +122,9 @@ def refused_until_mended(service, mend):
         pull = service.repo.open_pull({"a.txt": "a\n"})
     delivery = service.forge.last_delivery
     assert [service.forge.deliver(delivery) for _ in range(3)] == [503] * 3
+    assert request(service.address, "GET", "/readyz")[0] == 503
     mend()
+    assert request(service.address, "GET", "/readyz")[0] == 200
     assert service.forge.deliver(delivery) == 202
     assert service.wait_reviewed(pull)["status"] == "clean"
 
