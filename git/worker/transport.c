@@ -98,7 +98,7 @@ static int perform(struct exchange *exchange, struct error *err)
 				 curl_easy_strerror(code));
 	if (code != CURLE_OK)
 		return error_set(err, code == CURLE_URL_MALFORMAT ? ERR_INPUT : ERR_UNAVAILABLE,
-				 "%s", curl_easy_strerror(code));
+				 "the server is unreachable: %s", curl_easy_strerror(code));
 	if (lseek(exchange->spool, 0, SEEK_SET) < 0)
 		return error_errno(err, "rewinding the answer");
 	return check_answer(curl, err);

@@ -18,6 +18,8 @@
 #define QUIET_PER_HOUR 120
 /* For the search's index, and the two clocks. */
 #define SEARCH_LAG_MS (HOUR_MS / 4)
+/* GitHub allows an account 30 searches a minute. */
+#define SEARCH_SPACING_MS 2500
 
 struct candidate {
 	struct forge_repo repo;
@@ -31,12 +33,14 @@ struct round {
 	int64_t last_round; /* when it began, or 0 */
 	struct forge_repos repos;
 	VEC(struct candidate) candidates;
+	char *searching_account; /* of the latest search */
 };
 
 static void round_release(struct round *round)
 {
 	forge_repos_release(&round->repos);
 	vec_release(&round->candidates);
+	free(round->searching_account);
 }
 
 struct listing {
@@ -80,7 +84,9 @@ static int leave_alone(struct db *db, const struct listing *listing, const struc
 		db,
 		"UPDATE reviews SET head = COALESCE(head, $2), pull_json = CASE WHEN head IS "
 		"NULL THEN $3 ELSE pull_json END, heard_at = $4 WHERE id = $1",
-		ARGS(review, pull->head, stored, pull->updated_ms + 1), err);
+		ARGS(review, pull->head, stored,
+		     MIN_OF(pull->updated_ms + 1, json_int(listing->row, "connected_at"))),
+		err);
 }
 
 static int queue_missed(struct db *db, const struct listing *listing, int64_t number, bool resync,
@@ -113,9 +119,10 @@ static int compare_pull(struct listing *listing, const struct forge_pull *pull,
 	if (existed && (unwatched || !json_text(review, "head")) &&
 	    STORE_WRITE(store, err, leave_alone(db, listing, pull, err)) < 0)
 		return -1;
-	if (existed && !json_text(review, "head"))
+	bool is_left = existed && !json_text(review, "head");
+	if (is_left && pull->updated_ms <= json_int(listing->row, "connected_at"))
 		return 0;
-	bool resync = has_changed(review, pull),
+	bool resync = !is_left && has_changed(review, pull),
 	     recover = pull->updated_ms >= json_int(review, "heard_at");
 	if (!resync && !recover)
 		return 0;
@@ -251,35 +258,50 @@ static int revive_stalled(const struct round *round, struct error *err)
 	return 0;
 }
 
-/* Asks once for each owner. Where the search fails, its repositories only take their turns. */
+/* Adds the active ones to `active`. Gives 1 when too much has changed to tell where. If the search
+ * is refused, the owner's repositories only take their turns. */
+static int search_owner(struct round *round, struct forge_repo repo, struct map *active,
+			struct error *err)
+{
+	const struct forge_target target = {
+		.forge = round->forge, .repo = repo, .cancel = round->service->stopping};
+	auto_free char *account = forge_account(&target);
+	if (text_equal(account, round->searching_account) &&
+	    wait_for_fd(-1, 0, clock_now_ms() + SEARCH_SPACING_MS, target.cancel, err) < 0 &&
+	    err->kind == ERR_CANCELLED)
+		return -1;
+	error_clear(err);
+	free(round->searching_account);
+	round->searching_account = STEAL(account);
+
+	auto_strings strings names = {0};
+	if (forge_find_active(&target, round->last_round - SEARCH_LAG_MS, &names, err) < 0) {
+		if (err->kind == ERR_UNAVAILABLE || err->kind == ERR_CANCELLED)
+			return -1;
+		log_warning("searching beside %s: %s", repo.name, err->message);
+	}
+	bool overflowed = err->kind == ERR_LIMIT;
+	error_clear(err);
+	vec_each (name, &names)
+		map_insert(active, *name, strlen(*name));
+	return overflowed;
+}
+
 static int mark_active(struct round *round, struct error *err)
 {
-	auto_map struct map owners = {0};
+	auto_map struct map searched = {0}; /* by owner; with a value where all are due */
 	auto_map struct map active = {0};
 	vec_each (candidate, &round->candidates) {
-		auto_free char *owner = path_parent(candidate->repo.name);
-		if (!map_find(&owners, owner, strlen(owner))) {
-			struct forge_target target = {.forge = round->forge,
-						      .repo = candidate->repo,
-						      .cancel = round->service->stopping};
-			auto_strings strings names = {0};
-			int status = forge_find_active(&target, round->last_round - SEARCH_LAG_MS,
-						       &names, err);
-			if (status < 0 &&
-			    (err->kind == ERR_UNAVAILABLE || err->kind == ERR_CANCELLED))
+		const char *name = candidate->repo.name;
+		auto_free char *owner = path_parent(name);
+		if (!map_find(&searched, owner, strlen(owner))) {
+			int all = search_owner(round, candidate->repo, &active, err);
+			if (all < 0)
 				return -1;
-			/* When too much has changed to tell where, all are listed. */
-			map_put(&owners, owner,
-				status < 0 && err->kind == ERR_LIMIT ? round : NULL);
-			if (status < 0)
-				log_warning("searching the pull requests of %s: %s", owner,
-					    err->message);
-			error_clear(err);
-			vec_each (name, &names)
-				map_put(&active, *name, round);
+			map_put(&searched, owner, all ? candidate : NULL);
 		}
 		candidate->is_due =
-			map_get(&owners, owner) || map_get(&active, candidate->repo.name);
+			map_get(&searched, owner) || map_find(&active, name, strlen(name));
 	}
 	return 0;
 }

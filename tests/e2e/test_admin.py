@@ -14,6 +14,7 @@ import pytest
 import yaml
 
 from forge import start_forge
+from forge.github import HOURLY_QUOTA
 from forge.network import private_tls
 from support.admin import ROUTES, Admin
 from support.cli import bulkhead, missing
@@ -251,14 +252,15 @@ def test_the_export_verifies_offline_until_it_is_edited(admin, flawed, tmp_path)
 
 
 def test_metrics_pass_promtool_and_hold_what_the_alerts_use(admin, service, shop, flawed):
-    service.forge.fail("get_pull", 429, headers={"Retry-After": 1, "X-RateLimit-Remaining": 17})
+    service.forge.fail("get_pull", 429, headers={"Retry-After": 1})
     shop.open_pull({"c.txt": "c\n"}, draft=True)
     service.wait_idle()
     text = admin("GET", "/metrics")
     promtool("check", "metrics", input=text)
     values = dict(line.split() for line in text.splitlines() if not line.startswith("#"))
     assert values['bulkhead_forge_rate_limited_total{forge="main"}'] == "1"
-    assert values['bulkhead_forge_quota_remaining{forge="main"}'] == "17"
+    assert int(values['bulkhead_forge_quota_remaining{forge="main"}']) in range(
+        HOURLY_QUOTA - service.forge.quota_used, HOURLY_QUOTA)
     assert int(values['bulkhead_last_webhook_timestamp_seconds{forge="main"}']) > 1.7e9
     names = {name.split("{")[0] for name in values}
     for rule in yaml.safe_load((ROOT / "server/dist/alerts.yml").read_text())["groups"][0]["rules"]:

@@ -435,7 +435,7 @@ def test_an_unchanged_list_costs_no_quota(tmp_path):
         assert site.forge.quota_used == used + 1  # the list of repositories
 
 
-@pytest.mark.parametrize("operation, status", [("*", DROP), ("git", 503)])
+@pytest.mark.parametrize("operation, status", [("*", 503), ("git", DROP)])
 def test_every_review_that_an_outage_failed_is_posted_soon_after_it(tmp_path, operation, status):
     with open_site("gitea", tmp_path, workflow={"attempts": 1}) as site:
         repo = site.repo()
@@ -445,7 +445,7 @@ def test_every_review_that_an_outage_failed_is_posted_soon_after_it(tmp_path, op
         assert {site.service.review(pull)["state"] for pull in pulls} == {"failed"}
         site.service.query("UPDATE steps SET finished_at = finished_at - 300000")
         site.forge.heal()
-        site.service.wait_until(lambda: all(pull.may_merge() for pull in pulls), timeout=120)
+        site.service.wait_until(lambda: all(pull.may_merge() for pull in pulls), timeout=60)
 
 
 def test_a_rate_limit_outlasts_the_node_that_met_it(tmp_path):
