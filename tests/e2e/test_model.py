@@ -213,7 +213,7 @@ def test_no_secret_is_sent_and_no_added_code_is_hidden_without_a_word(run):
     assert password not in str(server.asked) and old not in str(server.asked)
     assert server.asked[-1]["results"] == [
         "3   value: ***********\n", "pod.yml:3:   value: ***********\n", "Nothing.", "Reported."]
-    assert [f["path"] for f in report["findings"]] == ["a.py"]
+    assert [f["path"] for f in report["findings"] if f["origin"] == "model"] == ["a.py"]
     assert report["agents"][0]["model"]["missed"] == (
         "It saw only the first 400 bytes of some added lines in `b.js`.")
 
