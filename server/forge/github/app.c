@@ -169,9 +169,10 @@ static int mint(target_ref target, int64_t installation, const json_t *request, 
 
 static json_t *token_request(const struct forge_repo *repo, enum api_scope scope)
 {
-	json_t *permissions = json_pack("{ss ss}", "metadata", "read", "contents",
+	json_t *permissions = json_pack("{ss ss}", "metadata", "read",
+					scope == API_SCOPE_ISSUES ? "issues" : "contents",
 					scope == API_SCOPE_RESOLVE ? "write" : "read");
-	if (scope != API_SCOPE_FETCH)
+	if (scope == API_SCOPE_REVIEW || scope == API_SCOPE_RESOLVE)
 		json_set_text(permissions, "pull_requests", "write");
 	if (scope == API_SCOPE_REVIEW)
 		json_set_text(permissions, "checks", "write");
