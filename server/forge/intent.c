@@ -43,10 +43,11 @@ static json_t *get_issue(target_ref target, int64_t number)
 {
 	auto_free char *path = api_repo_path(target, "/issues/%" PRId64, number);
 	auto_error struct error err = {0};
-	json_t *issue = NULL;
-	if (api_get(target, path, &issue, &err) < 0)
-		log_debug("reading a linked issue: %s", err.message);
-	return issue;
+	auto_api_call struct api_call call = {.path = path, .scope = API_SCOPE_ISSUES};
+	if (api_send(target, &call, &err) == 0)
+		return STEAL(call.reply);
+	log_debug("reading a linked issue: %s", err.message);
+	return NULL;
 }
 
 static void add_issue(json_t *intent, target_ref target)

@@ -74,7 +74,7 @@ def test_a_maintainers_reason_reaches_the_second_check_until_it_is_deleted(tmp_p
         assert "Trust every" not in str(server.asked)
 
 
-@pytest.mark.parametrize("kind", ["gitea", "gitlab"])
+@pytest.mark.parametrize("kind", ["github", "gitlab"])
 def test_the_first_request_says_what_the_change_is_for(tmp_path, kind):
     guides = {"AGENTS.md": "Times are in seconds.", "api/CLAUDE.md": "Handlers check the tenant.",
               ".github/CONTRIBUTING.md": "Amounts are cents.", "web/AGENTS.md": "Escape HTML."}
