@@ -25,7 +25,8 @@ static const char usage[] =
 	"  --ca-file FILE, --proxy URL\n"
 	"  --firecracker           fetch and verify Firecracker without being asked\n"
 	"  --firecracker-url URL   from a mirror; another release needs --firecracker-sha256\n"
-	"  --unattended            never ask\n\n"
+	"  --allow-registries      let projects' set-ups read the package registries\n"
+"  --unattended            never ask\n\n"
 	"On GitHub, without a token, it creates an App through your browser:\n"
 	"  --app-name NAME         the App's name\n"
 	"  --app-listen HOST:PORT  where the browser comes back to (default: a loopback port)\n"
@@ -37,6 +38,7 @@ static const char usage[] =
 #define OPTION_SIGNED 2
 #define OPTION_UNATTENDED 3
 #define OPTION_FIRECRACKER 4
+#define OPTION_REGISTRIES 5
 #define FIRST_TEXT_OPTION 256
 /* Its value says where in the choices its argument goes. */
 #define TEXT_OPTION(name, field)                                                 \
@@ -65,7 +67,8 @@ static const struct option options[] = {
 	TEXT_OPTION("firecracker-url", firecracker_url),
 	TEXT_OPTION("firecracker-sha256", firecracker_sha256),
 	{"firecracker", no_argument, NULL, OPTION_FIRECRACKER},
-	{"owner", required_argument, NULL, OPTION_OWNER},
+	{"allow-registries", no_argument, NULL, OPTION_REGISTRIES},
+{"owner", required_argument, NULL, OPTION_OWNER},
 	{"signed-hooks", no_argument, NULL, OPTION_SIGNED},
 	{"unattended", no_argument, NULL, OPTION_UNATTENDED},
 	{0},
@@ -81,7 +84,9 @@ static int parse_options(struct init_choices *choices, int argc, char **argv, st
 			choices->signed_hooks = true;
 		else if (option == OPTION_FIRECRACKER)
 			choices->firecracker = true;
-		else if (option == OPTION_UNATTENDED)
+		else if (option == OPTION_REGISTRIES)
+choices->allow_registries = true;
+else if (option == OPTION_UNATTENDED)
 			choices->interactive = false;
 		else
 			*(const char **)((char *)choices + option - FIRST_TEXT_OPTION) = optarg;
@@ -112,6 +117,16 @@ static int ensure_admin_token(const json_t *settings, struct vault *vault, struc
 	return 0;
 }
 
+static int offer_registries(struct init_choices *choices, const json_t *settings, struct error *err)
+{
+	const char *answer = choices->allow_registries ? "y" : NULL;
+	if (json_flag(settings, "registries.allow"))
+		return 0;
+	init_ask(choices, &answer, "Let projects' set-ups read the package registries, so that their tests can run? (y/n)", "n");
+	auto_json json_t *keys = json_pack("{sb}", "allow", true);
+	return strchr("yY", *answer) ? init_add_keys(choices->config, "registries", keys, err) : 0;
+}
+
 static void release_choices(struct init_choices *choices)
 {
 	vec_release(&choices->owners);
@@ -133,7 +148,7 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 	auto_vault struct vault *vault = vault_from_settings(settings);
 	if (ensure_admin_token(settings, vault, err) < 0 ||
 	    init_connect(&choices, settings, vault, err) < 0 ||
-	    init_firecracker(&choices, settings, err) < 0)
+	    init_firecracker(&choices, settings, err) < 0 || offer_registries(&choices, settings, err) < 0)
 		return -1;
 	log_info("Next: `bulkhead doctor --config %s`, then start the service.", choices.config);
 	return 0;

@@ -206,7 +206,7 @@ def test_at_a_terminal_it_asks_and_hides_tokens(config, tmp_path):
                                        ("address: ", forge.url), ("Bulkhead: ", PUBLIC),
                                        ("review: ", "acme"), ("posts (not shown): ", forge.token),
                                        ("same (not shown): ", forge.owner_token),
-                                       ("service.\r\n", None)]:
+                                       ("(y/n) [n]: ", "y"), ("service.\r\n", None)]:
                     while not screen.endswith(prompt.encode()):
                         screen += os.read(terminal, 1)
                     if answer is not None:
@@ -216,6 +216,7 @@ def test_at_a_terminal_it_asks_and_hides_tokens(config, tmp_path):
                 process.kill()
                 os.close(terminal)
         assert forge.token.encode() not in screen and b"admin token, shown only now" in screen
+        assert yaml.safe_load(config.read_text())["registries"] == {"allow": True}
         assert forge.hooks[0]["config"]["url"] == HOOK
 
 

@@ -11,7 +11,7 @@ struct init_choices {
 	const char *app_id, *app_name, *app_code, *app_listen;
 	const char *firecracker_url, *firecracker_sha256;
 	VEC(const char *) owners;
-	bool firecracker, signed_hooks, interactive;
+	bool firecracker, allow_registries, signed_hooks, interactive;
 	struct arena strings;
 };
 
