@@ -165,6 +165,6 @@ mkfs.erofs --quiet --all-root -x-1 "$work/image" "$root" >/dev/null
 truncate -s %1M "$work/image"
 truncate -s +4M "$work/image"
 chmod 444 "$work/image"
-[ "$2" != fetch ] || printf '%s %s' "$(stat -c %s "$work/image")" "$about" >"$image.about"
+[ "$2" != fetch ] || printf %s "$about" >"$image.about"
 mv -f "$work/image" "$image"
 echo "bulkhead: built $image ($(du -m "$image" | cut -f1) MiB)" >&2

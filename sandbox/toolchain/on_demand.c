@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/seal.h"
 #include "base/text.h"
 #include "sandbox/descriptors.h"
 #include "sandbox/toolchain/toolchain.h"
@@ -20,8 +21,6 @@
 #define KEPT_SECONDS (30 * DAY_SECONDS)
 #define SUBSTITUTE_KEPT_SECONDS DAY_SECONDS
 #define SHOWN_LOG_BYTES 300
-#define EROFS_MAGIC_OFFSET 1024
-#define EROFS_MAGIC "\xe2\xe1\xf5\xe0"
 
 enum {
 	ENVIRONMENT_FD = LAUNCHER_FIRST_FD,
@@ -70,7 +69,7 @@ static char *image_path(const char *cache_dir, const strings *arguments)
 	return xformat("%s/images/on-demand/%s.img", cache_dir, name);
 }
 
-/* Beside each image, build.sh leaves "SIZE wished|substitute SENTENCE". Gives -1 for an image that
+/* Beside each image, build.sh leaves "wished|substitute SENTENCE". Gives -1 for an image that
  * is absent, damaged or due for renewal. */
 static int open_whole(char **about, const char *path, bool even_if_old)
 {
@@ -79,14 +78,10 @@ static int open_whole(char **about, const char *path, bool even_if_old)
 	auto_free char *label_path = xformat("%s.about", path);
 	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct stat status;
-	uint32_t magic = 0;
 	if (fd < 0 || fstat(fd, &status) < 0 || file_read(&label, label_path, &absent) < 0 ||
-	    pread(fd, &magic, sizeof(magic), EROFS_MAGIC_OFFSET) < 0 ||
-	    memcmp(&magic, EROFS_MAGIC, sizeof(magic)) != 0)
+	    !seal_holds(fd))
 		return -1;
-	char *rest = NULL;
-	if (strtoll(buf_text(&label), &rest, 10) != status.st_size || !*rest++)
-		return -1;
+	const char *rest = buf_text(&label);
 	time_t kept = text_starts_with(rest, "wished ") ? KEPT_SECONDS : SUBSTITUTE_KEPT_SECONDS;
 	if (!even_if_old && time(NULL) - status.st_mtime > kept)
 		return -1;
@@ -173,7 +168,10 @@ static int build(const struct toolchain_source *source, const char *path, const 
 	if (launcher_spawn(source->launcher, &request, &child, err) < 0 ||
 	    child_wait(child, clock_now_ms() + BUILD_MS, source->cancel, &status, err) < 0)
 		return error_wrap(err, "building the toolchain");
-	return status ? explain_failure(log, err) : 0;
+	if (status)
+		return explain_failure(log, err);
+	auto_close int image = chmod(path, 0600) < 0 ? -1 : open(path, O_RDWR | O_CLOEXEC);
+	return image < 0 ? error_errno(err, "%s", path) : seal_append(image, err);
 }
 
 static int open_or_build(char **about, const struct toolchain_source *source,

@@ -78,8 +78,9 @@ def test_the_version_asked_for_is_built_once_with_no_script_run_and_heals(repo, 
         assert not run(f"{origin.url}/conda")[0]
 
         [image] = tmp_path.glob("cache/images/on-demand/*.img")
-        image.chmod(0o600)
-        os.truncate(image, 2000)
+        with image.open("r+b") as damaged:
+            damaged.seek(9000)
+            damaged.write(b"damage")
         origin.routes = {path: serve for path, serve in origin.routes.items() if "debian" in path}
         built, text = run(f"{origin.url}/conda")
         assert built and "Debian's packages, whatever their versions, since conda" in text, text
