@@ -14,16 +14,19 @@ static const char *const pool_names[POOL_COUNT] = {"forge", "git", "vm"};
 
 /* Walks steps_in_turn to the first that may run, so its cost does not grow with the queue. The
  * `+ 0` here and the `|| ''` above keep the planners away from steps_by_state. */
-#define NEXT_STEP                                                                              \
-	"SELECT s.id FROM steps s JOIN reviews v ON v.id = s.review_id"                        \
-	" WHERE s.state IN ('ready', 'running') AND s.pool = $1 AND s.due_at + 0 <= $2"        \
-	" AND s.repository_id NOT IN (SELECT t.repository_id FROM steps t"                     \
-	"      WHERE t.state = 'running' AND t.pool = $1 AND t.owner = $3 AND t.due_at > $2"   \
-	"      GROUP BY t.repository_id HAVING COUNT(*) >= $5) AND" UNBLOCKED                  \
-	" AND (s.pool = 'forge' OR $4 LIKE '%,' || v.label || ',%')"                           \
-	" AND (s.preferred_until <= $2 OR s.preferred_node = $3 OR NOT EXISTS (SELECT 1 FROM " \
-	"nodes n"                                                                              \
-	"      WHERE n.name = s.preferred_node AND n.alive_until > $2 AND n.draining = 0))"    \
+#define NEXT_STEP                                                                               \
+	"SELECT s.id FROM steps s JOIN reviews v ON v.id = s.review_id"                         \
+	" WHERE s.state IN ('ready', 'running') AND s.pool = $1 AND s.due_at + 0 <= $2"         \
+	" AND s.repository_id NOT IN (SELECT t.repository_id FROM steps t"                      \
+	"      WHERE t.state = 'running' AND t.pool = $1 AND t.owner = $3 AND t.due_at > $2"    \
+	"      GROUP BY t.repository_id HAVING COUNT(*) >= $5) AND" UNBLOCKED                   \
+	" AND (s.name <> 'agent' OR $6 LIKE '%,' || s.subject || ',%' OR $7 > (SELECT COUNT(*)" \
+	"      FROM steps q WHERE q.state = 'running' AND q.owner = $3 AND q.due_at > $2"       \
+	"      AND q.name = 'agent' AND $6 NOT LIKE '%,' || q.subject || ',%'))"                \
+	" AND (s.pool = 'forge' OR $4 LIKE '%,' || v.label || ',%')"                            \
+	" AND (s.preferred_until <= $2 OR s.preferred_node = $3 OR NOT EXISTS (SELECT 1 FROM "  \
+	"nodes n"                                                                               \
+	"      WHERE n.name = s.preferred_node AND n.alive_until > $2 AND n.draining = 0))"     \
 	" ORDER BY s.priority, s.turn, s.id LIMIT 1"
 
 static const char *const next_step[] = {
@@ -113,10 +116,12 @@ int step_claim(struct step *out, struct db *db, const struct claim *claim, struc
 {
 	int64_t now = clock_wall_ms();
 	auto_json json_t *next = NULL;
-	int found = db_row(&next, db, next_step[db_dialect(db)],
-			   ARGS(pool_names[claim->pool], now, claim->node, claim->labels,
-				claim->per_repository),
-			   err);
+	int found =
+		db_row(&next, db, next_step[db_dialect(db)],
+		       ARGS(pool_names[claim->pool], now, claim->node, claim->labels,
+			    claim->per_repository, claim->quick_agents ? claim->quick_agents : "",
+			    claim->quick_agents ? claim->max_slow : INT32_MAX),
+		       err);
 	if (found <= 0)
 		return found;
 

@@ -53,7 +53,9 @@ struct claim {
 	const char *labels; /* ",a,b,", with ",," if it takes repositories that have no label */
 	enum step_pool pool;
 	int64_t lease_ms;
-	int64_t per_repository; /* running steps of this pool that one repository may have here */
+	int64_t per_repository;   /* running steps of this pool that one repository may have here */
+	const char *quick_agents; /* ",a,b,"; with it, only `max_slow` other agents may run here */
+	int64_t max_slow;
 };
 
 /* Holds the review's row until the transaction ends. */

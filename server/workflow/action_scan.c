@@ -1,11 +1,11 @@
 /* The steps from the fetch to the report. */
 #include "base/text.h"
-#include "schema/catalogue.h"
 #include "server/forge/intent.h"
 #include "server/review/run/consult.h"
 #include "server/store/model_memory.h"
 #include "server/store/reviews.h"
 #include "server/workflow/actions.h"
+#include "server/workflow/admission.h"
 #include "server/workflow/gates.h"
 #include "server/workflow/metrics.h"
 #include "server/workflow/model_days.h"
@@ -48,13 +48,6 @@ static int queue(struct db *db, const struct task *task, const char *name, const
 	return step_add(db, &draft, err);
 }
 
-/* These only read; the others run commands. A model is a step of its own. */
-static bool is_quick(const char *agent)
-{
-	const struct agent_entry *entry = catalogue_agent(agent);
-	return entry->name && !entry->runs_tests;
-}
-
 static int queue_agents(struct db *db, const struct task *task, struct error *err)
 {
 	auto_json json_t *plan = NULL;
@@ -65,7 +58,7 @@ static int queue_agents(struct db *db, const struct task *task, struct error *er
 	for (int quick = 1; quick >= 0; quick--) {
 		json_each (agent, agents) {
 			const char *name = json_string_value(agent);
-			if (is_quick(name) == quick &&
+			if (admission_is_quick(name) == quick &&
 			    queue(db, task, STEP_AGENT, name, POOL_VM, node, err) < 0)
 				return -1;
 		}
@@ -84,7 +77,9 @@ enum pace {
 
 static enum pace pace_of(const char *step, const char *agent)
 {
-	return text_equal(step, STEP_MODEL) ? PACE_MODEL : is_quick(agent) ? PACE_QUICK : PACE_SLOW;
+	return text_equal(step, STEP_MODEL) ? PACE_MODEL
+	       : admission_is_quick(agent)  ? PACE_QUICK
+					    : PACE_SLOW;
 }
 
 /* The review is first posted when the quick agents are done, and again when all of another pace

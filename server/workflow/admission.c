@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "schema/catalogue.h"
 
 #define FORGE_SLOTS 16
 /* So that one review's usual agents run side by side. */
@@ -78,4 +79,26 @@ bool admission_allows(const json_t *settings, enum step_pool pool, int64_t runni
 	/* A guest takes its memory as it goes, so each running one may still want all of it. */
 	int64_t vm_bytes = json_int(settings, "sandbox.memory_mib") * (int64_t)MIB;
 	return pool != POOL_VM || !running || (running + 1) * vm_bytes <= machine->free_bytes;
+}
+
+bool admission_is_quick(const char *agent)
+{
+	const struct agent_entry *entry = catalogue_agent(agent);
+	return entry->name && !entry->runs_tests;
+}
+
+char *admission_quick_agents(void)
+{
+	auto_buf struct buf names = BUF_INIT(4 * KIB);
+	buf_add_char(&names, ',');
+	for (const struct agent_entry *agent = catalogue_agents(); agent->name; agent++)
+		if (admission_is_quick(agent->name))
+			buf_printf(&names, "%s,", agent->name);
+	return buf_detach(&names);
+}
+
+int64_t admission_max_slow(const json_t *settings, int64_t capacity)
+{
+	const json_t *reserved = json_at(settings, "node.reserved_vms");
+	return MAX_OF(1, capacity - (reserved ? json_integer_value(reserved) : (capacity + 1) / 2));
 }

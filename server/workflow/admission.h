@@ -14,3 +14,10 @@ int64_t admission_slots(const json_t *settings, enum step_pool pool, const struc
 /* Whether one more may start beside `running`. The first always may. */
 bool admission_allows(const json_t *settings, enum step_pool pool, int64_t running,
 		      const struct machine *machine);
+
+/* These agents only read; the others run commands. A model is a step of its own. */
+bool admission_is_quick(const char *agent);
+/* Their names, as ",a,b,". The caller frees it. */
+char *admission_quick_agents(void);
+/* How many VMs the others may have, of the `capacity` that slots and memory now allow. */
+int64_t admission_max_slow(const json_t *settings, int64_t capacity);

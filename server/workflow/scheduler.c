@@ -194,10 +194,14 @@ static int fill_pool(struct scheduler *scheduler, enum step_pool pool, struct er
 	/* A forge that hangs on one repository must leave slots for the others. VMs have a time
 	 * limit, and are shared by turns. */
 	struct claim claim = {scheduler->service->node, scheduler->labels, pool,
-			      scheduler->lease_ms, pool == POOL_VM ? slots + 1 : slots / 2};
+			      scheduler->lease_ms,
+			      .per_repository = pool == POOL_VM ? slots + 1 : slots / 2};
 	size_t room = 0;
-	while (admission_allows(settings, pool, running++, &machine))
+	while (admission_allows(settings, pool, running + (int64_t)room, &machine))
 		room++;
+	auto_free char *quick_agents = admission_quick_agents();
+	claim.quick_agents = quick_agents;
+	claim.max_slow = admission_max_slow(settings, running + (int64_t)room);
 	auto_vec worker_list claimed = {0};
 	int status = room ? STORE_WRITE(scheduler->service->store, err,
 					claim_steps(&claimed, db, &claim, room, err))

@@ -26,7 +26,7 @@ static void add(struct step_draft draft)
 
 static struct claim usual(const char *node, enum step_pool pool)
 {
-	return (struct claim){node, ",,", pool, HOUR_MS, 100};
+	return (struct claim){node, ",,", pool, HOUR_MS, .per_repository = 100};
 }
 
 static struct step take(struct claim claim)
@@ -145,6 +145,29 @@ static void one_repository_cannot_take_every_slot(void **state)
 	assert_int_not_equal(next_review(claim), 0);
 }
 
+static void slow_agents_leave_slots_for_the_quick(void **state)
+{
+	static const char *const agents[] = {"behavior", "a-linter", "behavior", "security"};
+	int64_t reviews[COUNT_OF(agents)];
+	for (size_t i = 0; i < COUNT_OF(agents); i++) {
+		reviews[i] = review_of(1, (int64_t)i + 1);
+		add((struct step_draft){.review = reviews[i],
+					.name = "agent",
+					.subject = agents[i],
+					.pool = POOL_VM});
+	}
+	auto_free char *quick = admission_quick_agents();
+	struct claim claim = usual("a", POOL_VM);
+	claim.quick_agents = quick;
+	claim.max_slow = admission_max_slow(NULL, 4);
+	assert_int_equal(next_review(claim), reviews[0]);
+	assert_int_equal(next_review(claim), reviews[1]);
+	assert_int_equal(next_review(claim), reviews[3]);
+	assert_int_equal(next_review(claim), 0);
+	claim.node = "b";
+	assert_int_equal(next_review(claim), reviews[2]);
+}
+
 static void pinned_code_goes_only_to_its_nodes(void **state)
 {
 	int64_t pinned = review_of(1, 1);
@@ -257,6 +280,7 @@ int main(void)
 		TEST(repositories_take_turns_and_catching_up_goes_last),
 		TEST(a_newcomer_waits_one_turn_and_a_scan_under_way_none),
 		TEST(one_repository_cannot_take_every_slot),
+		TEST(slow_agents_leave_slots_for_the_quick),
 		TEST(pinned_code_goes_only_to_its_nodes),
 		TEST(a_preference_lasts_while_its_node_is_in_service),
 		TEST(racing_nodes_claim_each_step_once),
