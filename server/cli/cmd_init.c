@@ -26,7 +26,7 @@ static const char usage[] =
 	"  --firecracker           fetch and verify Firecracker without being asked\n"
 	"  --firecracker-url URL   from a mirror; another release needs --firecracker-sha256\n"
 	"  --allow-registries      let projects' set-ups read the package registries\n"
-"  --unattended            never ask\n\n"
+	"  --unattended            never ask\n\n"
 	"On GitHub, without a token, it creates an App through your browser:\n"
 	"  --app-name NAME         the App's name\n"
 	"  --app-listen HOST:PORT  where the browser comes back to (default: a loopback port)\n"
@@ -68,7 +68,7 @@ static const struct option options[] = {
 	TEXT_OPTION("firecracker-sha256", firecracker_sha256),
 	{"firecracker", no_argument, NULL, OPTION_FIRECRACKER},
 	{"allow-registries", no_argument, NULL, OPTION_REGISTRIES},
-{"owner", required_argument, NULL, OPTION_OWNER},
+	{"owner", required_argument, NULL, OPTION_OWNER},
 	{"signed-hooks", no_argument, NULL, OPTION_SIGNED},
 	{"unattended", no_argument, NULL, OPTION_UNATTENDED},
 	{0},
@@ -85,8 +85,8 @@ static int parse_options(struct init_choices *choices, int argc, char **argv, st
 		else if (option == OPTION_FIRECRACKER)
 			choices->firecracker = true;
 		else if (option == OPTION_REGISTRIES)
-choices->allow_registries = true;
-else if (option == OPTION_UNATTENDED)
+			choices->allow_registries = true;
+		else if (option == OPTION_UNATTENDED)
 			choices->interactive = false;
 		else
 			*(const char **)((char *)choices + option - FIRST_TEXT_OPTION) = optarg;
@@ -122,7 +122,10 @@ static int offer_registries(struct init_choices *choices, const json_t *settings
 	const char *answer = choices->allow_registries ? "y" : NULL;
 	if (json_flag(settings, "registries.allow"))
 		return 0;
-	init_ask(choices, &answer, "Let projects' set-ups read the package registries, so that their tests can run? (y/n)", "n");
+	init_ask(choices, &answer,
+		 "Let projects' set-ups read the package registries, so that their tests can run? "
+		 "(y/n)",
+		 "n");
 	auto_json json_t *keys = json_pack("{sb}", "allow", true);
 	return strchr("yY", *answer) ? init_add_keys(choices->config, "registries", keys, err) : 0;
 }
@@ -148,7 +151,8 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 	auto_vault struct vault *vault = vault_from_settings(settings);
 	if (ensure_admin_token(settings, vault, err) < 0 ||
 	    init_connect(&choices, settings, vault, err) < 0 ||
-	    init_firecracker(&choices, settings, err) < 0 || offer_registries(&choices, settings, err) < 0)
+	    init_firecracker(&choices, settings, err) < 0 ||
+	    offer_registries(&choices, settings, err) < 0)
 		return -1;
 	log_info("Next: `bulkhead doctor --config %s`, then start the service.", choices.config);
 	return 0;
