@@ -7,7 +7,7 @@ _bulkhead() {
 	--format) words="text json sarif markdown github gitlab" ;;
 	--fail-on) words="critical high medium low never" ;;
 	--sandbox) words="auto firecracker qemu" ;;
-	--agents) words="security bloat architecture" ;;
+	--agents) words="security bloat architecture correctness" ;;
 	--base | --head) words=$(git for-each-ref --format='%(refname:short)' 2>/dev/null) ;;
 	*)
 		if ((COMP_CWORD == 1)); then

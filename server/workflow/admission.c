@@ -8,7 +8,7 @@
 
 #define FORGE_SLOTS 16
 /* So that one review's usual agents run side by side. */
-#define MIN_VM_SLOTS 3
+#define MIN_VM_SLOTS 4 /* one for each default agent */
 #define MIN_GIT_SLOTS 4
 #define CGROUP_ROOT "/sys/fs/cgroup"
 

@@ -6,7 +6,7 @@ from generated import module, path_of
 from measure import Reviewer, heading, show
 from support.repo import Repo
 
-AGENTS = ("security", "bloat", "architecture")
+AGENTS = ("security", "bloat", "architecture", "correctness")
 FILES, CHANGED, FUNCTIONS = 50_000, 3_000, 4
 
 

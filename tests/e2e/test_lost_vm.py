@@ -30,7 +30,7 @@ def review_and_kill(service):
 
 
 def test_the_other_agents_findings_are_posted(tmp_path):
-    with serving(tmp_path) as service:
+    with serving(tmp_path, defaults={"agents": list(RULES)}) as service:
         # On a fast machine the kill may come after the VM has reported.
         for _ in range(20):
             pull, status = review_and_kill(service)

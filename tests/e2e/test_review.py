@@ -30,8 +30,8 @@ def test_three_vms_review_the_current_branch_by_default(repo):
     assert {RULE, "bloat/unused-import", "architecture/cycle"} <= {
         f["rule"] for f in report["findings"]}
     assert [(a["name"], a["status"]) for a in report["agents"]] == [
-        ("security", "ok"), ("bloat", "ok"), ("architecture", "ok")]
-    assert len({a["sandbox"]["nonce"] for a in report["agents"]}) == 3
+        ("security", "ok"), ("bloat", "ok"), ("architecture", "ok"), ("correctness", "ok")]
+    assert len({a["sandbox"]["nonce"] for a in report["agents"]}) == 4
     assert ("emulat" in done.stderr) == (report["agents"][0]["sandbox"]["accel"] == "tcg")
 
 
@@ -129,7 +129,7 @@ def test_hostile_files_are_named_and_keep_the_other_findings(flawed):
     slow = {"Cargo.toml": "[dependencies]\n" + 'a = "1"\n' * 100_000, "a.rb": "<<A;\n" * 50_000}
     flawed.commit({path: text.encode() for path, (text, _) in hostile.items()} | slow)
     report = review(flawed)
-    assert [agent["status"] for agent in report["agents"]] == ["ok"] * 3
+    assert [agent["status"] for agent in report["agents"]] == ["ok"] * 4
     reasons = {skip["path"]: skip["reason"] for skip in report["skipped"] if skip["blocking"]}
     for path, (_, reason) in hostile.items():
         assert reason in reasons[path]

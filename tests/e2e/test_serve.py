@@ -41,9 +41,9 @@ def test_a_webhook_becomes_one_review_from_three_vms(tmp_path):
         assert_no_file_left(service)
         assert (review["state"], review["status"]) == ("waiting", "findings")
         assert "architecture/cycle" in [finding["rule"] for finding in review["report"]["findings"]]
-        assert len({agent["sandbox"]["nonce"] for agent in review["report"]["agents"]}) == 3
+        assert len({agent["sandbox"]["nonce"] for agent in review["report"]["agents"]}) == 4
         assert {event["data"]["agent"] for event in service.events("vm.start")} == {
-            "security", "bloat", "architecture"}
+            "security", "bloat", "architecture", "correctness"}
     written = [path.read_bytes() for path in service.folder.rglob("*") if path.is_file()]
     for secret in [ADMIN_TOKEN, *service.forge.secrets().values()]:
         assert not any(secret.encode() in content for content in written)

@@ -238,7 +238,6 @@ static int run_in_sandbox(struct attempt *attempt, struct error *err)
 	auto_policy struct policy policy = {0};
 	auto_json json_t *input = json_pack("{ssso}", "agent", run->agent, "settings",
 					    json_deep_copy(json_at(attempt->plan, "settings")));
-	json_object_set(input, "has_model", json_at(attempt->result, "has_model"));
 	auto_close int toolchain_fd = -1;
 	if (agent_policy(&policy, attempt->host->settings, attempt->plan, run->agent, err) < 0 ||
 	    (run->briefing ? plan_model(input, &toolchain_fd, &policy, attempt, err)
