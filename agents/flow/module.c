@@ -9,6 +9,7 @@
 #define MAX_FILES_WANTED 40
 #define MAX_FILES_FOR_CHANGE 200
 #define MAX_FILES_FOR_PARAMETERS 6
+#define MAX_HANDLERS_FOLLOWED 3
 #define MAX_IMPLEMENTATIONS 1000
 #define MIN_DISTINCT_NAME 6
 
@@ -277,6 +278,24 @@ static struct link *method_link(struct engine *e, const struct value *receiver, 
 	return project_link(e->project, LINK_METHOD, current_file(e), NULL, name);
 }
 
+/* Whether the call only hands the request on to one of many handlers, as middleware does. Their
+ * declared types make it input again, so each is analysed by itself. */
+static bool only_hands_request_on(struct engine *e, const struct call *call, struct link *link)
+{
+	if (!link || link->kind != LINK_IMPLEMENTATION || !e->does->enforces_declared_types)
+		return false;
+	bool has_request = false;
+	for (size_t i = 0; i < call->count; i++) {
+		const struct value *value = call->operands[i].value;
+		has_request |= value->flags & VALUE_CARRIER;
+		if (!(value->flags & VALUE_CARRIER) &&
+		    taints_from(e->arena, value_all_taints(e->arena, value), FROM_REQUEST))
+			return false;
+	}
+	link_resolve(e->project, link);
+	return has_request && link->count > MAX_HANDLERS_FOLLOWED;
+}
+
 const struct value *call_elsewhere(struct engine *e, const struct call *call,
 				   const struct value *receiver, const struct taints *reason)
 {
@@ -284,6 +303,8 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 	taints_each (taint, reason)
 		input |= taint->origin < FROM_RANDOM;
 	struct link *link = input ? method_link(e, receiver, call->path->name) : NULL;
+	if (only_hands_request_on(e, call, link))
+		return NULL;
 	want_files(e, link, reason, call->at);
 	auto_vec values methods = {0};
 	for (size_t i = 0; link && i < link->count; i++) {

@@ -242,6 +242,20 @@ def test_calls_that_multiply_get_bounded_work(changed):
     assert "app.js" in [s["path"] for s in report["skipped"]]
 
 
+def test_middleware_that_hands_the_request_on_is_not_followed_into_every_handler(changed):
+    def handler(n, body=""):
+        return (f'package web\nimport ("net/http"; "os")\ntype H{n} struct{{}}\n'
+                f"func (h H{n}) Serve(r *http.Request, next Handler) {{"
+                f"{body}next.Serve(r, next) }}\n")
+    base = {f"h{n}.go": handler(n) for n in range(50)} | {
+        "go.mod": "module web\n",
+        "web.go": 'package web\nimport "net/http"\n'
+                  "type Handler interface { Serve(r *http.Request, next Handler) }\n"}
+    report = changed(base, {"new.go": handler(99, 'os.Remove(r.FormValue("a")); ')})
+    assert findings(report) == [("security/path-traversal", "new.go", 4)]
+    assert not report["skipped"]
+
+
 def test_rules_are_listed_and_explained(tmp_path):
     assert SQL in bulkhead("rules", "list", cwd=tmp_path).stdout
     assert "CWE-89" in bulkhead("rules", "explain", "sql-injection", cwd=tmp_path).stdout
