@@ -32,7 +32,7 @@ json_t *coverage_parse(const char *text, size_t len)
 	auto_free char *copy = utf8_clean(text, len);
 	json_t *files = json_object(), *lines = NULL;
 	for (char *rest = copy, *record; (record = strsep(&rest, "\r\n"));) {
-		char *value = strchr(record, ':') ? strchr(record, ':') + 1 : NULL;
+		char *value = strchr(record, ':') ? strchr(record, ':') + 1 : record;
 		if (text_starts_with(record, "SF:")) {
 			if (!json_object_get(files, value))
 				json_object_set_new(files, value, json_object());

@@ -11,10 +11,12 @@
 /* TODO and SKIP excuse a failure, unless their sign is escaped. */
 #define TAP_FAILURE "not ok(?: \\d+)?(?: -)? (?!.*(?<!\\\\)# *(?i:todo|skip))(.+?)(?: #.*)?$"
 
+#define UNITTEST_FAILURE "^(?:FAIL|ERROR): \\w+ \\(([\\w.]+)\\)"
+
 /* Each gives the name, then perhaps a detail. */
 static const char *const log_patterns[] = {
 	"^(?:FAILED|ERROR) (\\S+\\.py(?:::.+?)?)(?: - (.*))?$",      /* pytest */
-	"^(?:FAIL|ERROR): \\w+ \\(([\\w.]+)\\)",                     /* unittest */
+	UNITTEST_FAILURE,                                            /* unittest */
 	("^ *" TAP_FAILURE),                                         /* TAP */
 	"^ *--- FAIL: (\\S+)(?:.*\\n +(\\S+_test\\.go:\\d+: .*))?",  /* go test */
 	"^  ● (?!Console$)(.+)(?:\\n\\n +(.+))?",                    /* Jest */
@@ -30,8 +32,7 @@ static const char *const log_patterns[] = {
 /* These runners give the assertion apart from the list of failures. */
 static const char *const detail_patterns[] = {
 	/* unittest */
-	"^(?:FAIL|ERROR): \\w+ "
-	"\\(([\\w.]+)\\).*\\n(?:.*\\n){1,200}?([\\w.]*(?:Error|Exception)\\b.*)",
+	(UNITTEST_FAILURE ".*\\n(?:.*\\n){1,200}?([\\w.]*(?:Error|Exception)\\b.*)"),
 	/* go test -v */
 	"^=== (?:RUN|CONT|NAME) +(\\S+)\\n +(\\S+\\.go:\\d+: .*(?:\\n {8}.*){0,5})",
 	/* Mocha */

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "agents/ecosystem/recipe.h"
+#include "agents/job/pattern.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/wire/command_link.h"
@@ -13,6 +14,11 @@
 #define TRANSCRIBED_BYTES (6 * KIB)
 #define USUAL_TIMEOUT_SECONDS 300
 #define EMULATION_SLOWS 4
+
+/* What tools print after the news: advice, and tables of coverage. */
+#define EPILOGUE                                                             \
+	"^(?:\\[ERROR\\] -> \\[Help|\\* Try:|npm (?:ERR!|error) A complete " \
+	"log|-{5,}\\|-{5}|[-=]{5,} (?:tests )?coverage)"
 
 /* The pack has no history and no tags. So high a version satisfies whatever needs the project. */
 #define MAKE_REPOSITORY                                                                            \
@@ -38,12 +44,17 @@ int64_t script_time_left_ms(const struct job *job)
 
 char *script_excerpt(const struct buf *log)
 {
-	const char *start =
-		buf_text(log) + (log->len > EXCERPT_BYTES ? log->len - EXCERPT_BYTES : 0);
-	const char *line = strchr(start, '\n');
-	if (start > buf_text(log) && line && line[1])
+	const char *text = buf_text(log);
+	auto_json json_t *epilogues = pattern_find(EPILOGUE, text, log->len, 1);
+	const char *end = json_array_size(epilogues)
+				  ? strstr(text, pattern_group(json_array_get(epilogues, 0), 0))
+				  : NULL;
+	end = end && end > text ? end : text + log->len;
+	const char *start = end - MIN_OF(end - text, EXCERPT_BYTES),
+		   *line = memchr(start, '\n', (size_t)(end - start));
+	if (start > text && line && line + 1 < end)
 		start = line + 1;
-	auto_free char *tail = utf8_clean(start, (size_t)(buf_text(log) + log->len - start));
+	auto_free char *tail = utf8_clean(start, (size_t)(end - start));
 	auto_buf struct buf joined = BUF_INIT(16 * KIB);
 	for (char *rest = tail, *part; (part = strsep(&rest, "\r\n"));) {
 		part += strspn(part, " \t=_-");

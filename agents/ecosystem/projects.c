@@ -49,15 +49,21 @@ static int add_project(json_t *projects, struct job *job, const char *path, cons
 		       struct error *err)
 {
 	auto_free char *prefix = prefix_of(path);
-	json_t *project = NULL;
+	auto_json json_t *recipes = NULL;
 	if (!is_touched(job, prefix))
 		return 0;
-	if (recipe_choose(&project, job, prefix, err) < 0)
+	if (recipes_choose(&recipes, job, prefix, err) < 0)
 		return -1;
-	project = project ? project : json_object();
-	json_set_text(project, "path", prefix);
-	apply_settings(project, given);
-	return json_array_append_new(projects, project);
+	if (!json_array_size(recipes))
+		json_array_append_new(recipes, json_object());
+	json_each (project, recipes) {
+		json_set_text(project, "path", prefix);
+		apply_settings(project, given);
+		json_array_append(projects, project);
+		if (json_text(given, "test"))
+			break;
+	}
+	return 0;
 }
 
 /* Where the root has no tests, each changed folder in it may be a project. If any of them has

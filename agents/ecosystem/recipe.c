@@ -209,27 +209,44 @@ static bool fits(const struct chooser *chooser, const struct yaml_value *recipe)
 	return files.len > 0;
 }
 
-int recipe_choose(json_t **out, struct job *job, const char *folder, struct error *err)
+static bool covers_change(const struct chooser *chooser, const json_t *chosen)
+{
+	const struct job *job = chooser->job;
+	for (size_t i = 0; i < job->change_count; i++)
+		if (text_starts_with(job->changes[i].path, chooser->folder) &&
+		    !job_ignores(job, job->changes[i].path) &&
+		    words_match_path(json_text(chosen, "sources"), job->changes[i].path))
+			return true;
+	return false;
+}
+
+/* One that finds no tests, as a package.json for a site's styles, yields to any other. */
+static bool is_better(const json_t *chosen, const json_t *best)
+{
+	if (!best || !json_text(best, "test") != !json_text(chosen, "test"))
+		return !best || json_text(chosen, "test");
+	return strcmp(json_text(chosen, "rank"), json_text(best, "rank")) < 0;
+}
+
+int recipes_choose(json_t **out, struct job *job, const char *folder, struct error *err)
 {
 	auto_json json_t *texts = json_object(), *best = NULL;
 	struct chooser chooser = {job, folder, .texts = texts};
 	if (changeset_list(job->set, TREE_TARGET, &chooser.files, &chooser.file_count, err) < 0)
 		return -1;
+	*out = json_array();
 	for (size_t i = 0; load(i); i++) {
 		if (!fits(&chooser, load(i)))
 			continue;
 		auto_json json_t *chosen = chooser.chosen = json_pack("{s[]}", "reasons");
 		yaml_each (choice, load(i))
 			choose(&chooser, choice);
-		/* One that finds no tests, as a package.json for a site's styles, yields to any
-		 * other. */
-		if (!best || !json_text(best, "test") ||
-		    (json_text(chosen, "test") &&
-		     strcmp(json_text(chosen, "rank"), json_text(best, "rank")) < 0)) {
+		if (json_text(chosen, "test") && covers_change(&chooser, chosen))
+			json_array_append(*out, chosen);
+		if (is_better(chosen, best)) {
 			json_decref(best);
 			best = STEAL(chosen);
 		}
 	}
-	*out = STEAL(best);
-	return 0;
+	return json_array_size(*out) || !best ? 0 : json_array_append(*out, best);
 }

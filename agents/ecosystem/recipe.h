@@ -27,8 +27,9 @@
 #pragma once
 #include "agents/job/job.h"
 
-/* Gives the caller the choices that are not empty, and "reasons": what they say, and from which
- * file. *out is NULL when no recipe fits the folder, which is "" or ends in a slash. */
-MUST_CHECK int recipe_choose(json_t **out, struct job *job, const char *folder, struct error *err);
+/* Gives the caller an array with each recipe that finds tests and whose sources the change touches,
+ * or else the best that fits the folder, which is "" or ends in a slash. Each is the choices that
+ * are not empty, and "reasons": what they say, and from which file. */
+MUST_CHECK int recipes_choose(json_t **out, struct job *job, const char *folder, struct error *err);
 /* One choice that is a plain text, of every recipe, each followed by `separator`. Caller frees. */
 char *recipes_join(const char *name, const char *separator);

@@ -46,7 +46,8 @@ static const char *check(const struct session *session, const struct request *re
 	int64_t most = json_int(registry, "max_asked_bytes");
 	if (session->opening.phase == EGRESS_CHANGE_SETUP &&
 	    (session->usage->missed_bytes > most / MISSED_SHARE ||
-	     (session->usage->asked_bytes += (long long)len) > most))
+	     atomic_fetch_add(&session->usage->asked_bytes, (long long)len) + (long long)len >
+		     most))
 		return "the change's set-up has asked for more than registries.max_asked_kib "
 		       "allows";
 	return session_charge(session, len, 0) ? NULL : "the limit on bytes is reached";

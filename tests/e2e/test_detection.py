@@ -32,6 +32,8 @@ CASES = {
     "CI's own selection": ({"setup.py": "", CI: workflow("os", run="pytest tests/unit -v")},
                            "python=3.11", "pytest tests/unit`"),
     "styles beside Python": ({"package.json": "{}", "test_a.py": ""}, "python=3.11", "pytest"),
+    "documentation beside Node": ({"package.json": NODE, "requirements.txt": "sphinx"},
+                                  "nodejs=22", "npm"),
     "pnpm": ({"package.json": json.dumps({"packageManager": "pnpm@9.1.0", **json.loads(NODE)}),
               ".nvmrc": "v20.1.0"}, "nodejs=20", "pnpm 9.1.0"),
     "Yarn": ({"package.json": NODE, "yarn.lock": "", CI: workflow("node-version", "18.x", 23)},
@@ -52,11 +54,20 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_the_toolchain_and_the_tests_are_found(name, repo, tmp_path):
     files, packages, said = CASES[name]
+    if "tests.py" not in str(files) and packages.startswith("python"):
+        files = {**files, "tests/unit/test_a.py": ""}
     repo.change(files, {"src/edit": "", ".python-version": "3.8", ".nvmrc": "16", "go.mod": ""})
     records = run_behavior(repo.path, tmp_path, {"PATH": ""}, plan_only=True)
     [wish] = [one for one in records if one["type"] == "toolchain"]
     [note] = [one["text"] for one in records if one["type"] == "note"]
     assert f"{' '.join(wish['conda'])} ".startswith(f"{packages} ") and said in note, (wish, note)
+
+
+def test_each_language_that_the_change_touches_is_tested(repo, tmp_path):
+    repo.change({"package.json": NODE, "go.mod": "", "test_a.py": ""}, {"a.ts": "", "a.py": ""})
+    records = run_behavior(repo.path, tmp_path, {"PATH": ""}, plan_only=True)
+    [wish] = [one for one in records if one["type"] == "toolchain"]
+    assert wish["conda"][:2] == ["nodejs=22", "python=3.11"] and "image" not in wish
 
 
 def test_a_branchs_own_settings_count_only_when_they_are_tried(repo):

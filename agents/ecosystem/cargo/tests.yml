@@ -25,6 +25,7 @@ environment: |
     CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=gcc
 
 setup: cargo fetch --quiet --target x86_64-unknown-linux-gnu
+refresh: "{{setup}} --offline"
 test: cargo test --offline --workspace --no-fail-fast
 declares: '^[ \t]*#\[(?:\w+::)?test\]\s*(?:#\[.*\]\s*)*(?:async )?fn (\w+)'
 skips: '#\[ignore\b'

@@ -35,8 +35,8 @@ registry: |
 environment: |
   [ ! -d /usr/lib/jvm/default-java ] || export JAVA_HOME=/usr/lib/jvm/default-java PATH="$PATH:/usr/lib/jvm/default-java/bin:/usr/share/maven/bin"
   [ ! -d /opt/toolchain/lib/jvm ] || export JAVA_HOME=/opt/toolchain/lib/jvm
-  export GRADLE_USER_HOME=~/.cache/gradle MAVEN_OPTS="-Dmaven.repo.local=$HOME/.cache/m2" \
-    JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Djava.io.tmpdir=$TMPDIR"
+  export GRADLE_USER_HOME=~/.cache/gradle JAVA_TOOL_OPTIONS="-XX:-UsePerfData -Djava.io.tmpdir=$TMPDIR" \
+    MAVEN_OPTS="-Dmaven.repo.local=$HOME/.cache/m2 -XX:TieredStopAtLevel=1 -Xss16m"
 
 setup:
   # Surefire fetches its runner only when it is about to start tests, so it is given a JVM that ends at once.

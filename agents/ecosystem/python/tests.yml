@@ -96,7 +96,7 @@ from_poetry:
       $(awk '/^\[/ { on = /^\[tool.poetry.(dev-|group.(dev|tests?|testing).)?dependencies\]/ }
       on && /^[A-Za-z]/ && $1 != "python" && !/optional|markers|platform|path *=/ { sub(/[ =].*/, ""); print }' pyproject.toml)
 refresh:
-  - {if: itself, value: "uv pip install --quiet --no-deps -e ."}
+  - {if: itself, value: "uv pip install --quiet --offline --no-deps -e ."}
   - value: "true"
 setup:
   - if: itself declared for_tests to_run groups
@@ -117,9 +117,10 @@ test:
     says: the tests' command
   - {in: runtests.py tests/runtests.py, unless: uses_pytest, value: "python3 {{file}}"}
   - {in: manage.py, unless: uses_pytest, value: python3 manage.py test, says: "Django's runner"}
-  - {in: test_*.py *_test.py */test_*.py */*/test_*.py */*_test.py, value: PYTHONPATH=src python3 -m pytest}
+  - {in: "**/test_*.py **/*_test.py", value: PYTHONPATH=src python3 -m pytest}
   - {in: tests.py test.py */tests.py */test.py, take: all, value: "'{{file}}'", around: "PYTHONPATH=src python3 -m pytest {{}}"}
-  - value: PYTHONPATH=src python3 -m pytest
+  - {if: uses_pytest, value: PYTHONPATH=src python3 -m pytest}
+  - {in: tests/*.py test/*.py, value: "PYTHONPATH=src python3 -m pytest -o 'python_files=*.py' \"$(dirname '{{file}}')\""}
 
 # Every Python process measures itself, whatever starts it.
 measure: |

@@ -229,7 +229,7 @@ static int add_registry(json_t *destinations, const json_t *located, const json_
 		json_string(origin), "scope", json_sprintf("%s/", folder), "paths",
 		json_sprintf("%s/**", folder), "methods", "GET", "HEAD", "commands", true,
 		"has_links", json_flag(located, "has_links"), "max_asked_bytes",
-		(json_int_t)(json_int(settings, "registries.max_asked_kib") * (int64_t)KIB));
+		(json_int_t)json_int(settings, "registries.max_asked_kib") * (json_int_t)KIB);
 	if (json_flag(located, "is_mirror"))
 		json_object_set_new(entry, "allow_addresses",
 				    json_pack("[ss]", "loopback", "private"));

@@ -5,6 +5,7 @@
 #include <cmocka.h>
 
 #include "agents/behavior/failures.h"
+#include "agents/behavior/script.h"
 #include "agents/behavior/tally.h"
 #include "agents/linter/diagnostics.h"
 
@@ -40,6 +41,13 @@ static void each_runners_log_is_read(void **state)
 		{"\t  2 - parse (SEGFAULT)\n\t  3 - net (Disabled)\n", "[parse|]"},
 		{"test a::b ... FAILED\ntest a::c ... ok\n", "[a::b|]"},
 		{"not ok 1 - \xff\n", "[\xef\xbf\xbd|]"},
+		{"    1) adds\n\n  1) sum\n       adds:\n\n      Error: no\n", "[adds|Error: no]"},
+		{"FAIL: test_a (m.T.test_a)\n---\nTraceback\n  f()\nAssertionError: 1 != 2\n",
+		 "[m.T.test_a|AssertionError: 1 != 2]"},
+		{"[ERROR] Failures: \n[ERROR]   FeeTest.free:12 expected:<0> but was:<5>\n",
+		 "[FeeTest.free|expected:<0> but was:<5>]"},
+		{"FeeTest > free FAILED\n    java.lang.AssertionError at FeeTest.java:5\n",
+		 "[FeeTest > free|java.lang.AssertionError at FeeTest.java:5]"},
 		{"", ""},
 	};
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -121,6 +129,14 @@ static void each_runners_tally_is_read(void **state)
 	}
 }
 
+static void an_excerpt_ends_before_a_table_of_coverage(void **state)
+{
+	auto_buf struct buf log = BUF_INIT(KIB);
+	buf_add_text(&log, "SyntaxError: no\n------|-------|\nFile  | Stmts |\n");
+	auto_free char *excerpt = script_excerpt(&log);
+	assert_string_equal(excerpt, "SyntaxError: no");
+}
+
 static void sarif_without_a_list_of_results_is_not_clean(void **state)
 {
 	static const char *const runs[] = {"{\"results\":[]}", "", "{}", "{\"results\":null}",
@@ -138,6 +154,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_runners_log_is_read),
 		cmocka_unit_test(each_runners_tally_is_read),
+		cmocka_unit_test(an_excerpt_ends_before_a_table_of_coverage),
 		cmocka_unit_test(junit_gives_only_failed_cases),
 		cmocka_unit_test(tap_alone_excuses_todo_and_skip),
 		cmocka_unit_test(sarif_without_a_list_of_results_is_not_clean)};
