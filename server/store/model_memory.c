@@ -64,10 +64,13 @@ int dismissals_list(json_t **out, struct db *db, const struct review_filter *fil
 		" d.reason, d.actor, d.created_at"
 		" FROM dismissals d JOIN repositories r ON r.id = d.repository_id"
 		" WHERE d.id < $1 AND $2 IN ('', r.forge) AND $3 IN ('', r.name)"
-		" AND $4 IN (0, d.number) ORDER BY d.id DESC LIMIT $5",
+		" AND $4 IN (0, d.number) AND " SQL_SEARCH("r.name",
+							   "$6") " AND $7 IN ('', d.rule)"
+								 " ORDER BY d.id DESC LIMIT $5",
 		ARGS(filter->before_id ? filter->before_id : INT64_MAX,
 		     filter->forge ? filter->forge : "",
-		     filter->repository ? filter->repository : "", filter->number, filter->limit),
+		     filter->repository ? filter->repository : "", filter->number, filter->limit,
+		     filter->search ? filter->search : "", filter->rule ? filter->rule : ""),
 		err);
 }
 

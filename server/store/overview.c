@@ -19,11 +19,15 @@ int deliveries_list(json_t **out, struct db *db, const struct review_filter *fil
 {
 	return db_rows(
 		out, db,
-		"SELECT id, forge, delivery, event, repository, number, outcome, received_at"
-		" FROM deliveries WHERE id < $1 AND $2 IN ('', forge)"
-		" AND $3 IN ('', repository) AND $4 IN (0, number) ORDER BY id DESC LIMIT $5",
+		"SELECT d.id, d.forge, d.delivery, d.event, d.repository, d.number, d.outcome,"
+		" d.received_at, (SELECT MAX(v.id) FROM" REVIEW_AND_REPOSITORY
+		" WHERE r.forge = d.forge AND r.name = d.repository AND v.number = d.number) AS "
+		"review"
+		" FROM deliveries d WHERE d.id < $1 AND $2 IN ('', d.forge)"
+		" AND $3 IN ('', d.repository) AND $4 IN (0, d.number) AND " SQL_SEARCH(
+			"d.repository", "$6") " ORDER BY d.id DESC LIMIT $5",
 		ARGS(before(filter), or_any(filter->forge), or_any(filter->repository),
-		     filter->number, filter->limit),
+		     filter->number, filter->limit, or_any(filter->search)),
 		err);
 }
 
@@ -62,13 +66,27 @@ int review_events_list(json_t **out, struct db *db, const struct review_filter *
 		       ARGS(filter->id, before(filter), filter->limit), err);
 }
 
-int reviews_each_posted(struct db *db, const struct review_filter *filter, db_row_visitor *visit,
-			void *context, struct error *err)
+int reviews_each_posted(struct db *db, const struct review_filter *filter, int64_t since_ms,
+			db_row_visitor *visit, void *context, struct error *err)
 {
 	return db_each(db,
-		       "SELECT v.publish_json FROM" REVIEW_AND_REPOSITORY
+		       "SELECT v.publish_json, v.created_at FROM" REVIEW_AND_REPOSITORY
 		       " WHERE v.publish_json IS NOT NULL AND $1 IN ('', r.forge)"
-		       " AND $2 IN ('', r.name) ORDER BY v.id DESC LIMIT $3",
-		       ARGS(or_any(filter->forge), or_any(filter->repository), filter->limit),
+		       " AND $2 IN ('', r.name) AND v.created_at >= $4 AND " SQL_SEARCH(
+			       "r.name", "$5") " ORDER BY v.id DESC LIMIT $3",
+		       ARGS(or_any(filter->forge), or_any(filter->repository), filter->limit,
+			    since_ms, or_any(filter->search)),
 		       visit, context, err);
+}
+
+int scans_by_period(json_t **out, struct db *db, int64_t since_ms, int64_t period_ms,
+		    struct error *err)
+{
+	return db_rows(out, db,
+		       "SELECT (finished_at - $1) / $2 AS period, COUNT(*) AS reviews,"
+		       " COUNT(CASE WHEN status = 'incomplete' THEN 1 END) AS incomplete,"
+		       " CAST(AVG(finished_at - started_at) AS BIGINT) AS delay_ms FROM scans"
+		       " WHERE finished_at >= $1 AND status IN ('clean', 'findings', 'incomplete') "
+		       "GROUP BY 1",
+		       ARGS(since_ms, period_ms), err);
 }

@@ -14,6 +14,11 @@ MUST_CHECK int sandboxes_list(json_t **out, struct db *db, int64_t limit, struct
 /* One review's audit events, newest first. */
 MUST_CHECK int review_events_list(json_t **out, struct db *db, const struct review_filter *filter,
 				  struct error *err);
-/* Lends what was posted on each of the latest reviews, as the text of `publish_json`. */
+/* Lends the text of `publish_json`, and `created_at`, of each of the latest reviews. */
 MUST_CHECK int reviews_each_posted(struct db *db, const struct review_filter *filter,
-				   db_row_visitor *visit, void *context, struct error *err);
+				   int64_t since_ms, db_row_visitor *visit, void *context,
+				   struct error *err);
+/* For each `period`, from 0, in which scans ended with a report: `reviews`, how many of them were
+ * `incomplete`, and their mean `delay_ms`. */
+MUST_CHECK int scans_by_period(json_t **out, struct db *db, int64_t since_ms, int64_t period_ms,
+			       struct error *err);

@@ -145,11 +145,15 @@ int reviews_list(json_t **out, struct db *db, const struct review_filter *filter
 		    " LEFT JOIN scans c ON c.review_id = v.id AND c.generation = v.generation"
 		    " WHERE v.id >= $1 AND v.id <= $2 AND $3 IN ('', " SHOWN_STATE
 		    ") AND $4 IN ('', r.forge)"
-		    " AND $5 IN ('', r.name) AND $6 IN (0, v.number) ORDER BY v.id DESC LIMIT $7",
+		    " AND $5 IN ('', r.name) AND $6 IN (0, v.number) AND " SQL_SEARCH(
+			    "r.name", "$8") " AND $9 IN ('', c.status) AND ($10 = 0 OR v.state NOT "
+					    "IN ('closed', 'merged'))"
+					    " ORDER BY v.id DESC LIMIT $7",
 		    ARGS(filter->id, filter->id ? filter->id : before - 1,
 			 filter->state ? filter->state : "", filter->forge ? filter->forge : "",
 			 filter->repository ? filter->repository : "", filter->number,
-			 filter->limit),
+			 filter->limit, filter->search ? filter->search : "",
+			 filter->status ? filter->status : "", (int64_t)filter->only_open),
 		    err) < 0)
 		return -1;
 	rows_format_times(*out);

@@ -35,9 +35,17 @@ MUST_CHECK int delivery_set_outcome(struct db *db, int64_t delivery, const char 
 /* NULL and 0 match everything. */
 struct review_filter {
 	const char *state, *forge, *repository;
+	const char *search; /* any part of the repository's name, in any letter case */
+	const char *status; /* of the latest scan */
+	const char *rule;   /* of a dismissal */
 	int64_t id, number, before_id;
 	int64_t limit;
+	bool only_open;
 };
+
+/* SQL for `search`, which unlike LIKE gives no character a meaning. */
+#define SQL_SEARCH(column, text) \
+	"(" text " = '' OR REPLACE(LOWER(" column "), LOWER(" text "), '') <> LOWER(" column "))"
 
 /* For operators, newest first. A review with a failed step has the state "failed". */
 MUST_CHECK int reviews_list(json_t **out, struct db *db, const struct review_filter *filter,

@@ -17,6 +17,7 @@ from forge import start_forge
 from forge.github import HOURLY_QUOTA
 from forge.network import private_tls
 from support.admin import ROUTES, Admin
+from support.catalogue import RULES
 from support.cli import bulkhead, missing
 from support.paths import DEPS, ROOT
 from support.service import ADMIN_TOKEN, Service, request
@@ -170,6 +171,8 @@ def test_transcripts_are_paged(admin, flawed):
 
 def test_override_rerun_and_the_rules_tally(admin, service, flawed):
     assert flawed.check().state == "failure"
+    assert flawed.review_id in [row["id"] for row in admin.get("reviews?gate=blocked")["reviews"]]
+    assert sum(day["reviews"] for day in admin.get("days")["days"]) > 0
     act(admin, flawed.review_id, "override", {"reason": "Urgent, says @everyone"})
     service.wait_until(lambda: flawed.check().state == "success", "the override")
     service.wait_idle()
@@ -188,7 +191,8 @@ def test_override_rerun_and_the_rules_tally(admin, service, flawed):
     flawed.push({"other.py": None})
     service.wait_reviewed(flawed)
     assert admin.get("rules")["rules"] == [
-        {"rule": "bloat/unused-import", "open": 0, "fixed": 1, "dismissed": 1}]
+        {"rule": "bloat/unused-import", "open": 0, "fixed": 1, "dismissed": 1,
+         "finds": RULES["bloat/unused-import"]["finds"]}]
 
 
 def test_cancel_settles_the_check_and_retry_revives_a_failed_review(admin, service, shop):

@@ -5,6 +5,7 @@
 
 const TOKEN_KEY = "bulkhead-token";
 const RECONNECT_MS = 3000;
+const PATIENCE_MS = 20000;
 
 export class Unauthorized extends Error {}
 
@@ -20,10 +21,14 @@ export const session = {
 
 /** @param {string} path @param {RequestInit} options */
 async function send(path, options) {
+  // A header can hold nothing else, and neither can a token.
+  if (!/^[ -~]+$/.test(session.token ?? "")) {
+    throw new Unauthorized("the token has a character that no token has, such as a curly quote");
+  }
   const response = await fetch(`api/v1/${path}`, {
     ...options,
     headers: {Authorization: `Bearer ${session.token}`, "Content-Type": "application/json"},
-  });
+  }).catch(() => { throw new Error("Bulkhead did not answer"); });
   if (response.ok) return response;
   const {detail = response.statusText} = await response.json().catch(() => ({}));
   throw response.status === 401 ? new Unauthorized(detail) : new Error(detail);
@@ -31,7 +36,8 @@ async function send(path, options) {
 
 /** @param {string} path @param {Data} [body] @returns {Promise<Data>} */
 export async function api(path, method = "GET", body) {
-  return (await send(path, {method, body: body && JSON.stringify(body)})).json();
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  return (await send(path, {method, body: body && JSON.stringify(body), signal})).json();
 }
 
 /** Calls `changed` whenever an event arrives, or may have been missed.

@@ -14,7 +14,7 @@ export function el(tag, attributes = {}, ...children) {
   element.classList.add(...classes);
   for (const [key, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(key, /** @type {EventListener} */ (value));
-    else if (value || value === 0) element.setAttribute(key, value === true ? "" : String(value));
+    else if (value || value === 0 || value === "") element.setAttribute(key, value === true ? "" : String(value));
   }
   for (const child of children.flat()) {
     if (child || child === 0) element.append(child instanceof Node ? child : visible(String(child)));
@@ -35,10 +35,10 @@ export function prose(text) {
 
 /** @type {Record<string, string[]>} */
 const TONES = {
-  good: ["clean", "ok", "done", "active", "allowed", "approved", "merged"],
-  busy: ["running", "reviewing", "draining"],
-  warn: ["findings", "medium", "paused", "drained"],
-  bad: ["incomplete", "failed", "timeout", "down", "refused", "high", "critical"],
+  good: ["clean", "ok", "done", "active", "allowed", "approved", "merged", "passed"],
+  busy: ["running", "reviewing", "draining", "pending"],
+  warn: ["findings", "medium", "paused", "drained", "overridden"],
+  bad: ["blocked", "incomplete", "failed", "timeout", "down", "refused", "high", "critical"],
 };
 
 /** @param {string} word */

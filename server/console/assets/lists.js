@@ -6,13 +6,56 @@ import {ago, badge, el, prose, section, span, table} from "./dom.js";
 /** @typedef {import("./app.js").Context} Context */
 /** @typedef {Promise<import("./app.js").Page>} Page */
 
-const STATES = ["reviewing", "waiting", "failed", "approved", "merged", "closed"];
+/** The choices of "Show", as the API's filters. @type {Record<string, string>} */
+const VIEWS = {all: "", blocked: "gate=blocked", overridden: "gate=overridden", incomplete: "status=incomplete",
+  findings: "status=findings", clean: "status=clean", failed: "state=failed", reviewing: "state=reviewing",
+  merged: "state=merged", closed: "state=closed"};
 /** Fewer decisions than this say nothing about a rule. */
 const ENOUGH_DECISIONS = 5;
 
-/** What matters most: a failure, else the latest scan's result. @param {Data} review */
+/** What matters most: a failure, else the latest scan's result, and any gate. @param {Data} review */
 export function verdict(review) {
-  return badge(review.state === "failed" ? "failed" : review.status ?? review.state);
+  const gate = ["blocked", "overridden", "passed"].includes(review.gate?.state) && review.gate.state;
+  const result = review.status === "findings" && !openFindings(review) ? "all dismissed" : review.status;
+  return [gate && badge(gate), " ", badge(review.state === "failed" ? "failed" : result ?? review.state)];
+}
+
+/** @param {Data} review */
+function openFindings(review) {
+  return Math.max(0, review.findings - review.dismissed.length);
+}
+
+/** @param {Data} gap */
+export function describeGap({subject, reason}) {
+  return subject ? `${subject}: ${reason}` : reason;
+}
+
+/** In a line, why it is in that state. @param {Data} review */
+function why({error, reason, gaps, gate}) {
+  if (error) return error;
+  if (gate?.state === "overridden") return `by ${gate.override.by}: ${gate.override.reason}`;
+  const [blocker] = gate?.state === "blocked" ? gate.findings : [];
+  if (blocker) return `${blocker.rule} in ${blocker.path}:${blocker.line}`;
+  return gaps.length ? describeGap(gaps[0]) : reason;
+}
+
+/** @param {Data[]} reviews @param {string} empty */
+export function reviewsTable(reviews, empty) {
+  return table(reviews, {
+    "Pull request": (review) => [
+      el("a.title", {href: `#/reviews/${review.id}`}, review.title || `#${review.number}`),
+      el("div.faint", {}, `${review.repository} #${review.number}`, review.author && ` · ${review.author}`,
+        ["merged", "closed"].includes(review.state) && ` · ${review.state}`)],
+    Result: (review) => [...verdict(review), el("div.faint", {}, prose(why(review) ?? ""))],
+    Findings: (review) => [openFindings(review) || "–",
+      review.dismissed.length > 0 && el("div.faint", {}, `${review.dismissed.length} dismissed`)],
+    Updated: (review) => ago(review.updated_at),
+  }, empty);
+}
+
+/** What an empty list means. @param {URLSearchParams} query @param {string} unfiltered */
+function nothing(query, unfiltered) {
+  return String(query) ? "Nothing matches this filter." : unfiltered;
 }
 
 /** @param {string} page @param {URLSearchParams} query @param {string[]} fields */
@@ -21,16 +64,17 @@ function filters(page, query, fields) {
   const submit = (event) => {
     event.preventDefault();
     const entries = [...new FormData(/** @type {HTMLFormElement} */ (event.currentTarget))];
-    const chosen = entries.map(([key, value]) => [key, String(value).trim()]).filter(([, value]) => value);
+    const chosen = entries.map(([key, value]) => [key, String(value).trim()])
+      .filter(([key, value]) => value && (key !== "show" || value !== "all"));
     location.hash = `#/${page}?${new URLSearchParams(chosen)}`;
   };
   /** @param {string} name */
-  const control = (name) => (name === "state"
-    ? el("select", {name}, el("option", {value: ""}, "any"), STATES.map((state) =>
-      el("option", {selected: state === query.get(name)}, state)))
-    : el("input", {name, value: query.get(name), placeholder: name === "repository" && "owner/name"}));
-  return el("form.filters", {submit, role: "search"},
-    fields.map((name) => el(`label.${name}`, {}, name, control(name))), el("button", {}, "Filter"));
+  const control = (name) => (name === "show"
+    ? el("select", {name}, Object.keys(VIEWS).map((view) => el("option", {selected: view === query.get(name)}, view)))
+    : el("input", {name, value: query.get(name), placeholder: name === "search" && "any part of its name"}));
+  return el("form.filters", {id: "filters", submit, role: "search"},
+    fields.map((name) => el(`label.${name}`, {}, name === "search" ? "repository" : name, control(name))),
+    el("button", {}, "Filter"));
 }
 
 /** @param {string} page @param {URLSearchParams} query @param {number | null} before */
@@ -42,31 +86,31 @@ function older(page, query, before) {
 
 /** @param {Context} context @returns {Page} */
 export async function reviewsPage({query}) {
-  const found = await api(`reviews?${query}`);
+  const found = await api(`reviews?${query}&${VIEWS[query.get("show") ?? "all"] ?? ""}`);
   return {title: "Reviews", content: [
     el("h1", {}, "Reviews"),
-    filters("reviews", query, ["repository", "number", "state"]),
-    table(/** @type {Data[]} */ (found.reviews), {
-      "Pull request": (review) => [
-        el("a.title", {href: `#/reviews/${review.id}`}, review.title || `#${review.number}`),
-        el("div.faint", {}, `${review.repository} #${review.number}`, review.author && ` · ${review.author}`)],
-      Result: (review) => [verdict(review), el("div.faint", {}, review.error ?? review.reason)],
-      Findings: (review) => review.findings || "–",
-      State: (review) => review.state,
-      Updated: (review) => ago(review.updated_at),
-    }, "No reviews here. If you expected one, the Deliveries page says what became of its webhook."),
+    filters("reviews", query, ["search", "number", "show"]),
+    reviewsTable(found.reviews, nothing(query,
+      "No reviews yet. If you expected one, the Deliveries page says what became of its webhook.")),
     older("reviews", query, found.next_before),
   ]};
 }
 
-/** @param {Data[]} deliveries */
-export function deliveriesTable(deliveries) {
+/** @param {Data} row */
+function pullOfDelivery({repository, number, review}) {
+  const name = `${repository ?? "–"}${number > 0 ? ` #${number}` : ""}`;
+  return review ? el("a", {href: `#/reviews/${review}`}, name) : name;
+}
+
+/** @param {Data[]} deliveries @param {string} empty */
+export function deliveriesTable(deliveries, empty) {
   return table(deliveries, {
-    "Pull request": (row) => [row.repository ?? row.forge, row.number > 0 && ` #${row.number}`],
+    "Pull request": pullOfDelivery,
+    Forge: (row) => row.forge,
     Event: (row) => el("code", {title: `Delivery ${row.delivery}`}, row.event),
     Outcome: (row) => row.outcome,
     Received: (row) => ago(row.received_at),
-  }, "No webhook with a valid signature has arrived for this. Check the hook's address and secret.");
+  }, empty);
 }
 
 /** @param {Context} context @returns {Page} */
@@ -75,8 +119,9 @@ export async function deliveriesPage({query}) {
   return {title: "Deliveries", content: [
     el("h1", {}, "Deliveries"),
     el("p.faint", {}, "Each webhook, and why it did or did not start a review."),
-    filters("deliveries", query, ["repository", "number"]),
-    deliveriesTable(found.deliveries),
+    filters("deliveries", query, ["search", "number"]),
+    deliveriesTable(found.deliveries,
+      nothing(query, "No webhook with a valid signature has arrived. Check the hook's address and secret.")),
     older("deliveries", query, found.next_before),
   ]};
 }
@@ -88,16 +133,22 @@ export async function dismissalsPage({query, status, act}) {
     el("h1", {}, "Dismissals"),
     el("p.faint", {}, "The model's second check is told these reasons, so that it does not make the same " +
       "complaint again in that repository. Deleting one leaves its finding dismissed."),
-    filters("dismissals", query, ["repository"]),
+    filters("dismissals", query, ["search", "rule"]),
     table(/** @type {Data[]} */ (found.dismissals), {
       Finding: (row) => [...prose(row.message),
         el("div.faint", {}, `${row.repository} #${row.number} · ${row.path} · ${row.rule}`)],
       Reason: (row) => [row.reason, el("div.faint", {}, row.actor)],
       Given: (row) => [ago(row.created_at), status.token.scope === "full" && el("div", {},
-        el("button", {click: () => act(`dismissals/${row.id}`, "DELETE")}, "Delete"))],
-    }, "No maintainer has dismissed a finding with a reason."),
+        el("button", {id: `delete-${row.id}`, click: () => act(`dismissals/${row.id}`, "DELETE")}, "Delete"))],
+    }, nothing(query, "No maintainer has dismissed a finding with a reason.")),
+    readOnly(status),
     older("dismissals", query, found.next_before),
   ]};
+}
+
+/** Says why there are no buttons. @param {Data} status */
+export function readOnly({token}) {
+  return el("p.faint", {}, token.scope !== "full" && `The token ${token.name} can only read, so no actions are offered.`);
 }
 
 /** @param {Data} rule */
@@ -110,9 +161,9 @@ function isNoisy(rule) {
   return rule.dismissed + rule.fixed >= ENOUGH_DECISIONS && noise(rule) >= 0.5;
 }
 
-/** @param {Data} rule */
-function fates(rule) {
-  const total = rule.fixed + rule.dismissed + rule.open;
+/** @param {Data} rule or any other count of findings */
+export function fates(rule) {
+  const total = rule.fixed + rule.dismissed + rule.open || 1;
   return el("div.track.fates", {"aria-hidden": "true"},
     span(el("span.bar.good"), 0, rule.fixed / total),
     span(el("span.bar.bad"), rule.fixed / total, rule.dismissed / total));
@@ -127,14 +178,16 @@ export async function rulesPage({query}) {
     el("h1", {}, "Rules"),
     el("p.faint", {}, "What became of each rule's findings in the latest 2,000 pull requests. " +
       "A rule that is dismissed more than it is fixed is worth regrading or switching off."),
-    filters("rules", query, ["repository"]),
+    filters("rules", query, ["search"]),
     table(rules, {
-      Rule: (rule) => [el("code", {}, rule.rule), " ", isNoisy(rule) && el("span.badge.bad", {}, "noisy")],
+      Rule: (rule) => [el("code", {}, rule.rule), " ", isNoisy(rule) && el("span.badge.bad", {}, "noisy"),
+        el("div.faint", {}, prose(rule.finds ?? ""))],
       Fixed: (rule) => el("span.good-text", {}, rule.fixed),
-      Dismissed: (rule) => el("span.bad-text", {}, rule.dismissed),
+      Dismissed: (rule) => (rule.dismissed
+        ? el("a", {href: `#/dismissals?${new URLSearchParams({rule: rule.rule})}`}, rule.dismissed) : 0),
       Open: (rule) => rule.open,
       Shares: fates,
-    }, "No findings yet."),
+    }, nothing(query, "No findings yet.")),
   ]};
 }
 
@@ -143,7 +196,8 @@ function postingSwitch({status, act}) {
   return el("div.card.row", {},
     el("div", {}, el("strong", {}, status.posting ? "Posting is on." : "Posting is stopped."),
       el("div.faint", {}, "While it is stopped, no node writes a comment or a check to any forge.")),
-    status.token.scope === "full" && el("button", {click: () => act("posting", "PUT", {enabled: !status.posting})},
+    status.token.scope === "full" && el("button",
+      {id: "posting", click: () => act("posting", "PUT", {enabled: !status.posting})},
       status.posting ? "Stop all posting" : "Resume posting"));
 }
 
@@ -156,8 +210,9 @@ export async function systemPage(context) {
   return {title: "System", content: [
     el("h1", {}, "System"),
     el("p.faint", {}, `Bulkhead ${version} on ${node}, with ${sandbox.backend} (${sandbox.accel}).`),
-    ...gaps.filter(Boolean).map((gap) => el("p.notice", {}, gap)),
     postingSwitch(context),
+    readOnly(context.status),
+    ...gaps.filter(Boolean).map((gap) => el("p.notice", {}, gap)),
     section("Nodes", table(nodes, {
       Name: (row) => row.name,
       State: (row) => badge(row.state),

@@ -43,6 +43,7 @@ static const struct route {
 	{"/api/v1/repositories", .get = admin_list_repositories},
 	{"/api/v1/sandboxes", .get = admin_list_sandboxes},
 	{"/api/v1/nodes", .get = admin_list_nodes},
+	{"/api/v1/days", .get = admin_list_days},
 	{"/api/v1/rules", .get = admin_list_rules},
 	{"/api/v1/dismissals", .get = admin_list_dismissals},
 	{"/api/v1/dismissals/#", .delete = admin_delete_dismissal},

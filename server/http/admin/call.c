@@ -36,10 +36,14 @@ int admin_read_filter(struct review_filter *filter, const struct admin_call *cal
 	if (read_query_text(&filter->state, call, "state", err) < 0 ||
 	    read_query_text(&filter->forge, call, "forge", err) < 0 ||
 	    read_query_text(&filter->repository, call, "repository", err) < 0 ||
+	    read_query_text(&filter->search, call, "search", err) < 0 ||
+	    read_query_text(&filter->status, call, "status", err) < 0 ||
+	    read_query_text(&filter->rule, call, "rule", err) < 0 ||
 	    read_query_number(&filter->number, call, "number", err) < 0 ||
 	    read_query_number(&filter->before_id, call, "before", err) < 0 ||
 	    read_query_number(&filter->limit, call, "limit", err) < 0)
 		return -1;
+	filter->only_open = text_equal(http_query(call->request, "open"), "true");
 	if (filter->limit < 1 || filter->limit > MAX_PAGE)
 		return error_set(err, ERR_INPUT, "limit must be from 1 to %d", MAX_PAGE);
 	return 0;

@@ -45,7 +45,9 @@ admin_handler admin_retry_review, admin_rerun_review, admin_cancel_review, admin
 /* overview.c */
 admin_handler admin_list_deliveries, admin_list_repositories, admin_list_sandboxes,
 	admin_list_nodes;
-admin_handler admin_list_rules, admin_list_review_events, admin_list_transcripts;
+admin_handler admin_list_review_events, admin_list_transcripts;
+/* tallies.c */
+admin_handler admin_list_rules, admin_list_days;
 admin_handler admin_list_dismissals, admin_delete_dismissal;
 /* metrics.c */
 admin_handler admin_show_metrics;

@@ -4,12 +4,9 @@
 #include <microhttpd.h>
 
 #include "server/http/admin/call.h"
-#include "server/review/publish/ledger.h"
 #include "server/store/model_memory.h"
 #include "server/store/nodes.h"
 #include "server/store/transcripts.h"
-
-#define REVIEWS_COUNTED 2000
 
 typedef int page_reader(json_t **out, struct db *db, const struct review_filter *filter,
 			struct error *err);
@@ -93,47 +90,4 @@ int admin_list_nodes(const struct admin_call *call, struct error *err)
 	if (STORE_READ(call->service->store, err, nodes_list(&rows, db, err)) < 0)
 		return -1;
 	return admin_reply_list(call, "nodes", STEAL(rows), NULL);
-}
-
-static void count_fate(json_t *by_rule, const struct tracked_finding *finding)
-{
-	if (!json_object_get(by_rule, finding->rule))
-		json_object_set_new(by_rule, finding->rule,
-				    json_pack("{sssisisi}", "rule", finding->rule, "open", 0,
-					      "fixed", 0, "dismissed", 0));
-	json_t *counts = json_object_get(by_rule, finding->rule);
-	const char *fate = finding->dismissal.by ? "dismissed"
-			   : finding->gone_in    ? "fixed"
-						 : "open";
-	json_set_int(counts, fate, json_int(counts, fate) + 1);
-}
-
-static int count_review(json_t *row, void *by_rule, struct error *err)
-{
-	const char *text = json_text_or(row, "publish_json", "{}");
-	json_t *stored = NULL;
-	if (json_parse(&stored, text, strlen(text), err) < 0)
-		return -1;
-	auto_ledger struct ledger ledger = {0};
-	ledger_from_json(&ledger, stored);
-	vec_each (finding, &ledger.findings)
-		count_fate(by_rule, finding);
-	return 0;
-}
-
-int admin_list_rules(const struct admin_call *call, struct error *err)
-{
-	struct review_filter filter;
-	auto_json json_t *by_rule = json_object();
-	if (admin_read_filter(&filter, call, err) < 0)
-		return -1;
-	filter.limit = REVIEWS_COUNTED;
-	if (STORE_READ(call->service->store, err,
-		       reviews_each_posted(db, &filter, count_review, by_rule, err)) < 0)
-		return -1;
-	json_t *rows = json_array(), *counts;
-	const char *rule;
-	json_object_foreach (by_rule, rule, counts)
-		json_array_append(rows, counts);
-	return admin_reply_list(call, "rules", rows, NULL);
 }

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "server/http/admin/call.h"
+#include "server/http/admin/standing.h"
 #include "server/store/transcripts.h"
 #include "server/workflow/gates.h"
 #include "server/workflow/lifecycle.h"
@@ -22,26 +23,31 @@ int admin_list_reviews(const struct admin_call *call, struct error *err)
 		return error_set(err, ERR_INPUT,
 				 "state must be idle, reviewing, waiting, failed, approved, "
 				 "expired, merged or closed");
-	if (STORE_READ(call->service->store, err, reviews_list(&rows, db, &filter, err)) < 0)
+	static const char *const gates[] = {"off",    "pending",    "draft",  "blocked",
+					    "passed", "overridden", "skipped"};
+	const char *gate = http_query(call->request, "gate");
+	if (gate && text_index(gate, gates, COUNT_OF(gates)) < 0)
+		return error_set(
+			err, ERR_INPUT,
+			"gate must be off, pending, draft, blocked, passed, overridden or skipped");
+	if (STORE_READ(call->service->store, err,
+		       standing_list(&rows, db, call->service, filter, gate, err)) < 0)
 		return -1;
 	return admin_reply_list(call, "reviews", STEAL(rows), &filter);
 }
 
-static int describe_with_gate(json_t **review, struct db *db, const struct admin_call *call,
-			      struct error *err)
+static int describe(json_t **review, struct db *db, const struct admin_call *call,
+		    struct error *err)
 {
-	json_t *gate = NULL;
-	if (review_describe(review, db, call->id, err) < 0 ||
-	    gate_load(&gate, db, call->service, call->id, err) < 0)
-		return -1;
-	json_object_set_new(*review, "gate", gate);
-	return 0;
+	return review_describe(review, db, call->id, err) < 0
+		       ? -1
+		       : standing_add(*review, db, call->service, err);
 }
 
 int admin_show_review(const struct admin_call *call, struct error *err)
 {
 	auto_json json_t *review = NULL;
-	if (STORE_READ(call->service->store, err, describe_with_gate(&review, db, call, err)) < 0)
+	if (STORE_READ(call->service->store, err, describe(&review, db, call, err)) < 0)
 		return -1;
 	struct forge_target target = {
 		.forge = forge_find(call->service->forges, json_text(review, "forge")),
@@ -150,6 +156,18 @@ static int override(struct db *db, const struct admin_call *call, const json_t *
 	if (admin_read_text(&reason, call, "reason", MAX_REASON_BYTES, err) < 0 ||
 	    require_open(review, err) < 0)
 		return -1;
+	if (!reason[strspn(reason, " \t\r\n")])
+		return error_set(err, ERR_INPUT, "the reason is blank");
+	const char *meant = json_text(call->body, "commit");
+	if (meant && !text_equal(meant, json_text(review, "head")))
+		return error_set(err, ERR_CONFLICT,
+				 "the pull request has a newer commit; look at that one first");
+	auto_json json_t *gate = NULL;
+	if (gate_load(&gate, db, call->service, call->id, err) < 0)
+		return -1;
+	if (json_text(gate, "override.by"))
+		return error_set(err, ERR_CONFLICT, "%s has already overridden this commit",
+				 json_text(gate, "override.by"));
 	return request_override(db, review, who, reason, err);
 }
 
