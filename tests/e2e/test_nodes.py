@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from forge import start_forge
+from support.admin import Admin
 from support.postgres import Postgres
 from support.service import Service, request
 from support.serving import (FAULTY, ONE_AGENT, START, assert_no_file_left,
@@ -71,6 +72,11 @@ def test_one_node_killed_and_one_frozen_in_mid_review(cluster):
     for pull in pulls:
         assert_posted_once(pull)
     assert_no_process_left(killed)
+    admin = Admin(survivor)
+    assert sum(day["reviews"] for day in admin.get("days")["days"]) == len(pulls)
+    assert len(admin.get("reviews?search=SHO&status=findings&gate=off")["reviews"]) == len(pulls)
+    assert admin.get("deliveries?search=sho")["deliveries"][-1]["review"]
+    assert admin.get("rules?search=sho")["rules"] and not admin.get("dismissals")["dismissals"]
 
     late_post.release()
     survivor.wait_until(lambda: len(pulls[0].threads()) == 2, "the late post to arrive")
