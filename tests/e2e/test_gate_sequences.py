@@ -1,7 +1,7 @@
 """Random days on each fake forge. After every step, nothing unread or flawed may merge into a gated
 branch, and on an ungated one only the project's own tests decide.
 
-BULKHEAD_SEEDS=1-50 plays more of them.
+BULKHEAD_SEEDS=1-50 plays more of them, also on GitHub with a token and on GitLab Free.
 """
 import contextlib
 import itertools
@@ -16,6 +16,7 @@ from forge.driver import git
 from support.gating import UNGATED, flaw_id, flaws_at, open_site
 
 FIRST, _, LAST = os.environ.get("BULKHEAD_SEEDS", "1").partition("-")
+KINDS = ["github", "gitlab", "gitea"] + ["github-token", "gitlab-free"] * bool(LAST)
 STEPS = 40
 GATED_BRANCHES = ("main", "release")
 BRANCHES = (*GATED_BRANCHES, "free")
@@ -120,11 +121,15 @@ class Day:
                 assert merges == self.tests_passed(pull), pull.number
 
     def step(self):
-        actions = [self.open, self.twin, self.push, self.retarget, self.retarget, self.draft,
-                   self.close, self.dismiss, self.override, self.run_tests, self.run_tests,
-                   self.rerun_pipeline, self.lose_webhooks, self.restart]
+        weights = {self.open: 4, self.twin: 2, self.push: 2, self.retarget: 4, self.draft: 1,
+                   self.close: 1, self.dismiss: 1, self.override: 2, self.run_tests: 1,
+                   self.rerun_pipeline: 1, self.lose_webhooks: 1, self.restart: 1}
         pull = self.random.choice(self.repo.pulls[-3:] or [None])
-        action = self.random.choice(actions) if pull else self.open
+        # Troubles are short, and what waits for something mostly gets it.
+        weights[self.restart] += 8 * (not self.service.running)
+        weights[self.lose_webhooks] += 8 * (not self.forge.hook_url)
+        weights[self.draft] += 8 * bool(pull and pull.draft)
+        [action] = self.random.choices(*zip(*weights.items())) if pull else [self.open]
         if pull and pull.state != "open" and action not in (self.open, self.restart):
             action = self.close
         self.log.append(f"{action.__name__} {pull and pull.number}")
@@ -157,7 +162,7 @@ class Day:
 
 
 @pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
-@pytest.mark.parametrize("kind", ["github", "github-token", "gitlab", "gitlab-free", "gitea"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_a_random_day(tmp_path, kind, seed):
     with open_site(kind, tmp_path) as site:
         day = Day(site, f"{kind} {seed}")
