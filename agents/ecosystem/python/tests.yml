@@ -77,7 +77,7 @@ pinned:
   - in: poetry.lock pdm.lock
     says: the versions
     value: |
-      awk -F'"' '/^\[\[package\]\]/ { getline; name = $2; getline; pin[name] = name in pin ? "" : "==" $2 }
+      awk -F'"' '/^\[\[package\]\]/ { getline; name = $2; getline; pin[name] = seen[name]++ ? "" : "==" $2 }
         END { for (name in pin) print name pin[name] }' {{file}} > "$TMPDIR/locked.txt"
       set -- -c "$TMPDIR/locked.txt" {{declared}} {{groups}}
   - in: Pipfile.lock
