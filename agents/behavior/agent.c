@@ -37,14 +37,26 @@ static char *describe_shortfall(const struct comparison *sides)
 		       (long long)now, (long long)before);
 }
 
-/* Says why the tests count as not run, or as less than they seem. True if they really passed. */
+/* A change that needs a new package is not broken just because the registries are closed. */
+static char *describe_closed_registries(const struct comparison *sides)
+{
+	const struct trial *head = sides->head;
+	auto_free char *refusal = trial_describe_refusal(head, sides->job);
+	if (!head->in_setup || !*refusal || json_at(sides->job->request, "registries") ||
+	    !json_flag(sides->base, "tested"))
+		return NULL;
+	auto_free char *failure = trial_describe_failure(head);
+	return xformat("with the change, %s%s", failure, refusal);
+}
+
+/* Says why the tests count as not run, or as less than they seem. True if they did not run. */
 static bool note_gaps(const struct comparison *sides)
 {
 	const struct trial *head = sides->head;
 	const char *broken = json_text(sides->base, "reason");
 	auto_free char *gap =
 		trial_describe_gap(head, sides->project, json_int(sides->base, "ran"));
-	if (gap || (gap = describe_shortfall(sides)))
+	if (gap || (gap = describe_shortfall(sides)) || (gap = describe_closed_registries(sides)))
 		pass_over(sides->job, sides->project, true,
 			  xformat(FINDING_NOT_COMPARED "%s: %s", gap, head->excerpt));
 	else if (broken && head->failed)
@@ -56,7 +68,7 @@ static bool note_gaps(const struct comparison *sides)
 	else if (head->flaky && !head->failed)
 		pass_over(sides->job, sides->project, false,
 			  xstrdup("flaky: a failure did not repeat in a second run"));
-	return !gap && !head->failed;
+	return gap;
 }
 
 static int examine_passing(const struct comparison *sides, struct error *err)
@@ -82,17 +94,19 @@ static int examine_passing(const struct comparison *sides, struct error *err)
 static int compare(const struct comparison *sides, struct error *err)
 {
 	const struct trial *head = sides->head;
-	bool passed = note_gaps(sides), comparable = json_flag(sides->base, "tested");
+	bool has_gap = note_gaps(sides), comparable = json_flag(sides->base, "tested");
 	job_count(sides->job, "tests", head->tally.ran);
 	/* The author chooses the merge base, so a broken one must not hide a theft. */
 	for (enum sighting kind = 0; kind < SEEN_COUNT; kind++)
 		if ((comparable || kind == SEEN_DECOY) && sightings_compare(sides, kind, err) < 0)
 			return -1;
-	if (passed)
+	if (has_gap)
+		return 0;
+	if (!head->failed)
 		return examine_passing(sides, err);
 	bool is_new = head->in_setup || json_object_size(head->failures) ||
 		      !json_at(sides->base, "reason");
-	return head->failed && comparable && is_new ? check_regression(sides, err) : 0;
+	return comparable && is_new ? check_regression(sides, err) : 0;
 }
 
 static int run_head(struct comparison sides, struct error *err)

@@ -7,28 +7,10 @@
 #define CACHE_FD 5
 #define MAX_CACHE_BYTES (16 * MIB)
 
-/* A closed network is the usual reason for a base to fail. */
-static char *describe_refusal(const struct job *job, const struct trial *trial)
-{
-	const char *name;
-	json_t *seen;
-	json_object_foreach (trial->seen[SEEN_NAME], name, seen) {
-		if (json_flag(seen, "allowed"))
-			continue;
-		return xformat(
-			" (the operator has not granted `%.253s`%s)", name,
-			json_at(job->request, "registries")
-				? ""
-				: "; `--allow-registries`, or the service's `registries.allow`, "
-				  "opens the package registries");
-	}
-	return xstrdup("");
-}
-
 static char *describe_failure(const struct job *job, const struct trial *trial)
 {
 	auto_free char *failure = trial_describe_failure(trial),
-		       *refusal = describe_refusal(job, trial);
+		       *refusal = trial_describe_refusal(trial, job);
 	const char *test = json_object_iter_key(json_object_iter(trial->failures));
 	return test ? xformat("on the base, %s, failing `%s`%s", failure, test, refusal)
 		    : xformat("on the base, %s%s", failure, refusal);

@@ -244,6 +244,23 @@ char *trial_describe_failure(const struct trial *trial)
 	return xformat("`%s` exits with status %lld", trial->title, (long long)trial->status);
 }
 
+char *trial_describe_refusal(const struct trial *trial, const struct job *job)
+{
+	const char *name;
+	json_t *seen;
+	json_object_foreach (trial->seen[SEEN_NAME], name, seen) {
+		if (json_flag(seen, "allowed"))
+			continue;
+		return xformat(
+			" (the operator has not granted `%.253s`%s)", name,
+			json_at(job->request, "registries")
+				? ""
+				: "; `--allow-registries`, or the service's `registries.allow`, "
+				  "opens the package registries");
+	}
+	return xstrdup("");
+}
+
 char *trial_describe_gap(const struct trial *trial, const json_t *project, int64_t ran_on_base)
 {
 	if (trial->failed)

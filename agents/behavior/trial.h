@@ -46,6 +46,9 @@ MUST_CHECK int trial_repeat(struct trial *trial, struct job *job, const json_t *
 
 /* Of a trial that failed. The caller frees it. */
 char *trial_describe_failure(const struct trial *trial);
+/* A remark on a name that it could not reach, the usual reason to fail; else "". The caller frees
+ * it. */
+char *trial_describe_refusal(const struct trial *trial, const struct job *job);
 /* Why a trial in which nothing failed is still no pass, for the caller to free; else NULL. */
 char *trial_describe_gap(const struct trial *trial, const json_t *project, int64_t ran_on_base);
 /* Whether its tests ran to their end, so that one which is not named as failed did not fail. */

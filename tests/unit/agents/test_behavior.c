@@ -42,6 +42,8 @@ static void *supervise(void *context)
 	}
 }
 
+static const char *setup;
+
 /* Every reply must be used, and exactly one finding or skip must come of them for each `wanted`. */
 static void expect(int seconds_left, const char *replies, const char *const *wanted)
 {
@@ -62,6 +64,8 @@ static void expect(int seconds_left, const char *replies, const char *const *wan
 	auto_json json_t *request = json_pack("{s{s{ss si s[s]}} si}", "settings", "behavior",
 					      "test", "t", "timeout_seconds", 300, "known_failures",
 					      "t.py::known*", "time_limit_ms", seconds_left * 1000);
+	if (setup)
+		json_set_text(json_at(request, "settings.behavior"), "setup", STEAL(setup));
 	auto_json json_t *records =
 		listing_records(agent_behavior.review, request,
 				&(struct sample_file)EDITED("a.py", "1\n", "2\n"), 1);
@@ -145,9 +149,23 @@ static void a_known_failure_excuses_no_other(void **state)
 	EXPECT(1800, KNOWN "," KNOWN_AND_CUT, BLOCKS "stopped early");
 }
 
+#define REFUSED "{'status':1,'names':{'packages.test':false}}"
+
+static void a_set_up_that_needs_the_registries_is_incomplete_and_not_broken(void **state)
+{
+	setup = "s";
+	EXPECT(1800, PASS "," PASS "," REFUSED "," REFUSED, BLOCKS "--allow-registries",
+	       "tries to reach");
+	setup = "s";
+	EXPECT(1800, REFUSED "," REFUSED "," REFUSED "," REFUSED, BLOCKS "--allow-registries");
+	setup = "s";
+	EXPECT(1800, PASS "," PASS "," LOG(1, "") "," LOG(1, ""), "`s` exits with status 1");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_set_up_that_needs_the_registries_is_incomplete_and_not_broken),
 		cmocka_unit_test(a_run_without_tests_or_an_end_is_incomplete),
 		cmocka_unit_test(a_broken_base_blocks_until_it_is_repaired_or_known),
 		cmocka_unit_test(a_known_failure_excuses_no_other),
