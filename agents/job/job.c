@@ -70,6 +70,21 @@ void job_report_dependency(struct job *job, const char *from, const char *to, co
 	job->sink(record, job->sink_context);
 }
 
+void job_report_package(struct job *job, const char *path, const char *name, const char *change,
+			const char *from, const char *to)
+{
+	const char *keys[] = {"path", "name", "change", "from", "to"},
+		   *values[] = {path, name, change, from, to};
+	auto_json json_t *record = new_record("package");
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		const char *value = values[i] ? values[i] : "";
+		auto_free char *shortened = utf8_clean(
+			value, utf8_prefix(value, strlen(value), FINDING_MAX_NOTE_BYTES));
+		json_set_text(record, keys[i], shortened);
+	}
+	job->sink(record, job->sink_context);
+}
+
 void job_count(struct job *job, const char *name, int64_t amount)
 {
 	json_set_int(job->stats, name,

@@ -49,5 +49,8 @@ void job_report(struct job *job, const struct finding *finding);
 void job_skip(struct job *job, const char *path, bool blocking, const char *reason);
 /* `change` is "added", "removed" or "kept". */
 void job_report_dependency(struct job *job, const char *from, const char *to, const char *change);
+/* See "package" in base/wire/finding.h. A version is NULL on the side that lacks it. */
+void job_report_package(struct job *job, const char *path, const char *name, const char *change,
+			const char *from, const char *to);
 /* Adds to a figure of the final stats record. The parser's own totals are always there. */
 void job_count(struct job *job, const char *name, int64_t amount);

@@ -3,6 +3,8 @@
  *   finding     the fields of struct finding, by finding_to_json
  *   skipped     {"path", "reason", "blocking"}; blocking when changed source was left unread
  *   dependency  {"from", "to", "change": "added" | "removed" | "kept"} between two components
+ *   package     {"path", "name", "from", "to", "change": "added" | "removed" | "major" |
+ *               "downgraded" | "total"}; a total has no name, and counts a lock file's packages
  *   stats       {"values": {NAME: integer}}, such as bytes_parsed
  *   doubt       {"fingerprint", "reason"}: a model's, about a finding that the host showed it
  *   finished    {"path"}: a model has read all that is new in that file

@@ -68,6 +68,7 @@ static void release_agent(struct agent_outcome *agent)
 	free(agent->nonce);
 	json_decref(agent->stats);
 	json_decref(agent->notes);
+	json_decref(agent->packages);
 	json_decref(agent->model);
 }
 

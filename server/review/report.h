@@ -47,8 +47,9 @@ struct agent_outcome {
 	char *backend, *accel, *nonce; /* NULL when no sandbox started */
 	int64_t start_ms;
 	bool resumed;
-	json_t *stats; /* an object of integers, or NULL */
-	json_t *notes; /* an array of sentences on what it did, or NULL */
+	json_t *stats;    /* an object of integers, or NULL */
+	json_t *notes;    /* an array of sentences on what it did, or NULL */
+	json_t *packages; /* an array of {"path", "name", "change", "from", "to"}, or NULL */
 	json_t *model; /* {"tokens"}, perhaps with "missed" and "walkthrough"; NULL without one */
 };
 

@@ -56,6 +56,8 @@ static json_t *agent_to_json(const struct agent_outcome *agent)
 	json_object_set_new(object, "sandbox", sandbox);
 	if (agent->notes)
 		json_object_set_new(object, "notes", json_deep_copy(agent->notes));
+	if (agent->packages)
+		json_object_set_new(object, "packages", json_deep_copy(agent->packages));
 	if (agent->model)
 		json_object_set_new(object, "model", json_deep_copy(agent->model));
 	json_object_set_new(object, "stats",
@@ -161,6 +163,7 @@ void report_add_agent(struct report *report, const json_t *stored)
 	agent->start_ms = json_int(stored, "sandbox.start_ms");
 	agent->resumed = json_flag(stored, "sandbox.resumed");
 	agent->notes = json_deep_copy(json_at(stored, "notes"));
+	agent->packages = json_deep_copy(json_at(stored, "packages"));
 	agent->model = json_deep_copy(json_at(stored, "model"));
 	agent->stats = json_deep_copy(json_at(stored, "stats"));
 }

@@ -8,6 +8,8 @@
 
 #define MAX_LIST_BYTES (4 * KIB)
 #define MAX_REASON_BYTES 400
+#define MAX_PACKAGE_ROWS 15
+#define MAX_CELL_BYTES 100
 #define MAX_DIAGRAM_EDGES 30
 
 /* A bulleted list that stops when it has used its room, and then counts what it left out. */
@@ -253,8 +255,53 @@ static bool is_drawn(const struct map *nodes, const char *name)
 	return map_find(nodes, name, strlen(name)) != NULL;
 }
 
+/* A bar would end the cell, even within code. */
+static void write_cell(struct buf *out, const char *text)
+{
+	auto_free char *shown = xmemdup(text, utf8_prefix(text, strlen(text), MAX_CELL_BYTES));
+	for (char *at = shown; (at = strchr(at, '|'));)
+		*at = '/';
+	buf_add_char(out, ' ');
+	if (*shown)
+		inert_code(out, shown);
+	buf_add_text(out, " |");
+}
+
+static void write_package(struct buf *out, const json_t *package)
+{
+	static const char *const changes[] = {"added", "removed", "major", "downgraded", "total"};
+	static const char *const labels[] = {"Added", "Removed", "Major step", "**Downgraded**",
+					     "Packages in all"};
+	int change = text_index(json_text_or(package, "change", ""), changes, COUNT_OF(changes));
+	buf_printf(out, "| %s |", change < 0 ? "" : labels[change]);
+	static const char *const keys[] = {"name", "from", "to", "path"};
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		write_cell(out, json_text_or(package, keys[i], ""));
+	buf_add_char(out, '\n');
+}
+
+static void write_packages(const struct description *page)
+{
+	size_t count = 0;
+	vec_each (agent, &page->report->agents) {
+		json_each (package, agent->packages) {
+			if (!count)
+				buf_add_text(page->out,
+					     "#### Packages\n\n| Change | Package | From | To | In "
+					     "|\n|---|---|---|---|---|\n");
+			if (count++ < MAX_PACKAGE_ROWS)
+				write_package(page->out, package);
+		}
+	}
+	if (count > MAX_PACKAGE_ROWS)
+		buf_printf(page->out, "\nAnd %zu more.\n", count - MAX_PACKAGE_ROWS);
+	if (count)
+		buf_add_char(page->out, '\n');
+}
+
 void describe_dependencies(const struct description *page)
 {
+	write_packages(page);
 	struct buf *out = page->out;
 	auto_map struct map nodes = {0};
 	size_t changed = 0;

@@ -8,6 +8,7 @@
 #include "server/review/report.h"
 
 #define MAX_STATS 64
+#define MAX_PACKAGES 500
 #define MAX_NOTES 100
 
 struct intake intake_begin(const char *agent)
@@ -121,6 +122,27 @@ static int take_dependency(struct intake *intake, const json_t *record, struct e
 	return 0;
 }
 
+static int take_package(struct intake *intake, const json_t *record, struct error *err)
+{
+	static const char *const keys[] = {"path", "name", "change", "from", "to"};
+	static const char *const changes[] = {"added", "removed", "major", "downgraded", "total"};
+	auto_json json_t *package = json_object();
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		const char *text = bounded_text(record, keys[i], FINDING_MAX_MESSAGE_BYTES);
+		if (!text)
+			return error_set(err, ERR_INPUT, "a package lacks its %s", keys[i]);
+		auto_free char *shown = mask_secrets(text);
+		json_object_set_new(package, keys[i], json_clean_string(shown));
+	}
+	if (text_index(json_text(package, "change"), changes, COUNT_OF(changes)) < 0)
+		return error_set(err, ERR_INPUT, "a package has an unknown change");
+	if (!json_at(intake->kept, "packages"))
+		json_object_set_new(intake->kept, "packages", json_array());
+	if (json_array_size(json_at(intake->kept, "packages")) < MAX_PACKAGES)
+		json_array_append(json_at(intake->kept, "packages"), package);
+	return 0;
+}
+
 static int take_stats(struct intake *intake, const json_t *record, struct error *err)
 {
 	json_t *stats = json_at(intake->kept, "stats"), *value;
@@ -218,6 +240,8 @@ static int take_record(struct intake *intake, const char *line, size_t len, stru
 		return take_skipped(intake, record, err);
 	if (text_equal(type, "dependency"))
 		return take_dependency(intake, record, err);
+	if (!intake->from_model && text_equal(type, "package"))
+		return take_package(intake, record, err);
 	if (!intake->from_model && text_equal(type, "note"))
 		return take_note(intake, record, err);
 	if (intake->planning && text_equal(type, "toolchain"))
