@@ -14,6 +14,12 @@ static int review(struct job *job, struct error *err)
 	check_dropped_requirements(index);
 	check_removed_modules(index);
 	check_changed_definitions(index);
+	check_removed_names(index);
+	check_template_variables(index, &changed);
+	check_models(index);
+	check_migrations(index);
+	check_contracts(index);
+	check_package_versions(index);
 	return index_check(index, err);
 }
 

@@ -60,6 +60,7 @@ struct objection object_to_layer(struct source *importer, struct import *import)
 			     from.folder, import_spelling(importer, import), to.folder,
 			     to.level < from.level ? "a higher" : "the same"),
 		"Move what is needed to a lower layer, or have a higher one pass it in.",
+		NULL,
 	};
 }
 
@@ -105,7 +106,7 @@ struct objection object_to_forbidden(struct source *importer, struct import *imp
 					&index->arena,
 					"The repository's settings forbid importing `%s` here.",
 					import_spelling(importer, import)),
-				json_text(rule, "reason")};
+				json_text(rule, "reason"), NULL};
 	return NO_OBJECTION;
 }
 
@@ -132,6 +133,7 @@ struct objection object_to_test_import(struct source *importer, struct import *i
 			"Production code imports `%s`, which is test code and may not be shipped.",
 			target->path),
 		"Move what is needed out of the tests.",
+		target->path,
 	};
 }
 
@@ -175,5 +177,6 @@ struct objection object_to_private(struct source *importer, struct import *impor
 			     "without notice.",
 			     import_spelling(importer, import)),
 		"Use the package's public interface, or have it export what is needed.",
+		import_spelling(importer, import),
 	};
 }

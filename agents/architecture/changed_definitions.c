@@ -1,7 +1,8 @@
-/* Definitions that were removed, renamed or given new required parameters, and their old callers.
- */
+/* The old callers of definitions that were removed, renamed or given other parameters. */
+#include "agents/architecture/breakages.h"
 #include "agents/architecture/checks.h"
 #include "agents/architecture/stale_callers.h"
+#include "agents/architecture/templates.h"
 #include "agents/code/exports.h"
 #include "agents/code/mentions.h"
 
@@ -11,122 +12,6 @@ static const char built_in[] =
 	"next open print range round sorted sum toString clone default fmt to_s inspect new zip "
 	"getline strdup strndup strlcpy strlcat strnlen strsep memmem memrchr asprintf vasprintf "
 	"snprintf vsnprintf reallocarray timegm mkdtemp";
-
-struct breakage {
-	struct referent referent;
-	struct source *old, *now;
-	const struct definition *before; /* may be NULL for an export */
-	const struct definition *after;  /* when only its parameters changed */
-	uint32_t old_line;
-};
-
-typedef VEC(struct breakage) breakages;
-
-/* Of all overloads, the one that needs the fewest arguments. */
-static const struct definition *least_demanding(const struct outline *outline, const char *owner,
-						const char *name)
-{
-	const struct definition *best = NULL;
-	for (const struct definition *each = NULL;
-	     (each = outline_find(outline, owner, name, each));)
-		if (!best || each->required < best->required)
-			best = each;
-	return best;
-}
-
-static bool demands_more(const struct definition *before, const struct definition *after)
-{
-	return before && after && before->kind == DEFINITION_FUNCTION &&
-	       after->kind == DEFINITION_FUNCTION && after->required > before->required;
-}
-
-static void add(breakages *out, struct source *old, const char *name,
-		const struct definition *before, const struct definition *after, uint32_t line)
-{
-	struct source *now = source_counterpart(old);
-	struct referent referent = {now ? now : old, before ? before->owner : NULL, name,
-				    before && before->visibility == VISIBILITY_PRIVATE &&
-					    !text_ends_with(old->path, ".h")};
-	const char *constructor = source_does(old)->constructor;
-	bool is_constructor = text_equal(name, constructor ? constructor : "constructor");
-	if (text_equal(referent.owner, "exports") || text_equal(referent.owner, "module.exports"))
-		referent.owner = NULL;
-	if (after && referent.owner && source_does(old)->constructs_by_method && is_constructor)
-		referent.name = "new";
-	else if (after && referent.owner && (is_constructor || text_equal(name, referent.owner)))
-		referent = (struct referent){.home = referent.home, .name = referent.owner};
-	else if (!after && referent.owner && (is_constructor || text_equal(name, referent.owner)))
-		return;
-	vec_push(out, (struct breakage){referent, old, now, before, after, line});
-}
-
-static const struct definition *exported_definition(struct source *module,
-						    const struct export *export)
-{
-	const struct outline *outline = source_outline(module);
-	const struct definition *found = least_demanding(outline, "exports", export->name);
-	found = found ? found : least_demanding(outline, "module.exports", export->name);
-	return found || !export->local ? found : least_demanding(outline, NULL, export->local);
-}
-
-static void compare_exports(struct source *old, struct source *now, breakages *out)
-{
-	const struct exports *exports = source_exports(now);
-	vec_each (export, source_exports(old)) {
-		const struct export *kept = exports_find(exports, export->name);
-		const struct definition *before = exported_definition(old, export);
-		const struct definition *after = kept ? exported_definition(now, kept) : NULL;
-		if (export != exports_find(source_exports(old), export->name))
-			continue;
-		if (demands_more(before, after))
-			add(out, old, export->name, before, after, export->token->line);
-		/* A module that exports an object of its own may have the name on that. */
-		bool may_remain = exports->open && (!source_exports(old)->open ||
-						    file_may_define(now, export->name, true) ||
-						    strstr(source_text(now), "export *"));
-		const struct definition *declared =
-			outline_find(source_outline(now), NULL, export->name, NULL);
-		if (!kept && !may_remain &&
-		    !(declared && declared->visibility == VISIBILITY_PUBLIC) &&
-		    !(text_equal(export->name, "default") && strstr(source_text(now), "exports")))
-			add(out, old, export->name, before, NULL, export->token->line);
-	}
-}
-
-static bool is_scoped_beyond_file(struct source *file)
-{
-	return source_conventions(file)->sharing != SHARED_WITH_NONE;
-}
-
-static void compare(struct source *old, struct source *now, breakages *out)
-{
-	const struct outline *earlier = source_outline(old), *later = source_outline(now);
-	if (now ? !later->len && !later->complete : !is_scoped_beyond_file(old))
-		return;
-	if (now)
-		compare_exports(old, now, out);
-	auto_map struct map seen = {0};
-	vec_each (definition, earlier) {
-		const char *title = definition_title(old->view->index, definition);
-		bool is_export = source_does(old)->has_default_exports &&
-				 exports_find(source_exports(old), definition->name) &&
-				 (!definition->owner || strstr(definition->owner, "exports"));
-		if (definition->nested || is_export || map_get(&seen, title) ||
-		    (definition->owner && definition->kind != DEFINITION_FUNCTION) ||
-		    (definition->bodiless && source_conventions(old)->has_preprocessor))
-			continue;
-		map_put(&seen, title, old);
-		const struct definition *before =
-			least_demanding(earlier, definition->owner, definition->name);
-		const struct definition *after =
-			least_demanding(later, definition->owner, definition->name);
-		/* A decorator may supply arguments itself. */
-		if (!after ||
-		    (demands_more(before, after) &&
-		     (!after->decorated || source_conventions(old)->annotations_are_modifiers)))
-			add(out, old, definition->name, before, after, before->line);
-	}
-}
 
 /* A definition that appeared where the removed one was. */
 static const struct definition *successor_of(const struct breakage *breakage)
@@ -249,7 +134,7 @@ static const char *omitted_parameter(const struct breakage *breakage,
 	const struct language *language = source_language(breakage->now);
 	struct arguments arguments =
 		caller->token ? call_arguments(language, caller->token) : (struct arguments){0};
-	if (!arguments.known)
+	if (!arguments.known || breakage->after->required <= breakage->before->required)
 		return NULL;
 	uint32_t position = 0, omitted = 0;
 	const char *first = NULL;
@@ -266,17 +151,52 @@ static const char *omitted_parameter(const struct breakage *breakage,
 	return omitted <= breakage->after->required - breakage->before->required ? first : NULL;
 }
 
-static uint32_t line_in_head(const struct breakage *breakage)
+/* Why the call no longer fits, as the end of a sentence; or NULL. */
+static const char *misfit(const struct breakage *breakage, const struct reference *caller)
 {
-	const struct change *change = source_change(breakage->old);
-	for (size_t i = 0; i < change->edit_count; i++) {
-		const struct line_span *edit = &change->edits[i];
-		if (edit->old_start <= breakage->old_line &&
-		    breakage->old_line < edit->old_start + edit->old_count)
-			return edit->new_start + MIN_OF(breakage->old_line - edit->old_start,
-							edit->new_count ? edit->new_count - 1 : 0);
+	struct arena *arena = &breakage->old->view->index->arena;
+	const char *omitted = omitted_parameter(breakage, caller);
+	if (omitted)
+		return *omitted ? arena_format(arena, "now requires `%s`", omitted)
+				: "now requires more arguments";
+	struct arguments arguments =
+		caller->token ? call_arguments(source_language(breakage->now), caller->token)
+			      : (struct arguments){0};
+	/* What a changed file's calls pass is for the correctness agent to judge. */
+	if (!arguments.known || source_change(caller->file))
+		return NULL;
+	for (const struct parameter *lost = NULL; (lost = breakage_lost_keyword(breakage, lost));)
+		if (call_names_argument(&arguments, lost->name))
+			return arena_format(arena, "no longer takes `%s`", lost->name);
+	bool overflows = source_conventions(breakage->old)->refuses_extra_arguments &&
+			 arguments.positional > definition_capacity(breakage->after) &&
+			 arguments.positional <= definition_capacity(breakage->before);
+	return overflows ? "now takes fewer arguments" : NULL;
+}
+
+/* A template's receiver has no known type, so the name must be one that nothing else answers to. */
+static void find_in_templates(const struct breakage *breakage, const sources *mentioners,
+			      references *out)
+{
+	const char *name = breakage->referent.name;
+	bool is_distinctive =
+		strpbrk(name + 1, "_ABCDEFGHIJKLMNOPQRSTUVWXYZ") || successor_of(breakage);
+	if (!breakage->referent.owner || !is_distinctive || words_contain(built_in, name))
+		return;
+	vec_each (file, mentioners)
+		if (source_language(*file) && !source_is_template(*file) &&
+		    file_may_define(*file, name, true))
+			return;
+	bool is_helper = text_ends_with(breakage->referent.owner, "Helper");
+	vec_each (file, mentioners) {
+		uint32_t line =
+			source_is_template(*file) && !source_language(*file)
+				? template_line_using(*file, name,
+						      is_helper ? USE_AS_VARIABLE : USE_AS_MEMBER)
+				: 0;
+		if (line)
+			vec_push(out, (struct reference){*file, NULL, line});
 	}
-	return change_new_line(change, breakage->old_line);
 }
 
 static const char *search_word(const struct breakage *breakage)
@@ -307,11 +227,13 @@ static bool is_declared_with_defaults(const char *name, const sources *mentioner
 	return false;
 }
 
-static void check(struct index *index, const struct breakage *breakage, const sources *mentioners)
+static void check(struct index *index, const struct breakage *breakage, const sources *mentioners,
+		  breakages *confirmed)
 {
 	const struct referent *referent = &breakage->referent;
 	if (!breakage->after && may_remain(breakage, mentioners))
 		return;
+	vec_push(confirmed, *breakage);
 	if (breakage->after && source_conventions(breakage->old)->has_preprocessor &&
 	    is_declared_with_defaults(referent->name, mentioners))
 		return;
@@ -320,17 +242,19 @@ static void check(struct index *index, const struct breakage *breakage, const so
 		if (source_is(*file, source_language(breakage->old)->family) &&
 		    !(source_path_traits(*file) & TRAITS_FOREIGN))
 			references_find(referent, *file, &all);
-	const char *omitted = NULL;
+	const char *reason = NULL;
 	vec_each (reference, &all) {
-		const char *parameter =
-			breakage->after ? omitted_parameter(breakage, reference) : NULL;
+		const char *fault = breakage->after ? misfit(breakage, reference) : NULL;
 		bool may_be_built_in = words_contain(built_in, referent->name) &&
 				       reference->token &&
 				       (referent->owner || !token_is_member(reference->token));
-		omitted = parameter ? parameter : omitted;
-		if (breakage->after ? parameter != NULL : !may_be_built_in)
+		reason = fault ? fault : reason;
+		if (breakage->after ? fault != NULL : !may_be_built_in)
 			vec_push(&stale, *reference);
 	}
+	size_t in_code = stale.len;
+	if (!breakage->after)
+		find_in_templates(breakage, mentioners, &stale);
 	if (!stale.len)
 		return;
 
@@ -341,37 +265,26 @@ static void check(struct index *index, const struct breakage *breakage, const so
 	const char *what = arena_format(&index->arena, "`%s` was removed from `%s`", title,
 					breakage->old->path);
 	if (breakage->after)
-		what = *omitted ? arena_format(&index->arena, "`%s` now requires `%s`", title,
-					       omitted)
-				: arena_format(&index->arena, "`%s` now requires more arguments",
-					       title);
+		what = arena_format(&index->arena, "`%s` %s", title, reason);
 	else if (successor)
 		what = arena_format(&index->arena, "`%s` was renamed to `%s`", title,
 				    successor->name);
-	bool lenient = breakage->after && source_language(breakage->now)->arguments_are_optional;
+	bool lenient = !in_code ||
+		       (breakage->after && source_language(breakage->now)->arguments_are_optional);
 	report_stale_callers(index, source_size(referent->home) ? breakage->now : NULL,
-			     breakage->after ? breakage->after->line : line_in_head(breakage),
-			     title, what, &stale, lenient ? SEVERITY_MEDIUM : SEVERITY_HIGH);
+			     breakage_line(breakage), title, what, &stale,
+			     lenient ? SEVERITY_MEDIUM : SEVERITY_HIGH);
 }
 
 void check_changed_definitions(struct index *index)
 {
-	auto_vec breakages found = {0};
-	for (size_t i = 0; i < index->job->change_count; i++) {
-		const struct change *change = &index->job->changes[i];
-		struct source *old = change->old_file && change->edit_count
-					     ? view_find(&index->base, change->old_path)
-					     : NULL;
-		if (!old || !source_language(old) || source_traits(old, NULL) & TRAITS_FOREIGN)
-			continue;
-		struct source *now = source_counterpart(old);
-		if (!now || source_is(now, source_language(old)->family))
-			compare(old, now, &found);
-	}
+	auto_vec breakages found = {0}, confirmed = {0};
+	breakages_find(index, &found);
 	auto_mentions struct mentions mentions = {0};
 	vec_each (breakage, &found)
 		mentions_want(&mentions, search_word(breakage));
 	mentions_scan(&mentions, index);
 	vec_each (breakage, &found)
-		check(index, breakage, mentions_of(&mentions, search_word(breakage)));
+		check(index, breakage, mentions_of(&mentions, search_word(breakage)), &confirmed);
+	check_library_interface(index, &confirmed);
 }

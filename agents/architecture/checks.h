@@ -12,3 +12,10 @@ void check_components(struct index *index, const sources *changed);
 void check_dropped_requirements(struct index *index);
 void check_removed_modules(struct index *index);
 void check_changed_definitions(struct index *index);
+void check_models(struct index *index);
+void check_migrations(struct index *index);
+void check_removed_names(struct index *index);
+void check_template_variables(struct index *index, const sources *changed);
+void check_contracts(struct index *index);
+/* Also reports which packages come, go and take a major step. */
+void check_package_versions(struct index *index);

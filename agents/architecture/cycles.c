@@ -2,10 +2,13 @@
 #include "agents/architecture/graph.h"
 #include "agents/ecosystem/layout.h"
 
+#define MIN_SIBLINGS 2
+
 struct search {
 	struct index *index;
 	struct graph base, head;
 	struct map reported; /* the units of the cycles so far */
+	struct causes knots;
 };
 
 /* The base's version of a unit, found through one of its files. */
@@ -66,7 +69,69 @@ static void report(struct search *search, struct unit *from, const route *cycle,
 		xformat("Importing `%s` closes an import cycle: %s.", spelling, buf_text(&chain));
 	finding.fix = xstrdup(
 		"Move what both sides need into a module that imports neither, or pass it in.");
-	remark_send(search->index, &finding);
+	auto_free char *knot = xformat("%u %d", from->component, severity);
+	causes_add(&search->knots, knot, &finding, NULL);
+}
+
+static bool had_cycle(struct search *search, struct source *importer, struct source *target,
+		      const struct import *like)
+{
+	if (!importer || !target || !source_language(importer) ||
+	    !source_is(target, source_language(importer)->family))
+		return false;
+	struct unit *from = graph_unit(&search->base, importer, like),
+		    *to = graph_unit(&search->base, target, like);
+	return from != to && had_edge(search, from, to) && graph_tangles(&search->base, from, to);
+}
+
+/* Other folders beside theirs, each with the same two files in a cycle. */
+static size_t count_like_folders(struct search *search, struct source *file, struct source *target,
+				 const struct import *import)
+{
+	struct index *index = search->index;
+	const char *folder = source_folder(file);
+	while (*folder && !path_is_under(target->path, folder))
+		folder = path_up(index, folder);
+	size_t count = 0, len = strlen(folder);
+	for (const struct source_link *link = len ? view_named(&index->base, path_name(file->path))
+						  : NULL;
+	     link && count < MIN_SIBLINGS; link = link->next) {
+		const char *path = link->source->path;
+		if (!text_ends_with(path, file->path + len))
+			continue;
+		const char *sibling =
+			arena_copy(&index->arena, path, strlen(path) - strlen(file->path + len));
+		count += text_equal(path_up(index, sibling), path_up(index, folder)) &&
+			 had_cycle(search, link->source,
+				   view_findf(&index->base, "%s%s", sibling, target->path + len),
+				   import);
+	}
+	return count;
+}
+
+/* Other files beside the new one, each in a cycle with the same old file. */
+static size_t count_like_files(struct search *search, struct source *file, struct source *target,
+			       const struct import *import)
+{
+	struct source *old_file = source_counterpart(file),
+		      *old_target = source_counterpart(target);
+	auto_vec sources siblings = {0};
+	if (old_file || old_target)
+		view_list_folder(&search->index->base, source_folder(old_file ? target : file),
+				 source_language(file)->family, &siblings);
+	size_t count = 0;
+	for (size_t i = 0; i < siblings.len && count < MIN_SIBLINGS; i++)
+		count += had_cycle(search, old_file ? old_file : siblings.items[i],
+				   old_file ? siblings.items[i] : old_target, import);
+	return count;
+}
+
+/* One more blueprint or model that is wired like the others follows the project's convention. */
+static bool follows_siblings(struct search *search, struct source *file, struct source *target,
+			     const struct import *import)
+{
+	return count_like_folders(search, file, target, import) >= MIN_SIBLINGS ||
+	       count_like_files(search, file, target, import) >= MIN_SIBLINGS;
 }
 
 static void check_import(struct search *search, struct source *file, struct import *import)
@@ -99,8 +164,11 @@ static void check_import(struct search *search, struct source *file, struct impo
 			   graph_tangles(&search->base, old_from, old_to) &&
 			   graph_route(&search->base, old_from, old_to, &unused) &&
 			   graph_route(&search->base, old_to, old_from, &unused);
+	enum severity severity = grade(&edge, from, was_tangled);
+	if (severity != SEVERITY_HIGH && !existed && follows_siblings(search, file, target, import))
+		return;
 	if (!was_tangled || from->is_file)
-		report(search, from, &cycle, grade(&edge, from, was_tangled));
+		report(search, from, &cycle, severity);
 }
 
 void check_cycles(struct index *index, const sources *changed)
@@ -118,6 +186,7 @@ void check_cycles(struct index *index, const sources *changed)
 			}
 		}
 	}
+	causes_send(index, &search.knots);
 	graph_release(&search.base);
 	graph_release(&search.head);
 	map_release(&search.reported);

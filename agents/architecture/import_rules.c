@@ -34,7 +34,7 @@ static void collect_objections(struct source *old, import_rule *object, struct m
 			map_put(subjects, subject_of(old, import), old);
 }
 
-static void apply(struct index *index, struct source *file, const char *rule, import_rule *object)
+static void apply(struct causes *causes, struct source *file, const char *rule, import_rule *object)
 {
 	auto_map struct map known = {0};
 	struct source *old = source_counterpart(file);
@@ -55,15 +55,18 @@ static void apply(struct index *index, struct source *file, const char *rule, im
 		struct source *target = import_target(file, import);
 		if (target && file_is_text(target->file) && target->file->lines)
 			finding_add_evidence(&finding, target->path, 1, "what is imported");
-		remark_send(index, &finding);
+		auto_free char *own = xformat("%s\n%s", file->path, subject);
+		causes_add(causes, objection.cause ? objection.cause : own, &finding, NULL);
 	}
 }
 
 void check_imports(struct index *index, const sources *changed)
 {
+	struct causes causes = {0};
 	vec_each (file, changed)
 		for (size_t i = 0; i < COUNT_OF(rules); i++)
-			apply(index, *file, rules[i].name, rules[i].object);
+			apply(&causes, *file, rules[i].name, rules[i].object);
+	causes_send(index, &causes);
 }
 
 struct precedent {

@@ -6,6 +6,7 @@
 struct objection {
 	enum severity severity;
 	const char *message, *fix;
+	const char *cause; /* optional: imports with the same one are one finding */
 };
 
 typedef struct objection import_rule(struct source *importer, struct import *import);

@@ -32,3 +32,15 @@ void report_stale_callers(struct index *index, struct source *file, uint32_t lin
 	finding.fix = xstrdup("Update the callers, or keep the old form working.");
 	remark_send(index, &finding);
 }
+
+uint32_t line_after_change(struct source *old, uint32_t line)
+{
+	const struct change *change = source_change(old);
+	for (size_t i = 0; i < change->edit_count; i++) {
+		const struct line_span *edit = &change->edits[i];
+		if (edit->old_start <= line && line < edit->old_start + edit->old_count)
+			return edit->new_start + MIN_OF(line - edit->old_start,
+							edit->new_count ? edit->new_count - 1 : 0);
+	}
+	return change_new_line(change, line);
+}

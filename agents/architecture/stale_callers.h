@@ -6,3 +6,5 @@
 void report_stale_callers(struct index *index, struct source *file, uint32_t line,
 			  const char *subject, const char *what, const references *callers,
 			  enum severity severity);
+/* The line of the head that stands where this line of a changed file stood in the base. */
+uint32_t line_after_change(struct source *old, uint32_t line);

@@ -3,8 +3,9 @@
 
 #include "agents/architecture/checks.h"
 #include "agents/architecture/import_rules.h"
+#include "agents/code/outline.h"
 #include "agents/code/traits.h"
-#include "agents/ecosystem/layout.h"
+#include "agents/ecosystem/ecosystem.h"
 
 #define NO_OBJECTION ((struct objection){0})
 
@@ -67,6 +68,38 @@ static bool may_be_generated(struct source *importer, const char *expected)
 	return hint.found;
 }
 
+static void collect_relocations(struct source *source, const char *text, void *context)
+{
+	struct view *view = context;
+	if (!strcasestr(text, "relocat") && !strstr(text, "jarjar"))
+		return;
+	auto_free char *copy = xstrdup(text);
+	char *rest = copy;
+	for (const char *word; (word = strsep(&rest, " \t\r\n\"'<>(),@*"));) {
+		auto_free char *key = xformat("relocated:%.*s",
+					      (int)strlen(word) - text_ends_with(word, "."), word);
+		if (strchr(word, '.') != strrchr(word, '.'))
+			map_put(&view->memo, key, source);
+	}
+}
+
+/* The build may move a dependency's classes into one of the repository's own packages. */
+static bool is_relocated(struct source *importer, const char *module)
+{
+	struct view *view = importer->view;
+	if (!map_get(&view->memo, "relocated:")) {
+		map_put(&view->memo, "relocated:", view);
+		view_scan(view, is_build_input, collect_relocations, view);
+	}
+	auto_free char *key = xformat("relocated:%s.", module);
+	for (char *dot; (dot = strrchr(key, '.'));) {
+		*dot = '\0';
+		if (map_get(&view->memo, key))
+			return true;
+	}
+	return false;
+}
+
 /* An old import whose file is gone is a stale caller instead. */
 static bool led_to_removed_file(struct source *importer, const struct import *import)
 {
@@ -80,6 +113,20 @@ static bool led_to_removed_file(struct source *importer, const struct import *im
 	return target && !view_find(importer->view, target->path);
 }
 
+/* A file may hold more classes than the one that it is named after. */
+static bool is_defined_nearby(struct source *importer, const char *expected)
+{
+	auto_free char *folder = path_parent(expected);
+	auto_free char *name = xmemdup(path_name(expected), strcspn(path_name(expected), "."));
+	auto_vec sources neighbours = {0};
+	view_list_folder(importer->view, folder, source_language(importer)->family, &neighbours);
+	vec_each (file, &neighbours)
+		if (find_word(source_text(*file), source_size(*file), name) &&
+		    outline_find(source_outline(*file), NULL, name, NULL))
+			return true;
+	return false;
+}
+
 struct objection object_to_missing(struct source *importer, struct import *import)
 {
 	const struct destination *destination = import_destination(importer, import);
@@ -89,6 +136,10 @@ struct objection object_to_missing(struct source *importer, struct import *impor
 	/* In C, quotes may also find a header of the system's or a submodule's. */
 	bool searched = source_layout(importer)->system_modules && *import->module != '.';
 	if (searched && words_contain(source_layout(importer)->system_modules, import->module))
+		return NO_OBJECTION;
+	if (source_layout(importer)->spans_archives &&
+	    (is_relocated(importer, import->module) ||
+	     is_defined_nearby(importer, destination->expected)))
 		return NO_OBJECTION;
 	if (importer->view->tree == TREE_HEAD && may_be_generated(importer, destination->expected))
 		return NO_OBJECTION;
@@ -103,11 +154,55 @@ struct objection object_to_missing(struct source *importer, struct import *impor
 				     : import_spelling(importer, import),
 			     destination->expected),
 		"Correct the path, or commit the file.",
+		destination->expected,
 	};
+}
+
+/* In a namespace that many packages share, the whole path says which one is meant. */
+static const char *imported_name(struct source *importer, struct import *import)
+{
+	const char *package = import_destination(importer, import)->package;
+	const struct layout *layout = source_layout(importer);
+	if (!package || !words_contain(layout->namespaces.names, package))
+		return package;
+	const char *path = import_spelling(importer, import), *part = strchr(path, '.');
+	return part && !words_contain_n(layout->namespaces.common_parts, part + 1,
+					strcspn(part + 1, "."))
+		       ? path
+		       : package;
+}
+
+static bool declares_in_namespace(const struct package *package, const char *path)
+{
+	auto_free char *squeezed = package_name_squeeze(path);
+	vec_each (requirement, &package->requirements) {
+		auto_free char *name = package_name_squeeze(requirement->name);
+		if (text_starts_with(squeezed, name) || text_starts_with(name, squeezed))
+			return true;
+	}
+	return false;
+}
+
+static bool declares_itself(struct source *script, const struct import *import,
+			    const char *imported)
+{
+	const char *mark = source_layout(script)->inline_manifest, *text = source_text(script);
+	const char *block = mark ? memmem(text, import->start, mark, strlen(mark)) : NULL;
+	auto_free char *words =
+		block ? xmemdup(block, (size_t)(text + import->start - block)) : NULL;
+	char *rest = words;
+	for (const char *word; (word = strsep(&rest, " \t\r\n\"'[],=<>~!;"));)
+		if (*word && requirement_supplies(source_language(script)->family, word, imported))
+			return true;
+	return false;
 }
 
 static bool declares(const struct package *package, const char *imported)
 {
+	if (words_contain_n(package_layout(package)->namespaces.names, imported,
+			    strcspn(imported, ".")) &&
+	    strchr(imported, '.'))
+		return declares_in_namespace(package, imported);
 	auto_free char *types = xformat("@types/%s", imported);
 	vec_each (requirement, &package->requirements)
 		if (requirement_supplies(package->family, requirement->name, imported) ||
@@ -176,14 +271,17 @@ static const struct package *lacking_manifest(struct source *importer, struct im
 	if (declared_in == DECLARED_IN_ANY_MANIFEST &&
 	    (!source_is_production(importer) || import->flags & IMPORT_DEFERRED))
 		return NULL;
-	const struct package *manifest = silent_manifest(importer, destination->package);
-	return manifest && !may_be_local(importer, destination->package) ? manifest : NULL;
+	const struct package *manifest = silent_manifest(importer, imported_name(importer, import));
+	return manifest && !may_be_local(importer, destination->package) &&
+			       !declares_itself(importer, import, destination->package)
+		       ? manifest
+		       : NULL;
 }
 
 struct objection object_to_undeclared(struct source *importer, struct import *import)
 {
 	const struct package *manifest = lacking_manifest(importer, import);
-	const char *name = import_destination(importer, import)->package;
+	const char *name = imported_name(importer, import);
 	if (!manifest || led_to_removed_file(importer, import) ||
 	    is_established(importer, import, name, is_same_package))
 		return NO_OBJECTION;
@@ -193,11 +291,14 @@ struct objection object_to_undeclared(struct source *importer, struct import *im
 			     "`%s` is imported, but `%s` does not declare it.", name,
 			     manifest->manifest->path),
 		"Declare the dependency, so that a clean installation has it.",
+		arena_format(&importer->view->index->arena, "%s %s", manifest->manifest->path,
+			     name),
 	};
 }
 
 /* Files that the change touches are judged with their other imports. */
-static void check_dropped(const struct package *package, const struct requirement *requirement)
+static void check_dropped(const struct package *package, const struct requirement *requirement,
+			  struct causes *causes)
 {
 	struct source *file = NULL,
 		      *end = view_range(&package->index->head, package->folder, &file);
@@ -218,7 +319,7 @@ static void check_dropped(const struct package *package, const struct requiremen
 				"This change removes `%s` from `%s`, but it is still imported.",
 				requirement->name, package->manifest->path);
 			finding.fix = xstrdup("Keep the dependency, or stop importing it.");
-			remark_send(package->index, &finding);
+			causes_add(causes, package->manifest->path, &finding, requirement->name);
 			return;
 		}
 	}
@@ -226,6 +327,7 @@ static void check_dropped(const struct package *package, const struct requiremen
 
 void check_dropped_requirements(struct index *index)
 {
+	struct causes causes = {0};
 	for (size_t i = 0; i < index->job->change_count; i++) {
 		struct source *manifest = view_find(&index->head, index->job->changes[i].path);
 		const struct package *now = source_package(manifest),
@@ -235,6 +337,7 @@ void check_dropped_requirements(struct index *index)
 			continue;
 		vec_each (requirement, &before->requirements)
 			if (!package_requirement(now, requirement->name))
-				check_dropped(now, requirement);
+				check_dropped(now, requirement, &causes);
 	}
+	causes_send(index, &causes);
 }

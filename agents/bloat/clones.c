@@ -322,3 +322,16 @@ void clones_find(struct index *index, const fresh_files *files, clones *out)
 	vec_release(&search->open);
 	tokens_release(&search->tokens);
 }
+
+size_t clones_first_of(const clones *all, const struct source *copy)
+{
+	size_t low = 0, high = all->len;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (all->items[middle].copy < copy)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}

@@ -28,6 +28,9 @@ void clones_find_fresh(struct index *index, const sources *changed, fresh_files 
 /* Scans the head's production code. The result is sorted by copy, original and position. */
 void clones_find(struct index *index, const fresh_files *files, clones *out);
 
+/* Where the clones with this copy start among those that clones_find gave. */
+size_t clones_first_of(const clones *all, const struct source *copy);
+
 static inline uint32_t token_shape(const struct token *token)
 {
 	if (token->kind == TOKEN_NAME)

@@ -1,5 +1,7 @@
 /* Functions that the change pushes far past the repository's own norm for complexity. */
 #include "agents/bloat/checks.h"
+#include "agents/bloat/inline_tests.h"
+#include "agents/bloat/linted.h"
 
 #define FLOOR 15
 #define TIMES_THE_NORM 3
@@ -82,7 +84,8 @@ static void check_function(struct index *index, struct source *file,
 {
 	uint32_t now = complexity_of(file, function);
 	uint32_t before = now < FLOOR ? now : former_complexity(index, file, function);
-	if (now < before + MIN_GROWTH)
+	if (now < before + MIN_GROWTH || is_in_inline_test(file, function->name_at) ||
+	    is_left_to_linter(file, LINT_COMPLEXITY))
 		return;
 	if (*norm < 0)
 		*norm = measure_norm(index->base.count ? &index->base : &index->head,

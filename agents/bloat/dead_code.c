@@ -28,6 +28,7 @@ struct search {
 	struct map dead_files;
 	VEC(struct candidate) candidates;
 	struct mentions mentions;
+	struct causes causes;
 };
 
 static struct loss *new_loss(struct index *index, struct source *old, uint32_t line)
@@ -89,6 +90,7 @@ static void note_removed_lines(struct search *search, struct source *old)
 			&search->candidates,
 			(struct candidate){file, NULL, new_loss(search->index, old, import->line)});
 		mentions_want(&search->mentions, source_import_word(file));
+		mentions_want(&search->mentions, path_name(source_folder(file)));
 	}
 }
 
@@ -188,7 +190,11 @@ static void report(struct search *search, const struct candidate *candidate)
 					 : "Delete the file, or import it again.");
 	if (definition && definitions_waiver(candidate->file) == WAIVED_BY_CHANGE)
 		finding.waived = MARK_COMMENT;
-	remark_send(search->index, &finding);
+	/* Files die of one importer's change, and definitions are cleared out file by file. */
+	auto_free char *cause = definition
+					? xformat("%d %s", !candidate->loss, candidate->file->path)
+					: xformat("importer %s", candidate->loss->old->path);
+	causes_add(&search->causes, cause, &finding, title);
 }
 
 static void report_files(struct search *search)
@@ -205,6 +211,7 @@ static void report_files(struct search *search)
 			vec_each (import, source_imports(importer))
 				imported_again |= import_target(importer, import) == file;
 		if (imported_again || source_traits(file, NULL) & TRAITS_FOREIGN ||
+		    file_is_discovered(file, &search->mentions) ||
 		    file_is_alive(file, mentions_of(&search->mentions, source_import_word(file))))
 			continue;
 		map_put(&search->dead_files, file->path, file);
@@ -225,8 +232,10 @@ static void report_definitions(struct search *search)
 			continue;
 		vec_push(&unnamed, candidate);
 		if (candidate->loss && !definition->owner &&
-		    !definition_is_file_local(candidate->file, definition))
+		    !definition_is_file_local(candidate->file, definition)) {
 			mentions_want(&modules, source_import_word(candidate->file));
+			mentions_want(&modules, path_name(source_folder(candidate->file)));
+		}
 	}
 	mentions_scan(&modules, search->index);
 	vec_each (each, &unnamed) {
@@ -236,7 +245,9 @@ static void report_definitions(struct search *search)
 				 *(*each)->definition->name == '_';
 		if (!map_get(&search->dead_files, file->path) &&
 		    (is_hidden ||
-		     !module_is_used_whole(file, mentions_of(&modules, source_import_word(file)))))
+		     !(module_is_used_whole(file,
+					    mentions_of(&modules, source_import_word(file))) ||
+		       file_is_discovered(file, &modules))))
 			report(search, *each);
 	}
 }
@@ -265,6 +276,7 @@ void check_dead_code(struct index *index, const sources *changed)
 	consider_unchanged_files(&search);
 	report_files(&search);
 	report_definitions(&search);
+	causes_send(index, &search.causes);
 
 	map_release(&search.losses);
 	map_release(&search.old_names);

@@ -171,6 +171,23 @@ static bool manifest_uses(const struct package *manifest, const char *text, cons
 	return count_name(text, name) > declarations;
 }
 
+static bool notebook_imports(const char *text, const struct suspect *suspect)
+{
+	static const char *const keywords[] = {"import ", "from "};
+	for (size_t i = 0; i < COUNT_OF(keywords); i++) {
+		for (const char *at = text; (at = strstr(at, keywords[i]));) {
+			const char *name = at += strlen(keywords[i]);
+			while (is_word_byte(*at))
+				at++;
+			auto_free char *module = xmemdup(name, (size_t)(at - name));
+			if (requirement_supplies(suspect->package->family,
+						 suspect->requirement->name, module))
+				return true;
+		}
+	}
+	return false;
+}
+
 static void search(struct source *file, const char *text, void *context)
 {
 	const struct package *manifest = source_package(file);
@@ -182,7 +199,10 @@ static void search(struct source *file, const char *text, void *context)
 		else if (source_language(file))
 			suspect->used = code_uses(file, text, suspect);
 		else
-			suspect->used = count_name(text, suspect->requirement->name) > 0;
+			suspect->used = count_name(text, suspect->requirement->name) > 0 ||
+					(words_contain(package_layout(suspect->package)->notebooks,
+						       path_extension(file->path)) &&
+					 notebook_imports(text, suspect));
 	}
 }
 
@@ -213,7 +233,7 @@ static bool has_unexplained_import(struct index *index, const struct suspect *su
 	return false;
 }
 
-static void report(struct index *index, const struct suspect *suspect)
+static void report(struct causes *causes, const struct suspect *suspect)
 {
 	const char *name = suspect->requirement->name;
 	bool certain =
@@ -229,7 +249,9 @@ static void report(struct index *index, const struct suspect *suspect)
 		finding.message = xformat(
 			"`%s` is added as a dependency, but nothing imports or mentions it.", name);
 	finding.fix = xstrdup("Remove the dependency.");
-	remark_send(index, &finding);
+	auto_free char *cause =
+		xformat("%d %s", !suspect->last_user, suspect->package->manifest->path);
+	causes_add(causes, cause, &finding, name);
 }
 
 /* A package with no code in its own language uses its dependencies in some other way. */
@@ -260,7 +282,9 @@ void check_dependencies(struct index *index)
 	}
 	if (list.len)
 		view_scan(&index->head, is_searched, search, &list);
+	struct causes causes = {0};
 	vec_each (each, &list)
 		if (!each->used && (each->last_user || !has_unexplained_import(index, each)))
-			report(index, each);
+			report(&causes, each);
+	causes_send(index, &causes);
 }

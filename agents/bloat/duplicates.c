@@ -1,218 +1,28 @@
-/* Decides which clones are copies that a reader would want to hear of. */
-#include <ctype.h>
+/* Reports the copies that a reader would want to hear of, a family at a time. */
 #include <inttypes.h>
 
 #include "agents/bloat/checks.h"
-#include "agents/bloat/clones.h"
+#include "agents/bloat/copies.h"
+#include "agents/bloat/inline_tests.h"
+#include "agents/bloat/liveness.h"
+#include "agents/bloat/mends.h"
+#include "agents/ecosystem/layout.h"
 #include "agents/job/hash.h"
 
-#define MIN_FUNCTION_TOKENS 40
-#define MIN_FUNCTION_LINES 5
-#define MIN_BLOCK_TOKENS 70
-#define MIN_TERSE_BLOCK_TOKENS 55 /* in languages without braces */
-#define MIN_BLOCK_LINES 8
-#define MEDIUM_FUNCTION_TOKENS 45
-#define MEDIUM_BLOCK_TOKENS 110
 #define MEDIUM_RENAMED_LINES 7
+#define LONG_TOKENS 200
+#define LONG_LINES 25
 #define MAX_ACCESSOR_LINES 6
 #define MIN_SET_SIZE 3
-/* Clones this close together on both sides are one copy with an edit in it. */
-#define MAX_GAP_TOKENS 40
 
-/* The part of some clones that lies in one function, or between two. */
-struct copy {
-	const struct fresh_file *file;
-	struct source *original;
-	const struct definition *function; /* or NULL */
-	const struct token *first, *last, *original_first, *original_last;
-	uint32_t tokens, fresh, branches, statements, jumps;
-	uint32_t worded_lines, renamed;
-	uint32_t names, inconsistent; /* renamed in two ways */
-	uint32_t calls, same_calls;   /* with members and types: the names that say what it does */
-	uint32_t shapes;              /* distinct runs of a few tokens; a table has hardly any */
-	bool whole;
-};
-
-typedef VEC(struct copy) copies;
-
-struct measure {
+/* A copy, against the original that it is most like. */
+struct verdict {
 	struct copy copy;
-	struct map forward, backward, shapes;
+	const struct definition *original; /* or NULL */
+	enum severity severity;
 };
 
-static bool maps_to(struct map *map, const struct token *from, const struct token *to)
-{
-	struct map_entry *entry = map_insert(map, from->text, from->len);
-	bool consistent = !entry->value || tokens_equal(entry->value, to);
-	entry->value = (void *)to;
-	return consistent;
-}
-
-static void measure_pair(struct measure *measure, const struct token *a, const struct token *b)
-{
-	struct copy *copy = &measure->copy;
-	copy->tokens++;
-	copy->fresh += copy->file->fresh[a - source_tokens(copy->file->source)->first];
-	copy->statements += a->starts_line;
-	copy->worded_lines += a->starts_line && a->kind != TOKEN_PUNCTUATION;
-	copy->jumps += token_is(a, "goto");
-	copy->branches +=
-		a->kind == TOKEN_KEYWORD &&
-		token_is_any(
-			a,
-			"if elif elsif elseif unless for foreach while loop match switch try do");
-	uint32_t run[] = {token_shape(a),     token_shape(a - 1), token_shape(a - 2),
-			  token_shape(a - 3), token_shape(a - 4), token_shape(a - 5)};
-	map_insert(&measure->shapes, run, sizeof(run));
-	if (a->kind != TOKEN_NAME)
-		return;
-	bool is_defined = copy->function && token_is(a, copy->function->name);
-	bool is_type = isupper((unsigned char)a->text[0]) && islower((unsigned char)a->text[1]);
-	if (!is_defined && (token_is(a + 1, "(") || token_is(a - 1, ".") || is_type)) {
-		copy->calls++;
-		copy->same_calls += tokens_equal(a, b);
-	} else if (!is_defined) {
-		copy->names++;
-		copy->renamed += !tokens_equal(a, b);
-		bool forward = maps_to(&measure->forward, a, b),
-		     backward = maps_to(&measure->backward, b, a);
-		copy->inconsistent += !forward || !backward;
-	}
-}
-
-static void measure_release(struct measure *measure)
-{
-	map_release(&measure->forward);
-	map_release(&measure->backward);
-	map_release(&measure->shapes);
-}
-
-/* Measures the tokens of a chain of clones that lie from `first` up to `end`. */
-static struct copy measure_chain(struct copy blank, const struct clone *const *chain, size_t count,
-				 const struct token *first, const struct token *end)
-{
-	__attribute__((cleanup(measure_release))) struct measure measure = {.copy = blank};
-	struct copy *copy = &measure.copy;
-	for (size_t i = 0; i < count; i++) {
-		const struct token *a = source_tokens(chain[i]->copy)->first + chain[i]->copy_start;
-		const struct token *b =
-			source_tokens(chain[i]->original)->first + chain[i]->original_start;
-		for (ptrdiff_t n = MAX_OF(first - a, 0); n < chain[i]->len && a + n < end; n++) {
-			if (copy->last && a + n <= copy->last)
-				continue;
-			copy->original_first = copy->first ? copy->original_first : b + n;
-			copy->first = copy->first ? copy->first : a + n;
-			copy->last = a + n;
-			copy->original_last = b + n;
-			measure_pair(&measure, a + n, b + n);
-		}
-	}
-	copy->shapes = (uint32_t)measure.shapes.entries.len;
-	/* In a short function, a few different tokens are what it is for. */
-	copy->whole = copy->function &&
-		      copy->tokens * 100 >=
-			      (size_t)(end - first) * (copy->tokens < MIN_BLOCK_TOKENS ? 95 : 85);
-	return *copy;
-}
-
-static bool overlaps_itself(const struct copy *copy)
-{
-	return copy->original == copy->file->source && copy->first <= copy->original_last &&
-	       copy->original_first <= copy->last;
-}
-
-static bool is_substantial(const struct copy *copy)
-{
-	bool terse = source_conventions(copy->original)->is_terse;
-	uint32_t least_block = terse ? MIN_TERSE_BLOCK_TOKENS : MIN_BLOCK_TOKENS;
-	if (copy->tokens < (copy->whole ? MIN_FUNCTION_TOKENS : least_block) ||
-	    copy->statements < (copy->whole ? MIN_FUNCTION_LINES : MIN_BLOCK_LINES))
-		return false;
-	if (copy->fresh * 10 < copy->tokens * 7 || overlaps_itself(copy) ||
-	    copy->shapes * 2 < MIN_OF(copy->tokens, 300))
-		return false;
-	/* A few calls that each jump to the clean-up look alike all over a C project. */
-	if (!copy->whole && copy->jumps && copy->tokens < MEDIUM_BLOCK_TOKENS)
-		return false;
-	if (copy->inconsistent * 100 > copy->names * 12)
-		return false;
-	/* Without branches it is wiring or data, unless it does the very same things. */
-	if (!copy->branches)
-		return copy->function && copy->calls >= 5 &&
-		       copy->same_calls * 10 >= copy->calls * (copy->whole ? 8 : 10) &&
-		       copy->tokens >= (copy->whole ? MEDIUM_FUNCTION_TOKENS : MIN_BLOCK_TOKENS);
-	if (!copy->function && copy->branches < 2)
-		return false;
-	bool does_the_same = copy->same_calls * 100 >= copy->calls * (copy->whole ? 70 : 85);
-	return does_the_same ||
-	       (copy->whole && copy->branches >= 2 && !copy->inconsistent && copy->tokens >= 60);
-}
-
-static void judge_chain(const struct fresh_file *file, const struct clone *const *chain,
-			size_t count, copies *out)
-{
-	const struct tokens *tokens = source_tokens(file->source);
-	const struct token *at = tokens->first + chain[0]->copy_start;
-	const struct token *end =
-		tokens->first + chain[count - 1]->copy_start + chain[count - 1]->len;
-	if (end - at < MIN_FUNCTION_TOKENS)
-		return;
-	const struct outline *outline = source_outline(file->source);
-	for (size_t i = 0; i <= outline->len && at < end; i++) {
-		const struct definition *function = i < outline->len ? &outline->items[i] : NULL;
-		if (function && (function->kind != DEFINITION_FUNCTION || function->bodiless ||
-				 function->end <= at->text))
-			continue;
-		const struct token *bounds[] = {at,
-						function ? tokens_at(tokens, function->start) : end,
-						function ? tokens_at(tokens, function->end) : end};
-		for (int inside = 0; inside < 2; inside++) {
-			if (MIN_OF(bounds[inside + 1], end) - MAX_OF(bounds[inside], at) <
-			    MIN_FUNCTION_TOKENS)
-				continue;
-			struct copy blank = {.file = file,
-					     .original = chain[0]->original,
-					     .function = inside ? function : NULL};
-			struct copy copy = measure_chain(blank, chain, count, bounds[inside],
-							 bounds[inside + 1]);
-			if (is_substantial(&copy))
-				vec_push(out, copy);
-		}
-		at = bounds[2];
-	}
-}
-
-static bool continues(const struct clone *a, const struct clone *b)
-{
-	int64_t gap = (int64_t)b->copy_start - a->copy_start - a->len,
-		original_gap = (int64_t)b->original_start - a->original_start - a->len;
-	return b->copy_start + b->len > a->copy_start + a->len &&
-	       MIN_OF(gap, original_gap) > -CLONE_WINDOW / 2 &&
-	       MAX_OF(gap, original_gap) <= MAX_GAP_TOKENS;
-}
-
-/* The clones from `first` up to `end` share their copy's and their original's file. */
-static void judge_clones(const struct fresh_file *file, const struct clone *first,
-			 const struct clone *end, copies *out)
-{
-	auto_free bool *chained = xcalloc((size_t)(end - first), sizeof(bool));
-	for (const struct clone *clone = first; clone < end; clone++) {
-		if (chained[clone - first])
-			continue;
-		auto_vec VEC(const struct clone *) chain = {0};
-		const struct clone *last = *vec_push(&chain, clone);
-		for (const struct clone *next = clone + 1;
-		     next < end &&
-		     next->copy_start <= last->copy_start + last->len + MAX_GAP_TOKENS;
-		     next++) {
-			if (!chained[next - first] && continues(last, next)) {
-				chained[next - first] = true;
-				last = *vec_push(&chain, next);
-			}
-		}
-		judge_chain(file, chain.items, chain.len, out);
-	}
-}
+typedef VEC(struct verdict) verdicts;
 
 static bool original_is_new(const struct copy *copy)
 {
@@ -250,15 +60,80 @@ static bool is_boilerplate(const struct copy *copy)
 	       copy->same_calls < copy->calls;
 }
 
+/* How often the code that starts at a token is found elsewhere. */
+struct tally {
+	uint32_t originals;
+	uint32_t old_files; /* other ones, that had it before the change */
+	const struct source *last_file;
+	bool reported;
+};
+
 /* One more of a row of short accessors that differ in a type is the house style. */
-static bool is_one_of_a_set(const struct copy *copy, const copies *found)
+static bool is_one_of_a_set(const struct copy *copy, const struct tally *tally)
 {
-	if (copy->tokens >= MIN_BLOCK_TOKENS || copy->statements > MAX_ACCESSOR_LINES)
+	return copy->tokens < MIN_BLOCK_TOKENS && copy->statements <= MAX_ACCESSOR_LINES &&
+	       tally->originals >= MIN_SET_SIZE;
+}
+
+static bool covers_original(const struct copy *copy, const struct definition *original)
+{
+	return original && (copy->original_last->line - copy->original_first->line + 1) * 10 >=
+				   (original->end_line - original->line + 1) * 8;
+}
+
+static bool could_call(const struct copy *copy, const struct definition *original)
+{
+	if (!covers_original(copy, original) || copy->same_calls < copy->calls ||
+	    (original->nested && copy->original != copy->file->source))
 		return false;
-	size_t alike = 0;
-	vec_each (other, found)
-		alike += other->function == copy->function;
-	return alike >= MIN_SET_SIZE;
+	struct source *from = copy->file->source, *to = copy->original;
+	bool same_owner = copy->function && text_equal(copy->function->owner, original->owner);
+	bool same_folder = text_equal(source_folder(from), source_folder(to));
+	if (original->owner && !original->is_static && !(same_owner && same_folder))
+		return false;
+	if (from == to)
+		return true;
+	enum family family = source_language(from)->family;
+	if (view_package_of(from->view, family, from->path) !=
+		    view_package_of(to->view, family, to->path) &&
+	    !source_is_published(to))
+		return false;
+	return original->visibility == VISIBILITY_PACKAGE
+		       ? same_folder
+		       : !definition_is_file_local(to, original) &&
+				 (original->visibility == VISIBILITY_PUBLIC || !original->owner);
+}
+
+/* Drivers, pages and plug-ins: each has the same file or the same method, by design. */
+static bool are_parallel(const struct copy *copy, const struct definition *original)
+{
+	struct source *a = copy->file->source, *b = copy->original;
+	struct index *index = a->view->index;
+	if (a == b)
+		return false;
+	bool same_name =
+		copy->function && original && text_equal(copy->function->name, original->name);
+	bool are_cousins =
+		text_equal(path_up(index, source_folder(a)), path_up(index, source_folder(b)));
+	if (text_equal(source_folder(a), source_folder(b)))
+		return same_name && original->owner;
+	return are_cousins && (text_equal(path_name(a->path), path_name(b->path)) ||
+			       (same_name && original->owner));
+}
+
+static enum severity grade(const struct copy *copy, const struct definition *original,
+			   const struct tally *tally)
+{
+	if (could_call(copy, original)) {
+		/* A few lines over other tables or types are hardly worth sharing. */
+		bool differs = copy->renamed && copy->worded_lines < MEDIUM_RENAMED_LINES;
+		return copy->tokens >= (differs ? MIN_BLOCK_TOKENS : MEDIUM_FUNCTION_TOKENS)
+			       ? SEVERITY_MEDIUM
+			       : SEVERITY_LOW;
+	}
+	bool is_long = copy->tokens >= LONG_TOKENS && copy->statements >= LONG_LINES;
+	return is_long && tally->old_files < 2 && !are_parallel(copy, original) ? SEVERITY_MEDIUM
+										: SEVERITY_LOW;
 }
 
 static int best_first(const void *left, const void *right)
@@ -273,28 +148,23 @@ static int best_first(const void *left, const void *right)
 	return order ? (order > 0) - (order < 0) : (a->first > b->first) - (a->first < b->first);
 }
 
-static void report(struct index *index, const struct copy *copy, const struct definition *original)
+static struct finding describe(struct index *index, const struct verdict *verdict)
 {
+	const struct copy *copy = &verdict->copy;
+	const struct definition *original = verdict->original;
 	uint64_t hash = HASH_START;
 	for (const struct token *token = copy->first; !copy->whole && token <= copy->last; token++)
 		hash = hash_add(hash, token->text, token->len);
 	const char *title = copy->function ? definition_title(index, copy->function) : "";
 	auto_free char *subject = xformat("%s %016" PRIx64, title, hash);
-	/* A few lines over other tables or types are hardly worth sharing. */
-	bool differs = copy->same_calls < copy->calls ||
-		       (copy->renamed && copy->worded_lines < MEDIUM_RENAMED_LINES);
-	uint32_t least = differs ? MIN_BLOCK_TOKENS : MEDIUM_FUNCTION_TOKENS;
-	bool large = copy->tokens >= (copy->whole ? least : MEDIUM_BLOCK_TOKENS);
-	struct finding finding =
-		remark("bloat/duplicate", large ? SEVERITY_MEDIUM : SEVERITY_LOW,
-		       copy->file->source, copy->first->line, copy->last->line, subject);
+	struct finding finding = remark("bloat/duplicate", verdict->severity, copy->file->source,
+					copy->first->line, copy->last->line, subject);
 
 	const char *path = copy->original->path,
 		   *callee = original ? definition_title(index, original) : NULL;
 	uint32_t line = copy->original_first->line,
 		 lines = copy->last->line - copy->first->line + 1;
-	bool is_all_of_it = original && (copy->original_last->line - line + 1) * 10 >=
-						(original->end_line - original->line + 1) * 8;
+	bool is_all_of_it = covers_original(copy, original);
 	auto_free char *what = copy->whole ? xformat("`%s` repeats", title)
 					   : xformat("These %" PRIu32 " lines repeat", lines);
 	if (callee)
@@ -302,57 +172,124 @@ static void report(struct index *index, const struct copy *copy, const struct de
 					  is_all_of_it ? "" : "part of ", callee, path, line);
 	else
 		finding.message = xformat("%s the code at `%s:%" PRIu32 "`.", what, path, line);
-	if (is_all_of_it)
+	if (could_call(copy, original))
 		finding.fix = xformat("Call `%s` instead, passing in whatever differs.", callee);
 	else
 		finding.fix = xstrdup(
 			"Move the shared lines into one function, and call it from both places.");
 	finding_add_evidence(&finding, path, line, "the original");
-	remark_send(index, &finding);
+	return finding;
 }
 
-static void report_best(struct index *index, copies *found)
+static struct tally *tally_of(struct tally *tallies, const struct copy *copy)
 {
+	const struct tokens *tokens = source_tokens(copy->file->source);
+	return &tallies[(copy->function ? tokens_at(tokens, copy->function->start) : copy->first) -
+			tokens->first];
+}
+
+/* False if some of its tokens already belong to a reported copy. */
+static bool take_tokens(struct tally *tallies, const struct copy *copy)
+{
+	const struct token *origin = source_tokens(copy->file->source)->first;
+	for (const struct token *token = copy->first; token <= copy->last; token++)
+		if (tallies[token - origin].reported)
+			return false;
+	for (const struct token *token = copy->first; token <= copy->last; token++)
+		tallies[token - origin].reported = true;
+	return true;
+}
+
+static void choose_best(struct source *file, copies *found, verdicts *out)
+{
+	const struct tokens *tokens = source_tokens(file);
+	auto_free struct tally *tallies =
+		xcalloc((size_t)(tokens->end - tokens->first) + 1, sizeof(*tallies));
+	vec_each (copy, found) {
+		struct tally *tally = tally_of(tallies, copy);
+		tally->originals++;
+		tally->old_files += copy->original != file && copy->original != tally->last_file &&
+				    !original_is_new(copy);
+		tally->last_file = copy->original;
+	}
 	vec_sort(found, best_first);
-	auto_vec VEC(const struct copy *) reported = {0};
 	vec_each (copy, found) {
 		/* Of two new copies, the first is the original. */
-		bool comes_first = copy->original == copy->file->source
-					   ? copy->first < copy->original_first
-					   : copy->file->source < copy->original;
-		bool skip = (comes_first && original_is_new(copy)) || is_boilerplate(copy) ||
-			    is_one_of_a_set(copy, found);
-		vec_each (earlier, &reported)
-			skip |= (*earlier)->first <= copy->last && copy->first <= (*earlier)->last;
-		if (skip)
+		bool comes_first = copy->original == file ? copy->first < copy->original_first
+							  : file < copy->original;
+		const struct tally *tally = tally_of(tallies, copy);
+		if ((comes_first && original_is_new(copy)) || is_boilerplate(copy) ||
+		    is_one_of_a_set(copy, tally) || is_in_inline_test(file, copy->last->text) ||
+		    is_in_inline_test(copy->original, copy->original_last->text) ||
+		    !take_tokens(tallies, copy))
 			continue;
 		const struct token *middle =
 			copy->original_first + (copy->original_last - copy->original_first) / 2;
 		const struct definition *original =
 			outline_function_at(source_outline(copy->original), middle->text);
-		vec_push(&reported, copy);
-		if (!are_alternatives(copy, original))
-			report(index, copy, original);
+		bool is_convention = are_parallel(copy, original) && tally->originals >= 2;
+		if (!are_alternatives(copy, original) && !is_convention)
+			vec_push(out,
+				 (struct verdict){*copy, original, grade(copy, original, tally)});
 	}
+}
+
+/* Copies are of one family when they share an original, or go between the same two files. */
+static const char *family_of(struct index *index, struct map *families,
+			     const struct verdict *verdict)
+{
+	const struct copy *copy = &verdict->copy;
+	const char *path = copy->file->source->path;
+	const char *keys[] = {
+		arena_format(&index->arena, "%s:%u", copy->original->path,
+			     verdict->original ? verdict->original->line
+					       : copy->original_first->line),
+		arena_format(&index->arena, "%s:%u", path,
+			     copy->function ? copy->function->line : copy->first->line),
+		arena_format(&index->arena, "%s\n%s", path, copy->original->path),
+	};
+	const char *family = NULL;
+	for (size_t i = 0; !family && i < COUNT_OF(keys); i++)
+		family = map_get(families, keys[i]);
+	family = family ? family : keys[1];
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		map_put(families, keys[i], (void *)family);
+	return family;
+}
+
+static void report(struct index *index, const verdicts *all)
+{
+	static const enum severity order[] = {SEVERITY_MEDIUM, SEVERITY_LOW};
+	auto_map struct map families = {0};
+	struct causes causes = {0};
+	for (size_t i = 0; i < COUNT_OF(order); i++) {
+		vec_each (verdict, all) {
+			if (verdict->severity != order[i])
+				continue;
+			struct finding finding = describe(index, verdict);
+			causes_add(&causes, family_of(index, &families, verdict), &finding, NULL);
+		}
+	}
+	causes_send(index, &causes);
 }
 
 void check_duplicates(struct index *index, const sources *changed)
 {
 	auto_vec fresh_files files = {0};
 	auto_vec clones all = {0};
+	auto_vec verdicts chosen = {0};
 	clones_find_fresh(index, changed, &files);
+	size_t fresh = files.len;
+	/* One scan of the tree serves both rules. */
+	mends_find(changed, &files);
 	clones_find(index, &files, &all);
 
-	size_t next = 0;
-	vec_each (file, &files) {
+	for (size_t i = 0; i < fresh; i++) {
 		auto_vec copies found = {0};
-		while (next < all.len && all.items[next].copy == file->source) {
-			size_t first = next;
-			while (next < all.len && all.items[next].copy == file->source &&
-			       all.items[next].original == all.items[first].original)
-				next++;
-			judge_clones(file, &all.items[first], &all.items[next], &found);
-		}
-		report_best(index, &found);
+		copies_find(&files.items[i], &all, &found);
+		choose_best(files.items[i].source, &found, &chosen);
 	}
+	report(index, &chosen);
+	for (size_t i = fresh; i < files.len; i++)
+		mends_check_twins(files.items[i].source, &all);
 }

@@ -1,17 +1,16 @@
 /* Debugger statements, and code that was commented out. */
 #include "agents/bloat/checks.h"
+#include "agents/bloat/inline_tests.h"
+#include "agents/bloat/linted.h"
 
 #define MIN_COMMENTED_LINES 3
 #define MAX_COMMENTED_BYTES (16 * KIB)
 
-static bool starts_with_run(const struct token *token, const char *run)
+static bool starts_statement(const struct token *first, const char *run)
 {
-	const struct token *first = token;
-	const char *word = NULL;
-	for (size_t len; (len = words_next(&run, &word)); token++)
-		if (token->len != len || memcmp(token->text, word, len) != 0)
-			return false;
-	return token > first + 1 || token->starts_line || token_is_any(token, "; } if unless");
+	const struct token *token = token_after_run(first, run);
+	return token &&
+	       (token > first + 1 || token->starts_line || token_is_any(token, "; } if unless"));
 }
 
 typedef VEC(const struct token *) token_list;
@@ -25,7 +24,7 @@ static void find_debuggers(struct source *file, token_list *out)
 			      conventions->debugs_inline;
 		for (size_t i = 0; starts && conventions->debuggers[i]; i++)
 			if (*token->text == *conventions->debuggers[i] &&
-			    starts_with_run(token, conventions->debuggers[i]))
+			    starts_statement(token, conventions->debuggers[i]))
 				vec_push(out, token);
 	}
 }
@@ -37,9 +36,11 @@ void check_debugger_statements(struct index *index, struct source *file)
 	struct source *old = source_counterpart(file);
 	if (now.len && old && source_language(old))
 		find_debuggers(old, &before);
-	if (now.len <= before.len || (source_path_traits(file) & TRAIT_AUXILIARY &&
-				      source_conventions(file)->debuggers_print))
+	if (now.len <= before.len || is_left_to_linter(file, LINT_DEBUGGER) ||
+	    (source_path_traits(file) & TRAIT_AUXILIARY &&
+	     source_conventions(file)->debuggers_print))
 		return;
+	struct causes causes = {0};
 	vec_each (found, &now) {
 		const struct token *token = *found;
 		if (!change_adds(source_change(file), token->line, token->line))
@@ -53,8 +54,9 @@ void check_debugger_statements(struct index *index, struct source *file)
 			xmemdup(token->text, MIN_OF(strcspn(token->text, "\r\n;"), 60));
 		finding.message = xformat("`%s` looks left over from debugging.", statement);
 		finding.fix = xstrdup("Remove it.");
-		remark_send(index, &finding);
+		causes_add(&causes, "", &finding, NULL);
 	}
+	causes_send(index, &causes);
 }
 
 struct fragment {
@@ -133,7 +135,7 @@ static void check_comment_run(struct index *index, struct source *file, const st
 	bool found = is_code(file, &fragment);
 	for (const struct token *comment = first; found && !is_new && comment <= last; comment++)
 		is_new = !memmem(source_text(old), source_size(old), comment->text, comment->len);
-	if (found && is_new) {
+	if (found && is_new && !is_left_to_linter(file, LINT_COMMENTED_CODE)) {
 		auto_free char *subject = xmemdup(first->text, MIN_OF(first->len, 200));
 		struct finding finding = remark("bloat/commented-code", SEVERITY_LOW, file,
 						first->line, end_line, subject);

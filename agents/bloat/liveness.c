@@ -1,5 +1,6 @@
 #include "agents/bloat/liveness.h"
 
+#include "agents/bloat/occurrences.h"
 #include "agents/code/exports.h"
 #include "agents/code/mentions.h"
 #include "agents/code/traits.h"
@@ -10,6 +11,12 @@ static const char called_by_runtime[] =
 	"finalize initialize initialize_copy method_missing respond_to_missing included extended "
 	"inherited prepended constructor";
 
+static const char discovering_calls[] =
+	"glob globSync globEager require.context readdir readdirSync requireAll iter_modules "
+	"walk_packages import_module __import__ listdir scandir Dir.glob Dir.children "
+	"Dir.each_child "
+	"require_all DirectoryIterator";
+
 const char *definition_word(struct index *index, const struct definition *definition)
 {
 	const char *name = definition->name + (*definition->name == '#');
@@ -18,10 +25,14 @@ const char *definition_word(struct index *index, const struct definition *defini
 
 static bool is_exported(struct source *file, const struct definition *definition)
 {
-	vec_each (export, source_exports(file))
-		if (text_equal(export->local ? export->local : export->name, definition->name))
-			return true;
-	return false;
+	const struct exports *exports = source_exports(file);
+	if (exports->len && !*file_memo(file, "exported", "")) {
+		*file_memo(file, "exported", "") = file;
+		vec_each (export, exports)
+			*file_memo(file, "exported", export->local ? export->local : export->name) =
+				file;
+	}
+	return exports->len && *file_memo(file, "exported", definition->name);
 }
 
 bool definition_is_file_local(struct source *file, const struct definition *definition)
@@ -36,15 +47,6 @@ bool definition_is_file_local(struct source *file, const struct definition *defi
 	return source_conventions(file)->privacy == PACKAGE_UNLESS_PUBLIC;
 }
 
-static bool is_published(struct source *file)
-{
-	const struct package *package =
-		view_package_of(file->view, source_language(file)->family, file->path);
-	const struct layout *layout = source_layout(file);
-	return layout->publishes ? layout->publishes(file, package)
-				 : package && library_publishes(file, package);
-}
-
 static bool is_linked_by_name(struct source *file)
 {
 	for (const char *const *mark = source_conventions(file)->linker_marks; *mark; mark++)
@@ -53,42 +55,70 @@ static bool is_linked_by_name(struct source *file)
 	return false;
 }
 
-static bool may_be_pasted(struct source *file, const char *name)
+/* The pieces from which a file puts names together. */
+struct pieces {
+	VEC(struct piece {
+		const char *text;
+		size_t len;
+		bool at_end;
+	})
+	found;
+	bool builds_any;
+};
+
+static void add_piece(struct pieces *pieces, struct map *seen, struct piece piece)
 {
-	size_t len = strlen(name);
-	tokens_each (token, source_tokens(file)) {
-		if (!token_is(token, "#") || !token_is(token + 1, "#"))
-			continue;
-		const struct token *prefix = token - 1, *suffix = token + 2;
-		if (prefix->len && prefix->len < len &&
-		    memcmp(prefix->text, name, prefix->len) == 0)
-			return true;
-		if (suffix->len && suffix->len < len &&
-		    memcmp(suffix->text, name + len - suffix->len, suffix->len) == 0)
-			return true;
-	}
-	return false;
+	auto_free char *key = xformat("%d%.*s", piece.at_end, (int)piece.len, piece.text);
+	if (piece.len && !map_get(seen, key))
+		vec_push(&pieces->found, piece);
+	map_put(seen, key, pieces);
 }
 
-/* A name that is put together at run time, as in `getattr(self, "_on_" + event)`. */
-static bool may_be_built(struct source *file, const char *name)
+static const struct pieces *pieces_of(struct source *file)
 {
-	if (source_conventions(file)->has_preprocessor)
-		return may_be_pasted(file, name);
-	if (source_conventions(file)->lacks_reflection)
-		return false;
+	struct pieces *pieces = *file_memo(file, "pieces", "");
+	if (pieces)
+		return pieces;
+	*file_memo(file, "pieces", "") = pieces =
+		arena_alloc(&file->view->index->arena, sizeof(*pieces));
+	bool pastes = source_conventions(file)->has_preprocessor;
+	if (!pastes && source_conventions(file)->lacks_reflection)
+		return pieces;
+	auto_map struct map seen = {0};
 	tokens_each (token, source_tokens(file)) {
+		if (pastes && token_is(token, "#") && token_is(token + 1, "#")) {
+			add_piece(pieces, &seen,
+				  (struct piece){token[-1].text, token[-1].len, false});
+			add_piece(pieces, &seen, (struct piece){token[2].text, token[2].len, true});
+		}
 		const char *content = NULL;
-		size_t len = token->kind == TOKEN_STRING ? token_unquote(token, &content) : 0,
+		size_t len = !pastes && token->kind == TOKEN_STRING ? token_unquote(token, &content)
+								    : 0,
 		       prefix = 0;
 		while (prefix < len && is_word_byte(content[prefix]))
 			prefix++;
 		bool continues = prefix < len ? strchr("{%#$", content[prefix]) != NULL
 					      : token_is_any(token + 1, "+ .");
-		if (prefix >= 2 && continues && strncmp(name, content, prefix) == 0)
-			return true;
+		if (prefix >= 2 && continues)
+			add_piece(pieces, &seen, (struct piece){content, prefix, false});
 	}
-	return strstr(source_text(file), "globals()") || is_linked_by_name(file);
+	index_adopt(file->view->index, &pieces->found);
+	pieces->builds_any =
+		!pastes && (strstr(source_text(file), "globals()") || is_linked_by_name(file));
+	return pieces;
+}
+
+/* A name that is pasted, or put together at run time, as in `getattr(self, "_on_" + event)`. */
+static bool may_be_built(struct source *file, const char *name)
+{
+	const struct pieces *pieces = pieces_of(file);
+	size_t len = strlen(name);
+	vec_each (piece, &pieces->found)
+		if (piece->len + source_conventions(file)->has_preprocessor <= len &&
+		    memcmp(piece->text, piece->at_end ? name + len - piece->len : name,
+			   piece->len) == 0)
+			return true;
+	return pieces->builds_any;
 }
 
 static bool is_called_implicitly(struct source *file, const struct definition *definition)
@@ -144,7 +174,7 @@ bool definition_is_entry_point(struct source *file, const struct definition *def
 				  !source_conventions(file)->has_traits;
 	bool may_implement = definition->inherits || source_does(file)->implements_implicitly ||
 			     source_does(file)->has_default_exports;
-	return !had_users || (is_instance_method && may_implement) || is_published(file);
+	return !had_users || (is_instance_method && may_implement) || source_is_published(file);
 }
 
 static bool is_own_export(struct source *file, const struct token *token)
@@ -188,21 +218,18 @@ static bool is_private_prototype(struct source *file, const struct token *token)
 static bool code_names(struct source *user, const char *word, struct source *file,
 		       const struct definition *definition)
 {
-	tokens_each (token, source_tokens(user)) {
-		if (user == file && definition->start <= token->text &&
-		    token->text < definition->end)
+	for (const struct occurrence *at = occurrences_of(user, word); at; at = at->next) {
+		const struct token *token = at->token;
+		if (token->kind != TOKEN_COMMENT && user == file &&
+		    definition->start <= token->text && token->text < definition->end)
 			continue;
-		if (token->kind == TOKEN_STRING && find_word(token->text, token->len, word))
+		if ((token->kind == TOKEN_STRING || token->kind == TOKEN_COMMENT) &&
+		    find_word(token->text, token->len, word))
 			return true;
 		if (token_is(token, word) && !is_private_prototype(user, token) &&
 		    !is_plain_import(user, token) && !(user == file && is_own_export(file, token)))
 			return true;
 	}
-	/* Types that only documentation comments use, and JSX that the lexer took for a comment. */
-	vec_each (comment, &source_tokens(user)->comments)
-		if (source_conventions(user)->has_jsx && memchr(comment->text, '{', comment->len) &&
-		    find_word(comment->text, comment->len, word))
-			return true;
 	return false;
 }
 
@@ -305,7 +332,7 @@ bool file_is_alive(struct source *file, const sources *mentioners)
 {
 	/* A Rust file that no `mod` declares is not even compiled. */
 	if (!source_conventions(file)->declares_modules &&
-	    (is_published(file) || runs_by_itself(file)))
+	    (source_is_published(file) || runs_by_itself(file)))
 		return true;
 	vec_each (definition, source_outline(file))
 		if (definition->decorated && definition->kind == DEFINITION_TYPE &&
@@ -321,4 +348,29 @@ bool file_is_alive(struct source *file, const sources *mentioners)
 	}
 
 	return path_folder_among(file->path, source_layout(file)->autoloaded);
+}
+
+static bool lists_modules(struct source *user, struct source *file)
+{
+	if (user == file || !source_is(user, source_language(file)->family) ||
+	    !source_is_production(user))
+		return false;
+	const char *text = source_text(user);
+	return text_has_word(text, discovering_calls) || strstr(text, "Dir[") ||
+	       strstr(text, "import(`") || strstr(text, "require(`");
+}
+
+bool file_is_discovered(struct source *file, const struct mentions *mentions)
+{
+	const char *folder = source_folder(file);
+	vec_each (user, mentions_of(mentions, path_name(folder)))
+		if (lists_modules(*user, file))
+			return true;
+	auto_vec sources neighbours = {0};
+	view_list_folder(file->view, folder, source_language(file)->family, &neighbours);
+	vec_each (user, &neighbours)
+		if ((source_change(*user) || words_contain("__init__ index", source_stem(*user))) &&
+		    lists_modules(*user, file))
+			return true;
+	return false;
 }

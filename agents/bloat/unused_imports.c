@@ -1,6 +1,7 @@
 #include <ctype.h>
 
 #include "agents/bloat/checks.h"
+#include "agents/bloat/linted.h"
 #include "agents/bloat/waiver.h"
 #include "agents/code/mentions.h"
 
@@ -190,7 +191,9 @@ static void find_newly_unused(struct source *file, suspects *out)
 	auto_vec suspects now = {0}, before = {0};
 	find_unused(file, &now);
 	struct source *old = source_counterpart(file);
-	if (now.len && old && source_language(old))
+	if (!now.len || is_left_to_linter(file, LINT_UNUSED_IMPORT))
+		return;
+	if (old && source_language(old))
 		find_unused(old, &before);
 	auto_map struct map known = {0};
 	vec_each (suspect, &before)
@@ -235,7 +238,7 @@ static bool stands_alone(const struct suspect *suspect)
 	return starts_line && (*after == '\n' || !*after);
 }
 
-static void report(struct index *index, const struct suspect *suspect)
+static void report(struct causes *causes, const struct suspect *suspect)
 {
 	const struct import *import = suspect->import;
 	struct finding finding = remark("bloat/unused-import", SEVERITY_MEDIUM, suspect->file,
@@ -251,7 +254,7 @@ static void report(struct index *index, const struct suspect *suspect)
 		finding.waived = MARK_COMMENT;
 	if (import->first_line == import->last_line && stands_alone(suspect))
 		finding.suggestion = xstrdup("");
-	remark_send(index, &finding);
+	causes_add(causes, suspect->file->path, &finding, suspect->local);
 }
 
 void check_unused_imports(struct index *index, const sources *changed)
@@ -265,8 +268,10 @@ void check_unused_imports(struct index *index, const sources *changed)
 		if (source_conventions(suspect->file)->imports_are_members)
 			mentions_want(&mentions, suspect->local);
 	mentions_scan(&mentions, index);
+	struct causes causes = {0};
 	vec_each (suspect, &found)
 		if (!source_conventions(suspect->file)->imports_are_members ||
 		    !is_taken_from_here(suspect, mentions_of(&mentions, suspect->local)))
-			report(index, suspect);
+			report(&causes, suspect);
+	causes_send(index, &causes);
 }

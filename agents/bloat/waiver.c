@@ -1,5 +1,7 @@
 #include "agents/bloat/waiver.h"
 
+#include "agents/bloat/occurrences.h"
+
 static bool is_under_review(struct source *file)
 {
 	return file->view->tree == TREE_HEAD && source_change(file) &&
@@ -60,7 +62,12 @@ enum waiver all_imports_waiver(struct source *file)
 
 enum waiver definitions_waiver(struct source *file)
 {
+	enum waiver *kept = *file_memo(file, "waiver", "");
+	if (kept)
+		return *kept;
 	enum waiver dead = attribute_waiver(file, "allow(dead_code"),
 		    unused = all_imports_waiver(file);
-	return MAX_OF(dead, unused);
+	*file_memo(file, "waiver", "") = kept =
+		arena_alloc(&file->view->index->arena, sizeof(*kept));
+	return *kept = MAX_OF(dead, unused);
 }

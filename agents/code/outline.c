@@ -256,6 +256,32 @@ static void visit_children(struct walk *walk, TSNode parent, struct context cont
 	}
 }
 
+static int by_name(const void *left, const void *right)
+{
+	const struct definition *a = *(const struct definition *const *)left,
+				*b = *(const struct definition *const *)right;
+	int order = strcmp(a->name, b->name);
+	order = order ? order : !b->owner - !a->owner;
+	order = order || !a->owner ? order : strcmp(a->owner, b->owner);
+	return order ? order : (a->name_at > b->name_at) - (a->name_at < b->name_at);
+}
+
+static void prepare_searches(struct index *index, struct outline *outline)
+{
+	const char *reached = NULL;
+	vec_each (definition, outline) {
+		vec_push(&outline->by_name, definition);
+		if (definition->kind != DEFINITION_FUNCTION ||
+		    (reached && definition->end <= reached))
+			continue;
+		vec_push(&outline->functions, definition);
+		reached = definition->end;
+	}
+	vec_sort(&outline->by_name, by_name);
+	index_adopt(index, &outline->by_name);
+	index_adopt(index, &outline->functions);
+}
+
 const struct outline *source_outline(struct source *source)
 {
 	static const struct outline empty;
@@ -269,6 +295,7 @@ const struct outline *source_outline(struct source *source)
 	}
 	source_drop_syntax(source);
 	index_adopt(walk.index, &walk.outline);
+	prepare_searches(walk.index, &walk.outline);
 	source->outline = arena_alloc(&walk.index->arena, sizeof(walk.outline));
 	*source->outline = walk.outline;
 	return source->outline;
@@ -277,21 +304,38 @@ const struct outline *source_outline(struct source *source)
 const struct definition *outline_find(const struct outline *outline, const char *owner,
 				      const char *name, const struct definition *previous)
 {
-	for (size_t i = previous ? (size_t)(previous - outline->items) + 1 : 0; i < outline->len;
-	     i++)
-		if (*outline->items[i].name == *name && text_equal(outline->items[i].name, name) &&
-		    text_equal(outline->items[i].owner, owner))
-			return &outline->items[i];
-	return NULL;
+	const struct definition first = {.name = name, .owner = owner};
+	const struct definition *sought = previous ? previous : &first;
+	size_t low = 0, high = outline->by_name.len;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (by_name(&outline->by_name.items[middle], &sought) <= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	const struct definition *next =
+		low < outline->by_name.len ? outline->by_name.items[low] : NULL;
+	return next && text_equal(next->name, name) && text_equal(next->owner, owner) ? next : NULL;
+}
+
+const struct definition *outline_function_from(const struct outline *outline, const char *place)
+{
+	size_t low = 0, high = outline->functions.len;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (outline->functions.items[middle]->end <= place)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < outline->functions.len ? outline->functions.items[low] : NULL;
 }
 
 const struct definition *outline_function_at(const struct outline *outline, const char *place)
 {
-	vec_each (definition, outline)
-		if (definition->kind == DEFINITION_FUNCTION && definition->start <= place &&
-		    place < definition->end)
-			return definition;
-	return NULL;
+	const struct definition *function = outline_function_from(outline, place);
+	return function && function->start <= place ? function : NULL;
 }
 
 const char *definition_title(struct index *index, const struct definition *definition)

@@ -17,6 +17,7 @@ enum visibility {
 struct parameter {
 	const char *name; /* "" when it has none */
 	bool required, keyword_only;
+	bool variadic; /* it takes whatever is left */
 };
 
 struct definition {
@@ -40,6 +41,8 @@ struct outline {
 	struct definition *items; /* in the order of the source */
 	size_t len, capacity;
 	bool complete; /* the file parsed without error */
+	VEC(const struct definition *) by_name;
+	VEC(const struct definition *) functions; /* those that lie in no other */
 };
 
 /* Empty for NULL, and for a file that cannot be parsed. */
@@ -47,6 +50,8 @@ const struct outline *source_outline(struct source *source);
 /* The next definition after `previous` (NULL for the first) with this name and owner. */
 const struct definition *outline_find(const struct outline *outline, const char *owner,
 				      const char *name, const struct definition *previous);
+/* The first function that ends after a place in the text, or NULL. */
+const struct definition *outline_function_from(const struct outline *outline, const char *place);
 /* The function around a place in the text, or NULL. */
 const struct definition *outline_function_at(const struct outline *outline, const char *place);
 /* "Owner.name", owned by the index. */

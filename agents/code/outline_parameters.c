@@ -64,6 +64,7 @@ void definition_read_parameters(struct index *index, const struct syntax *syntax
 		struct parameter parameter = {
 			.name = arena_copy(&index->arena, node_start(syntax, name), node_len(name)),
 			.required = !variadic && !defaulted,
+			.variadic = variadic && !node_is(item, "keyword_separator"),
 			.keyword_only =
 				(after_splat && text_equal(conventions->keyword_sign, "=")) ||
 				node_is(item, "keyword_parameter"),

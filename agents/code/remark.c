@@ -38,3 +38,49 @@ void remark_send(struct index *index, struct finding *finding)
 		job_report(index->job, finding);
 	finding_release(finding);
 }
+
+#define MAX_LABELS 5
+
+struct cause {
+	struct finding finding;
+	struct buf labels;
+	size_t others;
+};
+
+void causes_add(struct causes *causes, const char *name, struct finding *finding, const char *label)
+{
+	auto_free char *key = xformat("%s %d %s", finding->rule, finding->waived, name);
+	struct cause *cause = map_get(&causes->by_name, key);
+	if (!cause) {
+		cause = xmalloc(sizeof(*cause));
+		*cause = (struct cause){*finding, BUF_INIT(FINDING_MAX_NOTE_BYTES), 0};
+		map_put(&causes->by_name, key, cause);
+		return;
+	}
+	auto_free char *place = xformat("%s:%u", finding->path, finding->line);
+	if (cause->others++ < MAX_LABELS)
+		buf_printf(&cause->labels, "%s`%s`", cause->labels.len ? ", " : "",
+			   label ? label : place);
+	cause->finding.severity = MAX_OF(cause->finding.severity, finding->severity);
+	finding_add_evidence(&cause->finding, finding->path, finding->line, finding->message);
+	/* It would mend only the first. */
+	free(STEAL(cause->finding.suggestion));
+	finding_release(finding);
+}
+
+void causes_send(struct index *index, struct causes *causes)
+{
+	map_each (entry, &causes->by_name) {
+		auto_free struct cause *cause = entry->value;
+		if (cause->others > MAX_LABELS)
+			buf_printf(&cause->labels, " and %zu more", cause->others - MAX_LABELS);
+		if (cause->labels.len) {
+			auto_free char *own = cause->finding.message;
+			cause->finding.message =
+				xformat("%s The same goes for %s.", own, buf_text(&cause->labels));
+		}
+		remark_send(index, &cause->finding);
+		buf_release(&cause->labels);
+	}
+	map_release(&causes->by_name);
+}

@@ -9,3 +9,15 @@ struct finding remark(const char *rule, enum severity severity, const struct sou
 /* Reports and releases it. In a new file that calls itself generated, bloat is waived, and
  * one finding of each kind is enough to gate. */
 void remark_send(struct index *index, struct finding *finding);
+
+/* Findings that wait to be reported, one for each cause. A zeroed one is empty. */
+struct causes {
+	struct map by_name;
+};
+
+/* Takes the finding. The first of a cause stands for it, with its own anchor. Each later one
+ * becomes its evidence, and is called `label` in its message, or by its place if that is NULL. */
+void causes_add(struct causes *causes, const char *cause, struct finding *finding,
+		const char *label);
+/* Reports and releases them. */
+void causes_send(struct index *index, struct causes *causes);

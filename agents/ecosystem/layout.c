@@ -17,3 +17,12 @@ bool library_publishes(struct source *file, const struct package *package)
 	return (!package || package->is_library) &&
 	       !path_folder_among(file->path, "internal Internal _internal");
 }
+
+bool source_is_published(struct source *file)
+{
+	const struct package *package =
+		view_package_of(file->view, source_language(file)->family, file->path);
+	const struct layout *layout = source_layout(file);
+	return layout->publishes ? layout->publishes(file, package)
+				 : package && library_publishes(file, package);
+}

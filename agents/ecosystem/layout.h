@@ -56,8 +56,14 @@ struct layout {
 	const char *system_modules; /* what a search path finds outside the repository */
 
 	enum declared_in declared_in;
-	const char *workspace_file; /* with it, any package may be the repository's own */
-	bool shares_requirements;   /* a package may use what another of the repository declares */
+	const char *workspace_file;  /* with it, any package may be the repository's own */
+	const char *inline_manifest; /* text after which a script lists its own requirements */
+	const char *notebooks;       /* extensions of other files whose code imports packages */
+	/* Top-level names that many packages share, and the parts of them that come with any. */
+	struct {
+		const char *names, *common_parts;
+	} namespaces;
+	bool shares_requirements; /* a package may use what another of the repository declares */
 	bool imports_spell_requirements; /* an import has the very name of what it loads */
 	bool requirements_only_hint;     /* ... or not even one like it, with any certainty */
 	bool imports_name_namespaces;    /* rather than packages */
@@ -78,3 +84,5 @@ const struct layout *source_layout(struct source *source);
 const struct layout *package_layout(const struct package *package);
 /* Whether the file lies outside internal folders, in a library or in no package. */
 bool library_publishes(struct source *file, const struct package *package);
+/* Whether the public names of a source file are there for code outside its package. */
+bool source_is_published(struct source *file);

@@ -47,13 +47,27 @@ static bool has_affix(const char *name, size_t name_len, const char *affixes, bo
 	return false;
 }
 
+/* Among a project's own packages, "vendor" is a supplier or a database's maker. */
+static bool names_own_package(const char *path, size_t end)
+{
+	auto_free char *folder = xmemdup(path, end);
+	auto_free char *parent = path_parent(folder);
+	size_t root = path_folder_among(folder, "java kotlin scala groovy");
+	return text_equal(path_name(folder), "vendor") &&
+	       ((root && path_folder_among(folder, "src")) ||
+		words_contain(
+			"models controllers views components pages routes features services api "
+			"domain handlers helpers forms serializers entities apps",
+			path_name(parent)));
+}
+
 size_t vendored_root(const char *path)
 {
 	size_t root = path_folder_among(
 		path, "vendor _vendor vendored third_party third-party thirdparty 3rdparty "
 		      "node_modules bower_components site-packages .venv venv .yarn Pods");
 	if (root)
-		return root;
+		return names_own_package(path, root) ? 0 : root;
 	/* Deeper down, these names are as often a project's own. */
 	root = path_folder_among(path, "deps extern external");
 	return root && !memchr(path, '/', root) && strchr(path + root + 1, '/') ? root : 0;

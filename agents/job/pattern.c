@@ -7,8 +7,6 @@
 #include "base/map.h"
 #include "base/text.h"
 
-#define MAX_GROUPS 4
-
 DEFINE_CLEANUP(pcre2_match_data *, pcre2_match_data_free)
 
 static const pcre2_code *compile(const char *pattern)
@@ -23,50 +21,73 @@ static const pcre2_code *compile(const char *pattern)
 	return entry->value;
 }
 
-static json_t *copy_groups(const char *text, const PCRE2_SIZE *spans, size_t count)
+static struct match copy_match(struct arena *arena, const char *text, const PCRE2_SIZE *spans,
+			       size_t count)
 {
-	json_t *groups = json_array();
-	for (size_t i = 0; i < count; i++) {
-		size_t len = spans[2 * i + 1] - spans[2 * i];
-		auto_free char *group = utf8_clean(len ? text + spans[2 * i] : "", len);
-		json_array_append_new(groups, json_string(group));
+	struct match match = {.start = text + spans[0], .end = text + spans[1]};
+	for (size_t i = 1; i < PATTERN_MAX_GROUPS; i++) {
+		size_t len = i < count ? spans[2 * i + 1] - spans[2 * i] : 0;
+		match.groups[i] = len ? arena_copy(arena, text + spans[2 * i], len) : "";
 	}
-	return groups;
+	return match;
 }
 
 /* Counts the matches, and appends them to `found` unless that is NULL. */
-static size_t search(json_t *found, const char *pattern, const char *text, size_t len, size_t most)
+static size_t search(match_list *found, struct arena *arena, const char *pattern, const char *text,
+		     size_t len, size_t most)
 {
+	if (!pattern)
+		return 0;
 	const pcre2_code *code = compile(pattern);
 	CLEANUP(pcre2_match_data_free)
-	pcre2_match_data *match = pcre2_match_data_create(MAX_GROUPS, NULL);
-	const PCRE2_SIZE *spans = pcre2_get_ovector_pointer(match);
-	size_t count = 0;
+	pcre2_match_data *data = pcre2_match_data_create(PATTERN_MAX_GROUPS, NULL);
+	const PCRE2_SIZE *spans = pcre2_get_ovector_pointer(data);
+	size_t count = 0, counted = 0;
+	uint32_t line = 1;
 	for (size_t at = 0; count < most && at <= len; at = MAX_OF(spans[1], at + 1), count++) {
-		int groups = pcre2_match(code, (PCRE2_SPTR)text, len, at, 0, match, NULL);
+		int groups = pcre2_match(code, (PCRE2_SPTR)text, len, at, 0, data, NULL);
 		if (groups <= 0)
 			break;
+		for (; found && counted < spans[0]; counted++)
+			line += text[counted] == '\n';
 		if (found)
-			json_array_append_new(found, copy_groups(text, spans, (size_t)groups));
+			vec_push(found, copy_match(arena, text, spans, (size_t)groups))->line =
+				line;
 	}
 	return count;
 }
 
+void pattern_match_all(match_list *out, struct arena *arena, const char *pattern, const char *text,
+		       size_t len)
+{
+	search(out, arena, pattern, text, len, SIZE_MAX);
+}
+
 json_t *pattern_find(const char *pattern, const char *text, size_t len, size_t most)
 {
-	json_t *found = json_array();
-	search(found, pattern, text, len, most);
-	return found;
+	auto_arena struct arena arena = {0};
+	auto_vec match_list found = {0};
+	search(&found, &arena, pattern, text, len, most);
+	json_t *all = json_array();
+	vec_each (match, &found) {
+		json_t *groups = json_array();
+		match->groups[0] =
+			arena_copy(&arena, match->start, (size_t)(match->end - match->start));
+		for (size_t i = 0; i < PATTERN_MAX_GROUPS; i++)
+			json_array_append_new(groups, json_clean_string(match->groups[i]));
+		json_array_append_new(all, groups);
+	}
+	return all;
 }
 
 size_t pattern_count(const char *pattern, const char *text, size_t len)
 {
-	return search(NULL, pattern, text, len, SIZE_MAX);
+	return search(NULL, NULL, pattern, text, len, SIZE_MAX);
 }
 
 bool pattern_is_in(const char *pattern, const char *text)
 {
-	return search(NULL, pattern, text, strlen(text), 1) > 0;
+	return search(NULL, NULL, pattern, text, strlen(text), 1) > 0;
 }
 
 const char *pattern_group(const json_t *match, size_t group)

@@ -68,7 +68,9 @@ struct conventions {
 	const char *factory_prefix;  /* NewServer makes a Server */
 	const char *linker_marks[3]; /* comments that let other code call a function */
 	const char *keyword_sign;    /* after an argument's name, if not ":" */
-	bool star_spreads;           /* f(*arguments) */
+	/* With no compiler to say so, a call fails on an argument that no parameter takes. */
+	bool refuses_unknown_keywords, refuses_extra_arguments;
+	bool star_spreads; /* f(*arguments) */
 
 	bool imports_bind_nothing;
 	bool imports_are_members; /* others can import them from this file in turn */
@@ -85,6 +87,9 @@ struct conventions {
 	bool debugs_inline;
 	bool debuggers_print; /* so scripts use them for their output */
 	bool colon_opens_block;
+	/* Runs of tokens after which the next block is a test, inside a file that is none. */
+	const char *inline_tests[5];
+	const char *test_prefix; /* of the name of a function that is one */
 	/* What goes around a fragment to make it a program, as statements or as members. */
 	const char *wrappers[3][2];
 };

@@ -11,6 +11,7 @@ const struct layout cargo_layout = {
 	.route_marks = "#[get( #[post( HttpRequest axum:: actix_web:: rocket:: warp::",
 	.loads = LOADS_PACKAGES,
 	.refuses_cycles = true,
+	.inline_manifest = "```cargo",
 	.declared_in = DECLARED_IN_OWN_MANIFEST,
 	.code_names_requirements = true,
 	.unimported = {.names = "openssl getrandom", .parts = "-sys -src"},

@@ -29,6 +29,13 @@ static void read_imports(struct import_reader *reader)
 	}
 }
 
+/* A package of one word, such as `bsh`, is not every folder of that name. */
+static bool is_at_top(struct source *file, const char *package)
+{
+	auto_free char *clause = xformat("package %s;", package);
+	return strstr(source_text(file), clause);
+}
+
 static struct source *file_in_package(const struct resolver *resolver, const char *path)
 {
 	struct source *best = NULL;
@@ -36,6 +43,7 @@ static struct source *file_in_package(const struct resolver *resolver, const cha
 	     link; link = link->next) {
 		struct source *file = link->source;
 		if (source_is(file, FAMILY_JAVA) && path_has_suffix(source_folder(file), path) &&
+		    (strchr(path, '/') || is_at_top(file, path)) &&
 		    !strstr(file->path, "src/test/") &&
 		    (!best || path_shared_depth(file->path, resolver->path) >
 				      path_shared_depth(best->path, resolver->path)))

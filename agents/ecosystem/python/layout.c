@@ -32,6 +32,11 @@ const struct layout python_layout = {
 		       "queryStringParameters",
 	.publishes = publishes,
 	.reaches_in = reaches_in,
+	.inline_manifest = "# /// script",
+	.notebooks = "ipynb qmd Rmd pyx pxd",
+	.namespaces = {.names = "azure google zope jaraco sphinxcontrib backports",
+		       .common_parts = "core common auth oauth2 api api_core protobuf rpc type "
+				       "exceptions interface"},
 	.declared_in = DECLARED_IN_ANY_MANIFEST,
 	.shares_requirements = true,
 	.folds_underscores = true,

@@ -344,6 +344,29 @@ static void read_setup_script(struct package *package)
 	}
 }
 
+/* What `pip freeze` writes: exact versions only, and of packages that nobody asks for by name. */
+static bool is_frozen(const char *text)
+{
+	static const char transitive[] =
+		"markupsafe itsdangerous blinker werkzeug certifi idna charset-normalizer chardet "
+		"urllib3 six asgiref sqlparse typing_extensions typing-extensions anyio sniffio "
+		"h11 "
+		"pycparser zipp wrapt greenlet annotated-types pydantic_core tzdata packaging mako";
+	size_t found = 0;
+	for (const char *line = text; line; line = strchr(line, '\n')) {
+		line += strspn(line, " \t\r\n");
+		size_t len = name_length(line);
+		if (len && !text_starts_with(line + len, "==") &&
+		    !text_starts_with(line + len, " @"))
+			return false;
+		auto_free char *name = xmemdup(line, len);
+		for (char *at = name; *at; at++)
+			*at = (char)tolower((unsigned char)*at);
+		found += len && words_contain(transitive, name);
+	}
+	return found >= 2;
+}
+
 static void read_manifest(struct package *package)
 {
 	const char *name = path_name(package->manifest->path),
@@ -356,9 +379,9 @@ static void read_manifest(struct package *package)
 		read_setup_script(package);
 		return;
 	}
-	/* A compiled list also pins what the dependencies themselves need. */
-	bool direct =
-		words_contain("requirements.txt requirements.in", name) && !strstr(text, "# via");
+	/* A compiled or frozen list also pins what the dependencies themselves need. */
+	bool direct = words_contain("requirements.txt requirements.in", name) &&
+		      !strstr(text, "# via") && !is_frozen(text);
 	package->is_library = text_equal(name, "setup.cfg") && strstr(text, "[metadata]");
 	if (text_equal(path_name(package->folder), "requirements"))
 		package->folder = path_up(package->index, package->folder);

@@ -11,5 +11,6 @@ const struct conventions java_conventions = {
 	.sharing = SHARED_IN_PACKAGE,
 	.annotations_are_modifiers = true,
 	.classes_name_files = true,
+	.inline_tests = {"@ Test"},
 	.wrappers = {{"", ""}, {"class A {\n", "}"}},
 };

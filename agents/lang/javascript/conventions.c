@@ -30,5 +30,6 @@ const struct conventions javascript_conventions = {
 	.imported_for_effect = "should",
 	.interface_suffix = ".d.ts",
 	.debuggers = {"debugger"},
+	.inline_tests = {"if ( import . meta . vitest", "Deno . test ("},
 	.wrappers = {{"", ""}, {"class A {\n", "}"}},
 };

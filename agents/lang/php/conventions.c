@@ -16,5 +16,6 @@ const struct conventions php_conventions = {
 	.dot_joins_text = true,
 	.debuggers_print = true,
 	.debuggers = {"xdebug_break (", "var_dump (", "dd ("},
+	.refuses_unknown_keywords = true,
 	.wrappers = {{"<?php\n", ""}, {"<?php class A {\n", "}"}},
 };

@@ -22,5 +22,8 @@ const struct conventions python_conventions = {
 	.colon_opens_block = true,
 	.debuggers = {"breakpoint ( )", "pdb . set_trace (", "ipdb . set_trace (",
 		      "pudb . set_trace (", "pytest . set_trace ("},
+	.test_prefix = "test_",
+	.refuses_unknown_keywords = true,
+	.refuses_extra_arguments = true,
 	.wrappers = {{"def f():\n", ""}},
 };

@@ -17,5 +17,8 @@ const struct conventions ruby_conventions = {
 	.star_spreads = true,
 	.imports_bind_nothing = true,
 	.debuggers = {"binding . pry", "binding . irb", "binding . break", "byebug", "debugger"},
+	.test_prefix = "test_",
+	.refuses_unknown_keywords = true,
+	.refuses_extra_arguments = true,
 	.wrappers = {{"", ""}},
 };

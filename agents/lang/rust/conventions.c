@@ -19,5 +19,7 @@ const struct conventions rust_conventions = {
 	.declares_modules = true,
 	.debugs_inline = true,
 	.debuggers = {"dbg ! ("},
+	.inline_tests = {"# [ cfg ( test", "# [ cfg ( all ( test", "# [ test ]",
+			 "# [ tokio :: test"},
 	.wrappers = {{"fn f() {\n", "}"}},
 };

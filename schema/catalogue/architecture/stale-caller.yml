@@ -1,6 +1,7 @@
 title: Stale caller
 severity: high
-finds: Code that still uses what the change removed, renamed or gave new required parameters.
+varies: Medium for what a template uses or is called, and for a new parameter in plain JavaScript.
+finds: Code or a template that still uses a definition, parameter, route name, template or template variable that the change removed, renamed or made stricter.
 why: It fails when it is next built or run, in a file that the diff does not show.
 fix: Update the callers, or keep the old name.
 fails:

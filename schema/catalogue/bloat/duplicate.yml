@@ -1,6 +1,6 @@
 title: Copied code
 severity: medium
-varies: Low for a short copy.
+varies: Low unless the author could call the original instead, or the copy is long.
 finds: New code that repeats code anywhere in the repository.
 why: A later fix reaches one copy and misses the other.
 fix: Call the existing code, or move what both share into one function.

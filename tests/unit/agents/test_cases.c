@@ -5,6 +5,7 @@
  *	settings {"layers": ...}
  *	expect RULE PATH:LINE [waived-]SEVERITY[ part of the message]
  *	expect dependency FROM>TO CHANGE
+ *	expect package NAME CHANGE[ FROM>TO], in a case that lists them all
  *	expect skipped PATH listed | blocking
  *	--- PATH[ <OLD_PATH]
  *	lines, as in a diff: "+" is only in the head, "-" only in the base, and the rest in both
@@ -103,6 +104,12 @@ static void collect(const json_t *record, void *context)
 	else if (text_equal(type, "dependency"))
 		line = xformat("dependency %s>%s %s", json_text(record, "from"),
 			       json_text(record, "to"), json_text(record, "change"));
+	else if (text_equal(type, "package"))
+		line = xformat("package %s %s %s>%s",
+			       *json_text(record, "name") ? json_text(record, "name")
+							  : json_text(record, "path"),
+			       json_text(record, "change"), json_text(record, "from"),
+			       json_text(record, "to"));
 	else if (text_equal(type, "skipped"))
 		line = xformat("skipped %s %s %s", json_text(record, "path"),
 			       json_flag(record, "blocking") ? "blocking" : "listed",
@@ -138,16 +145,20 @@ static bool matches(const char *expected, const char *reported)
 static size_t count_differences(struct scenario *scenario)
 {
 	size_t differences = 0;
+	bool lists_packages = false;
+	vec_each (expected, &scenario->expected)
+		lists_packages |= text_starts_with(*expected, "package ");
 	vec_each (reported, &scenario->reported) {
 		const char **match = NULL;
 		vec_each (expected, &scenario->expected)
 			match = !match && *expected && matches(*expected, *reported) ? expected
 										     : match;
-		if (match)
+		if (match) {
 			*match = NULL;
-		else
+		} else if (lists_packages || !text_starts_with(*reported, "package ")) {
 			print_error("unexpected: %s\n", *reported);
-		differences += !match;
+			differences++;
+		}
 	}
 	vec_each (expected, &scenario->expected) {
 		if (*expected)

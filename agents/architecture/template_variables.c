@@ -1,0 +1,168 @@
+/* Variables that a view no longer gives to a template which still uses them. */
+#include "agents/architecture/checks.h"
+#include "agents/architecture/stale_callers.h"
+#include "agents/architecture/templates.h"
+
+/* A piece of code that renders a template: its function, or else the call. */
+struct rendering {
+	struct source *template;
+	const struct token *first, *end;
+	uint32_t line;
+};
+
+static const struct token *enclosing_call(const struct token *token)
+{
+	const struct token *open = token - 1;
+	for (int i = 0; i < TOKEN_MARGIN - 2 && !token_is(open, "("); i++)
+		open--;
+	return token_is(open, "(") ? open : NULL;
+}
+
+static void add_rendering(struct map *out, struct source *file, struct source *template,
+			  const struct definition *function, const struct token *open,
+			  uint32_t line)
+{
+	struct index *index = file->view->index;
+	const struct tokens *tokens = source_tokens(file);
+	const struct token *end = function ? tokens_at(tokens, function->end) : token_closer(open);
+	if (!function && end->kind == TOKEN_END)
+		return;
+	struct rendering *rendering = arena_alloc(&index->arena, sizeof(*rendering));
+	*rendering = (struct rendering){
+		template, function ? tokens_at(tokens, function->name_at) : open, end, line};
+	auto_free char *key =
+		xformat("%s %s", function ? definition_title(index, function) : "", template->path);
+	if (!map_get(out, key))
+		map_put(out, key, rendering);
+}
+
+/* An action of `orders_controller.rb` renders `orders/ACTION` without saying so. */
+static void find_by_convention(struct source *file, struct map *out)
+{
+	const char *stem = source_stem(file);
+	if (!text_ends_with(stem, "_controller"))
+		return;
+	vec_each (action, source_outline(file)) {
+		auto_free char *name = xformat(
+			"%.*s/%s", (int)(strlen(stem) - strlen("_controller")), stem, action->name);
+		struct source *template = template_named(&file->view->index->head, name);
+		if (template && action->kind == DEFINITION_FUNCTION)
+			add_rendering(out, file, template, action, NULL, action->line);
+	}
+}
+
+static void find_renderings(struct source *file, struct map *out)
+{
+	find_by_convention(file, out);
+	tokens_each (token, source_tokens(file)) {
+		const char *content = NULL;
+		size_t len = token->kind == TOKEN_STRING ? token_unquote(token, &content) : 0;
+		const struct token *open = len ? enclosing_call(token) : NULL;
+		bool renders =
+			open &&
+			token_is_any(open - 1,
+				     "render Render render_template render_to_string "
+				     "TemplateResponse view ModelAndView HTML ExecuteTemplate");
+		if (!renders && !(len && token_is(token - 1, "return")))
+			continue;
+		auto_free char *name = xmemdup(content, len);
+		struct source *template = template_named(&file->view->index->head, name);
+		const struct definition *function =
+			template ? outline_function_at(source_outline(file), token->text) : NULL;
+		if (template && (function || renders))
+			add_rendering(out, file, template, function, open, token->line);
+	}
+}
+
+/* The name that a token gives to a template, if it is a key, a keyword or an instance variable. */
+static const char *given_name(struct index *index, const struct token *token)
+{
+	const char *content = NULL;
+	if (token->kind == TOKEN_STRING) {
+		size_t len = token_unquote(token, &content);
+		bool is_key =
+			token_is_any(token + 1, ": =>") ||
+			(token_is(token + 1, "]") && token_is(token + 2, "=")) ||
+			token_is_any(token - 2, "addAttribute addObject Set with compact assign");
+		return is_key && len ? arena_copy(&index->arena, content, len) : NULL;
+	}
+	if (token->kind != TOKEN_NAME)
+		return NULL;
+	if (token_is(token + 1, "=") && (*token->text == '@' || token_is(token - 1, "@")))
+		return arena_format(&index->arena, "%s%.*s", *token->text == '@' ? "" : "@",
+				    (int)token->len, token->text);
+	bool is_key = token_is_any(token - 1, "( , {") &&
+		      (token_is_any(token + 1, "= :") ||
+		       (token_is_any(token + 1, ", }") &&
+			(token_is(token - 1, "{") || token_is(token + 1, "}"))));
+	return is_key ? token_copy(index, token) : NULL;
+}
+
+/* Whether it may pass names that it does not spell out. */
+static bool passes_more(struct source *file, const struct rendering *rendering)
+{
+	for (const struct token *token = rendering->first; token < rendering->end; token++)
+		if ((token_is_any(token, "... locals update merge array_merge addAllAttributes") ||
+		     (token_is(token, "*") && token_is_any(token - 1, ", { *")) ||
+		     token_is(token, "**")) &&
+		    change_adds(source_change(file), token->line, token->line))
+			return true;
+	return false;
+}
+
+/* It may have moved to a filter, a helper or a context processor that the change adds. */
+static bool is_given_by_change(struct index *index, const sources *changed, const char *name)
+{
+	vec_each (file, changed) {
+		if (!source_is_production(*file) ||
+		    !find_word(source_text(*file), source_size(*file), name))
+			continue;
+		tokens_each (token, source_tokens(*file))
+			if (memmem(token->text, token->len, name + (*name == '@'),
+				   strlen(name + (*name == '@'))) &&
+			    change_adds(source_change(*file), token->line, token->line) &&
+			    text_equal(given_name(index, token), name))
+				return true;
+	}
+	return false;
+}
+
+static void compare(struct source *file, const struct rendering *before,
+		    const struct rendering *after, const sources *changed)
+{
+	struct index *index = file->view->index;
+	auto_map struct map given = {0};
+	for (const struct token *token = after->first; token < after->end; token++) {
+		const char *name = given_name(index, token);
+		if (name)
+			map_put(&given, name, file);
+	}
+	for (const struct token *token = before->first; token < before->end; token++) {
+		const char *name = given_name(index, token);
+		if (!name || map_get(&given, name))
+			continue;
+		map_put(&given, name, file);
+		uint32_t line = template_line_using(after->template, name, USE_AS_INPUT);
+		if (!line || passes_more(file, after) || is_given_by_change(index, changed, name))
+			continue;
+		auto_vec references users = {0};
+		vec_push(&users, (struct reference){after->template, NULL, line});
+		auto_free char *what = xformat("`%s` is no longer passed to the template", name);
+		report_stale_callers(index, file, after->line, name, what, &users, SEVERITY_MEDIUM);
+	}
+}
+
+void check_template_variables(struct index *index, const sources *changed)
+{
+	vec_each (file, changed) {
+		struct source *old = source_counterpart(*file);
+		auto_map struct map before = {0}, after = {0};
+		if (old && source_is_production(*file))
+			find_renderings(*file, &after);
+		if (after.entries.len)
+			find_renderings(old, &before);
+		map_each (entry, &after)
+			if (map_get(&before, entry->key))
+				compare(*file, map_get(&before, entry->key), entry->value, changed);
+	}
+}

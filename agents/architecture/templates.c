@@ -1,0 +1,117 @@
+#include "agents/architecture/templates.h"
+
+#include "agents/code/traits.h"
+#include "agents/job/pattern.h"
+
+static const char folders[] = "templates template views layouts partials";
+static const char code[] = "(?|\\{#(?s:.{0,2000}?)#\\}()|\\{\\{((?s:.{0,2000}?))\\}\\}|\\{%((?s:.{"
+			   "0,2000}?))%\\}|<%((?s:.{0,2000}?))%>|"
+			   "<\\?((?s:.{0,2000}?))\\?>|\\$\\{([^}\\n]{0,2000})\\}|\\{!!(.{0,2000}?)!"
+			   "!\\}|^[ \\t]*@(\\w+ ?\\(.*))";
+
+bool source_is_template(struct source *file)
+{
+	return path_folder_among(file->path, folders) &&
+	       (words_contain("html htm txt xml jinja jinja2 j2 njk twig erb haml slim ejs hbs "
+			      "handlebars "
+			      "mustache pug liquid tmpl gohtml tpl phtml jsp ftl",
+			      path_extension(file->path)) ||
+		text_ends_with(file->path, ".blade.php")) &&
+	       !(source_path_traits(file) & (TRAITS_FOREIGN | TRAIT_TEST));
+}
+
+static bool is_in_string(const char *text, const char *place)
+{
+	char quote = 0;
+	for (; text < place; text++)
+		if (*text == quote || (!quote && strchr("\"'", *text)))
+			quote = (char)(quote ? 0 : *text);
+	return quote;
+}
+
+static bool is_member(const char *text, const char *at)
+{
+	return at - text >= 2 && (at[-1] == '.' || at[-1] == '>') &&
+	       (is_word_byte(at[-2]) || strchr(")]-", at[-2]));
+}
+
+/* As in `for x in`, `set x =`, `with y as x`, `|x|`, `if x` and `x|default`. */
+static bool sets_or_tests(const char *text, const char *at, size_t len)
+{
+	auto_free char *before = xmemdup(text, (size_t)(at - text));
+	return pattern_is_in("\\A\\s*(?:= *(?!=)|:=|\\| *default|\\?\\?|\\|\\||(?:, *\\w+ "
+			     "*)?(?:in|of)\\b|is\\b)",
+			     at + len) ||
+	       pattern_is_in("(?:\\b(?:as|if|elif|unless|not|typeof|macro .*|import "
+			     ".*)\\s+|(?:isset|empty|defined\\?|if) ?\\(|do \\|[\\w, ]*)[$.]?\\z",
+			     before);
+}
+
+uint32_t template_line_using(struct source *file, const char *name, enum template_use use)
+{
+	auto_arena struct arena arena = {0};
+	auto_vec match_list pieces = {0};
+	pattern_match_all(&pieces, &arena, code, source_text(file), strlen(source_text(file)));
+	uint32_t line = 0;
+	size_t len = strlen(name);
+	vec_each (piece, &pieces) {
+		const char *text = piece->groups[1];
+		for (const char *at = text; (at = find_word(at, strlen(at), name)); at += len) {
+			if (is_in_string(text, at) || is_member(text, at) != (use == USE_AS_MEMBER))
+				continue;
+			if (use == USE_AS_INPUT && sets_or_tests(text, at, len))
+				return 0;
+			line = line ? line : piece->line + line_of(text, at) - 1;
+		}
+	}
+	return line;
+}
+
+void template_names(struct source *file, strings *out)
+{
+	const char *name = file->path + path_folder_among(file->path, folders) + 1;
+	strings_add(out, name);
+	const char *last = path_name(name);
+	auto_free char *bare =
+		xformat("%.*s%.*s", (int)(last - name), name,
+			(int)strcspn(last + (*last == '_'), "."), last + (*last == '_'));
+	strings_add(out, bare);
+	for (char *slash = bare; (slash = strchr(slash, '/'));)
+		*slash = '.';
+	if (!strings_contain(out, bare))
+		strings_add(out, bare);
+	if (!strings_contain(out, last))
+		strings_add(out, last);
+}
+
+/* Its value is NULL when several have the name. */
+static const struct map_entry *find_named(struct view *view, const char *name)
+{
+	if (!map_get(&view->memo, "templates:")) {
+		map_put(&view->memo, "templates:", view);
+		for (struct source *file = view->sources; file < view->sources + view->count;
+		     file++) {
+			auto_strings strings names = {0};
+			if (source_is_template(file))
+				template_names(file, &names);
+			vec_each (each, &names) {
+				auto_free char *key = xformat("template:%s", *each);
+				bool is_taken = map_find(&view->memo, key, strlen(key));
+				map_put(&view->memo, key, is_taken ? NULL : file);
+			}
+		}
+	}
+	auto_free char *key = xformat("template:%s", name);
+	return map_find(&view->memo, key, strlen(key));
+}
+
+struct source *template_named(struct view *view, const char *name)
+{
+	const struct map_entry *entry = find_named(view, name);
+	return entry ? entry->value : NULL;
+}
+
+bool template_exists(struct view *view, const char *name)
+{
+	return find_named(view, name);
+}
