@@ -213,10 +213,17 @@ static bool search_subtype(const struct form *form, void *context)
 
 bool instance_may_have(struct symbol class, const char *name)
 {
+	return view_provides_member(class.source->view, source_language(class.source), name) ||
+	       subtype_may_have(class, name);
+}
+
+bool subtype_may_have(struct symbol class, const char *name)
+{
 	const struct language *language = source_language(class.source);
-	/* A mixin relies on the class that takes it in. */
+	const struct definer *namesake = view_definers(class.source->view, language->family, class.form->name);
+	/* A mixin relies on the class that takes it in. A namesake may extend it under an alias. */
 	if (class.form->flags & (FORM_MIXIN | FORM_INEXACT) || strstr(class.form->name, "Mixin") ||
-	    view_provides_member(class.source->view, language, name) ||
+	    (namesake && namesake->next) ||
 	    view_rebinds_methods(class.source->view, language, class.form->name))
 		return true;
 	auto_vec sources files = {0};

@@ -25,6 +25,8 @@ struct symbol symbol_of_region(struct source *source, const struct region *class
 struct symbol class_find_inherited(struct symbol class, const char *name, bool called);
 /* Whether an object of the class, which lacks the member, may have it all the same. */
 bool instance_may_have(struct symbol class, const char *name);
+/* The same, leaving aside what is assigned from outside. */
+bool subtype_may_have(struct symbol class, const char *name);
 /* Whether all of a definition's decorators leave it as it is written. */
 bool is_undecorated(const struct scoping *rules, const struct form *definition);
 
@@ -41,8 +43,10 @@ struct symbol find_class(struct source *source, const struct form *name);
 
 /* Whether some file may make `name` a global variable, or a member of an object from outside its
  * class. The first such question scans the tree. */
-bool view_provides_global(struct view *view, const struct language *language, const char *name);
+bool source_is_given_global(struct source *source, const char *name);
 bool view_provides_member(struct view *view, const struct language *language, const char *name);
+/* ... and whether such a file names this class. */
+bool class_is_given_member(struct symbol class, const char *name);
 /* Whether some file gives a method of the class another `this`, as `Class.method.bind(x)` does. */
 bool view_rebinds_methods(struct view *view, const struct language *language, const char *class);
 /* Whether `text` fits one of the patterns, in which `*` stands for any text. */

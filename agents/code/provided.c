@@ -40,8 +40,10 @@ static bool is_scanned(struct source *source, void *context)
 {
 	const struct scan *scan = context;
 	const struct scoping *rules = scan->language->scoping;
-	if (patterns_match(rules->importing_files, path_name(source->path)))
-		memo(scan, "global", "*", 1, true);
+	if (patterns_match(rules->importing_files, path_name(source->path))) {
+		const char *folder = source_folder(source);
+		memo(scan, "imports", folder, strlen(folder), true);
+	}
 	return source_is(source, scan->language->family) || is_page(scan, source) ||
 	       patterns_match(rules->providing_files, path_name(source->path));
 }
@@ -50,6 +52,15 @@ static bool is_assigned_at(const char *after)
 {
 	after += strspn(after, " |?");
 	return after[0] == '=' && after[1] != '=' && after[1] != '>';
+}
+
+static void add_giver(struct map_entry *entry, struct source *source)
+{
+	struct source_link *first = entry->value;
+	if (first && first->source == source)
+		return;
+	struct source_link *link = entry->value = arena_alloc(&source->view->index->arena, sizeof(*link));
+	*link = (struct source_link){source, first};
 }
 
 static void scan_source(struct source *source, const char *text, void *context)
@@ -85,7 +96,7 @@ static void scan_source(struct source *source, const char *text, void *context)
 		    (is_quoted && at - text > 2 && at[-3] == ',' &&
 		     memmem(last - MIN_OF(last - text, 16), (size_t)MIN_OF(last - text, 16),
 			    "attr(", 5)))
-			memo(scan, "member", at, len, true);
+			add_giver(memo(scan, "member", at, len, true), source);
 		/* A linter's comment, or TypeScript's `declare`, lists what is global. */
 		if (at >= listed_until && rules->declares_exports && (*at == 'g' || *at == 'd') &&
 		    words_contain_n("global globals declare", at, len) && at[len] == ' ')
@@ -102,7 +113,7 @@ static void scan_source(struct source *source, const char *text, void *context)
 	}
 }
 
-static bool provides(struct view *view, const struct language *language, const char *topic,
+static struct map_entry *provides(struct view *view, const struct language *language, const char *topic,
 		     const char *name)
 {
 	struct scan scan = {view, language};
@@ -110,12 +121,26 @@ static bool provides(struct view *view, const struct language *language, const c
 		memo(&scan, "provided", "", 0, true);
 		view_scan(view, is_scanned, scan_source, &scan);
 	}
-	return memo(&scan, topic, name, strlen(name), false) || memo(&scan, topic, "*", 1, false);
+	return memo(&scan, topic, name, strlen(name), false);
 }
 
-bool view_provides_global(struct view *view, const struct language *language, const char *name)
+bool source_is_given_global(struct source *source, const char *name)
 {
-	return provides(view, language, "global", name);
+	const struct language *language = source_language(source);
+	for (const char *folder = source_folder(source); folder; folder = path_up(source->view->index, folder))
+		if (provides(source->view, language, "imports", folder))
+			return true;
+	return provides(source->view, language, "global", name);
+}
+
+bool class_is_given_member(struct symbol class, const char *name)
+{
+	const struct map_entry *entry = provides(class.source->view, source_language(class.source), "member", name);
+	unsigned room = MAX_SITES;
+	for (const struct source_link *link = entry ? entry->value : NULL; link; link = link->next)
+		if (!room-- || strcasestr(source_text(link->source), class.form->name))
+			return true;
+	return false;
 }
 
 bool view_provides_member(struct view *view, const struct language *language, const char *name)

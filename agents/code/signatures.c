@@ -75,6 +75,8 @@ bool call_signature(struct source *source, const struct form *call, struct signa
 		source, does->constructs_by_method && call->flags & FORM_NEW ? form_object(callee)
 									     : callee));
 	bool constructs = found.kind == SYMBOL_CLASS, is_wrapped = false;
+	if (!constructs && does->constructs_by_method && call->flags & FORM_NEW)
+		return false;
 	if (constructs) {
 		/* A decorator may write the constructor, as `dataclass` does. */
 		struct symbol class = found;

@@ -231,7 +231,7 @@ static struct symbol find_free(struct source *source, const struct scopes *scope
 	if (rules->is_compiled || (rules->declares_exports && !scopes->is_module))
 		return UNSEEN_SYMBOL;
 	if ((rules->global_objects &&
-	     view_provides_global(source->view, scopes->language, name->name)) ||
+	     source_is_given_global(source, name->name)) ||
 	    (rules->reopens_classes &&
 	     view_definers(source->view, scopes->language->family, name->name)))
 		return UNKNOWN_SYMBOL;

@@ -7,7 +7,6 @@
 #include "schema/catalogue.h"
 
 #define MAX_QUOTE_BYTES 80
-#define MAX_BUGS_PER_FILE 500
 /* No enclosing symbol has this name. */
 #define WHOLE_FILE "*"
 
@@ -90,15 +89,11 @@ void bug_suggest(struct inspection *in, struct finding *bug, uint32_t start, uin
 		 const char *text)
 {
 	const char *code = source_text(in->source), *first = code + start;
-	if (start > end || end > source_size(in->source) || memchr(first, '\n', end - start) ||
-	    in->bugs->found.len > MAX_BUGS_PER_FILE)
+	if (start > end || end > source_size(in->source) || memchr(first, '\n', end - start))
 		return;
 	while (first > code && first[-1] != '\n')
 		first--;
-	bug->line = 1;
-	for (const char *at = code; (at = memchr(at, '\n', (size_t)(first - at))); at++)
-		bug->line++;
-	bug->end_line = bug->line = MIN_OF(bug->line, MAX_OF(in->source->file->lines, 1));
+	bug->end_line = bug->line = MIN_OF(line_of(code, first), MAX_OF(in->source->file->lines, 1));
 	free(bug->suggestion);
 	bug->suggestion = xformat("%.*s%s%.*s", (int)(code + start - first), first, text,
 				  (int)strcspn(code + end, "\r\n"), code + end);
@@ -108,9 +103,12 @@ void bug_suggest_name(struct inspection *in, struct finding *bug, const struct f
 		      const char *name)
 {
 	size_t len = strlen(form->name);
-	if (form->end - form->start >= len &&
-	    memcmp(in->source->code + form->end - len, form->name, len) == 0)
-		bug_suggest(in, bug, form->end - (uint32_t)len, form->end, name);
+	const char *code = in->source->code;
+	/* A field's text may run on to its arguments, and an import's covers its statement. */
+	uint32_t from = form->kind == FORM_FIELD && form_object(form)->end < form->end ? form_object(form)->end : form->start;
+	const char *at = find_word(code + from, form->end - from, form->name);
+	if (at)
+		bug_suggest(in, bug, (uint32_t)(at - code), (uint32_t)(at - code + len), name);
 }
 
 static bool is_on_changed_line(const struct finding *finding, const struct change *change)

@@ -2,6 +2,8 @@
 #pragma once
 #include "agents/correctness/check.h"
 
+#define MAX_BUGS_PER_FILE 500
+
 struct bug_list {
 	VEC(struct finding) found;
 };

@@ -43,7 +43,7 @@ void bug_show(struct finding *bug, const struct source *source, const struct for
 /* Moves it to the line of these bytes, and suggests `text` in their place. */
 void bug_suggest(struct inspection *in, struct finding *bug, uint32_t start, uint32_t end,
 		 const char *text);
-/* The same for the name that a name, a field or an imported member ends with. */
+/* The same for the name that a name, a field or an imported member is written with. */
 void bug_suggest_name(struct inspection *in, struct finding *bug, const struct form *form,
 		      const char *name);
 

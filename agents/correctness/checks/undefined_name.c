@@ -1,13 +1,167 @@
 /* A name that no scope, import or built-in defines. */
-#include "agents/correctness/check.h"
+#include <ctype.h>
+
+#include "agents/code/definers.h"
+#include "agents/code/mentions.h"
+#include "agents/correctness/spelling.h"
+#include "agents/correctness/uses.h"
+
+#define RULE "correctness/undefined-name"
+
+static struct spelling nearest_name(struct inspection *in, const struct form *name)
+{
+	struct spelling spelling = {.name = name->name};
+	const struct scoping *rules = in->scopes->rules;
+	bool is_private = scopes_is_private_name(in->scopes, name->name) && !rules->methods_see_members;
+	for (const struct region *region = scopes_around(in->scopes, name); region;
+	     region = region->parent) {
+		if (region->kind != REGION_CLASS)
+			spelling_offer_region(&spelling, in->source, region);
+		else if (rules->methods_see_members)
+			spelling_offer_members(&spelling, symbol_of_region(in->source, region));
+		if (is_private && region->kind == REGION_FUNCTION && !(region->form->flags & FORM_ARROW))
+			break;
+	}
+	spelling_offer_words(&spelling, rules->builtins);
+	return spelling;
+}
+
+struct namesake_search {
+	const struct scopes *scopes;
+	const char *name, *function;
+	const struct form *found;
+};
+
+static bool find_namesake(const struct form *form, void *context)
+{
+	struct namesake_search *search = context;
+	const struct region *region =
+		form->kind == FORM_NONE ? NULL : scopes_inside(search->scopes, form);
+	const struct variable *variable = region && region->kind != REGION_CLASS
+						  ? scopes_find(search->scopes, region, search->name)
+						  : NULL;
+	const struct region *function = region_enclosing(region, REGION_FUNCTION);
+	if (variable && variable->sites && !search->found &&
+	    (!search->function || (function && function->form->name == search->function)))
+		search->found = variable->sites->form;
+	return !search->found;
+}
+
+/* A variable of that name in the file, or with `function`, in a function of that name. */
+static const struct form *namesake_in(struct source *source, const char *name, const char *function)
+{
+	struct namesake_search search = {source ? source_scopes(source) : NULL, name, function, NULL};
+	if (search.scopes)
+		form_walk(source_form(source), find_namesake, &search);
+	return search.found;
+}
+
+/* Whether the change took the name's declaration out of this very function. */
+static bool lost_declaration(struct inspection *in, const struct form *name)
+{
+	const struct region *region = scopes_around(in->scopes, name);
+	while (region && (region->kind != REGION_FUNCTION || region->form->flags & FORM_LAMBDA))
+		region = region->parent;
+	return region && in->source->view->tree == TREE_HEAD &&
+	       	       namesake_in(source_counterpart(in->source), name->name, region->form->name);
+}
+
+/* `isset($a)` is an answer in advance when nothing in the function can set `$a`. */
+static bool is_probed_in_vain(struct inspection *in, const struct form *name)
+{
+	const struct region *region =
+		region_enclosing(scopes_around(in->scopes, name), REGION_FUNCTION);
+	if (!region || region->is_open || region->form->flags & FORM_ARROW ||
+	    !scopes_is_private_name(in->scopes, name->name))
+		return false;
+	const struct variable *probed = scopes_find(in->scopes, region, scopes_probed_key(name->name)),
+		*passed = scopes_find(in->scopes, region, scopes_passed_key(name->name));
+	/* Any other call may take it by reference. */
+	for (const struct binding_site *site = passed ? passed->sites : NULL; site; site = site->next)
+		if (!words_contain(in->scopes->rules->probes, callee_title(in, site->form)))
+			return false;
+	return probed && probed->sites->form == name;
+}
+
+/* One import mends a whole file, but each function needs its own variables. */
+static const char *subject_of(struct inspection *in, const struct form *name)
+{
+	const char *function = function_around(in, name)->name;
+	return function && scopes_is_private_name(in->scopes, name->name) ? scopes_method_key(function, name->name) : name->name;
+}
+
+static bool may_be_page_library(struct inspection *in, const struct form *name)
+{
+	return in->scopes->rules->declares_exports && is_dereferenced(in->scopes, name) &&
+	       text_has_word(in->source->code, "document window") &&
+	       !view_definers(in->source->view, in->scopes->language->family, name->name) &&
+	       (isupper((unsigned char)*name->name) || !word_is_only_in(in->source, name->name));
+}
+
+static void report(struct inspection *in, const struct form *name, const struct spelling *spelling,
+		   bool is_certain)
+{
+	const struct runtime *runtime = in->runtime;
+	bool is_local = runtime->on_undefined_variable && scopes_is_private_name(in->scopes, name->name);
+	struct finding *found =
+		bug(in, RULE, name, subject_of(in, name), "%s, so this line %s.",
+		    arena_format(in->arena,
+				 is_certain ? "`%s` is not defined here" : "Nothing in the repository defines `%s` here",
+				 name->name),
+		    is_local ? runtime->on_undefined_variable : runtime->on_undefined_name);
+	found->severity = is_certain ? found->severity : SEVERITY_MEDIUM;
+	bug_has_one_cause(found);
+	const struct region *class = region_enclosing(scopes_around(in->scopes, name), REGION_CLASS);
+	const struct variable *member = class ? scopes_find(in->scopes, class, name->name) : NULL;
+	const struct form *namesake = namesake_in(in->source, name->name, NULL);
+	/* A page may load a library by a tag of its own. */
+	if (!namesake && !spelling->nearest && may_be_page_library(in, name))
+		found->severity = SEVERITY_LOW;
+	if (member && member->sites)
+		bug_show(found, in->source, member->sites->form, "a member, which needs its object");
+	else if (namesake)
+		bug_show(found, in->source, namesake, "this `%s` is in another scope", name->name);
+	if (!member && (!namesake || !spelling->distance))
+		bug_spell(in, found, name, spelling);
+}
+
+/* With the page's scripts or an unknown base, any name may exist. So a second sign is needed. */
+static bool is_surely_missing(struct inspection *in, const struct form *name,
+			      const struct spelling *spelling)
+{
+	bool is_script = in->scopes->rules->declares_exports;
+	if (!is_script && (!scopes_is_private_name(in->scopes, name->name) || scopes_is_called(in->scopes, name)))
+		return false;
+	if (!spelling_is_slip(spelling, in->source) && !lost_declaration(in, name) &&
+	    !(is_script && namesake_in(in->source, name->name, NULL) && word_is_only_in(in->source, name->name)))
+		return false;
+	if (is_script)
+		return !source_is_given_global(in->source, name->name);
+	/* A macro may define what it is given as a symbol. */
+	return !strstr(in->source->code, arena_format(in->arena, ":%s", name->name)) && word_is_only_in(in->source, name->name);
+}
 
 static void visit(struct inspection *in, const struct form *name)
 {
-	if (scopes_is_written(in->scopes, name) || scopes_variable(in->scopes, name) ||
-	    symbol_of(in->source, name).kind != SYMBOL_UNDEFINED)
+	if (!in->runtime->on_undefined_name || name->flags & FORM_IMPLIED ||
+	    scopes_is_written(in->scopes, name) || scopes_variable(in->scopes, name))
 		return;
-	bug_has_one_cause(bug(in, "correctness/undefined-name", name, name->name,
-			      "`%s` is not defined, so this line fails when it runs.", name->name));
+	struct symbol symbol = symbol_of(in->source, name);
+	bool is_certain = symbol.kind == SYMBOL_UNDEFINED;
+	bool is_probed = symbol.kind == SYMBOL_UNKNOWN && is_probed_in_vain(in, name);
+	if ((!is_certain && !is_probed && !symbol.is_unseen) || failure_is_expected(in, name, NULL))
+		return;
+	struct spelling spelling = nearest_name(in, name);
+	if (is_probed) {
+		struct finding *found = bug(in, RULE, name, subject_of(in, name),
+			"Nothing in this function sets `%s`, so this test always has the same outcome.", name->name);
+		found->severity = SEVERITY_MEDIUM;
+		bug_has_one_cause(found);
+		bug_show(found, in->source, namesake_in(in->source, name->name, NULL), "this `%s` is in another scope", name->name);
+		bug_spell(in, found, name, &spelling);
+	} else if (is_certain || is_surely_missing(in, name, &spelling)) {
+		report(in, name, &spelling, is_certain);
+	}
 }
 
 const struct check check_undefined_name = {

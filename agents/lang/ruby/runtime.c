@@ -6,7 +6,7 @@ const struct runtime ruby_runtime = {
 	.on_missing_field = "raises a `NameError`",
 	.on_missing_argument = "raises an `ArgumentError`",
 	.on_extra_argument = "raises an `ArgumentError`",
-	.member_probes = "defined? respond_to?",
+	.member_probes = "defined? respond_to? arity",
 	.missing_member_errors = "NameError NoMethodError ArgumentError",
 	.common_members = "empty? blank? present? nil? start_with? end_with? has_key? is_a? "
 			  "kind_of? respond_to? length first each each_with_index each_with_object "

@@ -1,0 +1,210 @@
+/* A promise that is used as if it were the value that it will give. */
+#include <ctype.h>
+
+#include "agents/code/definers.h"
+#include "agents/correctness/uses.h"
+
+#define RULE "correctness/missing-await"
+#define MAX_DEFINERS 4
+
+static bool gives_promise(const struct scoping *rules, const struct form *function)
+{
+	const struct form *results = form_results(function);
+	const struct form *type = results->count ? form_annotation(results->kids[0]) : form_none();
+	return function->kind == FORM_FUNCTION &&
+	       !(function->flags & (FORM_GENERATOR | FORM_ACCESSOR)) &&
+	       is_undecorated(rules, function) &&
+	       (function->flags & FORM_ASYNC ||
+		(type->kind == FORM_TYPE && text_starts_with(type->name, "Promise<") &&
+		 text_ends_with(type->name, ">") && !strpbrk(type->name, "|&"))) &&
+	       !(type->kind == FORM_TYPE &&
+		 (strstr(type->name, "AsyncIter") || strstr(type->name, "AsyncGenerator")));
+}
+
+struct method_search {
+	const struct scoping *rules;
+	const char *name;
+	const struct form *found;
+	bool is_mixed;
+};
+
+static bool search_method(const struct form *form, void *context)
+{
+	struct method_search *search = context;
+	if (form->kind == FORM_FUNCTION && form->name == search->name) {
+		search->is_mixed |= !gives_promise(search->rules, form);
+		search->found = form;
+	}
+	return true;
+}
+
+/* A method of an unknown object: the project's own by its long name, and async wherever defined. */
+static struct symbol find_by_name(struct inspection *in, const char *name)
+{
+	struct method_search search = {.rules = in->scopes->rules, .name = name};
+	struct symbol found = UNKNOWN_SYMBOL;
+	unsigned words = 1, count = 0;
+	for (const char *at = name + 1; *name && *at; at++)
+		words += *at == '_' || isupper((unsigned char)*at);
+	const struct definer *definer =
+		words > 1 ? view_definers(in->source->view, in->scopes->language->family, name)
+			  : NULL;
+	for (; definer; definer = definer->next) {
+		if (++count > MAX_DEFINERS || !strstr(source_text(definer->source), "async ") ||
+		    !source_form(definer->source))
+			return UNKNOWN_SYMBOL;
+		form_walk(source_form(definer->source), search_method, &search);
+		if (search.found)
+			found = (struct symbol){.kind = SYMBOL_FUNCTION,
+						.source = definer->source,
+						.form = STEAL(search.found)};
+	}
+	return search.is_mixed ? UNKNOWN_SYMBOL : found;
+}
+
+/* How the value of `form` is misused, as the end of a sentence; NULL if it is not. */
+static const char *misuse(struct inspection *in, const struct form *form, bool tests_count)
+{
+	const struct form *parent = scopes_parent(in->scopes, form);
+	if (form->flags & FORM_AWAITED)
+		return NULL;
+	switch (parent->kind) {
+	case FORM_FIELD:
+		return patterns_match(in->runtime->promise_members, parent->name) ||
+				       scopes_is_written(in->scopes, parent)
+			       ? NULL
+			       : arena_format(in->arena, "has no `%s`", parent->name);
+	case FORM_INDEX:
+		return form_object(parent) == form ? "cannot be indexed" : NULL;
+	case FORM_EACH:
+	case FORM_SPREAD:
+		return form_body(parent) == form ? NULL : "has no items";
+	case FORM_CONCAT:
+		return "is not text";
+	case FORM_BINARY: {
+		const struct form *other =
+			form_left(parent) == form ? form_right(parent) : form_left(parent);
+		bool asks_identity = words_contain("instanceof in", parent->name) ||
+				     (parent->name == NAME("==") && other->kind != FORM_TEXT &&
+				      other->kind != FORM_NUMBER && other->kind != FORM_BOOL &&
+				      !(other->kind == FORM_NULL && tests_count));
+		return asks_identity ? NULL : "is compared or computed with";
+	}
+	case FORM_ASSIGN:
+		return form_value(parent) == form && (form_target(parent)->kind == FORM_MAP ||
+						      form_target(parent)->kind == FORM_LIST)
+			       ? "cannot be taken apart"
+			       : NULL;
+	default:
+		return tests_count && is_tested(in->scopes, form) ? "is always true" : NULL;
+	}
+}
+
+/* The first misuse of the local variable that takes the call's result, unless it is awaited. */
+static const struct form *misused_read(struct inspection *in, const struct form *call,
+				       const char **how)
+{
+	const struct form *assignment = scopes_parent(in->scopes, call),
+			  *name = form_target(assignment);
+	const struct variable *variable = assignment->kind == FORM_ASSIGN && name->kind == FORM_NAME
+						  ? scopes_variable(in->scopes, name)
+						  : NULL;
+	auto_vec form_list reads = {0};
+	if (!variable || variable->region->kind == REGION_CLASS ||
+	    !variable_reads(in, variable, &reads))
+		return NULL;
+	const struct form *found = NULL;
+	uint32_t until = UINT32_MAX; /* where it surely gets another value */
+	for (const struct binding_site *site = variable->sites; site; site = site->next)
+		if (site->form->start > call->end &&
+		    form_holds(scopes_parent(in->scopes, site->form), call))
+			until = MIN_OF(until, site->form->end);
+	vec_each (read, &reads) {
+		const struct form *parent = scopes_parent(in->scopes, *read);
+		if ((*read)->start < call->end || (*read)->start > until)
+			continue;
+		if ((*read)->flags & FORM_AWAITED ||
+		    (parent->kind == FORM_FIELD &&
+		     patterns_match(in->runtime->promise_members, parent->name)))
+			return found && variable->site_count == 1 && !is_tested(in->scopes, found)
+				       ? found
+				       : NULL;
+		if (!found && (*how = misuse(in, *read, variable->site_count == 1)))
+			found = *read;
+	}
+	return found;
+}
+
+static bool is_statement(struct inspection *in, const struct form *call)
+{
+	const struct form *parent = scopes_parent(in->scopes, call),
+			  *outer = scopes_parent(in->scopes, parent);
+	return parent->kind == FORM_BLOCK && form_resources(outer) != parent &&
+	       form_decorators(outer) != parent;
+}
+
+static void suggest_await(struct inspection *in, struct finding *found, const struct form *call)
+{
+	const struct form *parent = scopes_parent(in->scopes, call);
+	bool wraps = form_object(parent) == call;
+	if (function_around(in, call)->flags & FORM_ASYNC && parent->kind != FORM_SPREAD)
+		bug_suggest(in, found, call->start, call->end,
+			    arena_format(in->arena, wraps ? "(await %.*s)" : "await %.*s",
+					 (int)(call->end - call->start),
+					 in->source->code + call->start));
+}
+
+static void check_predicate(struct inspection *in, const struct form *call)
+{
+	const struct form *callee = form_callee(call),
+			  *callback = call->count == 2 ? call->kids[1] : form_none();
+	if (callee->kind == FORM_FIELD &&
+	    words_contain(in->runtime->predicate_calls, callee->name) &&
+	    callback->kind == FORM_FUNCTION && callback->flags & FORM_ASYNC &&
+	    symbol_of(in->source, callee).kind == SYMBOL_UNKNOWN)
+		bug(in, RULE, callback, callee->name,
+		    "`%s` does not await its callback, so it tests a %s, which is always true.",
+		    callee->name, in->runtime->promise)
+			->severity = SEVERITY_MEDIUM;
+}
+
+static void visit(struct inspection *in, const struct form *call)
+{
+	const struct runtime *runtime = in->runtime;
+	if (!runtime->promise || call->flags & (FORM_AWAITED | FORM_IMPLIED | FORM_NEW))
+		return;
+	check_predicate(in, call);
+	const struct form *callee = form_callee(call), *use = call;
+	const char *how = runtime->promises_are_lazy && is_statement(in, call)
+				  ? "never runs"
+				  : misuse(in, call, true);
+	if (!how && scopes_parent(in->scopes, call)->kind != FORM_ASSIGN)
+		return;
+	struct symbol function = symbol_of(in->source, callee);
+	bool is_certain = function.kind == SYMBOL_FUNCTION;
+	if (function.kind == SYMBOL_UNKNOWN && callee->kind == FORM_FIELD && !function.is_unseen &&
+	    class_of(in->source, form_object(callee)).kind == SYMBOL_UNKNOWN &&
+	    strstr(in->source->code, "async "))
+		function = find_by_name(in, callee->name);
+	bool is_library =
+		(function.kind == SYMBOL_LIBRARY &&
+		 patterns_match(runtime->async_calls, function.name)) ||
+		(function.kind != SYMBOL_LIBRARY &&
+		 symbol_of(in->source, callee->kind == FORM_NAME ? callee : form_object(callee))
+				 .kind == SYMBOL_BUILTIN &&
+		 words_contain(runtime->async_calls, callee_title(in, call)));
+	if (!is_library &&
+	    (function.kind != SYMBOL_FUNCTION || !gives_promise(in->scopes->rules, function.form)))
+		return;
+	if ((!how && !(use = misused_read(in, call, &how))) || failure_is_expected(in, call, NULL))
+		return;
+	struct finding *found = bug(in, RULE, call, form_last_name(call),
+				    "`%s` is not awaited, so it gives a %s, which %s.",
+				    quote(in, callee), runtime->promise, how);
+	found->severity = is_certain || is_library ? found->severity : SEVERITY_MEDIUM;
+	bug_show(found, is_library ? NULL : function.source, function.form, "it is asynchronous");
+	bug_show(found, use == call ? NULL : in->source, use, "its result is used here");
+	suggest_await(in, found, call);
+}
+
+const struct check check_missing_await = {.kinds = KIND(FORM_CALL), .visit = visit};

@@ -1,0 +1,391 @@
+/* An attribute, method or export that its class, module or type lacks. */
+#include <ctype.h>
+
+#include "agents/code/definers.h"
+#include "agents/code/traits.h"
+#include "agents/correctness/spelling.h"
+#include "agents/correctness/uses.h"
+
+#define RULE "correctness/missing-member"
+
+static struct symbol owner_of(struct inspection *in, const struct form *object)
+{
+	struct symbol owner = symbol_of(in->source, object);
+	struct symbol whole = module_as_value(owner);
+	if (owner.kind == SYMBOL_MODULE && whole.kind == SYMBOL_VARIABLE)
+		whole = class_of(whole.source, form_value(whole.form));
+	if (whole.kind == SYMBOL_CLASS)
+		return whole;
+	return owner.kind == SYMBOL_MODULE || owner.kind == SYMBOL_CLASS
+		       ? owner
+		       : class_of(in->source, object);
+}
+
+static void report(struct inspection *in, const struct form *field, const char *lack,
+		   struct symbol owner, const struct spelling *spelling, bool is_certain)
+{
+	const struct runtime *runtime = in->runtime;
+	bool fails = scopes_is_called(in->scopes, field) ||
+		     (in->scopes->rules->declares_exports && is_dereferenced(in->scopes, field));
+	struct finding *found = bug(in, RULE, field, field->name, "%s, so this line %s.", lack,
+				    fails ? runtime->on_missing_method : runtime->on_missing_field);
+	if (!is_certain || (!fails && runtime->missing_field_is_empty))
+		found->severity = SEVERITY_MEDIUM;
+	bug_has_one_cause(found);
+	if (owner.kind == SYMBOL_CLASS)
+		bug_show(found, owner.source, owner.form, "`%s` is defined here", owner.form->name);
+	else if (owner.kind == SYMBOL_MODULE)
+		bug_show(found, owner.source, form_none(), "the module");
+	bug_spell(in, found, field, spelling);
+}
+
+static const char *lack_of(struct inspection *in, struct symbol owner, const char *name)
+{
+	return arena_format(in->arena, "`%s` has no `%s`",
+			    owner.kind == SYMBOL_CLASS ? owner.form->name : owner.source->path,
+			    name);
+}
+
+static const struct core_type *type_of_value(struct inspection *in, const struct form *value)
+{
+	bool is_literal = value->kind == FORM_TEXT || value->kind == FORM_CONCAT ||
+			  (value->kind == FORM_MAP && form_type(value)->kind == FORM_NONE) ||
+			  (value->kind == FORM_LIST && !(value->flags & FORM_TUPLE) &&
+			   in->source->code[value->start] == '[');
+	const struct form *callee = form_callee(value);
+	for (const struct core_type *type = in->runtime->core_types; type->name; type++)
+		if (is_literal
+			    ? strchr(type->openers, in->source->code[value->start]) != NULL
+			    : callee->kind == FORM_NAME && text_equal(callee->name, type->name) &&
+				      !scopes_variable(in->scopes, callee))
+			return type;
+	return NULL;
+}
+
+/* Of a literal, or of a local variable that only ever gets one kind of them. */
+static const struct core_type *core_type_of(struct inspection *in, const struct form *object)
+{
+	const struct variable *variable =
+		object->kind == FORM_NAME ? scopes_variable(in->scopes, object) : NULL;
+	if (!variable)
+		return type_of_value(in, object);
+	const struct core_type *type = NULL;
+	if (variable->site_count > MAX_SITES ||
+	    !region_enclosing(variable->region, REGION_FUNCTION))
+		return NULL;
+	for (const struct binding_site *site = variable->sites; site; site = site->next) {
+		const struct core_type *one =
+			site->value && !site->key && form_type(site->form)->kind == FORM_NONE
+				? type_of_value(in, site->value)
+				: NULL;
+		if (!one || (type && one != type))
+			return NULL;
+		type = one;
+	}
+	return type;
+}
+
+static bool check_core_type(struct inspection *in, const struct form *field)
+{
+	const struct core_type *type = core_type_of(in, form_object(field));
+	if (!type)
+		return false;
+	if (words_contain(type->members, field->name) || *field->name == '_' ||
+	    (words_contain(in->scopes->rules->object_members, field->name) &&
+ !words_contain(in->runtime->core_types[0].members, field->name)) || is_tested(in->scopes, field) || failure_is_expected(in, field, field->name) ||
+	    (in->runtime->missing_field_is_empty &&
+	     view_provides_member(in->source->view, in->scopes->language, field->name)))
+		return true;
+	struct spelling spelling = {.name = field->name};
+	spelling_offer_words(&spelling, type->members);
+	report(in, field,
+	       arena_format(in->arena, "`%s` is of the type `%s`, which has no `%s`",
+			    quote(in, form_object(field)), type->name, field->name),
+	       UNKNOWN_SYMBOL, &spelling, true);
+	return true;
+}
+
+/* The names of the fields that a file reads, to one form each. A dot before one says that it is
+ * read from the receiver. */
+struct fields_read {
+	const struct scopes *scopes;
+	struct map names;
+};
+
+static bool note_field(const struct form *form, void *context)
+{
+	struct fields_read *read = context;
+	if (form->kind != FORM_FIELD || scopes_is_written(read->scopes, form))
+		return true;
+	struct map_entry *entry = map_insert(&read->names, form->name, strlen(form->name));
+	entry->value = entry->value ? entry->value : (void *)form;
+	if (scopes_receiver(read->scopes, form_object(form)))
+		map_put(&read->names, scopes_method_key("", form->name), (void *)form);
+	return true;
+}
+
+static const struct map *fields_read(struct inspection *in)
+{
+	struct fields_read *read = in->state;
+	if (!read) {
+		in->state = read = arena_alloc(in->arena, sizeof(*read));
+		read->scopes = in->scopes;
+		form_walk(source_form(in->source), note_field, read);
+	}
+	return &read->names;
+}
+
+static void finish(struct inspection *in)
+{
+	struct fields_read *read = in->state;
+	if (read)
+		map_release(&read->names);
+}
+
+/* `empty` for `empty?`: the language's own predicates have no twin without the mark. */
+static bool lacks_mark(struct inspection *in, const struct form *field,
+		       const struct spelling *spelling)
+{
+	const char *object = form_last_name(form_object(field));
+	return spelling->nearest && !spelling->form && text_ends_with(spelling->nearest, "?") &&
+	       text_starts_with(spelling->nearest, field->name) && field->name != NAME("include") &&
+	       !(object && isupper((unsigned char)*object)) &&
+	       !view_definers(in->source->view, in->scopes->language->family, field->name) &&
+	       !view_provides_member(in->source->view, in->scopes->language, field->name);
+}
+
+static bool is_defined_in_file(struct inspection *in, const struct form *field)
+{
+	/* Each other mention must be a use as a member, too. */
+	const char *code = in->source->code, *end = code + source_size(in->source);
+	for (const char *at = code; (at = find_word(at, (size_t)(end - at), field->name)); at++) {
+		const char *after = at + strlen(field->name);
+		after += strspn(after, " ");
+		if (at == code || !strchr(".>:@", at[-1]) || (after[0] == '=' && after[1] != '=') ||
+		    (at[-1] == ':' && (at < code + 2 || !strchr(":&", at[-2]))))
+			return true;
+	}
+	return false;
+}
+
+static size_t count_word(struct inspection *in, const char *word)
+{
+	size_t count = 0;
+	const char *end = in->source->code + source_size(in->source);
+	for (const char *at = in->source->code; (at = find_word(at, (size_t)(end - at), word));
+	     at++)
+		count++;
+	return count;
+}
+
+/* The owner's members are not all known, so only a slip of the pen can be told. */
+static void check_spelling(struct inspection *in, const struct form *field, struct symbol owner)
+{
+	struct spelling spelling = {.name = field->name};
+	spelling_offer_members(&spelling, owner);
+	bool is_own = spelling.nearest;
+	for (const struct core_type *type = in->runtime->core_types; type->name; type++) {
+		if (words_contain(type->members, field->name))
+			return;
+		spelling_offer_words(&spelling, type->members);
+	}
+	if (words_contain(in->runtime->common_members, field->name))
+		return;
+	spelling_offer_words(&spelling, in->runtime->common_members);
+	bool differs_in_case =
+		spelling.nearest && scopes_is_called(in->scopes, field) &&
+		(is_own ? !spelling.distance
+			: !in->scopes->rules->functions_ignore_case && in->does->has_dynamic_this &&
+				  !strcasecmp(spelling.nearest + 1, field->name + 1) &&
+				  *spelling.nearest == *field->name);
+	if (!spelling.nearest)
+		map_each (entry, fields_read(in))
+			if (*entry->key == *field->name &&
+			    text_equal(form_last_name(form_object(entry->value)),
+				       form_last_name(form_object(field))))
+				spelling_offer(&spelling, entry->key, in->source, entry->value);
+	/* Of two spellings that are only used, the rarer is the slip. */
+	if (spelling.form && spelling.form->kind == FORM_FIELD &&
+	    count_word(in, spelling.nearest) <= count_word(in, field->name))
+		return;
+	if (!spelling.nearest || failure_is_expected(in, field, field->name))
+		return;
+	if (lacks_mark(in, field, &spelling) ||
+	    (!is_defined_in_file(in, field) &&
+	     (differs_in_case ? word_is_only_in(in->source, field->name)
+			      : spelling_is_slip(&spelling, in->source))))
+		report(in, field,
+		       arena_format(in->arena, "Nothing in the repository defines `%s`",
+				    field->name),
+		       owner, &spelling, false);
+}
+
+/* A field that is set under one name and read under a nearly equal one. */
+static void check_write(struct inspection *in, const struct form *field)
+{
+	const struct region *class = scopes_receiver(in->scopes, form_object(field));
+	if (!class || class->form->kind != FORM_CLASS ||
+	    map_get(fields_read(in), scopes_method_key("", field->name)))
+		return;
+	const struct variable *own = scopes_find(in->scopes, class, field->name);
+	struct symbol owner = symbol_of_region(in->source, class);
+	struct spelling spelling = {.name = field->name};
+	spelling_offer_members(&spelling, owner);
+	if (!own || form_target(own->sites->form)->kind == FORM_NAME ||
+	    own->sites->form->kind == FORM_FUNCTION || !spelling.nearest ||
+	    spelling.form->kind != FORM_ASSIGN || spelling.distance > 1 ||
+	    function_around(in, spelling.form) == function_around(in, field) ||
+	    class_find_inherited(owner, field->name, false).kind > SYMBOL_UNDEFINED)
+		return;
+	size_t hidden = strspn(field->name, "_@#");
+	bool is_suspect =
+		hidden == strspn(spelling.nearest, "_@#") && !strpbrk(field->name, "0123456789") &&
+		(!spelling.distance ||
+		 (*field->name == '_' && strlen(field->name) != strlen(spelling.nearest) &&
+		  !map_get(fields_read(in), field->name) &&
+		  map_get(fields_read(in), scopes_method_key("", spelling.nearest)) &&
+		  !text_ends_with(field->name, "s") && !text_ends_with(spelling.nearest, "s")) ||
+		 spelling_is_slip(&spelling, in->source));
+	if (!is_suspect)
+		return;
+	struct finding *found =
+		bug(in, RULE, field, field->name,
+		    "This sets `%s`, which the class never reads, so `%s` keeps its old value.",
+		    field->name, spelling.nearest);
+	found->severity = SEVERITY_MEDIUM;
+	bug_has_one_cause(found);
+	bug_spell(in, found, field, &spelling);
+}
+
+/* A class's own method that is called on an object, or the reverse. */
+static void check_side(struct inspection *in, const struct form *field, struct symbol method)
+{
+	const struct form *object = form_object(field), *caller = function_around(in, field);
+	while (caller->flags & FORM_ARROW)
+		caller = function_around(in, caller);
+	struct symbol owner = module_as_value(symbol_of(in->source, object));
+	bool on_self = object->name == NAME("this") && caller->kind == FORM_FUNCTION &&
+		       scopes_receiver(in->scopes, object);
+	bool on_class = on_self ? caller->flags & FORM_STATIC : owner.kind == SYMBOL_CLASS;
+	if ((!on_self && !on_class) || on_class == ((method.form->flags & FORM_STATIC) != 0) ||
+	    scopes_around(source_scopes(method.source), method.form)->kind != REGION_CLASS ||
+	    method.form->flags & FORM_LAMBDA ||
+	    scopes_parent(source_scopes(method.source), method.form)->kind != FORM_BLOCK)
+		return;
+	owner = owner_of(in, object);
+	auto_vec symbols classes = {0};
+	if (class_ancestry(owner, &classes) || classes.len > 1 ||
+	    words_contain(in->scopes->rules->object_members, field->name) ||
+	    instance_may_have(owner, field->name))
+		return;
+	struct finding *found =
+		bug(in, RULE, field, NULL, "`%s` is %s, and is called on %s, so this line %s.",
+		    field->name, on_class ? "not static" : "static",
+		    on_class ? "the class" : "an object", in->runtime->on_missing_method);
+	bug_show(found, method.source, method.form, "`%s` is defined here", field->name);
+}
+
+/* An abstract class only names a type, and a module may export in two ways at once. */
+static bool may_have_more(struct inspection *in, const struct form *field, struct symbol owner)
+{
+	if (owner.kind == SYMBOL_MODULE)
+		return source_scopes(owner.source) && source_scopes(owner.source)->is_strict &&
+		       strstr(source_text(owner.source), WHOLE_MODULE);
+	form_each_item (base, form_bases(owner.form))
+		if (form_last_name(base) &&
+		    words_contain(in->scopes->rules->empty_bases, form_last_name(base)) &&
+		    isupper((unsigned char)*form_last_name(base)))
+			return !scopes_receiver(in->scopes, form_object(field));
+	return false;
+}
+
+/* Some object is given such a member from outside, but by no file that knows this class. */
+static bool is_never_given(struct inspection *in, const struct form *field, struct symbol owner)
+{
+	return owner.kind == SYMBOL_CLASS && *field->name != '@' &&
+	       scopes_receiver(in->scopes, form_object(field)) &&
+	       form_object(scopes_parent(in->scopes, field)) == field &&
+	       is_dereferenced(in->scopes, field) &&
+	       class_find(owner, field->name, false).kind == SYMBOL_UNDEFINED &&
+	       !class_is_given_member(owner, field->name) && !subtype_may_have(owner, field->name);
+}
+
+static void check_field(struct inspection *in, const struct form *field)
+{
+	const struct form *parent = scopes_parent(in->scopes, field);
+	if (scopes_is_written(in->scopes, field)) {
+		check_write(in, field);
+		return;
+	}
+	if (field->flags & FORM_IMPLIED ||
+	    (parent->flags & FORM_OPTIONAL && form_callee(parent) == field) ||
+	    check_core_type(in, field))
+		return;
+	struct symbol member = symbol_of(in->source, field);
+	if (member.kind == SYMBOL_FUNCTION && in->runtime->statics_are_apart &&
+	    scopes_is_called(in->scopes, field))
+		check_side(in, field, member);
+	if (member.kind > SYMBOL_UNDEFINED && member.kind != SYMBOL_LIBRARY)
+		return;
+	struct symbol owner = owner_of(in, form_object(field));
+	bool is_known = owner.kind == SYMBOL_CLASS || owner.kind == SYMBOL_MODULE;
+	bool is_certain = member.kind == SYMBOL_UNDEFINED;
+	if (!is_known || may_have_more(in, field, owner) ||
+	    (!is_certain && !is_never_given(in, field, owner))) {
+		check_spelling(in, field, owner);
+		return;
+	}
+	struct spelling spelling = {.name = field->name};
+	spelling_offer_members(&spelling, owner);
+	bool is_optional = in->runtime->missing_field_is_empty && !spelling.nearest &&
+			   (is_tested(in->scopes, field) || parent->flags & FORM_OPTIONAL);
+	if (!is_optional && !failure_is_expected(in, field, field->name))
+		report(in, field, lack_of(in, owner, field->name), owner, &spelling, is_certain);
+}
+
+static void report_export(struct inspection *in, const struct form *name, struct source *module)
+{
+	struct symbol owner = {.kind = SYMBOL_MODULE, .source = module};
+	struct spelling spelling = {.name = name->name};
+	if (failure_is_expected(in, name, NULL) || source_traits(module, NULL) & TRAITS_FOREIGN)
+		return;
+	spelling_offer_members(&spelling, owner);
+	struct finding *found = bug(in, RULE, name, name->name, "%s, so this import %s.",
+				    lack_of(in, owner, name->name), in->runtime->on_missing_export);
+	bug_has_one_cause(found);
+	bug_show(found, module, form_none(), "the module");
+	/* One name of a long statement. */
+	bug_suggest_name(in, found, name, name->name);
+	free(STEAL(found->suggestion));
+	bug_spell(in, found, name, &spelling);
+}
+
+static void check_import(struct inspection *in, const struct form *import)
+{
+	const struct form *target = form_target(scopes_parent(in->scopes, import));
+	if (form_member(import)->kind == FORM_NAME) {
+		struct symbol found = symbol_of(in->source, import);
+		if (found.kind == SYMBOL_UNDEFINED && found.source)
+			report_export(in, form_member(import), found.source);
+	}
+	if (target->kind != FORM_MAP)
+		return;
+	struct symbol module = symbol_of(in->source, import);
+	form_each_item (entry, target)
+		if (form_key(entry)->kind == FORM_TEXT && !form_value(entry)->aside &&
+		    module_find(module, form_key(entry)->name).kind == SYMBOL_UNDEFINED &&
+		    !view_provides_member(in->source->view, in->scopes->language,
+					  form_key(entry)->name))
+			report_export(in, form_key(entry), module.source);
+}
+
+static void visit(struct inspection *in, const struct form *form)
+{
+	if (form->kind == FORM_FIELD && in->runtime->on_missing_method)
+		check_field(in, form);
+	else if (form->kind == FORM_IMPORT && in->runtime->on_missing_export)
+		check_import(in, form);
+}
+
+const struct check check_missing_member = {
+	.kinds = KIND(FORM_FIELD) | KIND(FORM_IMPORT), .visit = visit, .finish = finish};

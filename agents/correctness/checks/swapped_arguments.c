@@ -1,0 +1,160 @@
+/* Arguments whose names, or whose being constant, show that they stand in the wrong place. */
+#include <ctype.h>
+
+#include "agents/code/role.h"
+#include "agents/correctness/spelling.h"
+#include "agents/correctness/uses.h"
+
+#define RULE "correctness/swapped-arguments"
+#define MAX_ARGUMENTS 16
+#define MIN_NAME_BYTES 3
+
+/* Code exchanges these on purpose. */
+static const char symmetric_words[] = "left right first second lhs rhs other old new prev next";
+static const char exchanging_words[] =
+	"swap swapped reverse reversed flip flipped invert inverse inverted rotate transpose "
+	"mirror undo revert backward backwards";
+
+/* Without sigils, or the "get" of a getter. "" unless it is a plain name, field or getter. */
+static const char *plain_name(const struct form *form)
+{
+	bool is_call = form->kind == FORM_CALL && form->count == 1;
+	form = is_call ? form_callee(form) : form;
+	const char *name = form->kind == FORM_NAME || form->kind == FORM_FIELD ? form->name : "";
+	name += strspn(name, "$@#_");
+	if (is_call && text_starts_with(name, "get") && !islower((unsigned char)name[3]))
+		name += strlen("get") + (name[3] == '_');
+	return strlen(name) >= MIN_NAME_BYTES ? name : "";
+}
+
+static bool names_match(const struct form *argument, const struct form *parameter)
+{
+	return *plain_name(argument) &&
+	       spelt_alike(plain_name(argument), plain_name(form_target(parameter)));
+}
+
+static void suggest_exchange(struct inspection *in, struct finding *found, const struct form *a,
+			     const struct form *b)
+{
+	const char *code = in->source->code;
+	if (a->end <= b->start && !((a->flags | b->flags) & (FORM_BY_REFERENCE | FORM_AWAITED)) &&
+	    code[a->end] == ',' && strchr(",)", code[b->end]) && strchr("( ", code[a->start - 1]) &&
+	    code[b->start - 1] == ' ')
+		bug_suggest(in, found, a->start, b->end,
+			    arena_format(in->arena, "%.*s%.*s%.*s", (int)(b->end - b->start),
+					 code + b->start, (int)(b->start - a->end), code + a->end,
+					 (int)(a->end - a->start), code + a->start));
+}
+
+struct twin_search {
+	const struct form *call;
+	bool found;
+};
+
+static bool find_twin(const struct form *form, void *context)
+{
+	struct twin_search *search = context;
+	search->found |= form->kind == FORM_CALL && form != search->call &&
+			 form_last_name(form) == form_last_name(search->call);
+	return !search->found;
+}
+
+/* It is recursive, is one of two calls that may try both orders, or says what it does. */
+static bool may_be_meant(struct inspection *in, const struct form *call,
+			 const struct signature *signature)
+{
+	const struct form *caller = function_around(in, call);
+	struct twin_search search = {call, false};
+	form_walk(caller->kind == FORM_NONE ? source_form(in->source) : caller, find_twin, &search);
+	return search.found || form_holds(signature->function.form, call) ||
+	       (caller->name && name_has_word(caller->name, exchanging_words));
+}
+
+static void check_names(struct inspection *in, const struct form *call, uint32_t count)
+{
+	struct signature signature = {0};
+	if (!call_signature(in->source, call, &signature) || signature.is_wrapped)
+		return;
+	const struct form *const *parameters = signature.parameters;
+	struct form *const *arguments = call->kids + 1;
+	uint32_t usable = 0;
+	while (usable < MIN_OF(signature.count, MAX_ARGUMENTS) &&
+	       !(parameters[usable]->flags & (FORM_REST | FORM_KEYWORD_ONLY | FORM_TAKES_BLOCK)))
+		usable++;
+	for (uint32_t i = 0; i < MIN_OF(count, usable); i++) {
+		for (uint32_t j = i + 1; j < usable; j++) {
+			const char *own = plain_name(form_target(parameters[i])),
+				   *other = plain_name(form_target(parameters[j]));
+			bool crosses = j < count && names_match(arguments[j], parameters[i]);
+			/* An optional parameter was passed over, and the next one's value took its
+			 * place. */
+			bool skips = j >= count && i + 1 == count && count == call->count - 1 &&
+				     *own && parameters[i]->flags & FORM_OPTIONAL &&
+				     !strcasestr(own, other) && !strcasestr(other, own);
+			if (!names_match(arguments[i], parameters[j]) || (!crosses && !skips) ||
+			    name_has_word(own, symmetric_words) ||
+			    may_be_meant(in, call, &signature))
+				continue;
+			struct finding *found = bug(
+				in, RULE, call, NULL,
+				"`%s` gets `%s` as its `%s`, and %s as its `%s`.",
+				form_last_name(call), quote(in, arguments[i]), own,
+				crosses ? arena_format(in->arena, "`%s`", quote(in, arguments[j]))
+					: "nothing",
+				other);
+			bug_show(found, signature.function.source, signature.function.form,
+				 "its parameters");
+			if (crosses)
+				suggest_exchange(in, found, arguments[i], arguments[j]);
+			return;
+		}
+	}
+}
+
+static bool is_constant(const struct form *form)
+{
+	const char *name = form->kind == FORM_NAME || form->kind == FORM_FIELD ? form->name : "";
+	return form->kind == FORM_TEXT || form->kind == FORM_REGEX || form->kind == FORM_CONCAT ||
+	       isupper((unsigned char)*name);
+}
+
+/* A library call that examines a literal, for what a variable holds. */
+static void check_subject(struct inspection *in, const struct form *call, uint32_t count)
+{
+	const char *cursor = in->runtime->subject_calls ? in->runtime->subject_calls : "",
+		   *word = NULL;
+	const char *title = callee_title(in, call);
+	for (size_t len; (len = words_next(&cursor, &word));) {
+		uint32_t at = (uint32_t)(word[len - 1] - '0');
+		if (*word != *title || at >= count ||
+		    !patterns_match(name_of_bytes(word, len - 2), title))
+			continue;
+		const struct form *subject = call->kids[at + 1], *other = call->kids[at ? 1 : 2];
+		if (subject->kind != FORM_TEXT || !*subject->name || is_constant(other) ||
+		    source_is_test(in->source))
+			return;
+		struct finding *found = bug(in, RULE, call, NULL,
+					    "`%s` examines the constant `%s` here, and takes `%s` "
+					    "for what to look for.",
+					    title, quote(in, subject), quote(in, other));
+		suggest_exchange(in, found, at ? other : subject, at ? subject : other);
+	}
+}
+
+static void visit(struct inspection *in, const struct form *call)
+{
+	uint32_t count = 0;
+	bool is_named = false;
+	form_each_item (argument, call) {
+		if (argument->kind == FORM_PAIR || argument->kind == FORM_SPREAD)
+			break;
+		is_named |= *plain_name(argument) != '\0';
+		count++;
+	}
+	if (count >= 2)
+		check_subject(in, call, count);
+	if (is_named && form_last_name(call) && (count >= 2 || in->runtime->on_missing_argument))
+		check_names(in, call, count);
+}
+
+const struct check check_swapped_arguments = {.kinds = KIND(FORM_CALL), .visit = visit};

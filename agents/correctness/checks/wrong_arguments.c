@@ -1,0 +1,291 @@
+/* A call that does not fit the parameters of what it calls. */
+#include "agents/correctness/spelling.h"
+#include "agents/correctness/uses.h"
+
+#define RULE "correctness/wrong-arguments"
+#define MAX_ARGUMENTS 64
+#define MIN_WORD_BYTES 4
+
+struct call {
+	struct inspection *in;
+	const struct form *form;
+	struct signature signature;
+	const char *title;
+	uint32_t positional;
+	bool spreads, spreads_keywords, has_keywords;
+};
+
+static struct finding *report(const struct call *call, const char *fault, const char *outcome)
+{
+	struct finding *found = bug(call->in, RULE, call->form, call->title,
+				    "`%s` %s, so this line %s.", call->title, fault, outcome);
+	bug_show(found, call->signature.function.source, call->signature.function.form,
+		 "`%s` is defined here", call->title);
+	return found;
+}
+
+static void count_arguments(struct call *call)
+{
+	form_each_item (argument, call->form) {
+		if (argument->flags & FORM_TAKES_BLOCK)
+			continue;
+		if (argument->kind == FORM_SPREAD)
+			*(argument->flags & FORM_KEYWORDS ? &call->spreads_keywords
+							  : &call->spreads) = true;
+		else if (argument->kind == FORM_PAIR)
+			call->has_keywords = true;
+		else
+			call->positional++;
+		/* `...`, which forwards all, or a placeholder that makes a function of the call. */
+		call->spreads |= text_starts_with(call->in->source->code + argument->start, "...");
+	}
+	bool takes_keywords = call->signature.takes_any_keyword;
+	for (uint32_t i = 0; i < call->signature.count; i++)
+		takes_keywords |= (call->signature.parameters[i]->flags & FORM_KEYWORD_ONLY) != 0;
+	if (call->in->does->gathers_keywords && !takes_keywords) {
+		call->positional += call->has_keywords;
+		call->spreads |= call->spreads_keywords;
+		call->has_keywords = false;
+	}
+}
+
+static const struct form *argument_for(const struct call *call, const struct form *parameter,
+				       const struct form *except)
+{
+	form_each_item (argument, call->form)
+		if (argument != except &&
+		    signature_parameter(&call->signature, call->form, argument) == parameter)
+			return argument;
+	return NULL;
+}
+
+static bool check_keywords(const struct call *call)
+{
+	struct inspection *in = call->in;
+	form_each_item (argument, call->form) {
+		const struct form *key = form_key(argument);
+		if (!call->has_keywords || argument->kind != FORM_PAIR || key->kind != FORM_TEXT)
+			continue;
+		const struct form *parameter =
+			signature_parameter(&call->signature, call->form, argument);
+		if (parameter &&
+		    (parameter->flags & FORM_REST || !argument_for(call, parameter, argument)))
+			continue;
+		if (!parameter && in->runtime->ignores_extra_arguments &&
+		    call->signature.allowed == UINT32_MAX)
+			continue;
+		struct finding *found =
+			report(call,
+			       arena_format(in->arena,
+					    parameter ? "gets `%s` twice" : "has no parameter `%s`",
+					    key->name),
+			       in->runtime->on_missing_argument);
+		struct spelling spelling = {.name = key->name};
+		for (uint32_t i = 0; !parameter && i < call->signature.count; i++) {
+			const struct form *name = form_target(call->signature.parameters[i]);
+			if (name->kind == FORM_NAME)
+				spelling_offer(&spelling, name->name + (*name->name == '$'), NULL,
+					       NULL);
+		}
+		bug_spell(in, found, key, &spelling);
+		return true;
+	}
+	return false;
+}
+
+struct need_search {
+	const struct scopes *scopes;
+	const struct variable *variable;
+	bool is_needed, is_doubted;
+};
+
+static bool is_conditional(const struct scopes *scopes, const struct form *form)
+{
+	for (const struct form *parent;
+	     (parent = scopes_parent(scopes, form))->kind != FORM_FUNCTION && parent != form_none();
+	     form = parent)
+		if (parent->kind == FORM_AND || parent->kind == FORM_OR ||
+		    parent->kind == FORM_CASE || parent->kind == FORM_HANDLER ||
+		    (parent->kind == FORM_IF && form_condition(parent) != form))
+			return true;
+	return false;
+}
+
+static bool search_need(const struct form *form, void *context)
+{
+	struct need_search *search = context;
+	if (search->is_needed || search->is_doubted)
+		return false;
+	search->is_doubted = form->kind == FORM_RETURN && is_conditional(search->scopes, form);
+	if (form->kind == FORM_NAME && form->name == search->variable->name) {
+		search->is_needed = is_dereferenced(search->scopes, form) &&
+				    !is_conditional(search->scopes, form);
+		search->is_doubted = !search->is_needed;
+	}
+	return form->kind != FORM_FUNCTION;
+}
+
+/* Where a parameter may be left out, the function must go straight to using it as an object. */
+static bool is_needed(const struct call *call, const struct form *parameter)
+{
+	struct symbol function = call->signature.function;
+	struct need_search search = {.scopes = source_scopes(function.source)};
+	if (form_target(parameter)->kind != FORM_NAME)
+		return true;
+	search.variable = scopes_variable(search.scopes, form_target(parameter));
+	if (search.variable && search.variable->site_count == 1)
+		form_walk(form_body(function.form), search_need, &search);
+	return search.is_needed;
+}
+
+static bool check_missing(const struct call *call)
+{
+	struct inspection *in = call->in;
+	for (uint32_t i = 0, position = 0; i < call->signature.count; i++) {
+		const struct form *parameter = call->signature.parameters[i],
+				  *name = form_target(parameter);
+		if (parameter->flags & (FORM_REST | FORM_TAKES_BLOCK | FORM_OPTIONAL))
+			position += !(parameter->flags & (FORM_REST | FORM_KEYWORD_ONLY)) &&
+				    call->positional > call->signature.required;
+		if (parameter->flags & (FORM_REST | FORM_TAKES_BLOCK | FORM_OPTIONAL))
+			continue;
+		bool by_position = !(parameter->flags & FORM_KEYWORD_ONLY) &&
+				   (call->spreads || call->positional >= call->signature.required ||
+				    position++ < call->positional);
+		if (by_position || call->spreads_keywords ||
+		    (call->spreads && in->does->gathers_keywords) ||
+		    (call->has_keywords && argument_for(call, parameter, NULL)) ||
+		    (in->runtime->missing_argument_is_empty && !is_needed(call, parameter)))
+			continue;
+		report(call,
+		       name->kind == FORM_NAME
+			       ? arena_format(in->arena, "needs a value for `%s`", name->name)
+			       : "needs another argument",
+		       in->runtime->on_missing_argument);
+		return true;
+	}
+	return false;
+}
+
+static bool shares_word(struct inspection *in, const struct form *argument, const char *name)
+{
+	const char *text = quote(in, argument);
+	for (size_t len; *text; text += len + !len) {
+		len = strspn(text, "abcdefghijklmnopqrstuvwxyz");
+		if (len >= MIN_WORD_BYTES && name_has_word(name, name_of_bytes(text, len)))
+			return true;
+	}
+	return form_mentions(in, argument, name);
+}
+
+static void check_extra(const struct call *call)
+{
+	struct inspection *in = call->in;
+	uint32_t allowed = call->signature.allowed;
+	/* A function with no parameters is often a stub, or a handler that needs no event. */
+	if (call->positional <= allowed || (!allowed && in->runtime->ignores_extra_arguments))
+		return;
+	struct finding *found =
+		report(call,
+		       arena_format(in->arena, "takes %u argument%s and gets %u", allowed,
+				    allowed == 1 ? "" : "s", call->positional),
+		       in->runtime->on_extra_argument);
+	if (!in->runtime->ignores_extra_arguments)
+		return;
+	/* A value at the end is only left over; one before the others has moved them all. */
+	found->severity = SEVERITY_LOW;
+	for (uint32_t i = 0; i < allowed; i++) {
+		const char *name = form_last_name(form_target(call->signature.parameters[i]));
+		const struct form *next = call->form->kids[i + 2];
+		if (name && shares_word(in, next, name) &&
+		    !shares_word(in, call->form->kids[i + 1], name))
+			found->severity = SEVERITY_MEDIUM;
+	}
+}
+
+/* A subclass's own method may be the one that runs. */
+static bool is_placeholder(const struct form *function)
+{
+	form_each_item (statement, form_body(function))
+		if (statement->kind != FORM_TEXT && statement->kind != FORM_THROW &&
+		    statement->kind != FORM_NONE && statement->kind != FORM_UNKNOWN &&
+		    !text_equal(form_last_name(statement), "raise"))
+			return false;
+	return form_body(function)->kind == FORM_BLOCK || form_body(function)->kind == FORM_NONE ||
+	       form_body(function)->kind == FORM_NULL;
+}
+
+static bool is_receiver(struct inspection *in, const struct form *form)
+{
+	return form->kind == FORM_NAME && form->name != NAME("super") &&
+	       scopes_receiver(in->scopes, form);
+}
+
+/* `Base.method(x)` with no receiver, and `super().method(self)` with one, for any base. */
+static bool check_base_call(struct inspection *in, const struct form *call)
+{
+	const struct form *callee = form_callee(call), *object = form_object(callee),
+			  *caller = function_around(in, call),
+			  *first = call->count > 1 ? call->kids[1] : form_none();
+	while (function_around(in, caller)->kind == FORM_FUNCTION &&
+	       scopes_around(in->scopes, caller)->kind != REGION_CLASS)
+		caller = function_around(in, caller);
+	const struct form *parameters = form_parameters(caller);
+	if (!in->scopes->rules->passes_receiver || callee->kind != FORM_FIELD ||
+	    caller->name != callee->name || !parameters->count ||
+	    form_target(parameters->kids[0])->name != NAME("self") ||
+	    form_decorators(caller)->count)
+		return false;
+	const struct region *class = scopes_around(in->scopes, caller);
+	bool is_base = false;
+	form_each_item (base, form_bases(class->form))
+		is_base |= text_equal(quote(in, base), quote(in, object));
+	bool passes_on =
+		first->kind == FORM_NONE || first->kind == FORM_SPREAD ||
+		first->kind == FORM_PAIR ||
+		(first->kind == FORM_NAME && symbol_of(in->source, first).kind == SYMBOL_PARAMETER);
+	if (is_base && passes_on && !is_receiver(in, first) &&
+	    symbol_of(in->source, callee).kind != SYMBOL_FUNCTION) {
+		bug(in, RULE, call, callee->name,
+		    "`%s` is called through its class without `self`, so its arguments are one "
+		    "place off.",
+		    quote(in, callee))
+			->severity = SEVERITY_MEDIUM;
+		return true;
+	}
+	if (object->name != NAME("super") || !is_receiver(in, first) ||
+	    call->count - 1 < parameters->count)
+		return false;
+	struct signature signature = {0};
+	if (call_signature(in->source, call, &signature) ||
+	    (parameters->count == 1 && call->count > 2))
+		return false;
+	bug(in, RULE, call, callee->name,
+	    "`super()` passes `self` by itself, so `%s` gets it twice, and its other arguments one "
+	    "place off.",
+	    callee->name)
+		->severity = SEVERITY_MEDIUM;
+	return true;
+}
+
+static void visit(struct inspection *in, const struct form *form)
+{
+	struct call call = {.in = in, .form = form};
+	if (!in->runtime->on_missing_argument || form->flags & FORM_IMPLIED ||
+	    form->count > MAX_ARGUMENTS || form_callee(form)->kind == FORM_FUNCTION ||
+	    check_base_call(in, form) || !call_signature(in->source, form, &call.signature) ||
+	    call.signature.is_wrapped || call.signature.count > MAX_ARGUMENTS ||
+	    (form_callee(form)->kind == FORM_FIELD &&
+	     is_placeholder(call.signature.function.form)) ||
+	    failure_is_expected(in, form, NULL))
+		return;
+	call.title = form_last_name(form->flags & FORM_NEW && in->does->constructs_by_method
+					    ? form_object(form_callee(form))
+					    : form);
+	call.title = call.title ? call.title : "The function";
+	count_arguments(&call);
+	if (!check_keywords(&call) && !check_missing(&call))
+		check_extra(&call);
+}
+
+const struct check check_wrong_arguments = {.kinds = KIND(FORM_CALL), .visit = visit};

@@ -1,0 +1,130 @@
+#include "agents/correctness/uses.h"
+
+#define MAX_SEARCHED_BYTES (64 * KIB)
+
+struct read_search {
+	const struct scopes *scopes;
+	const struct variable *variable;
+	form_list *out;
+};
+
+static bool find_read(const struct form *form, void *context)
+{
+	struct read_search *search = context;
+	if (form->kind == FORM_NAME && form->name == search->variable->name &&
+	    !scopes_is_written(search->scopes, form) &&
+	    scopes_variable(search->scopes, form) == search->variable)
+		vec_push(search->out, form);
+	return true;
+}
+
+bool variable_reads(const struct inspection *in, const struct variable *variable, form_list *out)
+{
+	const struct form *scope = variable->region->form;
+	if (scope->end - scope->start > MAX_SEARCHED_BYTES)
+		return false;
+	form_walk(scope, find_read, &(struct read_search){in->scopes, variable, out});
+	return true;
+}
+
+bool form_holds(const struct form *outer, const struct form *inner)
+{
+	return outer->kind != FORM_NONE && outer->start <= inner->start && inner->end <= outer->end;
+}
+
+bool form_mentions(const struct inspection *in, const struct form *form, const char *name)
+{
+	name += strspn(name, "$@#");
+	return *name && find_word(in->source->code + form->start, form->end - form->start, name);
+}
+
+const char *callee_title(const struct inspection *in, const struct form *call)
+{
+	const struct form *callee = form_callee(call);
+	const char *object = form_last_name(form_object(callee));
+	if (callee->kind == FORM_FIELD)
+		return arena_format(in->arena, "%s.%s", object ? object : "", callee->name);
+	return callee->kind == FORM_NAME ? callee->name : "";
+}
+
+static bool mentions_any(const struct inspection *in, const struct form *form, const char *words)
+{
+	const char *cursor = words ? words : "", *word = NULL;
+	for (size_t len; (len = words_next(&cursor, &word));)
+		if (form_mentions(in, form, name_of_bytes(word, len)))
+			return true;
+	return false;
+}
+
+static bool asks_for_failure(const struct form *call)
+{
+	const char *name = form_last_name(call);
+	return name && name_has_word(name, "raise raises throws rejects expect");
+}
+
+static bool probes(const struct inspection *in, const struct form *test, const char *name)
+{
+	const struct runtime *runtime = in->runtime;
+	return mentions_any(in, test, runtime->member_probes) ||
+	       (name && runtime->missing_field_is_empty && form_mentions(in, test, name));
+}
+
+bool failure_is_expected(const struct inspection *in, const struct form *form, const char *name)
+{
+	for (const struct form *parent; (parent = scopes_parent(in->scopes, form)) != form_none();
+	     form = parent) {
+		if (parent->kind == FORM_TRY && form_body(parent) == form)
+			form_each_item (handler, parent)
+				if (mentions_any(in, form_type(handler),
+						 in->runtime->missing_member_errors))
+					return true;
+		form_each_item (resource, form_resources(parent))
+			if (asks_for_failure(resource->kind == FORM_ASSIGN ? form_value(resource)
+									   : resource))
+				return true;
+		if (parent->kind == FORM_CALL &&
+		    ((form->kind == FORM_FUNCTION && asks_for_failure(parent)) ||
+		     (name && form_last_name(parent) && form != form_callee(parent) &&
+		      words_contain(in->runtime->member_probes, form_last_name(parent)))))
+			return true;
+		const struct form *test =
+			parent->kind == FORM_AND ? form_left(parent) : form_condition(parent);
+		if (name && test != form && probes(in, test, name))
+			return true;
+	}
+	return false;
+}
+
+bool is_dereferenced(const struct scopes *scopes, const struct form *form)
+{
+	const struct form *parent = scopes_parent(scopes, form);
+	return (form_object(parent) == form || form_callee(parent) == form) &&
+	       !(parent->flags & FORM_OPTIONAL);
+}
+
+bool is_tested(const struct scopes *scopes, const struct form *form)
+{
+	const struct form *parent = scopes_parent(scopes, form);
+	if (parent->kind == FORM_AND || parent->kind == FORM_OR)
+		return form_left(parent) == form || is_tested(scopes, parent);
+	if (parent->kind == FORM_BINARY)
+		return form_left(parent)->kind == FORM_NULL ||
+		       form_right(parent)->kind == FORM_NULL;
+	return parent->kind == FORM_NOT || form_condition(parent) == form;
+}
+
+bool is_logging(const struct form *call)
+{
+	const struct form *callee = form_callee(call);
+	const char *object = form_last_name(form_object(callee));
+	return object && name_has_word(object, "log logger logging console") &&
+	       name_has_word(callee->name,
+			     "trace debug info warn warning error exception critical fatal log");
+}
+
+bool is_thrown(const struct scopes *scopes, const struct form *call)
+{
+	const char *name = form_last_name(call);
+	return scopes_parent(scopes, call)->kind == FORM_THROW ||
+	       (name && words_contain(scopes->rules->raising_calls, name));
+}

@@ -1,0 +1,26 @@
+/* How names and calls are used, for several checks. */
+#pragma once
+#include "agents/code/lookup.h"
+#include "agents/correctness/check.h"
+
+typedef VEC(const struct form *) form_list;
+
+/* Appends the names that read a variable, in order; false when its scope is too large to search. */
+bool variable_reads(const struct inspection *in, const struct variable *variable, form_list *out);
+/* Whether `inner` lies within the text of `outer`. */
+bool form_holds(const struct form *outer, const struct form *inner);
+/* Whether the name, as a word, is in the text of a form. */
+bool form_mentions(const struct inspection *in, const struct form *form, const char *name);
+/* "object.name" for a method, by the object's last name; else the name, or "". */
+const char *callee_title(const struct inspection *in, const struct form *call);
+/* Whether the code around expects it to fail: a handler names such an error, a test asks for one,
+ * or a condition has asked whether `name` exists. */
+bool failure_is_expected(const struct inspection *in, const struct form *form, const char *name);
+/* Whether it is the object of a field or an index, or is called, with no `?.`. */
+bool is_dereferenced(const struct scopes *scopes, const struct form *form);
+/* Whether only its truth, or whether it is null, matters there. */
+bool is_tested(const struct scopes *scopes, const struct form *form);
+/* Whether it is a call such as `logger.warn(...)`, by its names. */
+bool is_logging(const struct form *call);
+/* Whether a call makes what is thrown there, or throws by its name. */
+bool is_thrown(const struct scopes *scopes, const struct form *call);

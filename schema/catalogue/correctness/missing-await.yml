@@ -1,0 +1,26 @@
+title: Missing await
+severity: high
+varies: Medium when the function is known by its name alone.
+finds: The result of an async function that is tested, indexed or read without `await`, or a Python coroutine that is dropped.
+why: The code sees a promise in place of its value, so a test always passes and a read gives nothing.
+fix: Await the call.
+fails:
+  head:
+    app.js: |
+      async function isAdmin(user) {
+        return user.role === 'admin'
+      }
+
+      export async function remove(user, page) {
+        if (isAdmin(user)) await page.remove()
+      }
+passes:
+  head:
+    app.js: |
+      async function isAdmin(user) {
+        return user.role === 'admin'
+      }
+
+      export async function remove(user, page) {
+        if (await isAdmin(user)) await page.remove()
+      }

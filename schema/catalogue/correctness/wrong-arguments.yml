@@ -1,0 +1,24 @@
+title: Wrong arguments
+severity: high
+varies: Where the language ignores an extra argument, medium if it moves the others, and otherwise low.
+finds: A call with too few or too many arguments, or with a name that the function does not take.
+why: The call fails when it runs.
+fix: Pass what the function's parameters ask for.
+fails:
+  head:
+    app.py: |
+      def price(item, tax):
+          return item.net + tax
+
+
+      def total(items):
+          return sum(price(item) for item in items)
+passes:
+  head:
+    app.py: |
+      def price(item, tax):
+          return item.net + tax
+
+
+      def total(items):
+          return sum(price(item, 0) for item in items)
