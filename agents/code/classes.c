@@ -220,7 +220,8 @@ bool instance_may_have(struct symbol class, const char *name)
 bool subtype_may_have(struct symbol class, const char *name)
 {
 	const struct language *language = source_language(class.source);
-	const struct definer *namesake = view_definers(class.source->view, language->family, class.form->name);
+	const struct definer *namesake =
+		view_definers(class.source->view, language->family, class.form->name);
 	/* A mixin relies on the class that takes it in. A namesake may extend it under an alias. */
 	if (class.form->flags & (FORM_MIXIN | FORM_INEXACT) || strstr(class.form->name, "Mixin") ||
 	    (namesake && namesake->next) ||

@@ -155,8 +155,10 @@ static struct symbol find_export(struct symbol module, const struct scopes *scop
 		if (held && held->site_count == 1 && !held->sites->key)
 			value = held->sites->value;
 		bool is_object = value && value->kind == FORM_MAP;
-		struct symbol made = value && value->flags & FORM_NEW ? class_of(file, value) : module_as_value(module);
-		found = is_object ? find_in_object(file, value, name) : symbol_member(made, name, false);
+		struct symbol made = value && value->flags & FORM_NEW ? class_of(file, value)
+								      : module_as_value(module);
+		found = is_object ? find_in_object(file, value, name)
+				  : symbol_member(made, name, false);
 		/* What a variable holds may be added to through it. */
 		if (held && is_object && found.kind == SYMBOL_UNDEFINED)
 			return UNSEEN_SYMBOL;

@@ -59,7 +59,8 @@ static void add_giver(struct map_entry *entry, struct source *source)
 	struct source_link *first = entry->value;
 	if (first && first->source == source)
 		return;
-	struct source_link *link = entry->value = arena_alloc(&source->view->index->arena, sizeof(*link));
+	struct source_link *link = entry->value =
+		arena_alloc(&source->view->index->arena, sizeof(*link));
 	*link = (struct source_link){source, first};
 }
 
@@ -113,8 +114,8 @@ static void scan_source(struct source *source, const char *text, void *context)
 	}
 }
 
-static struct map_entry *provides(struct view *view, const struct language *language, const char *topic,
-		     const char *name)
+static struct map_entry *provides(struct view *view, const struct language *language,
+				  const char *topic, const char *name)
 {
 	struct scan scan = {view, language};
 	if (!memo(&scan, "provided", "", 0, false)) {
@@ -127,7 +128,8 @@ static struct map_entry *provides(struct view *view, const struct language *lang
 bool source_is_given_global(struct source *source, const char *name)
 {
 	const struct language *language = source_language(source);
-	for (const char *folder = source_folder(source); folder; folder = path_up(source->view->index, folder))
+	for (const char *folder = source_folder(source); folder;
+	     folder = path_up(source->view->index, folder))
 		if (provides(source->view, language, "imports", folder))
 			return true;
 	return provides(source->view, language, "global", name);
@@ -135,7 +137,8 @@ bool source_is_given_global(struct source *source, const char *name)
 
 bool class_is_given_member(struct symbol class, const char *name)
 {
-	const struct map_entry *entry = provides(class.source->view, source_language(class.source), "member", name);
+	const struct map_entry *entry =
+		provides(class.source->view, source_language(class.source), "member", name);
 	unsigned room = MAX_SITES;
 	for (const struct source_link *link = entry ? entry->value : NULL; link; link = link->next)
 		if (!room-- || strcasestr(source_text(link->source), class.form->name))

@@ -354,7 +354,8 @@ static void visit(struct builder *b, const struct form *form, const struct form 
 	*place = (struct form_place){.form = form, .parent = parent, .around = region};
 	if (form->kind == FORM_FUNCTION || form->kind == FORM_CLASS) {
 		(form->kind == FORM_CLASS ? visit_class : visit_function)(b, form, parent, region);
-		b->scopes->is_strict |= region == b->scopes->file && form->flags & FORM_PUBLIC;
+		b->scopes->is_strict |= region == b->scopes->file && form->flags & FORM_PUBLIC &&
+					!(form->flags & FORM_LAMBDA);
 		return;
 	}
 	struct region *inside = place->inside = region_for(b, form, parent, region);

@@ -230,8 +230,7 @@ static struct symbol find_free(struct source *source, const struct scopes *scope
 	/* A script shares its page with others. */
 	if (rules->is_compiled || (rules->declares_exports && !scopes->is_module))
 		return UNSEEN_SYMBOL;
-	if ((rules->global_objects &&
-	     source_is_given_global(source, name->name)) ||
+	if ((rules->global_objects && source_is_given_global(source, name->name)) ||
 	    (rules->reopens_classes &&
 	     view_definers(source->view, scopes->language->family, name->name)))
 		return UNKNOWN_SYMBOL;

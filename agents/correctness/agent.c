@@ -52,7 +52,7 @@ static void walk(struct pass *pass, const struct form *form, bool touched, bool 
 	    (opens || (!in_function && form->kind != FORM_NONE && form->end_line > form->line)))
 		touched = edits_touch(pass->change, form->line, form->end_line);
 	if (pass->bugs.found.len >= MAX_BUGS_PER_FILE)
- return;
+		return;
 	bool is_concerned = touched || uses_edited_word(pass, form);
 	for (size_t i = 0; i < COUNT_OF(checks); i++) {
 		if (!(pass->running & KIND(i)) || !(checks[i]->kinds & KIND(form->kind)) ||

@@ -93,7 +93,8 @@ void bug_suggest(struct inspection *in, struct finding *bug, uint32_t start, uin
 		return;
 	while (first > code && first[-1] != '\n')
 		first--;
-	bug->end_line = bug->line = MIN_OF(line_of(code, first), MAX_OF(in->source->file->lines, 1));
+	bug->end_line = bug->line =
+		MIN_OF(line_of(code, first), MAX_OF(in->source->file->lines, 1));
 	free(bug->suggestion);
 	bug->suggestion = xformat("%.*s%s%.*s", (int)(code + start - first), first, text,
 				  (int)strcspn(code + end, "\r\n"), code + end);
@@ -105,7 +106,9 @@ void bug_suggest_name(struct inspection *in, struct finding *bug, const struct f
 	size_t len = strlen(form->name);
 	const char *code = in->source->code;
 	/* A field's text may run on to its arguments, and an import's covers its statement. */
-	uint32_t from = form->kind == FORM_FIELD && form_object(form)->end < form->end ? form_object(form)->end : form->start;
+	uint32_t from = form->kind == FORM_FIELD && form_object(form)->end < form->end
+				? form_object(form)->end
+				: form->start;
 	const char *at = find_word(code + from, form->end - from, form->name);
 	if (at)
 		bug_suggest(in, bug, (uint32_t)(at - code), (uint32_t)(at - code + len), name);

@@ -66,10 +66,12 @@ void spelling_offer_members(struct spelling *spelling, struct symbol owner)
 	if (scopes && owner.kind == SYMBOL_MODULE) {
 		spelling_offer_region(spelling, owner.source, scopes->exports);
 		spelling_offer_region(spelling, owner.source, scopes->file);
-		const struct form *whole = form_value(module_as_value(owner).form ? module_as_value(owner).form : form_none());
+		const struct form *whole = form_value(
+			module_as_value(owner).form ? module_as_value(owner).form : form_none());
 		form_each_item (entry, whole->kind == FORM_MAP ? whole : form_none())
 			if (form_key(entry)->kind == FORM_TEXT)
-				spelling_offer(spelling, form_key(entry)->name, owner.source, entry);
+				spelling_offer(spelling, form_key(entry)->name, owner.source,
+					       entry);
 		if (spelling->nearest &&
 		    module_find(owner, spelling->nearest).kind == SYMBOL_UNDEFINED)
 			spelling->nearest = NULL;

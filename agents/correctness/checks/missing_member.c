@@ -92,7 +92,8 @@ static bool check_core_type(struct inspection *in, const struct form *field)
 		return false;
 	if (words_contain(type->members, field->name) || *field->name == '_' ||
 	    (words_contain(in->scopes->rules->object_members, field->name) &&
- !words_contain(in->runtime->core_types[0].members, field->name)) || is_tested(in->scopes, field) || failure_is_expected(in, field, field->name) ||
+	     !words_contain(in->runtime->core_types[0].members, field->name)) ||
+	    is_tested(in->scopes, field) || failure_is_expected(in, field, field->name) ||
 	    (in->runtime->missing_field_is_empty &&
 	     view_provides_member(in->source->view, in->scopes->language, field->name)))
 		return true;
@@ -285,12 +286,24 @@ static void check_side(struct inspection *in, const struct form *field, struct s
 	bug_show(found, method.source, method.form, "`%s` is defined here", field->name);
 }
 
-/* An abstract class only names a type, and a module may export in two ways at once. */
+/* A module may export in two ways at once, or hand itself to a function that adds to it. */
+static bool is_open_module(struct source *module)
+{
+	const struct scopes *scopes = source_scopes(module);
+	form_each_item (statement, scopes ? source_form(module) : form_none())
+		if (statement->kind == FORM_CALL && statement->count > 1 &&
+		    statement->kids[1]->kind == FORM_NAME &&
+		    statement->kids[1]->name == NAME("__name__"))
+			return true;
+	return !scopes || source_traits(module, NULL) & TRAITS_FOREIGN ||
+	       (scopes->is_strict && strstr(source_text(module), WHOLE_MODULE));
+}
+
+/* An abstract class only names a type. */
 static bool may_have_more(struct inspection *in, const struct form *field, struct symbol owner)
 {
 	if (owner.kind == SYMBOL_MODULE)
-		return source_scopes(owner.source) && source_scopes(owner.source)->is_strict &&
-		       strstr(source_text(owner.source), WHOLE_MODULE);
+		return is_open_module(owner.source);
 	form_each_item (base, form_bases(owner.form))
 		if (form_last_name(base) &&
 		    words_contain(in->scopes->rules->empty_bases, form_last_name(base)) &&
@@ -347,7 +360,7 @@ static void report_export(struct inspection *in, const struct form *name, struct
 {
 	struct symbol owner = {.kind = SYMBOL_MODULE, .source = module};
 	struct spelling spelling = {.name = name->name};
-	if (failure_is_expected(in, name, NULL) || source_traits(module, NULL) & TRAITS_FOREIGN)
+	if (failure_is_expected(in, name, NULL) || is_open_module(module))
 		return;
 	spelling_offer_members(&spelling, owner);
 	struct finding *found = bug(in, RULE, name, name->name, "%s, so this import %s.",

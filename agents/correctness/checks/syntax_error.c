@@ -40,10 +40,16 @@ static bool find_conflict(struct inspection *in)
 	return false;
 }
 
+static bool may_try(struct repair *repair)
+{
+	return ++repair->tries <= MAX_TRIES &&
+	       repair->tries * repair->syntax->len <= MAX_TRIED_BYTES;
+}
+
 static bool mends(struct repair *repair, const struct token *at, size_t skipped, size_t removed,
 		  const char *text)
 {
-	if (++repair->tries > MAX_TRIES || repair->tries * repair->syntax->len > MAX_TRIED_BYTES)
+	if (!may_try(repair))
 		return false;
 	struct inspection *in = repair->in;
 	uint32_t start = (uint32_t)(at->text + skipped - source_text(in->source)),
@@ -86,6 +92,12 @@ static bool mends_at(struct repair *repair, const struct token *token)
 	const struct token *next = token + 1;
 	bool ends_line = next->starts_line || next->kind == TOKEN_END;
 	bool ends_value = token->kind != TOKEN_PUNCTUATION || token_nesting(token) < 0;
+	uint32_t end = (uint32_t)(token->text + token->len - source_text(repair->in->source));
+	/* Where a line's end stands for a semicolon, only the grammar can need one. */
+	if (ends_line && ends_value && !words_contain(runtime->line_enders, ";") &&
+	    may_try(repair) &&
+	    syntax_errors_after_edit(repair->syntax, end, end, ";") <= repair->old_errors)
+		repair->tries = MAX_TRIES;
 	if (ends_line && ends_value && mends_by_adding(repair, token, runtime->line_enders))
 		return true;
 	if (!ends_line && (is_literal(token) || token_nesting(token) < 0) &&

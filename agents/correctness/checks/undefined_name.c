@@ -7,19 +7,23 @@
 #include "agents/correctness/uses.h"
 
 #define RULE "correctness/undefined-name"
+#define MAX_HABIT_FILES 4
+#define MAX_HABIT_SCANS 50
 
 static struct spelling nearest_name(struct inspection *in, const struct form *name)
 {
 	struct spelling spelling = {.name = name->name};
 	const struct scoping *rules = in->scopes->rules;
-	bool is_private = scopes_is_private_name(in->scopes, name->name) && !rules->methods_see_members;
+	bool is_private =
+		scopes_is_private_name(in->scopes, name->name) && !rules->methods_see_members;
 	for (const struct region *region = scopes_around(in->scopes, name); region;
 	     region = region->parent) {
 		if (region->kind != REGION_CLASS)
 			spelling_offer_region(&spelling, in->source, region);
 		else if (rules->methods_see_members)
 			spelling_offer_members(&spelling, symbol_of_region(in->source, region));
-		if (is_private && region->kind == REGION_FUNCTION && !(region->form->flags & FORM_ARROW))
+		if (is_private && region->kind == REGION_FUNCTION &&
+		    !(region->form->flags & FORM_ARROW))
 			break;
 	}
 	spelling_offer_words(&spelling, rules->builtins);
@@ -37,9 +41,10 @@ static bool find_namesake(const struct form *form, void *context)
 	struct namesake_search *search = context;
 	const struct region *region =
 		form->kind == FORM_NONE ? NULL : scopes_inside(search->scopes, form);
-	const struct variable *variable = region && region->kind != REGION_CLASS
-						  ? scopes_find(search->scopes, region, search->name)
-						  : NULL;
+	const struct variable *variable =
+		region && region->kind != REGION_CLASS
+			? scopes_find(search->scopes, region, search->name)
+			: NULL;
 	const struct region *function = region_enclosing(region, REGION_FUNCTION);
 	if (variable && variable->sites && !search->found &&
 	    (!search->function || (function && function->form->name == search->function)))
@@ -50,7 +55,8 @@ static bool find_namesake(const struct form *form, void *context)
 /* A variable of that name in the file, or with `function`, in a function of that name. */
 static const struct form *namesake_in(struct source *source, const char *name, const char *function)
 {
-	struct namesake_search search = {source ? source_scopes(source) : NULL, name, function, NULL};
+	struct namesake_search search = {source ? source_scopes(source) : NULL, name, function,
+					 NULL};
 	if (search.scopes)
 		form_walk(source_form(source), find_namesake, &search);
 	return search.found;
@@ -63,7 +69,7 @@ static bool lost_declaration(struct inspection *in, const struct form *name)
 	while (region && (region->kind != REGION_FUNCTION || region->form->flags & FORM_LAMBDA))
 		region = region->parent;
 	return region && in->source->view->tree == TREE_HEAD &&
-	       	       namesake_in(source_counterpart(in->source), name->name, region->form->name);
+	       namesake_in(source_counterpart(in->source), name->name, region->form->name);
 }
 
 /* `isset($a)` is an answer in advance when nothing in the function can set `$a`. */
@@ -74,10 +80,13 @@ static bool is_probed_in_vain(struct inspection *in, const struct form *name)
 	if (!region || region->is_open || region->form->flags & FORM_ARROW ||
 	    !scopes_is_private_name(in->scopes, name->name))
 		return false;
-	const struct variable *probed = scopes_find(in->scopes, region, scopes_probed_key(name->name)),
-		*passed = scopes_find(in->scopes, region, scopes_passed_key(name->name));
+	const struct variable *probed = scopes_find(in->scopes, region,
+						    scopes_probed_key(name->name)),
+			      *passed = scopes_find(in->scopes, region,
+						    scopes_passed_key(name->name));
 	/* Any other call may take it by reference. */
-	for (const struct binding_site *site = passed ? passed->sites : NULL; site; site = site->next)
+	for (const struct binding_site *site = passed ? passed->sites : NULL; site;
+	     site = site->next)
 		if (!words_contain(in->scopes->rules->probes, callee_title(in, site->form)))
 			return false;
 	return probed && probed->sites->form == name;
@@ -87,7 +96,9 @@ static bool is_probed_in_vain(struct inspection *in, const struct form *name)
 static const char *subject_of(struct inspection *in, const struct form *name)
 {
 	const char *function = function_around(in, name)->name;
-	return function && scopes_is_private_name(in->scopes, name->name) ? scopes_method_key(function, name->name) : name->name;
+	return function && scopes_is_private_name(in->scopes, name->name)
+		       ? scopes_method_key(function, name->name)
+		       : name->name;
 }
 
 static bool may_be_page_library(struct inspection *in, const struct form *name)
@@ -102,23 +113,27 @@ static void report(struct inspection *in, const struct form *name, const struct 
 		   bool is_certain)
 {
 	const struct runtime *runtime = in->runtime;
-	bool is_local = runtime->on_undefined_variable && scopes_is_private_name(in->scopes, name->name);
+	bool is_local =
+		runtime->on_undefined_variable && scopes_is_private_name(in->scopes, name->name);
 	struct finding *found =
 		bug(in, RULE, name, subject_of(in, name), "%s, so this line %s.",
 		    arena_format(in->arena,
-				 is_certain ? "`%s` is not defined here" : "Nothing in the repository defines `%s` here",
+				 is_certain ? "`%s` is not defined here"
+					    : "Nothing in the repository defines `%s` here",
 				 name->name),
 		    is_local ? runtime->on_undefined_variable : runtime->on_undefined_name);
 	found->severity = is_certain ? found->severity : SEVERITY_MEDIUM;
 	bug_has_one_cause(found);
-	const struct region *class = region_enclosing(scopes_around(in->scopes, name), REGION_CLASS);
+	const struct region *class =
+		region_enclosing(scopes_around(in->scopes, name), REGION_CLASS);
 	const struct variable *member = class ? scopes_find(in->scopes, class, name->name) : NULL;
 	const struct form *namesake = namesake_in(in->source, name->name, NULL);
 	/* A page may load a library by a tag of its own. */
 	if (!namesake && !spelling->nearest && may_be_page_library(in, name))
 		found->severity = SEVERITY_LOW;
 	if (member && member->sites)
-		bug_show(found, in->source, member->sites->form, "a member, which needs its object");
+		bug_show(found, in->source, member->sites->form,
+			 "a member, which needs its object");
 	else if (namesake)
 		bug_show(found, in->source, namesake, "this `%s` is in another scope", name->name);
 	if (!member && (!namesake || !spelling->distance))
@@ -130,15 +145,74 @@ static bool is_surely_missing(struct inspection *in, const struct form *name,
 			      const struct spelling *spelling)
 {
 	bool is_script = in->scopes->rules->declares_exports;
-	if (!is_script && (!scopes_is_private_name(in->scopes, name->name) || scopes_is_called(in->scopes, name)))
+	if (!is_script &&
+	    (!scopes_is_private_name(in->scopes, name->name) || scopes_is_called(in->scopes, name)))
 		return false;
 	if (!spelling_is_slip(spelling, in->source) && !lost_declaration(in, name) &&
-	    !(is_script && namesake_in(in->source, name->name, NULL) && word_is_only_in(in->source, name->name)))
+	    !(is_script && namesake_in(in->source, name->name, NULL) &&
+	      word_is_only_in(in->source, name->name)))
 		return false;
 	if (is_script)
 		return !source_is_given_global(in->source, name->name);
 	/* A macro may define what it is given as a symbol. */
-	return !strstr(in->source->code, arena_format(in->arena, ":%s", name->name)) && word_is_only_in(in->source, name->name);
+	return !strstr(in->source->code, arena_format(in->arena, ":%s", name->name)) &&
+	       word_is_only_in(in->source, name->name);
+}
+
+struct habit_search {
+	struct source *source;
+	const char *name;
+	sources others;
+	bool is_used;
+};
+
+static bool is_unchanged_relative(struct source *source, void *context)
+{
+	struct habit_search *search = context;
+	return search->others.len < MAX_HABIT_FILES && !source_change(source) &&
+	       source_is(source, source_language(search->source)->family);
+}
+
+static void note_mention(struct source *source, const char *text, void *context)
+{
+	struct habit_search *search = context;
+	if (search->others.len < MAX_HABIT_FILES &&
+	    find_word(text, source_size(source), search->name))
+		vec_push(&search->others, source);
+}
+
+static bool find_free_use(const struct form *form, void *context)
+{
+	struct habit_search *search = context;
+	search->is_used |= form->kind == FORM_NAME && form->name == search->name &&
+			   symbol_of(search->source, form).kind == SYMBOL_UNDEFINED;
+	return !search->is_used;
+}
+
+/* Files that the change leaves alone get by with no definition either, so something provides it. */
+static bool is_global_by_habit(struct inspection *in, const struct form *name)
+{
+	struct view *view = in->source->view;
+	const char *key =
+		arena_format(in->arena, "habit:%d:%s", in->scopes->language->family, name->name);
+	uintptr_t scans = (uintptr_t)map_get(&view->memo, "habit:");
+	if (!map_get(&view->memo, key) && scans < MAX_HABIT_SCANS &&
+	    !scopes_is_private_name(in->scopes, name->name)) {
+		struct habit_search search = {.source = in->source, .name = name->name};
+		size_t users = 0;
+		view_scan(view, is_unchanged_relative, note_mention, &search);
+		vec_each (other, &search.others) {
+			search.source = *other;
+			search.is_used = false;
+			if (source_scopes(*other))
+				form_walk(source_form(*other), find_free_use, &search);
+			users += search.is_used;
+		}
+		map_put(&view->memo, "habit:", (void *)(scans + 1));
+		map_put(&view->memo, key, users > 1 ? "yes" : "no");
+		vec_release(&search.others);
+	}
+	return text_equal(map_get(&view->memo, key), "yes");
 }
 
 static void visit(struct inspection *in, const struct form *name)
@@ -154,12 +228,16 @@ static void visit(struct inspection *in, const struct form *name)
 	struct spelling spelling = nearest_name(in, name);
 	if (is_probed) {
 		struct finding *found = bug(in, RULE, name, subject_of(in, name),
-			"Nothing in this function sets `%s`, so this test always has the same outcome.", name->name);
+					    "Nothing in this function sets `%s`, so this test "
+					    "always has the same outcome.",
+					    name->name);
 		found->severity = SEVERITY_MEDIUM;
 		bug_has_one_cause(found);
-		bug_show(found, in->source, namesake_in(in->source, name->name, NULL), "this `%s` is in another scope", name->name);
+		bug_show(found, in->source, namesake_in(in->source, name->name, NULL),
+			 "this `%s` is in another scope", name->name);
 		bug_spell(in, found, name, &spelling);
-	} else if (is_certain || is_surely_missing(in, name, &spelling)) {
+	} else if ((is_certain || is_surely_missing(in, name, &spelling)) &&
+		   !is_global_by_habit(in, name)) {
 		report(in, name, &spelling, is_certain);
 	}
 }

@@ -161,13 +161,16 @@ static bool check_some_paths(struct inspection *in, const struct variable *varia
 	if (!part || form_mentions(in, form_condition(part), "TYPE_CHECKING") ||
 	    (part->kind == FORM_IF && !is_chain && is_in_loop(in, setter)))
 		return false;
-	struct finding *found = bug(in, RULE, read, read->name,
+	struct finding *found = bug(in, RULE, read,
+				    arena_format(in->arena, "%s %.40s",
+						 function_around(in, read)->name, quote(in, part)),
 				    "`%s` is not set %s, and this line then %s.", read->name,
 				    part->kind == FORM_HANDLER ? "when the exception is caught"
 				    : is_chain                 ? "when none of the conditions holds"
 							       : "in one branch",
 				    in->runtime->on_unset_variable);
 	found->severity = SEVERITY_MEDIUM;
+	bug_has_one_cause(found);
 	bug_show(found, in->source, variable->sites->form, "it is set here");
 	bug_show(found, in->source, part, "... and not on every path from here");
 	return true;
@@ -310,7 +313,9 @@ static bool find_doubt(const struct form *form, void *context)
 static void check_declared_later(struct inspection *in, const struct form *read)
 {
 	const struct variable *variable =
-		read->flags & FORM_IMPLIED || scopes_is_written(in->scopes, read)
+		read->flags & FORM_IMPLIED ||
+				scopes_parent(in->scopes, read)->kind == FORM_IMPORT ||
+				scopes_is_written(in->scopes, read)
 			? NULL
 			: scopes_variable(in->scopes, read);
 	const struct form *first =

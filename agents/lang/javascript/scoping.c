@@ -50,7 +50,7 @@ const struct scoping javascript_scoping = {
 		"beforeEach afterEach beforeAll afterAll setup teardown suiteSetup "
 		"suiteTeardown jest jasmine spyOn fail pending vi cy Cypress QUnit defineProps "
 		"defineEmits defineExpose defineOptions defineSlots defineModel withDefaults "
-		"$state $derived $effect $props __*",
+		"$state $derived $effect $props $localize __*",
 	.global_objects = "global globalThis window self",
 	.providing_files =
 		".eslintrc* eslint.config.* .jshintrc biome.json* .oxlintrc.json webpack*.js "
@@ -59,7 +59,7 @@ const struct scoping javascript_scoping = {
 	.argument_readers = "arguments",
 	.probes = "typeof",
 	.missing_name_errors = "ReferenceError",
-	.scope_openers = "eval with_statement",
+	.scope_openers = "eval with_statement importScripts",
 	.object_members =
 		"constructor prototype __proto__ name length call apply bind hasOwnProperty "
 		"isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf",
