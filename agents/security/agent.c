@@ -1,3 +1,4 @@
+#include "agents/security/access/access.h"
 #include "agents/security/dataflow/dataflow.h"
 #include "agents/security/secrets/secrets.h"
 #include "agents/security/supply/supply.h"
@@ -6,7 +7,7 @@
 static int review(struct job *job, struct error *err)
 {
 	if (secrets_review(job, err) < 0 || supply_review(job, err) < 0 ||
-	    dataflow_review(job, err) < 0)
+	    access_review(job, err) < 0 || dataflow_review(job, err) < 0)
 		return -1;
 	const char *failure = json_text(job->request, "advisories_error");
 	return failure ? error_set(err, ERR_INPUT, "choosing advisories: %s", failure) : 0;

@@ -1,0 +1,67 @@
+/* A record whose fields are all set from a request. */
+#include <ctype.h>
+
+#include "agents/security/access/checks.h"
+
+/* The field that makes the model worth attacking, or NULL. */
+static const struct form *privileged_field(struct source *from, const char *model,
+					   struct source **where)
+{
+	auto_free char *class = xstrdup(model + strspn(model, "$@"));
+	class[0] = (char)toupper((unsigned char)class[0]);
+	struct definition definition = find_definition_named(from, name_of(class));
+	*where = definition.source;
+	return definition.form ? find_term(definition.source, form_body(definition.form),
+					   TERM_PRIVILEGED_FIELDS)
+			       : NULL;
+}
+
+static void report(struct comparison *file, const struct route *route,
+		   const struct mass_write *write)
+{
+	struct source *where = NULL;
+	const char *model = write->model ? write->model : "a record";
+	const struct form *field =
+		write->model ? privileged_field(route->source, model, &where) : NULL;
+	struct finding finding = access_finding("security/mass-assignment", route, model);
+	finding.line = finding.end_line = write->at->line;
+	if (!field && !(terms_of(route->source, write->model) & TERM_ACCOUNT_MODELS))
+		finding.severity = SEVERITY_LOW;
+	finding.message =
+		xformat("All that the request holds is written to %s%s%s, so its sender can "
+			"set any field, such as `%s`.",
+			write->model ? "`" : "", model, write->model ? "`" : "",
+			field ? final_name(field) : "id");
+	if (field)
+		finding_add_evidence(&finding, where->path, field->line,
+				     "The field is declared here");
+	access_send(file, route, &finding);
+}
+
+void check_mass_assignment(struct comparison *file)
+{
+	auto_map struct map told = {0};
+	size_t old = 0, now = 0;
+	auto_vec mass_writes writes = {0};
+	vec_each (route, &file->base.all)
+		route_mass_writes(route, &writes);
+	old = writes.len;
+	vec_each (route, &file->head.all)
+		route_mass_writes(route, &writes);
+	now = writes.len - old;
+	vec_each (route, &file->head.all) {
+		const struct route *before = file->before[position_of(file, route)];
+		writes.len = 0;
+		if (before)
+			route_mass_writes(before, &writes);
+		size_t known = writes.len;
+		route_mass_writes(route, &writes);
+		for (size_t i = 2 * known; now > old && i < writes.len; i++) {
+			struct map_entry *entry = map_insert(
+				&told, (const void *)&writes.items[i].at, sizeof(void *));
+			if (!entry->value)
+				report(file, route, &writes.items[i]);
+			entry->value = file;
+		}
+	}
+}

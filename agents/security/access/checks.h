@@ -1,0 +1,40 @@
+/* The checks of one changed file's routes. Private to this folder. */
+#pragma once
+#include "agents/web/records.h"
+
+#define RULE_AUTHORIZATION "security/missing-authorization"
+#define RULE_CSRF "security/missing-csrf-check"
+#define MAX_NEIGHBOURS_SHOWN 4
+
+struct comparison {
+	struct index *index;
+	struct routes head, base;
+	struct route **before; /* for each route of the head: itself in the base, or NULL */
+	bool *reported;        /* likewise */
+};
+
+static inline size_t position_of(const struct comparison *file, const struct route *route)
+{
+	return (size_t)(route - file->head.all.items);
+}
+
+/* What the change does in all its files, which may account for what one of them lacks. */
+struct elsewhere {
+	unsigned gained; /* a bit for each kind of guard that is added where many routes may pass */
+	struct map unguarded; /* the titles of the routes that had no guard in the base */
+};
+
+/* A finding at the route, to be given to access_send. */
+struct finding access_finding(const char *rule, const struct route *route, const char *subject);
+void access_send(struct comparison *file, const struct route *route, struct finding *finding);
+/* "`name`", or words for a test that has none. Interned. */
+const char *guard_title(const struct guard *guard);
+/* The guard of the route that is the same one, or NULL. Accepts a NULL route. */
+const struct guard *same_guard(const struct route *route, const struct guard *guard);
+bool route_limits_access(const struct route *route);
+
+void note_gained_guards(struct comparison *file, struct elsewhere *elsewhere);
+void check_removed_guards(struct comparison *file, const struct elsewhere *elsewhere);
+void check_neighbours(struct comparison *file, const struct elsewhere *elsewhere);
+void check_owners(struct comparison *file);
+void check_mass_assignment(struct comparison *file);

@@ -1,0 +1,125 @@
+/* A record that is fetched by a request's id, with no test of whose it is. */
+#include "agents/security/access/checks.h"
+
+#define CWE_USER_CONTROLLED_KEY 639
+#define MAX_USES_COMPARED 200
+
+struct use {
+	const struct route *route;
+	struct lookup lookup;
+	bool is_tested, is_new;
+};
+typedef VEC(struct use) uses;
+
+static bool tests_owner(const struct route *route)
+{
+	vec_each (guard, &route->guards)
+		if (guard->kind == GUARD_ROLE && guard->is_inline)
+			return true;
+	return false;
+}
+
+/* Whether the base had such a lookup of the model. */
+static bool had_lookup(const struct route *before, const char *model, bool is_scoped)
+{
+	auto_vec lookups found = {0};
+	if (before)
+		route_lookups(before, &found);
+	vec_each (lookup, &found)
+		if (lookup->model == model && lookup->is_scoped == is_scoped && lookup->is_by_id)
+			return true;
+	return false;
+}
+
+static struct finding owner_finding(const struct use *use, const char *why)
+{
+	struct finding finding = access_finding(RULE_AUTHORIZATION, use->route, use->lookup.model);
+	finding.cwe = CWE_USER_CONTROLLED_KEY;
+	finding.severity = SEVERITY_MEDIUM;
+	finding.message =
+		xformat("`%s` fetches a record of `%s` by its id and does not test whose it "
+			"is, %s. A user can reach another's record by changing the id.",
+			route_title(use->route), use->lookup.model, why);
+	free(finding.fix);
+	finding.fix =
+		xstrdup("Look the record up among the current user's, or compare its owner with "
+			"the current user.");
+	finding_add_evidence(&finding, use->route->source->path, use->lookup.at->line,
+			     "The record is fetched here");
+	return finding;
+}
+
+static bool is_sibling(const struct use *use, const struct use *other)
+{
+	/* What anyone may read, only its owner may change. */
+	return other->route != use->route && route_is_served(other->route) &&
+	       (other->route->changes_state == use->route->changes_state ||
+		(use->route->changes_state && other->is_tested));
+}
+
+static void compare_siblings(struct comparison *file, const struct use *use, const uses *all)
+{
+	size_t tested = 0, untested = 0;
+	struct finding finding = owner_finding(use, "as the routes beside it do");
+	for (size_t i = 0; i < MIN_OF(all->len, MAX_USES_COMPARED); i++) {
+		const struct use *other = &all->items[i];
+		if (!is_sibling(use, other) ||
+		    (!other->is_tested && route_guard(other->route, GUARD_ROLE)))
+			continue;
+		tested += other->is_tested;
+		untested += !other->is_tested && !(other->is_new && other->lookup.is_by_id);
+		auto_free char *note = xformat("`%s` tests the owner", route_title(other->route));
+		if (other->is_tested && finding.evidence.len <= MAX_NEIGHBOURS_SHOWN)
+			finding_add_evidence(&finding, other->route->source->path,
+					     other->lookup.at->line, note);
+	}
+	if (tested > 2 * untested)
+		access_send(file, use->route, &finding);
+	else
+		finding_release(&finding);
+}
+
+static void check_use(struct comparison *file, const struct use *use, const uses *all)
+{
+	size_t position = position_of(file, use->route);
+	const struct route *before = file->before[position];
+	if (use->is_tested || !use->is_new || !use->lookup.is_by_id || file->reported[position])
+		return;
+	vec_each (guard, &use->route->guards)
+		if (guard->kind == GUARD_UNKNOWN)
+			guard_learn(guard);
+	if (had_lookup(before, use->lookup.model, true) &&
+	    !had_lookup(use->route, use->lookup.model, true)) {
+		struct finding finding = owner_finding(use, "as it did before this change");
+		access_send(file, use->route, &finding);
+	} else if (route_is_served(use->route) && !route_guard(use->route, GUARD_ROLE) &&
+		   !route_is_public(use->route) &&
+		   !had_lookup(use->route, use->lookup.model, true)) {
+		compare_siblings(file, use, all);
+	}
+}
+
+void check_owners(struct comparison *file)
+{
+	auto_map struct map by_model = {0};
+	vec_each (route, &file->head.all) {
+		auto_vec lookups found = {0};
+		route_lookups(route, &found);
+		vec_each (lookup, &found) {
+			struct map_entry *entry =
+				map_insert(&by_model, lookup->model, strlen(lookup->model));
+			uses *all = entry->value = entry->value ?: xcalloc(1, sizeof(*all));
+			vec_push(all,
+				 (struct use){route, *lookup,
+					      lookup->is_scoped || tests_owner(route),
+					      !had_lookup(file->before[position_of(file, route)],
+							  lookup->model, false)});
+		}
+	}
+	map_each (entry, &by_model) {
+		auto_free uses *all = entry->value;
+		vec_each (use, all)
+			check_use(file, use, all);
+		vec_release(all);
+	}
+}

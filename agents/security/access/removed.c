@@ -1,0 +1,225 @@
+/* Guards that a change takes away, puts where they never run, or turns off. */
+#include "agents/security/access/checks.h"
+
+void note_gained_guards(struct comparison *file, struct elsewhere *elsewhere)
+{
+	vec_each (route, &file->base.all)
+		if (route_is_served(route) && !route_limits_access(route))
+			map_put(&elsewhere->unguarded, route_title(route), elsewhere);
+	vec_each (route, &file->head.all) {
+		const struct route *before = file->before[position_of(file, route)];
+		/* A handler's check may have moved to its route, or the other way. */
+		bool is_middleware = terms_of(route->source, route->name) &
+				     (TERM_SIGN_IN_GUARDS | TERM_ROLE_GUARDS | TERM_CSRF_GUARDS);
+		if (route_is_served(route) && !before && !is_middleware)
+			continue;
+		vec_each (guard, &route->guards) {
+			if (guard->is_idle || same_guard(before, guard))
+				continue;
+			if (before)
+				guard_learn(guard);
+			bool replaces = false;
+			for (size_t i = 0; before && i < before->guards.len; i++)
+				replaces |= guard_limits_access(&before->guards.items[i]) &&
+					    !same_guard(route, &before->guards.items[i]);
+			elsewhere->gained |= replaces ? 0 : 1U << guard->kind;
+		}
+	}
+}
+
+static bool stands_in_for(enum guard_kind kind, const struct guard *lost)
+{
+	return kind == lost->kind || (kind == GUARD_ROLE && lost->kind == GUARD_SIGN_IN) ||
+	       (kind == GUARD_SIGN_IN && lost->kind == GUARD_ROLE && lost->is_inline);
+}
+
+static bool may_have_moved(const struct elsewhere *elsewhere, const struct guard *lost)
+{
+	for (enum guard_kind kind = GUARD_SIGN_IN; kind <= GUARD_CSRF; kind++)
+		if (elsewhere->gained >> kind & 1 && stands_in_for(kind, lost))
+			return true;
+	return false;
+}
+
+struct calls {
+	struct map names;
+};
+
+static bool note_call(const struct form *form, void *context)
+{
+	struct calls *calls = context;
+	if ((form->kind == FORM_CALL || form->kind == FORM_NAME) && final_name(form) &&
+	    (form->kind == FORM_CALL || strchr(form->name, '_')))
+		map_put(&calls->names, final_name(form), (void *)form);
+	return true;
+}
+
+/* Whether the handler now calls a function of the project that makes such a check. */
+static bool calls_new_check(const struct route *route, const struct route *before,
+			    const struct guard *lost)
+{
+	struct calls now = {0}, then = {0};
+	bool found = false;
+	if (route->function && before->function) {
+		form_walk(route->function, note_call, &now);
+		form_walk(before->function, note_call, &then);
+	}
+	map_each (call, &now.names) {
+		struct guard guard = {.name = name_of(call->key), .source = route->source};
+		if (found || map_get(&then.names, call->key))
+			continue;
+		guard_learn(&guard);
+		found = stands_in_for(guard.kind, lost);
+	}
+	map_release(&now.names);
+	map_release(&then.names);
+	return found;
+}
+
+static size_t count_scoped(const struct route *route)
+{
+	auto_vec lookups found = {0};
+	size_t count = 0;
+	route_lookups(route, &found);
+	vec_each (lookup, &found)
+		count += lookup->is_scoped;
+	return count;
+}
+
+static bool is_replaced(struct route *route, const struct route *before, const struct guard *lost)
+{
+	vec_each (guard, &route->guards) {
+		guard_learn(guard);
+		if (guard->is_idle || !stands_in_for(guard->kind, lost))
+			continue;
+		/* Any guard that is left needs a user, so a second test for one was spare. */
+		if (!same_guard(before, guard) || lost->kind == GUARD_CSRF ||
+		    (lost->kind == GUARD_SIGN_IN && (lost->name || !guard->is_inline)))
+			return true;
+	}
+	return calls_new_check(route, before, lost) ||
+	       (lost->is_inline && count_scoped(route) > count_scoped(before));
+}
+
+static void show_keepers(struct finding *finding, const struct comparison *file,
+			 const struct route *route, const struct guard *lost)
+{
+	vec_each (other, &file->head.all) {
+		const struct guard *kept = other == route ? NULL : same_guard(other, lost);
+		if (!kept || !route_is_served(other) ||
+		    finding->evidence.len == MAX_NEIGHBOURS_SHOWN)
+			continue;
+		auto_free char *note = xformat("`%s` still has it", route_title(other));
+		finding_add_evidence(finding, other->source->path, kept->at->line, note);
+	}
+}
+
+static void report_removed(struct comparison *file, const struct route *route,
+			   const struct guard *lost)
+{
+	bool is_csrf = lost->kind == GUARD_CSRF;
+	struct finding finding = access_finding(is_csrf ? RULE_CSRF : RULE_AUTHORIZATION, route,
+						lost->name ? lost->name : "test");
+	finding.message = xformat(
+		"This change takes %s (line %u before it) from `%s`%s, and nothing takes its "
+		"place. %s",
+		guard_title(lost), lost->at->line, route_title(route),
+		lost->is_shared && route_is_served(route) ? " and the routes beside it" : "",
+		is_csrf ? "Another site can now make a user's browser send the request."
+			: "Those whom it turned away now get through.");
+	if (lost->is_inline)
+		finding.severity = SEVERITY_MEDIUM;
+	show_keepers(&finding, file, route, lost);
+	access_send(file, route, &finding);
+}
+
+static void check_lost(struct comparison *file, struct route *route, struct route *before,
+		       const struct elsewhere *elsewhere, struct map *told)
+{
+	vec_each (lost, &before->guards) {
+		if (lost->is_idle || same_guard(route, lost))
+			continue;
+		guard_learn(lost);
+		bool is_csrf = lost->kind == GUARD_CSRF;
+		/* Outside a handler, an early return on who the user is may be any logic. */
+		if (!(is_csrf || guard_limits_access(lost)) ||
+		    (route->kind == ROUTE_HELPER && !lost->name && lost->kind != GUARD_ROLE) ||
+		    may_have_moved(elsewhere, lost) ||
+		    (lost->kind == GUARD_SIGN_IN && route_is_public(route)) ||
+		    (!is_csrf && file->reported[position_of(file, route)]) ||
+		    map_find(told, (const void *)&lost->at, sizeof(void *)) ||
+		    is_replaced(route, before, lost))
+			continue;
+		map_insert(told, (const void *)&lost->at, sizeof(void *));
+		report_removed(file, route, lost);
+	}
+}
+
+/* What turns a guard off, or never lets it run; NULL for any other. */
+static char *describe_undoing(const struct route *route, const struct route *before,
+			      const struct guard *guard)
+{
+	if (guard->is_idle)
+		return xformat(
+			"%s stands above the route's decorator, so `%s` is registered without "
+			"it and it never runs.",
+			guard_title(guard), route_title(route));
+	if (!before || route_is_public(route))
+		return NULL;
+	if (guard->kind == GUARD_CSRF_EXEMPT)
+		return xformat("%s turns the check for forged requests off for `%s`. Another site "
+			       "can now make a user's browser send the request.",
+			       guard_title(guard), route_title(route));
+	if (guard->kind == GUARD_OPEN && route_is_served(route))
+		return xformat("This change opens `%s` to everyone, by %s.", route_title(route),
+			       guard->at->kind == FORM_TEXT ? "skipping its guard"
+							    : guard_title(guard));
+	return NULL;
+}
+
+static void check_undone(struct comparison *file, const struct route *route,
+			 const struct route *before, struct map *told)
+{
+	vec_each (guard, &route->guards) {
+		bool is_old = false;
+		for (size_t i = 0; before && i < before->guards.len; i++)
+			is_old |= before->guards.items[i].identity == guard->identity &&
+				  before->guards.items[i].kind == guard->kind &&
+				  before->guards.items[i].is_idle == guard->is_idle;
+		if (is_old || (guard->is_idle && same_guard(route, guard)) ||
+		    map_find(told, (const void *)&guard->at, sizeof(void *)))
+			continue;
+		char *message = describe_undoing(route, before, guard);
+		if (!message)
+			continue;
+		map_insert(told, (const void *)&guard->at, sizeof(void *));
+		struct finding finding = access_finding(
+			guard->kind == GUARD_CSRF_EXEMPT ? RULE_CSRF : RULE_AUTHORIZATION, route,
+			guard->name);
+		finding.message = message;
+		/* Marking a route as public is plain to see, and mostly meant. */
+		if (guard->kind == GUARD_OPEN)
+			finding.severity = route->changes_state ? SEVERITY_MEDIUM : SEVERITY_LOW;
+		if (guard->is_idle) {
+			free(finding.fix);
+			finding.fix = xstrdup("Move the guard below the route's decorator.");
+		}
+		finding_add_evidence(&finding, guard->source->path, guard->at->line, "It is here");
+		access_send(file, route, &finding);
+	}
+}
+
+void check_removed_guards(struct comparison *file, const struct elsewhere *elsewhere)
+{
+	auto_map struct map told = {0};
+	/* A route says more than the function or the class that it is part of. */
+	for (enum route_kind kind = ROUTE_DECLARED; kind <= ROUTE_HELPER; kind++)
+		vec_each (route, &file->head.all) {
+			struct route *before = file->before[position_of(file, route)];
+			if (route->kind != kind)
+				continue;
+			check_undone(file, route, before, &told);
+			if (before)
+				check_lost(file, route, before, elsewhere, &told);
+		}
+}

@@ -1,0 +1,1 @@
+$(call embed,agents,web_framework_files,$(call files,agents/web/frameworks,*.yml))

@@ -1,0 +1,279 @@
+#include "agents/web/guards.h"
+
+#include "agents/code/definers.h"
+
+#define MAX_IDENTITY_BYTES (2 * KIB)
+#define MAX_BRANCH_LINES 12
+#define MAX_GUARD_LINES 80
+#define MAX_DEFINERS 3
+#define MAX_LEARNING_DEPTH 2
+
+static enum guard_kind kind_of(unsigned terms)
+{
+	return terms & TERM_CSRF_EXEMPTIONS  ? GUARD_CSRF_EXEMPT
+	       : terms & TERM_OPEN_MARKS     ? GUARD_OPEN
+	       : terms & TERM_NOT_GUARDS     ? GUARD_NONE
+	       : terms & TERM_CSRF_GUARDS    ? GUARD_CSRF
+	       : terms & TERM_ROLE_GUARDS    ? GUARD_ROLE
+	       : terms & TERM_SIGN_IN_GUARDS ? GUARD_SIGN_IN
+					     : GUARD_UNKNOWN;
+}
+
+static void add_arguments(guards *out, struct source *source, const struct form *call,
+			  bool is_shared)
+{
+	form_each_from(argument, call, 1, 1) guards_add_declared(out, source, argument, is_shared);
+}
+
+void guards_add_declared(guards *out, struct source *source, const struct form *form,
+			 bool is_shared)
+{
+	const char *name = final_name(form);
+	if (form->kind == FORM_FUNCTION) {
+		size_t first = out->len;
+		guards_add_inline(out, source, form_body(form));
+		for (size_t i = first; i < out->len; i++)
+			out->items[i].is_shared = is_shared;
+		return;
+	}
+	if (!name) {
+		form_each (part, form)
+			if (part != form_key(form))
+				guards_add_declared(out, source, part, is_shared);
+		return;
+	}
+	if (strpbrk(name, "/ "))
+		return;
+	unsigned terms = terms_of_form(source, form);
+	if (form->kind == FORM_CALL && terms & TERM_GUARD_LISTS) {
+		add_arguments(out, source, form, is_shared);
+		return;
+	}
+	/* `Admin::class` and `auth.required` are named by what comes before. */
+	const struct form *owner = form_object(form->kind == FORM_CALL ? form_callee(form) : form);
+	if (kind_of(terms) == GUARD_UNKNOWN && final_name(owner) &&
+	    (name == NAME("class") || name == NAME("required"))) {
+		name = final_name(owner);
+		terms = terms_of(source, name);
+	}
+	enum guard_kind kind = kind_of(terms);
+	if (form->kind == FORM_CALL && kind == GUARD_ROLE &&
+	    find_term(source, form, TERM_OPEN_MARKS))
+		kind = GUARD_OPEN;
+	vec_push(out, (struct guard){.kind = kind,
+				     .name = name,
+				     .identity = name,
+				     .source = source,
+				     .at = form,
+				     .is_shared = is_shared});
+}
+
+static bool denies(struct source *source, const struct form *form)
+{
+	if (form->kind == FORM_FUNCTION || form->kind == FORM_IF || form->kind == FORM_TRY)
+		return false;
+	if (form->kind == FORM_NUMBER)
+		return form->number == 401 || form->number == 403;
+	unsigned terms = terms_of_form(source, form);
+	if (terms & TERM_DENIALS)
+		return true;
+	if (form->kind == FORM_CALL && final_name(form) &&
+	    wildcard_matches("redirect*", final_name(form)))
+		for (uint32_t at = form->start; at + strlen("login") <= form->end; at++)
+			if (strncasecmp(source->code + at, "login", strlen("login")) == 0)
+				return true;
+	form_each (child, form)
+		if (denies(source, child))
+			return true;
+	return false;
+}
+
+static bool exits(struct source *source, const struct form *branch)
+{
+	while (branch->kind == FORM_BLOCK && branch->count)
+		branch = branch->kids[branch->count - 1];
+	return branch->kind == FORM_RETURN || branch->kind == FORM_THROW ||
+	       terms_of_form(source, branch) & TERM_EXITS;
+}
+
+static bool is_short(const struct form *branch)
+{
+	return branch->end_line - branch->line <= MAX_BRANCH_LINES;
+}
+
+/* Whether the current user is compared with something, or handed to a test with something else. */
+static bool weighs_user(struct source *source, const struct form *form)
+{
+	bool compares = form->kind == FORM_BINARY && form->name == NAME("==") &&
+			form_left(form)->kind > FORM_NULL && form_right(form)->kind > FORM_NULL;
+	bool asks = form->kind == FORM_CALL &&
+		    (form->count > 2 || (form->count == 2 && final_name(form) == NAME("equals")));
+	if ((compares || asks) && find_term(source, form, TERM_CURRENT_USER))
+		return true;
+	form_each (child, form)
+		if (child->kind != FORM_FUNCTION && weighs_user(source, child))
+			return true;
+	return false;
+}
+
+static void add_inline(guards *out, struct source *source, enum guard_kind kind, const char *name,
+		       const struct form *at)
+{
+	auto_buf struct buf identity = BUF_INIT(MAX_IDENTITY_BYTES);
+	buf_add_form(&identity, at);
+	vec_push(out, (struct guard){.kind = kind,
+				     .name = name,
+				     .identity = name_of(buf_text(&identity)),
+				     .source = source,
+				     .at = at,
+				     .is_inline = true});
+}
+
+static void add_test(guards *out, struct source *source, const struct form *test)
+{
+	const struct form *condition = form_condition(test), *then = form_then(test),
+			  *otherwise = form_else(test);
+	bool refuses = (is_short(then) && denies(source, then)) ||
+		       (is_short(otherwise) && denies(source, otherwise));
+	if (!refuses && !(is_short(then) && exits(source, then)) &&
+	    !(is_short(otherwise) && exits(source, otherwise)))
+		return;
+	const struct form *csrf = find_term(source, condition, TERM_CSRF_GUARDS),
+			  *check = find_term(source, condition, TERM_CHECKS);
+	if (csrf) {
+		add_inline(out, source, GUARD_CSRF, final_name(csrf), condition);
+	} else if (check) {
+		bool signs_in = kind_of(terms_of_form(source, check)) == GUARD_SIGN_IN &&
+				!weighs_user(source, condition);
+		add_inline(out, source, signs_in ? GUARD_SIGN_IN : GUARD_ROLE, final_name(check),
+			   condition);
+	} else if (weighs_user(source, condition)) {
+		add_inline(out, source, GUARD_ROLE, NULL, condition);
+	} else if (refuses) {
+		bool asks_more = find_term(source, condition, TERM_ROLE_GUARDS | TERM_OWNERS);
+		add_inline(out, source, asks_more ? GUARD_ROLE : GUARD_SIGN_IN, NULL, condition);
+	}
+}
+
+static void add_statement(guards *out, struct source *source, const struct form *statement)
+{
+	unsigned terms = statement->kind == FORM_TEXT ? 0 : terms_of_form(source, statement);
+	enum guard_kind kind = kind_of(terms);
+	if (kind == GUARD_CSRF || kind == GUARD_CSRF_EXEMPT)
+		add_inline(out, source, kind, final_name(statement), statement);
+	else if (terms & TERM_CHECKS)
+		add_inline(out, source, kind == GUARD_SIGN_IN ? kind : GUARD_ROLE,
+			   final_name(statement), statement);
+	else if (statement->kind == FORM_CALL && statement->count > 2 && terms & TERM_EXITS &&
+		 weighs_user(source, statement->kids[1]))
+		add_inline(out, source, GUARD_ROLE, NULL, statement);
+}
+
+/* A function with a name, or one that a route is given, has guards of its own. */
+static bool stands_apart(struct source *source, const struct form *parent, const struct form *form)
+{
+	return form->kind == FORM_CLASS ||
+	       (form->kind == FORM_FUNCTION &&
+		(parent->kind != FORM_CALL ||
+		 (terms_of_form(source, parent) & (TERM_ROUTE_CALLS | TERM_MIDDLEWARE_CALLS))));
+}
+
+void guards_add_inline(guards *out, struct source *source, const struct form *body)
+{
+	if (body->kind == FORM_IF)
+		add_test(out, source, body);
+	form_each (child, body) {
+		if (body->kind == FORM_BLOCK)
+			add_statement(out, source, child);
+		else if (child->kind == FORM_CALL &&
+			 terms_of_form(source, child) & TERM_CSRF_EXEMPTIONS)
+			add_inline(out, source, GUARD_CSRF_EXEMPT, final_name(child), child);
+		if (!stands_apart(source, body, child))
+			guards_add_inline(out, source, child);
+	}
+}
+
+static const struct form *find_named(const struct form *form, const char *name)
+{
+	if ((form->kind == FORM_FUNCTION || form->kind == FORM_CLASS) && form->name == name)
+		return form;
+	const struct form *target = form->kind == FORM_PAIR ? form_key(form) : form_target(form);
+	if (form_value(form)->kind == FORM_FUNCTION && final_name(target) == name)
+		return form_value(form);
+	form_each (child, form) {
+		const struct form *found = find_named(child, name);
+		if (found)
+			return found;
+	}
+	return NULL;
+}
+
+struct definition find_definition_named(struct source *from, const char *name)
+{
+	const struct form *own = source_form(from) ? find_named(from->form, name) : NULL;
+	if (own || !from->form)
+		return (struct definition){from, own};
+	const struct definer *first =
+		view_definers(from->view, source_code_language(from)->family, name);
+	size_t count = 0;
+	for (const struct definer *definer = first; definer; definer = definer->next)
+		count++;
+	for (const struct definer *at = first; at && count <= MAX_DEFINERS; at = at->next) {
+		const struct form *found =
+			source_form(at->source) ? find_named(at->source->form, name) : NULL;
+		if (found)
+			return (struct definition){at->source, found};
+	}
+	return (struct definition){0};
+}
+
+struct learning {
+	struct source *source;
+	unsigned depth;
+	enum guard_kind kind;
+};
+
+static enum guard_kind kind_by_definition(struct source *from, const char *name, unsigned depth);
+
+static bool learn_from(const struct form *form, void *context)
+{
+	struct learning *learning = context;
+	auto_vec guards found = {0};
+	if (form->kind == FORM_FUNCTION)
+		guards_add_inline(&found, learning->source, form_body(form));
+	vec_each (guard, &found)
+		if (learning->kind != GUARD_ROLE && guard->kind <= GUARD_CSRF)
+			learning->kind = guard->kind;
+	if (learning->kind != GUARD_NONE)
+		return true;
+	if (form->kind == FORM_HANDLER && denies(learning->source, form_body(form)))
+		learning->kind = GUARD_SIGN_IN;
+	/* One that only hands the request to another guard. */
+	else if (form->kind == FORM_CALL && learning->depth < MAX_LEARNING_DEPTH &&
+		 terms_of_form(learning->source, form) & (TERM_SIGN_IN_GUARDS | TERM_ROLE_GUARDS))
+		learning->kind =
+			kind_by_definition(learning->source, final_name(form), learning->depth + 1);
+	return true;
+}
+
+static enum guard_kind kind_by_definition(struct source *from, const char *name, unsigned depth)
+{
+	auto_free char *key = xformat("guard:%s:%s", from->path, name);
+	enum guard_kind *known = map_get(&from->view->memo, key);
+	if (known)
+		return *known;
+	struct definition definition = find_definition_named(from, name);
+	struct learning learning = {definition.source, depth, GUARD_NONE};
+	if (definition.form && definition.form->end_line - definition.form->line <= MAX_GUARD_LINES)
+		form_walk(definition.form, learn_from, &learning);
+	known = arena_alloc(&from->view->index->arena, sizeof(*known));
+	*known = learning.kind;
+	map_put(&from->view->memo, key, known);
+	return learning.kind;
+}
+
+void guard_learn(struct guard *guard)
+{
+	if (guard->kind == GUARD_UNKNOWN)
+		guard->kind = kind_by_definition(guard->source, guard->name, 0);
+}

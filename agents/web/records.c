@@ -1,0 +1,234 @@
+#include "agents/web/records.h"
+
+#include <ctype.h>
+
+#include "agents/job/words.h"
+
+#define ID_WORDS "id pk uuid"
+#define NO_MODELS                                                                             \
+	"db session this self objects query req request params args form body store storage " \
+	"prisma database models c ctx h r s conn cursor cur json headers cookies object cache"
+
+struct search {
+	const struct route *route;
+	struct map values; /* what each variable was last given */
+	lookups *lookups;
+	mass_writes *writes;
+};
+
+/* One spelling for `Post`, `posts`, `postRepository` and `GetPostByID`; NULL if nothing is left. */
+static const char *model_in(const char *name)
+{
+	static const char *const prefixes[] = {"get", "find", "load", "fetch", "delete", "remove"};
+	static const char *const suffixes[] = {"repository", "repo",  "service", "dao",
+					       "mapper",     "model", "s"};
+	auto_free char *copy = xstrdup(name + strspn(name, "$@"));
+	char *word = copy;
+	for (char *at = word; *at; at++)
+		if (at > word && (text_starts_with(at, "By") || text_starts_with(at, "Of") ||
+				  text_starts_with(at, "_by")))
+			*at = '\0';
+		else
+			*at = (char)tolower((unsigned char)*at);
+	if (words_contain(NO_MODELS, word))
+		return NULL;
+	for (size_t i = 0; i < COUNT_OF(prefixes) && word == copy; i++)
+		word += text_starts_with(word, prefixes[i]) ? strlen(prefixes[i]) : 0;
+	word += strspn(word, "_");
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+		if (text_ends_with(word, suffixes[i]) && strlen(word) > strlen(suffixes[i]))
+			word[strlen(word) - strlen(suffixes[i])] = '\0';
+	return *word && !words_contain("one all first or_404 orfail unique object_or_404 many",
+				       word)
+		       ? name_of(word)
+		       : NULL;
+}
+
+static const char *table_in(const char *sql)
+{
+	const char *from = strcasestr(sql, "from ") ? strcasestr(sql, "from ") + strlen("from ")
+			   : strncasecmp(sql, "update ", strlen("update ")) == 0
+				   ? sql + strlen("update ")
+				   : NULL;
+	return from ? model_in(name_of_bytes(from, strcspn(from, " \n;,"))) : NULL;
+}
+
+static bool names_class(const struct form *form)
+{
+	return (form->kind == FORM_NAME || form->kind == FORM_FIELD) &&
+	       isupper((unsigned char)*form->name) && !name_has_word(form->name, ID_WORDS);
+}
+
+static const char *model_of(struct source *source, const struct form *call)
+{
+	const char *model = NULL;
+	for (const struct form *link = call; !model && link->kind != FORM_NONE;
+	     link = link->kind == FORM_CALL ? form_callee(link) : form_object(link)) {
+		const struct form *first =
+			link->kind == FORM_CALL && link->count > 1 ? link->kids[1] : NULL;
+		if (first && first->kind == FORM_TEXT)
+			model = table_in(first->name);
+		else if (first && first->kind == FORM_NAME && names_class(first))
+			model = model_in(first->name);
+		else if (link->kind == FORM_NAME || link->kind == FORM_FIELD)
+			model = !(terms_of(source, link->name) & TERM_LOOKUPS) ||
+						wildcard_matches("*by*id", link->name)
+					? model_in(link->name)
+					: NULL;
+	}
+	return model;
+}
+
+static bool holds_id(struct source *source, const struct form *form)
+{
+	const char *name = form->kind == FORM_CALL ? NULL : final_name(form);
+	if (find_term(source, form, TERM_CURRENT_USER) == form)
+		return false;
+	if (name && !strchr(name, ' ') && name_has_word(name, ID_WORDS))
+		return !find_term(source, form, TERM_CURRENT_USER);
+	form_each (child, form)
+		if (child != form_key(form) && child->kind != FORM_FUNCTION &&
+		    holds_id(source, child))
+			return true;
+	return false;
+}
+
+static bool is_scoped(const struct search *search, const struct form *form)
+{
+	struct source *source = search->route->source;
+	const struct form *value =
+		form->kind == FORM_NAME ? map_get(&search->values, form->name) : NULL;
+	if (terms_of_form(source, form) & (TERM_CURRENT_USER | TERM_OWNERS) ||
+	    (value && find_term(source, value, TERM_CURRENT_USER)))
+		return true;
+	form_each (child, form)
+		if (child->kind != FORM_FUNCTION && is_scoped(search, child))
+			return true;
+	return false;
+}
+
+static void note_value(struct search *search, const struct form *form)
+{
+	if (form->kind == FORM_ASSIGN && form_target(form)->kind == FORM_NAME)
+		map_put(&search->values, form_target(form)->name, (void *)form_value(form));
+}
+
+static bool find_lookup(const struct form *form, void *context)
+{
+	struct search *search = context;
+	struct source *source = search->route->source;
+	note_value(search, form);
+	const char *model = form->kind == FORM_CALL && terms_of_form(source, form) & TERM_LOOKUPS
+				    ? model_of(source, form)
+				    : NULL;
+	if (!model)
+		return true;
+	struct lookup lookup = {.at = form, .model = model, .is_scoped = is_scoped(search, form)};
+	for (const struct form *link = form; link->kind == FORM_CALL;
+	     link = form_object(form_callee(link)))
+		form_each_item (argument, link)
+			lookup.is_by_id |=
+				argument->kind != FORM_TEXT && holds_id(source, argument);
+	vec_push(search->lookups, lookup);
+	return false;
+}
+
+void route_lookups(const struct route *route, lookups *out)
+{
+	struct search search = {.route = route, .lookups = out};
+	if (route->function)
+		form_walk(form_body(route->function), find_lookup, &search);
+	map_release(&search.values);
+}
+
+static const struct form *whole_request(const struct search *search, const struct form *form,
+					bool follows_names)
+{
+	const struct form *value = form->kind == FORM_NAME && follows_names
+					   ? map_get(&search->values, form->name)
+					   : NULL;
+	if (value)
+		return whole_request(search, value, false) ? form : NULL;
+	if (form->kind == FORM_SPREAD || (form->kind == FORM_PAIR && final_name(form_key(form)) &&
+					  words_contain("data $set", final_name(form_key(form)))))
+		return whole_request(search, form_value(form), follows_names);
+	if (form->kind == FORM_MAP)
+		form_each_item (entry, form)
+			if (whole_request(search, entry, follows_names))
+				return whole_request(search, entry, follows_names);
+	return form->kind != FORM_TEXT && (form->kind != FORM_CALL || form->count == 1) &&
+			       terms_of_form(search->route->source, form) & TERM_WHOLE_REQUESTS
+		       ? form
+		       : NULL;
+}
+
+/* The class, or the variable, whose fields a call sets. */
+static const char *written_name(const struct form *call)
+{
+	const struct form *link = form_callee(call);
+	if (final_name(call) == NAME("assign") && call->count > 2)
+		return final_name(call->kids[1]);
+	for (link = link->kind == FORM_NAME ? link : form_object(link); final_name(link);
+	     link = link->kind == FORM_CALL ? form_callee(link) : form_object(link))
+		if (link->kind != FORM_CALL && model_in(link->name ? link->name : "") &&
+		    !words_contain("filter filter_by where", final_name(link)))
+			return final_name(link);
+	return NULL;
+}
+
+static bool find_setattr(const struct form *form, void *context)
+{
+	const struct form **found = context;
+	if (form->kind == FORM_CALL && final_name(form) == NAME("setattr") && form->count > 1)
+		*found = form;
+	/* A test in the loop chooses the fields. */
+	return form->kind != FORM_IF;
+}
+
+static bool find_mass_write(const struct form *form, void *context)
+{
+	struct search *search = context;
+	note_value(search, form);
+	if (form->kind == FORM_EACH && final_name(form_collection(form)) == NAME("items")) {
+		const struct form *write = NULL,
+				  *input = whole_request(
+					  search, form_object(form_callee(form_collection(form))),
+					  true);
+		form_walk(form_body(form), find_setattr, (void *)&write);
+		if (input && write && form_body(form)->count <= 1)
+			vec_push(search->writes,
+				 (struct mass_write){write, input, final_name(write->kids[1])});
+	}
+	if (form->kind != FORM_CALL)
+		return true;
+	if (final_name(form) == NAME("permit!")) {
+		const struct form *required = form_object(form_callee(form));
+		vec_push(search->writes,
+			 (struct mass_write){form, form,
+					     required->kind == FORM_CALL && required->count > 1
+						     ? final_name(required->kids[1])
+						     : NULL});
+		return false;
+	}
+	bool writes = terms_of_form(search->route->source, form) & TERM_MASS_WRITES;
+	form_each_item (argument, form) {
+		bool constructs = names_class(form_callee(form)) &&
+				  (form->flags & FORM_NEW || argument->kind == FORM_SPREAD);
+		const struct form *input =
+			writes || constructs ? whole_request(search, argument, true) : NULL;
+		if (input)
+			vec_push(search->writes,
+				 (struct mass_write){form, input,
+						     constructs ? final_name(form)
+								: written_name(form)});
+	}
+	return true;
+}
+
+void route_mass_writes(const struct route *route, mass_writes *out)
+{
+	struct search search = {.route = route, .writes = out};
+	if (route->function)
+		form_walk(form_body(route->function), find_mass_write, &search);
+	map_release(&search.values);
+}

@@ -1,0 +1,22 @@
+/* How a handler reads and writes the records of a database. */
+#pragma once
+#include "agents/web/routes.h"
+
+struct lookup {
+	const struct form *at;
+	const char *model; /* interned, in lower case and singular */
+	bool is_by_id;
+	bool is_scoped; /* to the current user, or to an owner or a parent record */
+};
+typedef VEC(struct lookup) lookups;
+
+void route_lookups(const struct route *route, lookups *out);
+
+/* A call that sets a record's fields from all that a request holds. */
+struct mass_write {
+	const struct form *at, *input;
+	const char *model; /* as written, or NULL */
+};
+typedef VEC(struct mass_write) mass_writes;
+
+void route_mass_writes(const struct route *route, mass_writes *out);

@@ -1,0 +1,46 @@
+/* Questions about one route. */
+#include "agents/web/routes.h"
+
+void route_complete(struct route *route)
+{
+	vec_each (guard, &route->guards)
+		guard_learn(guard);
+	if (route->function || route->kind != ROUTE_DECLARED || !*route->name)
+		return;
+	struct definition handler = find_definition_named(route->source, route->name);
+	if (!handler.form)
+		return;
+	guards_add_declared(&route->guards, handler.source, form_decorators(handler.form), false);
+	guards_add_declared(&route->guards, handler.source, form_bases(handler.form), false);
+	guards_add_inline(&route->guards, handler.source, form_body(handler.form));
+}
+
+const struct guard *route_guard(const struct route *route, enum guard_kind kind)
+{
+	vec_each (guard, &route->guards)
+		if (guard->kind == kind && !guard->is_idle)
+			return guard;
+	return NULL;
+}
+
+bool route_is_public(const struct route *route)
+{
+	struct source *source = route->source;
+	unsigned terms = terms_of_words(source, route->path) | terms_of_words(source, route->name);
+	/* Managing webhooks or sign-in settings is not public. */
+	if (terms & TERM_PRIVATE_ROUTES && text_starts_with(route->path, "/admin"))
+		return false;
+	if (route->kind == ROUTE_HANDLER)
+		terms |= terms_of_words(source, route->owner) |
+			 terms_of_words(source, source_stem(source));
+	return terms & TERM_PUBLIC_ROUTES;
+}
+
+const char *route_title(const struct route *route)
+{
+	auto_free char *title =
+		*route->path
+			? xformat("%s%s%s", route->method, *route->method ? " " : "", route->path)
+			: xstrdup(*route->name ? route->name : path_name(route->source->path));
+	return name_of(title);
+}

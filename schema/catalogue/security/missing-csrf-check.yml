@@ -1,0 +1,23 @@
+title: Missing check for forged requests
+severity: medium
+cwe: 352
+finds: A check for cross-site request forgery that is removed or turned off, or that a new route lacks and its neighbours have.
+why: Another site can make a signed-in user's browser send the request.
+fix: Keep the check, and send the token with the form or in a header.
+fails:
+  base:
+    views.py: |
+      def rename(request):
+          request.user.rename(request.POST["name"])
+  head:
+    views.py: |
+      from django.views.decorators.csrf import csrf_exempt
+
+      @csrf_exempt
+      def rename(request):
+          request.user.rename(request.POST["name"])
+passes:
+  head:
+    views.py: |
+      def rename(request):
+          request.user.rename(request.POST["name"])
