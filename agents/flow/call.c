@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "agents/flow/engine.h"
+#include "agents/flow/template.h"
 #include "agents/job/words.h"
 
 void call_add(struct call *call, const struct value *value, const struct form *form,
@@ -256,6 +257,7 @@ const struct value *eval_call(struct engine *e, const struct form *form)
 		add_operand(e, &call, form->kids[i]);
 	if (!current(e)->live)
 		return &value_unknown;
+	follow_into_template(e, &call);
 	if (e->does->calls_without_parentheses && call.receiver.value && !call.count &&
 	    call.callee->kind != VALUE_FUNCTION) {
 		const struct value *attribute = value_member(call.receiver.value, callee->name);

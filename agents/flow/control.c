@@ -1,5 +1,6 @@
 /* Blocks, branches, loops and jumps. A branch that constants rule out is not run. */
 #include "agents/flow/engine.h"
+#include "agents/flow/template.h"
 
 #define MAX_REPEATED_LOOPS 3
 #define MAX_ROUNDS 12
@@ -293,6 +294,8 @@ static void eval_return(struct engine *e, const struct form *form)
 					    ? value_of_number(e->arena, VALUE_NULL, 0)
 					    : eval(e, form->kids[0]);
 	const struct rule *handler = e->frame->handler;
+	if (e->frame->entry)
+		render_named(e, value, form);
 	if (handler && handler->flaw) {
 		struct call call = {.at = form, .path = path_child(NULL, NAME("return"))};
 		/* A body may come with a status, but headers may set another type. */

@@ -1,5 +1,6 @@
 /* Runs a file: its top level, then each of its functions as if called from outside. */
 #include "agents/flow/engine.h"
+#include "agents/flow/template.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 
@@ -234,6 +235,7 @@ static void run_entry(struct engine *e, struct closure *closure)
 				 NULL, NULL);
 	size_t first_hit = e->hits->len;
 	struct outcome outcome = run_function(e, closure, self, &call, true);
+	render_action(e, closure, outcome.self);
 	apply_earlier_checks(e, closure, &call, first_hit);
 	if (class && outcome.self)
 		learn_fields(e, class, outcome.self);

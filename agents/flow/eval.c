@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "agents/flow/engine.h"
+#include "agents/flow/template.h"
 
 #define MAX_DEPTH 2500
 #define LOW_ARENA_BYTES (96 * MIB)
@@ -254,7 +255,7 @@ static const struct value *eval_by_kind(struct engine *e, const struct form *for
 	case FORM_MIX:
 		return eval_mix(e, form);
 	case FORM_ASSIGN:
-		return eval_assign(e, form);
+		return is_output(form) ? eval_output(e, form) : eval_assign(e, form);
 	case FORM_FUNCTION:
 	case FORM_CLASS:
 		return eval_definition(e, form);

@@ -58,6 +58,18 @@ static bool awaits_link(const char *tag)
 	       words_contain_n("href action formaction", name, (size_t)(sign - name));
 }
 
+static bool is_in_handler(const char *tag)
+{
+	const char *name = NULL, *open = NULL;
+	for (const char *at = tag; *at; at++) {
+		if (!open && *at == ' ')
+			name = at + 1;
+		else if (open ? *at == *open : (*at == '"' || *at == '\'') && at[-1] == '=')
+			open = open ? NULL : at;
+	}
+	return open && name && text_starts_with(name, "on");
+}
+
 struct placing placing_after(const struct rules *rules, const char *text)
 {
 	const char *tag = NULL, *script = NULL;
@@ -73,6 +85,9 @@ struct placing placing_after(const struct rules *rules, const char *text)
 			tag = NULL;
 		}
 	}
+	/* A browser undoes the escaping of a handler's text before it runs it. */
+	if (tag && is_in_handler(tag))
+		return (struct placing){rules, place | PLACE_SCRIPT, false};
 	place |= quoting_after(tag      ? tag
 			       : script ? script
 					: text) |
@@ -81,8 +96,8 @@ struct placing placing_after(const struct rules *rules, const char *text)
 	return (struct placing){rules, place, tag && attribute_start(tag)};
 }
 
-/* Escaping for HTML removes only brackets and quotes, which a bare attribute and a link's scheme do
- * not need. */
+/* Escaping for HTML removes only brackets and quotes, which a bare attribute, a link's scheme and
+ * a script do not need. */
 static void weaken_html_escape(struct taint *taint, const struct rules *rules)
 {
 	flaw_set markup = flaws_needing(rules, "<");
@@ -101,7 +116,11 @@ void place_taint(struct taint *taint, void *context)
 		return;
 	place &= old & PLACE_TAIL ? ~PLACE_LINK : ~0;
 	taint->place = (uint8_t)(place | (place & PLACE_QUOTES ? 0 : old & PLACE_QUOTES));
-	if (place & PLACE_LINK || (placing->starts_attribute && !(taint->place & PLACE_QUOTES)))
+	const struct flaw *as_code = rules_flaw(placing->rules, "code-injection");
+	bool runs = place & PLACE_SCRIPT && !(taint->place & PLACE_QUOTES) && as_code &&
+		    !(taint->safe & as_code->bit);
+	if (place & PLACE_LINK || runs ||
+	    (placing->starts_attribute && !(taint->place & PLACE_QUOTES)))
 		weaken_html_escape(taint, placing->rules);
 }
 

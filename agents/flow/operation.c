@@ -322,6 +322,9 @@ static const struct value *compute(const struct work *w)
 		return capture(w);
 	case DO_SETTING:
 		return setting(w);
+	case DO_RENDER:
+	case DO_EXPOSE:
+		return NULL;
 	default:
 		return copy(w);
 	}

@@ -50,6 +50,9 @@ const struct flaw *rules_flaw(const struct rules *rules, const char *name)
 
 static void note_words(struct rules *rules, const struct path *path, const struct rule *rule)
 {
+	/* What a name means in a template, it does not mean in code. */
+	if (rule->files && !rule->own && rule->kind == RULE_SOURCE)
+		return;
 	const struct path *owner =
 		path->parent && !strchr(path->parent->name, '*') ? path->parent : NULL;
 	bool input = rule->kind == RULE_SOURCE && rule->origin != FROM_RANDOM;

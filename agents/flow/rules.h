@@ -122,6 +122,7 @@ enum sink_shape {
 	SHAPE_MARKUP,
 	SHAPE_ARGV,
 	SHAPE_FILTER,
+	SHAPE_LINK,
 	SHAPE_COUNT
 };
 
@@ -188,6 +189,8 @@ enum operation {
 	DO_CONSTRAIN,
 	DO_SCHEMA,
 	DO_VALIDATE,
+	DO_RENDER,
+	DO_EXPOSE,
 	DO_COUNT,
 };
 

@@ -7,7 +7,7 @@
 
 /* Each list is in the order of its enum. */
 
-static const char shapes[] = "text deep built sql html markup argv filter";
+static const char shapes[] = "text deep built sql html markup argv filter link";
 static const char tests[] = "passes fails returns asserts hardens equals differs contains position "
 			    "prefix within suffix "
 			    "pattern start-pattern whole-pattern";
@@ -15,7 +15,7 @@ static const char operations[] =
 	"copy part normalise concat join-path resolve-path relative-path join format replace "
 	"replace-pattern decode same keys "
 	"list map append put get remove merge character each transform filter promise setting "
-	"retype all any fold capture last-match constrain schema validate";
+	"retype all any fold capture last-match constrain schema validate render expose";
 static const char *const events[ON_COUNT] = {
 	"call", "value", "assign", "decorator", "parameter_decorator", "first_parameter", "method"};
 
@@ -231,6 +231,8 @@ static void load_rule(struct loader *loader, enum rule_kind kind, const struct y
 			continue;
 		struct rule *rule = arena_alloc(&loader->rules->arena, sizeof(*rule));
 		*rule = model;
+		/* The repository may define a function that renders, which is still to be read. */
+		rule->guessed = model.operation == DO_RENDER || model.operation == DO_EXPOSE;
 		for (size_t i = 0; i < yaml_item_count(patterns); i++) {
 			const char *pattern = read_scalar(loader, yaml_item(patterns, i));
 			if (!loader->failed && !rules_add_pattern(loader->rules, pattern, rule))

@@ -1,5 +1,6 @@
 /* Decides what in a call's operands has reached a sink. */
 #include "agents/flow/engine.h"
+#include "agents/flow/template.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 
@@ -147,6 +148,17 @@ static bool check_filter(struct engine *e, struct hit hit, const struct value *f
 	return any;
 }
 
+/* Request data that starts an address can choose its scheme. */
+static bool check_link(struct engine *e, struct hit hit, const struct value *address)
+{
+	bool any = false;
+	taints_each (taint, address->taints)
+		if (taint->origin == FROM_REQUEST && !(taint->place & PLACE_TAIL) &&
+		    ~taint->safe & e->rules->url_flaws)
+			any |= add_hits(e, hit, taints_of(e->arena, *taint), 0, TAINT_ASSUMED);
+	return any;
+}
+
 static bool check_operand(struct engine *e, struct hit hit, const struct value *value)
 {
 	bool structured = value->kind == VALUE_OBJECT || value->kind == VALUE_LIST;
@@ -167,6 +179,8 @@ static bool check_operand(struct engine *e, struct hit hit, const struct value *
 	case SHAPE_MARKUP:
 		return value->text && wildcard_matches("*<*>*", value->text) &&
 		       add_hits(e, hit, value->taints, 0, 0);
+	case SHAPE_LINK:
+		return !structured && check_link(e, hit, value);
 	case SHAPE_FILTER:
 		return check_filter(e, hit, value);
 	default:
@@ -241,6 +255,8 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 		if (e->files_refused != refused)
 			note_unfollowed(e, call);
 		hit.operand = found[i].form;
+		if (rule->flaw->bit & flaws_needing(e->rules, "<") && rule->shape != SHAPE_LINK)
+			value = place_in_page(e, value, call->at);
 		any |= rule->shape != SHAPE_ARGV && check_operand(e, hit, value);
 	}
 	/* Data beside the dangerous operand, such as a bound parameter, has arrived safely. */

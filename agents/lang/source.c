@@ -1,5 +1,5 @@
 #include "agents/lang/source.h"
-#include "agents/lang/template/embedded.h"
+#include "agents/lang/template/template.h"
 
 const struct language *source_language(struct source *source)
 {
@@ -96,8 +96,11 @@ void source_drop_syntax(struct source *source)
 static struct syntax *parse_template(struct source *source, const struct language *language)
 {
 	struct index *index = source->view->index;
-	auto_free char *code =
-		template_code(source->path, source_text(source), source_size(source));
+	auto_arena struct arena scratch = {0};
+	struct template_reading reading =
+		template_read(&scratch, source->path, source_text(source), source_size(source));
+	const char *code = reading.code;
+	template_release(&reading);
 	source->code = arena_copy(&index->forms, code, strlen(code));
 	auto_error struct error err = {0};
 	struct syntax *syntax = NULL;

@@ -4,6 +4,7 @@
 #include "agents/security/dataflow/callers.h"
 #include "agents/security/dataflow/flows.h"
 #include "agents/security/dataflow/stored.h"
+#include "agents/security/dataflow/templates.h"
 #include "agents/security/dataflow/undecided.h"
 
 #define MAX_CHAIN_CALLS 40
@@ -53,7 +54,13 @@ static struct flow_outcome analyse(struct side *side, const char *path)
 	map_put(&side->done, path, file);
 	side->flows.project = project;
 	side->flows.entry = file->path;
-	struct flow_outcome outcome = flow_analyse(project, file, take_hit, side);
+	const struct template_file *template = source_template(file);
+	const struct language *language = source_code_language(file);
+	struct flow_outcome outcome = {0};
+	if (template && template->page && template->reading.renderer->family == project->family)
+		outcome = flow_analyse(project, template->page, take_hit, side);
+	if (!outcome.exhausted && language && language->family == project->family)
+		outcome = flow_analyse(project, file, take_hit, side);
 	bool changed = changeset_change(project->job->set, path);
 	side->callers_left |= outcome.exhausted && map_get(&side->undecided.chains.listed, path);
 	if (project->tree == TREE_HEAD && outcome.exhausted)
@@ -111,7 +118,8 @@ static int rank_of(const struct flow *flow)
 	return flow->has_parameter ? 1 : flow->finding.evidence.len < 2 ? 2 : 0;
 }
 
-static void report_flow(struct view *head, struct flow *flow, struct map *reported)
+static void report_flow(struct view *head, struct flow *flow, struct map *reported,
+			struct map *lines)
 {
 	struct finding *finding = &flow->finding;
 	auto_free char *line = xformat("%s %s %u", finding->rule, finding->path, finding->line);
@@ -129,21 +137,30 @@ static void report_flow(struct view *head, struct flow *flow, struct map *report
 	if (in_test && finding->severity < SEVERITY_CRITICAL)
 		return;
 	finding->severity = in_test ? SEVERITY_LOW : finding->severity;
+	if (finding->severity >= SEVERITY_MEDIUM)
+		map_put(lines, any_rule + 1, head);
 	job_report(head->index->job, finding);
 }
 
-static void report(struct view *head, struct flows *flows)
+static void report(struct view *head, struct flows *flows, struct map *lines)
 {
 	auto_map struct map reported = {0};
 	for (int rank = 0; rank <= 2; rank++)
 		vec_each (flow, &flows->items)
 			if (!flow->old && flow->status == FLOW_OPEN && rank_of(flow) == rank)
-				report_flow(head, flow, &reported);
+				report_flow(head, flow, &reported, lines);
 }
 
+struct changed_files {
+	strings of[FAMILY_COUNT];
+	strings renderers[FAMILY_COUNT]; /* of the changed templates */
+	struct map reported;             /* "PATH LINE" */
+};
+
 static int review_family(struct index *index, struct rulebook *book, enum family family,
-			 const strings *changed, struct error *err)
+			 struct changed_files *files, struct error *err)
 {
+	const strings *changed = &files->of[family];
 	struct job *job = index->job;
 	auto_rules struct rules *rules = NULL;
 	__attribute__((cleanup(side_release))) struct side head = {0}, base = {0};
@@ -158,6 +175,8 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 		struct flow_outcome outcome = analyse(&head, *path);
 		callers_note_change(&callers, *path, head.reaches_sink, outcome.returns_input);
 	}
+	vec_each (path, &files->renderers[family])
+		analyse(&head, *path);
 	if (follow_chains(&head, err) < 0 || callers_find(&callers, err) < 0)
 		return -1;
 	undecided_report(&head.undecided, head.callers_left);
@@ -184,7 +203,7 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 	}
 	if (index_check(index, err) < 0)
 		return -1;
-	report(&index->head, &head.flows);
+	report(&index->head, &head.flows, &files->reported);
 	return index_check(index, err);
 }
 
@@ -196,14 +215,13 @@ static const struct language *language_of_change(struct index *index, const stru
 								: NULL;
 }
 
-struct changed_files {
-	strings of[FAMILY_COUNT];
-};
-
 static void changed_files_release(struct changed_files *changed)
 {
-	for (enum family family = 0; family < FAMILY_COUNT; family++)
+	for (enum family family = 0; family < FAMILY_COUNT; family++) {
 		strings_release(&changed->of[family]);
+		strings_release(&changed->renderers[family]);
+	}
+	map_release(&changed->reported);
 }
 
 int dataflow_review_with(struct job *job, struct rulebook *book, struct error *err)
@@ -216,11 +234,23 @@ int dataflow_review_with(struct job *job, struct rulebook *book, struct error *e
 		const struct language *language = language_of_change(index, &job->changes[i]);
 		if (language)
 			strings_add(&changed.of[language->family], job->changes[i].path);
+		const struct template_file *template =
+			job_ignores(job, job->changes[i].path)
+				? NULL
+				: source_template(view_find(&index->head, job->changes[i].path));
+		const struct language *renderer = template ? template->reading.renderer : NULL;
+		if (renderer && (!language || language->family != renderer->family))
+			strings_add(&changed.of[renderer->family], job->changes[i].path);
 	}
+	auto_vec sources renderers = {0};
+	templates_find_renderers(index, &renderers);
+	vec_each (file, &renderers)
+		strings_add(&changed.renderers[source_language(*file)->family], (*file)->path);
 	for (enum family family = 0; family < FAMILY_COUNT; family++)
-		if (changed.of[family].len &&
-		    review_family(index, book, family, &changed.of[family], err) < 0)
+		if (changed.of[family].len + changed.renderers[family].len &&
+		    review_family(index, book, family, &changed, err) < 0)
 			return -1;
+	templates_report_unescaped(index, &changed.reported);
 	return index_check(index, err);
 }
 

@@ -1,4 +1,5 @@
 /* A hit in words: the message, and the way from source to sink. */
+#include "agents/lang/template/template.h"
 #include "agents/security/dataflow/flows.h"
 #include "base/text.h"
 
@@ -65,6 +66,12 @@ static char *describe_step(const struct step *step, enum origin origin)
 
 static char *describe_sink(const struct hit *hit)
 {
+	if (hit->sink == NAME(TEMPLATE_SQL))
+		return xstrdup("the mapper's statement");
+	if (hit->sink == NAME(TEMPLATE_RAW))
+		return xstrdup("the page unescaped");
+	if (hit->sink == NAME(TEMPLATE_ESCAPED))
+		return xstrdup("a link, a script or an attribute without quotes");
 	if (hit->at->kind == FORM_RETURN && hit->rule)
 		return xstrdup(hit->rule->role == ROLE_WATCHED ? "the returned markup"
 							       : "the response");

@@ -1,0 +1,50 @@
+#include "agents/job/words.h"
+#include "agents/lang/template/reader.h"
+#include "base/text.h"
+
+bool template_is_known(const char *path)
+{
+	return template_language(path) || dialect_of_page(path, NULL);
+}
+
+bool template_is_possible(const char *path)
+{
+	return template_is_known(path) || words_match_path("*.php *.phtml *.xml", path);
+}
+
+struct template_reading template_read(struct arena *arena, const char *path, const char *bytes,
+				      size_t len)
+{
+	/* A NUL must not hide what follows it. */
+	auto_free char *clean = utf8_clean(bytes, len);
+	struct template_reading reading = {.arena = arena,
+					   .text = arena_copy(arena, clean, strlen(clean))};
+	enum dialect dialect = dialect_of_page(path, reading.text);
+	read_code(&reading, path);
+	if (dialect)
+		read_page(&reading, dialect);
+	if (words_match_path("*.html *.htm", path) && strstr(reading.text, "<%"))
+		reading.problem =
+			"its `<%` tags are of a template engine that its name does not tell";
+	return reading;
+}
+
+void template_release(struct template_reading *reading)
+{
+	vec_release(&reading->in_code);
+	vec_release(&reading->in_page);
+}
+
+const struct template_output *template_output_at(const template_outputs *outputs, uint32_t offset)
+{
+	size_t low = 0, high = outputs->len;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (outputs->items[middle].end <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < outputs->len && outputs->items[low].start <= offset ? &outputs->items[low]
+									 : NULL;
+}
