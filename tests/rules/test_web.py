@@ -48,8 +48,8 @@ def test_change(tmp_path, case):
 def test_a_new_route_shows_its_neighbours(tmp_path):
     routes = "".join(f"router.get('/orders/{name}', signedIn, (req, res) => res.end());\n"
                      for name in ("open", "paid"))
-    [finding] = security(tmp_path, {"a.js": routes},
-                         {"a.js": routes + "router.get('/orders/all', (req, res) => res.end());\n"})["findings"]
+    added = "router.get('/orders/all', (req, res) => res.end());\n"
+    [finding] = security(tmp_path, {"a.js": routes}, {"a.js": routes + added})["findings"]
     assert (finding["line"], finding["cwe"]) == (3, 862)
     assert [(step["line"], step["note"]) for step in finding["evidence"]] == [
         (1, "`GET /orders/open` has `signedIn`"), (2, "`GET /orders/paid` has `signedIn`")]
