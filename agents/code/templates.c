@@ -87,7 +87,7 @@ static struct source *with_extension(struct source *from, const char *name)
 	return found;
 }
 
-struct source *template_named(struct source *from, const char *name)
+struct source *template_by_name(struct source *from, const char *name)
 {
 	name += strspn(name, "./");
 	if (*name == '@' && strchr(name, '/'))

@@ -17,7 +17,7 @@ const struct template_file *source_template(struct source *source);
 const struct template_output *source_output_at(struct source *source, const struct form *form);
 
 /* The template that `from` means by "posts/show", "posts.show" or "show.html"; or NULL. */
-struct source *template_named(struct source *from, const char *name);
+struct source *template_by_name(struct source *from, const char *name);
 /* The one that a controller's action renders without naming it, or NULL. */
 struct source *template_of_action(struct source *controller, const char *action);
 /* The controller whose actions render a template in that way, or NULL. */

@@ -174,7 +174,7 @@ static void render_call(struct engine *e, const struct call *call)
 		if (!includes)
 			scope_set(e, e->frame->scope, PAGE_NAME, name);
 		if (holds_input(&how))
-			render(e, template_named(current_file(e), text), how, call->at);
+			render(e, template_by_name(current_file(e), text), how, call->at);
 		return;
 	}
 }
@@ -182,7 +182,7 @@ static void render_call(struct engine *e, const struct call *call)
 void render_named(struct engine *e, const struct value *name, const struct form *at)
 {
 	if (name && name->text && page_data(e)->flags & VALUE_TAINTED)
-		render(e, template_named(current_file(e), name->text),
+		render(e, template_by_name(current_file(e), name->text),
 		       (struct rendering){.data = page_data(e)}, at);
 }
 

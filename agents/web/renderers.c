@@ -34,7 +34,7 @@ static bool names_template(const struct search *search, struct source *source, c
 			continue;
 		auto_free char *name = xmemdup(at, len);
 		const struct source *named = text_has_word_of(name, &search->stems)
-						     ? template_named(source, name)
+						     ? template_by_name(source, name)
 						     : NULL;
 		vec_each (wanted, &search->wanted)
 			if (*wanted == named)
