@@ -60,16 +60,28 @@ static bool is_in_public_module(struct source *file)
 	return false;
 }
 
-static bool was_deprecated(const struct breakage *breakage)
+static bool is_marked(struct source *file, const char *start, const char *end)
 {
 	const size_t lead = 400;
-	const char *text = source_text(breakage->old);
-	const struct definition *before = breakage->before;
-	if (!before)
-		return false;
-	const char *start = before->start - MIN_OF(lead, (size_t)(before->start - text));
+	start -= MIN_OF(lead, (size_t)(start - source_text(file)));
 	return pattern_count("(?i)deprecat|@internal|experimental|:nodoc:|doc\\(hidden", start,
-			     (size_t)(before->end - start));
+			     (size_t)(end - start));
+}
+
+static bool was_deprecated(const struct breakage *breakage)
+{
+	if (breakage->before)
+		return is_marked(breakage->old, breakage->before->start, breakage->before->end);
+	vec_each (import, source_imports(breakage->old)) {
+		struct source *home = text_equal(import->local, breakage->referent.name)
+					      ? import_target(breakage->old, import)
+					      : NULL;
+		const struct definition *passed_on = outline_find(
+			source_outline(home), NULL, import->name ? import->name : "", NULL);
+		if (passed_on && is_marked(home, passed_on->start, passed_on->end))
+			return true;
+	}
+	return false;
 }
 
 static bool is_promised(const struct breakage *breakage)

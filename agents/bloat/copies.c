@@ -8,6 +8,9 @@
 #define MIN_BLOCK_LINES 8
 /* Clones this close together on both sides are one copy with an edit in it. */
 #define MAX_GAP_TOKENS 40
+/* In one file. More would add nothing to its finding. */
+#define MAX_COPIES 2000
+#define MAX_TRIVIAL_STRING 12 /* bytes, as of a separator */
 
 struct measure {
 	struct copy copy;
@@ -38,9 +41,14 @@ static void measure_pair(struct measure *measure, const struct token *a, const s
 	uint32_t run[] = {token_shape(a),     token_shape(a - 1), token_shape(a - 2),
 			  token_shape(a - 3), token_shape(a - 4), token_shape(a - 5)};
 	map_insert(&measure->shapes, run, sizeof(run));
+	copy->other_strings +=
+		a->kind == TOKEN_STRING && a->len > MAX_TRIVIAL_STRING && !tokens_equal(a, b);
+	copy->other_numbers += a->kind == TOKEN_NUMBER && !tokens_equal(a, b);
 	if (a->kind != TOKEN_NAME)
 		return;
 	bool is_defined = copy->function && token_is(a, copy->function->name);
+	copy->wraps_namesake |= is_defined && token_is_member(a) &&
+				!token_is_any(a - 2, "self this $this") && !tokens_equal(a, b);
 	bool is_type = isupper((unsigned char)a->text[0]) && islower((unsigned char)a->text[1]);
 	if (!is_defined && (token_is(a + 1, "(") || token_is(a - 1, ".") || is_type)) {
 		copy->calls++;
@@ -132,7 +140,7 @@ static void judge_chain(const struct fresh_file *file, const struct clone *const
 	if (end - at < MIN_FUNCTION_TOKENS)
 		return;
 	const struct outline *outline = source_outline(file->source);
-	while (at < end) {
+	while (at < end && out->len < MAX_COPIES) {
 		const struct definition *function = outline_function_from(outline, at->text);
 		while (function && function->bodiless && function->start < end[-1].text)
 			function = outline_function_from(outline, function->end);

@@ -17,8 +17,10 @@ struct copy {
 	uint32_t worded_lines, renamed;
 	uint32_t names, inconsistent; /* renamed in two ways */
 	uint32_t calls, same_calls;   /* with members and types: the names that say what it does */
-	uint32_t shapes;              /* distinct runs of a few tokens; a table has hardly any */
+	uint32_t other_strings, other_numbers;
+	uint32_t shapes; /* distinct runs of a few tokens; a table has hardly any */
 	bool whole;
+	bool wraps_namesake; /* as `Stat` calls `inner.Stat`, where the original calls its own */
 };
 
 typedef VEC(struct copy) copies;

@@ -84,12 +84,15 @@ static bool covers_original(const struct copy *copy, const struct definition *or
 static bool could_call(const struct copy *copy, const struct definition *original)
 {
 	if (!covers_original(copy, original) || copy->same_calls < copy->calls ||
-	    (original->nested && copy->original != copy->file->source))
+	    copy->wraps_namesake || (original->nested && copy->original != copy->file->source))
 		return false;
 	struct source *from = copy->file->source, *to = copy->original;
 	bool same_owner = copy->function && text_equal(copy->function->owner, original->owner);
 	bool same_folder = text_equal(source_folder(from), source_folder(to));
 	if (original->owner && !original->is_static && !(same_owner && same_folder))
+		return false;
+	/* With another query or other values, it is a variant that no call would give. */
+	if (copy->other_strings || (copy->other_numbers && from == to))
 		return false;
 	if (from == to)
 		return true;
@@ -181,6 +184,26 @@ static struct finding describe(struct index *index, const struct verdict *verdic
 	return finding;
 }
 
+/* Two old functions that are rewritten alike, or moved and reformatted, were twins already. */
+static bool were_twins(const struct copy *copy)
+{
+	struct index *index = copy->original->view->index;
+	if (!copy->function || !original_is_new(copy))
+		return false;
+	struct source *old = source_counterpart(copy->file->source);
+	if (old)
+		return outline_find(source_outline(old), copy->function->owner,
+				    copy->function->name, NULL);
+	for (const struct source_link *link =
+		     view_named(&index->base, path_name(copy->file->source->path));
+	     link; link = link->next)
+		if (!source_counterpart(link->source) &&
+		    find_word(source_text(link->source), source_size(link->source),
+			      copy->function->name))
+			return true;
+	return false;
+}
+
 static struct tally *tally_of(struct tally *tallies, const struct copy *copy)
 {
 	const struct tokens *tokens = source_tokens(copy->file->source);
@@ -219,7 +242,8 @@ static void choose_best(struct source *file, copies *found, verdicts *out)
 							  : file < copy->original;
 		const struct tally *tally = tally_of(tallies, copy);
 		if ((comes_first && original_is_new(copy)) || is_boilerplate(copy) ||
-		    is_one_of_a_set(copy, tally) || is_in_inline_test(file, copy->last->text) ||
+		    were_twins(copy) || is_one_of_a_set(copy, tally) ||
+		    is_in_inline_test(file, copy->last->text) ||
 		    is_in_inline_test(copy->original, copy->original_last->text) ||
 		    !take_tokens(tallies, copy))
 			continue;

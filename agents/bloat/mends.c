@@ -12,6 +12,9 @@
 #define MIN_FUNCTION_TOKENS 40
 #define MIN_BLOCK_TOKENS 120
 #define MIN_CONTEXT_TOKENS 12
+/* A twin may differ once in so many. */
+#define TOKENS_PER_OTHER_VALUE 25
+#define TOKENS_PER_OTHER_CALL 80
 
 /* An edit within the body of a function that both sides have. */
 struct mend {
@@ -145,9 +148,10 @@ static bool says_the_same(const struct token *first, const struct token *end,
 			continue;
 		if (mend->first <= token && token < mend->end)
 			return false;
-		different++;
+		different +=
+			token->kind == TOKEN_NAME ? TOKENS_PER_OTHER_CALL : TOKENS_PER_OTHER_VALUE;
 	}
-	return different * 40 <= end - first;
+	return different <= end - first;
 }
 
 /* Where the clone has what was mended, or NULL if it is no twin. */

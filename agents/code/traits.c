@@ -13,6 +13,7 @@
 #define HEADER_BYTES 2048
 #define MINIFIED_LINE_BYTES 300
 #define MIN_BUNDLE_BYTES (512 * KIB)
+#define MAX_HANDWRITTEN_BYTES (2 * MIB)
 #define MAX_ATTRIBUTES_BYTES (256 * KIB)
 
 static unsigned apply_layout(unsigned traits, struct source *source)
@@ -190,7 +191,8 @@ static bool is_bundle(struct source *source, const char *text)
 	for (size_t i = 0; i < COUNT_OF(marks); i++)
 		if (strstr(text, marks[i]))
 			return true;
-	return false;
+	return source_size(source) >= MAX_HANDWRITTEN_BYTES &&
+	       words_contain("js mjs cjs", path_extension(source->path));
 }
 
 unsigned source_traits(struct source *source, const char *text)

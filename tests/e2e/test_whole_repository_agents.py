@@ -1,5 +1,5 @@
 """The bloat and architecture agents through `bulkhead review`. tests/unit/agents/cases has more."""
-from support.cli import findings, review
+from support.cli import NATIVE, bulkhead, findings, review
 from support.repo import Repo
 
 TOTAL = """
@@ -72,3 +72,33 @@ def test_parsing_does_not_grow_with_the_repository(tmp_path):
         return sum(agent["stats"]["bytes_parsed"] for agent in report["agents"])
 
     assert bytes_parsed(20) == bytes_parsed(200)
+
+
+def test_the_summary_has_a_table_of_package_changes(repo):
+    repo.change({"package.json": '{"dependencies": {"qs": "6.11.0"}}'},
+                {"package.json": '{"dependencies": {"qs": "6.5.0", "a|b @all": "1.0.0"}}'})
+    page = bulkhead("review", "--repo", repo.path, *NATIVE, "--agents", "architecture",
+                    "--format", "markdown").stdout
+    assert "| **Downgraded** | `qs` | `6.11.0` | `6.5.0` | `package.json` |\n" in page
+    assert "| Added | `a/b @all` |  | `1.0.0` | `package.json` |\n" in page
+
+
+def test_a_migration_forks_from_one_that_the_target_gained(repo):
+    def migration(name, parent):
+        return {f"db/versions/{name}.py": f"revision = {name!r}\ndown_revision = {parent!r}\n"}
+
+    repo.change(migration("a1", None), migration("b2", "a1"))
+    assert findings(review(repo, "--agents", "architecture")) == []
+    repo.git("checkout", "-q", "main")
+    repo.commit(migration("c3", "a1"))
+    repo.git("checkout", "-q", "change")
+    assert findings(review(repo, "--agents", "architecture")) == [
+        ("architecture/missing-migration", "db/versions/b2.py", 2)]
+
+
+def test_a_bundle_is_listed_and_not_parsed(repo):
+    bundle = "function __webpack_require__(id) {}\n" + "exports.f = () => 1;\n" * 30_000
+    repo.change({"app.js": bundle}, {"app.js": bundle + "debugger;\n"})
+    report = review(repo, "--agents", "bloat,architecture")
+    assert [skip["path"] for skip in report["skipped"]] == ["app.js"]
+    assert [agent["stats"]["bytes_parsed"] for agent in report["agents"]] == [0, 0]

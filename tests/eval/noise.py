@@ -1,36 +1,68 @@
-"""How often real history gets findings. Prints each one, to be read."""
+"""How often real history gets findings, and how many of them its authors went on to mend.
+
+Prints each finding, to be read.
+"""
 import argparse
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
 
-from replay import PROJECTS, checkouts, describe, replay
+from replay import checkouts, describe, git, replay, review
+
+Data = dict[str, Any]
+FOLLOWING_COMMITS = 200
+PROJECTS = sorted({json.loads(line)["repo"] for line in
+                   Path(__file__).with_name("real_bugs.jsonl").read_text().splitlines()})
 
 
-def measure(name, repo, options):
-    commits = quiet = incomplete = total = 0
+def places(finding: Data) -> set[tuple[str, str]]:
+    return {(finding["rule"], step["path"]) for step in [finding, *finding["evidence"]]}
+
+
+def mended(repo: Path, commit: str, findings: list[Data], agents: str | None) -> list[bool]:
+    """For each finding, whether a review from the same base to a later commit is free of it."""
+    following = git(repo, "rev-list", "--first-parent", "--reverse", f"{commit}..HEAD").split()
+    later = [commit, *following][:FOLLOWING_COMMITS + 1][-1]
+    standing = set().union(*map(places, review(repo, f"{commit}~1", later, agents)["findings"]))
+    return [(finding["rule"], finding["path"]) not in standing for finding in findings]
+
+
+def measure(name: str, repo: Path, options: argparse.Namespace, tally: Counter[Any]) -> str:
+    counts: Counter[str] = Counter()
     for commit, report in replay(repo, options.commits, options.agents):
-        commits += 1
-        quiet += all(finding["severity"] == "low" for finding in report["findings"])
-        incomplete += report["status"] == "incomplete"
-        total += len(report["findings"])
-        for finding in report["findings"]:
-            print(name, describe(commit, finding), flush=True)
+        findings = report["findings"]
+        serious = sum(finding["severity"] != "low" for finding in findings)
+        counts.update(commits=1, commented=int(serious > 0), serious=serious,
+                      low=len(findings) - serious, incomplete=int(report["status"] == "incomplete"))
+        outcomes = mended(repo, commit, findings, options.agents) if findings else []
+        for finding, gone in zip(findings, outcomes, strict=True):
+            tally[finding["rule"], finding["severity"], gone] += 1
+            print(name, describe(commit, finding), "MENDED" if gone else "", flush=True)
         if report["status"] == "incomplete":
             print(name, commit[:10], "INCOMPLETE",
                   [skip for skip in report["skipped"] if skip["blocking"]],
                   [agent for agent in report["agents"] if agent["status"] != "ok"], flush=True)
-    return f"| {name} | {commits} | {quiet} | {total} | {incomplete} |"
+    keys = ("commits", "commented", "serious", "low", "incomplete")
+    return f"| {name} | " + " | ".join(str(counts[key]) for key in keys) + " |"
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkouts")
     parser.add_argument("projects", nargs="*", default=PROJECTS)
     parser.add_argument("--commits", type=int, default=100)
     parser.add_argument("--agents")
     options = parser.parse_args()
-    rows = [measure(name, repo, options)
+    tally: Counter[Any] = Counter()
+    rows = [measure(name, repo, options, tally)
             for name, repo in checkouts(options.checkouts, options.projects)]
-    print("\n| Project | Commits | With nothing of medium or above | Findings | Incomplete |")
-    print("|---|---|---|---|---|", *rows, sep="\n")
+    print("\n| Project | Commits | With a comment | Medium or above | Low | Incomplete |")
+    print("|---|---|---|---|---|---|", *rows, sep="\n")
+    print("\n| Rule | Severity | Findings | Mended |\n|---|---|---|---|")
+    for rule, severity in sorted({key[:2] for key in tally}):
+        gone = tally[rule, severity, True]
+        print(f"| {rule} | {severity} | {gone + tally[rule, severity, False]} | {gone} |")
 
 
 if __name__ == "__main__":

@@ -15,10 +15,15 @@ def git(repo, *args, stdin=None, env=None):
 
 
 def checkouts(folder, names=PROJECTS):
-    """(name, path) of each project that the folder holds as a clone, bare or not."""
+    """(name, path) of each project that the folder holds as a clone, bare or not.
+
+    That of OWNER/NAME is the folder NAME, OWNER+NAME or OWNER+NAME/repo.
+    """
     for name in names:
-        if (Path(folder) / name).is_dir():
-            yield name, Path(folder) / name
+        joined = Path(folder) / name.replace("/", "+")
+        places = [joined / "repo", joined, Path(folder) / name.split("/")[-1]]
+        if clone := next((place for place in places if place.is_dir()), None):
+            yield name, clone
         else:
             print(f"NOT MEASURED: {folder} has no clone named {name}", file=sys.stderr)
 

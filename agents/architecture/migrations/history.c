@@ -10,6 +10,19 @@ static const char *operations_of(const struct migration_tool *tool, struct sourc
 			       tool_forward_length(tool, file));
 }
 
+/* The first edit that touches an operation, or else the first. */
+static uint32_t line_of_edit(const struct migration_tool *tool, struct source *file)
+{
+	const struct change *change = source_change(file);
+	auto_vec match_list operations = {0};
+	pattern_match_all(&operations, &file->view->index->arena, tool->operation,
+			  source_text(file), tool_forward_length(tool, file));
+	vec_each (operation, &operations)
+		if (change_adds(change, operation->line, operation->line))
+			return operation->line;
+	return change->edits[0].new_start;
+}
+
 static void check_edit(const struct migration_tool *tool, struct source *file,
 		       struct causes *causes)
 {
@@ -18,7 +31,7 @@ static void check_edit(const struct migration_tool *tool, struct source *file,
 	    text_equal(operations_of(tool, file), operations_of(tool, source_counterpart(file))))
 		return;
 	struct finding finding =
-		remark(RULE, SEVERITY_MEDIUM, file, change->edits[0].new_start, 0, "edited");
+		remark(RULE, SEVERITY_MEDIUM, file, line_of_edit(tool, file), 0, "edited");
 	finding.message = xstrdup("This migration is already merged, so a database that has run it "
 				  "will never get this edit.");
 	finding.fix = xstrdup("Undo the edit, and put it in a new migration.");

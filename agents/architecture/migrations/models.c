@@ -71,15 +71,24 @@ static bool names_column(struct index *index, const char *text, size_t len,
 	       (stored.len && find_word(text, len, stored.items[0].groups[1]));
 }
 
-static bool is_in_new_migration(struct search *search, const struct column *column,
-				bool whole_table)
+static bool covers(struct index *index, struct source *migration, const struct column *column,
+		   bool is_new_table)
 {
-	vec_each (file, migrations_of(search)) {
-		const char *text = source_change(*file) ? source_text(*file) : "";
-		if (names_column(search->index, text, strlen(text), column) ||
-		    (whole_table && strcasestr(text, column->table)))
+	const char *text = migration ? source_text(migration) : "";
+	bool makes_table = is_new_table || pattern_is_in("(?i)DeleteModel|drop[_ ]table", text);
+	return names_column(index, text, strlen(text), column) ||
+	       (makes_table && strcasestr(text, column->table));
+}
+
+/* An edit to a merged migration counts too: that is another finding. */
+static bool is_in_new_migration(struct search *search, const struct column *column,
+				bool is_new_table)
+{
+	vec_each (file, migrations_of(search))
+		if (source_change(*file) &&
+		    (covers(search->index, *file, column, is_new_table) ||
+		     covers(search->index, source_counterpart(*file), column, false)))
 			return true;
-	}
 	return false;
 }
 
