@@ -58,7 +58,7 @@ def test_the_passing_example_does_not(names, repo, tmp_path):
 
 def test_every_entry_is_whole():
     for name, rule in RULES.items():
-        assert set(rule) - {"cwe", "varies", "flow"} == {
+        assert set(rule) - {"cwe", "varies", "overlaps", "flow"} == {
             "title", "severity", "finds", "why", "fix", "fails", "passes"}, name
         assert list(rule)[-2:] == ["fails", "passes"], name
 

@@ -33,3 +33,15 @@ def test_a_fingerprint_survives_a_move(repo):
     repo.commit({"a.py": OLD_BUG + OTHER})
     [after] = reviewed(repo)["findings"]
     assert before["fingerprint"] == after["fingerprint"] and before["line"] != after["line"]
+
+
+CALL = "def run():\n    return price(1)\n"
+
+
+@pytest.mark.parametrize("old_call, rule", [(CALL, "architecture/stale-caller"),
+                                            ("", "correctness/wrong-arguments")])
+def test_a_call_that_two_agents_find_is_reported_once(repo, old_call, rule):
+    repo.change({"a.py": "def price(item):\n    return item\n" + OTHER + old_call},
+                {"a.py": "def price(item, tax):\n    return item + tax\n" + OTHER + CALL})
+    report = review(repo, "--agents", "architecture,correctness")
+    assert [found["rule"] for found in report["findings"]] == [rule]

@@ -1,6 +1,7 @@
 title: Missing attribute, method or export
 severity: high
 varies: Medium when the line only reads or sets an empty value, or when the evidence is the spelling alone.
+overlaps: architecture/stale-caller
 finds: An attribute, method or export that its class, module or type does not have.
 why: The line fails when it runs, or reads or sets a value that nothing else knows.
 fix: Use the member's real name, or define it.

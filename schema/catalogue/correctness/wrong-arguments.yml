@@ -1,6 +1,7 @@
 title: Wrong arguments
 severity: high
 varies: Where the language ignores an extra argument, medium if it moves the others, and otherwise low.
+overlaps: architecture/stale-caller
 finds: A call with too few or too many arguments, or with a name that the function does not take.
 why: The call fails when it runs.
 fix: Pass what the function's parameters ask for.

@@ -7,6 +7,7 @@
 #include "server/review/consolidate/coverage.h"
 #include "server/review/consolidate/identity.h"
 #include "server/review/consolidate/model_text.h"
+#include "server/review/consolidate/overlap.h"
 #include "server/review/consolidate/place.h"
 #include "server/review/consolidate/suppress.h"
 #include "server/review/plan/fetch.h"
@@ -222,6 +223,7 @@ struct report *consolidate(struct changeset *set, const json_t *settings, const 
 			reported_finding_release(reported);
 	}
 	report->findings.len = kept;
+	overlap_drop(report, set);
 	rank_and_merge(report);
 	model_text_add(report, &sources, results);
 

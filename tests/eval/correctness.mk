@@ -1,0 +1,5 @@
+EVALS += eval-correctness
+.PHONY: eval-correctness
+
+eval-correctness: all need-checkouts
+	$(PYTHON) tests/eval/correctness.py $(CHECKOUTS)
