@@ -21,13 +21,15 @@ struct runtime {
 	bool handler_unsets_variable;
 	bool statics_are_apart; /* an object lacks its class's own members, and the reverse */
 	struct core_type core_types[5];
-	const char *common_members; /* of other library types, as spellings to compare with */
-	const char *subject_calls;  /* and where each takes the text or item to be examined */
+	struct core_type core_modules[7]; /* and built-in objects, whose members hardly change */
+	const char *common_members;       /* of other library types, as spellings to compare with */
+	const char *subject_calls;        /* and where each takes the text or item to be examined */
 
 	const char *promise;         /* what an async function gives, as a word for a message */
 	const char *promise_members; /* ... and what that has */
 	bool promises_are_lazy;      /* nothing runs until it is awaited */
 	const char *async_calls;
+	const char *value_calls;     /* that have no use for a promise */
 	const char *predicate_calls; /* that test what their callback returns */
 
 	const char *printf_calls; /* whose first text argument is a format with `%` */

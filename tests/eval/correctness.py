@@ -1,11 +1,12 @@
 """The correctness agent on real history: the known bugs that it finds, and all that it says about
 each project's last commits, which is printed to be read."""
 import argparse
+import sys
 from collections import Counter
 from pathlib import Path
 
 from model import NEAR_LINES, Data, read_cases, with_clones
-from replay import describe, replay, review
+from replay import describe, git, review
 
 RULES = ("correctness/", "architecture/stale-caller", "architecture/missing-import")
 
@@ -36,7 +37,12 @@ def measure_recall(cases: list[tuple[Data, Path]]) -> None:
 def list_findings(projects: dict[str, Path], commits: int) -> None:
     counts: Counter[str] = Counter()
     for name, clone in projects.items():
-        for commit, report in replay(clone, commits, "correctness"):
+        for commit in git(clone, "rev-list", "--first-parent", f"-{commits}", "HEAD").split():
+            try:
+                report = review(clone, f"{commit}~1", commit, "correctness")
+            except RuntimeError as error:
+                print("NOT MEASURED:", error, file=sys.stderr)
+                continue
             counts["commits"] += 1
             counts["incomplete"] += report["status"] == "incomplete"
             for finding in report["findings"]:

@@ -27,6 +27,11 @@ struct formatter {
 
 static bool add_text(struct buf *text, const struct form *form, unsigned room)
 {
+	/* A translation keeps its placeholders. */
+	if (form->kind == FORM_CALL && form->count == 2 && form_callee(form)->kind == FORM_NAME &&
+	    words_contain("_ gettext", form_callee(form)->name) &&
+	    strpbrk(form->kids[1]->kind == FORM_TEXT ? form->kids[1]->name : "", "%{"))
+		form = form->kids[1];
 	if (form->kind == FORM_TEXT)
 		buf_add_text(text, form->name);
 	if (!room ||

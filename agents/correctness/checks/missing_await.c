@@ -6,6 +6,19 @@
 
 #define RULE "correctness/missing-await"
 #define MAX_DEFINERS 4
+#define MIN_HABIT 3
+
+/* Its only statement returns `new Promise(...)`, or a chain that ends in `then`. */
+static bool returns_promise(const struct form *function)
+{
+	const struct form *body = form_body(function);
+	const struct form *value =
+		body->kind == FORM_BLOCK && body->count == 1 && body->kids[0]->kind == FORM_RETURN
+			? form_value(body->kids[0])
+			: body;
+	return value->kind == FORM_CALL && form_callee(value)->kind != FORM_CALL &&
+	       text_equal(form_last_name(value), value->flags & FORM_NEW ? "Promise" : "then");
+}
 
 static bool gives_promise(const struct scoping *rules, const struct form *function)
 {
@@ -15,6 +28,7 @@ static bool gives_promise(const struct scoping *rules, const struct form *functi
 	       !(function->flags & (FORM_GENERATOR | FORM_ACCESSOR)) &&
 	       is_undecorated(rules, function) &&
 	       (function->flags & FORM_ASYNC ||
+		(rules->declares_exports && returns_promise(function)) ||
 		(type->kind == FORM_TYPE && text_starts_with(type->name, "Promise<") &&
 		 text_ends_with(type->name, ">") && !strpbrk(type->name, "|&"))) &&
 	       !(type->kind == FORM_TYPE &&
@@ -79,6 +93,12 @@ static const char *misuse(struct inspection *in, const struct form *form, bool t
 	case FORM_EACH:
 	case FORM_SPREAD:
 		return form_body(parent) == form ? NULL : "has no items";
+	case FORM_CALL:
+		return form_callee(parent) != form && words_contain(in->runtime->value_calls,
+								    callee_title(in, parent))
+			       ? arena_format(in->arena, "`%s` cannot use",
+					      callee_title(in, parent))
+			       : NULL;
 	case FORM_CONCAT:
 		return "is not text";
 	case FORM_BINARY: {
@@ -154,6 +174,48 @@ static void suggest_await(struct inspection *in, struct finding *found, const st
 					 in->source->code + call->start));
 }
 
+/* How a file treats the calls of one callee. */
+struct habit {
+	unsigned awaited, others;
+	const struct form *example;
+};
+
+static bool note_call(const struct form *form, void *context)
+{
+	struct inspection *in = context;
+	if (form->kind != FORM_CALL || !form_last_name(form_object(form_callee(form))))
+		return true;
+	const char *title = callee_title(in, form);
+	struct map_entry *entry = map_insert(in->state, title, strlen(title));
+	struct habit *habit = entry->value =
+		entry->value ? entry->value : arena_alloc(in->arena, sizeof(*habit));
+	habit->awaited += (form->flags & FORM_AWAITED) != 0;
+	habit->others += !(form->flags & FORM_AWAITED) &&
+			 scopes_parent(in->scopes, form)->kind != FORM_RETURN;
+	habit->example = form->flags & FORM_AWAITED ? form : habit->example;
+	return true;
+}
+
+/* Another call of the same method, if all others in the file are awaited. */
+static const struct form *awaited_by_habit(struct inspection *in, const struct form *call)
+{
+	if (!in->state) {
+		in->state = arena_alloc(in->arena, sizeof(struct map));
+		form_walk(source_form(in->source), note_call, in);
+	}
+	const struct habit *habit = map_get(in->state, callee_title(in, call));
+	return habit && habit->awaited >= MIN_HABIT && habit->others == 1 &&
+			       function_around(in, call)->flags & FORM_ASYNC
+		       ? habit->example
+		       : NULL;
+}
+
+static void finish(struct inspection *in)
+{
+	if (in->state)
+		map_release(in->state);
+}
+
 static void check_predicate(struct inspection *in, const struct form *call)
 {
 	const struct form *callee = form_callee(call),
@@ -193,18 +255,28 @@ static void visit(struct inspection *in, const struct form *call)
 		 symbol_of(in->source, callee->kind == FORM_NAME ? callee : form_object(callee))
 				 .kind == SYMBOL_BUILTIN &&
 		 words_contain(runtime->async_calls, callee_title(in, call)));
-	if (!is_library &&
+	const struct form *example =
+		function.kind != SYMBOL_FUNCTION && !is_library ? awaited_by_habit(in, call) : NULL;
+	if (!is_library && !example &&
 	    (function.kind != SYMBOL_FUNCTION || !gives_promise(in->scopes->rules, function.form)))
 		return;
 	if ((!how && !(use = misused_read(in, call, &how))) || failure_is_expected(in, call, NULL))
+		return;
+	/* A library's promise may have methods of its own, as a query does. */
+	const struct form *user = scopes_parent(in->scopes, use);
+	if (example && ((user->kind == FORM_FIELD && scopes_is_called(in->scopes, user)) ||
+			user->kind == FORM_CALL))
 		return;
 	struct finding *found = bug(in, RULE, call, form_last_name(call),
 				    "`%s` is not awaited, so it gives a %s, which %s.",
 				    quote(in, callee), runtime->promise, how);
 	found->severity = is_certain || is_library ? found->severity : SEVERITY_MEDIUM;
-	bug_show(found, is_library ? NULL : function.source, function.form, "it is asynchronous");
+	bug_show(found, in->source, example, "it is awaited here");
+	bug_show(found, is_library || example ? NULL : function.source, function.form,
+		 "it is asynchronous");
 	bug_show(found, use == call ? NULL : in->source, use, "its result is used here");
 	suggest_await(in, found, call);
 }
 
-const struct check check_missing_await = {.kinds = KIND(FORM_CALL), .visit = visit};
+const struct check check_missing_await = {
+	.kinds = KIND(FORM_CALL), .visit = visit, .finish = finish};

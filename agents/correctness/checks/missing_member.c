@@ -7,6 +7,7 @@
 #include "agents/correctness/uses.h"
 
 #define RULE "correctness/missing-member"
+#define MIN_NAME_BYTES 4
 
 static struct symbol owner_of(struct inspection *in, const struct form *object)
 {
@@ -85,9 +86,25 @@ static const struct core_type *core_type_of(struct inspection *in, const struct 
 	return type;
 }
 
+static const struct core_type *core_module_of(struct inspection *in, const struct form *object)
+{
+	for (const struct core_type *module = in->runtime->core_modules; module->name; module++) {
+		const char *last = strrchr(module->name, '.');
+		if (!text_equal(form_last_name(object), last ? last + 1 : module->name))
+			continue;
+		struct symbol found = symbol_of(in->source, object);
+		if ((found.kind == SYMBOL_LIBRARY || found.kind == SYMBOL_BUILTIN) &&
+		    text_equal(found.name, module->name) &&
+		    (found.kind == SYMBOL_BUILTIN) == in->scopes->rules->declares_exports)
+			return module;
+	}
+	return NULL;
+}
+
 static bool check_core_type(struct inspection *in, const struct form *field)
 {
-	const struct core_type *type = core_type_of(in, form_object(field));
+	const struct core_type *module = core_module_of(in, form_object(field)),
+			       *type = module ? module : core_type_of(in, form_object(field));
 	if (!type)
 		return false;
 	if (words_contain(type->members, field->name) || *field->name == '_' ||
@@ -100,8 +117,9 @@ static bool check_core_type(struct inspection *in, const struct form *field)
 	struct spelling spelling = {.name = field->name};
 	spelling_offer_words(&spelling, type->members);
 	report(in, field,
-	       arena_format(in->arena, "`%s` is of the type `%s`, which has no `%s`",
-			    quote(in, form_object(field)), type->name, field->name),
+	       module ? arena_format(in->arena, "`%s` has no `%s`", type->name, field->name)
+		      : arena_format(in->arena, "`%s` is of the type `%s`, which has no `%s`",
+				     quote(in, form_object(field)), type->name, field->name),
 	       UNKNOWN_SYMBOL, &spelling, true);
 	return true;
 }
@@ -199,6 +217,14 @@ static void check_spelling(struct inspection *in, const struct form *field, stru
 			: !in->scopes->rules->functions_ignore_case && in->does->has_dynamic_this &&
 				  !strcasecmp(spelling.nearest + 1, field->name + 1) &&
 				  *spelling.nearest == *field->name);
+	/* A library's base seldom has a member so like one of the class's own. */
+	bool is_near_own =
+		is_own && spelling.form && spelling.distance <= 1 &&
+		scopes_receiver(in->scopes, form_object(field)) &&
+		!strpbrk(field->name, "0123456789") && strlen(field->name) >= MIN_NAME_BYTES &&
+		!strpbrk(spelling.nearest, "?!=") && !strpbrk(field->name, "?!=") &&
+		(field->name[1] == spelling.nearest[1] && *field->name == *spelling.nearest) &&
+		!(owner.form->flags & (FORM_MIXIN | FORM_INEXACT));
 	if (!spelling.nearest)
 		map_each (entry, fields_read(in))
 			if (*entry->key == *field->name &&
@@ -213,8 +239,8 @@ static void check_spelling(struct inspection *in, const struct form *field, stru
 		return;
 	if (lacks_mark(in, field, &spelling) ||
 	    (!is_defined_in_file(in, field) &&
-	     (differs_in_case ? word_is_only_in(in->source, field->name)
-			      : spelling_is_slip(&spelling, in->source))))
+	     (differs_in_case || is_near_own ? word_is_only_in(in->source, field->name)
+					     : spelling_is_slip(&spelling, in->source))))
 		report(in, field,
 		       arena_format(in->arena, "Nothing in the repository defines `%s`",
 				    field->name),

@@ -136,7 +136,7 @@ static void report(struct inspection *in, const struct form *name, const struct 
 			 "a member, which needs its object");
 	else if (namesake)
 		bug_show(found, in->source, namesake, "this `%s` is in another scope", name->name);
-	if (!member && (!namesake || !spelling->distance))
+	if (!spelling->distance || (!member && !namesake))
 		bug_spell(in, found, name, spelling);
 }
 
@@ -145,10 +145,10 @@ static bool is_surely_missing(struct inspection *in, const struct form *name,
 			      const struct spelling *spelling)
 {
 	bool is_script = in->scopes->rules->declares_exports;
-	if (!is_script &&
-	    (!scopes_is_private_name(in->scopes, name->name) || scopes_is_called(in->scopes, name)))
-		return false;
-	if (!spelling_is_slip(spelling, in->source) && !lost_declaration(in, name) &&
+	bool is_variable = is_script || (scopes_is_private_name(in->scopes, name->name) &&
+					 !scopes_is_called(in->scopes, name));
+	if (!spelling_is_slip(spelling, in->source) &&
+	    !(is_variable && lost_declaration(in, name)) &&
 	    !(is_script && namesake_in(in->source, name->name, NULL) &&
 	      word_is_only_in(in->source, name->name)))
 		return false;
@@ -215,12 +215,63 @@ static bool is_global_by_habit(struct inspection *in, const struct form *name)
 	return text_equal(map_get(&view->memo, key), "yes");
 }
 
+static bool has_other_definer(struct inspection *in, const char *name)
+{
+	const struct definer *definer =
+		view_definers(in->source->view, in->scopes->language->family, name);
+	return definer && (definer->next || definer->source != in->source);
+}
+
+/* Where extensions may define any function or constant: one that is a variable but for its sigil,
+ * or a method but for its object. */
+static bool check_forgotten_part(struct inspection *in, const struct form *name)
+{
+	const struct form *parent = scopes_parent(in->scopes, name);
+	const struct region *around = scopes_around(in->scopes, name),
+			    *function = region_enclosing(around, REGION_FUNCTION);
+	if (!in->scopes->rules->has_global_functions || !function || name->flags & FORM_QUALIFIED ||
+	    !islower((unsigned char)*name->name) || parent->kind == FORM_IMPORT ||
+	    form_object(parent) == name || parent->flags & FORM_NEW ||
+	    !form_holds(form_body(function->form), name))
+		return false;
+	const char *right = name_of(
+		arena_format(in->arena, "%s%s", in->scopes->rules->local_initials, name->name));
+	const struct variable *meant = scopes_find(in->scopes, function, right);
+	if (scopes_is_called(in->scopes, name)) {
+		const struct region *class = region_enclosing(around, REGION_CLASS);
+		/* The language's own functions have no capitals. */
+		meant = class && strpbrk(name->name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+				? scopes_find(in->scopes, class,
+					      scopes_function_key(in->scopes, name->name))
+				: NULL;
+		if (!meant || meant->sites->form == function->form ||
+		    has_other_definer(in, name->name))
+			return false;
+		right = arena_format(in->arena, "%s%s",
+				     meant->sites->form->flags & FORM_STATIC ? "self::" : "$this->",
+				     name->name);
+	}
+	if (meant && meant->sites)
+		report(in, name,
+		       &(struct spelling){name->name, right, 0, in->source, meant->sites->form},
+		       true);
+	return meant;
+}
+
 static void visit(struct inspection *in, const struct form *name)
 {
 	if (!in->runtime->on_undefined_name || name->flags & FORM_IMPLIED ||
-	    scopes_is_written(in->scopes, name) || scopes_variable(in->scopes, name))
+	    scopes_variable(in->scopes, name))
+		return;
+	/* Only in a module does an assignment fail to make the variable. */
+	const struct form *parent = scopes_parent(in->scopes, name);
+	if (scopes_is_written(in->scopes, name) &&
+	    (in->does->assignment_declares || parent->flags & (FORM_DECLARES | FORM_EXPORT) ||
+	     form_target(parent) != name))
 		return;
 	struct symbol symbol = symbol_of(in->source, name);
+	if (symbol.kind == SYMBOL_UNKNOWN && check_forgotten_part(in, name))
+		return;
 	bool is_certain = symbol.kind == SYMBOL_UNDEFINED;
 	bool is_probed = symbol.kind == SYMBOL_UNKNOWN && is_probed_in_vain(in, name);
 	if ((!is_certain && !is_probed && !symbol.is_unseen) || failure_is_expected(in, name, NULL))

@@ -37,6 +37,28 @@ const struct runtime javascript_runtime = {
 			 "clear delete entries forEach get getOrInsert getOrInsertComputed has "
 			 "keys set size values"},
 		},
+	.core_modules =
+		{
+			{"console", "",
+			 "Console assert clear context count countReset createTask debug dir "
+			 "dirxml error exception group groupCollapsed groupEnd info log "
+			 "memory profile profileEnd table time timeEnd timeLog timeStamp "
+			 "trace warn"},
+			{"JSON", "", "isRawJSON parse rawJSON stringify"},
+			{"Math", "",
+			 "E LN10 LN2 LOG10E LOG2E PI SQRT1_2 SQRT2 abs acos acosh asin asinh "
+			 "atan atan2 atanh cbrt ceil clz32 cos cosh exp expm1 f16round floor "
+			 "fround hypot imul log log10 log1p log2 max min pow random round "
+			 "sign sin sinh sqrt sumPrecise tan tanh trunc"},
+			{"Object", "",
+			 "assign create defineProperties defineProperty entries freeze "
+			 "fromEntries getOwnPropertyDescriptor getOwnPropertyDescriptors "
+			 "getOwnPropertyNames getOwnPropertySymbols getPrototypeOf groupBy "
+			 "hasOwn is isExtensible isFrozen isSealed keys preventExtensions "
+			 "seal setPrototypeOf values"},
+			{"Array", "", "from fromAsync isArray of"},
+			{"Date", "", "UTC now parse"},
+		},
 	.common_members =
 		"stringify parse assign resolve reject then catch finally isArray toFixed toString "
 		"getTime toISOString message error status addEventListener removeEventListener "
@@ -48,6 +70,8 @@ const struct runtime javascript_runtime = {
 	.async_calls = "fetch Promise.all Promise.allSettled Promise.race Promise.any "
 		       "fs/promises.read* fs/promises.stat fs.promises.read* fs.promises.stat "
 		       "fs-extra.pathExists bcrypt.compare",
+	.value_calls = "JSON.stringify res.json res.send response.json Object.keys Object.values "
+		       "Object.entries Array.isArray",
 	.predicate_calls = "filter some every find findIndex findLast sort",
 	.printf_calls = "util.format",
 	.printf_verbs = "sdifjoOc",

@@ -31,6 +31,37 @@ const struct runtime python_runtime = {
 			 "intersection_update isdisjoint issubset issuperset pop remove "
 			 "symmetric_difference symmetric_difference_update union update"},
 		},
+	.core_modules =
+		{
+			{"datetime", "",
+			 "MAXYEAR MINYEAR UTC date datetime time timedelta timezone tzinfo"},
+			{"json", "",
+			 "JSONDecodeError JSONDecoder JSONEncoder decoder detect_encoding "
+			 "dump dumps encoder load loads scanner tool"},
+			{"os.path", "",
+			 "ALLOW_MISSING abspath altsep basename commonpath commonprefix "
+			 "curdir defpath devnull dirname exists expanduser expandvars extsep "
+			 "getatime getctime getmtime getsize isabs isdevdrive isdir isfile "
+			 "isjunction islink ismount join lexists normcase normpath os pardir "
+			 "pathsep realpath relpath samefile sameopenfile samestat sep split "
+			 "splitdrive splitext splitroot splitunc supports_unicode_filenames "
+			 "sys walk"},
+			{"re", "",
+			 "A ASCII DEBUG DOTALL I IGNORECASE L LOCALE M MULTILINE Match "
+			 "NOFLAG Pattern PatternError RegexFlag S Scanner T TEMPLATE U "
+			 "UNICODE VERBOSE X compile error escape findall finditer fullmatch "
+			 "match purge search split sre_compile sre_parse sub subn template"},
+			{"time", "",
+			 "CLOCK_BOOTTIME CLOCK_MONOTONIC CLOCK_MONOTONIC_RAW "
+			 "CLOCK_PROCESS_CPUTIME_ID CLOCK_REALTIME CLOCK_TAI "
+			 "CLOCK_THREAD_CPUTIME_ID altzone asctime clock clock_getres "
+			 "clock_gettime clock_gettime_ns clock_settime clock_settime_ns "
+			 "ctime daylight get_clock_info gmtime localtime mktime monotonic "
+			 "monotonic_ns perf_counter perf_counter_ns process_time "
+			 "process_time_ns pthread_getcpuclockid sleep strftime strptime "
+			 "struct_time thread_time thread_time_ns time time_ns timezone "
+			 "tzname tzset"},
+		},
 	.common_members = "exists basename dirname abspath makedirs environ getenv search findall "
 			  "compile group groups strftime strptime isoformat timedelta datetime "
 			  "readlines write close debug warning error exception getLogger",
@@ -38,6 +69,7 @@ const struct runtime python_runtime = {
 	.promise = "coroutine",
 	.promise_members = "close send throw cr_* __*",
 	.promises_are_lazy = true,
+	.value_calls = "len list sorted json.dumps",
 	.async_calls = "asyncio.sleep asyncio.wait asyncio.wait_for asyncio.to_thread "
 		       "asyncio.open_connection asyncio.create_subprocess_*",
 	.printf_verbs = "diouxXeEfFgGcrsab",

@@ -11,13 +11,15 @@ static const char *overlapped_rule(const struct finding *finding)
 	return rule ? yaml_text(rule->yaml, "overlaps") : NULL;
 }
 
-static struct map_entry *place(struct map *places, const char *rule, const char *path, uint32_t line)
+static struct map_entry *place(struct map *places, const char *rule, const char *path,
+			       uint32_t line)
 {
 	auto_free char *key = xformat("%s %u %s", rule, line, path);
 	return map_insert(places, key, strlen(key));
 }
 
-static void drop_if(struct report *report, bool (*is_repeat)(const struct finding *, struct map *), struct map *places)
+static void drop_if(struct report *report, bool (*is_repeat)(const struct finding *, struct map *),
+		    struct map *places)
 {
 	size_t kept = 0;
 	vec_each (reported, &report->findings) {
@@ -55,6 +57,7 @@ void overlap_drop(struct report *report, const struct changeset *set)
 	drop_if(report, has_only_these_uses, &added);
 	vec_each (reported, &report->findings)
 		vec_each (use, &reported->finding.evidence)
-			place(&listed, reported->finding.rule, use->path, use->line)->value = report;
+			place(&listed, reported->finding.rule, use->path, use->line)->value =
+				report;
 	drop_if(report, is_listed, &listed);
 }
