@@ -199,6 +199,7 @@ void related_show(struct buf *out, struct session *session, const struct mention
 			add_function(&search, *function);
 			add_used(&search, *function, false);
 		}
+		add_guards(&search);
 		add_imports(&search);
 		add_habits(&search);
 		add_callers(&search, mentions, &parses_left);

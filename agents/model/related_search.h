@@ -46,5 +46,8 @@ void add_members(excerpts *found, struct source *source, const struct region *re
 /* ... other lines of the file with the changed lines' fields, or with near spellings of names. */
 void add_habits(struct search *search);
 
+/* related_guards.c: the guards of the changed routes, where they are declared and defined. */
+void add_guards(struct search *search);
+
 /* related_callers.c. Parses no more than *parses_left files. */
 void add_callers(struct search *search, const struct mentions *mentions, size_t *parses_left);

@@ -50,3 +50,15 @@ def test_files_that_belong_together_share_a_part_and_parts_start_alike(run):
             for asked in server.asked] == [["a.py", "y.py"], ["b.py", "test_b.py"],
                                            ["c.py", "z/test_c.py"]]
     assert all(asked["cached"] for asked in server.asked[1:])
+
+
+def test_a_changed_route_comes_with_the_guards_that_run_before_it(run):
+    routes = ("router.use(requireAuth);\n" + "step();\n" * 60
+              + "router.get('/notes', (req, res) => res.json(1));\n")
+    guard = "function requireAuth(req, res, next) {\n  return req.user ? next() : res.end();\n}\n"
+    with model_server(lambda _: "Fine.") as server:
+        run(server, base={"notes.js": routes, "gate.js": guard},
+            change={"notes.js": routes.replace("json(1)", "json(2)")})
+    (asked,) = server.asked
+    assert "\n1 router.use(requireAuth);" in asked["question"]
+    assert "\n2   return req.user ? next()" in asked["question"]
