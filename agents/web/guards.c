@@ -155,11 +155,56 @@ static void add_test(guards *out, struct source *source, const struct form *test
 	}
 }
 
+static bool find_disable(const struct form *form, void *context)
+{
+	*(bool *)context |= final_name(form) == NAME("disable");
+	return true;
+}
+
+/* Also as `csrf(settings -> settings.disable())`. */
+static bool turns_csrf_off(struct source *source, const struct form *form)
+{
+	unsigned terms = form->kind == FORM_TEXT ? 0 : terms_of_form(source, form);
+	bool disables = false;
+	if (form->kind == FORM_CALL && form->count == 2 && terms & TERM_CSRF_GUARDS)
+		form_walk(form->kids[1], find_disable, &disables);
+	return disables || (form->kind == FORM_CALL && terms & TERM_CSRF_EXEMPTIONS);
+}
+
+/* Spring's `requestMatchers("/admin").hasRole("ADMIN")`. */
+static bool limits_paths(struct source *source, const struct form *form)
+{
+	const struct form *paths = form_object(form_callee(form));
+	return paths->kind == FORM_CALL && terms_of_form(source, form) & TERM_CHECKS &&
+	       wildcard_matches("*matchers", final_name(paths) ?: "");
+}
+
+/* What settings say, wherever it stands. */
+static void add_setting(guards *out, struct source *source, const struct form *parent,
+			const struct form *form)
+{
+	if (turns_csrf_off(source, form)) {
+		add_inline(out, source, GUARD_CSRF_EXEMPT, final_name(form), form);
+		out->items[out->len - 1].identity = NAME("no check of forgery");
+	} else if (parent->kind == FORM_LIST && form->kind == FORM_TEXT &&
+		   strchr(form->name, '.') && terms_of(source, form->name) & TERM_CSRF_GUARDS) {
+		add_inline(out, source, GUARD_CSRF, form->name, form);
+	} else if (limits_paths(source, form)) {
+		const struct form *paths = form_object(form_callee(form));
+		add_inline(out, source, GUARD_ROLE, final_name(form),
+			   paths->kids[paths->count - 1]);
+	}
+}
+
 static void add_statement(guards *out, struct source *source, const struct form *statement)
 {
+	if (statement->kind == FORM_ASSIGN && form_value(statement)->kind == FORM_CALL)
+		statement = form_value(statement);
 	unsigned terms = statement->kind == FORM_TEXT ? 0 : terms_of_form(source, statement);
 	enum guard_kind kind = kind_of(terms);
-	if (kind == GUARD_CSRF || kind == GUARD_CSRF_EXEMPT)
+	if (turns_csrf_off(source, statement) || limits_paths(source, statement))
+		return;
+	if (kind == GUARD_CSRF)
 		add_inline(out, source, kind, final_name(statement), statement);
 	else if (terms & TERM_CHECKS)
 		add_inline(out, source, kind == GUARD_SIGN_IN ? kind : GUARD_ROLE,
@@ -183,11 +228,9 @@ void guards_add_inline(guards *out, struct source *source, const struct form *bo
 	if (body->kind == FORM_IF)
 		add_test(out, source, body);
 	form_each (child, body) {
-		if (body->kind == FORM_BLOCK)
+		if (body->kind == FORM_BLOCK || child == form_then(body))
 			add_statement(out, source, child);
-		else if (child->kind == FORM_CALL &&
-			 terms_of_form(source, child) & TERM_CSRF_EXEMPTIONS)
-			add_inline(out, source, GUARD_CSRF_EXEMPT, final_name(child), child);
+		add_setting(out, source, body, child);
 		if (!stands_apart(source, body, child))
 			guards_add_inline(out, source, child);
 	}

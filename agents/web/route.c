@@ -36,6 +36,14 @@ bool route_is_public(const struct route *route)
 	return terms & TERM_PUBLIC_ROUTES;
 }
 
+bool route_may_be_public(const struct route *route)
+{
+	unsigned terms = terms_of_words(route->source, route->path) |
+			 terms_of_words(route->source, route->name);
+	return route_is_public(route) ||
+	       (terms & TERM_OPEN_PAGES && !(terms & TERM_PRIVATE_ROUTES) && !route->changes_state);
+}
+
 const char *route_title(const struct route *route)
 {
 	auto_free char *title =

@@ -43,5 +43,7 @@ void route_complete(struct route *route);
 const struct guard *route_guard(const struct route *route, enum guard_kind kind);
 /* Whether it is one that must be public: sign-in, health, a webhook. */
 bool route_is_public(const struct route *route);
+/* ... or a page that often is, such as "about". */
+bool route_may_be_public(const struct route *route);
 /* Such as "POST /posts", or else its name. Interned. */
 const char *route_title(const struct route *route);

@@ -21,7 +21,7 @@ static const char *area_of(const struct route *route)
 static bool is_comparable(const struct route *route)
 {
 	bool is_front_page = route->path == NAME("/") && !route->changes_state;
-	return route_is_served(route) && !route_is_public(route) && !is_front_page &&
+	return route_is_served(route) && !route_may_be_public(route) && !is_front_page &&
 	       !route_guard(route, GUARD_OPEN);
 }
 

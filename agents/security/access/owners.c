@@ -93,7 +93,7 @@ static void check_use(struct comparison *file, const struct use *use, const uses
 		struct finding finding = owner_finding(use, "as it did before this change");
 		access_send(file, use->route, &finding);
 	} else if (route_is_served(use->route) && !route_guard(use->route, GUARD_ROLE) &&
-		   !route_is_public(use->route) &&
+		   !route_may_be_public(use->route) &&
 		   !had_lookup(use->route, use->lookup.model, true)) {
 		compare_siblings(file, use, all);
 	}

@@ -76,6 +76,33 @@ static bool calls_new_check(const struct route *route, const struct route *befor
 	return found;
 }
 
+struct call_count {
+	const char *name;
+	size_t count;
+};
+
+static bool count_call(const struct form *form, void *context)
+{
+	struct call_count *calls = context;
+	calls->count += form->kind == FORM_CALL && final_name(form) == calls->name;
+	return true;
+}
+
+/* Whether the call that the test made is still made, as when its result now goes to a variable. */
+static bool is_still_asked(const struct route *route, const struct route *before,
+			   const struct guard *lost)
+{
+	const struct form *call = lost->at;
+	while (call->kind == FORM_NOT || call->kind == FORM_BINARY)
+		call = call->kids[0];
+	if (!lost->is_inline || call->kind != FORM_CALL || !route->function || !before->function)
+		return false;
+	struct call_count now = {final_name(call), 0}, then = now;
+	form_walk(route->function, count_call, &now);
+	form_walk(before->function, count_call, &then);
+	return now.count >= then.count && final_name(form_callee(call)) && !lost->name;
+}
+
 static size_t count_scoped(const struct route *route)
 {
 	auto_vec lookups found = {0};
@@ -97,7 +124,7 @@ static bool is_replaced(struct route *route, const struct route *before, const s
 		    (lost->kind == GUARD_SIGN_IN && (lost->name || !guard->is_inline)))
 			return true;
 	}
-	return calls_new_check(route, before, lost) ||
+	return is_still_asked(route, before, lost) || calls_new_check(route, before, lost) ||
 	       (lost->is_inline && count_scoped(route) > count_scoped(before));
 }
 
@@ -164,7 +191,11 @@ static char *describe_undoing(const struct route *route, const struct route *bef
 			"%s stands above the route's decorator, so `%s` is registered without "
 			"it and it never runs.",
 			guard_title(guard), route_title(route));
-	if (!before || route_is_public(route))
+	/* A new route that takes a token has no use for the check; one that takes a session has. */
+	const struct guard *sign_in = route_guard(route, GUARD_SIGN_IN);
+	bool uses_session = guard->kind == GUARD_CSRF_EXEMPT && sign_in &&
+			    name_has_word(sign_in->name, "login");
+	if ((!before && !uses_session) || route_is_public(route))
 		return NULL;
 	if (guard->kind == GUARD_CSRF_EXEMPT)
 		return xformat("%s turns the check for forged requests off for `%s`. Another site "

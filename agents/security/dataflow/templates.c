@@ -5,6 +5,7 @@
 #include "agents/code/mentions.h"
 #include "agents/code/remark.h"
 #include "agents/code/role.h"
+#include "agents/security/dataflow/unescaped.h"
 #include "schema/catalogue.h"
 
 #define MAX_COMPARED 300
@@ -157,6 +158,7 @@ static void compare(struct source *source, const template_outputs *now,
 
 void templates_report_unescaped(struct index *index, const struct map *reported)
 {
+	report_unescaped_text(index, reported);
 	for (size_t i = 0; i < index->job->change_count; i++) {
 		struct source *source = changed_template(index, &index->job->changes[i]);
 		const struct template_file *before =

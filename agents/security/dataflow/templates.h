@@ -4,6 +4,6 @@
 
 /* Appends the unchanged code that renders a changed template which prints something unsafely. */
 void templates_find_renderers(struct index *index, sources *out);
-/* Reports each output that was escaped and no longer is, whatever its data. `reported` holds
- * "PATH LINE" for the lines that have a finding. */
+/* Reports each output, or part of a built string, that was escaped and no longer is, whatever its
+ * data. `reported` holds "PATH LINE" for the lines that have a finding. */
 void templates_report_unescaped(struct index *index, const struct map *reported);

@@ -1,0 +1,190 @@
+#include "agents/security/dataflow/unescaped.h"
+
+#include "agents/code/mentions.h"
+#include "agents/code/remark.h"
+#include "agents/code/role.h"
+#include "agents/job/words.h"
+#include "agents/web/vocabulary.h"
+#include "schema/catalogue.h"
+
+#define MAX_EXPRESSION_BYTES 400
+#define MAX_QUOTED_BYTES 60
+#define ESCAPERS                                                                              \
+	"*escape*html* *html*escape* *encode*html* *html*encode* *sanitize*html* escapexml* " \
+	"htmlspecialchars* htmlentities esc_html esc_attr forhtml* *replaceentities "         \
+	"conditional_escape"
+/* These escape other things too. */
+#define GENERAL_ESCAPERS "escape escapestring h e sanitize"
+#define FORMATTERS "format sprintf Sprintf Fprintf printf append concat write"
+
+struct side {
+	struct source *source;
+	struct map escaped, built; /* by expression: how often, and the last form */
+	size_t escapes;
+};
+
+struct tally {
+	size_t count;
+	const struct form *at, *whole;
+};
+
+static bool is_escaper(const struct form *form)
+{
+	const char *name = form->kind == FORM_CALL && form->count > 1 ? final_name(form) : NULL;
+	const struct form *callee = form_callee(form), *owner = form_object(callee);
+	const char *cursor = ESCAPERS, *word = NULL;
+	if (!name || strcasestr(name, "unescape"))
+		return false;
+	for (size_t len; (len = words_next(&cursor, &word));)
+		if (wildcard_matches(name_of_bytes(word, len), name))
+			return true;
+	bool is_of_html = callee->kind == FORM_NAME ||
+			  ((owner->kind == FORM_NAME || owner->kind == FORM_FIELD) &&
+			   words_contain("html markupsafe cgi _ text DOMPurify Util", owner->name));
+	auto_free char *lower = xstrdup(name);
+	for (char *at = lower; *at; at++)
+		*at |= *at >= 'A' && *at <= 'Z' ? ' ' : 0;
+	return is_of_html && words_contain(GENERAL_ESCAPERS, lower);
+}
+
+static void count(struct side *side, struct map *counts, const struct form *value,
+		  const struct form *whole)
+{
+	auto_buf struct buf text = BUF_INIT(MAX_EXPRESSION_BYTES);
+	if (value->kind < FORM_NAME || value->kind > FORM_CALL ||
+	    value->end - value->start > MAX_EXPRESSION_BYTES)
+		return;
+	buf_add_form(&text, value);
+	struct map_entry *entry = map_insert(counts, buf_text(&text), text.len);
+	struct tally *tally = entry->value =
+		entry->value ?: arena_alloc(&side->source->view->index->forms, sizeof(*tally));
+	tally->count++;
+	if (!tally->at || change_adds(source_change(side->source), value->line, value->line))
+		*tally = (struct tally){tally->count, value, whole};
+}
+
+static bool builds_text(const struct form *form)
+{
+	const struct form *callee = form_callee(form);
+	return form->kind == FORM_CONCAT ||
+	       (form->kind == FORM_BINARY && words_contain("+ . % <<", form->name)) ||
+	       ((callee->kind == FORM_NAME || callee->kind == FORM_FIELD) &&
+		words_contain(FORMATTERS, callee->name));
+}
+
+static bool note_form(const struct form *form, void *context)
+{
+	struct side *side = context;
+	if (is_escaper(form)) {
+		side->escapes++;
+		count(side, &side->escaped, form->kids[1], form);
+		return false;
+	}
+	for (uint32_t i = form->kind == FORM_CALL; builds_text(form) && i < form->count; i++)
+		count(side, &side->built, form->kids[i], form);
+	return true;
+}
+
+static void side_release(struct side *side)
+{
+	map_release(&side->escaped);
+	map_release(&side->built);
+}
+#define auto_side __attribute__((cleanup(side_release)))
+
+static bool may_escape(struct source *source)
+{
+	const char *text = source && source_code_language(source) ? source_text(source) : "";
+	return strcasestr(text, "escape") || strcasestr(text, "html") ||
+	       strcasestr(text, "entities") || text_has_word(text, "h e sanitize");
+}
+
+static struct side read_side(struct source *source)
+{
+	struct side side = {.source = source};
+	if (source_form(source))
+		form_walk(source->form, note_form, &side);
+	return side;
+}
+
+static size_t count_of(const struct map *counts, const char *expression)
+{
+	const struct tally *tally = map_get(counts, expression);
+	return tally ? tally->count : 0;
+}
+
+typedef VEC(struct finding) findings;
+
+static void add_finding(findings *out, struct source *source, const struct form *value,
+			const char *expression)
+{
+	const struct rule_entry *rule = catalogue_rule("security/xss");
+	struct finding finding =
+		remark(rule->name, SEVERITY_MEDIUM, source, value->line, value->line, expression);
+	int len = (int)(value->end - value->start);
+	const char *text = source->code + value->start;
+	bool is_short = len <= MAX_QUOTED_BYTES && (int)strcspn(text, "`\n") >= len;
+	finding.cwe = rule->cwe;
+	finding.fix = xstrdup("Escape it again, unless something else now does.");
+	finding.message =
+		xformat("`%.*s` was escaped for HTML before this change, and is now built into "
+			"a string as it is. Whoever can set it may be able to run a script in "
+			"the reader's browser.",
+			is_short ? len : (int)strlen("A value"), is_short ? text : "A value");
+	vec_push(out, finding);
+}
+
+/* Data flow says more, and its sink may be on another line. */
+static bool has_finding(const struct map *reported, const struct source *source)
+{
+	map_each (place, reported)
+		if (text_starts_with(place->key, source->path))
+			return true;
+	return false;
+}
+
+/* False when the file escapes something new, which may be where the escaping went. */
+static bool compare(struct source *source, const struct map *reported, findings *out)
+{
+	auto_side struct side now = read_side(source),
+			      before = read_side(source_counterpart(source));
+	bool is_told = false;
+	map_each (entry, &now.escaped)
+		if (count_of(&now.escaped, entry->key) > count_of(&before.escaped, entry->key))
+			return false;
+	map_each (entry, &now.built) {
+		const struct tally *tally = entry->value;
+		if (is_told || tally->count <= count_of(&before.built, entry->key) ||
+		    count_of(&now.escaped, entry->key) >= count_of(&before.escaped, entry->key) ||
+		    source_role(source) != FILE_ROLE_PRODUCTION)
+			continue;
+		if (!has_finding(reported, source))
+			add_finding(out, source, tally->at, entry->key);
+		is_told = true;
+	}
+	return true;
+}
+
+void report_unescaped_text(struct index *index, const struct map *reported)
+{
+	auto_vec findings found = {0};
+	bool has_moved = false;
+	for (size_t i = 0; i < index->job->change_count && !has_moved; i++) {
+		const struct change *change = &index->job->changes[i];
+		struct source *source = change->new_file && change->old_file &&
+							!job_ignores(index->job, change->path)
+						? view_find(&index->head, change->path)
+						: NULL;
+		if (!source || !(may_escape(source) || may_escape(source_counterpart(source))) ||
+		    source_is_in_test_suite(source) ||
+		    !source_code_language(source_counterpart(source)))
+			continue;
+		index_trim(index);
+		has_moved = !compare(source, reported, &found);
+	}
+	vec_each (finding, &found)
+		if (has_moved)
+			finding_release(finding);
+		else
+			remark_send(index, finding);
+}
