@@ -2,6 +2,7 @@
 #include "agents/architecture/checks.h"
 #include "agents/architecture/stale_callers.h"
 #include "agents/architecture/templates.h"
+#include "agents/code/templates.h"
 
 /* A piece of code that renders a template: its function, or else the call. */
 struct rendering {
@@ -37,15 +38,10 @@ static void add_rendering(struct map *out, struct source *file, struct source *t
 }
 
 /* An action of `orders_controller.rb` renders `orders/ACTION` without saying so. */
-static void find_by_convention(struct source *file, struct map *out)
+static void find_by_convention(struct source *file, struct source *head, struct map *out)
 {
-	const char *stem = source_stem(file);
-	if (!text_ends_with(stem, "_controller"))
-		return;
 	vec_each (action, source_outline(file)) {
-		auto_free char *name = xformat(
-			"%.*s/%s", (int)(strlen(stem) - strlen("_controller")), stem, action->name);
-		struct source *template = template_named(&file->view->index->head, name);
+		struct source *template = template_of_action(head, action->name);
 		if (template && action->kind == DEFINITION_FUNCTION)
 			add_rendering(out, file, template, action, NULL, action->line);
 	}
@@ -53,7 +49,8 @@ static void find_by_convention(struct source *file, struct map *out)
 
 static void find_renderings(struct source *file, struct map *out)
 {
-	find_by_convention(file, out);
+	struct source *head = file->view->tree == TREE_HEAD ? file : source_counterpart(file);
+	find_by_convention(file, head, out);
 	tokens_each (token, source_tokens(file)) {
 		const char *content = NULL;
 		size_t len = token->kind == TOKEN_STRING ? token_unquote(token, &content) : 0;
@@ -66,10 +63,10 @@ static void find_renderings(struct source *file, struct map *out)
 		if (!renders && !(len && token_is(token - 1, "return")))
 			continue;
 		auto_free char *name = xmemdup(content, len);
-		struct source *template = template_named(&file->view->index->head, name);
+		struct source *template = template_by_name(head, name);
 		const struct definition *function =
 			template ? outline_function_at(source_outline(file), token->text) : NULL;
-		if (template && (function || renders))
+		if (template && (renders || (function && source_is_template(template))))
 			add_rendering(out, file, template, function, open, token->line);
 	}
 }

@@ -76,42 +76,31 @@ void template_names(struct source *file, strings *out)
 		xformat("%.*s%.*s", (int)(last - name), name,
 			(int)strcspn(last + (*last == '_'), "."), last + (*last == '_'));
 	strings_add(out, bare);
+	/* A partial is also rendered by its last name, from its own folder. */
+	if (*last == '_' && last > name)
+		strings_add(out, path_name(bare));
 	for (char *slash = bare; (slash = strchr(slash, '/'));)
 		*slash = '.';
 	if (!strings_contain(out, bare))
 		strings_add(out, bare);
-	if (!strings_contain(out, last))
-		strings_add(out, last);
 }
 
-/* Its value is NULL when several have the name. */
-static const struct map_entry *find_named(struct view *view, const char *name)
+bool template_exists(struct view *view, const char *name)
 {
-	if (!map_get(&view->memo, "templates:")) {
-		map_put(&view->memo, "templates:", view);
+	if (!map_get(&view->memo, "template name:")) {
+		map_put(&view->memo, "template name:", view);
 		for (struct source *file = view->sources; file < view->sources + view->count;
 		     file++) {
 			auto_strings strings names = {0};
 			if (source_is_template(file))
 				template_names(file, &names);
-			vec_each (each, &names) {
-				auto_free char *key = xformat("template:%s", *each);
-				bool is_taken = map_find(&view->memo, key, strlen(key));
-				map_put(&view->memo, key, is_taken ? NULL : file);
-			}
+			vec_each (each, &names)
+				map_put(&view->memo,
+					arena_format(&view->index->arena, "template name:%s",
+						     *each),
+					file);
 		}
 	}
-	auto_free char *key = xformat("template:%s", name);
-	return map_find(&view->memo, key, strlen(key));
-}
-
-struct source *template_named(struct view *view, const char *name)
-{
-	const struct map_entry *entry = find_named(view, name);
-	return entry ? entry->value : NULL;
-}
-
-bool template_exists(struct view *view, const char *name)
-{
-	return find_named(view, name);
+	auto_free char *key = xformat("template name:%s", name);
+	return map_get(&view->memo, key);
 }

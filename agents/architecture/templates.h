@@ -13,7 +13,5 @@ bool source_is_template(struct source *file);
 uint32_t template_line_using(struct source *file, const char *name, enum template_use use);
 /* Appends the names by which code and other templates may ask for this one. */
 void template_names(struct source *file, strings *out);
-/* The one template of the view that goes by this name, or NULL. */
-struct source *template_named(struct view *view, const char *name);
-/* Whether any does. */
+/* Whether a template of the view goes by exactly this name. */
 bool template_exists(struct view *view, const char *name);
