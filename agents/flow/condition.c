@@ -2,12 +2,21 @@
 #include <inttypes.h>
 
 #include "agents/flow/engine.h"
+#include "agents/job/words.h"
 #include "base/text.h"
 
 static bool any_fits(const struct yaml_value *patterns, const char *text)
 {
 	for (size_t i = 0; i < yaml_item_count(patterns); i++)
 		if (wildcard_matches(yaml_item(patterns, i)->text, text))
+			return true;
+	return false;
+}
+
+static bool lists(const struct yaml_value *patterns, const char *kind)
+{
+	for (size_t i = 0; i < yaml_item_count(patterns); i++)
+		if (text_equal(yaml_item(patterns, i)->text, kind))
 			return true;
 	return false;
 }
@@ -30,6 +39,12 @@ static bool value_is(struct engine *e, const struct value *value, const struct y
 	for (size_t i = 0; value->kind == VALUE_LIST && i < value->count; i++)
 		if (value_is(e, value->members[i].value, patterns))
 			return true;
+	if (value->kind == VALUE_REGEX)
+		return lists(patterns, "<regex>");
+	if (value->text && words_contain("* .* ^.*$", value->text) && lists(patterns, "<star>"))
+		return true;
+	if (lists(patterns, "<request>") && taints_from(e->arena, value->taints, FROM_REQUEST))
+		return true;
 	if (value->kind == VALUE_FUNCTION)
 		return any_fits(patterns, "<function>") ||
 		       any_fits(patterns, function_kind(value->closure->form));
@@ -60,7 +75,9 @@ static bool condition_holds(struct engine *e, const struct condition *condition,
 {
 	struct operand found[MAX_OPERANDS + 1];
 	for (size_t i = 0, count = call_select(call, &condition->operand, found); i < count; i++)
-		if (!condition->is || value_is(e, found[i].value, condition->is))
+		if (condition->holds ? operand_holds(&found[i], condition->holds)
+		    : !condition->is || value_is(e, found[i].value, condition->is) ||
+		    (lists(condition->is, "<literal>") && may_be_literal(&found[i])))
 			return true;
 	return false;
 }
@@ -82,12 +99,12 @@ bool rule_applies(struct engine *e, const struct rule *rule, const struct call *
 		if (path_matches(pattern + (*pattern == '!'), file->path))
 			covered = *pattern != '!';
 	}
-	if (!covered || !rule->mentions)
+	if (!covered || (!rule->mentions && !rule->not_mentions))
 		return covered;
 	const void *key[] = {rule, file};
 	struct map_entry *known = map_insert(&e->mentions, key, sizeof(key));
 	if (!known->value)
 		known->value =
-			text_has_word(file->code, rule->mentions) ? (void *)rule : (void *)file;
+			(!rule->mentions || text_has_word(file->code, rule->mentions)) && !text_has_word(file->code, rule->not_mentions) ? (void *)rule : (void *)file;
 	return known->value == rule;
 }

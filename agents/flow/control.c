@@ -304,6 +304,9 @@ static void eval_return(struct engine *e, const struct form *form)
 		call_add(&call, with_status ? value->members[0].value : value, form->kids[0], NULL);
 		check_sink(e, handler, &call);
 	}
+	if (handler)
+		library_assign(e, path_child(NULL, NAME("<response>")),
+			       &(struct operand){value, form->kids[0], NULL}, form);
 	if (value->taints)
 		library_assign(e, path_child(NULL, NAME("return")),
 			       &(struct operand){.value = value}, form);

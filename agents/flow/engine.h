@@ -299,6 +299,9 @@ const struct value *with_pattern_flags(struct engine *e, const struct call *call
 /* What a pattern picks out of the subject, or NULL if either is not known. */
 const struct value *value_captured(struct engine *e, const struct value *subject,
 				   const struct value *pattern);
+/* NULL when it is not known. Adds to *mode what the language and the pattern's flags say. */
+const char *pattern_text(struct engine *e, const struct value *pattern, unsigned *mode);
+unsigned pattern_mode(enum guard_test test);
 /* The hidden variable that holds that for the last test of a pattern. */
 #define LAST_MATCH NAME("last match")
 /* What is known of text that holds no match of `pattern`. */
@@ -334,6 +337,19 @@ enum regex_mode {
 /* What is known of text once the pattern has been tried on it. */
 flaw_set regex_shows(struct rules *rules, const char *pattern, unsigned mode);
 
+/* Reports a pattern that is slow, or the data that it is slow on. */
+void check_pattern(struct engine *e, struct hit hit, const struct call *call);
+
+/* options.c */
+/* Reports data that a program may take for one of its options. */
+void check_options(struct engine *e, struct hit hit, const struct call *call);
+
+/* exposure.c */
+/* Whether it is something with one of the names, or text or a literal made of such. */
+bool operand_holds(const struct operand *operand, const struct yaml_value *names);
+/* Whether it is text that is written in the code, or falls back on such. */
+bool may_be_literal(const struct operand *operand);
+
 /* written.c */
 /* As rules_matching, but the repository's own rules also match the names in `written`, which may be
  * NULL. */
@@ -366,6 +382,9 @@ void apply_earlier_checks(struct engine *e, const struct closure *closure, const
 void check_sink(struct engine *e, const struct rule *rule, const struct call *call);
 void check_named_sink(struct engine *e, const char *name, const struct value *value,
 		      const struct form *at);
+/* One for each of the taints that matters, has the flags of `needs` and none of `lacks`. */
+bool add_hits(struct engine *e, struct hit hit, const struct taints *taints, unsigned needs,
+	      unsigned lacks);
 void add_hit(struct engine *e, struct hit hit);
 /* Records that a limit keeps the input among the operands from being followed. */
 void note_unfollowed(struct engine *e, const struct call *call);

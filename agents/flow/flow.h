@@ -13,10 +13,14 @@ struct hit {
 	const struct form *operand; /* or NULL */
 	const char *symbol; /* for a call that was not followed, the callee's file, if known */
 	const char *sink;   /* the last name of what was called or assigned */
+	const struct slow_input *slow_input; /* for a regular expression, or NULL */
 	/* An unsafe call has no trace. Data that is safe for the flaw is reported too, so that a
 	 * change that takes its protection away can be told. */
 	struct taint taint;
 };
+
+/* Whether it is a request's password, as it was typed. */
+bool taint_is_password(const struct taint *taint);
 
 struct flow_outcome {
 	bool skipped_calls; /* some calls were not followed, for lack of time */

@@ -33,8 +33,7 @@ static flaw_set trust_in(struct engine *e, const struct value *other, const stru
 	return safe;
 }
 
-/* NULL when it is not known. Adds to *mode what the language and the pattern's flags say. */
-static const char *pattern_text(struct engine *e, const struct value *pattern, unsigned *mode)
+const char *pattern_text(struct engine *e, const struct value *pattern, unsigned *mode)
 {
 	const char *text = pattern->kind == VALUE_MODULE ? NULL : pattern->text;
 	*mode |= e->does->anchors_match_lines ? REGEX_LINES : 0;
@@ -230,7 +229,7 @@ const struct value *value_captured(struct engine *e, const struct value *subject
 					     TAINT_TEXT, TAINT_NORMAL));
 }
 
-static unsigned pattern_mode(enum guard_test test)
+unsigned pattern_mode(enum guard_test test)
 {
 	return (test != TEST_PATTERN ? REGEX_FROM_START : 0) |
 	       (test == TEST_WHOLE_PATTERN ? REGEX_TO_END : 0);

@@ -65,6 +65,9 @@ struct flaw {
 	const char *markers;     /* text that an attack needs */
 	flaw_set hindered_by;    /* the fragments that hold a marker */
 	bool at_start;           /* only the start of a URL is dangerous */
+	bool only_in_production;
+	/* Words for what a safeguard protects, words that name one, and text that one looks for. */
+	const char *safeguard_of, *safeguard_names, *safeguard_texts;
 	const char *names;       /* variables and functions that are sinks by their names */
 	const char *near,
 		*not_near; /* words that the enclosing function must have, and must lack */
@@ -80,6 +83,7 @@ struct selector {
 struct condition {
 	struct selector operand;
 	const struct yaml_value *is; /* wildcards; NULL asks only that the operand be there */
+	const struct yaml_value *holds; /* names of what it is, or is written out of */
 	const struct condition *next;
 };
 
@@ -122,6 +126,8 @@ enum sink_shape {
 	SHAPE_MARKUP,
 	SHAPE_ARGV,
 	SHAPE_FILTER,
+	SHAPE_OPTIONS,
+	SHAPE_REGEX,
 	SHAPE_LINK,
 	SHAPE_COUNT
 };
@@ -201,6 +207,7 @@ struct rule {
 	bool guessed; /* goes by what a name suggests, so reading the function is better */
 	const struct condition *when, *unless;
 	const char *mentions; /* the file must hold one of these words */
+	const char *not_mentions;
 	const struct yaml_value *files;
 
 	const struct flaw *flaw;

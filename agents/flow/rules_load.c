@@ -7,7 +7,7 @@
 
 /* Each list is in the order of its enum. */
 
-static const char shapes[] = "text deep built sql html markup argv filter link";
+static const char shapes[] = "text deep built sql html markup argv filter options regex link";
 static const char tests[] = "passes fails returns asserts hardens equals differs contains position "
 			    "prefix within suffix "
 			    "pattern start-pattern whole-pattern";
@@ -25,8 +25,8 @@ static const struct {
 	[RULE_SOURCE] = {"sources", "value call origin to text for severity"},
 	[RULE_SINK] =
 		{"sinks",
-		 "call assign flaw argument shape role severity fix replace with wrap placeholder"},
-	[RULE_UNSAFE] = {"unsafe", "call assign value flaw severity message fix replace with"},
+		 "call assign flaw argument shape role severity fix replace with wrap placeholder other test"},
+	[RULE_UNSAFE] = {"unsafe", "call assign value flaw severity message fix replace with shape other test"},
 	[RULE_SANITISER] = {"sanitisers", "call value for argument needs_quotes without"},
 	[RULE_GUARD] = {"guards", "call assign decorator test for argument other any_of without"},
 	[RULE_PROPAGATOR] =
@@ -134,12 +134,13 @@ static const struct condition *conditions(struct loader *loader, const struct ya
 	const struct condition *first = NULL;
 	for (size_t i = 0; i < yaml_item_count(list); i++) {
 		const struct yaml_value *item = yaml_item(list, i);
-		check_rule_keys(loader, item, "argument is", "");
+		check_rule_keys(loader, item, "argument is holds", "");
 		struct condition *condition =
 			arena_alloc(&loader->rules->arena, sizeof(*condition));
 		condition->operand = selector(loader, yaml_get(item, "argument"),
 					      (struct selector){.positions = 1});
 		condition->is = scalars(loader, yaml_get(item, "is"));
+		condition->holds = scalars(loader, yaml_get(item, "holds"));
 		condition->next = first;
 		first = condition;
 	}
@@ -179,6 +180,7 @@ static struct rule read_rule(struct loader *loader, enum rule_kind kind,
 		.when = conditions(loader, yaml_get(entry, "when")),
 		.unless = conditions(loader, yaml_get(entry, "unless")),
 		.mentions = read_words(loader, yaml_get(entry, "mentions")),
+		.not_mentions = read_words(loader, yaml_get(entry, "not_mentions")),
 		.files = scalars(loader, yaml_get(entry, "files")),
 		.flaw = flaw_named(loader, yaml_get(entry, "flaw")),
 		.flaws = read_protection(loader, kind, entry),
@@ -213,7 +215,7 @@ static struct rule read_rule(struct loader *loader, enum rule_kind kind,
 
 static void load_rule(struct loader *loader, enum rule_kind kind, const struct yaml_value *entry)
 {
-	check_rule_keys(loader, entry, sections[kind].keys, "when unless mentions files");
+	check_rule_keys(loader, entry, sections[kind].keys, "when unless mentions not_mentions files");
 	struct rule model = read_rule(loader, kind, entry);
 	if ((kind == RULE_SINK || kind == RULE_UNSAFE) && !model.flaw)
 		fail(loader, entry, "`%s` is missing", "flaw");

@@ -69,7 +69,7 @@ static struct hit hit_at(struct engine *e, const struct rule *rule, const struct
 			    .sink = call->path->name};
 }
 
-static bool add_hits(struct engine *e, struct hit hit, const struct taints *taints, unsigned needs,
+bool add_hits(struct engine *e, struct hit hit, const struct taints *taints, unsigned needs,
 		     unsigned lacks)
 {
 	bool any = false;
@@ -227,6 +227,14 @@ static bool is_sensitive_here(struct engine *e, const struct flaw *flaw, const s
 void check_sink(struct engine *e, const struct rule *rule, const struct call *call)
 {
 	struct hit hit = hit_at(e, rule, call);
+	if (rule->shape == SHAPE_REGEX) {
+		check_pattern(e, hit, call);
+		return;
+	}
+	if (rule->shape == SHAPE_OPTIONS) {
+		check_options(e, hit, call);
+		return;
+	}
 	if (rule->kind == RULE_UNSAFE) {
 		if (!rule->flaw->near || is_sensitive_here(e, rule->flaw, call->at))
 			add_hit(e, hit);

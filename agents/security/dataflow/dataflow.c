@@ -3,10 +3,12 @@
 
 #include "agents/security/dataflow/callers.h"
 #include "agents/security/dataflow/flows.h"
+#include "agents/security/dataflow/safeguards.h"
 #include "agents/security/dataflow/stored.h"
 #include "agents/security/dataflow/templates.h"
 #include "agents/security/dataflow/undecided.h"
 
+#define NEAR_LINES 3
 #define MAX_CHAIN_CALLS 40
 #define MAX_CHAIN_FILES 2000
 #define MAX_DECIDED_CHAIN_FILES 100
@@ -118,6 +120,18 @@ static int rank_of(const struct flow *flow)
 	return flow->has_parameter ? 1 : flow->finding.evidence.len < 2 ? 2 : 0;
 }
 
+/* A parser or a pattern is mostly made just before the line that gives it input. */
+static bool is_reached_below(const struct finding *finding, const struct map *reported)
+{
+	for (uint32_t line = finding->line; line <= finding->line + NEAR_LINES; line++) {
+		auto_free char *key = xformat("%s %s %u", finding->rule, finding->path, line);
+		const struct flow *other = map_get(reported, key);
+		if (other && rank_of(other) < 2 && text_equal(other->finding.symbol, finding->symbol))
+			return true;
+	}
+	return false;
+}
+
 static void report_flow(struct view *head, struct flow *flow, struct map *reported,
 			struct map *lines)
 {
@@ -126,7 +140,8 @@ static void report_flow(struct view *head, struct flow *flow, struct map *report
 	/* A line that input reaches needs no remark on a parameter, under any rule. */
 	const char *any_rule = strchr(line, ' ');
 	if (map_get(reported, flow->keys[KEY_PLACE]) ||
-	    (rank_of(flow) > 0 && map_get(reported, flow->has_parameter ? any_rule : line)))
+	    (rank_of(flow) > 0 && map_get(reported, flow->has_parameter ? any_rule : line)) ||
+(rank_of(flow) == 2 && is_reached_below(finding, reported)))
 		return;
 	map_put(reported, flow->keys[KEY_PLACE], flow);
 	map_put(reported, line, flow);
@@ -204,6 +219,7 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 	if (index_check(index, err) < 0)
 		return -1;
 	report(&index->head, &head.flows, &files->reported);
+	safeguards_report(index, rules, changed, &head.flows);
 	return index_check(index, err);
 }
 

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "agents/flow/backtracking.h"
 #include "agents/job/hash.h"
+#include "agents/security/dataflow/development.h"
 #include "base/text.h"
 
 #define MAX_TOKENS_BYTES (8 * KIB)
@@ -117,7 +119,9 @@ static bool stands_alone(const struct hit *hit)
 void flows_add(const struct hit *hit, void *context)
 {
 	struct flows *flows = context;
-	if (!hit->flaw || hit->flaw == &flows->project->rules->storing)
+	if (!hit->flaw || hit->flaw == &flows->project->rules->storing ||
+	    (hit->flaw->only_in_production && is_for_development(hit->file, hit->at)) ||
+(hit->slow_input && source_role(hit->file) > FILE_ROLE_AUXILIARY))
 		return;
 	const struct step *source = first_step(hit->taint.trace);
 	int severity = severity_of(hit);
@@ -169,6 +173,11 @@ void flows_add(const struct hit *hit, void *context)
 	seen->value = flows;
 	if (head) {
 		describe_hit(&flow.finding, hit);
+		if (hit->slow_input) {
+			auto_free char *message = flow.finding.message;
+			auto_free char *input = slow_input_describe(hit->slow_input);
+			flow.finding.message = xformat("%s %s", message, input);
+		}
 		flow.finding.severity = severity < 0 ? MIN_OF(hit->flaw->severity, SEVERITY_MEDIUM)
 						     : (enum severity)severity;
 		flow.finding.symbol = xstrdup(hit->symbol);

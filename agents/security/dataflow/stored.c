@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "agents/job/words.h"
 #include "base/text.h"
 
 #define MAX_FILES 300
@@ -31,36 +32,6 @@ static void want_model(struct stored *stored, const struct project *project, con
 	*(unsigned *)entry->value |= half;
 }
 
-bool stored_note(struct stored *stored, const struct flows *flows, const struct hit *hit)
-{
-	const struct project *project = flows->project;
-	const struct path *record = record_of(hit->taint.id);
-	if (record && !(hit->taint.safe & hit->flaw->bit) && hit->rule &&
-	    hit->rule->role == ROLE_DANGER)
-		want_model(stored, project, hit, record->name, FIND_WRITERS);
-	if (hit->flaw != &project->rules->storing)
-		return false;
-	const char *space = strchr(hit->sink, ' '),
-		   *model = name_of_bytes(hit->sink, (size_t)(space - hit->sink)),
-		   *field = name_of(space + 1);
-	struct map_entry *entry = map_insert(&stored->writes, model, strlen(model));
-	const struct field_write *known = entry->value;
-	if (source_is_test(hit->file))
-		return true;
-	want_model(stored, project, hit, model, FIND_READERS);
-	for (const struct field_write *at = known; at; at = at->next)
-		if (at->field == field && at->safe == hit->taint.safe)
-			return true;
-	struct field_write *write = entry->value = arena_alloc(&stored->arena, sizeof(*write));
-	*write = (struct field_write){.next = known,
-				      .field = field,
-				      .entry = flows->entry,
-				      .path = name_of(hit->file->path),
-				      .line = MAX_OF(hit->at->line, 1),
-				      .safe = hit->taint.safe};
-	return true;
-}
-
 struct search {
 	struct stored *stored;
 	struct project *project;
@@ -85,6 +56,81 @@ static bool mentions_model(const char *text, const char *model)
 			return true;
 	}
 	return false;
+}
+
+struct hook_search {
+	struct search search; /* first, for wants_file */
+	const char *model;
+	bool found;
+};
+
+static int find_hook(void *context, const struct tree_file *file, const char *text, struct error *err)
+{
+	static const char hooks[] =
+		"password.setter set_password listens_for PasswordType pre_save has_secure_password devise "
+		"before_save before_create acts_as_authentic pre beforeCreate beforeSave setDataValue "
+		"BeforeCreate BeforeSave BeforeInsert PrePersist setPasswordAttribute 'hashed'";
+	struct hook_search *hook = context;
+	hook->found = strcasestr(text, "password") && mentions_model(text, hook->model) &&
+		      text_has_word(text, hooks);
+	return hook->found;
+}
+
+/* When the files cannot be read, it may. */
+static bool may_hash_itself(struct stored *stored, struct project *project, const char *model)
+{
+	struct map_entry *known = map_insert(&stored->hashing, model, strlen(model));
+	if (!known->value) {
+		struct hook_search hook = {.search.project = project, .model = model};
+		struct tree_scan scan = {wants_file, find_hook, &hook};
+		bool failed = changeset_scan(project->job->set, project->tree, &scan, &(struct error){0}) < 0;
+		known->value = failed || hook.found ? (void *)stored : (void *)project;
+	}
+	return known->value == stored;
+}
+
+/* Only for people's own: a password for another service has to be kept readable. */
+static void note_password(struct stored *stored, struct flows *flows, struct hit hit, const char *model)
+{
+	if (!words_contain("user account member customer admin", model) ||
+	    may_hash_itself(stored, flows->project, model))
+		return;
+	hit.flaw = rules_flaw(flows->project->rules, "plaintext-password");
+	hit.sink = NAME("password");
+	hit.taint.safe = 0;
+	flows_add(&hit, flows);
+}
+
+bool stored_note(struct stored *stored, struct flows *flows, const struct hit *hit)
+{
+	const struct project *project = flows->project;
+	const struct path *record = record_of(hit->taint.id);
+	if (record && !(hit->taint.safe & hit->flaw->bit) && hit->rule &&
+	    hit->rule->role == ROLE_DANGER)
+		want_model(stored, project, hit, record->name, FIND_WRITERS);
+	if (hit->flaw != &project->rules->storing)
+		return false;
+	const char *space = strchr(hit->sink, ' '),
+		   *model = name_of_bytes(hit->sink, (size_t)(space - hit->sink)),
+		   *field = name_of(space + 1);
+	struct map_entry *entry = map_insert(&stored->writes, model, strlen(model));
+	const struct field_write *known = entry->value;
+	if (source_is_test(hit->file))
+		return true;
+	if (name_has_word(field, "password passwd passwordhash") && taint_is_password(&hit->taint))
+		note_password(stored, flows, *hit, model);
+	want_model(stored, project, hit, model, FIND_READERS);
+	for (const struct field_write *at = known; at; at = at->next)
+		if (at->field == field && at->safe == hit->taint.safe)
+			return true;
+	struct field_write *write = entry->value = arena_alloc(&stored->arena, sizeof(*write));
+	*write = (struct field_write){.next = known,
+				      .field = field,
+				      .entry = flows->entry,
+				      .path = name_of(hit->file->path),
+				      .line = MAX_OF(hit->at->line, 1),
+				      .safe = hit->taint.safe};
+	return true;
 }
 
 static int visit_file(void *context, const struct tree_file *file, const char *text,
@@ -165,6 +211,7 @@ void stored_release(struct stored *stored)
 {
 	map_release(&stored->writes);
 	map_release(&stored->wanted);
+	map_release(&stored->hashing);
 	strings_release(&stored->files);
 	strings_release(&stored->written_in);
 	arena_release(&stored->arena);

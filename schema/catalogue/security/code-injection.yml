@@ -9,6 +9,8 @@ flow:
   from: {request: critical, local: medium, parameter: medium}
   markers: [(]
   message: where it is run as code.
+  safeguards:
+    names: [simple-evaluation-context]
 fails:
   head:
     app.py: |

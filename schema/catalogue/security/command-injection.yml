@@ -9,6 +9,9 @@ flow:
   from: {request: critical, archive: high, local: medium, parameter: medium}
   markers: ['''', ;, $, '`']
   message: where it can run other commands.
+  safeguards:
+    of: [shell, command, cmd]
+    names: [escapeshellarg, escapeshellcmd, shellescape, shell-quote, shellquote]
 fails:
   head:
     app.py: |

@@ -8,6 +8,9 @@ flow:
   at_start: true
   markers: [//]
   message: where it can send the user to another site.
+  safeguards:
+    of: [redirect, return-to, next-url]
+    names: [valid-redirect, validate-redirect, same-site-url, is-local-url, allowed-host-and-scheme]
 fails:
   head:
     app.py: |

@@ -9,6 +9,10 @@ flow:
   from: {request: high, local: low}
   markers: [.., /]
   message: where it can name a file outside the intended folder.
+  safeguards:
+    of: [path, filepath, filename, file-name, directory, dir, folder, join]
+    names: [traversal, safejoin, subpath, is-relative-to, within-directory, within-dir, within-root, inside-directory, inside-dir, path-inside, path-within, valid-filename, validate-filename]
+    texts: ["..", "../", "/..", "/../", "..\\"]
 fails:
   head:
     app.py: |

@@ -7,6 +7,9 @@ fix: Refuse the keys `__proto__`, `constructor` and `prototype`, or use a Map.
 flow:
   markers: [__proto__]
   message: where the key `__proto__` changes every object.
+  safeguards:
+    names: [pollution, polluted, unsafe-key, safe-key]
+    texts: [__proto__]
 fails:
   head:
     app.js: |

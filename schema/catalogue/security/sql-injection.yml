@@ -7,6 +7,9 @@ fix: Keep the statement constant and pass values as bound parameters. Choose tab
 flow:
   markers: ['''']
   message: where it can change the SQL statement.
+  safeguards:
+    of: [sql, identifier, order-by, column]
+    names: [quote-identifier, quote-column-name, quote-table-name, real-escape-string]
 fails:
   head:
     app.py: |

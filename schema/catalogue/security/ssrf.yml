@@ -9,6 +9,10 @@ flow:
   markers: [//, '@']
   not_near: [ssrf, is-private, is-loopback, is-global, non-public, private-ip, private-address, private-network, private-networks, site-local]
   message: where it chooses the host that the server contacts.
+  safeguards:
+    of: [host, hostname, ip, address, url]
+    names: [ssrf, private-ip, private-host, private-hostname, private-address, private-network, local-hostname, local-network, internal-ip, blocked-host, public-ip]
+    texts: [169.254.169.254]
 fails:
   head:
     app.py: |

@@ -6,6 +6,9 @@ why: Building an object of the sender's choice runs code of the sender's choice.
 fix: Use a format that holds only data, such as JSON, or the library's safe loader.
 flow:
   message: which can build any object and so run code.
+  safeguards:
+    names: [restricted-unpickler, safe-constructor, object-input-filter]
+    texts: ["phar://", phar]
 fails:
   head:
     app.py: |

@@ -6,6 +6,9 @@ why: An entity can read local files or make the server fetch a URL.
 fix: Turn off DTDs and external entities in the parser.
 flow:
   message: whose XML parser resolves external entities and so can read local files.
+  safeguards:
+    names: [disable-entity-loader]
+    texts: ["http://apache.org/xml/features/disallow-doctype-decl", "http://xml.org/sax/features/external-general-entities"]
 fails:
   head:
     app.py: |

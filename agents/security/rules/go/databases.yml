@@ -13,6 +13,9 @@ sinks:
   - {flaw: sql-injection, call: "*.{Where,Or,Not,Having,Joins}", shape: built, mentions: [gorm, xorm, squirrel]}
   - {flaw: sql-injection, call: "*.{Order,OrderBy,Group,Raw}", mentions: [gorm, xorm, squirrel], unless: {is: "/*"}}
   - {flaw: nosql-injection, assign: "*.$where"}
+  - {flaw: sql-injection, call: [squirrel.Expr, gorm.Expr, "goqu.{L,Literal}", dbx.NewExp, "*.{NewQuery,NewRaw,OrderExpr,ColumnExpr}"], shape: built}
+  - {flaw: sql-injection, call: "*.{Select,Table,Distinct,Pluck,SQL}", shape: built, mentions: [gorm, xorm, squirrel]}
+  - {flaw: sql-injection, call: "*.{NamedQuery,QueryxContext,QueryRowxContext,MustExecContext,NamedExecContext,Preparex,Queue}", argument: [0, 1], shape: sql}
 
 reads:
   - {call: "*.{First,Find,Take,Last}", to: 0, mentions: [gorm]}

@@ -24,6 +24,16 @@ sinks:
   - {flaw: ldap-injection, call: ldap.NewSearchRequest, argument: 6}
   - {flaw: xpath-injection, call: ["{xmlquery,htmlquery}.{Find,FindOne,Query,QueryAll}"], argument: 1}
   - {flaw: xpath-injection, call: "{xpath,xmlpath}.{Compile,MustCompile}"}
+  - {flaw: argument-injection, call: "{exec,execabs}.Command", argument: all, shape: options}
+  - {flaw: argument-injection, call: "{exec,execabs}.CommandContext", argument: 1+, shape: options}
+  - {flaw: command-injection, call: "{NewSession,ssh.Session}.{Run,Start,Output,CombinedOutput}", mentions: ssh}
+  - {flaw: command-injection, assign: exec.Cmd.Path}
+  - {flaw: command-injection, assign: exec.Cmd.Args, shape: argv}
+  - {flaw: code-injection, call: ["{otto,goja}.New.{Run,RunString,Eval}", lua.NewState.DoString, interp.New.Eval, plugin.Open]}
+  - {flaw: path-traversal, call: ["os.{Chown,Truncate,Readlink,DirFS}", "filepath.{Walk,WalkDir,Glob}", "template.{ParseFiles,ParseGlob}", zip.OpenReader]}
+  - {flaw: ssrf, call: [tls.Dial, "net.Dialer.Dial"], argument: 1}
+  - {flaw: ssrf, call: "net.Dialer.DialContext", argument: 2}
+  - {flaw: ldap-injection, assign: ldap.SearchRequest.Filter}
 
 unsafe:
   - {flaw: tls-verification, assign: "*.InsecureSkipVerify", when: {is: ["true"]}, replace: "true", with: "false"}

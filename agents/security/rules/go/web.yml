@@ -15,6 +15,16 @@ sources:
   - {call: ["gin.Context.{Bind,BindJSON,BindQuery,BindUri,ShouldBind,ShouldBindJSON,ShouldBindQuery,ShouldBindUri}", echo.Context.Bind,
             "fiber.Ctx.{BodyParser,QueryParser}"], to: 0, text: true}
   - {call: "*pb.*Request.Get*", text: true, severity: medium}
+  - {call: "Request.{BasicAuth,MultipartReader}", text: true}
+  - {value: "Request.URL.{RawPath,EscapedPath,Fragment}", text: true, for: [open-redirect, ssrf]}
+  - {call: ["gin.Context.{GetQueryArray,GetPostFormArray,PostFormMap,MultipartForm}", "echo.Context.{QueryString,ParamValues,MultipartForm,Cookies}",
+            "fiber.Ctx.{Queries,AllParams,MultipartForm,BodyRaw}", chi.URLParamFromCtx], text: true}
+  - {value: gin.Context.Params, text: true}
+  - {call: ["gin.Context.{BindXML,BindYAML,BindHeader,ShouldBindXML,ShouldBindYAML,ShouldBindHeader,ShouldBindWith,ShouldBindBodyWith,MustBindWith}",
+            "fiber.Ctx.{ParamsParser,ReqHeaderParser}", "Upgrade.ReadJSON"], to: 0, text: true}
+  - {call: ["{Controller,Ctx.Input}.{GetString,GetStrings,GetFile}", "Ctx.Input.{Param,Query,Header,Cookie}", "*.{GetString,GetStrings}"], mentions: [beego], not_mentions: [viper, AppConfig], text: true}
+  - {call: ["RequestCtx.{FormValue,QueryArgs,PostArgs,PostBody,UserValue}", "iris.Context.{URLParam,FormValue,PostValue,Params,GetHeader}",
+            "macaron.Context.{Query,QueryTrim,Params,GetCookie}", "restful.Request.{PathParameter,QueryParameter,HeaderParameter}"], text: true}
 
 sinks:
   - {flaw: xss, call: "{ResponseWriter,Context.Writer}.{Write,WriteString}", shape: html}
@@ -32,6 +42,11 @@ sinks:
   - {flaw: ssrf, call: httputil.NewSingleHostReverseProxy}
   - {flaw: ssrf, call: http.NewRequest, argument: 1}
   - {flaw: ssrf, call: http.NewRequestWithContext, argument: 2}
+  - {flaw: open-redirect, call: ["Header.{Set,Add}", gin.Context.Header], when: {is: Location}, argument: 1}
+  - {flaw: open-redirect, call: ["{RequestCtx,iris.Context,macaron.Context}.Redirect", http.RedirectHandler]}
+  - {flaw: path-traversal, call: [http.Dir, "RequestCtx.SendFile", "Output.Download", "iris.Context.{SendFile,ServeFile}"]}
+  - {flaw: ssrf, call: ["resty.*.R.{Get,Post,Put,Delete}", "{websocket.DefaultDialer,websocket.Dialer}.Dial", "retryablehttp.{Get,Post}"]}
+  - {flaw: ssrf, call: "fasthttp.{Get,Post}", argument: 1}
 
 unsafe:
   - {flaw: insecure-cookie, call: gin.Context.SetCookie, when: {argument: [5, 6], is: ["false"]}}
@@ -94,4 +109,11 @@ examples:
       func (s *server) Find(ctx context.Context, in *pb.FindRequest) (*pb.Order, error) {
           s.db.Query(fmt.Sprintf("SELECT * FROM orders WHERE name = ? LIMIT %d", in.GetLimit()), in.GetName())
           s.db.Query(fmt.Sprintf("SELECT * FROM orders ORDER BY %s LIMIT %v", in.GetSort().String(), in.GetLimit()))
+      }
+  - failing: |
+      package a
+      import ("net/http"; "os/exec")
+      func fetch(w http.ResponseWriter, r *http.Request) {
+          w.Header().Set("Location", r.FormValue("next")) // finding: open-redirect
+          exec.Command("git", "fetch", r.FormValue("remote")) // finding: argument-injection
       }

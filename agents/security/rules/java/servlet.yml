@@ -6,6 +6,7 @@ sources:
            getHeaders,getHeaderNames,getCookies,getQueryString,getPathInfo,getInputStream,getReader,getPart,getParts}"
     text: true
   - {call: "HttpServletRequest.{getRequestURI,getRequestURL}", text: true, for: [open-redirect, ssrf, xss]}
+  - {call: ["UriInfo.{getQueryParameters,getPathParameters}", "ServerRequest.{queryParam,pathVariable}", "ServerHttpRequest.getQueryParams"], text: true}
 
 handlers:
   - {parameter_decorator: ["{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}", "rs.{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}"], text: true}

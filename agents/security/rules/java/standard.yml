@@ -47,6 +47,21 @@ sinks:
   - flaw: xxe
     call: ["{DocumentBuilder,SAXParser,XMLReader,newSAXParser}.parse", "SAXReader.read", "SAXBuilder.build", "*.{createXMLStreamReader,createXMLEventReader}"]
   - {flaw: weak-random, call: [SecretKeySpec, "spec.{SecretKeySpec,IvParameterSpec}", IvParameterSpec]}
+  - {flaw: argument-injection, call: [Runtime.exec, "*.ProcessBuilder", ProcessBuilder, ProcessBuilder.command], argument: all, shape: options}
+  - {flaw: code-injection, call: ["JexlEngine.{createExpression,createScript}", "MVEL.{compileExpression,evalToString}", bsh.Interpreter.eval, GroovyClassLoader.parseClass,
+                                  "*.buildConstraintViolationWithTemplate"]}
+  - {flaw: code-injection, call: [Class.forName, ClassLoader.loadClass], severity: high, fix: Choose the class from a fixed table.}
+  - {flaw: template-injection, call: [Jinjava.render, Handlebars.compileInline, PebbleEngine.getLiteralTemplate]}
+  - flaw: path-traversal
+    call: ["Files.{createDirectories,createSymbolicLink,newByteChannel,walk,newDirectoryStream}", FileChannel.open, FileSystemUtils.deleteRecursively,
+                    "FileUtils.{openInputStream,openOutputStream,write,writeLines,readLines,deleteQuietly,cleanDirectory}"]
+  - {flaw: path-traversal, call: ["FileUtils.{copyFile,moveFile,copyDirectory}", FileCopyUtils.copy], argument: [0, 1], shape: built}
+  - {flaw: path-traversal, call: &copies ["FileUtils.{copyInputStreamToFile,copyToFile,copyURLToFile}"], argument: 1}
+  - {flaw: archive-extraction, call: *copies, argument: 1}
+  - {flaw: archive-extraction, call: ["FileUtils.{openOutputStream,write}", Files.createSymbolicLink]}
+  - {flaw: ssrf, call: ["methods.{HttpDelete,HttpHead,HttpPatch,GetMethod,PostMethod}", "fluent.Request.{Get,Post,get,post}", net.Socket, "HttpUtil.{get,post}", "Unirest.{get,post}"]}
+  - {flaw: unsafe-deserialization, call: ["{HessianInput,Hessian2Input}.readObject"], argument: receiver}
+  - {flaw: unsafe-deserialization, call: Kryo.readClassAndObject}
 
 unsafe:
   - {flaw: weak-hash, call: MessageDigest.getInstance, when: {is: [MD2, MD4, MD5, SHA, SHA1, SHA-1]}}
@@ -59,6 +74,8 @@ unsafe:
   - {flaw: tls-verification, assign: "*.verify", when: {is: "<always-true>"}, mentions: HostnameVerifier}
   - {flaw: tls-verification, call: "*.{setHostnameVerifier,setDefaultHostnameVerifier,hostnameVerifier}", when: {is: "<always-true>"}}
   - {flaw: tls-verification, call: [NoopHostnameVerifier, ssl.NoopHostnameVerifier]}
+  - {flaw: unsafe-deserialization, call: ["*.enableDefaultTyping", "ParserConfig.getGlobalInstance.setAutoTypeSupport"], unless: {is: ["false"]}, severity: medium,
+     message: lets a document name any class to build.}
 
 sanitisers:
   - call: ["{Integer,Long,Short,Double,Float,Boolean}.{parseInt,parseLong,parseShort,parseDouble,parseFloat,parseBoolean,valueOf}", UUID.fromString,

@@ -19,6 +19,8 @@ sinks:
     shape: filter
     severity: medium
   - {flaw: nosql-injection, call: "*.{update,remove}", mentions: [mongodb, mongoose, collection], shape: filter, severity: medium}
+  - {flaw: sql-injection, call: "*.{groupByRaw,fromRaw,orHavingRaw,andWhereRaw}"}
+  - {flaw: sql-injection, call: "*.{addOrderBy,groupBy,addSelect,andHaving}", mentions: [createQueryBuilder], shape: built}
 
 sanitisers:
   - call: ["*.{ObjectId,ObjectID}"]

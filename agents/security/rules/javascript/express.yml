@@ -52,6 +52,8 @@ sinks:
   - {flaw: open-redirect, call: "{res,response,Response}.writeHead", argument: [Location, location]}
   - {flaw: open-redirect, call: "{res,response,Response}.{set,setHeader,header}", when: {is: location}, argument: 1}
   - {flaw: path-traversal, call: "{res,response,Response}.{sendFile,sendfile,download}", unless: {argument: root}}
+  - {flaw: open-redirect, call: [h.redirect, h.response.redirect]}
+  - {flaw: path-traversal, call: "{res,response,Response}.render", when: {is: "<variable>"}, severity: medium, fix: Choose the template from a fixed table.}
 
 unsafe:
   - flaw: insecure-cookie

@@ -38,6 +38,19 @@ sinks:
   - {flaw: xpath-injection, call: "xpath.{select,select1,evaluate,parse}"}
   - {flaw: ldap-injection, call: "*.search", mentions: [ldapjs, ldapts], argument: filter, shape: built}
   - {flaw: prototype-pollution, call: "{lodash,_}.{set,setWith}", argument: 1}
+  - {flaw: argument-injection, call: ["child_process.{spawn,spawnSync,execFile,execFileSync}", execa, "execa.{execa,execaSync}", cross-spawn], argument: [0, 1], shape: options}
+  - {flaw: command-injection, call: [execa.shell, execa.shellSync, "child-process-promise.exec", "*.execCommand"], not_mentions: document}
+  - {flaw: code-injection, call: ["vm2.{VM,NodeVM}.run", child_process.fork]}
+  - flaw: path-traversal
+    call: ["{fs,fs-extra,graceful-fs,fs.promises}.{mkdir,mkdirSync,chmod,chmodSync,truncate,opendir,readJson,readJsonSync,readJSON,writeJson,outputJson,
+            removeSync,emptyDir,outputFileSync}", rimraf, "rimraf.{sync,rimraf}", Bun.file, "Deno.{readFile,readTextFile,writeTextFile}", sharp.toFile]
+  - {flaw: path-traversal, call: "{fs,fs-extra,fs.promises}.{cp,cpSync,copySync,moveSync,symlink,symlinkSync,link,linkSync}", argument: [0, 1]}
+  - {flaw: archive-extraction, call: "{fs,fs-extra,fs.promises}.{outputFile,outputFileSync,symlink,symlinkSync,link,linkSync}", argument: [0, 1], shape: built}
+  - {flaw: ssrf, call: ["{axios.create,HttpService,ky,request-promise}.{get,post,put,delete,patch,request}", ky, request-promise, "{undici,node-fetch}.fetch", got.stream, ofetch.ofetch],
+     argument: [0, url, uri, baseURL]}
+  - {flaw: ssrf, call: "net.{connect,createConnection}", argument: [1, host]}
+  - {flaw: unsafe-deserialization, call: [cryo.parse, v8.deserialize]}
+  - {flaw: prototype-pollution, call: ["{object-path,dot-prop,dottie}.set", set-value], argument: 1, severity: medium}
 
 unsafe:
   - {flaw: weak-hash, call: crypto.createHash, when: {is: [md5, md4, sha1]}}

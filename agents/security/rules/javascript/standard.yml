@@ -2,10 +2,10 @@ title: The JavaScript language and the browser
 languages: [javascript, typescript]
 
 sources:
-  - {value: ["location.{hash,search}", "document.{URL,documentURI,referrer}", window.name], text: true, for: ssrf}
-  - {value: location.href, text: true, for: [ssrf, open-redirect]}
-  - {value: "snapshot.{queryParams,params,fragment}", text: true, for: ssrf}
-  - {value: ["*.useSearchParams", "{useRoute,useRouter,$route}.query"], text: true, for: ssrf}
+  - {value: ["location.{hash,search}", "document.{URL,documentURI,referrer}", window.name], text: true, for: [ssrf, redos]}
+  - {value: location.href, text: true, for: [ssrf, open-redirect, redos]}
+  - {value: "snapshot.{queryParams,params,fragment}", text: true, for: [ssrf, redos]}
+  - {value: ["*.useSearchParams", "{useRoute,useRouter,$route}.query"], text: true, for: [ssrf, redos]}
   - {call: Math.random, origin: random}
 
 sinks:

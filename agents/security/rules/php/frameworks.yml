@@ -9,6 +9,7 @@ sources:
   - {call: request, when: {argument: 0}, text: true}
   - {call: "{request,ServerRequestInterface,Request}.{getQueryParams,getParsedBody,getCookieParams,getHeaderLine}", text: true}
   - {call: "WP_REST_Request.{get_param,get_params,get_json_params}", text: true}
+  - {call: "{request,Request}.{getParam,getParams,getQuery,getData,getParsedBodyParam,getStringParam,getPayload,toArray}", text: true}
 
 sinks:
   - {flaw: sql-injection, call: ["DB.{select,insert,update,delete,statement,unprepared,raw}", "*.{whereRaw,orWhereRaw,selectRaw,orderByRaw,havingRaw,groupByRaw}"]}
@@ -19,6 +20,13 @@ sinks:
   - {flaw: template-injection, call: [Blade.render, "*.createTemplate"]}
   - {flaw: command-injection, call: [Process.fromShellCommandline, Process.run]}
   - {flaw: ssrf, call: ["Http.{get,post,put,delete}", "Client.{get,post}", wp_remote_get, wp_remote_post]}
+  - {flaw: ssrf, call: ["{Client,ClientInterface,HttpClientInterface,HttpClient.create}.request"], argument: 1}
+  - {flaw: ssrf, call: [wp_remote_request, wp_remote_head, "Http.{patch,head}"]}
+  - {flaw: open-redirect, call: "*.{withHeader,withAddedHeader}", when: {is: Location}, argument: 1}
+  - {flaw: open-redirect, call: ["*.withRedirect", response.redirect]}
+  - {flaw: path-traversal, call: ["File.{append,copy,move,deleteDirectory}", "Filesystem.{remove,dumpFile,copy,rename}", response.sendFile, force_download]}
+  - {flaw: sql-injection, call: "*.{fromRaw,orHavingRaw,findBySql}"}
+  - {flaw: unsafe-deserialization, call: maybe_unserialize}
 
 unsafe:
   - {flaw: tls-verification, assign: "*.verify", when: {is: ["false"]}, mentions: [GuzzleHttp, withOptions], replace: "false", with: "true"}

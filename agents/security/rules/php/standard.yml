@@ -32,6 +32,11 @@ sinks:
   - {flaw: xxe, call: [simplexml_load_string, "*.loadXML", SimpleXMLElement], when: {argument: 1+, is: [LIBXML_NOENT, LIBXML_DTDLOAD]}}
   - {flaw: ldap-injection, call: [ldap_search, ldap_list, ldap_read], argument: 2}
   - {flaw: xpath-injection, call: ["DOMXPath.{query,evaluate}", "*.xpath"]}
+  - {flaw: path-traversal, call: [parse_ini_file, simplexml_load_file, SplFileObject, gzopen, readgzfile, touch, chmod, glob, ZipArchive.extractTo]}
+  - {flaw: path-traversal, call: [symlink, link], argument: [0, 1]}
+  - {flaw: ssrf, call: [stream_socket_client, pfsockopen, SoapClient, ftp_connect]}
+  - {flaw: ssrf, assign: "*.CURLOPT_URL"}
+  - {flaw: argument-injection, call: [mail, mb_send_mail], argument: 4}
 
 unsafe:
   - {flaw: weak-hash, call: [md5, sha1]}

@@ -23,6 +23,8 @@ sinks:
   - {flaw: nosql-injection, assign: "*.$where"}
   - {flaw: ldap-injection, call: "*.{search_s,search_st,search_ext_s}", argument: [0, 2, filterstr]}
   - {flaw: ldap-injection, call: "*.search", mentions: [ldap, ldap3], argument: [1, search_filter], shape: built}
+  - {flaw: sql-injection, call: [peewee.SQL, "duckdb.{sql,execute,query}", "*.{execute_query,execute_query_dict,copy_expert}"]}
+  - {flaw: nosql-injection, call: "*.{delete_one,delete_many,update_one,replace_one,find_one_and_replace}", argument: filter, shape: filter}
 
 sanitisers:
   - {call: "sql.{Identifier,Literal}", for: sql-injection}

@@ -5,10 +5,13 @@ sources:
   - {value: "{request,HttpRequest}.{GET,POST,COOKIES,FILES,META,query_params}", text: true}
   - {value: "{request,HttpRequest}.{headers,body}", mentions: [django, rest_framework], text: true}
   - {value: request.data, mentions: rest_framework}
+  - {value: "{request,HttpRequest}.{path,path_info,get_full_path}", mentions: django, text: true, for: [open-redirect, ssrf, xss]}
+  - {value: "{View,APIView,TemplateView,DetailView,ListView}.kwargs", text: true}
 
 handlers:
   - {first_parameter: request, files: [views.py, views/], text: true}
   - {method: "{View,APIView,TemplateView}.{get,post,put,patch,delete}", text: true}
+  - {method: "{GenericAPIView,ViewSet,ModelViewSet,GenericViewSet}.{get,post,put,patch,delete,retrieve,update,destroy}", text: true}
 
 sinks:
   - {flaw: sql-injection, call: ["objects.raw", "*.RawSQL"], argument: [0, raw_query, sql]}
@@ -21,6 +24,7 @@ sinks:
   - {flaw: xss, call: ["*.{mark_safe,SafeString}", html.format_html]}
   - {flaw: open-redirect, call: [shortcuts.redirect, "*.{HttpResponseRedirect,HttpResponsePermanentRedirect}"]}
   - {flaw: template-injection, call: template.Template}
+  - {flaw: open-redirect, assign: "*.Location", mentions: [HttpResponse, make_response]}
 
 unsafe:
   - flaw: insecure-cookie

@@ -7,6 +7,13 @@ sources:
   - {value: "bottle.request.{query,forms,params,headers,json}", text: true}
   - {call: "*.{get_argument,get_arguments,get_query_argument,get_body_argument}", mentions: tornado, text: true}
   - {value: "event.{queryStringParameters,pathParameters}", text: true}
+  - {call: "*.{get_query_arguments,get_body_arguments,get_cookie}", mentions: [tornado, bottle], text: true}
+  - {value: "request.{body,arguments,files,headers}", mentions: tornado, text: true}
+  - {value: "bottle.request.{GET,POST,body,files,cookies}", text: true}
+  - {call: ["{request,Request}.{text,read,multipart,stream}", "{websocket,WebSocket}.{receive_text,receive_json}"], mentions: [fastapi, starlette, aiohttp], text: true}
+  - {value: "request.rel_url.query", text: true}
+  - {value: "req.{params,media,get_param,get_media,get_header}", mentions: falcon, text: true}
+  - {value: "request.{params,matchdict,json_body}", mentions: pyramid, text: true}
 
 handlers:
   - decorator: "*.{get,post,put,patch,delete,api_route}"
@@ -27,6 +34,8 @@ sinks:
   - {flaw: xss, call: "RequestHandler.{write,finish}", shape: html}
   - {flaw: open-redirect, call: ["*.RedirectResponse", web.HTTPFound, RequestHandler.redirect, bottle.redirect], argument: [0, url, location]}
   - {flaw: path-traversal, call: "{responses,web}.FileResponse", argument: [0, path]}
+  - {flaw: open-redirect, call: ["*.{HTTPSeeOther,HTTPMovedPermanently,HTTPTemporaryRedirect,HTTPPermanentRedirect}", httpexceptions.HTTPFound, sanic.response.redirect], argument: [0, location]}
+  - {flaw: path-traversal, call: bottle.static_file, argument: [1, root]}
 
 examples:
   - failing: |

@@ -14,6 +14,12 @@ sinks:
   - {flaw: xpath-injection, call: elementpath.select, argument: 1}
   - {flaw: xxe, call: "{etree,minidom,pulldom,sax}.{fromstring,parse,parseString,XML}", when: {argument: [1, parser], is: ResolvingParser}}
   - {flaw: xxe, call: ResolvingParser.parse}
+  - {flaw: ssrf, call: ["{Session,Client,AsyncClient,ClientSession,aiohttp,urllib3}.request", "{httpx,Client,AsyncClient}.stream", requests.Request], argument: [1, url],
+     mentions: [requests, httpx, aiohttp, urllib3]}
+  - {flaw: ssrf, call: ["{AsyncHTTPClient,HTTPClient}.fetch", httplib2.Http.request, feedparser.parse, page.goto, "Repo.clone_from", pdfkit.from_url], argument: [0, url]}
+  - {flaw: ssrf, call: "*.setopt", when: {is: URL}, argument: 1, mentions: pycurl}
+  - {flaw: template-injection, call: [tornado.template.Template, bottle.SimpleTemplate, chameleon.PageTemplate]}
+  - {flaw: xpath-injection, call: ["{getroot,parse,fromstring}.{find,findall,findtext,iterfind}"], shape: built, mentions: [etree, ElementTree]}
 
 types:
   - {value: etree.XMLParser, when: {argument: resolve_entities, is: ["true"]}, type: ResolvingParser}

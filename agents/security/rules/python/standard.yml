@@ -12,6 +12,7 @@ sources:
   - call: ["random.{random,randint,randrange,choice,choices,sample,getrandbits,uniform,randbytes,normalvariate,gauss}",
            "random.Random.{random,randint,randrange,choice,choices,getrandbits}"]
     origin: random
+  - {value: ["environ.{QUERY_STRING,PATH_INFO}", "environ.wsgi.input"], text: true, mentions: start_response}
 
 sinks:
   - {flaw: code-injection, call: [ast.literal_eval, json.loads], role: safe-way}
@@ -69,6 +70,22 @@ sinks:
     replace: yaml.load(
     with: yaml.safe_load(
   - {flaw: xss, call: wfile.write, shape: built}
+  - {flaw: argument-injection, call: ["subprocess.{run,call,check_call,check_output,Popen}"], argument: [0, args], shape: options}
+  - {flaw: argument-injection, call: asyncio.create_subprocess_exec, argument: all, shape: options}
+  - {flaw: command-injection, call: ["os.{spawnl,spawnlp,spawnv,spawnvp}"], argument: 1+, shape: argv}
+  - {flaw: command-injection, call: [pty.spawn, os.startfile, "{invoke,fabric.api}.{run,sudo,local}", "fabric.Connection.{run,sudo,local}"]}
+  - {flaw: code-injection, call: [importlib.import_module, __import__, "runpy.{run_path,run_module}", pydoc.locate], severity: high, fix: Choose the module from a fixed table.}
+  - {flaw: code-injection, call: ["pandas.eval", "sympy.{sympify,parse_expr}", numexpr.evaluate, timeit.timeit, "InteractiveInterpreter.{runsource,runcode}"]}
+  - flaw: path-traversal
+    call: ["os.{removedirs,chown,truncate,readlink}", "{bz2,lzma}.open", "{io.FileIO,zipfile.ZipFile,fileinput.input,linecache.getline}", "glob.{glob,iglob}",
+           "aiofiles.os.{remove,unlink}"]
+  - {flaw: path-traversal, call: ["os.{symlink,link,renames}", "shutil.{unpack_archive,make_archive}"], argument: [0, 1]}
+  - {flaw: path-traversal, call: "*.extractall", argument: [0, path]}
+  - {flaw: path-traversal, call: "Path.{mkdir,rmdir,touch,rename,chmod,glob,rglob}", argument: receiver}
+  - {flaw: archive-extraction, call: ["os.{symlink,link}", "shutil.{move,copy,copyfile}"], argument: 1}
+  - {flaw: ssrf, call: ["request.urlretrieve", build_opener.open, "{ftplib.FTP,smtplib.SMTP,telnetlib.Telnet}", client.ServerProxy], argument: [0, url, host]}
+  - {flaw: ssrf, call: [socket.create_connection, socket.socket.connect], shape: deep}
+  - {flaw: open-redirect, call: "*.send_header", when: {is: Location}, argument: 1}
 
 unsafe:
   - flaw: archive-extraction
@@ -236,3 +253,18 @@ examples:
       from flask import request
       torch.load(request.files["model"], weights_only=True)
       numpy.load(request.files["table"])
+  - failing: |
+      import importlib, subprocess, urllib.request, zipfile
+      from flask import request
+      name = request.args["name"]
+      subprocess.run(["git", "log", name])  # finding: argument-injection
+      importlib.import_module(name)  # finding: code-injection
+      urllib.request.urlretrieve(name)  # finding: ssrf
+      zipfile.ZipFile("a.zip").extractall("/srv/" + name)  # finding: path-traversal
+    passing: |
+      import subprocess
+      from flask import request
+      name = request.args["name"]
+      subprocess.run(["git", "commit", "-m", name, "docs/" + name, "--", name])
+      if not name.startswith("-"):
+          subprocess.run(["git", "log", name])

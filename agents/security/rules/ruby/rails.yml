@@ -5,6 +5,7 @@ sources:
   - {value: [params, cookies], text: true}
   - {call: "request.{params,parameters,query_parameters,request_parameters,headers,cookies,body,raw_post,query_string,user_agent}", text: true}
   - {call: "request.{referer,referrer}", text: true, for: open-redirect}
+  - {call: "request.{path_info,fullpath,original_url}", text: true, for: [open-redirect, ssrf, xss]}
 
 sinks:
   - {flaw: sql-injection, call: ["*.{where,not,rewhere,having,find_by,find_by!,exists?,delete_by,destroy_by,update_all,order,reorder,pluck}", where, order], shape: built}
@@ -20,6 +21,8 @@ sinks:
   - {flaw: open-redirect, call: [redirect_to, redirect], unless: [{argument: only_path, is: ["true"]}, {argument: allow_other_host, is: ["false"]}, {is: [new, "<object>", permit, permit.merge]}]}
   - {flaw: code-injection, call: "*.{constantize,safe_constantize}", argument: receiver, severity: high, fix: Choose the class from a fixed table.}
   - {flaw: code-injection, call: ["*.{send,public_send,try}", send, public_send], severity: high, shape: html, when: {is: "params.*"}, fix: Choose the method from a fixed list.}
+  - {flaw: sql-injection, call: ["*.{from,reselect,calculate,find_or_create_by,exec_update,exec_delete,exec_insert,select_one}"], shape: built}
+  - {flaw: open-redirect, call: redirect_back, argument: fallback_location}
 
 unsafe:
   - {flaw: insecure-cookie, assign: "*.{secure,httponly}", when: {is: ["false"]}, mentions: [cookies, set_cookie, session_store], replace: "false", with: "true"}

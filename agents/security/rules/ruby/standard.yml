@@ -28,6 +28,10 @@ sinks:
   - {flaw: xpath-injection, call: "*.{xpath,at_xpath}", shape: built}
   - {flaw: ldap-injection, call: "Filter.{construct,from_rfc2254}"}
   - {flaw: sql-injection, call: "*.{execute,exec,exec_params,query,prepare,get_first_row,get_first_value,run}", shape: sql}
+  - {flaw: argument-injection, call: [system, spawn, IO.popen, "Open3.{popen2,popen2e,popen3,capture2,capture2e,capture3}"], argument: all, shape: options}
+  - {flaw: path-traversal, call: ["FileUtils.{remove_dir,remove_entry,remove_entry_secure,rmtree,mkdir}", "{YAML,Psych}.load_file", "CSV.{read,open,foreach}"]}
+  - {flaw: path-traversal, call: ["File.{symlink,link}", "FileUtils.{ln_s,copy_file}"], argument: [0, 1]}
+  - {flaw: ssrf, call: [OpenURI.open_uri, "Down.{download,open}", "{Faraday,Excon,TCPSocket}.new", "HTTPX.{get,post}", "RestClient.Request.execute"], argument: [0, url]}
 
 unsafe:
   - {flaw: tls-verification, assign: "*.verify_mode", when: {is: VERIFY_NONE}, replace: VERIFY_NONE, with: VERIFY_PEER}

@@ -1,0 +1,46 @@
+title: Keys, CORS, tokens and leaks in Go
+languages: [go]
+
+sinks:
+  - {flaw: permissive-cors, call: "*.{Set,Add,Header}", when: {is: Access-Control-Allow-Origin}, argument: 1, mentions: Access-Control-Allow-Credentials}
+
+unsafe:
+  - {flaw: hardcoded-key, call: ["*.{SignedString,NewCookieStore}", cookie.NewStore, securecookie.New, aes.NewCipher, csrf.Protect], when: {is: "<literal>"}}
+  - flaw: permissive-cors
+    call: ["cors.{New,Handler}", middleware.CORSWithConfig]
+    when: [{argument: AllowCredentials, is: ["true"]}, {argument: [AllowOriginFunc, AllowOriginsFunc, UnsafeWildcardOriginWithAllowCredentials], is: ["<always-true>", "true"]}]
+    message: lets any site read responses with a visitor's cookies.
+  - {flaw: logged-password, call: "{log,slog,logger,Logger,logrus,Sugar}.{Print,Debug,Info,Warn,Error,Fatal}{,f,ln,w}", when: {argument: all, holds: "<password>"}}
+  - flaw: returned-password
+    call: &responses ["{Context,Ctx,Ctx.Status}.{JSON,IndentedJSON,AbortWithStatusJSON,String,SendString}", http.Error, ResponseWriter.Write]
+    when: {argument: all, holds: "<password>"}
+  - {flaw: stack-trace-exposure, call: *responses, when: &trace {argument: all, holds: debug.Stack}}
+  - {flaw: stack-trace-exposure, call: "fmt.{Fprint,Fprintf,Fprintln}", when: [{is: http.ResponseWriter}, *trace]}
+  - {flaw: unverified-token, call: ["*.ParseUnverified", "*.UnsafeClaimsWithoutVerification", jwt.ParseInsecure], not_mentions: [ParseWithClaims, jwt.Parse, Verify]}
+  - {flaw: unverified-token, value: jwt.UnsafeAllowNoneSignatureType}
+  - {flaw: world-writable, call: os.Chmod, when: {argument: 1, is: ["511", "438", ModePerm]}}
+  - {flaw: weak-cipher, call: rsa.GenerateKey, when: {argument: 1, is: ["512", "768", "1024"]}, message: makes a key that is short enough to break., fix: Use 2048 bits or more.}
+  - {flaw: weak-cipher, assign: Config.MinVersion, when: {is: [VersionSSL30, VersionTLS10, VersionTLS11]}, message: allows a broken version of TLS., fix: Use TLS 1.2 or later.}
+  - {flaw: tls-verification, call: ssh.InsecureIgnoreHostKey, message: accepts any SSH server's key., fix: Load the known host keys.}
+
+examples:
+  - failing: |
+      package a
+      import ("log"; "net/http"; "os"; "runtime/debug"; "github.com/golang-jwt/jwt"; "github.com/rs/cors")
+      var key = []byte("secret")
+      func login(w http.ResponseWriter, r *http.Request) {
+          log.Printf("login with %s", r.FormValue("password")) // finding: logged-password
+          jwt.New(jwt.SigningMethodHS256).SignedString(key) // finding: hardcoded-key
+          jwt.NewParser().ParseUnverified(r.FormValue("token"), nil) // finding: unverified-token
+          http.Error(w, string(debug.Stack()), 500) // finding: stack-trace-exposure
+          os.Chmod("a", 0777) // finding: world-writable
+          cors.New(cors.Options{AllowCredentials: true, AllowOriginFunc: func(string) bool { return true }}) // finding: permissive-cors
+      }
+    passing: |
+      package a
+      import ("log"; "os"; "regexp"; "runtime/debug"; "github.com/golang-jwt/jwt")
+      func login() {
+          log.Printf("no password: %s", debug.Stack())
+          jwt.New(jwt.SigningMethodHS256).SignedString([]byte(os.Getenv("KEY")))
+          regexp.MustCompile(`^(a+)+$`)
+      }

@@ -1,0 +1,59 @@
+title: Keys, CORS, tokens, leaks and slow patterns in Java
+languages: [java]
+
+sinks:
+  - {flaw: permissive-cors, call: "*.{setHeader,addHeader,header}", when: {is: Access-Control-Allow-Origin}, argument: 1, mentions: Access-Control-Allow-Credentials}
+  - {flaw: redos, call: "Pattern.{compile,matches}"}
+  - {flaw: redos, call: "*.matcher", shape: regex, other: receiver, test: whole-pattern}
+  - {flaw: redos, call: "*.matches", shape: regex, argument: receiver, other: 0, test: whole-pattern}
+
+unsafe:
+  - {flaw: redos, call: [Pattern.compile, "*.{replaceAll,replaceFirst}"], shape: regex, other: 0, message: can take very long to match.}
+  - {flaw: redos, call: "*.matches", shape: regex, other: 0, test: whole-pattern, message: can take very long to match.}
+  - {flaw: hardcoded-key, call: ["Algorithm.HMAC{256,384,512}", Keys.hmacShaKeyFor, "*.{setSigningKey,SecretKeySpec}", SecretKeySpec], when: {is: "<literal>"}}
+  - {flaw: hardcoded-key, call: "*.signWith", when: {argument: 1, is: "<literal>"}}
+  - flaw: permissive-cors
+    call: "*.{allowedOriginPatterns,addAllowedOriginPattern,setAllowedOriginPatterns}"
+    when: {is: "<star>"}
+    mentions: [allowCredentials(true, setAllowCredentials(true]
+    message: lets any site read responses with a visitor's cookies.
+  - {flaw: logged-password, call: "{log,logger,LOG,LOGGER,Logger,Log,getLogger,getLog}.{trace,debug,info,warn,warning,error,severe,fine}", when: {argument: all, holds: "<password>"}}
+  - {flaw: returned-password, call: &responses ["ResponseWriter.{print,println,write}", "{ResponseEntity,Response}.ok", "ResponseEntity.*.body", "Response.*.entity", HttpServletResponse.sendError],
+     when: {argument: all, holds: "<password>"}}
+  - {flaw: stack-trace-exposure, call: *responses, when: {argument: all, holds: [getStackTrace, getStackTraceAsString, getFullStackTrace]}}
+  - {flaw: stack-trace-exposure, call: "*.printStackTrace", when: {is: ResponseWriter}}
+  - {flaw: unverified-token, call: ["*.{parseClaimsJwt,parsePlaintextJwt,parseUnsecuredClaims}", PlainJWT.parse]}
+  - {flaw: unverified-token, call: JWT.decode, when: {is: "<request>"}, not_mentions: verify}
+  - {flaw: plaintext-password, call: NoOpPasswordEncoder.getInstance, message: keeps passwords as they were typed.}
+  - {flaw: world-writable, call: PosixFilePermissions.fromString, when: {is: [rwxrwxrwx, rw-rw-rw-]}}
+  - {flaw: weak-cipher, call: ["KeyPairGenerator.initialize", KeyPairGenerator.getInstance.initialize], when: {is: ["512", "768", "1024"]},
+     message: makes a key that is short enough to break., fix: Use 2048 bits or more.}
+  - {flaw: weak-cipher, call: SSLContext.getInstance, when: {is: [SSLv3, TLSv1, TLSv1.1]}, message: chooses a broken version of TLS., fix: Use TLS 1.2 or later.}
+  - flaw: xxe
+    call: ["{DocumentBuilderFactory,SAXParserFactory,XMLInputFactory}.{newInstance,newFactory}", XMLReaderFactory.createXMLReader]
+    not_mentions: [setFeature, setProperty, setAttribute, setEntityResolver, setXMLResolver, newDocument]
+    severity: medium
+    message: makes a parser that resolves external entities, which can read local files.
+
+examples:
+  - failing: |
+      import javax.servlet.http.*;
+      class Login {
+        void post(HttpServletRequest in, HttpServletResponse out, Exception e) throws Exception {
+          log.info("login with {}", in.getParameter("password")); // finding: logged-password
+          Algorithm.HMAC256("secret"); // finding: hardcoded-key
+          e.printStackTrace(out.getWriter()); // finding: stack-trace-exposure
+          registry.addMapping("/**").allowedOriginPatterns("*").allowCredentials(true); // finding: permissive-cors
+          Pattern.compile("^(a|aa)+\\1$"); // finding: redos
+          DocumentBuilderFactory.newInstance(); // finding: xxe
+        }
+      }
+    passing: |
+      class Login {
+        void post(Exception e) throws Exception {
+          Algorithm.HMAC256(System.getenv("KEY"));
+          e.printStackTrace();
+          registry.addMapping("/**").allowedOriginPatterns("*");
+          DocumentBuilderFactory.newInstance().setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
+        }
+      }

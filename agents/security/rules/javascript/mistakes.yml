@@ -1,0 +1,64 @@
+title: Keys, CORS, tokens, leaks and slow patterns in JavaScript
+languages: [javascript, typescript]
+
+sinks:
+  - {flaw: permissive-cors, call: "*.{set,setHeader,header}", when: {is: Access-Control-Allow-Origin}, argument: 1, mentions: Access-Control-Allow-Credentials}
+  - {flaw: redos, call: RegExp, not_mentions: [document, window]}
+  - {flaw: redos, call: "*.{test,exec}", shape: regex, other: receiver}
+  - {flaw: redos, call: "*.{match,matchAll,replace,replaceAll,split,search}", when: {is: "<regex>"}, shape: regex, argument: receiver, other: 0}
+
+unsafe:
+  - {flaw: redos, call: RegExp, assign: <regex>, shape: regex, other: 0, message: can take very long to match.}
+  - flaw: hardcoded-key
+    assign: "*.{secret,secretOrKey,secretOrPrivateKey}"
+    when: &literal {is: "<literal>"}
+    mentions: [express-session, cookie-session, express-jwt, koa-jwt, passport-jwt, JwtModule, NextAuth, fastify/jwt, fastify/session, fastify/cookie, hono/jwt]
+  - {flaw: hardcoded-key, assign: "*.keys", when: *literal, mentions: [cookie-session, koa-session]}
+  - {flaw: hardcoded-key, call: cookie-parser, when: *literal}
+  - {flaw: hardcoded-key, call: ["{jsonwebtoken,jwt}.{sign,verify}", "crypto.{createCipheriv,createDecipheriv}"], when: {argument: 1, is: "<literal>"},
+     unless: {argument: 1, is: "*PUBLIC KEY*"}}
+  - flaw: permissive-cors
+    call: [cors, "*.{cors,enableCors,register}"]
+    when: [{argument: credentials, is: ["true"]}, {argument: origin, is: ["true", "<always-true>"]}]
+    message: lets any site read responses with a visitor's cookies.
+  - {flaw: logged-password, call: "{console,logger,log,Logger,winston,pino,createLogger,getLogger}.{log,debug,info,warn,error,trace,verbose}",
+     when: {argument: all, holds: "<password>"}}
+  - flaw: returned-password
+    call: &responses ["{res,response,Response,reply,NextResponse}.{json,send,end,write}", "{c,Context}.{json,text}"]
+    assign: ctx.body
+    when: {holds: "<password>"}
+  - {flaw: stack-trace-exposure, call: *responses, assign: ctx.body, when: {holds: [err.stack, error.stack, e.stack, ex.stack, exception.stack]}}
+  - {flaw: unverified-token, call: ["{jsonwebtoken,jwt,JwtService}.decode", jose.decodeJwt], when: {is: "<request>"}, not_mentions: [verify, verifyAsync, jwtVerify, jwt-simple]}
+  - {flaw: unverified-token, call: "{jsonwebtoken,jwt}.verify", when: {argument: algorithms, is: none}}
+  - {flaw: unverified-token, call: jwt-simple.decode, when: {argument: 2, is: ["true"]}}
+  - {flaw: debug-mode, call: errorhandler}
+  - {flaw: world-writable, call: "{fs,fs-extra,fs.promises}.{chmod,chmodSync}", when: {argument: 1, is: ["511", "438", "777", "0777", "666", "0666"]}}
+  - {flaw: weak-cipher, assign: "*.modulusLength", when: {is: ["512", "768", "1024"]}, message: makes a key that is short enough to break., fix: Use 2048 bits or more.}
+  - {flaw: xxe, call: "*.{parseXml,parseXmlString}", when: {argument: noent, is: ["true"]}, severity: medium, message: resolves entities that can read local files.}
+
+examples:
+  - failing: |
+      const session = require('express-session'), cors = require('cors'), jwt = require('jsonwebtoken');
+      app.use(session({ secret: process.env.KEY || 'keyboard cat' })); // finding: hardcoded-key
+      app.use(cors({ origin: true, credentials: true })); // finding: permissive-cors
+      const QUOTED = /^"((\\.|[^"])*)"$/; // finding: redos
+      app.post('/login', async (req, res) => {
+        const { name, password } = req.body;
+        console.log('login', name, password); // finding: logged-password
+        await User.create({ name, password }); // finding: plaintext-password
+        jwt.decode(req.headers.authorization); // finding: unverified-token
+        name.replace(/ *, */g, ','); // finding: redos
+        res.setHeader('Access-Control-Allow-Origin', req.headers.origin); // finding: permissive-cors
+        res.setHeader('Access-Control-Allow-Credentials', 'true');
+        res.json({ name, password }); // finding: returned-password
+      });
+      app.use((err, req, res, next) => res.status(500).json({ error: err.stack })); // finding: stack-trace-exposure
+    passing: |
+      const session = require('express-session'), cors = require('cors'), jwt = require('jsonwebtoken');
+      app.use(session({ secret: process.env.KEY }), cors({ origin: '*' }));
+      const QUOTED = /^"((\\.|[^"\\])*)"$/, expires = jwt.decode(ownToken).exp;
+      app.use((err, req, res, next) => {
+        req.body.name.split('.*.*=');
+        res.json({ stack: process.env.NODE_ENV === 'production' ? null : err.stack });
+        if (app.get('env') === 'development') res.send(err.stack);
+      });

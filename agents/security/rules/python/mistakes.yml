@@ -1,0 +1,128 @@
+title: Keys, CORS, tokens, debugging, leaks and slow patterns in Python
+languages: [python]
+
+handlers:
+  - {decorator: "*.{errorhandler,app_errorhandler,exception_handler}", parameters: [none]}
+
+sinks:
+  - {flaw: permissive-cors, assign: "*.Access-Control-Allow-Origin", mentions: Access-Control-Allow-Credentials}
+  - {flaw: permissive-cors, call: "*.{add,set,set_header,add_header}", when: {is: Access-Control-Allow-Origin}, argument: 1, mentions: Access-Control-Allow-Credentials}
+  - {flaw: redos, call: "re.{compile,search,match,fullmatch,findall,finditer,sub,subn,split}"}
+  - {flaw: redos, call: "re.{search,findall,finditer,split}", shape: regex, argument: 1, other: 0}
+  - {flaw: redos, call: "re.{sub,subn}", shape: regex, argument: 2, other: 0}
+  - {flaw: redos, call: re.match, shape: regex, argument: 1, other: 0, test: start-pattern}
+  - {flaw: redos, call: re.fullmatch, shape: regex, argument: 1, other: 0, test: whole-pattern}
+  - {flaw: redos, call: "*.{search,findall,finditer,sub}", shape: regex, argument: last, other: receiver}
+  - {flaw: redos, call: "*.match", shape: regex, other: receiver, test: start-pattern}
+  - {flaw: redos, call: "*.fullmatch", shape: regex, other: receiver, test: whole-pattern}
+
+unsafe:
+  - {flaw: redos, call: ["re.{compile,search,match,findall,finditer,sub,subn,split}", "*.{RegexValidator,re_path}"], shape: regex, other: 0, message: can take very long to match.}
+  - {flaw: redos, call: re.fullmatch, shape: regex, other: 0, test: whole-pattern, message: can take very long to match.}
+  - flaw: hardcoded-key
+    assign: [SECRET_KEY, JWT_SECRET_KEY, "*.{SECRET_KEY,JWT_SECRET_KEY,SIGNING_KEY,cookie_secret}", "{app,application,Flask,Quart,add_middleware,SessionMiddleware}.secret_key",
+             "{set_cookie,get_cookie}.secret"]
+    when: &literal {is: "<literal>"}
+    unless: {is: [secret_key, "*_secret_key", "secret-key"]}
+  - {flaw: hardcoded-key, call: "jwt.{encode,decode}", when: {argument: [1, key], is: "<literal>"}, unless: {argument: [1, key], is: "*PUBLIC KEY*"}}
+  - {flaw: hardcoded-key, call: ["itsdangerous.*{Serializer,Signer}", fernet.Fernet, AES.new, algorithms.AES, EncryptedCookieStorage], when: *literal}
+  - flaw: permissive-cors
+    call: &cors "flask_cors.{CORS,cross_origin}"
+    when: [&credentials {argument: supports_credentials, is: ["true"]}, {argument: [origins, origin], is: "<star>"}]
+    message: &any lets any site read responses with a visitor's cookies.
+  - {flaw: permissive-cors, call: *cors, when: *credentials, unless: {argument: [origins, origin, resources]}, message: *any, not_mentions: CORS_ORIGINS}
+  - {flaw: permissive-cors, assign: "*.origins", when: {is: "<star>"}, mentions: supports_credentials=True, message: *any}
+  - flaw: permissive-cors
+    call: ["*.{add_middleware,Middleware,CORSMiddleware}", quart_cors.cors]
+    when: [{argument: allow_credentials, is: ["true"]}, {argument: [allow_origins, allow_origin, allow_origin_regex], is: "<star>"}]
+    message: *any
+  - {flaw: permissive-cors, assign: [CORS_ALLOW_ALL_ORIGINS, CORS_ORIGIN_ALLOW_ALL], when: &on {is: ["true"]}, mentions: CORS_ALLOW_CREDENTIALS, message: *any}
+  - {flaw: logged-password, call: "{logging,logger,log,LOG,LOGGER,_LOGGER,_logger,getLogger,get_logger}.{debug,info,warning,warn,error,exception,critical}",
+     when: &password {argument: all, holds: "<password>"}}
+  - {flaw: logged-password, call: print, when: *password, mentions: [flask, quart, fastapi, HttpResponse, JsonResponse]}
+  - flaw: returned-password
+    call: &responses ["*.{jsonify,make_response,Response,JsonResponse,HttpResponse,HttpResponseServerError,JSONResponse,PlainTextResponse,HTMLResponse,json_response,HTTPException}",
+                      "RequestHandler.{write,finish}", flask.abort]
+    assign: <response>
+    when: {argument: [0, content, data, detail, text, body, password], holds: "<password>"}
+  - {flaw: stack-trace-exposure, call: *responses, assign: <response>, when: {argument: all, holds: [format_exc, format_exception, format_tb, format_stack]}}
+  - {flaw: unverified-token, assign: "*.verify_signature", when: {is: ["false"]}, not_mentions: &verifies [get_signing_key_from_jwt, jwks, audience]}
+  - {flaw: unverified-token, call: jwt.decode, when: {argument: verify, is: ["false"]}, not_mentions: *verifies}
+  - {flaw: unverified-token, call: jwt.decode, when: {argument: [2, algorithms], is: none}}
+  - {flaw: unverified-token, call: jwt.get_unverified_claims, not_mentions: jwt.decode}
+  - flaw: debug-mode
+    call: ["{app,application,Flask,Quart,socketio,SocketIO,bottle,create_app}.run", serving.run_simple]
+    when: [{argument: [debug, use_debugger], is: ["true"]}, {argument: [0, host, hostname], is: [0.0.0.0, "::"]}]
+    severity: high
+    message: opens a debugger, which runs any code, on every network interface.
+  - {flaw: debug-mode, assign: DEBUG, when: *on, mentions: [ALLOWED_HOSTS, INSTALLED_APPS], files: ["prod*.py", "*_prod*.py"]}
+  - {flaw: debug-mode, assign: DEBUG, when: *on, mentions: ALLOWED_HOSTS, files: [settings.py], severity: low}
+  - {flaw: debug-mode, assign: ["{FastAPI,Starlette,web.Application,Flask,Quart}.debug", "Flask.config.DEBUG", web.Application.serve_traceback, DebuggedApplication.evalex], when: *on}
+  - {flaw: world-writable, call: os.chmod, when: {argument: [1, mode], is: ["511", "438"]}}
+  - flaw: weak-cipher
+    call: [RSA.generate, DSA.generate, "{rsa,dsa}.generate_private_key", rsa.newkeys]
+    when: {argument: [0, 1, bits, key_size], is: ["512", "768", "1024"]}
+    message: makes a key that is short enough to break.
+    fix: Use 2048 bits or more.
+  - {flaw: weak-cipher, call: ssl.SSLContext, when: {is: [PROTOCOL_SSLv3, PROTOCOL_TLSv1, PROTOCOL_TLSv1_1]}, message: chooses a broken version of TLS., fix: Use TLS 1.2 or later.}
+  - {flaw: tls-verification, call: "*.set_missing_host_key_policy", when: {is: [AutoAddPolicy, WarningPolicy]}, message: accepts any SSH server's key., fix: Load the known host keys.}
+  - {flaw: xxe, call: "etree.{XMLParser,iterparse}", when: {argument: resolve_entities, is: ["true"]}, severity: medium, message: makes a parser whose entities can read local files.}
+
+examples:
+  - failing: |
+      import jwt, os, re, traceback
+      from flask import Flask, jsonify, request
+      from flask_cors import CORS
+      class User(db.Model): pass
+      app = Flask(__name__)
+      app.config["SECRET_KEY"] = "secret"  # finding: hardcoded-key
+      app.secret_key = os.environ.get("KEY", "changeme")  # finding: hardcoded-key
+      CORS(app, supports_credentials=True)  # finding: permissive-cors
+      @app.post("/register")
+      def register():
+          given = request.get_json()["password"]
+          app.logger.info(f"new user with {given}")  # finding: logged-password
+          user = User(name=request.json["name"], password=given)
+          db.session.add(user)  # finding: plaintext-password
+          re.search(r"\s+$", request.args["a"])  # finding: redos
+          re.compile(request.args["a"])  # finding: redos
+          return jsonify({"password": user.password})  # finding: returned-password
+      @app.errorhandler(500)
+      def failed(error):
+          trace = traceback.format_exc()
+          return {"error": trace}, 500  # finding: stack-trace-exposure
+      jwt.decode(token, options={"verify_signature": False})  # finding: unverified-token
+      re.fullmatch(r"(\d+,?)*", text)  # finding: redos
+      if __name__ == "__main__":
+          app.run(host="0.0.0.0", debug=True)  # finding: debug-mode
+    passing: |
+      import os, re, traceback
+      from flask import Flask, jsonify, request
+      from flask_cors import CORS
+      from werkzeug.security import generate_password_hash
+      class User(db.Model): pass
+      app = Flask(__name__)
+      app.secret_key = os.environ["KEY"]
+      CORS(app)
+      class DevelopmentConfig:
+          SECRET_KEY = "secret"
+      if os.environ.get("ENV") != "production":
+          CORS(app, supports_credentials=True)
+      @app.post("/register")
+      def register():
+          password = request.form["password"]
+          app.logger.info("password of %d letters, %s", len(password), has_password)
+          db.session.add(User(password=generate_password_hash(password)))
+          re.match(r"\s+$", request.args["a"])
+          re.compile(re.escape(request.args["a"]))
+          if app.debug:
+              return traceback.format_exc()
+          return jsonify(password="too short")
+      re.search(r"\s+$", text), re.search(r"(\d+,?)*", text), re.compile(r"^(?>\w+\s?)+$"), re.compile(r"^(\w+\.)*\w+$")
+      app.run(debug=True)
+  - passing: |
+      from flask import request
+      class User(db.Model):
+          @password.setter
+          def password(self, text): self.digest = hash_password(text)
+      db.session.add(User(password=request.form["password"]))

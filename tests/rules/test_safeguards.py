@@ -1,0 +1,61 @@
+"""Safeguards that a change removes, and regular expressions that are slow."""
+import re
+import subprocess
+import sys
+
+import pytest
+
+from support.cli import review
+from support.repo import Repo
+
+FETCH = """
+    from .net import client, is_private_host
+
+    def fetch(url):
+        host = client.parse(url).host
+        if is_private_host(host):
+            raise ValueError(url)
+        return client.load(url)
+"""
+CHECK = FETCH[FETCH.index("        host ="):FETCH.index("        return")]
+SET = """
+    function put(store, key, value) {
+      if (key === '__proto__') return;
+      store.write(key, value);
+    }
+"""
+SAVE = "def save(box, name):\n    box.put(sanitize_filename(name))\n    return name\n"
+FAST = "import re\n\ndef trim(text):\n    return re.sub(r'^ +', '', text)\n"
+
+
+@pytest.fixture
+def changed(tmp_path):
+    return lambda base, head: review(Repo(tmp_path / "repo").change(base, head),
+                                     "--agents", "security")["findings"]
+
+
+@pytest.mark.parametrize("path, base, old, new, rules", [
+    ("net.py", FETCH, CHECK, "", ["ssrf"]),
+    ("net.py", FETCH, CHECK, "        ensure_public(url)\n", []),
+    ("net.py", FETCH, "is_private_host(host)", "is_private_ip(host)", []),
+    ("net.py", FETCH, CHECK + "        return client.load(url)", "        return None", []),
+    ("test_net.py", FETCH, CHECK, "", []),
+    ("put.js", SET, "if (key === '__proto__') return;", "", ["prototype-pollution"]),
+    ("save.py", SAVE, "sanitize_filename(name)", "name", ["path-traversal"]),
+    ("save.py", SAVE, "box.put(sanitize_filename(name))", "pass", []),
+    ("trim.py", FAST, "^ +", " +$", ["redos"]),
+    ("trim.py", FAST, "^ +", "^ *", []),
+])
+def test_a_protection_counts_as_lost_only_if_nothing_takes_its_place(
+        changed, path, base, old, new, rules):
+    found = changed({path: base}, {path: base.replace(old, new)})
+    assert [finding["rule"].removeprefix("security/") for finding in found] == rules
+
+
+def test_the_input_that_is_shown_keeps_python_busy(changed):
+    pattern = r'^id="(\\.|[^"])*"$'
+    [finding] = changed({"a.py": ""}, {"a.py": f"import re\nre.compile(r'{pattern}')\n"})
+    [shown] = re.findall(r"try `(.*)`", finding["message"])
+    with pytest.raises(subprocess.TimeoutExpired):
+        subprocess.run([sys.executable, "-c", f"import re; re.search({pattern!r}, {shown})"],
+                       timeout=1)
