@@ -1,5 +1,8 @@
-EVALS += eval-security
-.PHONY: eval-security
+EVALS += eval-real-flaws eval-security
+.PHONY: eval-real-flaws eval-security
+
+eval-real-flaws: all need-checkouts
+	$(PYTHON) tests/eval/real_flaws.py $(CHECKOUTS)
 
 eval-security: all need-checkouts
 	$(PYTHON) tests/eval/owasp_benchmark.py $(CHECKOUTS)
