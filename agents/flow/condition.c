@@ -75,9 +75,11 @@ static bool condition_holds(struct engine *e, const struct condition *condition,
 {
 	struct operand found[MAX_OPERANDS + 1];
 	for (size_t i = 0, count = call_select(call, &condition->operand, found); i < count; i++)
-		if (condition->holds ? operand_holds(&found[i], condition->holds)
-		    : !condition->is || value_is(e, found[i].value, condition->is) ||
-		    (lists(condition->is, "<literal>") && may_be_literal(&found[i])))
+		if (condition->holds
+			    ? operand_holds(&found[i], condition->holds)
+			    : !condition->is || value_is(e, found[i].value, condition->is) ||
+				      (lists(condition->is, "<literal>") &&
+				       may_be_literal(&found[i])))
 			return true;
 	return false;
 }
@@ -104,7 +106,9 @@ bool rule_applies(struct engine *e, const struct rule *rule, const struct call *
 	const void *key[] = {rule, file};
 	struct map_entry *known = map_insert(&e->mentions, key, sizeof(key));
 	if (!known->value)
-		known->value =
-			(!rule->mentions || text_has_word(file->code, rule->mentions)) && !text_has_word(file->code, rule->not_mentions) ? (void *)rule : (void *)file;
+		known->value = (!rule->mentions || text_has_word(file->code, rule->mentions)) &&
+					       !text_has_word(file->code, rule->not_mentions)
+				       ? (void *)rule
+				       : (void *)file;
 	return known->value == rule;
 }

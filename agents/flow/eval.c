@@ -2,8 +2,8 @@
 #include <ctype.h>
 
 #include "agents/flow/engine.h"
-#include "base/text.h"
 #include "agents/flow/template.h"
+#include "base/text.h"
 
 #define MAX_DEPTH 2500
 #define LOW_ARENA_BYTES (96 * MIB)
@@ -96,7 +96,8 @@ static const char *text_of(struct engine *e, const struct form *form)
 	if (form->kind != FORM_TEXT || len < 4 || *at != 'r' || !strchr("\"'", at[1]))
 		return form->name;
 	size_t quotes = at[2] == at[1] && len > 6 ? 3 : 1;
-	return memchr(at, '\\', len) ? name_of_bytes(at + 1 + quotes, len - 1 - 2 * quotes) : form->name;
+	return memchr(at, '\\', len) ? name_of_bytes(at + 1 + quotes, len - 1 - 2 * quotes)
+				     : form->name;
 }
 
 static const struct value *eval_literal(struct engine *e, const struct form *form)

@@ -54,9 +54,9 @@ static characters read_by(const struct automaton *automaton, states some)
 
 static struct spelling spelling_of(const struct automaton *automaton, bool captures)
 {
-	struct spelling spelling = {
-		.all = read_by(automaton,
-			       captures && automaton->captured ? automaton->captured : ~(states)0)};
+	struct spelling spelling = {.all = read_by(automaton, captures && automaton->captured
+								      ? automaton->captured
+								      : ~(states)0)};
 	for (unsigned state = 1; state < automaton->count; state++) {
 		characters next = read_by(automaton, automaton->next[state]);
 		each_member (c, read_by(automaton, BIT_OF(state)))
@@ -123,7 +123,8 @@ static flaw_set admitted_by(const struct rules *rules, const char *pattern, unsi
 	if (!whole.starts && !(mode & REGEX_FROM_START))
 		return 0;
 	CLEANUP(pcre2_code_free)
-	pcre2_code *code = pattern_compile(pattern, strlen(pattern), PCRE2_ANCHORED | PCRE2_CASELESS);
+	pcre2_code *code =
+		pattern_compile(pattern, strlen(pattern), PCRE2_ANCHORED | PCRE2_CASELESS);
 	flaw_set refused = 0;
 	for (size_t i = 0; i < whole.refusal_count; i++)
 		refused |= refused_by(rules, whole.refusals[i].text, whole.refusals[i].len,
@@ -151,14 +152,16 @@ flaw_set regex_shows(struct rules *rules, const char *pattern, unsigned mode)
 	return *(flaw_set *)known->value;
 }
 
-static const struct slow_input *slow_input_of(struct rules *rules, const char *pattern, unsigned mode)
+static const struct slow_input *slow_input_of(struct rules *rules, const char *pattern,
+					      unsigned mode)
 {
 	/* The complement keeps these apart from what regex_shows stores. */
 	const uintptr_t key[] = {(uintptr_t)name_of(pattern), ~(uintptr_t)mode};
 	struct map_entry *known = map_insert(&rules->regexes, key, sizeof(key));
 	if (!known->value)
-		known->value = (void *)slow_input_for(&rules->arena, pattern, mode & REGEX_FROM_START,
-						      mode & REGEX_TO_END) ?: rules;
+		known->value = (void *)slow_input_for(&rules->arena, pattern,
+						      mode & REGEX_FROM_START, mode & REGEX_TO_END)
+				       ?: rules;
 	return known->value == rules ? NULL : known->value;
 }
 
@@ -178,5 +181,6 @@ void check_pattern(struct engine *e, struct hit hit, const struct call *call)
 	/* A parameter's way to a fast pattern is noted, to tell when a change makes it slow. An
 	 * exponential one is reported where it is written. */
 	taints = exponential ? taints_without(e->arena, taints, FROM_PARAMETER) : taints;
-	add_hits(e, hit, taints_mark(e->arena, taints, hit.slow_input ? 0 : hit.flaw->bit, 0, 0), 0, 0);
+	add_hits(e, hit, taints_mark(e->arena, taints, hit.slow_input ? 0 : hit.flaw->bit, 0, 0), 0,
+		 0);
 }

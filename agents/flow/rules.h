@@ -68,7 +68,7 @@ struct flaw {
 	bool only_in_production;
 	/* Words for what a safeguard protects, words that name one, and text that one looks for. */
 	const char *safeguard_of, *safeguard_names, *safeguard_texts;
-	const char *names;       /* variables and functions that are sinks by their names */
+	const char *names; /* variables and functions that are sinks by their names */
 	const char *near,
 		*not_near; /* words that the enclosing function must have, and must lack */
 };
@@ -82,7 +82,7 @@ struct selector {
 
 struct condition {
 	struct selector operand;
-	const struct yaml_value *is; /* wildcards; NULL asks only that the operand be there */
+	const struct yaml_value *is;    /* wildcards; NULL asks only that the operand be there */
 	const struct yaml_value *holds; /* names of what it is, or is written out of */
 	const struct condition *next;
 };

@@ -23,10 +23,11 @@ static const struct {
 	const char *name, *keys;
 } sections[RULE_KIND_COUNT] = {
 	[RULE_SOURCE] = {"sources", "value call origin to text for severity"},
-	[RULE_SINK] =
-		{"sinks",
-		 "call assign flaw argument shape role severity fix replace with wrap placeholder other test"},
-	[RULE_UNSAFE] = {"unsafe", "call assign value flaw severity message fix replace with shape other test"},
+	[RULE_SINK] = {"sinks", "call assign flaw argument shape role severity fix replace with "
+				"wrap placeholder other test"},
+	[RULE_UNSAFE] =
+		{"unsafe",
+		 "call assign value flaw severity message fix replace with shape other test"},
 	[RULE_SANITISER] = {"sanitisers", "call value for argument needs_quotes without"},
 	[RULE_GUARD] = {"guards", "call assign decorator test for argument other any_of without"},
 	[RULE_PROPAGATOR] =
@@ -215,7 +216,8 @@ static struct rule read_rule(struct loader *loader, enum rule_kind kind,
 
 static void load_rule(struct loader *loader, enum rule_kind kind, const struct yaml_value *entry)
 {
-	check_rule_keys(loader, entry, sections[kind].keys, "when unless mentions not_mentions files");
+	check_rule_keys(loader, entry, sections[kind].keys,
+			"when unless mentions not_mentions files");
 	struct rule model = read_rule(loader, kind, entry);
 	if ((kind == RULE_SINK || kind == RULE_UNSAFE) && !model.flaw)
 		fail(loader, entry, "`%s` is missing", "flaw");

@@ -3,7 +3,8 @@
 #include "base/text.h"
 
 static const char places[] = "single-quotes double-quotes tag link script tail";
-static const char flow_keys[] = "message from markers at_start names near not_near only_in_production safeguards";
+static const char flow_keys[] =
+	"message from markers at_start names near not_near only_in_production safeguards";
 
 /* A leading `^` stands for the start of the data. NULL when there is no room for another. */
 static struct fragment *fragment_named(struct loader *loader, const struct yaml_value *name)
@@ -84,7 +85,8 @@ static void add_flaw(struct loader *loader, struct flaw model, const struct yaml
 	flaw->bit = (flaw_set)1 << rules->flaw_count++;
 	flaw->message = yaml_text(entry, "message");
 	flaw->at_start = read_choice_of(loader, yaml_get(entry, "at_start"), "false true", 0);
-	flaw->only_in_production = read_choice_of(loader, yaml_get(entry, "only_in_production"), "false true", 0);
+	flaw->only_in_production =
+		read_choice_of(loader, yaml_get(entry, "only_in_production"), "false true", 0);
 	flaw->names = read_words(loader, yaml_get(entry, "names"));
 	flaw->near = read_words(loader, yaml_get(entry, "near"));
 	flaw->not_near = read_words(loader, yaml_get(entry, "not_near"));

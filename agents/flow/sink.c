@@ -70,7 +70,7 @@ static struct hit hit_at(struct engine *e, const struct rule *rule, const struct
 }
 
 bool add_hits(struct engine *e, struct hit hit, const struct taints *taints, unsigned needs,
-		     unsigned lacks)
+	      unsigned lacks)
 {
 	bool any = false;
 	taints_each (taint, taints) {

@@ -126,7 +126,8 @@ static bool is_reached_below(const struct finding *finding, const struct map *re
 	for (uint32_t line = finding->line; line <= finding->line + NEAR_LINES; line++) {
 		auto_free char *key = xformat("%s %s %u", finding->rule, finding->path, line);
 		const struct flow *other = map_get(reported, key);
-		if (other && rank_of(other) < 2 && text_equal(other->finding.symbol, finding->symbol))
+		if (other && rank_of(other) < 2 &&
+		    text_equal(other->finding.symbol, finding->symbol))
 			return true;
 	}
 	return false;
@@ -141,7 +142,7 @@ static void report_flow(struct view *head, struct flow *flow, struct map *report
 	const char *any_rule = strchr(line, ' ');
 	if (map_get(reported, flow->keys[KEY_PLACE]) ||
 	    (rank_of(flow) > 0 && map_get(reported, flow->has_parameter ? any_rule : line)) ||
-(rank_of(flow) == 2 && is_reached_below(finding, reported)))
+	    (rank_of(flow) == 2 && is_reached_below(finding, reported)))
 		return;
 	map_put(reported, flow->keys[KEY_PLACE], flow);
 	map_put(reported, line, flow);

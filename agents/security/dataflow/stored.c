@@ -64,11 +64,14 @@ struct hook_search {
 	bool found;
 };
 
-static int find_hook(void *context, const struct tree_file *file, const char *text, struct error *err)
+static int find_hook(void *context, const struct tree_file *file, const char *text,
+		     struct error *err)
 {
 	static const char hooks[] =
-		"password.setter set_password listens_for PasswordType pre_save has_secure_password devise "
-		"before_save before_create acts_as_authentic pre beforeCreate beforeSave setDataValue "
+		"password.setter set_password listens_for PasswordType pre_save "
+		"has_secure_password devise "
+		"before_save before_create acts_as_authentic pre beforeCreate beforeSave "
+		"setDataValue "
 		"BeforeCreate BeforeSave BeforeInsert PrePersist setPasswordAttribute 'hashed'";
 	struct hook_search *hook = context;
 	hook->found = strcasestr(text, "password") && mentions_model(text, hook->model) &&
@@ -83,14 +86,16 @@ static bool may_hash_itself(struct stored *stored, struct project *project, cons
 	if (!known->value) {
 		struct hook_search hook = {.search.project = project, .model = model};
 		struct tree_scan scan = {wants_file, find_hook, &hook};
-		bool failed = changeset_scan(project->job->set, project->tree, &scan, &(struct error){0}) < 0;
+		bool failed = changeset_scan(project->job->set, project->tree, &scan,
+					     &(struct error){0}) < 0;
 		known->value = failed || hook.found ? (void *)stored : (void *)project;
 	}
 	return known->value == stored;
 }
 
 /* Only for people's own: a password for another service has to be kept readable. */
-static void note_password(struct stored *stored, struct flows *flows, struct hit hit, const char *model)
+static void note_password(struct stored *stored, struct flows *flows, struct hit hit,
+			  const char *model)
 {
 	if (!words_contain("user account member customer admin", model) ||
 	    may_hash_itself(stored, flows->project, model))
