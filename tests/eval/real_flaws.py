@@ -1,4 +1,4 @@
-"""Plays public fixes of vulnerabilities backwards, as pull requests. See docs/accuracy-security.md."""
+"""Plays public fixes of flaws backwards, as pull requests. See docs/accuracy-security.md."""
 import argparse
 import tempfile
 from collections import Counter
