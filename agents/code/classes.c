@@ -49,7 +49,9 @@ static bool is_open(struct symbol class, const struct scopes *scopes)
 		scopes_find(scopes, scopes_around(scopes, class.form), class.form->name);
 	return region->is_open || !is_undecorated(rules, class.form) ||
 	       (declared && declared->site_count > 1) ||
-	       (rules->reopens_classes && may_be_reopened(class, scopes->language->family));
+	       (rules->reopens_classes && (words_contain(rules->builtins, class.form->name) ||
+					   class.form->flags & FORM_QUALIFIED ||
+					   may_be_reopened(class, scopes->language->family)));
 }
 
 static void add_ancestors(struct ancestry *ancestry, struct symbol class);

@@ -213,7 +213,7 @@ static void check_spelling(struct inspection *in, const struct form *field, stru
 	spelling_offer_words(&spelling, in->runtime->common_members);
 	bool differs_in_case =
 		spelling.nearest && scopes_is_called(in->scopes, field) &&
-		(is_own ? !spelling.distance
+		(is_own ? !spelling.distance && *spelling.nearest == *field->name
 			: !in->scopes->rules->functions_ignore_case && in->does->has_dynamic_this &&
 				  !strcasecmp(spelling.nearest + 1, field->name + 1) &&
 				  *spelling.nearest == *field->name);
@@ -266,6 +266,8 @@ static void check_write(struct inspection *in, const struct form *field)
 		return;
 	size_t hidden = strspn(field->name, "_@#");
 	bool is_suspect =
+		*field->name == *spelling.nearest &&
+		(*field->name == '@' || !in->does->calls_without_parentheses) &&
 		hidden == strspn(spelling.nearest, "_@#") && !strpbrk(field->name, "0123456789") &&
 		(!spelling.distance ||
 		 (*field->name == '_' && strlen(field->name) != strlen(spelling.nearest) &&
@@ -330,6 +332,9 @@ static bool may_have_more(struct inspection *in, const struct form *field, struc
 {
 	if (owner.kind == SYMBOL_MODULE)
 		return is_open_module(owner.source);
+	/* It may fill its objects before any method has them. */
+	if (class_find(owner, NAME("__new__"), true).kind > SYMBOL_BUILTIN)
+		return true;
 	form_each_item (base, form_bases(owner.form))
 		if (form_last_name(base) &&
 		    words_contain(in->scopes->rules->empty_bases, form_last_name(base)) &&
@@ -344,6 +349,7 @@ static bool is_never_given(struct inspection *in, const struct form *field, stru
 	return owner.kind == SYMBOL_CLASS && *field->name != '@' &&
 	       scopes_receiver(in->scopes, form_object(field)) &&
 	       form_object(scopes_parent(in->scopes, field)) == field &&
+	       is_undecorated(in->scopes->rules, function_around(in, field)) &&
 	       is_dereferenced(in->scopes, field) &&
 	       class_find(owner, field->name, false).kind == SYMBOL_UNDEFINED &&
 	       !class_is_given_member(owner, field->name) && !subtype_may_have(owner, field->name);
@@ -378,6 +384,12 @@ static void check_field(struct inspection *in, const struct form *field)
 	spelling_offer_members(&spelling, owner);
 	bool is_optional = in->runtime->missing_field_is_empty && !spelling.nearest &&
 			   (is_tested(in->scopes, field) || parent->flags & FORM_OPTIONAL);
+	/* A class that has no state of its own may be there to be mixed in. */
+	is_optional |=
+		in->scopes->rules->passes_receiver && !spelling.nearest &&
+		!scopes_is_called(in->scopes, field) &&
+		scopes_receiver(in->scopes, form_object(field)) &&
+		class_find(owner, name_of(in->does->constructor), true).kind == SYMBOL_BUILTIN;
 	if (!is_optional && !failure_is_expected(in, field, field->name))
 		report(in, field, lack_of(in, owner, field->name), owner, &spelling, is_certain);
 }

@@ -33,6 +33,15 @@ static bool names_match(const struct form *argument, const struct form *paramete
 	       spelt_alike(plain_name(argument), plain_name(form_target(parameter)));
 }
 
+/* The end of one thing may well be the start of another. */
+static bool have_one_owner(struct inspection *in, const struct form *a, const struct form *b)
+{
+	a = form_object(a->kind == FORM_CALL ? form_callee(a) : a);
+	b = form_object(b->kind == FORM_CALL ? form_callee(b) : b);
+	return a->kind == FORM_NONE || b->kind == FORM_NONE ||
+	       text_equal(quote(in, a), quote(in, b));
+}
+
 static void suggest_exchange(struct inspection *in, struct finding *found, const struct form *a,
 			     const struct form *b)
 {
@@ -85,7 +94,8 @@ static void check_names(struct inspection *in, const struct form *call, uint32_t
 		for (uint32_t j = i + 1; j < usable; j++) {
 			const char *own = plain_name(form_target(parameters[i])),
 				   *other = plain_name(form_target(parameters[j]));
-			bool crosses = j < count && names_match(arguments[j], parameters[i]);
+			bool crosses = j < count && names_match(arguments[j], parameters[i]) &&
+				       have_one_owner(in, arguments[i], arguments[j]);
 			/* An optional parameter was passed over, and the next one's value took its
 			 * place. */
 			bool skips = j >= count && i + 1 == count && count == call->count - 1 &&
@@ -106,6 +116,8 @@ static void check_names(struct inspection *in, const struct form *call, uint32_t
 				 "its parameters");
 			if (crosses)
 				suggest_exchange(in, found, arguments[i], arguments[j]);
+			else
+				found->severity = SEVERITY_LOW;
 			return;
 		}
 	}

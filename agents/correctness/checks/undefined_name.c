@@ -3,6 +3,7 @@
 
 #include "agents/code/definers.h"
 #include "agents/code/mentions.h"
+#include "agents/code/role.h"
 #include "agents/correctness/spelling.h"
 #include "agents/correctness/uses.h"
 
@@ -258,6 +259,18 @@ static bool check_forgotten_part(struct inspection *in, const struct form *name)
 	return meant;
 }
 
+/* A test suite loads its own classes in its own way. */
+static bool names_test_class(struct inspection *in, const struct form *name)
+{
+	const char *file =
+		arena_format(in->arena, "%s.%s", name->name, path_extension(in->source->path));
+	const struct source_link *link =
+		in->scopes->rules->finds_classes ? view_named(in->source->view, file) : NULL;
+	while (link && !source_is_in_test_suite(link->source))
+		link = link->next;
+	return link;
+}
+
 static void visit(struct inspection *in, const struct form *name)
 {
 	if (!in->runtime->on_undefined_name || name->flags & FORM_IMPLIED ||
@@ -288,7 +301,7 @@ static void visit(struct inspection *in, const struct form *name)
 			 "this `%s` is in another scope", name->name);
 		bug_spell(in, found, name, &spelling);
 	} else if ((is_certain || is_surely_missing(in, name, &spelling)) &&
-		   !is_global_by_habit(in, name)) {
+		   !names_test_class(in, name) && !is_global_by_habit(in, name)) {
 		report(in, name, &spelling, is_certain);
 	}
 }

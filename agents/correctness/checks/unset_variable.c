@@ -169,7 +169,8 @@ static bool check_some_paths(struct inspection *in, const struct variable *varia
 				    : is_chain                 ? "when none of the conditions holds"
 							       : "in one branch",
 				    in->runtime->on_unset_variable);
-	found->severity = SEVERITY_MEDIUM;
+	/* The cases of a chain are often all that there are. */
+	found->severity = is_chain ? SEVERITY_LOW : SEVERITY_MEDIUM;
 	bug_has_one_cause(found);
 	bug_show(found, in->source, variable->sites->form, "it is set here");
 	bug_show(found, in->source, part, "... and not on every path from here");

@@ -268,6 +268,23 @@ static bool check_base_call(struct inspection *in, const struct form *call)
 	return true;
 }
 
+/* A class and its objects may each have a method of one name, and a metaclass's object is a class.
+ */
+static bool may_be_namesake(struct inspection *in, const struct form *callee,
+			    const struct form *function)
+{
+	const struct form *object = form_object(callee);
+	if (in->scopes->rules->passes_receiver)
+		return object->name == NAME("cls") && !form_decorators(function)->count;
+	if (!in->scopes->rules->reopens_classes || callee->kind != FORM_FIELD ||
+	    callee->name == NAME("new"))
+		return false;
+	bool on_class = is_receiver(in, object)
+				? function_around(in, callee)->flags & FORM_STATIC
+				: symbol_of(in->source, object).kind == SYMBOL_CLASS;
+	return on_class != ((function->flags & FORM_STATIC) != 0);
+}
+
 static void visit(struct inspection *in, const struct form *form)
 {
 	struct call call = {.in = in, .form = form};
@@ -277,6 +294,7 @@ static void visit(struct inspection *in, const struct form *form)
 	    call.signature.is_wrapped || call.signature.count > MAX_ARGUMENTS ||
 	    (form_callee(form)->kind == FORM_FIELD &&
 	     is_placeholder(call.signature.function.form)) ||
+	    may_be_namesake(in, form_callee(form), call.signature.function.form) ||
 	    failure_is_expected(in, form, NULL))
 		return;
 	call.title = form_last_name(form->flags & FORM_NEW && in->does->constructs_by_method
