@@ -38,8 +38,9 @@ static const char *model_in(const char *name)
 	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
 		if (text_ends_with(word, suffixes[i]) && strlen(word) > strlen(suffixes[i]))
 			word[strlen(word) - strlen(suffixes[i])] = '\0';
-	return *word && !words_contain("one all first or_404 orfail unique object_or_404 many",
-				       word)
+	return *word && !words_contain(
+				"expanded one all first or_404 orfail unique object_or_404 many",
+				word)
 		       ? name_of(word)
 		       : NULL;
 }
@@ -107,6 +108,29 @@ static bool is_scoped(const struct search *search, const struct form *form)
 	return false;
 }
 
+static bool takes_input(const struct search *search, const struct form *form, bool follows_names)
+{
+	const char *name = final_name(form);
+	if (name && form->kind != FORM_TEXT &&
+	    name_has_word(name, "params param args form body query kwargs post vars"))
+		return true;
+	form_each_item (parameter, form_parameters(search->route->function))
+		if (form->kind == FORM_NAME && final_name(form_target(parameter)) == name &&
+		    !words_contain("req request $request ctx self", name) &&
+		    !(parameter->flags & FORM_SELF))
+			return true;
+	const struct form *value =
+		form->kind == FORM_NAME && follows_names ? map_get(&search->values, name) : NULL;
+	if (value && value->end < form->start &&
+	    !(terms_of_form(search->route->source, value) & TERM_LOOKUPS &&
+	      model_of(search->route->source, value)))
+		return takes_input(search, value, false);
+	form_each (child, form)
+		if (child->kind != FORM_FUNCTION && takes_input(search, child, follows_names))
+			return true;
+	return false;
+}
+
 static void note_value(struct search *search, const struct form *form)
 {
 	if (form->kind == FORM_ASSIGN && form_target(form)->kind == FORM_NAME)
@@ -126,9 +150,11 @@ static bool find_lookup(const struct form *form, void *context)
 	struct lookup lookup = {.at = form, .model = model, .is_scoped = is_scoped(search, form)};
 	for (const struct form *link = form; link->kind == FORM_CALL;
 	     link = form_object(form_callee(link)))
-		form_each_item (argument, link)
-			lookup.is_by_id |=
-				argument->kind != FORM_TEXT && holds_id(source, argument);
+		form_each_item (argument, link) {
+			bool has_id = argument->kind != FORM_TEXT && holds_id(source, argument);
+			lookup.is_by_id |= has_id;
+			lookup.takes_input |= has_id && takes_input(search, argument, true);
+		}
 	vec_push(search->lookups, lookup);
 	return false;
 }

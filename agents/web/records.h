@@ -6,7 +6,8 @@ struct lookup {
 	const struct form *at;
 	const char *model; /* interned, in lower case and singular */
 	bool is_by_id;
-	bool is_scoped; /* to the current user, or to an owner or a parent record */
+	bool takes_input; /* a part of the request, or one of the handler's parameters */
+	bool is_scoped;   /* to the current user, or to an owner or a parent record */
 };
 typedef VEC(struct lookup) lookups;
 

@@ -22,6 +22,7 @@ struct reader {
 	VEC(struct shared) shared;
 	struct map functions, called; /* by name */
 	const struct form *class;
+	const char *prefix; /* of the paths in the groups that are open, or NULL */
 	bool in_controller;
 };
 
@@ -134,9 +135,14 @@ static void add_route(struct reader *reader, struct route route, const char *rou
 			      ((terms_of_words(route.source, route.name) |
 				terms_of_words(route.source, route.path)) &
 			       TERM_CHANGING_ROUTES);
-	vec_each (shared, &reader->shared)
-		if (route.kind != ROUTE_HELPER && applies(shared, &route, router))
+	for (size_t i = 0; route.kind != ROUTE_HELPER && i < reader->shared.len; i++) {
+		const struct shared *shared = &reader->shared.items[i];
+		if (applies(shared, &route, router))
 			vec_push(&route.guards, shared->guard);
+		else if (shared->except && guard_limits_access(&shared->guard) &&
+			 route_is_served(&route))
+			vec_push(&route.guards, shared->guard)->kind = GUARD_OPEN;
+	}
 	if (route.function)
 		guards_add_inline(&route.guards, route.source, form_body(route.function));
 	vec_push(&reader->routes->all, route);
@@ -254,6 +260,12 @@ static const char *read_chain(struct reader *reader, const struct form *call, gu
 	return path;
 }
 
+static const char *with_prefix(const struct reader *reader, const char *path)
+{
+	auto_free char *whole = xformat("%s%s", name_or_empty(reader->prefix), name_or_empty(path));
+	return name_of(whole);
+}
+
 static void read_forms(struct reader *reader, const struct form *form);
 
 static bool read_registration(struct reader *reader, const struct form *call)
@@ -282,6 +294,7 @@ static bool read_registration(struct reader *reader, const struct form *call)
 		guards_add_declared(&route.guards, reader->source, argument, false);
 	}
 	read_handler(reader, &route, handler);
+	route.path = with_prefix(reader, route.path);
 	add_route(reader, route, router_of(call));
 	return true;
 }
@@ -304,10 +317,19 @@ static bool registers_routes(struct source *source, const struct form *block)
 		if (statement->kind == FORM_BLOCK && registers_routes(source, statement))
 			return true;
 		for (; statement->kind == FORM_CALL;
-		     statement = form_object(form_callee(statement)))
+		     statement = form_object(form_callee(statement))) {
 			if (terms_of_form(source, statement) & TERM_ROUTE_CALLS &&
-			    path_of(statement) && statement->count > 2)
+			    (statement->count > 2
+				     ? path_of(statement) != NULL
+				     : form_object(form_callee(statement))->kind == FORM_CALL &&
+					       path_of(form_object(form_callee(statement)))))
 				return true;
+			form_each_item (argument, statement)
+				if (argument->kind == FORM_FUNCTION &&
+				    wildcard_matches("group", final_name(statement) ?: "") &&
+				    registers_routes(source, form_body(argument)))
+					return true;
+		}
 	}
 	return false;
 }
@@ -329,7 +351,10 @@ static bool read_group(struct reader *reader, const struct form *call)
 			if (link == call ? argument != body && argument->kind != FORM_TEXT
 					 : terms_of_form(reader->source, link) & TERM_GUARD_LISTS)
 				share(reader, argument, (struct shared){0});
+	const char *outer_prefix = reader->prefix;
+	reader->prefix = with_prefix(reader, path_of(call));
 	read_forms(reader, form_body(body));
+	reader->prefix = outer_prefix;
 	reader->shared.len = outer;
 	return true;
 }

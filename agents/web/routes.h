@@ -16,7 +16,7 @@ struct route {
 	const struct form *function; /* the handler if it is in this file, else NULL */
 	/* These are interned, and "" when not known. */
 	const char *method; /* in capitals */
-	const char *path;   /* as written, without a mount's prefix */
+	const char *path;   /* as written, after those of its groups */
 	const char *name;   /* the handler's */
 	const char *owner;  /* its class or its router */
 	bool changes_state; /* by its method, or else by its name */

@@ -33,6 +33,11 @@ const char *guard_title(const struct guard *guard);
 const struct guard *same_guard(const struct route *route, const struct guard *guard);
 bool route_limits_access(const struct route *route);
 
+/* Whether the handler calls a function of the project that makes a check as good as `wanted`, and
+ * that `before` did not call. `before` may be NULL. */
+bool calls_new_check(const struct route *route, const struct route *before,
+		     const struct guard *wanted);
+
 void note_gained_guards(struct comparison *file, struct elsewhere *elsewhere);
 void check_removed_guards(struct comparison *file, const struct elsewhere *elsewhere);
 void check_neighbours(struct comparison *file, const struct elsewhere *elsewhere);

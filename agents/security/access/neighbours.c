@@ -3,6 +3,8 @@
 #include "agents/security/access/checks.h"
 
 #define MAX_ROUTES 1000
+/* More than these serve several purposes, and say little about each other. */
+#define MAX_UNLIKE_NEIGHBOURS 15
 
 typedef VEC(const struct route *) route_list;
 
@@ -33,7 +35,8 @@ static bool is_of_kinds(const struct guard *guard, unsigned kinds)
 static const struct guard *guard_named(const struct route *route, const char *name, unsigned kinds)
 {
 	vec_each (guard, &route->guards)
-		if (is_of_kinds(guard, kinds) && (!name || guard->name == name))
+		if (is_of_kinds(guard, kinds) && guard->source == route->source &&
+		    (!name || guard->name == name))
 			return guard;
 	return NULL;
 }
@@ -64,7 +67,8 @@ static const struct guard *usual_guard(const route_list *routes, unsigned kinds,
 			usual = count > most ? guard : usual;
 			most = MAX_OF(most, count);
 		}
-	return usual;
+	/* A check in the body may be one of several ways to make it. */
+	return usual && usual->is_inline && (most < 3 || most < routes->len) ? NULL : usual;
 }
 
 static void report(struct comparison *file, const struct route *route, const route_list *neighbours,
@@ -80,8 +84,8 @@ static void report(struct comparison *file, const struct route *route, const rou
 		xformat("`%s` lacks %s, which %zu of the %zu routes like it have. %s",
 			route_title(route), guard_title(usual), count, neighbours->len,
 			is_csrf ? "Another site can make a user's browser send the request."
-			: route_limits_access(route) ? "Any user can call it."
-						     : "Anyone who can reach it can call it.");
+			: usual->kind == GUARD_ROLE ? "Those whom that turns away can call it."
+						    : "Anyone who can reach it can call it.");
 	vec_each (other, neighbours) {
 		const struct guard *guard = guard_named(*other, usual->name, kinds);
 		if (!guard || finding.evidence.len == MAX_NEIGHBOURS_SHOWN)
@@ -111,6 +115,16 @@ static bool holds_private_data(const struct route *route)
 	       TERM_PRIVATE_ROUTES;
 }
 
+/* Whether most of the routes like it with the same start of a path have no guard either. */
+static bool is_in_open_area(const struct route *route, const struct neighbours *near)
+{
+	long balance = 0;
+	vec_each (other, &near->in_area)
+		if ((*other)->changes_state == route->changes_state)
+			balance += route_limits_access(*other) ? -1 : 1;
+	return balance > 0;
+}
+
 static void check_access(struct comparison *file, const struct route *route,
 			 const struct neighbours *near)
 {
@@ -127,13 +141,18 @@ static void check_access(struct comparison *file, const struct route *route,
 		bool may_be_open = !route->changes_state && !holds_private_data(route);
 		if (!may_be_open)
 			usual = usual_guard(among, any, 2, 100);
+		if (!usual && is_in_open_area(route, near))
+			return;
 		if (!usual)
 			usual = usual_guard(among = &near->alike, any, 2, may_be_open ? 90 : 75);
-		if (!usual && !may_be_open)
+		if (!usual && !may_be_open && near->all.len <= MAX_UNLIKE_NEIGHBOURS)
 			usual = usual_guard(among = &near->all, any, 2,
 					    route->kind == ROUTE_DECLARED ? 50 : 75);
 	}
-	if (usual)
+	bool signs_up = usual && usual->kind == GUARD_SIGN_IN && route->method == NAME("POST") &&
+			terms_of(route->source, path_name(route->path)) & TERM_ACCOUNT_MODELS &&
+			text_ends_with(route->path, "s");
+	if (usual && !signs_up && !calls_new_check(route, NULL, usual))
 		report(file, route, among, usual);
 }
 
@@ -160,7 +179,7 @@ static void check_route(struct comparison *file, const struct route *route, bool
 		route->changes_state && !only_shows && !route_guard(route, GUARD_CSRF)
 			? usual_guard(&near.alike, 1U << GUARD_CSRF, 2, 75)
 			: NULL;
-	if (csrf)
+	if (csrf && !calls_new_check(route, NULL, csrf))
 		report(file, route, &near.alike, csrf);
 }
 

@@ -7,7 +7,7 @@
 struct use {
 	const struct route *route;
 	struct lookup lookup;
-	bool is_tested, is_new;
+	bool is_tested, is_new, is_first;
 };
 typedef VEC(struct use) uses;
 
@@ -66,14 +66,16 @@ static void compare_siblings(struct comparison *file, const struct use *use, con
 		if (!is_sibling(use, other) ||
 		    (!other->is_tested && route_guard(other->route, GUARD_ROLE)))
 			continue;
-		tested += other->is_tested;
+		/* A handler's test is of the record that it fetches first. */
+		tested += other->lookup.is_scoped || (other->is_tested && other->is_first);
 		untested += !other->is_tested && !(other->is_new && other->lookup.is_by_id);
 		auto_free char *note = xformat("`%s` tests the owner", route_title(other->route));
 		if (other->is_tested && finding.evidence.len <= MAX_NEIGHBOURS_SHOWN)
 			finding_add_evidence(&finding, other->route->source->path,
 					     other->lookup.at->line, note);
 	}
-	if (tested > 2 * untested)
+	if (tested > 2 * untested &&
+	    !calls_new_check(use->route, NULL, &(struct guard){.kind = GUARD_ROLE}))
 		access_send(file, use->route, &finding);
 	else
 		finding_release(&finding);
@@ -92,8 +94,8 @@ static void check_use(struct comparison *file, const struct use *use, const uses
 	    !had_lookup(use->route, use->lookup.model, true)) {
 		struct finding finding = owner_finding(use, "as it did before this change");
 		access_send(file, use->route, &finding);
-	} else if (route_is_served(use->route) && !route_guard(use->route, GUARD_ROLE) &&
-		   !route_may_be_public(use->route) &&
+	} else if (route_is_served(use->route) && use->lookup.takes_input &&
+		   !route_guard(use->route, GUARD_ROLE) && !route_may_be_public(use->route) &&
 		   !had_lookup(use->route, use->lookup.model, true)) {
 		compare_siblings(file, use, all);
 	}
@@ -113,7 +115,8 @@ void check_owners(struct comparison *file)
 				 (struct use){route, *lookup,
 					      lookup->is_scoped || tests_owner(route),
 					      !had_lookup(file->before[position_of(file, route)],
-							  lookup->model, false)});
+							  lookup->model, false),
+					      lookup == found.items});
 		}
 	}
 	map_each (entry, &by_model) {

@@ -54,22 +54,21 @@ static bool note_call(const struct form *form, void *context)
 	return true;
 }
 
-/* Whether the handler now calls a function of the project that makes such a check. */
-static bool calls_new_check(const struct route *route, const struct route *before,
-			    const struct guard *lost)
+bool calls_new_check(const struct route *route, const struct route *before,
+		     const struct guard *wanted)
 {
 	struct calls now = {0}, then = {0};
 	bool found = false;
-	if (route->function && before->function) {
-		form_walk(route->function, note_call, &now);
-		form_walk(before->function, note_call, &then);
-	}
+	if (route->function)
+		form_walk(form_body(route->function), note_call, &now);
+	if (before && before->function)
+		form_walk(form_body(before->function), note_call, &then);
 	map_each (call, &now.names) {
 		struct guard guard = {.name = name_of(call->key), .source = route->source};
 		if (found || map_get(&then.names, call->key))
 			continue;
 		guard_learn(&guard);
-		found = stands_in_for(guard.kind, lost);
+		found = stands_in_for(guard.kind, wanted);
 	}
 	map_release(&now.names);
 	map_release(&then.names);
@@ -217,7 +216,9 @@ static void check_undone(struct comparison *file, const struct route *route,
 			is_old |= before->guards.items[i].identity == guard->identity &&
 				  before->guards.items[i].kind == guard->kind &&
 				  before->guards.items[i].is_idle == guard->is_idle;
-		if (is_old || (guard->is_idle && same_guard(route, guard)) ||
+		if (is_old ||
+		    (guard->kind == GUARD_OPEN && file->reported[position_of(file, route)]) ||
+		    (guard->is_idle && same_guard(route, guard)) ||
 		    map_find(told, (const void *)&guard->at, sizeof(void *)))
 			continue;
 		char *message = describe_undoing(route, before, guard);
@@ -240,6 +241,14 @@ static void check_undone(struct comparison *file, const struct route *route,
 	}
 }
 
+static bool has_idle_guard(const struct route *route)
+{
+	vec_each (guard, &route->guards)
+		if (guard->is_idle)
+			return true;
+	return false;
+}
+
 void check_removed_guards(struct comparison *file, const struct elsewhere *elsewhere)
 {
 	auto_map struct map told = {0};
@@ -249,8 +258,8 @@ void check_removed_guards(struct comparison *file, const struct elsewhere *elsew
 			struct route *before = file->before[position_of(file, route)];
 			if (route->kind != kind)
 				continue;
-			check_undone(file, route, before, &told);
-			if (before)
+			if (before && !has_idle_guard(route))
 				check_lost(file, route, before, elsewhere, &told);
+			check_undone(file, route, before, &told);
 		}
 }

@@ -41,7 +41,7 @@ owners: [owner, owner_id, user_id, author_id, tenant_id, account_id, org_id, org
 public_routes: [login, logout, log_in, log_out, signin, signout, sign_in, sign_out, signup, sign_up, register, registration,
   registrations, sessions, auth, authenticate, oauth, oidc, saml, sso, callback, token, refresh, forgot, reset_password,
   password_reset, passwords, confirm, verify, activate, unsubscribe, health, healthz, healthcheck, ping, ready, readyz,
-  readiness, livez, liveness, webhook, webhooks, hook, hooks, public]
+  readiness, livez, liveness, webhook, webhooks, hook, hooks, public, unique, exists]
 open_pages: [status, live, version, metrics, static, assets, favicon, robots, sitemap, manifest, well_known, opensearch, rss,
   atom, about, contact, terms, privacy, help, docs, swagger, openapi, captcha, home, landing, pricing, faq, not_found, error,
   share, shared, invite, invitation]
