@@ -1,7 +1,7 @@
 title: Request data kept in the session
 severity: low
 cwe: 501
-finds: Request data that is stored in a Java session.
+finds: Request data that is stored in a servlet or Flask session.
 why: Later code takes the session's contents for checked.
 fix: Validate the value before storing it in the session.
 flow:

@@ -22,6 +22,7 @@ sinks:
   - {flaw: open-redirect, call: "{flask,quart,utils}.redirect", argument: [0, location]}
   - {flaw: path-traversal, call: ["{flask,quart}.{send_file,send_from_directory}"], argument: [0, path_or_file, directory]}
   - {flaw: path-traversal, call: "*.save", argument: 0, mentions: [flask, quart]}
+  - {flaw: trust-boundary, assign: "{flask,quart}.session.*"}
 
 unsafe:
   - {flaw: insecure-cookie, assign: "*.set_cookie.{secure,httponly}", when: {is: ["false"]}, replace: "False", with: "True"}
@@ -65,3 +66,6 @@ examples:
           if urlparse(target).netloc != "example.org":
               abort(400)
           return redirect(target)
+  - failing: |
+      from flask import request, session
+      session["role"] = request.form["role"]  # finding: trust-boundary

@@ -20,9 +20,13 @@ sinks:
   - {flaw: ssrf, call: "*.setopt", when: {is: URL}, argument: 1, mentions: pycurl}
   - {flaw: template-injection, call: [tornado.template.Template, bottle.SimpleTemplate, chameleon.PageTemplate]}
   - {flaw: xpath-injection, call: ["{getroot,parse,fromstring}.{find,findall,findtext,iterfind}"], shape: built, mentions: [etree, ElementTree]}
+  # lxml resolved external entities by default until version 5.
+  - {flaw: xxe, call: &parses "etree.{fromstring,parse,XML}", when: {argument: [1, parser], is: XMLParser}, role: watched}
+  - {flaw: xxe, call: *parses, when: {argument: [1, parser], is: ClosedParser}, role: safe-way}
 
 types:
   - {value: etree.XMLParser, when: {argument: resolve_entities, is: ["true"]}, type: ResolvingParser}
+  - {value: etree.XMLParser, when: {argument: resolve_entities, is: ["false"]}, type: ClosedParser}
 
 propagators:
   - call: "*.setFeature"

@@ -118,6 +118,12 @@ unsafe:
     replace: CERT_NONE
     with: CERT_REQUIRED
   - {flaw: tls-verification, assign: "*._create_default_https_context", when: {is: _create_unverified_context}}
+  - flaw: path-traversal
+    call: path.commonprefix
+    mentions: [abspath, realpath]
+    severity: medium
+    message: compares characters, so `/srv/app-old` counts as inside `/srv/app`.
+    fix: Use `os.path.commonpath` or `Path.is_relative_to`.
 
 sanitisers:
   - call: [int, float, bool, len, abs, round, hash, ord, isinstance, uuid.UUID, decimal.Decimal, "ipaddress.{ip_address,ip_network}",
@@ -268,3 +274,9 @@ examples:
       subprocess.run(["git", "commit", "-m", name, "docs/" + name, "--", name])
       if not name.startswith("-"):
           subprocess.run(["git", "log", name])
+  - failing: |
+      import os
+      inside = os.path.commonprefix([root, os.path.abspath(name)]) == root  # finding: path-traversal
+    passing: |
+      import os
+      inside = os.path.commonpath([root, os.path.abspath(name)]) == root
