@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/file.h"
+#include "base/plain_http.h"
 #include "base/text.h"
 
 #define CONNECT_SECONDS 30L
@@ -93,6 +94,8 @@ static int perform(struct exchange *exchange, struct error *err)
 	CURLcode code = curl_easy_perform(curl);
 	if (err->kind != ERR_NONE)
 		return -1;
+	if (code == CURLE_COULDNT_CONNECT && transport->refusal.kind != ERR_NONE)
+		return error_set(err, transport->refusal.kind, "%s", transport->refusal.message);
 	if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
 		return error_set(err, ERR_DENIED, "the server's certificate is not trusted: %s",
 				 curl_easy_strerror(code));
@@ -223,11 +226,12 @@ int transport_init(struct transport *transport, const json_t *remote, const char
 	curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
 	curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, SILENCE_SECONDS);
 	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, spool_answer);
+	set_route(curl, remote);
 	if (*token) {
+		plain_http_confine(curl, url, &transport->refusal);
 		curl_easy_setopt(curl, CURLOPT_USERNAME, json_text_or(remote, "user", "git"));
 		curl_easy_setopt(curl, CURLOPT_PASSWORD, token);
 	}
-	set_route(curl, remote);
 	return 0;
 }
 
@@ -249,4 +253,5 @@ void transport_release(struct transport *transport)
 {
 	curl_easy_cleanup(transport->curl);
 	error_clear(&transport->failure);
+	error_clear(&transport->refusal);
 }

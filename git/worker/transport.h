@@ -13,6 +13,7 @@ struct transport {
 	const char *url, *spool_dir; /* borrowed */
 	int64_t bytes_left;
 	struct error failure; /* more exact than what libgit2 makes of it */
+	struct error refusal; /* see plain_http_confine */
 };
 
 /* `remote` is the job's, and must outlive the transport. `token` may be empty. */

@@ -3,9 +3,9 @@
 #include <netdb.h>
 #include <string.h>
 
+#include "base/address.h"
 #include "base/text.h"
 #include "base/vec.h"
-#include "sandbox/broker/address.h"
 
 #define CONNECT_SECONDS 30L
 #define MAX_ADDRESSES 16

@@ -4,6 +4,7 @@
 #include <curl/curl.h>
 #include <pthread.h>
 
+#include "base/plain_http.h"
 #include "base/text.h"
 
 #define MAX_RESPONSE_BYTES (64 * MIB)
@@ -187,13 +188,17 @@ int rest_send(struct rest_client *client, const struct rest_request *request,
 
 	auto_free char *detail = xcalloc(1, CURL_ERROR_SIZE);
 	struct curl_slist *headers = request_headers(request);
+	auto_error struct error refusal = {0};
 	configure(curl, client, request, out);
+	plain_http_confine(curl, request->url, &refusal);
 	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
 	curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
 	CURLcode code = curl_easy_perform(curl);
 	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &out->status);
 	return_handle(client, curl);
 	free_request_headers(headers);
+	if (code == CURLE_COULDNT_CONNECT && refusal.kind != ERR_NONE)
+		return error_set(err, refusal.kind, "%s", refusal.message);
 	return code == CURLE_OK ? 0 : explain(code, detail, err);
 }
 

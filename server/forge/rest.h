@@ -1,4 +1,5 @@
-/* HTTP requests over libcurl, from any thread. Redirects are never followed. */
+/* HTTP requests over libcurl, from any thread. Redirects are never followed, and http:// reaches
+ * no public address. */
 #pragma once
 #include "base/buf.h"
 #include "base/cancel.h"

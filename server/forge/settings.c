@@ -84,6 +84,11 @@ static int read_addresses(struct forge *forge, struct error *err)
 		return error_set(
 			err, ERR_INPUT,
 			"proxy: keep a URL with a password in the vault, and write vault:NAME");
+	if (proxy && (text_starts_with(forge->url, "http://") ||
+		      text_starts_with(forge->api_url, "http://")))
+		return error_set(
+			err, ERR_INPUT,
+			"proxy: over http:// it would read the token; use https://, or no proxy");
 	const char *ca_file = json_text(forge->settings, "ca_file");
 	if (ca_file && access(ca_file, R_OK) < 0)
 		return error_errno(err, "ca_file: %s", ca_file);

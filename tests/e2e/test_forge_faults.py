@@ -271,6 +271,8 @@ def test_a_certificate_for_another_host_is_refused(client, start, tmp_path):
     ({"kind": "gitlab", "token": "vault:t", "webhook_secret": "vault:blank"}, "is empty"),
     ({"kind": "gitlab", "token": "vault:t", "ca_file": "/absent.pem"}, "/absent.pem"),
     ({"kind": "gitlab", "token": "vault:t", "proxy": "http://a:b@proxy"}, "in the vault"),
+    ({"kind": "gitlab", "url": "http://forge", "token": "vault:t", "proxy": "http://proxy"},
+     "read the token"),
     ({"kind": "gitlab", "token": "vault:t", "name": "../x"}, "letters"),
     ({"kind": "gitlab", "app_id": 1, "private_key": "vault:t"}, "only for GitHub"),
     ({"kind": "github", "app_id": 1}, "both app_id and private_key"),

@@ -6,9 +6,9 @@
 #include <cmocka.h>
 #include <netdb.h>
 
+#include "base/address.h"
 #include "base/text.h"
 #include "base/wire/egress.h"
-#include "sandbox/broker/address.h"
 #include "sandbox/broker/redact.h"
 #include "sandbox/broker/request.h"
 #include "sandbox/broker/upstream.h"

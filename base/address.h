@@ -1,4 +1,4 @@
-/* Which addresses a granted name may lead to. Pure: nothing here touches the network. */
+/* Which kind of network an address is on. Pure: nothing here touches the network. */
 #pragma once
 
 /* "public", "loopback", "private", "link-local" (with the clouds' metadata addresses) or

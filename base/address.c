@@ -1,4 +1,4 @@
-#include "sandbox/broker/address.h"
+#include "base/address.h"
 
 #include <arpa/inet.h>
 #include <stdbool.h>
