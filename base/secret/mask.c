@@ -99,44 +99,16 @@ static void hide_scanned(const struct masking *masking)
 	hide_unless_variables(masking, &found);
 }
 
-#define LITERAL "(?:[^\\s\"'$%{][^\\s\"']{2,99})"
-#define OPTIONS "(?: [^\\n]{0,200}?)? "
-
-/* Passwords that are known by their place, and have no name. Each pattern starts at one of its
- * words, and ends where the password starts. */
-static const struct {
-	const char *const *words;
-	const char *before;
-} places[] = {
-	{(const char *[]){"mysql", "mysqldump", "mysqladmin", "mariadb", NULL},
-	 "\\w+" OPTIONS "-p[\"']?(?=" LITERAL ")"},
-	{(const char *[]){"sshpass", "login", NULL}, "\\w+" OPTIONS "-p ?[\"']?(?=" LITERAL ")"},
-	{(const char *[]){"redis", NULL}, "redis-cli" OPTIONS "-a [\"']?(?=" LITERAL ")"},
-	{(const char *[]){"curl", NULL},
-	 "curl" OPTIONS "(?:-u ?|--user[ =])[\"']?[^\\s:]{0,99}:(?=" LITERAL ")"},
-	{(const char *[]){"identified", NULL}, "(?i)\\w+ (?:with \\w+ )?by [\"'](?=" LITERAL ")"},
-	{(const char *[]){"connect", "getconnection", "login", "authenticate", "auth", "basicauth",
-			  "httpbasicauth", "setbasicauth", "networkcredential", "pdo", "mysqli",
-			  "usernamepasswordcredentials", NULL},
-	 "\\w+ ?[=:]? ?\\((?:[^(),\\n]{1,200}, "
-	 "?){1,3}?[\"'](?=[^\\s\"']{0,99}\\d)(?=[^\\s\"']{0,99}"
-	 "[A-Za-z])(?=[^\\s\"'$%{/][^\\s\"'/]{5,99}[\"'])"},
-};
-
 static void hide_placed(const struct masking *masking)
 {
 	const char *text = masking->text.data;
 	for (size_t at = 0, len; text[at]; at += len ? len : 1) {
 		len = run_length(text + at, "");
-		for (size_t i = 0; len && i < COUNT_OF(places); i++) {
-			if (!slice_is_one_of((struct slice){text + at, len}, places[i].words))
-				continue;
-			size_t start = at + scanner_match(masking->scanner, places[i].before,
-							  masking->text, at);
-			if (start > at)
-				hide_value(masking, start,
-					   start + span_until(text + start, " \t\r\n\"'`"));
-		}
+		auto_vec secret_list found = {0};
+		if (len || strchr("\"'`", text[at]))
+			find_placed_passwords(&found, masking->scanner, masking->text, at, len);
+		vec_each (secret, &found)
+			hide_value(masking, secret->start, secret->end);
 	}
 }
 

@@ -140,6 +140,12 @@ static struct slice bare_value(const char *at, struct slice text, const struct n
 
 static void read_value(struct named_value *named, struct slice text, const char *at)
 {
+	static const char *const wrappers[] = {"[]byte(", "String::from(", "Buffer.from(",
+					       "SecretStr(", "new String("};
+	for (size_t i = 0; i < COUNT_OF(wrappers); i++)
+		if (text_starts_with(at, wrappers[i]) &&
+		    span_until(at, "\"'") == strlen(wrappers[i]))
+			at += strlen(wrappers[i]);
 	at += *at && strchr("bru@", *at) && (at[1] == '"' || at[1] == '\'');
 	at += text_starts_with(at, "\"\"\"") || text_starts_with(at, "'''") ? 2 : 0;
 	size_t escapes = at[0] == '\\' ? MIN_OF(strspn(at, "\\"), 3) : 0;

@@ -15,5 +15,8 @@ bool find_private_key(struct secret *out, struct secret_context context, struct 
 		      size_t dashes);
 bool find_url_password(struct secret *out, struct secret_context context, struct slice text,
 		       size_t colon);
+/* Appends those that the word of `len` bytes at `at` leads to; with 0, the quote there. */
+void find_placed_passwords(secret_list *found, struct secret_scanner *scanner, struct slice text,
+			   size_t at, size_t len);
 bool find_named_value(struct secret *out, struct secret_scanner *scanner,
 		      struct secret_context context, struct slice text, size_t name_end);
