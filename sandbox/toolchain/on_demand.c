@@ -170,8 +170,7 @@ static int build(const struct toolchain_source *source, const char *path, const 
 		return error_wrap(err, "building the toolchain");
 	if (status)
 		return explain_failure(log, err);
-	auto_close int image = chmod(path, 0600) < 0 ? -1 : open(path, O_RDWR | O_CLOEXEC);
-	return image < 0 ? error_errno(err, "%s", path) : seal_append(image, err);
+	return toolchain_seal(path, err);
 }
 
 static int open_or_build(char **about, const struct toolchain_source *source,

@@ -53,11 +53,10 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 	    toolchain_path(&image, json_text(settings, "cache_dir"), name ? name : argv[optind + 1],
 			   err) < 0)
 		return -1;
-	/* The script takes this process over, as apt needs the user's environment and terminal. */
-	toolchain_execute(
+	return toolchain_make(
 		(const char *[]){image, action, imports ? argv[optind + 2] : buf_text(&kinds),
-				 imports ? toolchain_unpacker() : buf_text(&packages), NULL});
-	return error_errno(err, "/bin/sh");
+				 imports ? toolchain_unpacker() : buf_text(&packages), NULL},
+		err);
 }
 
 const struct command command_image = {

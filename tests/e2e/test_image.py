@@ -60,6 +60,22 @@ def test_an_imported_image_runs_with_its_layers_and_environment(kind, repo, tmp_
         ": it's $here /opt/replaced /opt/replaced/new /usr/bin/sh /usr/bin/tool")
 
 
+def test_a_damaged_image_is_refused_with_its_cure(repo, tmp_path):
+    assert import_image(tmp_path, archive(next(iter(IMAGES.values())))).returncode == 0
+    repo.change({".bulkhead.yml": "behavior: {image: own, test: 'true'}"}, {"a.py": "a = 1\n"})
+    image = tmp_path / "cache/images/own.img"
+    sealed = image.read_bytes()
+    unsealed = sealed[:-4096]
+    image.chmod(0o644)
+    for content, whole in [(sealed[:4100] + b"damage" + sealed[4106:], False),
+                           (sealed[:9000], False), (bytes(len(unsealed)), False), (unsealed, True)]:
+        image.write_bytes(content)
+        report = review(repo, "--agents", "behavior", "--config", tmp_path / "settings.yml",
+                        vm=True)
+        assert (report["status"] != "incomplete") == whole
+        assert ("is damaged; the operator makes it again" not in json.dumps(report)) == whole
+
+
 def test_an_archive_cannot_reach_outside_its_root(tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()
