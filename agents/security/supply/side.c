@@ -1,5 +1,5 @@
 #include "agents/job/words.h"
-#include "agents/security/secrets/scan.h"
+#include "agents/security/samples.h"
 #include "agents/security/supply/check.h"
 #include "base/text.h"
 
@@ -113,5 +113,5 @@ bool side_is(const struct side *side, const char *patterns)
 
 bool side_is_sample(const struct side *side)
 {
-	return path_is_sample(side->path);
+	return samples_include(side->samples, side->is_head ? TREE_HEAD : TREE_BASE, side->path);
 }

@@ -1,5 +1,6 @@
 #include "agents/security/supply/supply.h"
 
+#include "agents/security/samples.h"
 #include "agents/security/supply/check.h"
 
 #define MAX_PER_FILE 100
@@ -72,18 +73,20 @@ static void report_new(struct side *head, const struct side *base, const struct 
 
 static bool is_changed(void *context, const struct tree_file *file)
 {
-	return !job_ignores(context, file->path);
+	return !job_ignores(((struct samples *)context)->job, file->path);
 }
 
 static int review_file(void *context, const struct tree_file *file, const char *text,
 		       struct error *err)
 {
-	struct job *job = context;
+	struct samples *samples = context;
+	struct job *job = samples->job;
 	const struct change *change = changeset_change(job->set, file->path);
 	auto_free char *old_text = NULL;
 	auto_side struct side base = {
-		.job = job, .file = change->old_file, .path = change->old_path};
+		.job = job, .samples = samples, .file = change->old_file, .path = change->old_path};
 	auto_side struct side head = {.job = job,
+				      .samples = samples,
 				      .file = file,
 				      .path = file->path,
 				      .text = text,
@@ -105,6 +108,7 @@ static int review_file(void *context, const struct tree_file *file, const char *
 
 int supply_review(struct job *job, struct error *err)
 {
-	return changeset_scan_changes(job->set, &(struct tree_scan){is_changed, review_file, job},
-				      err);
+	auto_samples struct samples samples = {.job = job};
+	return changeset_scan_changes(job->set,
+				      &(struct tree_scan){is_changed, review_file, &samples}, err);
 }
