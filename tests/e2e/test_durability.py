@@ -145,6 +145,15 @@ def test_a_full_disk_gives_503_and_the_service_recovers(tmp_path):
         assert service.command("audit", "verify").returncode == 0
 
 
+def test_idle_mirrors_give_way_as_soon_as_the_disk_runs_low(tmp_path):
+    with serving(tmp_path, **ONE_AGENT) as service:
+        orders = restart_with_disk_faults(service)
+        service.wait_reviewed(service.repo.open_pull({"b.txt": "b\n"}))
+        [mirror] = (service.folder / "cache/repositories").iterdir()
+        (orders / "low").touch()
+        wait_until(lambda: not mirror.exists(), "the mirror to go", timeout=60)
+
+
 def test_audit_events_wait_for_the_database(tmp_path):
     with serving(tmp_path, **ONE_AGENT) as service:
         orders = restart_with_disk_faults(service)

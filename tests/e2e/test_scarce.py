@@ -37,3 +37,16 @@ def test_a_partial_clone_never_calls_old_findings_new(repo, tmp_path):
     assert done.returncode == 2 and "lacks the base's version of a.py" in done.stderr
     repo.git("-C", clone, *re.search("`git (.*)`", done.stderr)[1].split())
     assert bulkhead(*review).returncode == 0
+
+
+def test_a_sparse_clone_is_incomplete_until_it_has_all_source(repo, tmp_path):
+    repo.change({"lib/b.py": "b = 1\n"}, {"a.py": "print(1)\n"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = tmp_path / "clone"
+    repo.git("clone", "-q", "--filter=blob:none", "--sparse", "-b", "change", f"file://{repo.path}",
+             clone)
+    review = ("review", "--repo", clone, "--base", "origin/main", *NATIVE)
+    done = bulkhead(*review)
+    assert done.returncode == 3 and "lacks source such as lib/b.py" in done.stdout
+    repo.git("-C", clone, "sparse-checkout", "disable")
+    assert bulkhead(*review).returncode == 0

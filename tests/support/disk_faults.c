@@ -1,6 +1,7 @@
-/* Preloaded into the service. Files in $DISK_FAULTS say what happens to its SQLite database:
+/* Preloaded into the service. Files in $DISK_FAULTS say what happens to its disk:
  *
- *   full   every write fails with ENOSPC
+ *   low    it reports no free space
+ *   full   every write to the SQLite database fails with ENOSPC
  *   kill   holds a number; the process gets SIGKILL after that many more commits */
 #include <dlfcn.h>
 #include <errno.h>
@@ -9,6 +10,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 /* SQLite also syncs its log when it has added nothing, and that is no commit. */
@@ -45,6 +47,15 @@ ssize_t pwrite64(int fd, const void *data, size_t len, off64_t offset)
 	if (offset > 0 && is_open_on(fd, "/bulkhead.db-wal"))
 		log_has_grown = true;
 	return next(fd, data, len, offset);
+}
+
+int statvfs(const char *path, struct statvfs *volume)
+{
+	int (*next)(const char *, struct statvfs *) = dlsym(RTLD_NEXT, "statvfs");
+	int result = next(path, volume), order = open_order("low");
+	if (order >= 0 && close(order) == 0)
+		volume->f_bavail = 0;
+	return result;
 }
 
 int fdatasync(int fd)

@@ -1,4 +1,5 @@
 /* Decides what a review runs, from the settings on the target branch. */
+#include "base/pack/content.h"
 #include "base/secret/mask.h"
 #include "base/text.h"
 #include "schema/catalogue.h"
@@ -173,7 +174,7 @@ static int note_missing_source(const struct planner *planner, struct error *err)
 	    changeset_list(planner->set, TREE_HEAD, &files, &count, err) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++) {
-		if (!(files[i].flags & FILE_MISSING && files[i].flags & FILE_SOURCE))
+		if (!(files[i].flags & FILE_MISSING) || pack_path_is_inert(files[i].path))
 			continue;
 		auto_free char *reason =
 			xformat("this partial clone lacks source such as %s; check the head out, "
