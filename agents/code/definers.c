@@ -108,6 +108,8 @@ static void scan_line(const struct scan *scan, const char *line, const char *end
 		"public private protected static final abstract export default async pub crate "
 		"unsafe sealed readonly open internal data override suspend";
 	const char *at = line + strspn(line, " \t");
+	if (text_starts_with(at, "<?php "))
+		at += strlen("<?php") + strspn(at + strlen("<?php"), " \t");
 	bool annotated = *at == '@';
 	for (unsigned i = 0; i < MAX_LEADING_WORDS && (i || annotated || is_word_byte(*at)); i++) {
 		size_t len = next_word(&at, end);

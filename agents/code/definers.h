@@ -15,7 +15,8 @@ const struct definer *view_definers(struct view *view, enum family family, const
 /* Appends the files with types that extend or implement this one, directly or not, by path. */
 void view_subtypes(struct view *view, enum family family, const char *name, sources *out);
 
-/* Appends the likeliest files to define what `from` calls `name`, by path; none when too many are
- * as likely. `qualifier` is the package, namespace or class written before it, or NULL. */
-void source_find_name(struct source *from, enum family family, const char *qualifier,
+/* Appends the likeliest files to define what `from` calls `name`, by path; none, and false, when
+ * too many are as likely. `qualifier` is the package, namespace or class written before it, or
+ * NULL. */
+bool source_find_name(struct source *from, enum family family, const char *qualifier,
 		      const char *name, sources *out);

@@ -124,12 +124,35 @@ static bool ask_resolver(struct question *question, const char *qualifier, sourc
 				       source_size(question->resolved.file), question->name)));
 }
 
-void source_find_name(struct source *from, enum family family, const char *qualifier,
+static size_t count_shared_folders(const char *a, const char *b)
+{
+	size_t count = 0;
+	for (; *a && *a == *b; a++, b++)
+		count += *a == '/';
+	return count;
+}
+
+/* Of too many, those nearest in the tree stay; and of those, the ones that the change touches. */
+static void narrow(sources *found, struct source *from)
+{
+	size_t best = 0, kept = 0;
+	vec_each (source, found) {
+		size_t fit = 2 * count_shared_folders((*source)->path, from->path) +
+			     (source_change(*source) != NULL);
+		kept = fit > best ? 0 : kept;
+		best = MAX_OF(best, fit);
+		if (fit == best)
+			found->items[kept++] = *source;
+	}
+	found->len = kept;
+}
+
+bool source_find_name(struct source *from, enum family family, const char *qualifier,
 		      const char *name, sources *out)
 {
 	struct question question = {.from = from, .family = family, .name = name};
 	if (qualifier && ask_resolver(&question, qualifier, out))
-		return;
+		return true;
 	int best = 1;
 	auto_vec sources found = {0};
 	for (const struct definer *definer = view_definers(from->view, family, name); definer;
@@ -140,7 +163,10 @@ void source_find_name(struct source *from, enum family family, const char *quali
 		if (fit == best)
 			vec_push(&found, definer->source);
 	}
+	if (found.len > MAX_EQUALLY_LIKELY)
+		narrow(&found, from);
 	for (size_t i = 0; found.len <= MAX_EQUALLY_LIKELY && i < found.len; i++)
 		vec_push(out, found.items[i]);
 	sources_sort_unique(out);
+	return found.len <= MAX_EQUALLY_LIKELY;
 }

@@ -133,7 +133,8 @@ void link_resolve(struct project *project, struct link *link)
 		find_in_folder(project, link->scope ? link->scope : source_folder(link->from),
 			       link->name, &found);
 	else
-		source_find_name(link->from, project->family, link->scope, link->name, &found);
+		link->is_ambiguous = !source_find_name(link->from, project->family, link->scope,
+						       link->name, &found);
 	sources_sort_unique(&found);
 	link->targets = index_adopt(project->view->index, &found);
 	link->count = found.len;

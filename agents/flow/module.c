@@ -72,6 +72,13 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 				 *e->files_wanted < MAX_FILES_FOR_PARAMETERS)))
 		return;
 	link_resolve(e->project, link);
+	if (link->is_ambiguous && reason && e->project->tree == TREE_HEAD &&
+	    changed_step(e->project->job, &(struct step){.file = current_file(e), .at = at})) {
+		auto_free char *why = xformat(
+			"input goes to `%s`, which too many files define to tell which runs",
+			link->name);
+		job_skip(e->project->job, current_file(e)->path, false, why);
+	}
 	for (size_t i = 0; i < link->count; i++) {
 		struct source *file = link->targets[i];
 		const char *text = input || is_readable(e, file) ? NULL : source_text(file);
@@ -102,7 +109,7 @@ static struct module *linked_module(struct engine *e, const struct link *link, s
 
 static struct link *if_promising(struct link *link)
 {
-	return link->resolved && !link->count ? NULL : link;
+	return link->resolved && !link->count && !link->is_ambiguous ? NULL : link;
 }
 
 /* A bare call may reach a method of a base or a mixin that another file defines. */
@@ -135,6 +142,14 @@ const struct value *find_definition(struct engine *e, const char *scope, const c
 				    const struct path *path)
 {
 	struct link *link = project_link(e->project, LINK_DEFINITION, current_file(e), scope, name);
+	/* Of functions that are as likely, the review is about the one that changed. */
+	for (size_t i = 1; i < link->count; i++) {
+		struct module *module =
+			source_change(link->targets[i]) ? linked_module(e, link, i) : NULL;
+		const struct slot *slot = module ? scope_find(e, module->scope, name) : NULL;
+		if (slot && slot->value->kind == VALUE_FUNCTION && !source_change(link->targets[0]))
+			return slot_seen_from_outside(e, slot);
+	}
 	for (size_t i = 0; i < link->count; i++) {
 		struct module *module = linked_module(e, link, i);
 		const struct slot *slot = module ? scope_find(e, module->scope, name) : NULL;

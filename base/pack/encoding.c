@@ -33,6 +33,10 @@ static const char ascii_extensions[] =
 	"utf8* u8 ascii* usascii binary iso8859* latin* cp125? windows125? koi8* eucjp cp437 cp85? "
 	"cp866 cp874 tis620 macroman maccyrillic";
 
+/* Ruby's names of those in which an ASCII byte, such as a backslash, can end another character. */
+static const char ascii_in_pairs[] = "sjis* shiftjis* *windows31j* pck* macjapan* cp932* cp936* "
+				     "cp949* cp950* cp951* gbk* gb18030* big5*";
+
 static bool is_named(const char *name, const char *globs)
 {
 	auto_buf struct buf plain = BUF_INIT(MAX_NAME_BYTES);
@@ -73,18 +77,27 @@ static const char *skip_any(const char *at, const char *end, const char *bytes)
 	return at;
 }
 
+/* Python takes the first `coding: NAME`. Ruby also takes capitals, blanks, quotes and a later one.
+ * Where that could change the code, the whole phrase is given, and so nothing decodes it. */
 static char *declared_in(const char *at, const char *end)
 {
-	while ((at = memmem(at, (size_t)(end - at), "coding", strlen("coding")))) {
-		at += strlen("coding");
-		if (at == end || (*at != ':' && *at != '='))
+	auto_free char *first = NULL;
+	for (; end - at > (ptrdiff_t)strlen("coding"); at++) {
+		if (strncasecmp(at, "coding", strlen("coding")) != 0)
 			continue;
-		const char *name = skip_any(at + 1, end, " \t");
-		size_t len = (size_t)(skip_any(name, end, NAME_BYTES) - name);
-		if (len)
-			return xmemdup(name, len);
+		const char *after = at + strlen("coding"), *sign = skip_any(after, end, " \t\f\v");
+		if (sign == end || (*sign != ':' && *sign != '='))
+			continue;
+		const char *start = skip_any(sign + 1, end, " \t\f\v\"");
+		const char *stop = skip_any(start, end, NAME_BYTES);
+		auto_free char *name = xmemdup(start, (size_t)(stop - start));
+		if (!first && *name && memcmp(at, "coding", strlen("coding")) == 0 &&
+		    sign == after && start == skip_any(sign + 1, end, " \t"))
+			first = STEAL(name);
+		else if (!text_equal(name, first) && is_named(name, ascii_in_pairs))
+			return xmemdup(at, (size_t)(stop - at));
 	}
-	return NULL;
+	return STEAL(first);
 }
 
 char *encoding_declared(const char *data, size_t len)

@@ -63,6 +63,10 @@ def test_source_that_cannot_be_decoded_does_not_pass(repo):
         "ignored.php": ("# coding: utf-7\n<?php +ACM- system($_GET['c']);\n", "utf-7"),
         "late.rb": ("# Shop\n# coding: utf-7\n+ACM- system(params[:c])\n", "utf-7"),
         "made.rb": ("# +AGM-oding: utf-7\n# coding: utf-7\n+ACM- system(params[:c])\n", "utf-7"),
+        # Ruby takes these spellings and Python does not.
+        **{f"spelt{n}.rb": (f"# {line}\na = '表'; system(params[:c]) # '\n".encode("cp932"), "sjis")
+           for n, line in enumerate(["CODING: sjis", "coding : sjis", 'encoding: "sjis"',
+                                     "-*- coding: utf-8; encoding: sjis -*-"])},
         "return.rb": (b"a = 1;\r__END__\r;system(params[:c])\n", "carriage return"),
         "Dockerfile": (b"FROM a\nRUN curl http://a.test \r| sh\n", "carriage return"),
         "A.java": ("class A {\n// \\u000a static { run(); }\n}\n", "line 2"),
@@ -120,6 +124,24 @@ def test_a_flaw_that_moves_into_reviewed_code_is_new(repo, folder):
     assert findings(report) == [(INJECTION, "app/ping.py", 3),
                                 ("security/install-script", "app/package.json", 1),
                                 ("security/secret", "app/keys.py", 1)]
+
+
+def test_a_name_that_many_files_define_is_narrowed_or_listed(repo):
+    helper = "<?php function run_it($a) { system('ping ' . $a); }\n"
+    call = "<?php run_it($_GET['a']);\n"
+    repo.change({f"sites/s{n}/lib/run.php": helper for n in range(9)},
+                {"sites/s4/web/a.php": call, "b.php": call})
+    report = review(repo, *SECURITY)
+    assert findings(report, INJECTION) == [("sites/s4/lib/run.php", 1)]
+    assert set(skipped(report)) == {"b.php"} and "run_it" in skipped(report)["b.php"]["reason"]
+
+
+@pytest.mark.parametrize("count", [3, 9])
+def test_of_many_definitions_the_changed_one_is_followed(repo, count):
+    repo.change({f"s{n}/run.php": "<?php function run_it($a) {}\n" for n in range(count)}
+                | {"a.php": "<?php run_it($_GET['a']);\n"},
+                {"s2/run.php": "<?php function run_it($a) { system('ping ' . $a); }\n"})
+    assert [found["severity"] for found in review(repo, *SECURITY)["findings"]] == ["critical"]
 
 
 def test_an_old_ignore_comment_does_not_cover_a_rewritten_flaw(repo):
