@@ -108,11 +108,16 @@ static int snapshot(json_t *answer, struct launcher *launcher, const json_t *ask
 				  .base = json_text(ask, "base"),
 				  .head = json_text(ask, "head")};
 	struct git_origin remote = {
-		json_text(ask, "url"),       json_text(ask, "user"),
-		json_text(ask, "token"),     json_text(ask, "target_branch"),
-		json_text(ask, "head_ref"),  json_text(ask, "head_id"),
-		json_text(ask, "target_id"), json_text(ask, "proxy"),
-		json_text(ask, "no_proxy"),  json_text(ask, "ca_file"),
+		.url = json_text(ask, "url"),
+		.user = json_text(ask, "user"),
+		.token = json_text(ask, "token"),
+		.target_branch = json_text(ask, "target_branch"),
+		.head_ref = json_text(ask, "head_ref"),
+		.head_id = json_text(ask, "head_id"),
+		.target_id = json_text(ask, "target_id"),
+		.proxy = json_text(ask, "proxy"),
+		.no_proxy = json_text(ask, "no_proxy"),
+		.ca_file = json_text(ask, "ca_file"),
 	};
 	CLEANUP(cancel_free) struct cancel *cancel = NULL;
 	if (cancel_create(&cancel, err) < 0)
