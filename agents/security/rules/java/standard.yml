@@ -53,7 +53,7 @@ sinks:
   - {flaw: code-injection, call: [Class.forName, ClassLoader.loadClass], severity: high, fix: Choose the class from a fixed table.}
   - {flaw: template-injection, call: [Jinjava.render, Handlebars.compileInline, PebbleEngine.getLiteralTemplate]}
   - flaw: path-traversal
-    call: ["Files.{createDirectories,createSymbolicLink,newByteChannel,walk,newDirectoryStream}", FileChannel.open, FileSystemUtils.deleteRecursively,
+    call: ["Files.{exists,createDirectories,createSymbolicLink,newByteChannel,walk,newDirectoryStream}", FileChannel.open, FileSystemUtils.deleteRecursively,
                     "FileUtils.{openInputStream,openOutputStream,write,writeLines,readLines,deleteQuietly,cleanDirectory}"]
   - {flaw: path-traversal, call: ["FileUtils.{copyFile,moveFile,copyDirectory}", FileCopyUtils.copy], argument: [0, 1], shape: built}
   - {flaw: path-traversal, call: &copies ["FileUtils.{copyInputStreamToFile,copyToFile,copyURLToFile}"], argument: 1}
@@ -116,7 +116,7 @@ propagators:
   - {call: "*.matcher", does: capture, argument: 0, other: receiver}
   - {call: "*.matches", unless: {argument: 0}, does: same, argument: receiver}
   - {call: [Pattern.compile, "Objects.requireNonNull", "Optional.{of,ofNullable}", "Collections.{unmodifiableList,unmodifiableSet,unmodifiableMap}"], does: same, argument: 0}
-  - {call: ["*.{toString,trim,strip,toLowerCase,toUpperCase,getBytes,toCharArray,intern,toPath,toFile,toURL,toURI,getPath,getAbsolutePath,stream,orElse,collect}",
+  - {call: ["*.{toString,trim,strip,toLowerCase,toUpperCase,getBytes,toCharArray,intern,toPath,toFile,toURL,toURI,getPath,getAbsolutePath,stream,orElse,collect,toList}",
             "String.valueOf", "*.{encodeBase64,encodeBase64String,encodeToString}", "getEncoder.encode", URI.create,
             "*.{readValue,fromJson,readTree,toInputStream,toByteArray,copyToString}", "StringUtils.{trim,trimToEmpty,defaultString,strip}"]}
   - {call: ["*.{getCanonicalPath,getCanonicalFile,normalize,toRealPath}"], does: normalise}
@@ -133,7 +133,7 @@ propagators:
   - {call: "*.replaceAll", does: replace-pattern, argument: receiver, other: 0}
   - {call: "*.replaceFirst", does: replace-pattern, argument: receiver, other: 0, once: true}
   - {call: "*.charAt", does: character, argument: [receiver, 0]}
-  - {call: ["{ArrayList,LinkedList,HashSet,Vector}", "util.{ArrayList,LinkedList,HashSet,Vector}", Arrays.asList, "{List,Set}.of"], does: list, argument: all}
+  - {call: ["{ArrayList,LinkedList,HashSet,Vector}", "util.{ArrayList,LinkedList,HashSet,Vector}", Arrays.asList, "{List,Set,Stream}.of"], does: list, argument: all}
   - {call: ["{HashMap,LinkedHashMap,TreeMap,Hashtable}", "util.{HashMap,LinkedHashMap,TreeMap,Hashtable}"], does: map, argument: all}
   - {call: "*.add", does: append, argument: [receiver, last], to: receiver}
   - {call: "*.{addAll,putAll}", does: merge, argument: [receiver, 0], to: receiver}

@@ -119,7 +119,6 @@ examples:
       <p>Never write eval(location.hash).</p>
       <script type="text/plain">eval(location.hash)</script>
       <script>document.body.textContent = location.hash</script>
-      <script
   - path: Notice.vue
     failing: |
       <template><p ref="notice"></p></template>
