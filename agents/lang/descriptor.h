@@ -10,5 +10,6 @@
 	extern const struct grammar name##_grammar;         \
 	extern const struct scoping name##_scoping;         \
 	extern const struct runtime name##_runtime;         \
+	extern const struct pitfalls name##_pitfalls;       \
 	extern const struct conventions name##_conventions; \
 	extern const struct semantics name##_semantics

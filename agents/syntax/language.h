@@ -45,8 +45,9 @@ struct language {
 	size_t unparsed_bytes; /* how much of an ordinary file the grammar may make no sense of */
 	const struct lexicon *lexicon;
 	const struct grammar *lowering;
-	const struct scoping *scoping; /* optional */
-	const struct runtime *runtime; /* with the scoping */
+	const struct scoping *scoping;   /* optional */
+	const struct runtime *runtime;   /* with the scoping */
+	const struct pitfalls *pitfalls; /* likewise */
 	const struct semantics *does;
 	const struct conventions *conventions;
 	/* Where relatives differ. */

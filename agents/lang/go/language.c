@@ -23,5 +23,6 @@ const struct language language_go = {
 	.scoping = &go_scoping,
 	.does = &go_semantics,
 	.runtime = &go_runtime,
+	.pitfalls = &go_pitfalls,
 	.conventions = &go_conventions,
 };

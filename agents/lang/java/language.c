@@ -26,5 +26,6 @@ const struct language language_java = {
 	.scoping = &java_scoping,
 	.does = &java_semantics,
 	.runtime = &java_runtime,
+	.pitfalls = &java_pitfalls,
 	.conventions = &java_conventions,
 };

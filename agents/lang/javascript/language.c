@@ -30,6 +30,7 @@ const struct language language_javascript = {
 	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
 	.runtime = &javascript_runtime,
+	.pitfalls = &javascript_pitfalls,
 	.conventions = &javascript_conventions,
 	.arguments_are_optional = true,
 };

@@ -34,5 +34,6 @@ const struct language language_php = {
 	.scoping = &php_scoping,
 	.does = &php_semantics,
 	.runtime = &php_runtime,
+	.pitfalls = &php_pitfalls,
 	.conventions = &php_conventions,
 };

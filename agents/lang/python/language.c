@@ -26,5 +26,6 @@ const struct language language_python = {
 	.scoping = &python_scoping,
 	.does = &python_semantics,
 	.runtime = &python_runtime,
+	.pitfalls = &python_pitfalls,
 	.conventions = &python_conventions,
 };

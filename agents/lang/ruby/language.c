@@ -32,5 +32,6 @@ const struct language language_ruby = {
 	.scoping = &ruby_scoping,
 	.does = &ruby_semantics,
 	.runtime = &ruby_runtime,
+	.pitfalls = &ruby_pitfalls,
 	.conventions = &ruby_conventions,
 };

@@ -14,6 +14,7 @@ const struct language language_tsx = {
 	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
 	.runtime = &javascript_runtime,
+	.pitfalls = &javascript_pitfalls,
 	.conventions = &javascript_conventions,
 	.erases_unused_imports = true,
 };

@@ -22,6 +22,7 @@ const struct language language_typescript = {
 	.scoping = &javascript_scoping,
 	.does = &javascript_semantics,
 	.runtime = &javascript_runtime,
+	.pitfalls = &javascript_pitfalls,
 	.conventions = &javascript_conventions,
 	.erases_unused_imports = true,
 };

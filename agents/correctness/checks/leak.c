@@ -1,0 +1,182 @@
+/* A resource or a lock that some path out of the function neither releases nor hands over. */
+#include "agents/code/role.h"
+#include "agents/correctness/shapes.h"
+#include "agents/flow/cfg.h"
+
+struct holding {
+	struct inspection *in;
+	const struct cfg_node *start;
+	const struct form *held, *error;
+	const char *releasers;
+	const struct form *exit;
+};
+
+static bool is_release(const struct holding *holding, const struct form *form)
+{
+	return form->kind == FORM_FIELD && words_contain(holding->releasers, form->name);
+}
+
+/* Whether this mention closes the resource, or may give it another owner. */
+static bool ends_holding(struct inspection *in, const struct form *form, const void *context)
+{
+	const struct holding *holding = context;
+	if (!same_code(in, form, holding->held) || scopes_is_written(in->scopes, form))
+		return false;
+	const struct form *parent = parent_of(in, form);
+	if (parent->kind == FORM_FIELD &&
+	    words_contain(pitfalls_of(in)->resource_member, parent->name))
+		parent = parent_of(in, parent);
+	if (parent->kind == FORM_FIELD)
+		/* Rows that are read to their end close themselves. */
+		return is_release(holding, parent) || words_contain("Next Fd fileno", parent->name);
+	return !call_fits(pitfalls_of(in)->borrowing_calls, parent) && parent->kind != FORM_EACH &&
+	       !exists(null_tested(in, parent));
+}
+
+static int follow(const struct cfg_node *from, const struct cfg_edge *edge, int state,
+		  void *context)
+{
+	struct holding *holding = context;
+	struct inspection *in = holding->in;
+	const struct form *form = from->form, *tested = null_tested(in, form);
+	if (edge->kind == EDGE_EXCEPTION || edge->kind == EDGE_SUPPRESSED || holding->exit)
+		return CFG_STOP;
+	if (from == holding->start)
+		return state;
+	/* State 1: the error is now that of some later call. */
+	if (from->kind == CFG_TEST && !state && exists(holding->error) &&
+	    exists(find_code(in, form, holding->error)))
+		return (edge->kind == EDGE_TRUE) == exists(tested) ? exists(tested) : CFG_STOP;
+	if (from->kind == CFG_TEST && same_code(in, tested, holding->held))
+		return edge->kind == EDGE_TRUE ? CFG_STOP : state;
+	if (from->kind == CFG_STEP) {
+		bool is_whole = form->kind == FORM_FUNCTION || form->kind == FORM_DEFER ||
+				form->kind == FORM_GO;
+		if (is_whole ? exists(find_code(in, form, holding->held))
+			     : ends_holding(in, form, holding))
+			return CFG_STOP;
+	}
+	if (edge->to->kind == CFG_EXIT)
+		holding->exit = form_none();
+	if (from->kind == CFG_STEP && form->kind == FORM_RETURN && !(form->flags & FORM_YIELDS) &&
+	    edge->to->kind == CFG_JOIN)
+		holding->exit = form;
+	return state;
+}
+
+static bool releases_later(struct inspection *in, const struct form *form, const void *context)
+{
+	const struct holding *holding = context;
+	return (form->kind == FORM_DEFER || form->kind == FORM_FUNCTION) &&
+	       form->start < holding->start->form->start &&
+	       exists(find_code(in, form, holding->held));
+}
+
+static bool is_named_result(struct inspection *in, const struct form *name)
+{
+	return local_variable(in, name)->sites->form->kind == FORM_PARAMETER;
+}
+
+static void check_resource(struct inspection *in, const struct cfg *cfg,
+			   const struct cfg_node *node, const struct form *function)
+{
+	const struct form *target = form_target(node->form), *call = form_value(node->form);
+	struct holding holding = {.in = in,
+				  .start = node,
+				  .held = first_of(target),
+				  .error =
+					  target->kind == FORM_LIST ? last_of(target) : form_none(),
+				  .releasers = pitfalls_of(in)->closing_methods};
+	if (!local_variable(in, holding.held) || is_named_result(in, holding.held) ||
+	    !is_statement(in, node->form) || holding.held->name == NAME("_") ||
+	    function->name == NAME("main") ||
+	    exists(find_form(in, form_body(function), releases_later, &holding)))
+		return;
+	/* A client of another kind gives no response to close. */
+	struct signature signature;
+	if (call_fits("*client.*", call) &&
+	    (call_signature(in->source, call, &signature) ||
+	     !name_has_word(holding.held->name, "resp res response") ||
+	     !strstr(in->source->code, "net/http")))
+		return;
+	cfg_explore(cfg, node, 0, follow, &holding);
+	if (!holding.exit || source_is_test(in->source))
+		return;
+	const struct form *release = find_form(in, form_body(function), ends_holding, &holding);
+	if (exists(release) && !exists(holding.exit))
+		return;
+	struct finding *found =
+		bug(in, "correctness/leak", exists(release) ? holding.exit : node->form,
+		    holding.held->name,
+		    exists(release) ? "This returns with `%s` still open, so each such call leaks "
+				      "what `%s` opened."
+				    : "`%s` is never closed, so each call leaks what `%s` opened.",
+		    holding.held->name, quote(in, form_callee(call)));
+	if (exists(release)) {
+		bug_show(found, in->source, node->form, "it is opened here");
+		bug_show(found, in->source, release, "another path closes it or hands it over");
+	}
+}
+
+static bool unlocks(struct inspection *in, const struct form *form, const void *context)
+{
+	const struct holding *holding = context;
+	return is_release(holding, form) && form->start > holding->start->form->start &&
+	       same_code(in, form_object(form), holding->held);
+}
+
+static void check_lock(struct inspection *in, const struct cfg *cfg, const struct cfg_node *node,
+		       const struct form *function)
+{
+	struct holding holding = {.in = in,
+				  .start = node,
+				  .held = form_object(form_callee(node->form)),
+				  .error = form_none(),
+				  .releasers = "Unlock RUnlock unlock release"};
+	const struct form *release = find_form(in, form_body(function), unlocks, &holding);
+	/* A lock that is taken under a condition is released under the same one. */
+	if (!exists(release) || !is_location(holding.held) || !is_statement(in, node->form) ||
+	    !is_within(release, parent_of(in, node->form)) ||
+	    (function->name && name_has_word(function->name, "lock acquire begin")) ||
+	    exists(find_form(in, form_body(function), releases_later, &holding)))
+		return;
+	cfg_explore(cfg, node, 0, follow, &holding);
+	if (!holding.exit || !exists(holding.exit) || holding.exit->start > release->start ||
+	    source_is_test(in->source))
+		return;
+	struct finding *found =
+		bug(in, "correctness/leak", holding.exit, quote(in, holding.held),
+		    "This returns with `%s` still locked, so the next caller waits for ever.",
+		    quote(in, holding.held));
+	bug_show(found, in->source, node->form, "it is locked here");
+	bug_show(found, in->source, release, "another path unlocks it");
+}
+
+static bool is_lock(const struct form *form)
+{
+	return call_fits("*.Lock:0 *.RLock:0 *.lock:0 *.acquire:0", form);
+}
+
+static bool acquires(struct inspection *in, const struct form *form, const void *context)
+{
+	const struct form *call = form_value(form);
+	return is_lock(form) ||
+	       (form->kind == FORM_ASSIGN && call_fits(pitfalls_of(in)->opening_calls, call) &&
+		last_statement(call->kids[call->count - 1])->kind != FORM_FUNCTION);
+}
+
+static void visit(struct inspection *in, const struct form *function)
+{
+	auto_cfg struct cfg cfg = {0};
+	unsigned followed = 0;
+	if (!exists(find_form(in, form_body(function), acquires, NULL)) ||
+	    !cfg_build(&cfg, in->scopes->language, function, CFG_STOP_AT_EXITS))
+		return;
+	vec_each (node, &cfg.nodes)
+		if ((*node)->kind == CFG_STEP && (*node)->is_reachable &&
+		    acquires(in, (*node)->form, NULL) && followed++ < MAX_FOLLOWED)
+			(is_lock((*node)->form) ? check_lock : check_resource)(in, &cfg, *node,
+									       function);
+}
+
+const struct check check_leak = {.kinds = KIND(FORM_FUNCTION), .visit = visit};

@@ -1,0 +1,72 @@
+/* `if (a != null) use(b)`, just after code in which `a` guards itself. */
+#include "agents/code/role.h"
+#include "agents/correctness/shapes.h"
+
+#define MAX_DISTANCE 6
+
+static const struct form *choice_in(const struct form *statement)
+{
+	if (statement->kind == FORM_ASSIGN || statement->kind == FORM_PAIR)
+		statement = form_value(statement);
+	return statement->kind == FORM_IF && !(statement->flags & FORM_IMPLIED) ? statement
+										: form_none();
+}
+
+static const struct form *guarded_by(struct inspection *in, const struct form *choice)
+{
+	const struct form *test = form_condition(choice);
+	const struct form *place = test->kind == FORM_NOT ? presence_tested(in, test) : test;
+	return is_location(place) && statement_count(form_then(choice)) == 1 ? place : form_none();
+}
+
+/* Finds what `copy` has where `original` has `place`, if the way there is the same. */
+static const struct form *counterpart(struct inspection *in, const struct form *original,
+				      const struct form *copy, const struct form *place)
+{
+	if (original->kind != copy->kind || original->count != copy->count)
+		return form_none();
+	if (same_code(in, original, place))
+		return copy;
+	for (uint32_t i = form_first_distinct(original); i < original->count; i++) {
+		const struct form *found = counterpart(in, original->kids[i], copy->kids[i], place);
+		if (exists(found))
+			return found;
+	}
+	return form_none();
+}
+
+static bool check_pair(struct inspection *in, const struct form *original, const struct form *copy)
+{
+	const struct form *guard = guarded_by(in, copy), *model = guarded_by(in, original);
+	if (!exists(model) || !same_code(in, form_condition(original), form_condition(copy)) ||
+	    exists(find_code(in, form_then(copy), guard)))
+		return false;
+	const struct form *used = counterpart(in, form_then(original), form_then(copy), model);
+	if (!is_location(used) || !same_code(in, form_object(used), form_object(guard)) ||
+	    scopes_is_written(in->scopes, used) || source_is_test(in->source))
+		return false;
+	struct finding *found = bug(in, "correctness/unedited-copy", guard, NULL,
+				    "This tests `%s` but uses `%s`, which may be unset, and is "
+				    "skipped when only `%s` is.",
+				    quote(in, guard), quote(in, used), quote(in, guard));
+	bug_show(found, in->source, model, "the original tests what it uses");
+	bug_suggest(in, found, guard->start, guard->end,
+		    arena_copy(in->arena, in->source->code + used->start, used->end - used->start));
+	return true;
+}
+
+static void visit(struct inspection *in, const struct form *parent)
+{
+	for (uint32_t at = 0; at < parent->count; at++) {
+		const struct form *copy = choice_in(parent->kids[at]);
+		if (!exists(guarded_by(in, copy)))
+			continue;
+		for (uint32_t i = MAX_OF(at, MAX_DISTANCE) - MAX_DISTANCE;
+		     i < MIN_OF(parent->count, at + MAX_DISTANCE); i++)
+			if (i != at && check_pair(in, choice_in(parent->kids[i]), copy))
+				break;
+	}
+}
+
+const struct check check_wrong_guard = {
+	.kinds = KIND(FORM_BLOCK) | KIND(FORM_MAP) | KIND(FORM_CALL), .visit = visit};

@@ -1,0 +1,62 @@
+/* Questions about the shape of code that several checks ask. A missing answer is a FORM_NONE. */
+#pragma once
+#include "agents/correctness/check.h"
+#include "agents/lang/pitfalls.h"
+
+/* A check follows at most this many things through one function, so that its work stays linear. */
+#define MAX_FOLLOWED 100
+
+static inline bool exists(const struct form *form)
+{
+	return form->kind != FORM_NONE;
+}
+
+const struct pitfalls *pitfalls_of(const struct inspection *in);
+const struct form *parent_of(const struct inspection *in, const struct form *form);
+bool is_within(const struct form *form, const struct form *outer);
+bool is_literal(const struct form *form);
+bool is_operation(const struct form *form, const char *operators);
+/* A name, or a field or an element of a place under a literal or a place. */
+bool is_location(const struct form *form);
+const struct form *place_root(const struct form *form);
+/* The last item of a list, or else the form itself. */
+const struct form *last_of(const struct form *form);
+const struct form *first_of(const struct form *form);
+/* A body's statements, however it is wrapped. */
+uint32_t statement_count(const struct form *body);
+const struct form *last_statement(const struct form *body);
+const struct form *first_statement(const struct form *body);
+
+bool same_code(const struct inspection *in, const struct form *a, const struct form *b);
+/* The first form in `outer` that `fits`. */
+typedef bool form_test(struct inspection *in, const struct form *form, const void *context);
+const struct form *find_form(struct inspection *in, const struct form *outer, form_test *fits,
+			     const void *context);
+const struct form *find_code(struct inspection *in, const struct form *outer,
+			     const struct form *code);
+/* Whether evaluating it twice may give two results. */
+bool may_vary(struct inspection *in, const struct form *form);
+bool has_comment(const struct inspection *in, uint32_t start, uint32_t end);
+
+/* Whether one of the patterns fits the name, with its case. */
+bool name_fits(const char *patterns, const char *name);
+/* Likewise for a call. A pattern may end with a colon and the count of arguments. */
+bool call_fits(const char *patterns, const struct form *call);
+/* Whether it prints or logs, and so neither changes anything nor ends the program. */
+bool only_logs(const struct form *call);
+bool is_error_name(const struct form *form);
+
+/* Whether nothing uses the form's value. */
+bool is_statement(const struct inspection *in, const struct form *form);
+/* The statement that runs when this one ends, up to the end of a loop, a case or a function. */
+const struct form *statement_after(const struct inspection *in, const struct form *form);
+/* The variable that a name means, if only its own function can change it. */
+const struct variable *local_variable(struct inspection *in, const struct form *name);
+/* What `x == null` or its like asks about. */
+const struct form *null_tested(const struct inspection *in, const struct form *test);
+/* Likewise for `x != null`. */
+const struct form *presence_tested(const struct inspection *in, const struct form *test);
+/* Whether a function's last result reports its failure. */
+bool returns_error(const struct inspection *in, const struct form *function);
+/* Whether the form gives the place, or something that holds it, a new value. */
+bool overwrites(struct inspection *in, const struct form *form, const struct form *place);

@@ -1,0 +1,37 @@
+#include "agents/lang/pitfalls.h"
+
+const struct pitfalls go_pitfalls = {
+	.null = "nil",
+	.on_null_use = "panics",
+	.null_members = "Get* String Is* Close",
+	.null_has_keys = true,
+	.nullable_calls = "pem.Decode",
+	.lookup_calls = "*.FindStringSubmatch *.FindSubmatch net.ParseIP",
+	.value_calls =
+		"time.* strconv.* uuid.* netip.* *.Output *.CombinedOutput *.ReadAll *.ReadString "
+		"*.ReadBytes *.ReadLine *.ReadFile *.Peek *.Marshal* *.Parse*Time*",
+	.error_type = "error",
+	.error_calls = "*.Exec *.ExecContext tx.Commit json.Unmarshal yaml.Unmarshal xml.Unmarshal "
+		       "rows.Scan row.Scan os.WriteFile ioutil.WriteFile os.Rename",
+	.error_wrappers = "errors.Wrap errors.Wrapf errors.WithStack errors.WithMessage fmt.Errorf",
+	.responders = "w rw wr res resp writer c ctx",
+	.final_replies =
+		"http.Error http.NotFound c.JSON c.String c.HTML c.Abort* ctx.JSON ctx.Abort*",
+	.opening_calls =
+		"os.Open os.Create os.OpenFile os.CreateTemp ioutil.TempFile http.Get http.Post "
+		"http.PostForm http.Head *client.Do *client.Get *client.Post net.Dial "
+		"net.DialTimeout tls.Dial zip.OpenReader *db.Query *db.QueryContext",
+	.closing_methods = "Close",
+	.borrowing_calls = "io.ReadAll ioutil.ReadAll io.Copy io.CopyN io.ReadFull io.WriteString "
+			   "io.LimitReader json.NewDecoder json.NewEncoder xml.NewDecoder "
+			   "bufio.NewScanner fmt.* *.Decode *.Encode",
+	.resource_member = "Body",
+	.pure_calls = "strings.Trim* strings.To* strings.Replace* strings.Split* strings.Join "
+		      "bytes.Trim* bytes.To* bytes.Replace* fmt.Sprint* path.Join path.Clean "
+		      "filepath.Join filepath.Clean slices.Delete* slices.Insert slices.Compact* "
+		      "context.WithValue r.WithContext req.WithContext *.AddDate *.UTC "
+		      "*.ReplaceAllString",
+	.unthrown = "errors.New fmt.Errorf errors.Errorf errors.Wrap errors.Wrapf",
+	.size_calls = "len cap",
+	.refuses_repeats = true,
+};

@@ -1,0 +1,16 @@
+#include "agents/lang/pitfalls.h"
+
+const struct pitfalls php_pitfalls = {
+	.null = "null",
+	.on_null_use = "throws an Error, or warns and reads null",
+	.null_tests = "is_null",
+	.null_probes = "isset empty",
+	.false_members = "",
+	.null_has_keys = true,
+	.pure_calls = "trim ltrim rtrim strtolower strtoupper str_replace preg_replace substr "
+		      "sprintf htmlspecialchars urlencode array_merge array_unique array_values "
+		      "array_reverse array_slice array_diff *.withHeader *.withStatus",
+	.unthrown = "*Exception",
+	.size_calls = "count strlen",
+	.boolean_calls = "isset empty in_array array_key_exists is_array",
+};

@@ -1,0 +1,44 @@
+/* What goes wrong along a path in a language and its usual libraries: null, errors, resources and
+ * results. Each language that is checked for bugs has its answers in agents/lang/NAME/pitfalls.c.
+ * The lists are written as in runtime.h. */
+#pragma once
+#include <stdbool.h>
+
+struct pitfalls {
+	const char *null;        /* as it is written */
+	const char *on_null_use; /* ends the sentence "This line ..." */
+	const char *null_members;
+	const char *null_tests;  /* functions or methods that ask whether a value is null */
+	const char *null_probes; /* calls whose arguments may read through null */
+	/* What false values other than null have. With NULL, any object may be false. */
+	const char *false_members;
+	bool null_has_keys, null_cannot_be_unpacked;
+	const char *nullable_calls; /* that give null for bad input, and no error */
+	const char *lookup_calls;   /* that give null when they find nothing */
+	const char *value_calls;    /* whose result is usable beside an error */
+
+	const char *error_type;  /* of a result that reports failure */
+	const char *error_calls; /* whose error is the only sign that they did nothing */
+	const char *error_wrappers;
+	const char *responders;    /* the usual names of the response to a request */
+	const char *final_replies; /* calls that complete a response */
+	bool replies_once;         /* a second of those fails, whatever the first said */
+	const char *continuations; /* callbacks that take an error first */
+
+	const char *opening_calls, *closing_methods;
+	const char *borrowing_calls; /* that use a resource, and neither keep nor close it */
+	const char *resource_member; /* that holds what is to be closed */
+
+	const char *pure_calls;     /* that only give a result */
+	const char *void_calls;     /* that change their object, and give nothing */
+	const char *valued_methods; /* whose callers expect a result */
+	const char *unthrown;       /* calls that make an error or a refusal, and do not send it */
+	bool reads_call_nothing;    /* a method named without parentheses does not run */
+
+	const char *size_calls, *size_members; /* never negative */
+	const char *boolean_calls;
+	const char *type_names;     /* all that `typeof` gives */
+	const char *signed_32_type; /* whose hexadecimal literals may be negative */
+	bool compares_text_by_identity, compares_collections_by_identity;
+	bool refuses_repeats; /* a compiler refuses a key, label or method that is written twice */
+};

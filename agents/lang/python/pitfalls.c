@@ -1,0 +1,27 @@
+#include "agents/lang/pitfalls.h"
+
+const struct pitfalls python_pitfalls = {
+	.null = "None",
+	.on_null_use = "raises an AttributeError or a TypeError",
+	.null_members = "__*",
+	.null_cannot_be_unpacked = true,
+	.lookup_calls =
+		"re.match re.search re.fullmatch *.first *.fetchone *.one_or_none os.getenv",
+	.opening_calls =
+		"open io.open codecs.open gzip.open tarfile.open zipfile.ZipFile socket.socket",
+	.closing_methods = "close __exit__ detach",
+	.borrowing_calls =
+		"json.load json.dump pickle.load pickle.dump yaml.* shutil.copyfileobj print",
+	.pure_calls = "*.strip *.lstrip *.rstrip *.lower *.upper *.removeprefix *.removesuffix "
+		      "*.splitlines *.startswith *.endswith *.replace:2 sorted reversed "
+		      "os.path.join os.path.abspath os.path.normpath os.path.expanduser *.order_by "
+		      "*.select_related *.prefetch_related *.astimezone",
+	.void_calls = "*.sort:0 *.reverse:0 random.shuffle",
+	.valued_methods = "get pop popitem setdefault throw read readline copy keys values items "
+			  "__enter__ __aenter__ __iter__ __next__ __len__ __getitem__ __contains__ "
+			  "__eq__ __hash__ __str__ __repr__ __getattr__",
+	.unthrown = "*Error *Exception Http404 PermissionDenied HttpResponse* JsonResponse",
+	.reads_call_nothing = true,
+	.size_calls = "len",
+	.boolean_calls = "isinstance hasattr callable *.startswith *.endswith",
+};

@@ -1,0 +1,20 @@
+title: Constant condition
+severity: medium
+cwe: 570
+finds: A test whose outcome cannot depend on the data.
+why: One branch never runs.
+fix: Correct the operator or the operand.
+fails:
+  head:
+    app.py: |
+      def is_open(state):
+          if state == "new" or "reopened":
+              return True
+          return False
+passes:
+  head:
+    app.py: |
+      def is_open(state):
+          if state == "new" or state == "reopened":
+              return True
+          return False

@@ -1,0 +1,18 @@
+title: Dropped result
+severity: medium
+cwe: 1164
+finds: A value that is made and not used, such as trimmed text, a comparison or an exception that is not raised.
+why: The line looks as if it did something, and does nothing.
+fix: Assign, return or raise the result.
+fails:
+  head:
+    app.py: |
+      def clean(name):
+          name.strip()
+          return name
+passes:
+  head:
+    app.py: |
+      def clean(name):
+          name = name.strip()
+          return name

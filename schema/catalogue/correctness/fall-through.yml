@@ -1,0 +1,28 @@
+title: Case without a break
+severity: medium
+cwe: 484
+finds: The one case of a switch that runs on into the next, with no comment.
+why: The next case's code runs too.
+fix: Add `break`, or a comment that says it falls through.
+fails:
+  head:
+    app.js: |
+      function move(key, ship) {
+        switch (key) {
+          case 1: ship.up(); break;
+          case 2: ship.down(); break;
+          case 3: ship.left();
+          case 4: ship.right();
+        }
+      }
+passes:
+  head:
+    app.js: |
+      function move(key, ship) {
+        switch (key) {
+          case 1: ship.up(); break;
+          case 2: ship.down(); break;
+          case 3: ship.left(); break;
+          case 4: ship.right();
+        }
+      }

@@ -1,0 +1,19 @@
+title: Leak
+severity: medium
+cwe: 772
+finds: A file, response, connection or lock that a path out of the function neither releases nor hands over.
+why: The process runs out of descriptors, or the next caller waits for ever.
+fix: Release it on every path, with `defer`, `with`, `finally` or the like.
+fails:
+  head:
+    app.py: |
+      def save(path, text):
+          file = open(path, "w")
+          file.write(text)
+passes:
+  head:
+    app.py: |
+      def save(path, text):
+          file = open(path, "w")
+          file.write(text)
+          file.close()

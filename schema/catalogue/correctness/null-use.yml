@@ -1,0 +1,21 @@
+title: Use of null
+severity: medium
+varies: High when the value is null every time that the line runs.
+cwe: 476
+finds: A member of a value that a test, an assignment or an untested error shows to be null.
+why: The line fails on the very path that the test was written for.
+fix: Correct the test, or leave before the value is used.
+fails:
+  head:
+    app.py: |
+      def label(user):
+          if user is None:
+              return user.name
+          return ""
+passes:
+  head:
+    app.py: |
+      def label(user):
+          if user is not None:
+              return user.name
+          return ""

@@ -1,0 +1,17 @@
+title: Repeated key, branch or store
+severity: medium
+varies: Low for an `if` statement with two equal branches.
+cwe: 561
+finds: The same key, label, method, condition, operand or store twice.
+why: One of the two has no effect, and what was meant is missing.
+fix: Change the one that was meant to differ, or delete it.
+fails:
+  head:
+    app.py: |
+      def size(box):
+          return {"width": box.w, "width": box.h}
+passes:
+  head:
+    app.py: |
+      def size(box):
+          return {"width": box.w, "height": box.h}
