@@ -191,9 +191,10 @@ static void report(struct search *search, const struct candidate *candidate)
 	if (definition && definitions_waiver(candidate->file) == WAIVED_BY_CHANGE)
 		finding.waived = MARK_COMMENT;
 	/* Files die of one importer's change, and definitions are cleared out file by file. */
-	auto_free char *cause = definition
-					? xformat("%d %s", !candidate->loss, candidate->file->path)
-					: xformat("importer %s", candidate->loss->old->path);
+	auto_free char *cause =
+		xformat("%d %d %s", !definition, !candidate->loss,
+			definition || !candidate->loss ? candidate->file->path
+						       : candidate->loss->old->path);
 	causes_add(&search->causes, cause, &finding, title);
 }
 
