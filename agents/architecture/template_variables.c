@@ -3,6 +3,7 @@
 #include "agents/architecture/stale_callers.h"
 #include "agents/architecture/templates.h"
 #include "agents/code/templates.h"
+#include "agents/job/pattern.h"
 
 /* A piece of code that renders a template: its function, or else the call. */
 struct rendering {
@@ -124,6 +125,26 @@ static bool is_given_by_change(struct index *index, const sources *changed, cons
 	return false;
 }
 
+/* In the template, or in one that it includes without saying anything of the name itself. */
+static void find_users(struct source *template, const char *name, references *out)
+{
+	uint32_t line = template_line_using(template, name, USE_AS_INPUT);
+	if (line)
+		vec_push(out, (struct reference){template, NULL, line});
+	if (template_line_using(template, name, USE_AS_VARIABLE))
+		return;
+	auto_vec match_list includes = {0};
+	pattern_match_all(&includes, &template->view->index->arena,
+			  "\\binclude[ (]+[\"']([\\w./-]+)[\"']", source_text(template),
+			  strlen(source_text(template)));
+	vec_each (include, &includes) {
+		struct source *part = template_by_name(template, include->groups[1]);
+		line = part ? template_line_using(part, name, USE_AS_INPUT) : 0;
+		if (line)
+			vec_push(out, (struct reference){part, NULL, line});
+	}
+}
+
 static void compare(struct source *file, const struct rendering *before,
 		    const struct rendering *after, const sources *changed)
 {
@@ -139,11 +160,11 @@ static void compare(struct source *file, const struct rendering *before,
 		if (!name || map_get(&given, name))
 			continue;
 		map_put(&given, name, file);
-		uint32_t line = template_line_using(after->template, name, USE_AS_INPUT);
-		if (!line || passes_more(file, after) || is_given_by_change(index, changed, name))
-			continue;
 		auto_vec references users = {0};
-		vec_push(&users, (struct reference){after->template, NULL, line});
+		find_users(after->template, name, &users);
+		if (!users.len || passes_more(file, after) ||
+		    is_given_by_change(index, changed, name))
+			continue;
 		auto_free char *what = xformat("`%s` is no longer passed to the template", name);
 		report_stale_callers(index, file, after->line, name, what, &users, SEVERITY_MEDIUM);
 	}

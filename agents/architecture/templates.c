@@ -39,6 +39,9 @@ static bool is_member(const char *text, const char *at)
 static bool sets_or_tests(const char *text, const char *at, size_t len)
 {
 	auto_free char *before = xmemdup(text, (size_t)(at - text));
+	/* `if form.errors` takes the form for granted. */
+	if (at[len] == '.')
+		return false;
 	return pattern_is_in("\\A\\s*(?:= *(?!=)|:=|\\| *default|\\?\\?|\\|\\||(?:, *\\w+ "
 			     "*)?(?:in|of)\\b|is\\b)",
 			     at + len) ||
