@@ -1,7 +1,7 @@
 # Tests, benchmarks and linters. Included last, after every folder has added to the lists.
 
 TEST_PACKAGES += git libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml
-LINT_PACKAGES := clang-format clang-tidy flake8 shellcheck
+LINT_PACKAGES := clang-format clang-tidy flake8 mypy shellcheck
 TEST_SETUP := $(BUILD)/test-packages.ok
 LINT_SETUP := $(BUILD)/lint-packages.ok
 
@@ -12,7 +12,7 @@ $(TEST_SETUP): $(call remember,$(BUILD)/lists/test-packages,$(sort $(TEST_PACKAG
 	@sh server/dist/install-packages.sh $(sort $(TEST_PACKAGES))
 	@touch $@
 
-$(LINT_SETUP): | $(TEST_SETUP)
+$(LINT_SETUP): $(call remember,$(BUILD)/lists/lint-packages,$(LINT_PACKAGES)) | $(TEST_SETUP)
 	@sh server/dist/install-packages.sh $(LINT_PACKAGES)
 	@touch $@
 
@@ -83,6 +83,7 @@ lint-setup: $(LINT_SETUP) $(LINT_NEEDS)
 
 lint-scripts: | $(LINT_SETUP)
 	$(PYTHON) -m flake8 $(SOURCE_FOLDERS)
+	$(PYTHON) -m mypy --strict $(call files,$(filter-out tests,$(SOURCE_FOLDERS)),*.py)
 	shellcheck $(wildcard .ci/run) $(call files,$(SOURCE_FOLDERS),*.*sh)
 
 lint: format-check lint-scripts $(LINT_TARGETS) tidy ## run the linters and type checkers

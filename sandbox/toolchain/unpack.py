@@ -11,7 +11,7 @@ import shutil
 import sys
 import tarfile
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 MAX_LINKS = 40
 WHITEOUT, OPAQUE = ".wh.", ".wh..wh..opq"
@@ -61,6 +61,13 @@ def apply_whiteout(root: Path, name: str) -> None:
         remove(folder / hidden)
 
 
+def content_of(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> IO[bytes]:
+    content = archive.extractfile(entry)
+    if content is None:
+        raise tarfile.TarError(f"{entry.name} is not a file")
+    return content
+
+
 def extract(layer: tarfile.TarFile, entry: tarfile.TarInfo, root: Path) -> None:
     target = place(root, entry.name)
     if not target or entry.isdev() or (entry.isdir() and target.is_dir()
@@ -76,7 +83,7 @@ def extract(layer: tarfile.TarFile, entry: tarfile.TarInfo, root: Path) -> None:
         os.link(resolve(root, PurePosixPath(entry.linkname)), target, follow_symlinks=False)
     else:
         with target.open("xb") as file:
-            shutil.copyfileobj(layer.extractfile(entry), file)
+            shutil.copyfileobj(content_of(layer, entry), file)
         target.chmod(0o755 if entry.mode & 0o111 else 0o644)
         os.utime(target, (entry.mtime, entry.mtime))
 
@@ -93,11 +100,11 @@ def apply_layer(layer: tarfile.TarFile, root: Path) -> None:
 
 
 def blob(descriptor: dict[str, Any]) -> str:
-    return "blobs/" + descriptor["digest"].replace(":", "/")
+    return "blobs/" + str(descriptor["digest"]).replace(":", "/")
 
 
 def is_for_guest(descriptor: dict[str, Any]) -> bool:
-    return descriptor.get("platform", {}).get("architecture", "amd64") == "amd64"
+    return bool(descriptor.get("platform", {}).get("architecture", "amd64") == "amd64")
 
 
 def unpack(archive: tarfile.TarFile, root: Path) -> list[str]:
@@ -105,7 +112,7 @@ def unpack(archive: tarfile.TarFile, root: Path) -> list[str]:
     entries = {os.path.normpath(entry.name): entry for entry in archive}
 
     def read(name: str) -> Any:
-        return json.load(archive.extractfile(entries[name]))
+        return json.load(content_of(archive, entries[name]))
 
     if "oci-layout" in entries:
         manifest = read("index.json")
