@@ -182,6 +182,18 @@ def test_without_gating_only_the_projects_own_tests_decide(site):
         assert site.merges(pull)
 
 
+@on("gitea")
+@pytest.mark.parametrize("pattern, tests", [("Bu*", "Build"), ("?*", "tests"), ("*Bulkhead", None)])
+def test_without_gating_only_a_pattern_with_our_name_gets_a_status(site, pattern, tests):
+    repo = site.repo({}, gated=())
+    repo.require_checks("main", [pattern])
+    pull = repo.open_pull(FLAW)
+    if tests:
+        assert not site.merges(pull)
+        repo.report(pull.head, name=tests)
+    assert site.merges(pull)
+
+
 @on("github", "gitlab", "gitea")
 def test_switching_the_gate_reaches_open_pull_requests(site):
     repo = site.repo({})
@@ -332,6 +344,22 @@ def test_our_approval_never_stands_in_for_a_persons(site):
 
 
 @on("gitlab")
+def test_the_summary_says_when_gitlab_waives_the_approval_rule(site):
+    greedy, strict = site.repo(gated=()), site.repo()
+    greedy.require_approvals([site.forge.bot], count=2)
+    strict.approval_settings["merge_requests_disable_committers_approval"] = True
+    with hooks_lost(site.forge):
+        pulls = [greedy.open_pull(FLAW), strict.open_pull(FLAW),
+                 strict.open_pull(FLAW, author=site.forge.bot)]
+    strict.committers[pulls[1].head] = site.forge.bot
+    for pull in pulls:
+        pull.reopen()
+        assert site.merges(pull) and "not in force" in summary(pull)
+        assert pull.check().state == "failure"
+    assert not site.merges(strict.open_pull(FLAW))
+
+
+@on("gitlab")
 def test_no_pipeline_is_left_running(site):
     repo = site.repo()
     assert site.merges(repo.open_pull(harmless()))
@@ -350,10 +378,10 @@ def test_no_pipeline_is_left_running(site):
 def test_the_manuals_ci_job_follows_the_verdict(site):
     job = (ROOT / "docs/forges/gitlab.md").read_text().partition(f"{GATE_JOB}:")[2]
     script = " ".join(re.search(r"- >-\n(.*?)```", job, re.DOTALL)[1].split())
-    script = script.replace("https://bulkhead.example.org", f"http://{site.service.address}")
 
-    def run(pull, **variables):
-        return subprocess.run(["sh", "-c", script], capture_output=True, text=True, env={
+    def run(pull, address=f"http://{site.service.address}", **variables):
+        command = script.replace("https://bulkhead.example.org", address)
+        return subprocess.run(["sh", "-c", command], capture_output=True, text=True, env={
             "PATH": "/usr/bin:/bin", "CI_MERGE_REQUEST_PROJECT_ID": str(pull.repo.id),
             "CI_MERGE_REQUEST_IID": str(pull.number), "CI_COMMIT_SHA": pull.head,
             "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": pull.target} | variables)
@@ -365,7 +393,10 @@ def test_the_manuals_ci_job_follows_the_verdict(site):
     assert run(clean, CI_COMMIT_SHA="1" * 40,
                CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=clean.head).returncode == 0
     blocked = run(flawed)
-    assert blocked.returncode and json.loads(blocked.stdout) == {"state": "blocked"}
+    assert blocked.returncode and "409" in blocked.stderr
+    for status in (200, 302):  # a proxy's maintenance or sign-in page
+        site.forge.fail("*", status, body={"message": "The service is off for an hour."})
+        assert run(clean, f"{site.forge.url}/api/v4/user?").returncode
 
     with hooks_lost(site.forge):
         clean.retarget("main")
@@ -501,3 +532,34 @@ def test_doctor_says_whether_each_gate_is_in_force(tmp_path, kind):
             site.forge.version = "1.21.5"
         assert re.match("warning .*by hand|FAILED .*(outlasts a push|upgrade Gitea)",
                         examine(site)[good.name])
+
+
+def test_doctor_also_reads_the_branches_that_pull_requests_go_to(tmp_path):
+    with open_site("github", tmp_path) as site:
+        repo = site.repo()
+        repo.push({}, "release", start="main")
+        lower = repo.open_pull(harmless(), target="release")
+        site.settle(lower, repo.open_pull(harmless(), target=lower.branch))
+        assert re.match("warning the gate on release is not in force", examine(site)[repo.name])
+
+
+def test_doctor_sees_that_a_pattern_takes_another_branchs_pass(tmp_path):
+    with open_site("gitea", tmp_path) as site:
+        repo = site.repo(gated=())
+        for branch in ("main", "release"):
+            repo.require_checks(branch, ["Bulkhead (*)"])
+        pull = flawed_only_for_main(site, repo)
+        with site.down():
+            pull.retarget("main")
+            assert pull.may_merge()
+        assert re.match("warning the gate on main has a gap", examine(site)[repo.name])
+
+
+def test_doctor_sees_an_approval_rule_that_gitlab_would_waive(tmp_path):
+    with open_site("gitlab", tmp_path) as site:
+        greedy, strict = site.repo(gated=()), site.repo()
+        greedy.require_approvals([site.forge.bot], count=2)
+        strict.approval_settings["merge_requests_disable_committers_approval"] = True
+        said = examine(site)
+        assert re.match("FAILED .*1 approval", said[greedy.name])
+        assert re.match("warning .*email address", said[strict.name])

@@ -46,6 +46,7 @@ class Project(FakeRepo):
         self.pipelines_must_succeed = False
         self.protected = set()  # branches that a Developer may not push to
         self.approval_rules = []
+        self.committers = {}  # by commit: whose email address it claims
         self.approval_settings = {"reset_approvals_on_push": True,
                                   "disable_overriding_approvers_per_merge_request": True}
 
@@ -109,15 +110,22 @@ class Merging:
 
     @staticmethod
     def rules_of(pull):
-        """Each, with the approvals that count in it."""
-        return [(rule, pull.approvers & set(rule["users"] or pull.approvers))
+        """Each, with who may approve in it and the approvals that count in it."""
+        barred = {pull.author}
+        if pull.repo.approval_settings.get("merge_requests_disable_committers_approval"):
+            barred.add(pull.repo.committers.get(pull.head))
+        return [(rule | {"eligible": set(rule["users"] or []) - barred},
+                 pull.approvers & set(rule["users"] or pull.approvers) - barred)
                 for rule in pull.repo.approval_rules if rule["branch"] in (None, pull.target)]
 
     def allows_merge(self, pull):
         pipeline = pull.repo.head_pipeline(pull)
         if pull.repo.pipelines_must_succeed and not (pipeline and pipeline.status == "success"):
             return False
-        return all(len(given) >= rule["count"] for rule, given in self.rules_of(pull))
+        # A rule that its approvers cannot meet is "auto approved".
+        return all(len(given) >= rule["count"]
+                   or (rule["users"] and len(rule["eligible"]) < rule["count"])
+                   for rule, given in self.rules_of(pull))
 
     # Approvals
 
@@ -126,9 +134,10 @@ class Merging:
             refuse(404 if self.tier == "ce" else 403, "Not available")
 
     def rule_json(self, rule):
+        users = rule["users"] or []
         return {"rule_type": "regular" if rule["users"] else "any_approver",
-                "approvals_required": rule["count"],
-                "eligible_approvers": [self.user_json(user) for user in rule["users"] or []],
+                "approvals_required": rule["count"], "users": list(map(self.user_json, users)),
+                "eligible_approvers": list(map(self.user_json, rule.get("eligible", users))),
                 "protected_branches": [{"name": rule["branch"]}] * bool(rule["branch"])}
 
     @route("GET", PROJECT + "/approval_rules", "get_rules")

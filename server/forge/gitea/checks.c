@@ -12,11 +12,12 @@
 struct requirements {
 	bool any;
 	bool for_commit, for_branch; /* by a pattern that nothing else would meet */
+	bool for_branch_alone;       /* and by one that another branch's status does not meet */
 };
 
-static bool singles_out(const char *pattern, const char *name)
+static bool singles_out(const struct forge *forge, const char *pattern, const char *name)
 {
-	return !text_starts_with(pattern, "*") && fnmatch(pattern, name, 0) == 0;
+	return strstr(pattern, forge->check_name) && fnmatch(pattern, name, 0) == 0;
 }
 
 static int read_requirements(target_ref target, const char *branch, struct requirements *out,
@@ -32,10 +33,11 @@ static int read_requirements(target_ref target, const char *branch, struct requi
 		return 0;
 	json_each (context, json_at(described, "status_check_contexts")) {
 		const char *pattern = json_is_string(context) ? json_string_value(context) : "";
-		if (singles_out(pattern, target->forge->check_name))
+		if (singles_out(target->forge, pattern, target->forge->check_name))
 			out->for_commit = true;
-		else if (singles_out(pattern, name))
+		else if (singles_out(target->forge, pattern, name))
 			out->for_branch = true;
+		out->for_branch_alone |= text_equal(pattern, name);
 	}
 	return 0;
 }
@@ -86,8 +88,9 @@ int gitea_check_gate(target_ref target, const struct forge_gate *gate, struct fo
 			health, FORGE_HEALTH_FAILURE, target, gate,
 			"upgrade Gitea to " OLDEST_GATING_RELEASE " or later",
 			"is not in force: this release merges while a required check is absent");
-	else if (health_check_required(target, gate, found.for_commit, found.for_branch,
-				       "the branch protection rule", health))
+	else if (health_check_required(target, gate, found.for_commit || found.for_branch,
+				       found.for_branch_alone, "the branch protection rule",
+				       health))
 		health_gate(health, FORGE_HEALTH_OK, target, gate, NULL,
 			    "is in force; this forge lets anyone with write access set a check by "
 			    "hand");

@@ -16,8 +16,18 @@ static bool includes(const json_t *users, const char *id_path, int64_t id)
 static bool names_only(const json_t *rule, int64_t id)
 {
 	const json_t *approvers = json_at(rule, "eligible_approvers");
-	return json_int(rule, "approvals_required") > 0 && json_array_size(approvers) == 1 &&
+	return json_int(rule, "approvals_required") == 1 && json_array_size(approvers) == 1 &&
 	       includes(approvers, "id", id);
+}
+
+/* GitLab takes a rule as met when too few may approve in it. An author may not, nor in some
+ * projects a committer, and anyone can commit under our email address. */
+static bool is_waived(const json_t *rule, int64_t id)
+{
+	const json_t *users = json_at(rule, "users");
+	return json_array_size(users) == 1 && includes(users, "id", id) &&
+	       json_int(rule, "approvals_required") >
+		       (int64_t)json_array_size(json_at(rule, "eligible_approvers"));
 }
 
 /* An approval counts in every rule that admits the account, and must not replace a person's. */
@@ -25,7 +35,8 @@ static bool would_count_as_person(const json_t *rule, int64_t id)
 {
 	const json_t *given = json_at(rule, "approved_by");
 	int64_t others = (int64_t)json_array_size(given) - includes(given, "id", id);
-	return !names_only(rule, id) && others < json_int(rule, "approvals_required") &&
+	return !names_only(rule, id) && !is_waived(rule, id) &&
+	       others < json_int(rule, "approvals_required") &&
 	       (text_equal(json_text(rule, "rule_type"), "any_approver") ||
 		includes(json_at(rule, "eligible_approvers"), "id", id));
 }
@@ -44,7 +55,7 @@ static int send_approval(target_ref target, const char *commit, bool approves, s
 }
 
 int gitlab_set_approval(target_ref target, const json_t *request, const struct forge_check *check,
-			struct error *err)
+			bool *waived, struct error *err)
 {
 	auto_free char *path = api_pull_path(target, "/approval_state");
 	auto_json json_t *state = NULL;
@@ -55,6 +66,7 @@ int gitlab_set_approval(target_ref target, const json_t *request, const struct f
 	bool awaited = false, too_early = false, given = false;
 	json_each (rule, json_at(state, "rules")) {
 		awaited |= names_only(rule, self_id);
+		*waived |= is_waived(rule, self_id);
 		too_early |= would_count_as_person(rule, self_id);
 		given |= includes(json_at(rule, "approved_by"), "id", self_id);
 	}
@@ -109,6 +121,13 @@ static int check_approval_settings(target_ref target, const struct forge_gate *g
 			"under Settings, Merge requests, choose \"Prevent editing approval rules "
 			"in merge requests\"",
 			"has a gap: an author can remove the approval rule");
+	else if (json_flag(settings, "merge_requests_disable_committers_approval"))
+		health_gate(
+			health, FORGE_HEALTH_WARNING, target, gate,
+			"under Settings, Merge requests, clear \"Prevent approvals by users who "
+			"add commits\"",
+			"has a gap: a commit under Bulkhead's email address waives the approval "
+			"rule");
 	else
 		health_gate(health, FORGE_HEALTH_OK, target, gate, NULL,
 			    "is in force, by an approval rule");
@@ -128,11 +147,11 @@ static int check_job(target_ref target, const struct forge_gate *gate, struct fo
 	    api_get(target, project_path, &project, err) < 0)
 		return -1;
 	if (!strstr(json_text_or(pipeline, "merged_yaml", ""), asked))
-		health_gate(
-			health, FORGE_HEALTH_FAILURE, target, gate,
-			"add an approval rule that names only Bulkhead's account, or on Free the "
-			"CI job of docs/forges/gitlab.md",
-			"is not in force: no approval rule and no CI job waits for Bulkhead");
+		health_gate(health, FORGE_HEALTH_FAILURE, target, gate,
+			    "add an approval rule that needs 1 approval, from Bulkhead's account "
+			    "alone, or on Free the "
+			    "CI job of docs/forges/gitlab.md",
+			    "is not in force: no approval rule and no CI job waits for Bulkhead");
 	else if (!json_flag(project, "only_allow_merge_if_pipeline_succeeds") ||
 		 json_flag(project, "allow_merge_on_skipped_pipeline"))
 		health_gate(health, FORGE_HEALTH_FAILURE, target, gate,

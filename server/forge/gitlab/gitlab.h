@@ -19,9 +19,11 @@ MUST_CHECK int gitlab_resolve(target_ref target, const struct forge_comment *thr
 			      struct error *err);
 MUST_CHECK int gitlab_list_events(target_ref target, struct forge_events *out, struct error *err);
 
-/* approval.c. `request` is the merge request. Gives 1 when one of its rules waits for us. */
+/* approval.c. `request` is the merge request. Gives 1 when one of its rules waits for us.
+ * Sets *waived when one names only us, and GitLab does not enforce it. */
 MUST_CHECK int gitlab_set_approval(target_ref target, const json_t *request,
-				   const struct forge_check *check, struct error *err);
+				   const struct forge_check *check, bool *waived,
+				   struct error *err);
 MUST_CHECK int gitlab_check_gate(target_ref target, const struct forge_gate *gate,
 				 struct forge_health *health, struct error *err);
 /* status.c */

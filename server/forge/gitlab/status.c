@@ -114,15 +114,21 @@ int gitlab_set_check(target_ref target, const struct forge_check *check, struct 
 	bool is_head = text_equal(json_text(request, "sha"), check->commit);
 	if (is_head && !text_equal(json_text(request, "target_branch"), check->branch))
 		return 0;
-	int by_approval = is_head ? gitlab_set_approval(target, request, check, err) : 0;
+	bool waived = false;
+	int by_approval = is_head ? gitlab_set_approval(target, request, check, &waived, err) : 0;
 	if (by_approval < 0)
 		return -1;
-	if (!(check->for_commit.gating || check->was_gating) ||
-	    set_status(target, request, check, err) == 0)
-		return 0;
-	/* A protected source branch refuses the status, which the approval makes needless. */
-	if (!by_approval || err->kind != ERR_DENIED)
-		return -1;
-	error_clear(err);
+	if ((check->for_commit.gating || check->was_gating) &&
+	    set_status(target, request, check, err) < 0) {
+		/* A protected source branch refuses the status, which the approval makes needless.
+		 */
+		if (!by_approval || err->kind != ERR_DENIED)
+			return -1;
+		error_clear(err);
+	}
+	if (waived && !by_approval && check->for_branch.gating)
+		return error_set(
+			err, ERR_DENIED,
+			"GitLab waives the approval rule, as Bulkhead's account cannot meet it");
 	return 0;
 }
