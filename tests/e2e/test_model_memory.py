@@ -98,3 +98,17 @@ def test_the_first_request_says_what_the_change_is_for(tmp_path, kind):
                   "\n> The diff, part 9\n", "> #8 Sessions end early\n> Allow half a minute.",
                   f"message:\n> Add a 30 second grace period\n> On {pull.branch}."]:
         assert words in asked["question"]
+
+
+def test_an_app_that_may_not_read_issues_goes_without_the_linked_one(tmp_path):
+    with model_server(lambda _: "Fine.") as server, \
+            start_forge("github", tmp_path / "forge") as forge, \
+            model_service(tmp_path / "service", forge, server) as service:
+        del forge.granted["issues"]
+        repo = forge.create_repo("shop", {"README": "A shop.\n"})
+        repo.issues[8] = {"title": "Sessions end early", "body": "Allow half a minute."}
+        pull = repo.open_pull({"grace.py": "days = 30\n"}, title="Fix #8")
+        service.wait_reviewed(pull)
+        assert pull.check().state == "success" and not pull.comments()
+    (asked,) = server.asked
+    assert "> Fix #8" in asked["question"] and "Sessions" not in asked["question"]

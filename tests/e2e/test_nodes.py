@@ -194,4 +194,7 @@ def test_data_moves_to_postgresql_and_a_backup_brings_it_back(tmp_path, postgres
         service.configure(database="sqlite")
         assert service.command("database", "restore", tmp_path / "backup.db").returncode == 0
         assert service.start().review(pull)["generation"] == 2
-        assert service.command("audit", "verify").returncode == 0
+        service.stop()
+        done = service.command("audit", "verify")
+        assert done.returncode == 1 and "was rewound" in done.stdout
+        assert service.command("audit", "verify", *done.stdout.split()[-2:]).returncode == 0
