@@ -97,7 +97,8 @@ static bool same_text(const char *code, const struct form *a, const struct form 
 
 bool same_code(const struct inspection *in, const struct form *a, const struct form *b)
 {
-	if (a->kind != b->kind || a->count != b->count || a->name != b->name)
+	if (a->kind != b->kind || a->count != b->count || a->name != b->name ||
+	    (a->flags ^ b->flags) & FORM_AWAITED)
 		return false;
 	if (a->kind == FORM_NAME || !exists(a))
 		return true;

@@ -23,6 +23,21 @@ static bool is_trial(struct inspection *in, const struct form *form)
 	return source_is_test(in->source);
 }
 
+static bool is_receiver(const struct form *form)
+{
+	return form->kind == FORM_NAME && words_contain("this self", form->name);
+}
+
+static bool is_overloaded(struct inspection *in, const struct form *function)
+{
+	form_each_item (other, parent_of(in, function))
+		if (other != function && other->kind == FORM_FUNCTION &&
+		    other->name == function->name &&
+		    form_parameters(other)->count == form_parameters(function)->count)
+			return true;
+	return false;
+}
+
 static bool gives_value(struct inspection *in, const struct form *form, const void *function)
 {
 	return form->kind == FORM_RETURN && exists(form_value(form)) &&
@@ -35,9 +50,7 @@ static bool calls_itself(struct inspection *in, const struct form *call,
 	const struct form *callee = form_callee(call), *object = form_object(callee);
 	return call->kind == FORM_CALL && function->name &&
 	       form_last_name(callee) == function->name &&
-	       (exists(object)
-			? object->kind == FORM_NAME && words_contain("this self", object->name)
-			: true) &&
+	       (!exists(object) || is_receiver(object)) &&
 	       (!in->does->has_overloads || call->count - 1 == form_parameters(function)->count);
 }
 
@@ -78,6 +91,7 @@ static void check_in_function(struct inspection *in, const struct form *call,
 	if (calls_itself(in, call, function)) {
 		const struct form *result = find_form(in, body, gives_value, function);
 		if (exists(result) && !(function->flags & FORM_GENERATOR) &&
+		    !is_overloaded(in, function) &&
 		    !exists(find_form(in, body, has_effect, function)))
 			bug_show(bug(in, RULE, call, NULL,
 				     "`%s` only gives a result, and this recursive call drops it.",
@@ -127,7 +141,7 @@ static bool is_pure(struct inspection *in, const struct form *call)
 	    (call->kids[1]->kind != FORM_TEXT || call->kids[2]->kind != FORM_TEXT ||
 	     name_has_word(quote(in, object), "class-list")))
 		return false;
-	return !(object->kind == FORM_NAME && words_contain("this self", object->name)) &&
+	return !is_receiver(object->kind == FORM_CALL ? place_root(object) : object) &&
 	       !is_own(in, call);
 }
 
@@ -150,7 +164,8 @@ static void check_call(struct inspection *in, const struct form *call)
 	bool makes = call->flags & FORM_NEW || !pitfalls->size_members || name == NAME("reject");
 	bool is_class = in->does->returns_status_last || call->flags & FORM_NEW ||
 			isupper((unsigned char)*name) || name == NAME("reject");
-	if (makes && is_class && call_fits(pitfalls->unthrown, call) &&
+	if (makes && is_class && !(call->flags & FORM_AWAITED) &&
+	    call_fits(pitfalls->unthrown, call) &&
 	    (call->flags & FORM_NEW || !exists(form_object(form_callee(call))) ||
 	     place_root(call)->name != NAME("self")) &&
 	    symbol_of(in->source, form_callee(call)).kind != SYMBOL_FUNCTION) {

@@ -211,7 +211,11 @@ static void check_test(struct inspection *in, const struct cfg *cfg, const struc
 				.only_false = !is_explicit && !is_found,
 				.is_local = variable};
 	const struct form *last = last_statement(search.branch);
-	search.leaves_branch = only_logs(last) || (is_nullable(in, variable) && !exists(last));
+	const struct form *whole =
+		parent_of(in, test)->kind == FORM_NOT ? parent_of(in, test) : test;
+	bool is_alone = whole == form_condition(parent_of(in, whole));
+	search.leaves_branch =
+		only_logs(last) || (is_alone && is_nullable(in, variable) && !exists(last));
 	cfg_explore(cfg, node->edges[!is_explicit].to, IS_NULL, follow, &search);
 	bool is_certain = search.use && is_within(search.use, search.branch);
 	report(&search, is_certain ? "in this branch" : "on one path from its test", "the test",

@@ -157,7 +157,8 @@ static void check_stores(struct inspection *in, const struct form *block, uint32
 			continue;
 		/* Clearing first is a way to make a setter notice the change. */
 		const struct form *value = stored_value(first);
-		if (!is_literal(value) &&
+		if (!is_literal(value) && value->kind != FORM_ASSIGN &&
+		    !(value->flags & FORM_IMPLIED) &&
 		    value->count + (value->kind == FORM_NAME) > (value->kind == FORM_MAP) &&
 		    !same_code(in, value, stored_value(again)) &&
 		    !is_literal(stored_value(again)) && !(may_vary(in, form_key(place))) &&

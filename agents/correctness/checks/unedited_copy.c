@@ -176,8 +176,10 @@ static bool check_renaming(struct inspection *in, const struct copy *copy, unsig
 			   form_object(holder) != left &&
 			   same_code(in, form_object(left), form_object(changed));
 	/* Two keys often share a value on purpose, so there must be another to take. */
-	bool has_choice = exists(meant) || (left->kind == FORM_FIELD &&
-					    form_callee(holder) == left && holder->count == 1);
+	bool is_next = copy->at == copy->original + copy->span;
+	bool has_choice =
+		(exists(meant) && (is_next || left->kind == FORM_FIELD)) ||
+		(left->kind == FORM_FIELD && form_callee(holder) == left && holder->count == 1);
 	bool breaks_table = has_choice && !others && left_at > first &&
 			    form_object(holder) != left &&
 			    count_witnesses(copy, first, left_at) >= 2;
@@ -195,6 +197,10 @@ static bool check_renaming(struct inspection *in, const struct copy *copy, unsig
 
 static bool check_copy(struct inspection *in, struct copy *copy)
 {
+	/* Two rows of one table are no unit. */
+	if (copy->span > 1 &&
+	    pair_siblings(&copy->pairing, copy->parent, copy->at, copy->at + 1, 1))
+		return false;
 	if (!pair_siblings(&copy->pairing, copy->parent, copy->original, copy->at, copy->span))
 		return false;
 	for (unsigned i = 0; i < copy->pairing.count; i++)
