@@ -34,7 +34,7 @@ static struct form *form_of_all(struct parser *parser, enum form_kind kind, cons
 		.start = (uint32_t)(start - parser->text),
 		.end = (uint32_t)(parser->at - parser->text),
 		.kids = (struct form **)arena_alloc(parser->arena, count * sizeof(void *))};
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; kids && i < count; i++)
 		form->kids[i] = kids[i];
 	return form;
 }

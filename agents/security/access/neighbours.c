@@ -98,7 +98,9 @@ static void report(struct comparison *file, const struct route *route, const rou
 }
 
 struct neighbours {
-	route_list all, in_area, alike; /* `alike` read, or change state, as the route does */
+	route_list all; /* but the plain pages that have no guard */
+	route_list in_area;
+	route_list alike; /* those that read, or change state, as the route does */
 };
 
 static void neighbours_release(struct neighbours *neighbours)
@@ -147,7 +149,7 @@ static void check_access(struct comparison *file, const struct route *route,
 			usual = usual_guard(among = &near->alike, any, 2, may_be_open ? 90 : 75);
 		if (!usual && !may_be_open && near->all.len <= MAX_UNLIKE_NEIGHBOURS)
 			usual = usual_guard(among = &near->all, any, 2,
-					    route->kind == ROUTE_DECLARED ? 50 : 75);
+					    route->kind == ROUTE_DECLARED ? 60 : 75);
 	}
 	bool signs_up = usual && usual->kind == GUARD_SIGN_IN && route->method == NAME("POST") &&
 			terms_of(route->source, path_name(route->path)) & TERM_ACCOUNT_MODELS &&
@@ -166,7 +168,8 @@ static void check_route(struct comparison *file, const struct route *route, bool
 		if (other == route || other->kind != route->kind || other->owner != route->owner ||
 		    is_doubtful || !is_comparable(other))
 			continue;
-		vec_push(&near.all, other);
+		if (other->changes_state || route_limits_access(other) || holds_private_data(other))
+			vec_push(&near.all, other);
 		if (other->changes_state == route->changes_state)
 			vec_push(&near.alike, other);
 		if (*area_of(route) && area_of(other) == area_of(route))

@@ -51,16 +51,19 @@ static struct finding owner_finding(const struct use *use, const char *why)
 
 static bool is_sibling(const struct use *use, const struct use *other)
 {
-	/* What anyone may read, only its owner may change. */
+	auto_free char *plural = xformat("%ss", use->lookup.model);
+	unsigned terms = terms_of(use->route->source, plural);
+	bool is_private = terms & TERM_PRIVATE_ROUTES && !(terms & TERM_ACCOUNT_MODELS);
+	/* What only its owner may change, such as a post, others may often read. */
 	return other->route != use->route && route_is_served(other->route) &&
 	       (other->route->changes_state == use->route->changes_state ||
-		(use->route->changes_state && other->is_tested));
+		((use->route->changes_state || is_private) && other->is_tested));
 }
 
 static void compare_siblings(struct comparison *file, const struct use *use, const uses *all)
 {
 	size_t tested = 0, untested = 0;
-	struct finding finding = owner_finding(use, "as the routes beside it do");
+	struct finding finding = owner_finding(use, "although the routes beside it do");
 	for (size_t i = 0; i < MIN_OF(all->len, MAX_USES_COMPARED); i++) {
 		const struct use *other = &all->items[i];
 		if (!is_sibling(use, other) ||
@@ -92,7 +95,7 @@ static void check_use(struct comparison *file, const struct use *use, const uses
 			guard_learn(guard);
 	if (had_lookup(before, use->lookup.model, true) &&
 	    !had_lookup(use->route, use->lookup.model, true)) {
-		struct finding finding = owner_finding(use, "as it did before this change");
+		struct finding finding = owner_finding(use, "although it did before this change");
 		access_send(file, use->route, &finding);
 	} else if (route_is_served(use->route) && use->lookup.takes_input &&
 		   !route_guard(use->route, GUARD_ROLE) && !route_may_be_public(use->route) &&
