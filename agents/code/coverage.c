@@ -4,7 +4,7 @@
 
 #include "agents/job/words.h"
 #include "agents/lang/language.h"
-#include "agents/lang/template/embedded.h"
+#include "agents/lang/template/template.h"
 #include "base/pack/encoding.h"
 #include "base/text.h"
 
@@ -30,6 +30,9 @@ static const struct semantics *reading_of(const char *path, const struct languag
 	language = language ? language : template_language(path);
 	if (language)
 		return language->does;
+	static const struct semantics page = {.return_ends_line = true};
+	if (template_is_known(path))
+		return &page;
 	for (size_t i = 0; i < COUNT_OF(build_formats); i++)
 		if (words_match_path(build_formats[i].patterns, path))
 			return &build_formats[i].does;
@@ -38,7 +41,9 @@ static const struct semantics *reading_of(const char *path, const struct languag
 
 bool file_must_be_read(const struct tree_file *file)
 {
+	/* HTML is as often a document as a template, so one that cannot be read is only listed. */
 	return file && !(file->flags & (FILE_SYMLINK | FILE_SUBMODULE)) &&
+	       !words_match_path("*.html *.htm", file->path) &&
 	       !language_unsupported(file->path, "", 0) &&
 	       (file->flags & FILE_SCRIPT || reading_of(file->path, language_of_path(file->path)));
 }
@@ -111,11 +116,9 @@ static char *find_misreading(const struct semantics *does, const struct change *
 		    : NULL;
 }
 
-static char *describe_unsupported(const char *path, const char *name)
+static char *describe_unsupported(const char *name)
 {
-	return xformat(
-		FINDING_UNSUPPORTED "%s%s%s%s", name ? " (" : "", name ? name : "", name ? ")" : "",
-		template_language(path) ? "; only its code blocks are read, for data flow" : "");
+	return name ? xformat(FINDING_UNSUPPORTED " (%s)", name) : xstrdup(FINDING_UNSUPPORTED);
 }
 
 static int report_text(void *context, const struct tree_file *file, const char *text,
@@ -129,7 +132,7 @@ static int report_text(void *context, const struct tree_file *file, const char *
 		name || (!does && file->flags & FILE_SOURCE && !language_of_path(file->path));
 	auto_free char *reason = NULL;
 	if (is_unsupported)
-		reason = describe_unsupported(file->path, name);
+		reason = describe_unsupported(name);
 	else if (does || file->flags & FILE_DECODED_AS_DECLARED)
 		reason = find_misreading(does ? does : &(struct semantics){0},
 					 changeset_change(job->set, file->path), text);

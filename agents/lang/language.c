@@ -30,8 +30,6 @@ static const struct {
 	{"Fortran", "f f90 f95", NULL},
 	{"Groovy", "groovy", "groovy"},
 	{"Haskell", "hs", "runghc"},
-	{"HTML", "html htm", NULL},
-	{"JSP", "jsp", NULL},
 	{"Julia", "jl", "julia"},
 	{"Jupyter", "ipynb", NULL},
 	{"Kotlin", "kt kts", NULL},
@@ -45,10 +43,8 @@ static const struct {
 	{"Scala", "scala sc", NULL},
 	{"Shell", "sh bash zsh ksh fish", "sh bash zsh ksh dash fish"},
 	{"Solidity", "sol", NULL},
-	{"Svelte", "svelte", NULL},
 	{"Swift", "swift", NULL},
 	{"Visual Basic", "vb vbs", NULL},
-	{"Vue", "vue", NULL},
 	{"Zig", "zig", NULL},
 };
 

@@ -84,8 +84,8 @@ def test_source_that_cannot_be_decoded_does_not_pass(repo):
 
 
 def test_whatever_is_not_prose_or_data_is_listed_and_counted(repo):
-    code = ["a.kt", "a.cu", "a.brand-new", "Makefile", "main.tf", "templates/a.html", "a.jinja2",
-            "a.hbs", "hook", "a.sql"]
+    code = ["a.kt", "a.cu", "a.brand-new", "Makefile", "main.tf", "templates/a.ftl", "a.haml",
+            "a.mako", "hook", "a.sql"]
     quiet = ["README.md", "LICENSE", "NOTES.TXT", "a.json", "a.yml", ".gitignore", "a.css",
              "Dockerfile", "a.py"]
     repo.change({}, {name: "\n{}\n" for name in code + quiet} | {

@@ -365,7 +365,7 @@ def test_a_sound_check_that_becomes_a_weak_one_is_a_lost_protection(changed):
 
 
 def test_a_template_that_does_not_parse_is_listed_and_holds_nothing_up(changed):
-    report = changed({"a.txt": ""}, {"page.html": '<script>{% include "x.js" %}</script>\n'})
+    report = changed({"a.txt": ""}, {"page.html": '<script>function (( { ]]] ) ) }} <<</script>\n'})
     assert report["status"] == "clean"
     assert [(skip["path"], skip["blocking"]) for skip in report["skipped"]] == [
         ("page.html", False)]

@@ -42,6 +42,7 @@ def test_change(tmp_path, case):
     report = security(tmp_path, base, head)
     assert sorted((f["rule"], f["path"], f["line"])
                   for f in report["findings"] if f["severity"] != "low") == expected
+    assert report["skipped"] == []
 
 
 def test_a_new_route_shows_its_neighbours(tmp_path):

@@ -10,7 +10,7 @@
 /* A file with none of these has nothing to check, and is not parsed. */
 #define STEMS                                                                                   \
 	"auth login user admin permi role csrf forgery access 401 403 forbid req.body request " \
-	"post route"
+	"post route mapping controller"
 
 struct finding access_finding(const char *rule, const struct route *route, const char *subject)
 {
