@@ -219,7 +219,7 @@ static void check_spelling(struct inspection *in, const struct form *field, stru
 				  *spelling.nearest == *field->name);
 	/* A library's base seldom has a member so like one of the class's own. */
 	bool is_near_own =
-		is_own && spelling.form && spelling.distance <= 1 &&
+		is_own && spelling.nearest && spelling.form && spelling.distance <= 1 &&
 		scopes_receiver(in->scopes, form_object(field)) &&
 		!strpbrk(field->name, "0123456789") && strlen(field->name) >= MIN_NAME_BYTES &&
 		!strpbrk(spelling.nearest, "?!=") && !strpbrk(field->name, "?!=") &&

@@ -211,7 +211,8 @@ static void report_never_set(struct inspection *in, const struct variable *varia
 {
 	struct finding *found = bug(in, RULE, read, read->name, "`%s` is read %s, so this line %s.",
 				    read->name, when, in->runtime->on_unset_variable);
-	bug_show(found, in->source, variable->sites->form, "it is set here");
+	bug_show(found, in->source, variable->sites ? variable->sites->form : NULL,
+		 "it is set here");
 }
 
 static bool check_after_handler(struct inspection *in, const struct variable *variable,
@@ -319,8 +320,9 @@ static void check_declared_later(struct inspection *in, const struct form *read)
 				scopes_is_written(in->scopes, read)
 			? NULL
 			: scopes_variable(in->scopes, read);
-	const struct form *first =
-		variable && variable->sites ? variable->sites->form : form_none();
+	if (!variable || !variable->sites)
+		return;
+	const struct form *first = variable->sites->form;
 	if (first->kind == FORM_ASSIGN && first->flags & FORM_DECLARES &&
 	    !(first->flags & (FORM_HOISTED | FORM_AMBIENT)) &&
 	    !(form_value(first)->kind == FORM_IMPORT && variable->region->kind == REGION_FILE) &&
