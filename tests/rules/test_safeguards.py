@@ -52,6 +52,11 @@ def test_a_protection_counts_as_lost_only_if_nothing_takes_its_place(
     assert [finding["rule"].removeprefix("security/") for finding in found] == rules
 
 
+def test_a_removed_safeguard_is_reported_where_it_stood(changed):
+    [finding] = changed({"net.py": FETCH}, {"net.py": FETCH.replace(CHECK, "")})
+    assert finding["line"] == 4
+
+
 def test_the_input_that_is_shown_keeps_python_busy(changed):
     pattern = r'^id="(\\.|[^"])*"$'
     [finding] = changed({"a.py": ""}, {"a.py": f"import re\nre.compile(r'{pattern}')\n"})

@@ -172,6 +172,16 @@ static bool goes_on_unchecked(const struct safeguard *lost, const struct form *f
 	       now + made + (lost->check != NULL) >= uses_of(name, lost->function, lost->check);
 }
 
+/* Where a line of the base is in the head, or was before its removal. */
+static uint32_t place_in_head(const struct change *change, uint32_t old_line)
+{
+	for (const struct line_span *edit = change->edits;
+	     edit < change->edits + change->edit_count; edit++)
+		if (old_line >= edit->old_start && old_line < edit->old_start + edit->old_count)
+			return edit->new_start;
+	return change_new_line(change, old_line);
+}
+
 struct successor {
 	const struct form *old, *function;
 	const struct change *change;
@@ -181,7 +191,7 @@ struct successor {
 static bool find_function(const struct form *form, void *context)
 {
 	struct successor *next = context;
-	uint32_t line = change_new_line(next->change, next->old->line);
+	uint32_t line = place_in_head(next->change, next->old->line);
 	if (form->kind == FORM_FUNCTION && form->name == next->old->name &&
 	    (!next->function ||
 	     labs((long)form->line - line) < labs((long)next->function->line - line)))
@@ -213,8 +223,7 @@ static bool report_if_lost(struct index *index, const struct change *change,
 		form_walk(next.function, find_new_check, &next);
 	if (!next.function || next.checks || !goes_on_unchecked(lost, next.function))
 		return false;
-	uint32_t line =
-		MAX_OF(MIN_OF(change_new_line(change, lost->at->line), head->file->lines), 1);
+	uint32_t line = MAX_OF(MIN_OF(place_in_head(change, lost->at->line), head->file->lines), 1);
 	__attribute__((cleanup(finding_release))) struct finding finding = {
 		.rule = xformat("security/%s", lost->flaw->name),
 		.severity = SEVERITY_MEDIUM,
