@@ -85,7 +85,7 @@ bool pack_path_is_inert(const char *path)
 {
 	const char *name = path_name(path), *dot = strrchr(name, '.');
 	return ((dot && list_has(inert_extensions, dot + 1)) || list_has(inert_names, name)) &&
-	       !text_equal(name, "CMakeLists.txt");
+	       !text_equal(name, "CMakeLists.txt") && !text_ends_with(name, "Mapper.xml");
 }
 
 static bool starts_with(const struct content *content, const char *prefix)

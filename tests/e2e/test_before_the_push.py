@@ -185,6 +185,15 @@ def test_the_gitlab_job_reports_findings_and_what_was_not_read(clone, shell):
         (SQL, "critical", "app.py", SQL_INJECTION_LINE), ("incomplete", "critical", "deep.js", 1)}
 
 
+@pytest.mark.parametrize("form", ["github", "gitlab"])
+def test_ci_formats_count_unread_files_and_tell_wrong_settings(repo, form):
+    repo.change({".bulkhead.yml": "ignore: legacy/, docs/\n"},
+                {"a.txt": "a\n", "a.swift": "a\n", "ItemMapper.xml": "<mapper/>\n"})
+    done = bulkhead("review", "--repo", repo.path, "--format", form, *NATIVE)
+    assert done.returncode == 0 and "not read: 2 of 3" in done.stdout
+    assert "ignore looks like several patterns" in done.stdout
+
+
 def test_the_official_mcp_client_reviews_and_reads_rules(repo):
     modules = DEPS / "octokit/node_modules"
     if not (modules / "@modelcontextprotocol").exists():

@@ -53,6 +53,26 @@ static void each_gap(const struct report *report,
 		gap.message = skipped->reason;
 		visit(&gap, context);
 	}
+	auto_free char *count = xformat("Changed files not read: %zu of %zu", report->unread_files,
+					report->changed_files);
+	gap = (struct finding){.rule = "not-read",
+			       .severity = SEVERITY_LOW,
+			       .path = "",
+			       .line = 1,
+			       .end_line = 1,
+			       .message = count};
+	if (report->unread_files)
+		visit(&gap, context);
+	gap.rule = "settings";
+	gap.severity = SEVERITY_MEDIUM;
+	vec_each (problem, &report->problems) {
+		auto_free char *text =
+			xformat("Settings %s: %s",
+				problem->in_change ? "in this change" : "on the target branch",
+				problem->message);
+		gap.message = text;
+		visit(&gap, context);
+	}
 }
 
 static void annotate_finding(const struct finding *finding, void *out)
