@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+#include "agents/correctness/uses.h"
 #include "base/text.h"
 
 #define MAX_NAME_BYTES 200
@@ -19,7 +20,7 @@ const struct form *parent_of(const struct inspection *in, const struct form *for
 
 bool is_within(const struct form *form, const struct form *outer)
 {
-	return exists(outer) && form->start >= outer->start && form->end <= outer->end;
+	return exists(outer) && form_holds(outer, form);
 }
 
 bool is_literal(const struct form *form)

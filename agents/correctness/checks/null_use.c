@@ -93,9 +93,8 @@ static int follow_call(const struct search *search, const struct form *call, int
 	if (is_in_logging(in, call))
 		return state;
 	form_each_item (argument, call)
-		if (exists(find_code(in, argument, search->error)) && exists(search->error))
-			return CFG_STOP;
-		else if (same_code(in, argument, search->place))
+		if (exists(find_code(in, argument, search->error)) ||
+		    same_code(in, argument, search->place))
 			return CFG_STOP;
 	if (!search->is_local)
 		return CFG_STOP;
@@ -152,8 +151,8 @@ static void report(struct search *search, const char *why, const char *proof, bo
 		    "`%s` is %s %s, and this line then %s.", quote(in, search->place),
 		    pitfalls_of(in)->null, why, pitfalls_of(in)->on_null_use);
 	bug_show(found, in->source, search->origin, "%s", proof);
-	if (is_certain)
-		found->severity = SEVERITY_HIGH;
+	if (!is_certain)
+		found->severity = SEVERITY_MEDIUM;
 }
 
 /* The code that runs only when `test` has this outcome. */
@@ -276,8 +275,7 @@ static void check_assignment(struct inspection *in, const struct cfg *cfg,
 	    pitfalls_of(in)->null_cannot_be_unpacked) {
 		bug(in, "correctness/null-use", node->form, NULL,
 		    "%s cannot be unpacked, so this line %s.", quote(in, value),
-		    pitfalls_of(in)->on_null_use)
-			->severity = SEVERITY_HIGH;
+		    pitfalls_of(in)->on_null_use);
 		return;
 	}
 	if (in->does->returns_status_last && target->kind == FORM_LIST &&

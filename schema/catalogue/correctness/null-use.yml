@@ -1,6 +1,6 @@
 title: Use of null
-severity: medium
-varies: High when the value is null every time that the line runs.
+severity: high
+varies: Medium when the value is null on only some paths, or may be another false value.
 cwe: 476
 finds: A member of a value that a test, an assignment or an untested error shows to be null.
 why: The line fails on the very path that the test was written for.
