@@ -206,13 +206,13 @@ const struct slow_input *slow_input_for(struct arena *arena, const char *pattern
 	search->trial_steps = MAX_TRIAL_STEPS;
 	automaton_read(&search->automaton, pattern, false);
 	bool exponential = find_slow_input(search, true);
-	if (!exponential && !find_slow_input(search, false) &&
-	    (from_start || search->automaton.starts || !is_slow_to_search(search)))
+	bool by_restarts = !exponential && !find_slow_input(search, false);
+	if (by_restarts && (from_start || search->automaton.starts || !is_slow_to_search(search)))
 		return NULL;
 	struct slow_input *input = arena_alloc(arena, sizeof(*input));
 	*input = (struct slow_input){arena_format(arena, "%s", search->prefix),
 				     arena_format(arena, "%s", search->pump), search->suffix,
-				     exponential};
+				     exponential, by_restarts};
 	return input;
 }
 

@@ -8,6 +8,7 @@
 struct slow_input {
 	const char *prefix, *pump, *suffix;
 	bool exponential; /* or else at least quadratic */
+	bool by_restarts; /* only because a search starts again at every character */
 };
 
 /* NULL if none was found. The arena owns the result. */

@@ -179,8 +179,10 @@ void check_pattern(struct engine *e, struct hit hit, const struct call *call)
 	if (alone && exponential)
 		add_hit(e, hit);
 	/* A parameter's way to a fast pattern is noted, to tell when a change makes it slow. An
-	 * exponential one is reported where it is written. */
-	taints = exponential ? taints_without(e->arena, taints, FROM_PARAMETER) : taints;
+	 * exponential one is reported where it is written, and slow restarts are too common. */
+	taints = exponential || (hit.slow_input && hit.slow_input->by_restarts)
+			 ? taints_without(e->arena, taints, FROM_PARAMETER)
+			 : taints;
 	add_hits(e, hit, taints_mark(e->arena, taints, hit.slow_input ? 0 : hit.flaw->bit, 0, 0), 0,
 		 0);
 }

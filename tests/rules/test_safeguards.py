@@ -43,7 +43,8 @@ def changed(tmp_path):
     ("put.js", SET, "if (key === '__proto__') return;", "", ["prototype-pollution"]),
     ("save.py", SAVE, "sanitize_filename(name)", "name", ["path-traversal"]),
     ("save.py", SAVE, "box.put(sanitize_filename(name))", "pass", []),
-    ("trim.py", FAST, "^ +", " +$", ["redos"]),
+    ("trim.py", FAST, "^ +", "^ *,? *$", ["redos"]),
+    ("trim.py", FAST, "^ +", " +$", []),
     ("trim.py", FAST, "^ +", "^ *", []),
 ])
 def test_a_protection_counts_as_lost_only_if_nothing_takes_its_place(
