@@ -251,8 +251,8 @@ static int run_group(const char *pattern, const struct agent *const *group)
 
 int main(void)
 {
-	return run_group("tests/unit/agents/cases/*.txt",
-			 (const struct agent *[]){&agent_bloat, &agent_architecture, NULL}) ||
-	       run_group("tests/unit/agents/cases/correctness/*.txt",
-			 (const struct agent *[]){&agent_correctness, NULL});
+	static const struct agent *const structure[] = {&agent_bloat, &agent_architecture, NULL};
+	static const struct agent *const correctness[] = {&agent_correctness, NULL};
+	return run_group("tests/unit/agents/cases/*.txt", structure) ||
+	       run_group("tests/unit/agents/cases/correctness/*.txt", correctness);
 }
