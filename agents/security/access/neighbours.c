@@ -154,7 +154,12 @@ static void check_access(struct comparison *file, const struct route *route,
 	bool signs_up = usual && usual->kind == GUARD_SIGN_IN && route->method == NAME("POST") &&
 			terms_of(route->source, path_name(route->path)) & TERM_ACCOUNT_MODELS &&
 			text_ends_with(route->path, "s");
-	if (usual && !signs_up && !calls_new_check(route, NULL, usual))
+	/* Among routes that need a permission, one about the user's own data needs none. */
+	bool serves_self =
+		usual && usual->kind == GUARD_ROLE && route->function &&
+		find_term(route->source, form_body(route->function), TERM_CURRENT_USER) &&
+		!holds_private_data(route);
+	if (usual && !signs_up && !serves_self && !calls_new_check(route, NULL, usual))
 		report(file, route, among, usual);
 }
 
