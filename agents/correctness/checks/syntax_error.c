@@ -13,7 +13,7 @@
 struct repair {
 	struct inspection *in;
 	const struct syntax *syntax;
-	size_t old_errors, tries;
+	size_t tries;
 	uint32_t first_line, last_line; /* of the first error */
 };
 
@@ -46,6 +46,7 @@ static bool may_try(struct repair *repair)
 	       repair->tries * repair->syntax->len <= MAX_TRIED_BYTES;
 }
 
+/* It must leave no error: a wrong edit can also merge several into one. */
 static bool mends(struct repair *repair, const struct token *at, size_t skipped, size_t removed,
 		  const char *text)
 {
@@ -54,7 +55,7 @@ static bool mends(struct repair *repair, const struct token *at, size_t skipped,
 	struct inspection *in = repair->in;
 	uint32_t start = (uint32_t)(at->text + skipped - source_text(in->source)),
 		 end = start + (uint32_t)removed;
-	if (syntax_errors_after_edit(repair->syntax, start, end, text) > repair->old_errors)
+	if (syntax_errors_after_edit(repair->syntax, start, end, text) > 0)
 		return false;
 	const char *word = text + strspn(text, " ");
 	struct finding *found =
@@ -96,7 +97,7 @@ static bool mends_at(struct repair *repair, const struct token *token)
 	/* Where a line's end stands for a semicolon, only the grammar can need one. */
 	if (ends_line && ends_value && !words_contain(runtime->line_enders, ";") &&
 	    may_try(repair) &&
-	    syntax_errors_after_edit(repair->syntax, end, end, ";") <= repair->old_errors)
+	    syntax_errors_after_edit(repair->syntax, end, end, ";") == 0)
 		repair->tries = MAX_TRIES;
 	if (ends_line && ends_value && mends_by_adding(repair, token, runtime->line_enders))
 		return true;
@@ -203,7 +204,7 @@ static bool find_open_block(struct repair *repair)
 	uint32_t end = (uint32_t)repair->syntax->len;
 	if (!ender ||
 	    syntax_errors_after_edit(repair->syntax, end, end,
-				     arena_format(in->arena, "\n%s\n", ender)) > repair->old_errors)
+				     arena_format(in->arena, "\n%s\n", ender)) > 0)
 		return false;
 	const struct change *change = source_change(in->source);
 	return report(in, change->edit_count ? change->edits[0].new_start : 1,
@@ -230,12 +231,12 @@ static void finish(struct inspection *in)
 	    source_size(in->source) > SYNTAX_MAX_BYTES)
 		return;
 	const struct syntax *old_syntax = old ? source_syntax(old) : NULL;
-	struct repair repair = {in, syntax, old_syntax ? syntax_count_errors(old_syntax->root) : 0,
-				0,  0,      0};
+	size_t old_errors = old_syntax ? syntax_count_errors(old_syntax->root) : 0;
+	struct repair repair = {.in = in, .syntax = syntax};
 	if (old)
 		source_drop_syntax(old);
 	if ((old && !old_syntax) || find_conflict(in) ||
-	    (syntax && syntax_count_errors(syntax->root) <= repair.old_errors) ||
+	    (syntax && syntax_count_errors(syntax->root) <= old_errors) ||
 	    find_bracket(&repair, old) || !syntax)
 		return;
 	node_walk(syntax->root, find_first_error, &repair);
