@@ -96,8 +96,7 @@ static bool mends_at(struct repair *repair, const struct token *token)
 	uint32_t end = (uint32_t)(token->text + token->len - source_text(repair->in->source));
 	/* Where a line's end stands for a semicolon, only the grammar can need one. */
 	if (ends_line && ends_value && !words_contain(runtime->line_enders, ";") &&
-	    may_try(repair) &&
-	    syntax_errors_after_edit(repair->syntax, end, end, ";") == 0)
+	    may_try(repair) && syntax_errors_after_edit(repair->syntax, end, end, ";") == 0)
 		repair->tries = MAX_TRIES;
 	if (ends_line && ends_value && mends_by_adding(repair, token, runtime->line_enders))
 		return true;
@@ -202,9 +201,8 @@ static bool find_open_block(struct repair *repair)
 	struct inspection *in = repair->in;
 	const char *ender = in->runtime->block_ender;
 	uint32_t end = (uint32_t)repair->syntax->len;
-	if (!ender ||
-	    syntax_errors_after_edit(repair->syntax, end, end,
-				     arena_format(in->arena, "\n%s\n", ender)) > 0)
+	if (!ender || syntax_errors_after_edit(repair->syntax, end, end,
+					       arena_format(in->arena, "\n%s\n", ender)) > 0)
 		return false;
 	const struct change *change = source_change(in->source);
 	return report(in, change->edit_count ? change->edits[0].new_start : 1,
