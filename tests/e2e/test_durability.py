@@ -155,7 +155,8 @@ def test_idle_mirrors_give_way_as_soon_as_the_disk_runs_low(tmp_path):
 
 
 def test_audit_events_wait_for_the_database(tmp_path):
-    with serving(tmp_path, **ONE_AGENT) as service:
+    # A full disk renews no lease, and a busy host may take long to start the VM.
+    with serving(tmp_path, workflow={"lease_seconds": 3600}, **ONE_AGENT) as service:
         orders = restart_with_disk_faults(service)
         service.repo.open_pull({"b.txt": "b\n"})
         service.wait_until(lambda: service.query(
