@@ -123,7 +123,8 @@ static const char *decide(struct exchange *exchange)
 	refusal = upstream_prepare(&exchange->upstream, session->policy, endpoint, url,
 				   session->details);
 	return refusal ? refusal
-		       : model_admit(session, &exchange->body, &exchange->reserved_tokens);
+		       : model_admit(session, &exchange->request, &exchange->body,
+				     &exchange->reserved_tokens);
 }
 
 static void add_header(struct curl_slist **headers, const char *name, const char *prefix,

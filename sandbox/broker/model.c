@@ -153,11 +153,21 @@ static const char *admit_mcp(struct session *session, json_t *request)
 	return NULL;
 }
 
-const char *model_admit(struct session *session, struct buf *body, int64_t *reserved)
+/* A query could add fields, and another type or coding would give the body another meaning. */
+static bool is_plain_json(const struct request *head)
+{
+	return !*head->query && !request_header(head, "content-encoding") &&
+	       text_equal(request_header(head, "content-type"), "application/json");
+}
+
+const char *model_admit(struct session *session, const struct request *head, struct buf *body,
+			int64_t *reserved)
 {
 	const json_t *endpoint = session->verdict.destination;
 	if (!json_at(endpoint, "model") && !json_at(endpoint, "mcp"))
 		return NULL;
+	if (!is_plain_json(head))
+		return "only plain JSON, with no query, can be sent there";
 	auto_json json_t *request =
 		json_loadb(buf_text(body), body->len, JSON_REJECT_DUPLICATES, NULL);
 	const char *refusal = json_at(endpoint, "model")

@@ -7,11 +7,13 @@
 #pragma once
 #include <curl/curl.h>
 
+#include "sandbox/broker/request.h"
 #include "sandbox/broker/session.h"
 
 /* Rewrites `body`, and takes an estimate of its cost from the budget into *reserved. Returns the
  * static reason for refusing, or NULL. Other endpoints' requests pass as they are. */
-const char *model_admit(struct session *session, struct buf *body, int64_t *reserved);
+const char *model_admit(struct session *session, const struct request *head, struct buf *body,
+			int64_t *reserved);
 /* The server's own words on a failure, short, printable and without the key; else NULL. They may
  * name the account, so they are for the operator alone. The caller frees them. */
 char *model_complaint(const struct session *session, long status, const struct buf *reply);

@@ -19,8 +19,13 @@ static json_t *parse(const char *text)
 	return json_loads(copy, 0, NULL);
 }
 
-static void assert_verdict(const char *endpoint_text, const char *request_text, const char *word)
+#define AS_JSON "'content-type': 'application/json'"
+
+static void assert_sent(const char *endpoint_text, char *query, const char *headers_text,
+			const char *request_text, const char *word)
 {
+	auto_json json_t *headers = parse(headers_text);
+	const struct request head = {.query = query, .headers = headers};
 	auto_json json_t *endpoint = parse(endpoint_text);
 	auto_json json_t *request = parse(request_text);
 	auto_json json_t *details = json_object();
@@ -30,10 +35,29 @@ static void assert_verdict(const char *endpoint_text, const char *request_text, 
 	struct session session = {
 		.usage = &usage, .verdict.destination = endpoint, .details = details};
 	int64_t reserved = 0;
-	const char *refusal = model_admit(&session, &body, &reserved);
+	const char *refusal = model_admit(&session, &head, &body, &reserved);
 	if (word ? !refusal || !strstr(refusal, word) : refusal != NULL)
 		fail_msg("%s: %s", request_text, refusal ? refusal : "allowed");
 	assert_int_equal(usage.model.total, 0);
+}
+
+static void assert_verdict(const char *endpoint, const char *request, const char *word)
+{
+	assert_sent(endpoint, (char[]){""}, "{" AS_JSON "}", request, word);
+}
+
+static void a_guest_adds_no_query_and_chooses_no_other_reading_of_the_body(void **state)
+{
+	const char *model = "{'model': {'protocol': 'openai', 'output_tokens': 9, 'budget': 9}}";
+	const char *request = "{'messages': [{'role': 'user', 'content': '&model=dearer&'}]}";
+	assert_verdict(model, request, "budget");
+	assert_sent(model, (char[]){"?model=dearer"}, "{" AS_JSON "}", request, "plain JSON");
+	assert_sent(model, (char[]){""}, "{'content-type': 'application/x-www-form-urlencoded'}",
+		    request, "plain JSON");
+	assert_sent(model, (char[]){""}, "{" AS_JSON ", 'content-encoding': 'br'}", request,
+		    "plain JSON");
+	assert_sent("{'mcp': {'tools': []}}", (char[]){"?user=admin"}, "{" AS_JSON "}",
+		    "{'jsonrpc': '2.0', 'method': 'tools/list', 'params': {}}", "plain JSON");
 }
 
 /* With no budget, a request that passes every other check is refused for that. */
@@ -168,6 +192,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_guest_chooses_no_model_limit_image_or_provider_tool),
+		cmocka_unit_test(a_guest_adds_no_query_and_chooses_no_other_reading_of_the_body),
 		cmocka_unit_test(a_guest_calls_only_listed_mcp_tools),
 		cmocka_unit_test(a_model_cannot_cancel_or_pass_for_an_analyser),
 		cmocka_unit_test(a_models_vm_can_only_add_to_the_analysers_result),
