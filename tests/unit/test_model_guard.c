@@ -159,6 +159,19 @@ static void a_model_cannot_cancel_or_pass_for_an_analyser(void **state)
 	assert_true(is_taken(&model, "security/model", "model", "head"));
 }
 
+static void an_analyser_cannot_claim_a_reproduction(void **state)
+{
+	const char *line = "{'evidence': [], 'type': 'finding', 'rule': 'security/secret', "
+			   "'origin': 'analyser', 'side': 'head', 'severity': 'high', 'path': 'a', "
+			   "'line': 1, 'end_line': 1, 'message': 'm', 'symbol': '', 'test': 'false'}";
+	auto_json json_t *record = parse(line);
+	auto_free char *text = json_dumps(record, JSON_COMPACT);
+	auto_error struct error err = {0};
+	auto_intake struct intake analyser = intake_begin("security");
+	assert_int_equal(intake_line(&analyser, text, strlen(text), &err), -1);
+	assert_non_null(strstr(err.message, "can have a test"));
+}
+
 /* Commands have run in a model's VM, so all that it says may be the change's doing. */
 static void a_models_vm_can_only_add_to_the_analysers_result(void **state)
 {
@@ -195,6 +208,7 @@ int main(void)
 		cmocka_unit_test(a_guest_adds_no_query_and_chooses_no_other_reading_of_the_body),
 		cmocka_unit_test(a_guest_calls_only_listed_mcp_tools),
 		cmocka_unit_test(a_model_cannot_cancel_or_pass_for_an_analyser),
+		cmocka_unit_test(an_analyser_cannot_claim_a_reproduction),
 		cmocka_unit_test(a_models_vm_can_only_add_to_the_analysers_result),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -56,6 +56,9 @@ static int take_finding(struct intake *intake, const json_t *record, struct erro
 				 finding.rule);
 	if (intake->from_model != (finding.origin == ORIGIN_MODEL))
 		return error_set(err, ERR_INPUT, "a finding names the wrong origin");
+	/* It would be shown as reproduced. */
+	if (finding.test && !intake->from_model)
+		return error_set(err, ERR_INPUT, "only a model's finding can have a test");
 	/* One in the base would cancel another, and a masked one would hide another's code. */
 	if (intake->from_model &&
 	    (!text_equal(path_name(finding.rule), "model") || finding.side != SIDE_HEAD ||
