@@ -9,6 +9,9 @@
 #define MAX_COMMAND_MS 120000
 #define KEPT_OUTPUT_BYTES (256 * KIB)
 #define ROOM_FOR_THE_OUTCOME 120
+/* The shell's own statuses, which say that the test never started. */
+#define STATUS_NOT_EXECUTABLE 126
+#define STATUS_NOT_FOUND 127
 
 void describe_commands(struct buf *out, const struct session *session)
 {
@@ -66,6 +69,7 @@ static const struct reproduction *run_script(struct session *session, const char
 	const char *end = text_end(text, session->context_bytes / 8 - ROOM_FOR_THE_OUTCOME);
 	bool ended = !json_flag(result, "timed_out");
 	int status = (int)json_int(result, "status");
+	bool started = status != STATUS_NOT_EXECUTABLE && status != STATUS_NOT_FOUND;
 	return vec_push(&session->reproductions,
 			(struct reproduction){
 				.script = xstrdup(script),
@@ -74,7 +78,7 @@ static const struct reproduction *run_script(struct session *session, const char
 				.output = xformat("%s%s", end > text ? "\u2026" : "", end),
 				.side = tree,
 				.passed = ended && !status,
-				.failed = ended && status,
+				.failed = ended && started && status,
 			});
 }
 

@@ -108,7 +108,8 @@ def test_a_finding_is_reproduced_by_a_test_that_fails_on_the_head_alone(run, rep
     test = "test -e mean.py || exit 0\npython3 -S -c 'import mean; mean.mean([])'"
     claim = CLAIM | {"path": "mean.py", "line": 2}
     calls = [claim | {"test": "true"}, claim | {"test": test},
-             claim | {"line": 1, "quote": "def mean(items):", "test": "false"}]
+             claim | {"line": 1, "quote": "def mean(items):", "test": "false"},
+             claim | {"line": 3, "quote": "n = 1", "test": "test -e mean.py || exit 0; no-tool"}]
 
     def script(asked):
         return careful(asked) if asked["results"] or not asked["tools"] else [
@@ -116,16 +117,18 @@ def test_a_finding_is_reproduced_by_a_test_that_fails_on_the_head_alone(run, rep
 
     install_image(tmp_path / "cache", "python")
     with model_server(script) as server:
-        report = run(server, change={"mean.py": f"def mean(items):\n    {CLAIM['quote']}\n"})
+        report = run(server, change={"mean.py": f"def mean(items):\n    {CLAIM['quote']}\n"
+                                                "n = 1\n"})
         calls[:] = calls[1:2]
         first_run = server.asked[:]
         page = bulkhead("review", "--repo", repo.path, "--config", tmp_path / "bulkhead.yml",
                         "--agents", "correctness", "--format", "markdown").stdout
-    assert "**Reproduced.** This test fails on the head" in page and f"```sh\n{test}\n```" in page
+    assert "**Reproduced.** When this was found" in page and f"```sh\n{test}\n```" in page
     assert "prove it with a test" in server.asked[0]["system"]
     assert "passes on the head" in first_run[-1]["results"][0]
     assert "ZeroDivisionError" in server.asked[1]["question"]
-    unproven, proven = report["findings"]
+    unproven, proven, not_started = report["findings"]
+    assert "test" not in not_started and "exited with 127" in str(not_started["evidence"])
     assert proven["test"] == test and "ZeroDivisionError" in proven["evidence"][0]["note"]
     assert "test" not in unproven and "and exited with 1 on the base" in str(unproven["evidence"])
 

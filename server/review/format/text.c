@@ -88,7 +88,7 @@ static void write_finding(const struct page *page, const struct reported_finding
 		write_code(page, reported->excerpt, finding->line, '|');
 	if (finding->test) {
 		write_labelled(page, "reproduced",
-			       "this test fails on the head and passes on the base");
+			       "this test failed on the head and passed on the base");
 		write_code(page, finding->test, 1, '|');
 	}
 	write_evidence(page, reported);

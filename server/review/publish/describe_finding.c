@@ -78,8 +78,8 @@ void describe_details(const struct description *page, const struct reported_find
 		buf_add_text(out, ".\n\n");
 	}
 	if (finding->test) {
-		buf_add_text(out, "**Reproduced.** This test fails on the head and passes on the "
-				  "base:\n\n");
+		buf_add_text(out, "**Reproduced.** When this was found, the test failed on the "
+				  "head and passed on the base:\n\n");
 		inert_block(out, "sh", finding->test);
 		buf_add_char(out, '\n');
 	}
