@@ -23,7 +23,7 @@ def file_of(asked):
 def test_a_refusal_or_a_missing_verdict_leaves_its_part_unread(run, protocol):
     first, second, third = map(Ending, ENDINGS[protocol])
     replies = {"a.py": first, "b.py": second, "c.py": "Fine.", "d.py": third, "f.py": "Good."}
-    verdicts = {"e.py": Cut("Let me think"), "g.py": "Perhaps."}
+    verdicts = {"e.py": Cut(""), "g.py": "Perhaps."}  # the first is all reasoning
 
     def script(asked):
         name = file_of(asked)

@@ -104,6 +104,8 @@ class Responses:
         only(body, "model input max_output_tokens store",
              "instructions tools reasoning prompt_cache_key include")
         require(body["store"] is False and body["max_output_tokens"] >= 16, "store or the limit")
+        only(body.get("reasoning", {}), "", "effort")
+        require(set(body.get("include", [])) <= {"reasoning.encrypted_content"}, "include")
         for tool in body.get("tools", []):
             only(tool, "type name description parameters strict")
             require(tool["type"] == "function" and tool["strict"] is False, "a bad tool")
@@ -169,13 +171,35 @@ class Messages:
     def start(body, turns=None):
         return body["system"], body.get("tools"), body["messages"][:turns]
 
+    @staticmethod
+    def check_fields(body):
+        thinking = body.get("thinking", {"type": "adaptive"})
+        only(thinking, {"adaptive": "type", "enabled": "type budget_tokens"}[thinking["type"]],
+             "display")
+        only(body.get("output_config", {}), "", "effort")
+        contents = [body["system"], *(message["content"] for message in body["messages"])]
+        blocks = [block for content in contents if isinstance(content, list) for block in content]
+        for block in blocks:
+            only(block, *{"text": ("type text", "cache_control"),
+                          "thinking": ("type thinking signature",),
+                          "redacted_thinking": ("type data",),
+                          "tool_use": ("type id name input", "caller cache_control"),
+                          "tool_result": ("type tool_use_id content", "cache_control"),
+                          }[block["type"]])
+            require(block["type"] != "text" or block["text"].strip(), "empty text")
+        marks = [holder["cache_control"] for holder in (body, *blocks) if "cache_control" in holder]
+        for mark in marks:
+            only(mark, "type", "ttl")
+            require(mark["type"] == "ephemeral" and mark.get("ttl", "5m") in ("5m", "1h"), "cache")
+        require(len(marks) <= 4, "too many cache marks")
+
     @classmethod
     def read(cls, body, headers):
         require(headers["X-Api-Key"] == KEY and headers["Anthropic-Version"] == "2023-06-01", "key")
         only(body, "model max_tokens messages", "system tools thinking output_config cache_control")
         require(1024 <= body.get("thinking", {}).get("budget_tokens", 1024) and
                 body.get("thinking", {}).get("budget_tokens", 0) < body["max_tokens"], "thinking")
-        require(json.dumps(body).count('"cache_control": {"type": "ephemeral"}') <= 4, "cache")
+        cls.check_fields(body)
         for tool in body.get("tools", []):
             only(tool, "name description input_schema")
         waiting, results = [], []
@@ -186,7 +210,6 @@ class Messages:
             require(index % 2 == 0 or blocks[:2] == cls.thinking(body, index), "changed thinking")
             require([b["tool_use_id"] for b in blocks if b["type"] == "tool_result"] == waiting,
                     "each tool_use needs its tool_result")
-            require(all(b["text"].strip() for b in blocks if b["type"] == "text"), "empty text")
             require(all(isinstance(b["input"], dict) for b in blocks if b["type"] == "tool_use"),
                     "input must be an object")
             waiting = [b["id"] for b in blocks if b["type"] == "tool_use"]
@@ -215,7 +238,9 @@ class Messages:
         if "cache_control" in body:
             usage |= {"input_tokens": 0, "cache_read_input_tokens": cached,
                       "cache_creation_input_tokens": prompt - cached}
-        return {"content": content, "stop_reason": reason, "usage": usage}
+        details = {"type": "refusal", "category": "cyber", "explanation": None}
+        return {"content": content, "stop_reason": reason, "usage": usage,
+                "stop_details": details if reason == "refusal" else None}
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
