@@ -161,9 +161,10 @@ static void a_model_cannot_cancel_or_pass_for_an_analyser(void **state)
 
 static void an_analyser_cannot_claim_a_reproduction(void **state)
 {
-	const char *line = "{'evidence': [], 'type': 'finding', 'rule': 'security/secret', "
-			   "'origin': 'analyser', 'side': 'head', 'severity': 'high', 'path': 'a', "
-			   "'line': 1, 'end_line': 1, 'message': 'm', 'symbol': '', 'test': 'false'}";
+	const char *line =
+		"{'evidence': [], 'type': 'finding', 'rule': 'security/secret', "
+		"'origin': 'analyser', 'side': 'head', 'severity': 'high', 'path': 'a', "
+		"'line': 1, 'end_line': 1, 'message': 'm', 'symbol': '', 'test': 'false'}";
 	auto_json json_t *record = parse(line);
 	auto_free char *text = json_dumps(record, JSON_COMPACT);
 	auto_error struct error err = {0};
