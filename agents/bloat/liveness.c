@@ -5,17 +5,18 @@
 #include "agents/code/mentions.h"
 #include "agents/code/traits.h"
 #include "agents/ecosystem/layout.h"
+#include "agents/job/pattern.h"
 
 static const char called_by_runtime[] =
 	"main init _ TestMain readObject writeObject readResolve writeReplace readObjectNoData "
 	"finalize initialize initialize_copy method_missing respond_to_missing included extended "
 	"inherited prepended constructor";
 
-static const char discovering_calls[] =
-	"glob globSync globEager require.context readdir readdirSync requireAll iter_modules "
-	"walk_packages import_module __import__ listdir scandir Dir.glob Dir.children "
-	"Dir.each_child "
-	"require_all DirectoryIterator";
+static const char discovering_call[] =
+	"\\b(?:glob|globSync|globEager|require\\.context|readdir|readdirSync|requireAll|iter_"
+	"modules|"
+	"walk_packages|import_module|__import__|listdir|scandir|DirectoryIterator)(?:<.*>)?\\(|"
+	"\\bDir(?:\\[|\\.(?:glob|children|each_child))|\\brequire_all\\b|\\b(?:import|require)\\(`";
 
 const char *definition_word(struct index *index, const struct definition *definition)
 {
@@ -355,13 +356,16 @@ static bool lists_modules(struct source *user, struct source *file)
 	if (user == file || !source_is(user, source_language(file)->family) ||
 	    !source_is_production(user))
 		return false;
-	const char *text = source_text(user);
-	return text_has_word(text, discovering_calls) || strstr(text, "Dir[") ||
-	       strstr(text, "import(`") || strstr(text, "require(`");
+	return pattern_is_in(discovering_call, source_text(user));
 }
 
 bool file_is_discovered(struct source *file, const struct mentions *mentions)
 {
+	const struct conventions *conventions = source_conventions(file);
+	/* A compiled language cannot load a source file. */
+	if (conventions->has_preprocessor || conventions->lacks_reflection ||
+	    conventions->sharing == SHARED_IN_FOLDER)
+		return false;
 	const char *folder = source_folder(file);
 	vec_each (user, mentions_of(mentions, path_name(folder)))
 		if (lists_modules(*user, file))
