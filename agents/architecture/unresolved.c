@@ -120,6 +120,8 @@ static bool is_defined_nearby(struct source *importer, const char *expected)
 	auto_free char *name = xmemdup(path_name(expected), strcspn(path_name(expected), "."));
 	auto_vec sources neighbours = {0};
 	view_list_folder(importer->view, folder, source_language(importer)->family, &neighbours);
+	view_list_folder(importer->view, source_folder(importer), source_language(importer)->family,
+			 &neighbours);
 	vec_each (file, &neighbours)
 		if (find_word(source_text(*file), source_size(*file), name) &&
 		    outline_find(source_outline(*file), NULL, name, NULL))

@@ -19,7 +19,7 @@ static const struct {
 	 .folders = "testdata fixtures __fixtures__ __snapshots__ test-data test_data"},
 	{TRAIT_AUXILIARY,
 	 .folders = "examples _examples samples demos docs doc bench benches benchmark benchmarks "
-		    "fuzz fuzzers scripts script ci .github .storybook migrations migrate",
+		    "jmh fuzz fuzzers scripts script ci .github .storybook migrations migrate",
 	 .suffixes = ".config.js .config.ts .config.mjs .config.cjs .config.mts .conf.js "
 		     ".stories.js .stories.jsx .stories.ts .stories.tsx .rake .gemspec",
 	 .names = "setup.py noxfile.py build.rs Rakefile Gemfile gulpfile.js Gruntfile.js"},
