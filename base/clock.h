@@ -1,6 +1,8 @@
 #pragma once
 #include <stdint.h>
 
+#define MS_A_SECOND 1000
+
 /* Monotonic, for durations and deadlines. */
 int64_t clock_now_us(void);
 int64_t clock_now_ms(void);

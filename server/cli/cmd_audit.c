@@ -39,7 +39,7 @@ static int read_options(struct audit_options *chosen, int argc, char **argv, str
 static int read_public_key(uint8_t *out, const struct installation *installation, struct error *err)
 {
 	/* Asking for the key would otherwise create a vault, with a key that signed nothing. */
-	const char *key_file = json_text(installation->settings, "vault.key_file");
+	const char *key_file = installation->settings->vault.key_file;
 	if (key_file && access(key_file, R_OK) < 0)
 		return error_errno(err, "reading the vault's key %s", key_file);
 	struct audit_key key = {0};

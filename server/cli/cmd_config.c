@@ -77,7 +77,7 @@ static int check_rule_names(const json_t *layer, const char *file, struct error 
 static int load_repository_file(json_t **out, const struct request *request, const struct buf *text,
 				struct error *err)
 {
-	auto_json json_t *settings = NULL;
+	auto_settings struct settings *settings = NULL;
 	auto_json json_t *own = NULL;
 	if (settings_load(&settings, request->config, err) < 0 ||
 	    layers_parse(&own, NULL, request->file, text->data, text->len, err) < 0 ||
@@ -89,6 +89,16 @@ static int load_repository_file(json_t **out, const struct request *request, con
 	vec_each (key, &refused)
 		log_warning("%s: the operator has locked %s, so setting it has no effect",
 			    request->file, *key);
+	return 0;
+}
+
+static int load_operator_file(json_t **out, const char *path, struct error *err)
+{
+	auto_settings struct settings *settings = NULL;
+	if (settings_load(&settings, path, err) < 0 ||
+	    operator_check_settings(settings, path, err) < 0)
+		return -1;
+	*out = json_incref(settings->json);
 	return 0;
 }
 
@@ -108,9 +118,7 @@ static int load(json_t **out, struct request *request, struct error *err)
 		return -1;
 	if (request->kind == 'o' ||
 	    (!request->kind && looks_like_operator_file(request->file, &text)))
-		return settings_load(out, request->file, err) < 0
-			       ? -1
-			       : operator_check_settings(*out, request->file, err);
+		return load_operator_file(out, request->file, err);
 	return load_repository_file(out, request, &text, err);
 }
 

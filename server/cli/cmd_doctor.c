@@ -25,12 +25,12 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 		return error_set(err, ERR_INPUT,
 				 "unexpected argument '%s'; see `bulkhead doctor --help`",
 				 argv[optind]);
-	auto_json json_t *settings = NULL;
+	auto_settings struct settings *settings = NULL;
 	if (option < 0 || settings_load(&settings, config, err) < 0 ||
 	    (config && operator_require_owner(settings, "doctor", err) < 0))
 		return -1;
 
-	auto_vault struct vault *vault = vault_from_settings(settings);
+	auto_vault struct vault *vault = vault_from_settings(settings->json);
 	struct doctor doctor = {
 		.launcher = launcher, .settings = settings, .config = config, .vault = vault};
 	examine_disks(&doctor);

@@ -47,11 +47,10 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 	if (!imports && !name && strchr(argv[optind + 1], ','))
 		return error_set(err, ERR_INPUT, "an image of several toolchains needs a --name");
 
-	auto_json json_t *settings = NULL;
+	auto_settings struct settings *settings = NULL;
 	auto_free char *image = NULL;
 	if (settings_load(&settings, config, err) < 0 ||
-	    toolchain_path(&image, json_text(settings, "cache_dir"), name ? name : argv[optind + 1],
-			   err) < 0)
+	    toolchain_path(&image, settings->cache_dir, name ? name : argv[optind + 1], err) < 0)
 		return -1;
 	return toolchain_make(
 		(const char *[]){image, action, imports ? argv[optind + 2] : buf_text(&kinds),

@@ -5,6 +5,7 @@
 #include "server/cli/command.h"
 #include "server/cli/init/init.h"
 #include "server/cli/operator.h"
+#include "server/settings/settings.h"
 
 static const char usage[] =
 	"Usage: bulkhead init [OPTIONS]\n\n"
@@ -100,9 +101,10 @@ static int parse_options(struct init_choices *choices, int argc, char **argv, st
 }
 
 /* Storing a secret also makes the key. */
-static int ensure_admin_token(const json_t *settings, struct vault *vault, struct error *err)
+static int ensure_admin_token(const struct settings *settings, struct vault *vault,
+			      struct error *err)
 {
-	const char *reference = json_text(settings, "admin.token");
+	const char *reference = settings->admin.token;
 	auto_secret char *token = NULL;
 	if (!reference || vault_get(vault, reference, &token, err) == 0)
 		return 0;
@@ -112,15 +114,16 @@ static int ensure_admin_token(const json_t *settings, struct vault *vault, struc
 	token = random_hex(32);
 	if (vault_set(vault, reference, token, err) < 0)
 		return -1;
-	log_info("The vault's key is %s. Back it up.", json_text(settings, "vault.key_file"));
+	log_info("The vault's key is %s. Back it up.", settings->vault.key_file);
 	printf("The admin token, shown only now: %s\n", token);
 	return 0;
 }
 
-static int offer_registries(struct init_choices *choices, const json_t *settings, struct error *err)
+static int offer_registries(struct init_choices *choices, const struct settings *settings,
+			    struct error *err)
 {
 	const char *answer = choices->allow_registries ? "y" : NULL;
-	if (json_flag(settings, "registries.allow"))
+	if (settings->registries.allow)
 		return 0;
 	init_ask(choices, &answer,
 		 "Let projects' set-ups read the package registries, so that their tests can run? "
@@ -143,12 +146,12 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 		.name = "main",
 		.interactive = isatty(STDIN_FILENO),
 	};
-	auto_json json_t *settings = NULL;
+	auto_settings struct settings *settings = NULL;
 	if (parse_options(&choices, argc, argv, err) < 0 ||
 	    init_settings(&choices, &settings, err) < 0 ||
 	    operator_require_owner(settings, "init", err) < 0)
 		return -1;
-	auto_vault struct vault *vault = vault_from_settings(settings);
+	auto_vault struct vault *vault = vault_from_settings(settings->json);
 	if (ensure_admin_token(settings, vault, err) < 0 ||
 	    init_connect(&choices, settings, vault, err) < 0 ||
 	    init_firecracker(&choices, settings, err) < 0 ||

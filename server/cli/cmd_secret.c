@@ -105,10 +105,10 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 		return error_set(err, ERR_INPUT,
 				 "--config FILE is required: the settings say where the vault is");
 
-	auto_json json_t *settings = NULL;
+	auto_settings struct settings *settings = NULL;
 	if (settings_load(&settings, config, err) < 0)
 		return -1;
-	auto_vault struct vault *vault = vault_from_settings(settings);
+	auto_vault struct vault *vault = vault_from_settings(settings->json);
 	return actions[chosen].run(vault, argv[optind + 1], err);
 }
 

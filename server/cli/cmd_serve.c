@@ -9,19 +9,18 @@
 #include "server/http/address.h"
 #include "server/http/admin/admin.h"
 #include "server/http/webhooks.h"
+#include "server/settings/settings.h"
 #include "server/workflow/scheduler.h"
 #include "server/workflow/upkeep.h"
 
-static void prepare_process(const json_t *settings)
+static void prepare_process(const struct settings *settings)
 {
 	static const char *const levels[] = {[LOG_LEVEL_DEBUG] = "debug",
 					     [LOG_LEVEL_INFO] = "info",
 					     [LOG_LEVEL_WARNING] = "warning",
 					     [LOG_LEVEL_ERROR] = "error"};
-	log_configure((enum log_level)text_index(json_text(settings, "log.level"), levels,
-						 COUNT_OF(levels)),
-		      text_equal(json_text(settings, "log.format"), "json") ? LOG_FORMAT_JSON
-									    : LOG_FORMAT_TEXT);
+	log_configure((enum log_level)text_index(settings->log.level, levels, COUNT_OF(levels)),
+		      text_equal(settings->log.format, "json") ? LOG_FORMAT_JSON : LOG_FORMAT_TEXT);
 	/* A file size limit then fails a write, as a full disk does. */
 	signal(SIGXFSZ, SIG_IGN);
 	/* Short-lived threads would otherwise each leave a heap behind. */
@@ -38,7 +37,7 @@ static int serve(struct service *service, struct error *err)
 	CLEANUP(http_server_stop) struct http_server *webhooks = NULL;
 	CLEANUP(http_server_stop) struct http_server *admin = NULL;
 	address_mark_unused();
-	if (json_at(service->settings, "admin") && admin_start(&admin, service, err) < 0)
+	if (service->settings->admin.json && admin_start(&admin, service, err) < 0)
 		return -1;
 	if (webhooks_start(&webhooks, service, err) < 0 || scheduler_register(service, err) < 0)
 		return -1;
@@ -55,8 +54,8 @@ static int serve(struct service *service, struct error *err)
 }
 
 /* Runs until the service is told to stop or to reload. */
-static int serve_with(const json_t *settings, struct launcher *launcher, struct signals *signals,
-		      struct error *err)
+static int serve_with(const struct settings *settings, struct launcher *launcher,
+		      struct signals *signals, struct error *err)
 {
 	prepare_process(settings);
 	CLEANUP(service_close) struct service *service = NULL;
@@ -71,7 +70,7 @@ static int serve_with(const json_t *settings, struct launcher *launcher, struct 
 static int run(struct launcher *launcher, int argc, char **argv, struct error *err)
 {
 	const char *config = NULL;
-	auto_json json_t *settings = NULL;
+	auto_settings struct settings *settings = NULL;
 	if (operator_read_options(&config, argc, argv, err) < 0)
 		return -1;
 	if (optind < argc)
@@ -86,18 +85,18 @@ static int run(struct launcher *launcher, int argc, char **argv, struct error *e
 	if (signals_start(&signals, config, err) < 0)
 		return -1;
 
-	auto_json json_t *previous = NULL;
+	auto_settings struct settings *previous = NULL;
 	for (;;) {
 		if (serve_with(settings, launcher, signals, err) < 0) {
 			if (!previous)
 				return -1;
 			log_error("the new settings do not work, so the old ones stay: %s",
 				  err->message);
-			json_decref(settings);
+			settings_free(settings);
 			settings = STEAL(previous);
 			continue;
 		}
-		json_decref(previous);
+		settings_free(previous);
 		previous = STEAL(settings);
 		settings = signals_take_reload(signals);
 		if (!settings)

@@ -22,31 +22,29 @@ int operator_read_options(const char **config, int argc, char **argv, struct err
 	return option;
 }
 
-int operator_load_settings(json_t **out, const char *config, struct error *err)
+int operator_load_settings(struct settings **out, const char *config, struct error *err)
 {
 	if (!config)
 		return error_set(err, ERR_INPUT, "name the operator's settings with --config FILE");
 	return settings_load(out, config, err);
 }
 
-static int check_rule_names(const json_t *settings, struct error *err)
+static int check_rule_names(const struct settings *settings, struct error *err)
 {
 	auto_strings strings unknown = {0};
 	const char *pattern;
 	json_t *layer;
-	rule_names_check(&unknown, json_at(settings, "defaults"), NULL);
-	json_object_foreach (json_at(settings, "repositories"), pattern, layer)
+	rule_names_check(&unknown, settings->defaults.json, NULL);
+	json_object_foreach (settings->repositories, pattern, layer)
 		rule_names_check(&unknown, layer, NULL);
 	return unknown.len ? error_set(err, ERR_INPUT, "%s", unknown.items[0]) : 0;
 }
 
-int operator_check_settings(const json_t *settings, const char *config, struct error *err)
+int operator_check_settings(const struct settings *settings, const char *config, struct error *err)
 {
 	CLEANUP(forge_set_free) struct forge_set *forges = NULL;
-	if (address_check(json_text(settings, "listen"), json_text(settings, "admin.listen"), err) <
-		    0 ||
-	    forge_set_open(&forges, json_at(settings, "forges"), (struct forge_secrets){0}, err) <
-		    0 ||
+	if (address_check(settings->listen, settings->admin.listen, err) < 0 ||
+	    forge_set_open(&forges, settings->forges, (struct forge_secrets){0}, err) < 0 ||
 	    store_check_settings(settings, err) < 0 || sandbox_settings_check(settings, err) < 0 ||
 	    check_rule_names(settings, err) < 0)
 		return error_wrap(err, "%s", config);
@@ -57,7 +55,7 @@ int installation_open(struct installation *out, const char *config, struct error
 {
 	if (operator_load_settings(&out->settings, config, err) < 0)
 		return -1;
-	out->vault = vault_from_settings(out->settings);
+	out->vault = vault_from_settings(out->settings->json);
 	return store_from_settings(&out->store, out->settings, out->vault, err);
 }
 
@@ -66,7 +64,7 @@ void installation_release(struct installation *installation)
 	store_free(installation->store);
 	if (installation->vault)
 		vault_free(installation->vault);
-	json_decref(installation->settings);
+	settings_free(installation->settings);
 }
 
 char *operator_name(void)
@@ -75,9 +73,9 @@ char *operator_name(void)
 	return user ? xformat("user %s", user->pw_name) : xformat("uid %u", getuid());
 }
 
-int operator_require_owner(const json_t *settings, const char *command, struct error *err)
+int operator_require_owner(const struct settings *settings, const char *command, struct error *err)
 {
-	const char *dir = json_text(settings, "data_dir");
+	const char *dir = settings->data_dir;
 	struct stat status;
 	if (stat(dir, &status) == 0 && status.st_uid != 0 && status.st_uid != geteuid())
 		return error_set(err, ERR_DENIED,

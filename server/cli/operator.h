@@ -1,15 +1,16 @@
 /* What the commands that work on a service's data share. */
 #pragma once
 #include "server/cli/command.h"
+#include "server/settings/settings.h"
 #include "server/store/store.h"
 
 /* For a command whose only option is --config. Its operands then start at argv[optind]. */
 MUST_CHECK int operator_read_options(const char **config, int argc, char **argv, struct error *err);
 /* `config` may be NULL, which is an error that says what to pass. */
-MUST_CHECK int operator_load_settings(json_t **out, const char *config, struct error *err);
+MUST_CHECK int operator_load_settings(struct settings **out, const char *config, struct error *err);
 
 struct installation {
-	json_t *settings;
+	struct settings *settings;
 	struct vault *vault;
 	struct store *store; /* not yet connected */
 };
@@ -24,12 +25,12 @@ char *operator_name(void);
 
 /* Fails if `data_dir` is another user's, unless root's: files made there would be closed to the
  * service. */
-MUST_CHECK int operator_require_owner(const json_t *settings, const char *command,
+MUST_CHECK int operator_require_owner(const struct settings *settings, const char *command,
 				      struct error *err);
 
 /* Fails on a kernel without Landlock. The workers run as our own user, so nothing else would keep
  * them from the vault's key. */
 MUST_CHECK int operator_require_landlock(struct error *err);
 /* Every mistake that the loaded file alone shows. `config check`, `serve` and a reload share it. */
-MUST_CHECK int operator_check_settings(const json_t *settings, const char *config,
+MUST_CHECK int operator_check_settings(const struct settings *settings, const char *config,
 				       struct error *err);

@@ -51,7 +51,7 @@ static char *guess_root(const char *repo_url, const char *kind)
 static int open_forges(struct remote *remote, const struct reviewer *reviewer, struct error *err)
 {
 	remote->target.cancel = reviewer->interrupt;
-	return forge_set_open(&remote->forges, json_at(reviewer->settings, "forges"),
+	return forge_set_open(&remote->forges, reviewer->settings->forges,
 			      forge_secrets_from_vault(reviewer->vault), err);
 }
 
@@ -169,9 +169,8 @@ int remote_review(struct report **out, const struct remote *remote, struct revie
 				 "the forge no longer knows what this was merged into");
 	auto_free char *repository_url =
 		xformat("%s/%s", forge_url(target.forge), target.repo.name);
-	auto_json json_t *intent = json_at(reviewer->settings, "model")
-					   ? forge_read_intent(&target, pull, false)
-					   : NULL;
+	auto_json json_t *intent =
+		reviewer->settings->model.json ? forge_read_intent(&target, pull, false) : NULL;
 	struct review_subject subject = {
 		.forge = forge_name(target.forge),
 		.repository = target.repo.name,

@@ -103,12 +103,13 @@ int reviewer_open(struct reviewer *reviewer, struct launcher *launcher, struct e
 	if (settings_load(&reviewer->settings, reviewer->config, err) < 0 ||
 	    check_agents(reviewer, err) < 0 || cancel_create(&reviewer->interrupt, err) < 0)
 		return -1;
-	if (access(json_text(reviewer->settings, "vault.key_file"), R_OK) == 0 &&
+	if (access(reviewer->settings->vault.key_file, R_OK) == 0 &&
 	    operator_require_landlock(err) < 0)
 		return -1;
 	if (reviewer->allow_registries) {
-		json_set_flag(json_at(reviewer->settings, "registries"), "allow", true);
-		json_object_del(json_at(reviewer->settings, "registries"), "repositories");
+		json_set_flag(reviewer->settings->registries.json, "allow", true);
+		json_object_del(reviewer->settings->registries.json, "repositories");
+		settings_fill(reviewer->settings, reviewer->settings->json);
 	}
 	interrupt = reviewer->interrupt;
 	const struct sigaction action = {.sa_handler = on_interrupt,
@@ -117,9 +118,9 @@ int reviewer_open(struct reviewer *reviewer, struct launcher *launcher, struct e
 	sigaction(SIGTERM, &action, NULL);
 
 	sandbox_settings_load(&reviewer->sandbox, reviewer->settings,
-			      json_text(reviewer->settings, "cache_dir"));
+			      reviewer->settings->cache_dir);
 	struct sandbox_options *options = &reviewer->sandbox.options;
-	reviewer->vault = vault_from_settings(reviewer->settings);
+	reviewer->vault = vault_from_settings(reviewer->settings->json);
 	options->callbacks = (struct sandbox_callbacks){
 		reviewer->vault, log_event, forge_secrets_from_vault(reviewer->vault).read};
 	options->launcher = launcher;
@@ -138,8 +139,8 @@ static void prune_cache(const struct reviewer *reviewer)
 {
 	const int64_t day_ms = (int64_t)24 * 60 * 60 * 1000;
 	auto_error struct error err = {0};
-	int64_t quota = git_limits_from_settings(json_at(reviewer->settings, "limits")).cache_bytes;
-	if (git_prune(json_text(reviewer->settings, "cache_dir"), quota, day_ms, NULL, &err) < 0)
+	int64_t quota = git_limits_from_settings(reviewer->settings->limits.json).cache_bytes;
+	if (git_prune(reviewer->settings->cache_dir, quota, day_ms, NULL, &err) < 0)
 		log_warning("%s", err.message);
 }
 
@@ -196,7 +197,7 @@ int reviewer_exit_status(const struct reviewer *reviewer, const struct report *r
 {
 	if (report->status == REPORT_INCOMPLETE)
 		return EXIT_INCOMPLETE;
-	bool models_gate = json_flag(reviewer->settings, "defaults.gate.model_findings");
+	bool models_gate = reviewer->settings->defaults.gate.model_findings;
 	vec_each (reported, &report->findings)
 		if (!reviewer->never_fail && reported->finding.severity >= reviewer->fail_on &&
 		    (reported->finding.origin != ORIGIN_MODEL || models_gate))
@@ -211,6 +212,6 @@ void reviewer_release(struct reviewer *reviewer)
 	sandbox_settings_release(&reviewer->sandbox);
 	vault_free(reviewer->vault);
 	cancel_free(reviewer->interrupt);
-	json_decref(reviewer->settings);
+	settings_free(reviewer->settings);
 	json_decref(reviewer->agents);
 }

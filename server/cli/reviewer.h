@@ -4,6 +4,7 @@
 #include "server/review/format/format.h"
 #include "server/review/review.h"
 #include "server/review/run/sandbox_settings.h"
+#include "server/settings/settings.h"
 #include "vault/vault.h"
 
 /* Put these in a command's option table, and pass what it does not know to reviewer_take_option. */
@@ -36,7 +37,7 @@ struct reviewer {
 	bool fix; /* puts the suggestions into a local work tree */
 	enum sandbox_backend backend;
 
-	json_t *settings;
+	struct settings *settings;
 	struct vault *vault;
 	struct sandbox_settings sandbox;
 	struct review_host host;

@@ -15,18 +15,18 @@ struct signals {
 	pthread_t thread;
 	pthread_mutex_t lock;
 	struct cancel *stopping;
-	json_t *reload;
+	struct settings *reload;
 	bool terminated;
 };
 
 /* Certificates are checked now: the old settings name the same files, so they are no way back. */
-static int load_for_reload(json_t **out, const char *config, struct error *err)
+static int load_for_reload(struct settings **out, const char *config, struct error *err)
 {
-	auto_json json_t *settings = NULL;
+	auto_settings struct settings *settings = NULL;
 	if (settings_load(&settings, config, err) < 0 ||
 	    operator_check_settings(settings, config, err) < 0)
 		return -1;
-	auto_vault struct vault *vault = vault_from_settings(settings);
+	auto_vault struct vault *vault = vault_from_settings(settings->json);
 	if (tls_check(NULL, settings, "tls", vault, err) < 0 ||
 	    tls_check(NULL, settings, "admin.tls", vault, err) < 0)
 		return -1;
@@ -39,7 +39,7 @@ static void *await_signals(void *context)
 	struct signals *signals = context;
 	for (int number = SIGHUP; number == SIGHUP && sigwait(&signals->awaited, &number) == 0;) {
 		auto_error struct error err = {0};
-		json_t *settings = NULL;
+		struct settings *settings = NULL;
 		if (number == SIGHUP && load_for_reload(&settings, signals->config, &err) < 0) {
 			log_error("not reloading: %s", err.message);
 			continue;
@@ -47,7 +47,7 @@ static void *await_signals(void *context)
 		if (settings)
 			log_info("reloading the settings");
 		pthread_mutex_lock(&signals->lock);
-		json_decref(signals->reload);
+		settings_free(signals->reload);
 		signals->reload = settings;
 		signals->terminated = !settings;
 		cancel_request(signals->stopping);
@@ -76,7 +76,7 @@ void signals_stop(struct signals *signals)
 {
 	kill(getpid(), SIGTERM); /* ends the thread, if it is still waiting */
 	pthread_join(signals->thread, NULL);
-	json_decref(signals->reload);
+	settings_free(signals->reload);
 	free(signals);
 }
 
@@ -89,10 +89,10 @@ void signals_attach(struct signals *signals, struct cancel *stopping)
 	pthread_mutex_unlock(&signals->lock);
 }
 
-json_t *signals_take_reload(struct signals *signals)
+struct settings *signals_take_reload(struct signals *signals)
 {
 	pthread_mutex_lock(&signals->lock);
-	json_t *settings = STEAL(signals->reload);
+	struct settings *settings = STEAL(signals->reload);
 	pthread_mutex_unlock(&signals->lock);
 	return settings;
 }

@@ -2,7 +2,7 @@
  * the settings again and, only if they are valid, stops it so that it can start on them. */
 #pragma once
 #include "base/cancel.h"
-#include "base/json.h"
+#include "server/settings/settings.h"
 
 struct signals;
 
@@ -14,4 +14,4 @@ DEFINE_CLEANUP(struct signals *, signals_stop)
 /* Borrows what to cancel, until it is called with NULL. A signal that came earlier counts. */
 void signals_attach(struct signals *signals, struct cancel *stopping);
 /* Gives the caller the settings to start on, or NULL when the service is to stay stopped. */
-json_t *signals_take_reload(struct signals *signals);
+struct settings *signals_take_reload(struct signals *signals);

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/json.h"
 #include "base/process/launcher.h"
+#include "server/settings/settings.h"
 #include "vault/vault.h"
 
 enum verdict {
@@ -13,7 +14,7 @@ enum verdict {
 /* Borrows everything. */
 struct doctor {
 	struct launcher *launcher;
-	const json_t *settings;
+	const struct settings *settings;
 	const char *config; /* NULL when checking only what `review` needs */
 	struct vault *vault;
 	unsigned counts[VERDICT_FAILED + 1];

@@ -9,7 +9,7 @@
 static void examine_image(struct doctor *doctor, const char *agent, const char *image)
 {
 	auto_error struct error err = {0};
-	auto_close int fd = toolchain_open(json_text(doctor->settings, "cache_dir"), image, &err);
+	auto_close int fd = toolchain_open(doctor->settings->cache_dir, image, &err);
 	if (fd < 0)
 		doctor_say(doctor, VERDICT_FAILED, "image", IMAGE_FIX, "%s: %s", agent,
 			   err.message);
@@ -19,18 +19,16 @@ static void examine_image(struct doctor *doctor, const char *agent, const char *
 
 void examine_images(struct doctor *doctor)
 {
-	const json_t *settings = doctor->settings;
-	json_each (linter, json_at(settings, "linters"))
+	const struct settings *settings = doctor->settings;
+	json_each (linter, settings->linters)
 		examine_image(doctor, json_text(linter, "name"), json_text(linter, "image"));
-	json_each (name, json_at(settings, "defaults.agents")) {
+	json_each (name, settings->defaults.agents) {
 		const char *agent = json_string_value(name);
 		if (!catalogue_agent(agent)->runs_tests)
 			continue;
-		if (json_text(settings, "defaults.behavior.image"))
-			examine_image(doctor, agent,
-				      json_text(settings, "defaults.behavior.image"));
-		else if (!json_flag(settings, "toolchains.on_demand") &&
-			 !toolchain_any(json_text(settings, "cache_dir")))
+		if (settings->defaults.behavior.image)
+			examine_image(doctor, agent, settings->defaults.behavior.image);
+		else if (!settings->toolchains.on_demand && !toolchain_any(settings->cache_dir))
 			doctor_say(doctor, VERDICT_FAILED, "image", IMAGE_FIX,
 				   "the %s agent is on, and there is no image for it", agent);
 	}

@@ -50,9 +50,8 @@ static void examine_encryption(struct doctor *doctor, const char *folder)
 			   folder);
 }
 
-static void examine_folder(struct doctor *doctor, const char *key)
+static void examine_folder(struct doctor *doctor, const char *key, const char *folder)
 {
-	const char *folder = json_text(doctor->settings, key);
 	auto_free char *fix =
 		xformat("run as the service's user, give that user the folder, or set %s", key);
 	auto_error struct error err = {0};
@@ -77,10 +76,10 @@ static void examine_folder(struct doctor *doctor, const char *key)
 void examine_disks(struct doctor *doctor)
 {
 	if (doctor->config) {
-		examine_folder(doctor, "data_dir");
-		examine_encryption(doctor, json_text(doctor->settings, "data_dir"));
+		examine_folder(doctor, "data_dir", doctor->settings->data_dir);
+		examine_encryption(doctor, doctor->settings->data_dir);
 	}
-	examine_folder(doctor, "cache_dir");
+	examine_folder(doctor, "cache_dir", doctor->settings->cache_dir);
 }
 
 void examine_clock(struct doctor *doctor)

@@ -100,7 +100,7 @@ static void examine_gates(const struct doctor *doctor, struct store *store, stru
 	if (forge_list_repos(forge, NULL, &list, &err) < 0)
 		return; /* as the forge's own check has said */
 	vec_each (repo, &list.repos) {
-		if (publish_excludes(doctor->settings, repo->name))
+		if (publish_excludes(doctor->settings->watch.json, repo->name))
 			continue;
 		if (forge_quota_is_low(forge) || err.retry_after_ms) {
 			health_warn(

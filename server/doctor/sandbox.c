@@ -38,7 +38,7 @@ static const struct sample_file planted = {
 
 static void describe_host(struct doctor *doctor, const struct sandbox_host_info *info)
 {
-	bool refused = doctor->config && !json_flag(doctor->settings, "sandbox.allow_emulation");
+	bool refused = doctor->config && !doctor->settings->sandbox.allow_emulation;
 	if (info->emulated)
 		doctor_say(doctor, refused ? VERDICT_FAILED : VERDICT_WARNING, "kvm", KVM_FIX,
 			   "VMs are emulated, which is no hardware boundary%s",
@@ -77,10 +77,9 @@ static void trial_release(struct trial *trial)
 #define auto_trial __attribute__((cleanup(trial_release)))
 
 /* As long as a review's, so that a server which would cut one is found out. */
-static json_t *full_size_question(const json_t *settings)
+static json_t *full_size_question(const struct settings *settings)
 {
-	size_t bytes =
-		(size_t)json_int(settings, "model.context_tokens") * TRIAL_BYTES_PER_CONTEXT_TOKEN;
+	size_t bytes = (size_t)settings->model.context_tokens * TRIAL_BYTES_PER_CONTEXT_TOKEN;
 	auto_buf struct buf text = BUF_INIT(bytes + KIB);
 	buf_add_text(&text, "These lines only fill the context.\n");
 	for (size_t line = 1; text.len + TRIAL_OVERHEAD_BYTES < bytes; line++)
@@ -89,7 +88,7 @@ static json_t *full_size_question(const json_t *settings)
 	return json_string(buf_text(&text));
 }
 
-static int trial_prepare(struct trial *trial, const json_t *settings, bool for_model,
+static int trial_prepare(struct trial *trial, const struct settings *settings, bool for_model,
 			 struct error *err)
 {
 	trial->input = json_pack("{ss}", "agent", AGENT);
@@ -138,20 +137,23 @@ static int try_review(struct doctor *doctor, struct sandbox_host *host, struct e
 /* From a VM and through the broker, so that the address rules, the proxy and the key are tried. */
 static int try_model(struct doctor *doctor, struct sandbox_host *host, struct error *err)
 {
-	auto_json json_t *settings = json_deep_copy(doctor->settings);
-	auto_json json_t *plan = json_pack("{s[s]}", "agents", AGENT);
-	json_object_set(json_at(settings, "model"), "agents", json_at(plan, "agents"));
-	json_set_int(json_at(settings, "model"), "review_tokens",
-		     TRIAL_TURNS * (json_int(settings, "model.output_tokens") +
-				    json_int(settings, "model.context_tokens")));
-	json_object_del(settings, "mcp");
+	auto_settings struct settings *settings = settings_copy(doctor->settings);
+	auto_json json_t *agents = json_pack("[s]", AGENT);
+	const struct plan plan = {.agents = agents};
+	json_object_set(settings->model.json, "agents", agents);
+	json_set_int(settings->model.json, "review_tokens",
+		     TRIAL_TURNS *
+			     (settings->model.output_tokens + settings->model.context_tokens));
+	json_object_del(settings->json, "mcp");
+	settings_fill(settings, settings->json);
 
 	auto_trial struct trial trial = {0};
 	struct model_grant grant = {0};
-	bool ran = model_settings_check(doctor->settings, err) == 0 &&
-		   trial_prepare(&trial, settings, true, err) == 0 &&
-		   model_grant_open(&grant, &trial.policy, trial.input, settings, plan, err) == 0 &&
-		   trial_run(&trial, host, err) == 0;
+	bool ran =
+		model_settings_check(doctor->settings, err) == 0 &&
+		trial_prepare(&trial, settings, true, err) == 0 &&
+		model_grant_open(&grant, &trial.policy, trial.input, settings, &plan, err) == 0 &&
+		trial_run(&trial, host, err) == 0;
 	model_grant_close(&grant, trial.model_tokens);
 	if (!ran)
 		return -1;
@@ -165,7 +167,7 @@ static int try_model(struct doctor *doctor, struct sandbox_host *host, struct er
 	bool called = json_int(trial.intake.kept, "model.tool_calls") > 0;
 	doctor_say(doctor, called ? VERDICT_OK : VERDICT_WARNING, "model",
 		   called ? NULL : TOOLS_FIX, "%s answered with %lld tokens, %s",
-		   json_text(settings, "model.name"), (long long)trial.model_tokens,
+		   settings->model.name, (long long)trial.model_tokens,
 		   called ? "and called a tool and took its result"
 			  : "but called no tool when told to; without one it can report nothing");
 	return 0;
@@ -175,19 +177,21 @@ static int try_model(struct doctor *doctor, struct sandbox_host *host, struct er
 static int try_mcp(struct doctor *doctor, struct sandbox_host *host, const json_t *server,
 		   struct error *err)
 {
-	auto_json json_t *settings = json_deep_copy(doctor->settings);
-	auto_json json_t *plan = json_pack("{s[s]}", "agents", AGENT);
+	auto_settings struct settings *settings = settings_copy(doctor->settings);
+	auto_json json_t *agents = json_pack("[s]", AGENT);
+	const struct plan plan = {.agents = agents};
 	json_t *alone = json_deep_copy(server);
 	json_object_del(alone, "agents");
-	json_object_set_new(settings, "mcp", json_pack("[o]", alone));
-	json_object_set(json_at(settings, "model"), "agents", json_at(plan, "agents"));
-	json_set_int(json_at(settings, "model"), "review_tokens", 0);
-	json_set_int(json_at(settings, "model"), "timeout_seconds", MCP_SECONDS);
+	json_object_set_new(settings->json, "mcp", json_pack("[o]", alone));
+	json_object_set(settings->model.json, "agents", agents);
+	json_set_int(settings->model.json, "review_tokens", 0);
+	json_set_int(settings->model.json, "timeout_seconds", MCP_SECONDS);
+	settings_fill(settings, settings->json);
 
 	auto_trial struct trial trial = {0};
 	struct model_grant empty = {0};
 	if (trial_prepare(&trial, settings, true, err) < 0 ||
-	    model_grant_open(&empty, &trial.policy, trial.input, settings, plan, err) < 0)
+	    model_grant_open(&empty, &trial.policy, trial.input, settings, &plan, err) < 0)
 		return -1;
 	json_set_flag(json_at(trial.input, "model"), "mcp_only", true);
 	if (trial_run(&trial, host, err) < 0)
@@ -198,10 +202,10 @@ static int try_mcp(struct doctor *doctor, struct sandbox_host *host, const json_
 
 static void examine_mcp(struct doctor *doctor, struct sandbox_host *host)
 {
-	json_each (server, json_at(doctor->settings, "mcp")) {
+	json_each (server, doctor->settings->mcp) {
 		auto_error struct error err = {0};
 		const char *name = json_text(server, "name");
-		if (!json_at(doctor->settings, "model"))
+		if (!doctor->settings->model.json)
 			doctor_say(doctor, VERDICT_WARNING, "mcp", "set `model`, or remove `mcp`",
 				   "%s is unused, since there is no model", name);
 		else if (try_mcp(doctor, host, server, &err) < 0)
@@ -217,7 +221,7 @@ void examine_sandbox(struct doctor *doctor)
 {
 	auto_error struct error err = {0};
 	auto_sandbox_settings struct sandbox_settings loaded = {0};
-	sandbox_settings_load(&loaded, doctor->settings, json_text(doctor->settings, "cache_dir"));
+	sandbox_settings_load(&loaded, doctor->settings, doctor->settings->cache_dir);
 	loaded.options.launcher = doctor->launcher;
 	loaded.options.allow_emulation = true;
 	loaded.options.callbacks = (struct sandbox_callbacks){
@@ -234,7 +238,7 @@ void examine_sandbox(struct doctor *doctor)
 		doctor_say(doctor, VERDICT_FAILED, "guest", IMAGE_FIX, "%s", err.message);
 		return;
 	}
-	if (json_at(doctor->settings, "model") && try_model(doctor, host, &err) < 0)
+	if (doctor->settings->model.json && try_model(doctor, host, &err) < 0)
 		doctor_say(doctor, VERDICT_FAILED, "model", MODEL_FIX, "%s", err.message);
 	examine_mcp(doctor, host);
 }

@@ -53,8 +53,8 @@ void examine_forges(struct doctor *doctor)
 						[FORGE_HEALTH_FAILURE] = VERDICT_FAILED};
 	auto_error struct error err = {0};
 	CLEANUP(forge_set_free) struct forge_set *set = NULL;
-	if (forge_set_open(&set, json_at(doctor->settings, "forges"),
-			   forge_secrets_from_vault(doctor->vault), &err) < 0) {
+	if (forge_set_open(&set, doctor->settings->forges, forge_secrets_from_vault(doctor->vault),
+			   &err) < 0) {
 		doctor_say(doctor, VERDICT_FAILED, "forge", "correct its entry under `forges`",
 			   "%s", err.message);
 		return;

@@ -24,8 +24,8 @@ static bool examine_secret(struct doctor *doctor, const char *reference)
 
 static void examine_key(struct doctor *doctor)
 {
-	const char *key_file = json_text(doctor->settings, "vault.key_file");
-	auto_free char *data = xformat("%s/", json_text(doctor->settings, "data_dir"));
+	const char *key_file = doctor->settings->vault.key_file;
+	auto_free char *data = xformat("%s/", doctor->settings->data_dir);
 	struct stat status;
 	if (stat(key_file, &status) == 0 && status.st_mode & S_IRWXO)
 		doctor_say(doctor, VERDICT_FAILED, "vault",
@@ -46,7 +46,7 @@ static void examine_key(struct doctor *doctor)
 bool examine_vault(struct doctor *doctor)
 {
 	auto_strings strings references = {0};
-	settings_references(&references, doctor->settings);
+	settings_references(&references, doctor->settings->json);
 	examine_key(doctor);
 	bool readable = true;
 	vec_each (reference, &references)

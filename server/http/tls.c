@@ -30,10 +30,10 @@ static int check_pair(int *days_left, const char *chain, const char *key, struct
 	return 0;
 }
 
-int tls_check(int *days_left, const json_t *settings, const char *key, struct vault *vault,
+int tls_check(int *days_left, const struct settings *settings, const char *key, struct vault *vault,
 	      struct error *err)
 {
-	const json_t *tls = json_at(settings, key);
+	const json_t *tls = json_at(settings->json, key);
 	if (!tls)
 		return 0;
 	auto_buf struct buf chain = BUF_INIT(MIB);

@@ -138,5 +138,5 @@ static void handle(void *context, const struct http_request *request,
 int webhooks_start(struct http_server **out, struct service *service, struct error *err)
 {
 	struct http_routes routes = {admit, handle, service, FORGE_MAX_WEBHOOK_BYTES};
-	return listener_start(out, service, service->settings, &routes, err);
+	return listener_start(out, service, service->settings->json, &routes, err);
 }

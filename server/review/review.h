@@ -6,15 +6,17 @@
 #pragma once
 #include "git/git.h"
 #include "sandbox/sandbox.h"
+#include "server/review/plan/plan.h"
 #include "server/review/report.h"
 #include "server/review/run/token_ledger.h"
+#include "server/settings/settings.h"
 
 /* Borrows everything. */
 struct review_host {
 	struct launcher *launcher;
-	const json_t *settings;         /* the operator's whole file */
-	struct sandbox_host *sandboxes; /* needed only to run agents */
-	bool trust_code;                /* `review --trust-code`, and nothing else */
+	const struct settings *settings; /* the operator's whole file */
+	struct sandbox_host *sandboxes;  /* needed only to run agents */
+	bool trust_code;                 /* `review --trust-code`, and nothing else */
 };
 
 /* Whose change it is. A local review has only its folder, as the URL. */
@@ -38,8 +40,7 @@ MUST_CHECK int review_fetch(json_t **fetched, const struct review_host *host,
 /* Deletes the fetch's files. Accepts NULL. */
 void review_discard(const json_t *fetched);
 
-/* *plan has "agents" (names), "settings" (with every layer applied), "operator_settings" (the
- * operator's layers alone) and "repository_settings" (the last valid file's own, to remember). */
+/* *plan is the stored form, which plan_view reads. */
 MUST_CHECK int review_plan(json_t **plan, const struct review_host *host,
 			   const struct review_subject *subject, const json_t *fetched,
 			   struct error *err);
@@ -62,15 +63,15 @@ struct review_run {
  * "failed" or "timeout") and "error", and keeps what was found until then. It also has "name",
  * "ms", "sandbox", "paused" and "has_model". The errors are ERR_CANCELLED and ERR_NOT_FOUND. */
 MUST_CHECK int review_run_agent(json_t **result, const struct review_host *host,
-				const json_t *fetched, const json_t *plan,
+				const json_t *fetched, const struct plan *plan,
 				const struct review_run *run, struct error *err);
 /* A new result for an agent that could not be run at all. */
 json_t *review_failed_agent(const char *agent, const char *reason);
 
 /* `results` is an array of agents' results. A planned agent without one makes it incomplete. */
 MUST_CHECK int review_consolidate(struct report **out, const struct review_host *host,
-				  const json_t *fetched, const json_t *plan, const json_t *results,
-				  struct error *err);
+				  const json_t *fetched, const struct plan *plan,
+				  const json_t *results, struct error *err);
 
 /* All the steps in this process, the agents side by side, with progress in the log. */
 MUST_CHECK int review_whole(struct report **out, const struct review_host *host,

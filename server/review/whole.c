@@ -6,7 +6,8 @@
 
 struct lane {
 	const struct review_host *host;
-	const json_t *fetched, *plan;
+	const json_t *fetched;
+	const struct plan *plan;
 	struct review_run run;
 	struct consult_background background;
 	pthread_t thread;
@@ -46,15 +47,16 @@ int review_whole(struct report **out, const struct review_host *host,
 		 const struct review_subject *subject, const json_t *fetched,
 		 const struct cancel *cancel, struct error *err)
 {
-	auto_json json_t *plan = NULL;
-	if (review_plan(&plan, host, subject, fetched, err) < 0)
+	auto_json json_t *stored = NULL;
+	if (review_plan(&stored, host, subject, fetched, err) < 0)
 		return -1;
+	const struct plan plan = plan_view(stored);
 
-	const json_t *agents = json_at(plan, "agents");
+	const json_t *agents = plan.agents;
 	auto_free struct lane *lanes = xcalloc(json_array_size(agents), sizeof(*lanes));
 	json_each (agent, agents) {
 		struct lane *lane = &lanes[agent_index];
-		*lane = (struct lane){host, fetched, plan,
+		*lane = (struct lane){host, fetched, &plan,
 				      .run = {.agent = json_string_value(agent), .cancel = cancel},
 				      .background.intent = subject->intent};
 		lane->started = pthread_create(&lane->thread, NULL, run_lane, lane) == 0;
@@ -69,5 +71,5 @@ int review_whole(struct report **out, const struct review_host *host,
 	}
 	if (cancel_requested(cancel))
 		return error_set(err, ERR_CANCELLED, "interrupted");
-	return review_consolidate(out, host, fetched, plan, results, err);
+	return review_consolidate(out, host, fetched, &plan, results, err);
 }

@@ -69,33 +69,34 @@ static bool names_repository(const char *pattern, const char *forge, const char 
 	return glob_matches(lower_pattern, lower_name);
 }
 
-json_t *layers_for_repository(const json_t *settings, const char *forge, const char *repository)
+json_t *layers_for_repository(const struct settings *settings, const char *forge,
+			      const char *repository)
 {
 	const struct overlay freely = {0};
 	auto_json json_t *schema = repository_schema();
 	json_t *merged = json_object();
 	checker_fill_defaults(&(struct checker){0}, schema, merged);
-	apply(merged, json_at(settings, "defaults"), "", &freely);
+	apply(merged, settings->defaults.json, "", &freely);
 	const char *pattern;
 	json_t *layer;
-	json_object_foreach (json_at(settings, "repositories"), pattern, layer)
+	json_object_foreach (settings->repositories, pattern, layer)
 		if (repository && names_repository(pattern, forge, repository))
 			apply(merged, layer, "", &freely);
 	checker_fill_defaults(&(struct checker){0}, schema, merged);
 	return merged;
 }
 
-bool layers_set_key(const json_t *settings, const char *forge, const char *repository,
+bool layers_set_key(const struct settings *settings, const char *forge, const char *repository,
 		    const json_t *own, const char *key)
 {
 	const char *pattern;
 	json_t *layer;
-	json_object_foreach (json_at(settings, "repositories"), pattern, layer)
+	json_object_foreach (settings->repositories, pattern, layer)
 		if (repository && json_at(layer, key) &&
 		    names_repository(pattern, forge, repository))
 			return true;
-	return json_at(json_at(settings, "defaults"), key) ||
-	       (json_at(own, key) && !is_locked(json_at(settings, "locked"), key));
+	return json_at(settings->defaults.json, key) ||
+	       (json_at(own, key) && !is_locked(settings->locked, key));
 }
 
 /* A mistake in `gate`, or in that word itself, must not leave a gate open that was meant. */
@@ -146,12 +147,12 @@ int layers_parse(json_t **out, strings *problems, const char *name, const char *
 	return 0;
 }
 
-json_t *layers_merge(const json_t *settings, const json_t *operator_layers, const json_t *own,
-		     strings *refused)
+json_t *layers_merge(const struct settings *settings, const json_t *operator_layers,
+		     const json_t *own, strings *refused)
 {
 	auto_json json_t *schema = repository_schema();
 	json_t *merged = json_deep_copy(operator_layers);
-	apply(merged, own, "", &(struct overlay){json_at(settings, "locked"), refused});
+	apply(merged, own, "", &(struct overlay){settings->locked, refused});
 	checker_fill_defaults(&(struct checker){0}, schema, merged);
 	return merged;
 }
@@ -190,10 +191,10 @@ static void apply_paths(struct rule_setting *setting, const json_t *paths,
 	}
 }
 
-struct rule_setting layers_rule(const json_t *settings, const json_t *operator_layers,
+struct rule_setting layers_rule(const struct settings *settings, const json_t *operator_layers,
 				const json_t *own, const struct finding *finding)
 {
-	const json_t *locked = json_at(settings, "locked");
+	const json_t *locked = settings->locked;
 	auto_free char *key = xformat(RULES_PREFIX "%s", finding->rule);
 	struct rule_setting setting = {.severity = finding->severity,
 				       .locked = is_locked(locked, key)};

@@ -3,11 +3,13 @@
  * by key, `paths` accumulates, and any other list replaces. The caller owns each new object. */
 #pragma once
 #include "base/wire/finding.h"
+#include "server/settings/settings.h"
 
 #define REPOSITORY_SETTINGS_MAX_BYTES (256 * KIB)
 
 /* The operator's layers. `repository` is "OWNER/NAME" and may be NULL, as may `forge`. */
-json_t *layers_for_repository(const json_t *settings, const char *forge, const char *repository);
+json_t *layers_for_repository(const struct settings *settings, const char *forge,
+			      const char *repository);
 
 /* Checks a repository's file, and gives just what it sets. Errors start with "NAME:LINE: ". With
  * `problems`, a wrong key is left out and its error appended there; if it concerned the gate, that
@@ -17,14 +19,14 @@ MUST_CHECK int layers_parse(json_t **out, strings *problems, const char *name, c
 
 /* `own` (which may be NULL) on top of the operator's layers, but for the operator's `locked` keys.
  * Appends to `refused`, unless it is NULL, each locked key that `own` tried to change. */
-json_t *layers_merge(const json_t *settings, const json_t *operator_layers, const json_t *own,
-		     strings *refused);
+json_t *layers_merge(const struct settings *settings, const json_t *operator_layers,
+		     const json_t *own, strings *refused);
 
 /* A layer that does nothing but switch the gate on. */
 json_t *layers_gate_on(void);
 
 /* Whether any layer gives `key` its value, so that it is not the built-in default. */
-bool layers_set_key(const json_t *settings, const char *forge, const char *repository,
+bool layers_set_key(const struct settings *settings, const char *forge, const char *repository,
 		    const json_t *own, const char *key);
 
 struct rule_setting {
@@ -34,5 +36,5 @@ struct rule_setting {
 };
 
 /* How a finding is treated, by the `rules` and `paths` of every layer. */
-struct rule_setting layers_rule(const json_t *settings, const json_t *operator_layers,
+struct rule_setting layers_rule(const struct settings *settings, const json_t *operator_layers,
 				const json_t *own, const struct finding *finding);

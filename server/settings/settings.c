@@ -137,7 +137,27 @@ static char *absolute_folder(const char *path)
 	return realpath(*parent ? parent : *path == '/' ? "/" : ".", NULL);
 }
 
-int settings_load(json_t **out, const char *path, struct error *err)
+/* Takes `json`. */
+static struct settings *settings_new(json_t *json)
+{
+	struct settings *settings = xcalloc(1, sizeof(*settings));
+	settings_fill(settings, json);
+	return settings;
+}
+
+struct settings *settings_copy(const struct settings *settings)
+{
+	return settings_new(json_deep_copy(settings->json));
+}
+
+void settings_free(struct settings *settings)
+{
+	if (settings)
+		json_decref(settings->json);
+	free(settings);
+}
+
+int settings_load(struct settings **out, const char *path, struct error *err)
 {
 	auto_secret_buf struct buf text = BUF_INIT(SETTINGS_MAX_BYTES);
 	if (path && file_read(&text, path, err) < 0)
@@ -159,6 +179,6 @@ int settings_load(json_t **out, const char *path, struct error *err)
 		auto_free char *cache = xformat("%s/cache", json_text(settings, "data_dir"));
 		json_set_text(settings, "cache_dir", cache);
 	}
-	*out = STEAL(settings);
+	*out = settings_new(STEAL(settings));
 	return 0;
 }

@@ -10,12 +10,12 @@
 
 #define BACKLOG_MAX_BYTES (64 * MIB)
 
-static char *seen_path(const json_t *settings)
+static char *seen_path(const struct settings *settings)
 {
-	return xformat("%s/audit-checkpoint.json", json_text(settings, "data_dir"));
+	return xformat("%s/audit-checkpoint.json", settings->data_dir);
 }
 
-int audit_seen_load(json_t **out, const json_t *settings, struct error *err)
+int audit_seen_load(json_t **out, const struct settings *settings, struct error *err)
 {
 	auto_free char *path = seen_path(settings);
 	auto_buf struct buf text = BUF_INIT(64 * KIB);
@@ -26,7 +26,7 @@ int audit_seen_load(json_t **out, const json_t *settings, struct error *err)
 	return 0;
 }
 
-int audit_seen_save(const json_t *checkpoint, const json_t *settings, struct error *err)
+int audit_seen_save(const json_t *checkpoint, const struct settings *settings, struct error *err)
 {
 	auto_free char *path = seen_path(settings);
 	auto_buf struct buf text = BUF_INIT(64 * KIB);
@@ -40,13 +40,12 @@ struct audit_backlog {
 	struct buf lines; /* as in the file; each starts with its line break, in case one is torn */
 };
 
-struct audit_backlog *audit_backlog_open(const json_t *settings)
+struct audit_backlog *audit_backlog_open(const struct settings *settings)
 {
 	struct audit_backlog *backlog = xmalloc(sizeof(*backlog));
-	*backlog = (struct audit_backlog){
-		PTHREAD_MUTEX_INITIALIZER,
-		xformat("%s/audit-backlog.jsonl", json_text(settings, "data_dir")),
-		BUF_INIT(BACKLOG_MAX_BYTES)};
+	*backlog = (struct audit_backlog){PTHREAD_MUTEX_INITIALIZER,
+					  xformat("%s/audit-backlog.jsonl", settings->data_dir),
+					  BUF_INIT(BACKLOG_MAX_BYTES)};
 	auto_error struct error err = {0};
 	if (file_read(&backlog->lines, backlog->path, &err) < 0 && err.kind != ERR_NOT_FOUND)
 		log_error("%s", err.message);

@@ -9,14 +9,14 @@
 #include "server/store/schema.h"
 #include "vault/vault.h"
 
-char *store_default_file(const json_t *settings)
+char *store_default_file(const struct settings *settings)
 {
-	return xformat("%s/bulkhead.db", json_text(settings, "data_dir"));
+	return xformat("%s/bulkhead.db", settings->data_dir);
 }
 
-int store_check_settings(const json_t *settings, struct error *err)
+int store_check_settings(const struct settings *settings, struct error *err)
 {
-	const char *url = json_text_or(settings, "database", "sqlite");
+	const char *url = settings->database ? settings->database : "sqlite";
 	if (text_equal(url, "sqlite"))
 		return 0;
 	/* libpq's own message would repeat the URL, and with it any password. */
@@ -34,16 +34,16 @@ int store_check_settings(const json_t *settings, struct error *err)
 	return 0;
 }
 
-int store_from_settings(struct store **out, const json_t *settings, struct vault *vault,
+int store_from_settings(struct store **out, const struct settings *settings, struct vault *vault,
 			struct error *err)
 {
-	const char *url = json_text_or(settings, "database", "sqlite");
+	const char *url = settings->database ? settings->database : "sqlite";
 	if (text_equal(url, "sqlite")) {
 		auto_free char *file = store_default_file(settings);
 		*out = store_create(&(struct db_address){.dialect = DB_SQLITE, .location = file});
 		return 0;
 	}
-	const char *reference = json_text(settings, "database_password");
+	const char *reference = settings->database_password;
 	auto_secret char *password = NULL;
 	if (store_check_settings(settings, err) < 0 ||
 	    (reference && vault_get(vault, reference, &password, err) < 0))
@@ -73,9 +73,9 @@ int store_check_current(struct store *store, struct error *err)
 	return 0;
 }
 
-int data_dir_lock(const json_t *settings, struct error *err)
+int data_dir_lock(const struct settings *settings, struct error *err)
 {
-	const char *dir = json_text(settings, "data_dir");
+	const char *dir = settings->data_dir;
 	if (dir_create(dir, 0700, err) < 0)
 		return -1;
 	auto_free char *path = xformat("%s/serve.lock", dir);

@@ -50,9 +50,9 @@ static int ask(json_t **result, struct task *task, const json_t *fetched, struct
 	auto_json json_t *plan = NULL;
 	if (scan_plan(&plan, task, fetched, err) < 0)
 		return -1;
-	auto_json json_t *intent =
-		forge_read_intent(&task->target, &task->pull, json_flag(plan, "trusted"));
-	return consult_ask(result, &task->service->host, fetched, plan,
+	const struct plan planned = plan_view(plan);
+	auto_json json_t *intent = forge_read_intent(&task->target, &task->pull, planned.trusted);
+	return consult_ask(result, &task->service->host, fetched, &planned,
 			   json_text(task->step.input, "question"), intent, &run, err);
 }
 
@@ -60,7 +60,7 @@ int action_ask(struct task *task, struct error *err)
 {
 	auto_json json_t *fetched = NULL;
 	auto_json json_t *result = NULL;
-	if (!json_at(task->service->settings, "model"))
+	if (!task->service->settings->model.json)
 		return error_set(err, ERR_INPUT, "this node's settings have no model");
 	use_asked_pull(task);
 	if (scan_fetch(&fetched, task, NULL, err) < 0)

@@ -42,8 +42,7 @@ static int check_not_lagging(const struct task *task, const struct forge_event *
 	const struct forge_pull *announced = &event->pull;
 	if (!announces_code(event) || !announced->head || text_equal(announced->head, pull->head) ||
 	    announced->updated_ms < pull->updated_ms ||
-	    task->step.attempts >=
-		    MIN_OF(LAG_ATTEMPTS, json_int(task->service->settings, "workflow.attempts")))
+	    task->step.attempts >= MIN_OF(LAG_ATTEMPTS, task->service->settings->workflow.attempts))
 		return 0;
 	int64_t known = 0;
 	if (STORE_READ(
@@ -174,7 +173,7 @@ static const char *label_for(const struct task *task)
 {
 	auto_free char *qualified =
 		xformat("%s:%s", forge_name(task->target.forge), task->target.repo.name);
-	const json_t *pins = json_at(task->service->settings, "workflow.pins");
+	const json_t *pins = task->service->settings->workflow.pins;
 	for (size_t i = 0; i < json_array_size(pins); i++) {
 		const json_t *pin = json_array_get(pins, i),
 			     *patterns = json_at(pin, "repositories");
@@ -193,7 +192,7 @@ static const char *label_for(const struct task *task)
 static int must_hold(struct db *db, const struct decision *decision, struct error *err)
 {
 	const struct task *task = decision->task;
-	const json_t *settings = task->service->settings;
+	const struct settings *settings = task->service->settings;
 	int64_t repository = json_int(task->review, "repository_id"), scanned = 0;
 	auto_json json_t *own = NULL;
 	if (repository_settings_load(&own, db, repository, decision->pull->target_branch, err) < 0)
@@ -225,8 +224,8 @@ static int start_scan(struct db *db, struct decision *decision, const char *caus
 		.delivery = json_int(task->step.input, "delivery"),
 		.priority = task->step.priority,
 		.label = label_for(task),
-		.settle_ms = json_int(task->service->settings, "workflow.settle_ms"),
-		.preference_ms = service_interval_ms(task->service, "workflow.prefer_seconds"),
+		.settle_ms = task->service->settings->workflow.settle_ms,
+		.preference_ms = task->service->settings->workflow.prefer_seconds * MS_A_SECOND,
 	};
 	decision->outcome = "started a review";
 	return scan_start(db, task->review, &request, err);

@@ -1,4 +1,5 @@
 /* The steps that write to the forge. */
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "server/review/commands/commands.h"
@@ -108,7 +109,7 @@ static int open_with(struct task_publisher *out, struct task *task, const struct
 		.generation = json_int(task->review, "generation"),
 		.audit_head = out->audit_head,
 		.muted = muted,
-		.has_model = json_at(service->settings, "model"),
+		.has_model = service->settings->model.json,
 	};
 	return 0;
 }
@@ -156,7 +157,7 @@ static int finish(struct db *db, const struct task *task, const char *status, co
 		  struct error *err)
 {
 	/* An interrupted attempt's request may reach the forge only after this one has listed. */
-	int64_t lease_ms = service_interval_ms(task->service, "workflow.lease_seconds");
+	int64_t lease_ms = task->service->settings->workflow.lease_seconds * MS_A_SECOND;
 	bool was_interrupted = task->step.fence > 1 && text_equal(task->step.name, STEP_PUBLISH);
 	if (step_complete(db, &task->step, NULL, err) < 0 ||
 	    (was_interrupted && review_reconcile(db, task->step.review, lease_ms, err) < 0))
@@ -195,7 +196,7 @@ int action_begin(struct task *task, struct error *err)
 	if (scan_result(&plan, task, STEP_PLAN, err) < 0 ||
 	    publisher_open(&posting, task, &task->pull, err) < 0)
 		return -1;
-	use_planned_settings(&posting, json_at(plan, "settings"));
+	use_planned_settings(&posting, plan_view(plan).settings.json);
 	const char *skipped = NULL;
 	if (publish_begin(&posting.publisher, json_int(task->scan, "requested"), &skipped, err) < 0)
 		return -1;
@@ -322,7 +323,7 @@ int action_reconcile(struct task *task, struct error *err)
 		forge_pull_from_json(&task->pull, json_at(task->review, "pull"));
 	bool was_uninstalled = task->scan && !json_text(task->review, "head");
 	if (task->pull.head && !was_uninstalled &&
-	    !publish_excludes(task->service->settings, task->target.repo.name) &&
+	    !publish_excludes(task->service->settings->watch.json, task->target.repo.name) &&
 	    reconcile(task, err) < 0)
 		return -1;
 	return TASK_WRITE(task, err, step_complete(db, &task->step, NULL, err));

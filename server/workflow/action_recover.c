@@ -103,9 +103,8 @@ static int queue_lost(struct db *db, struct recovery *recovery, struct error *er
 	const struct task *task = recovery->task;
 	int64_t now = clock_wall_ms();
 	/* Older steps are gone, and with them the knowledge of what was carried out. */
-	int64_t since =
-		MAX_OF(json_int(task->review, "heard_at"),
-		       now - json_int(task->service->settings, "workflow.history_days") * DAY_MS);
+	int64_t since = MAX_OF(json_int(task->review, "heard_at"),
+			       now - task->service->settings->workflow.history_days * DAY_MS);
 	const struct forge_event *decision = NULL;
 	if (load_history(db, recovery, err) < 0)
 		return -1;

@@ -1,4 +1,5 @@
 /* The steps from the fetch to the report. */
+#include "base/clock.h"
 #include "base/text.h"
 #include "server/forge/intent.h"
 #include "server/review/run/consult.h"
@@ -43,7 +44,7 @@ static int queue(struct db *db, const struct task *task, const char *name, const
 		.priority = task->step.priority,
 		.continues = pool != POOL_VM,
 		.preferred_node = node,
-		.preference_ms = service_interval_ms(task->service, "workflow.prefer_seconds"),
+		.preference_ms = task->service->settings->workflow.prefer_seconds * MS_A_SECOND,
 	};
 	return step_add(db, &draft, err);
 }
@@ -53,8 +54,9 @@ static int queue_agents(struct db *db, const struct task *task, struct error *er
 	auto_json json_t *plan = NULL;
 	if (read_result(&plan, db, task, STEP_PLAN, err) < 0)
 		return -1;
-	const json_t *agents = json_at(plan, "agents");
-	const char *node = json_text(plan, "node");
+	const struct plan planned = plan_view(plan);
+	const json_t *agents = planned.agents;
+	const char *node = planned.node;
 	for (int quick = 1; quick >= 0; quick--) {
 		json_each (agent, agents) {
 			const char *name = json_string_value(agent);
@@ -175,8 +177,8 @@ int action_fetch(struct task *task, struct error *err)
 
 static int store_plan(struct db *db, const struct task *task, json_t *plan, struct error *err)
 {
-	const json_t *own =
-		json_flag(plan, "settings_unread") ? NULL : json_at(plan, "repository_settings");
+	const struct plan planned = plan_view(plan);
+	const json_t *own = planned.settings_unread ? NULL : planned.repository_settings;
 	if (branch_settings_save(db, task, task->pull.target_branch, own, err) < 0)
 		return -1;
 	json_set_text(plan, "node", task->service->node);
@@ -234,7 +236,8 @@ static int run_agent(json_t **result, struct task *task, const json_t *fetched, 
 		return -1;
 	struct review_run run = scan_run(task);
 	run.snapshot = paused ? &slot.snapshot : NULL;
-	int status = review_run_agent(result, &task->service->host, fetched, plan, &run, err);
+	const struct plan planned = plan_view(plan);
+	int status = review_run_agent(result, &task->service->host, fetched, &planned, &run, err);
 	if (paused)
 		snapshots_sweep(task->service);
 	return status;
@@ -311,17 +314,17 @@ int action_model(struct task *task, struct error *err)
 	auto_json json_t *earlier = NULL;
 	auto_json json_t *dismissals = NULL;
 	const struct review_run run = scan_run(task);
-	if (!json_at(task->service->settings, "model"))
+	if (!task->service->settings->model.json)
 		return error_set(err, ERR_INPUT, "this node's settings have no model");
 	if (open_files(&files, task, err) < 0 || scan_result(&plan, task, STEP_PLAN, err) < 0 ||
 	    scan_results(&analysed, task, STEP_AGENT, err) < 0 ||
 	    STORE_READ(task->service->store, err, recall(&earlier, &dismissals, db, task, err)) < 0)
 		return -1;
-	auto_json json_t *intent =
-		forge_read_intent(&task->target, &task->pull, json_flag(plan, "trusted"));
+	const struct plan planned = plan_view(plan);
+	auto_json json_t *intent = forge_read_intent(&task->target, &task->pull, planned.trusted);
 	const struct consult_background background = {intent, dismissals, earlier,
 						      json_int(task->scan, "requested")};
-	int status = consult_review(&result, &task->service->host, files.fetched, plan,
+	int status = consult_review(&result, &task->service->host, files.fetched, &planned,
 				    result_of(analysed, run.agent), &background, &run, err);
 	if (scan_end_run(task, status, result, err) < 0)
 		return -1;
@@ -363,7 +366,8 @@ static int read_results(json_t *results, const struct task *task, struct error *
 static json_t *set_aside_unfinished(json_t *plan, const json_t *results)
 {
 	json_t *finished = json_array(), *awaited = json_array();
-	json_each (agent, json_at(plan, "agents")) {
+	const json_t *agents = plan_view(plan).agents;
+	json_each (agent, agents) {
 		const char *name = json_string_value(agent);
 		const json_t *found = NULL;
 		json_each (result, results)
@@ -387,8 +391,9 @@ int action_consolidate(struct task *task, struct error *err)
 	auto_json json_t *awaited =
 		task_is_interim(task) ? set_aside_unfinished(plan, results) : NULL;
 	auto_report struct report *report = NULL;
-	if (review_consolidate(&report, &task->service->host, files.fetched, plan, results, err) <
-	    0)
+	const struct plan planned = plan_view(plan);
+	if (review_consolidate(&report, &task->service->host, files.fetched, &planned, results,
+			       err) < 0)
 		return -1;
 	if (!awaited)
 		return TASK_WRITE(task, err, store_report(db, task, report, err));

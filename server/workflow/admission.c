@@ -60,24 +60,24 @@ struct machine machine_measure(void)
 	};
 }
 
-int64_t admission_slots(const json_t *settings, enum step_pool pool, const struct machine *machine)
+int64_t admission_slots(const struct settings *settings, enum step_pool pool,
+			const struct machine *machine)
 {
 	if (pool == POOL_FORGE)
 		return FORGE_SLOTS;
 	if (pool == POOL_GIT)
 		return MAX_OF(MIN_GIT_SLOTS, machine->cores / 2);
-	int64_t chosen = json_int(settings, "node.max_vms");
-	return chosen ? chosen
-		      : MAX_OF(MIN_VM_SLOTS, machine->cores / json_int(settings, "sandbox.cpus"));
+	int64_t chosen = settings->node.max_vms;
+	return chosen ? chosen : MAX_OF(MIN_VM_SLOTS, machine->cores / settings->sandbox.cpus);
 }
 
-bool admission_allows(const json_t *settings, enum step_pool pool, int64_t running,
+bool admission_allows(const struct settings *settings, enum step_pool pool, int64_t running,
 		      const struct machine *machine)
 {
 	if (running >= admission_slots(settings, pool, machine))
 		return false;
 	/* A guest takes its memory as it goes, so each running one may still want all of it. */
-	int64_t vm_bytes = json_int(settings, "sandbox.memory_mib") * (int64_t)MIB;
+	int64_t vm_bytes = settings->sandbox.memory_mib * (int64_t)MIB;
 	return pool != POOL_VM || !running || (running + 1) * vm_bytes <= machine->free_bytes;
 }
 
@@ -97,8 +97,8 @@ char *admission_quick_agents(void)
 	return buf_detach(&names);
 }
 
-int64_t admission_max_slow(const json_t *settings, int64_t capacity)
+int64_t admission_max_slow(const struct settings *settings, int64_t capacity)
 {
-	const json_t *reserved = json_at(settings, "node.reserved_vms");
+	const json_t *reserved = json_at(settings->node.json, "reserved_vms");
 	return MAX_OF(1, capacity - (reserved ? json_integer_value(reserved) : (capacity + 1) / 2));
 }

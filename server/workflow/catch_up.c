@@ -212,7 +212,7 @@ static int add_candidate(struct db *db, struct round *round, struct forge_repo r
 			 struct error *err)
 {
 	const char *forge = forge_name(round->forge);
-	if (publish_excludes(round->service->settings, repo.name))
+	if (publish_excludes(round->service->settings->watch.json, repo.name))
 		return repository_disconnect(db, forge, repo.id, err);
 	struct candidate candidate = {.repo = repo};
 	if (repository_ensure(&candidate.id, db, forge, repo.id, repo.name,
@@ -322,7 +322,7 @@ static int ration(struct round *round, struct error *err)
 	if (round->last_round && mark_active(round, err) < 0)
 		return -1;
 	vec_sort(&round->candidates, compare_turns);
-	int64_t interval_ms = service_interval_ms(round->service, "workflow.catch_up_seconds");
+	int64_t interval_ms = round->service->settings->workflow.catch_up_seconds * MS_A_SECOND;
 	size_t count = forge_quota_is_low(round->forge)
 			       ? 0
 			       : (size_t)MAX_OF(1, QUIET_PER_HOUR * MIN_OF(interval_ms, HOUR_MS) /
@@ -361,10 +361,10 @@ int catch_up(const struct service *service, struct forge *forge, bool now, struc
 {
 	auto_free char *duty = xformat("catch up on %s", forge_name(forge));
 	int64_t last_round = 0, began = clock_wall_ms();
-	int taken = STORE_WRITE(service->store, err,
-				duty_take(&last_round, db, duty,
-					  service_interval_ms(service, "workflow.catch_up_seconds"),
-					  now, err));
+	int taken = STORE_WRITE(
+		service->store, err,
+		duty_take(&last_round, db, duty,
+			  service->settings->workflow.catch_up_seconds * MS_A_SECOND, now, err));
 	if (taken <= 0)
 		return taken;
 	int status = run_round(service, forge, last_round, err);

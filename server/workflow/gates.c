@@ -123,14 +123,13 @@ int branch_settings_read(const struct task *task, const char *branch, struct err
 	return 0;
 }
 
-static char *digest_of_gates(const json_t *settings)
+static char *digest_of_gates(const struct settings *settings)
 {
-	auto_json json_t *gates =
-		json_pack("{sO? sO?}", "defaults", json_at(settings, "defaults.gate"), "locked",
-			  json_at(settings, "locked"));
+	auto_json json_t *gates = json_pack("{sO? sO?}", "defaults", settings->defaults.gate.json,
+					    "locked", settings->locked);
 	const char *pattern;
 	json_t *layer;
-	json_object_foreach (json_at(settings, "repositories"), pattern, layer)
+	json_object_foreach (settings->repositories, pattern, layer)
 		if (json_at(layer, "gate"))
 			json_object_set(gates, pattern, json_at(layer, "gate"));
 	auto_free char *text = json_dumps(gates, JSON_COMPACT);

@@ -23,7 +23,7 @@ static const char *why_ignored(const struct service *service, const struct deliv
 		return "the comment holds no command";
 	if (delivery->number <= 0)
 		return "the event names no pull request";
-	return publish_excludes(service->settings, event->pull.repo.name);
+	return publish_excludes(service->settings->watch.json, event->pull.repo.name);
 }
 
 static int queue_event(struct db *db, const struct delivery *delivery, int64_t review,

@@ -26,7 +26,7 @@ bool outage_is_cause(const struct error *failure)
 
 int64_t outage_poll_ms(const struct service *service)
 {
-	return MIN_OF(10 * json_int(service->settings, "workflow.retry_ms"), MAX_POLL_MS);
+	return MIN_OF(10 * service->settings->workflow.retry_ms, MAX_POLL_MS);
 }
 
 /* The reviews to try now, those that have waited longest first. Gives 1 when the forge is back. */
@@ -55,7 +55,7 @@ int outage_poll(const struct service *service, struct forge *forge, struct error
 	if (is_back < 0)
 		return -1;
 	/* A scout has one attempt, and is soon free for its next turn. */
-	int64_t used = is_back ? 0 : json_int(service->settings, "workflow.attempts") - 1;
+	int64_t used = is_back ? 0 : service->settings->workflow.attempts - 1;
 	json_each (review, reviews)
 		if (STORE_WRITE(service->store, err,
 				review_retry_after_outage(db, json_int(review, "review_id"), used,

@@ -27,9 +27,9 @@ static const char *const removals[] = {
 	"v.generation LIMIT 100)",
 };
 
-static int64_t days_ago(const struct service *service, const char *setting)
+static int64_t days_ago(int64_t days)
 {
-	return clock_wall_ms() - json_int(service->settings, setting) * DAY_MS;
+	return clock_wall_ms() - days * DAY_MS;
 }
 
 /* Finds a review and locks it. It may have changed before the lock was had, hence two looks. */
@@ -79,7 +79,7 @@ static int remove_one(struct db *db, int64_t before, struct error *err)
 
 static int remove_history(const struct service *service, struct error *err)
 {
-	int64_t before = days_ago(service, "workflow.history_days");
+	int64_t before = days_ago(service->settings->workflow.history_days);
 	for (size_t i = 0; i < COUNT_OF(removals); i++)
 		if (UNTIL_DONE(service, err, db_exec(db, removals[i], ARGS(before), err)) < 0)
 			return -1;
@@ -87,19 +87,20 @@ static int remove_history(const struct service *service, struct error *err)
 		       db_exec(db,
 			       "DELETE FROM transcripts WHERE id IN (SELECT id FROM transcripts"
 			       " WHERE started_at < $1 LIMIT 20)",
-			       ARGS(days_ago(service, "workflow.transcript_days")), err)) < 0)
+			       ARGS(days_ago(service->settings->workflow.transcript_days)), err)) <
+	    0)
 		return -1;
 	return UNTIL_DONE(service, err, remove_one(db, before, err));
 }
 
 int retention_apply(const struct service *service, struct error *err)
 {
-	if (UNTIL_DONE(service, err, expire_one(db, days_ago(service, "workflow.wait_days"), err)) <
-		    0 ||
+	if (UNTIL_DONE(service, err,
+		       expire_one(db, days_ago(service->settings->workflow.wait_days), err)) < 0 ||
 	    remove_history(service, err) < 0 ||
 	    STORE_WRITE(service->store, err,
 			audit_expire(db, &service->audit_key,
-				     days_ago(service, "audit.retention_days"), err)) < 0)
+				     days_ago(service->settings->audit.retention_days), err)) < 0)
 		return -1;
 	return UNTIL_DONE(service, err, audit_prune(db, &service->audit_key, err));
 }

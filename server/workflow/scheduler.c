@@ -46,18 +46,17 @@ struct outlook {
 
 int scheduler_register(const struct service *service, struct error *err)
 {
-	int64_t lease_ms = service_interval_ms(service, "workflow.lease_seconds");
-	return STORE_WRITE(service->store, err,
-			   node_register(db, service->node,
-					 json_at(service->settings, "node.labels"), lease_ms, err));
+	int64_t lease_ms = service->settings->workflow.lease_seconds * MS_A_SECOND;
+	return STORE_WRITE(
+		service->store, err,
+		node_register(db, service->node, service->settings->node.labels, lease_ms, err));
 }
 
-static char *label_list(const json_t *settings)
+static char *label_list(const struct settings *settings)
 {
-	const json_t *labels = json_at(settings, "node.labels");
+	const json_t *labels = settings->node.labels;
 	auto_buf struct buf list = BUF_INIT(MIB);
-	buf_add_text(&list,
-		     !json_array_size(labels) || json_flag(settings, "node.shared") ? ",," : ",");
+	buf_add_text(&list, !json_array_size(labels) || settings->node.shared ? ",," : ",");
 	for (size_t i = 0; i < json_array_size(labels); i++)
 		buf_printf(&list, "%s,", json_string_value(json_array_get(labels, i)));
 	return buf_detach(&list);
@@ -186,7 +185,7 @@ static int start_worker(struct scheduler *scheduler, struct worker *worker, stru
 
 static int fill_pool(struct scheduler *scheduler, enum step_pool pool, struct error *err)
 {
-	const json_t *settings = scheduler->service->settings;
+	const struct settings *settings = scheduler->service->settings;
 	struct machine machine = machine_measure();
 	int64_t slots = admission_slots(settings, pool, &machine), running = 0;
 	vec_each (worker, &scheduler->workers)
@@ -275,7 +274,7 @@ void scheduler_run(const struct service *service)
 {
 	struct scheduler scheduler = {
 		.service = service,
-		.lease_ms = service_interval_ms(service, "workflow.lease_seconds"),
+		.lease_ms = service->settings->workflow.lease_seconds * MS_A_SECOND,
 		.labels = label_list(service->settings),
 		.listener_fd = -1,
 	};

@@ -75,18 +75,13 @@ void service_wake(const struct service *service)
 	eventfd_write(service->wake_fd, 1);
 }
 
-int64_t service_interval_ms(const struct service *service, const char *path)
-{
-	return json_int(service->settings, path) * 1000;
-}
-
 /* Made up once and kept, so that a restart finds its own leases and snapshots. */
 static int choose_node_name(struct service *service, struct error *err)
 {
-	service->node = xstrdup(json_text(service->settings, "node.name"));
+	service->node = xstrdup(service->settings->node.name);
 	if (service->node)
 		return 0;
-	auto_free char *path = xformat("%s/node-name", json_text(service->settings, "data_dir"));
+	auto_free char *path = xformat("%s/node-name", service->settings->data_dir);
 	auto_buf struct buf kept = BUF_INIT(KIB);
 	if (file_read(&kept, path, err) == 0) {
 		service->node = xmemdup(buf_text(&kept), strcspn(buf_text(&kept), "\r\n"));
@@ -119,7 +114,7 @@ static int check_nothing_to_move(const struct service *service, struct error *er
 
 static int open_store(struct service *service, struct error *err)
 {
-	auto_free char *backups = xformat("%s/backups", json_text(service->settings, "data_dir"));
+	auto_free char *backups = xformat("%s/backups", service->settings->data_dir);
 	if (store_from_settings(&service->store, service->settings, service->vault, err) < 0 ||
 	    check_nothing_to_move(service, err) < 0 ||
 	    database_migrate(store_address(service->store), schema_migrations, backups, err) < 0)
@@ -131,7 +126,7 @@ static int open_store(struct service *service, struct error *err)
 
 static int open_sandboxes(struct service *service, struct error *err)
 {
-	const char *cache_dir = json_text(service->settings, "cache_dir");
+	const char *cache_dir = service->settings->cache_dir;
 	sandbox_settings_load(&service->sandbox, service->settings, cache_dir);
 	service->sandbox.options.yield_cpu = true;
 	service->sandbox.options.launcher = service->host.launcher;
@@ -141,11 +136,11 @@ static int open_sandboxes(struct service *service, struct error *err)
 				  err) < 0)
 		return -1;
 	return git_prune(cache_dir,
-			 git_limits_from_settings(json_at(service->settings, "limits")).cache_bytes,
-			 0, NULL, err);
+			 git_limits_from_settings(service->settings->limits.json).cache_bytes, 0,
+			 NULL, err);
 }
 
-int service_open(struct service **out, const json_t *settings, struct launcher *launcher,
+int service_open(struct service **out, const struct settings *settings, struct launcher *launcher,
 		 struct error *err)
 {
 	CLEANUP(service_close) struct service *service = xmalloc(sizeof(*service));
@@ -153,7 +148,7 @@ int service_open(struct service **out, const json_t *settings, struct launcher *
 		.settings = settings,
 		.lock_fd = -1,
 		.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-		.vault = vault_from_settings(settings),
+		.vault = vault_from_settings(settings->json),
 		.host = {.launcher = launcher, .settings = settings},
 		.workspaces = workspaces_create(),
 		.metrics = metrics_create(),
@@ -163,7 +158,7 @@ int service_open(struct service **out, const json_t *settings, struct launcher *
 	service->lock_fd = data_dir_lock(settings, err);
 	if (service->lock_fd < 0 || cancel_create(&service->stopping, err) < 0 ||
 	    choose_node_name(service, err) < 0 ||
-	    forge_set_open(&service->forges, json_at(settings, "forges"),
+	    forge_set_open(&service->forges, settings->forges,
 			   (struct forge_secrets){read_secret, service}, err) < 0 ||
 	    open_store(service, err) < 0 || open_sandboxes(service, err) < 0)
 		return -1;

@@ -3,11 +3,12 @@
 #include "server/forge/forge.h"
 #include "server/review/review.h"
 #include "server/review/run/sandbox_settings.h"
+#include "server/settings/settings.h"
 #include "server/store/audit.h"
 #include "server/store/audit_local.h"
 
 struct service {
-	const json_t *settings;
+	const struct settings *settings;
 	char *node;
 	int lock_fd, wake_fd;
 	struct cancel *stopping;
@@ -24,15 +25,14 @@ struct service {
 
 /* Locks the data folder, migrates the database and sweeps what an earlier run left. The settings
  * must outlive the service. The caller owns *out. */
-MUST_CHECK int service_open(struct service **out, const json_t *settings, struct launcher *launcher,
-			    struct error *err);
+MUST_CHECK int service_open(struct service **out, const struct settings *settings,
+			    struct launcher *launcher, struct error *err);
 void service_close(struct service *service);
 DEFINE_CLEANUP(struct service *, service_close)
 
 /* Has the scheduler look for work. Call it after a commit that added some. */
 void service_wake(const struct service *service);
-/* A setting that is given in seconds, in milliseconds. */
-int64_t service_interval_ms(const struct service *service, const char *path);
+
 /* Adds an audit event in a transaction of its own, or later if that fails. Takes over `data`. */
 void service_record(const struct service *service, int64_t review, const char *type, json_t *data);
 

@@ -8,17 +8,17 @@
 
 static char *snapshot_dir(const struct service *service)
 {
-	return xformat("%s/snapshots", json_text(service->settings, "data_dir"));
+	return xformat("%s/snapshots", service->settings->data_dir);
 }
 
 static bool pauses(const struct service *service)
 {
-	return text_equal(json_text(service->settings, "sandbox.lifecycle"), "pause");
+	return text_equal(service->settings->sandbox.lifecycle, "pause");
 }
 
 static int64_t max_age_ms(const struct service *service)
 {
-	return json_int(service->settings, "sandbox.snapshot_hours") * 3600 * 1000;
+	return service->settings->sandbox.snapshot_hours * 3600 * 1000;
 }
 
 /* A file is named REVIEW-EPOCH.AGENT. */
@@ -90,7 +90,7 @@ static int sweep(const struct service *service, const char *dir, struct error *e
 			return -1;
 	}
 	return sandbox_prune_snapshots(
-		dir, (uint64_t)json_int(service->settings, "sandbox.snapshot_quota_mib") * MIB,
+		dir, (uint64_t)service->settings->sandbox.snapshot_quota_mib * MIB,
 		max_age_ms(service), err);
 }
 

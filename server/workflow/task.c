@@ -46,18 +46,13 @@ static int load(struct db *db, struct task *task, struct error *err)
 			 err);
 }
 
-static int64_t setting(const struct task *task, const char *path)
-{
-	return json_int(task->service->settings, path);
-}
-
 static int attempt(struct task *task, struct error *err)
 {
 	if (STORE_READ(task->service->store, err, load(db, task, err)) < 0)
 		return -1;
 	if (task->step.generation && task->step.generation != json_int(task->review, "generation"))
 		return error_set(err, ERR_CONFLICT, "a newer scan has begun");
-	if (task->step.attempts > setting(task, "workflow.attempts"))
+	if (task->step.attempts > task->service->settings->workflow.attempts)
 		return error_set(err, ERR_LIMIT, "its node stopped during each of %lld attempts",
 				 (long long)task->step.attempts - 1);
 	if (task->scan)
@@ -82,7 +77,7 @@ static int attempt(struct task *task, struct error *err)
 
 static int64_t attempts_allowed(const struct task *task, enum error_kind kind)
 {
-	int64_t most = setting(task, "workflow.attempts");
+	int64_t most = task->service->settings->workflow.attempts;
 	switch (kind) {
 	case ERR_INPUT:
 	case ERR_LIMIT:
@@ -99,9 +94,9 @@ static int64_t attempts_allowed(const struct task *task, enum error_kind kind)
 /* Doubles each time, less up to a quarter so that steps that failed together spread out. */
 static int64_t backoff_ms(const struct task *task, bool is_outage)
 {
-	int64_t delay =
-		MIN_OF(setting(task, "workflow.retry_ms") << MIN_OF(task->step.attempts - 1, 20),
-		       is_outage ? MAX_OUTAGE_BACKOFF_MS : MAX_BACKOFF_MS);
+	int64_t delay = MIN_OF(task->service->settings->workflow.retry_ms
+				       << MIN_OF(task->step.attempts - 1, 20),
+			       is_outage ? MAX_OUTAGE_BACKOFF_MS : MAX_BACKOFF_MS);
 	uint8_t chance;
 	random_bytes(&chance, sizeof(chance));
 	return delay - delay * chance / 1024;
@@ -192,7 +187,7 @@ static int repair_late_post(struct db *db, const struct task *task, struct error
 				   (json_int_t)step->id, "fence", (json_int_t)step->fence),
 			 err) < 0)
 		return -1;
-	return review_reconcile(db, step->review, setting(task, "workflow.retry_ms"), err);
+	return review_reconcile(db, step->review, task->service->settings->workflow.retry_ms, err);
 }
 
 static void handle_failure(const struct task *task, const struct error *failure)

@@ -33,7 +33,7 @@ void transcriber_add(struct task *task, const json_t *entry)
 	struct transcriber *transcriber = &task->transcriber;
 	const char *role = json_text_or(entry, "role", "");
 	if (transcriber->stopped || text_index(role, roles, COUNT_OF(roles)) < 0 ||
-	    !json_int(task->service->settings, "workflow.transcript_days"))
+	    !task->service->settings->workflow.transcript_days)
 		return;
 	auto_free char *text = mask_secrets(json_text_or(entry, "text", ""));
 	transcriber->bytes += strlen(text);

@@ -69,17 +69,17 @@ static int run_retention(const struct chore *chore, struct error *err)
 
 static int run_quotas(const struct chore *chore, struct error *err)
 {
-	const json_t *settings = chore->service->settings;
+	const struct settings *settings = chore->service->settings;
 	snapshots_sweep(chore->service);
-	return git_prune(json_text(settings, "cache_dir"),
-			 git_limits_from_settings(json_at(settings, "limits")).cache_bytes,
+	return git_prune(settings->cache_dir,
+			 git_limits_from_settings(settings->limits.json).cache_bytes,
 			 ABANDONED_SCAN_MS, NULL, err);
 }
 
 /* The database may share the disk, and cannot wait for the next round of quotas. */
 static int run_disk_watch(const struct chore *chore, struct error *err)
 {
-	const char *cache_dir = json_text(chore->service->settings, "cache_dir");
+	const char *cache_dir = chore->service->settings->cache_dir;
 	return git_cache_shortfall(cache_dir) > 0 ? run_quotas(chore, err) : 0;
 }
 
@@ -145,8 +145,8 @@ int upkeep_start(struct upkeep **out, const struct service *service, struct erro
 	add(upkeep, (struct chore){.name = "preparing the VM template", .run = run_warming});
 	add(upkeep, (struct chore){.name = "signing audit events",
 				   .run = run_signing,
-				   .interval_ms = service_interval_ms(service,
-								      "audit.checkpoint_seconds")});
+				   .interval_ms = service->settings->audit.checkpoint_seconds *
+						  MS_A_SECOND});
 	add(upkeep, (struct chore){.name = "applying retention",
 				   .run = run_retention,
 				   .interval_ms = 60 * MINUTE_MS});
@@ -164,7 +164,7 @@ int upkeep_start(struct upkeep **out, const struct service *service, struct erro
 				   .interval_ms = DISK_WATCH_MS});
 	/* The database says whose turn it is, and a round that failed is soon tried again. */
 	int64_t catch_up_ms =
-		MIN_OF(service_interval_ms(service, "workflow.catch_up_seconds"), MINUTE_MS);
+		MIN_OF(service->settings->workflow.catch_up_seconds * MS_A_SECOND, MINUTE_MS);
 	vec_each (forge, &service->forges->forges)
 		if (catch_up_ms)
 			add(upkeep, (struct chore){.name = "catching up",

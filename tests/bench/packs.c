@@ -5,14 +5,15 @@
 
 static int run(struct launcher *launcher, char **argv, struct error *err)
 {
-	auto_json json_t *settings = NULL;
+	auto_settings struct settings *settings = NULL;
 	auto_json json_t *fetched = NULL;
 	auto_json json_t *plan = NULL;
 	if (settings_load(&settings, argv[1], err) < 0)
 		return -1;
 	struct review_host host = {.launcher = launcher, .settings = settings};
-	struct git_request request = {.local = &(struct git_local){argv[2], argv[4], argv[3]},
-				      .all = !argv[4]};
+	struct git_request request = {
+		.local = &(struct git_local){.path = argv[2], .base = argv[4], .head = argv[3]},
+		.all = !argv[4]};
 	if (review_fetch(&fetched, &host, request, err) < 0 ||
 	    review_plan(&plan, &host, &(struct review_subject){0}, fetched, err) < 0)
 		return -1;

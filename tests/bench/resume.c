@@ -21,7 +21,8 @@ static void push_release(struct push *push)
 static int prepare(struct push *push, const struct review_host *host, const char *repository,
 		   const char *head, struct error *err)
 {
-	struct git_request request = {.local = &(struct git_local){repository, "main", head}};
+	struct git_request request = {
+		.local = &(struct git_local){.path = repository, .base = "main", .head = head}};
 	if (review_fetch(&push->fetched, host, request, err) < 0)
 		return -1;
 	return review_plan(&push->plan, host, &(struct review_subject){0}, push->fetched, err);
@@ -48,7 +49,8 @@ static int scan(json_t **out, int64_t *best_ms, const struct review_host *host,
 	auto_json json_t *result = NULL;
 	pause_ms = 0;
 	resumed = false;
-	if (review_run_agent(&result, host, push->fetched, push->plan, run, err) < 0)
+	const struct plan plan = plan_view(push->plan);
+	if (review_run_agent(&result, host, push->fetched, &plan, run, err) < 0)
 		return -1;
 	if (!text_equal(json_text(result, "status"), "ok") ||
 	    (run->snapshot && !json_flag(result, "paused")))
@@ -68,7 +70,7 @@ static int compare(const struct review_host *host, const struct push pushes[2], 
 		   struct error *err)
 {
 	static const uint8_t key[SANDBOX_KEY_BYTES] = {0};
-	auto_free char *path = xformat("%s/snapshot", json_text(host->settings, "cache_dir"));
+	auto_free char *path = xformat("%s/snapshot", host->settings->cache_dir);
 	struct review_run fresh = {.agent = agent};
 	struct review_run pausing = {.agent = agent,
 				     .snapshot = &(struct sandbox_snapshot){path, key, "bench", 0}};
@@ -96,12 +98,12 @@ static int compare(const struct review_host *host, const struct push pushes[2], 
 
 static int run(struct launcher *launcher, char **argv, struct error *err)
 {
-	auto_json json_t *settings = NULL;
+	auto_settings struct settings *settings = NULL;
 	auto_sandbox_settings struct sandbox_settings sandbox = {0};
 	CLEANUP(sandbox_host_close) struct sandbox_host *sandboxes = NULL;
 	if (settings_load(&settings, argv[1], err) < 0)
 		return -1;
-	sandbox_settings_load(&sandbox, settings, json_text(settings, "cache_dir"));
+	sandbox_settings_load(&sandbox, settings, settings->cache_dir);
 	sandbox.options.launcher = launcher;
 	sandbox.options.callbacks.event = note_event;
 	if (sandbox_settings_open(&sandboxes, &sandbox, settings, err) < 0)

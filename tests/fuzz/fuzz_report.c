@@ -29,7 +29,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	consult_merge(intake.kept, model.kept);
 	auto_json json_t *plan = json_pack("{s[s]}", "agents", "security");
 	auto_json json_t *results = json_pack("[O]", intake.kept);
-	auto_report struct report *report = consolidate(set, NULL, plan, results);
+	const struct plan planned = plan_view(plan);
+	auto_report struct report *report =
+		consolidate(set, &(struct settings){0}, &planned, results);
 
 	auto_json json_t *stored = report_to_json(report);
 	auto_json json_t *sarif = report_to_sarif(report);

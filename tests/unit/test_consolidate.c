@@ -48,7 +48,8 @@ static struct report *report_of(const struct sample_file *files, const json_t *p
 	while (files[count].path)
 		count++;
 	assert_succeeds(changeset_from_samples(&set, files, count, &err));
-	return consolidate(set, NULL, plan, results);
+	const struct plan planned = plan_view(plan);
+	return consolidate(set, &(struct settings){0}, &planned, results);
 }
 
 static struct report *report_on(const struct sample_file *files, const struct finding *findings)

@@ -194,7 +194,9 @@ static void a_models_vm_can_only_add_to_the_analysers_result(void **state)
 	assert_non_null(strstr(json_text(json_array_get(results, 0), "model.missed"), "killed"));
 
 	auto_json json_t *plan = parse("{'agents': ['security'], 'settings': {}}");
-	auto_report struct report *report = consolidate(set, NULL, plan, results);
+	const struct plan planned = plan_view(plan);
+	auto_report struct report *report =
+		consolidate(set, &(struct settings){0}, &planned, results);
 	assert_int_equal(report->status, REPORT_FINDINGS);
 	/* The model's own quoted "t", which is not the code at its line. */
 	assert_int_equal(report->findings.len, 1);

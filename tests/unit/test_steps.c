@@ -252,8 +252,7 @@ static void racing_nodes_claim_each_step_once(void **state)
 
 static void vms_are_admitted_by_cores_and_memory(void **state)
 {
-	auto_json json_t *settings =
-		json_pack("{s{si si}}", "sandbox", "cpus", 2, "memory_mib", 1024);
+	struct settings *settings = &(struct settings){.sandbox = {.cpus = 2, .memory_mib = 1024}};
 	struct machine roomy = {16, (int64_t)64 << 30}, tight = {16, (int64_t)5 << 29},
 		       full = {16, 0};
 	assert_true(admission_allows(settings, POOL_VM, 7, &roomy));
@@ -262,7 +261,7 @@ static void vms_are_admitted_by_cores_and_memory(void **state)
 	assert_false(admission_allows(settings, POOL_VM, 2, &tight));
 	assert_true(admission_allows(settings, POOL_VM, 0, &full));
 	assert_true(admission_allows(settings, POOL_FORGE, 2, &full));
-	json_object_set_new(settings, "node", json_pack("{si}", "max_vms", 1));
+	settings->node.max_vms = 1;
 	assert_false(admission_allows(settings, POOL_VM, 1, &roomy));
 
 	struct machine here = machine_measure();

@@ -231,10 +231,11 @@ static int register_hooks(struct connection *connection, struct error *err)
 	return 0;
 }
 
-static int connect_forge(struct connection *connection, const json_t *settings, struct error *err)
+static int connect_forge(struct connection *connection, const struct settings *settings,
+			 struct error *err)
 {
 	struct init_choices *choices = connection->choices;
-	json_each (entry, json_at(settings, "forges"))
+	json_each (entry, settings->forges)
 		if (text_equal(json_text(entry, "name"), choices->name))
 			return reuse_forge(connection, entry, err) < 0
 				       ? -1
@@ -253,7 +254,7 @@ static int connect_forge(struct connection *connection, const json_t *settings, 
 	return register_hooks(connection, err);
 }
 
-int init_connect(struct init_choices *choices, const json_t *settings, struct vault *vault,
+int init_connect(struct init_choices *choices, const struct settings *settings, struct vault *vault,
 		 struct error *err)
 {
 	struct connection connection = {

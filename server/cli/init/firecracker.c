@@ -132,12 +132,13 @@ static bool is_wanted(struct init_choices *choices, const char *configured)
 	return answer[0] == 'y' || answer[0] == 'Y';
 }
 
-int init_firecracker(struct init_choices *choices, const json_t *settings, struct error *err)
+int init_firecracker(struct init_choices *choices, const struct settings *settings,
+		     struct error *err)
 {
-	const char *configured = json_text(settings, "sandbox.firecracker");
+	const char *configured = settings->sandbox.firecracker;
 	if (!is_wanted(choices, configured))
 		return 0;
-	auto_free char *path = xformat("%s/bin/firecracker", json_text(settings, "data_dir"));
+	auto_free char *path = xformat("%s/bin/firecracker", settings->data_dir);
 	if (configured && !text_equal(configured, path))
 		return error_set(
 			err, ERR_INPUT,

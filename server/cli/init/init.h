@@ -2,6 +2,7 @@
 #pragma once
 #include "server/forge/setup.h"
 #include "server/forge/vault_secrets.h"
+#include "server/settings/settings.h"
 
 /* What the operator chose. NULL is not chosen; the strings are argv's or the arena's. */
 struct init_choices {
@@ -25,7 +26,8 @@ MUST_CHECK int init_read_secret(const struct init_choices *choices, const char *
 				const char *question, char **out, struct error *err);
 
 /* Writes the settings file if it is absent, and loads it. The caller owns *out. */
-MUST_CHECK int init_settings(struct init_choices *choices, json_t **out, struct error *err);
+MUST_CHECK int init_settings(struct init_choices *choices, struct settings **out,
+			     struct error *err);
 /* These add an entry to `forges`, or keys to a top-level map. They keep the rest of the file as it
  * is, comments included, and print what to add when they cannot do that. */
 MUST_CHECK int init_add_keys(const char *config, const char *key, const json_t *keys,
@@ -37,9 +39,9 @@ MUST_CHECK int init_create_app(const struct init_choices *choices, const json_t 
 			       const char *hook_url, json_t **app, struct error *err);
 
 /* Adds the chosen forge unless the settings have it, and registers its webhooks. */
-MUST_CHECK int init_connect(struct init_choices *choices, const json_t *settings,
+MUST_CHECK int init_connect(struct init_choices *choices, const struct settings *settings,
 			    struct vault *vault, struct error *err);
 /* Fetches Firecracker when asked to. At a terminal it offers to, where there is KVM and none yet.
  */
-MUST_CHECK int init_firecracker(struct init_choices *choices, const json_t *settings,
+MUST_CHECK int init_firecracker(struct init_choices *choices, const struct settings *settings,
 				struct error *err);

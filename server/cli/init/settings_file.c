@@ -42,7 +42,7 @@ static int replace_if_valid(const char *config, const struct buf *text, struct e
 	    file_replace(trial, text->data, text->len, old.st_mode & 0777, err) < 0)
 		return -1;
 
-	auto_json json_t *loaded = NULL;
+	auto_settings struct settings *loaded = NULL;
 	int result = settings_load(&loaded, trial, err);
 	if (result == 0 && ((chown(trial, old.st_uid, old.st_gid) < 0 && geteuid() == 0) ||
 			    rename(trial, path) < 0))
@@ -88,24 +88,23 @@ static int create_settings(struct init_choices *choices, struct error *err)
 	return 0;
 }
 
-static int check_kept(const json_t *settings, const char *key, const char *chosen,
-		      struct error *err)
+static int check_kept(const char *key, const char *kept, const char *chosen, struct error *err)
 {
-	if (!chosen || text_equal(json_text(settings, key), chosen))
+	if (!chosen || text_equal(kept, chosen))
 		return 0;
 	return error_set(err, ERR_INPUT, "the settings exist, with another %s; edit it there", key);
 }
 
-int init_settings(struct init_choices *choices, json_t **out, struct error *err)
+int init_settings(struct init_choices *choices, struct settings **out, struct error *err)
 {
 	if (access(choices->config, F_OK) < 0)
 		return create_settings(choices, err) < 0 ? -1
 							 : settings_load(out, choices->config, err);
-	auto_json json_t *settings = NULL;
+	auto_settings struct settings *settings = NULL;
 	auto_free char *data_dir = choices->data_dir ? absolute(choices->data_dir) : NULL;
 	if (settings_load(&settings, choices->config, err) < 0 ||
-	    check_kept(settings, "listen", choices->listen, err) < 0 ||
-	    check_kept(settings, "data_dir", data_dir, err) < 0)
+	    check_kept("listen", settings->listen, choices->listen, err) < 0 ||
+	    check_kept("data_dir", settings->data_dir, data_dir, err) < 0)
 		return -1;
 	*out = STEAL(settings);
 	return 0;

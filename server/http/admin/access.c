@@ -47,8 +47,7 @@ static bool is_settings_token(const struct service *service, const char *given)
 {
 	auto_secret char *token = NULL;
 	auto_error struct error err = {0};
-	if (vault_get(service->vault, json_text(service->settings, "admin.token"), &token, &err) <
-	    0) {
+	if (vault_get(service->vault, service->settings->admin.token, &token, &err) < 0) {
 		log_error("admin.token: %s", err.message);
 		return false;
 	}

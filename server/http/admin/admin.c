@@ -154,8 +154,8 @@ static void handle(void *service, const struct http_request *request,
 int admin_start(struct http_server **out, struct service *service, struct error *err)
 {
 	auto_secret char *token = NULL;
-	if (vault_get(service->vault, json_text(service->settings, "admin.token"), &token, err) < 0)
+	if (vault_get(service->vault, service->settings->admin.token, &token, err) < 0)
 		return error_wrap(err, "admin.token");
-	return listener_start(out, service, json_at(service->settings, "admin"),
+	return listener_start(out, service, service->settings->admin.json,
 			      &(struct http_routes){admit, handle, service, MAX_BODY_BYTES}, err);
 }

@@ -132,7 +132,7 @@ int admin_set_secret(const struct admin_call *call, struct error *err)
 int admin_remove_secret(const struct admin_call *call, struct error *err)
 {
 	auto_strings strings used = {0};
-	settings_references(&used, call->service->settings);
+	settings_references(&used, call->service->settings->json);
 	auto_free char *reference = xformat(VAULT_REFERENCE_PREFIX "%s", call->name);
 	if (strings_contain(&used, reference))
 		return error_set(err, ERR_CONFLICT, "%s is in use: the settings name it",

@@ -95,8 +95,7 @@ static int write_record(json_t *record, void *fd, struct error *err)
 int admin_export_events(const struct admin_call *call, struct error *err)
 {
 	const struct service *service = call->service;
-	auto_close int fd = open(json_text(service->settings, "data_dir"),
-				 O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	auto_close int fd = open(service->settings->data_dir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
 	if (fd < 0)
 		return error_errno(err, "preparing the export");
 	if (STORE_WRITE(service->store, err, admin_audit(db, call, "admin.export", NULL, err)) <

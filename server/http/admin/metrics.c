@@ -38,13 +38,14 @@ static void render_usage(const struct forge_set *set, struct buf *out)
 		add_value(out, "forge_quota_remaining", *forge, forge_usage(*forge).remaining);
 }
 
-static void render_disks(const json_t *settings, struct buf *out)
+static void render_disks(const struct settings *settings, struct buf *out)
 {
 	static const char *const folders[] = {"data_dir", "cache_dir"};
+	const char *const paths[] = {settings->data_dir, settings->cache_dir};
 	add_heading(out, "disk_free_bytes", "gauge", "Free space on the folder's file system.");
 	for (size_t i = 0; i < COUNT_OF(folders); i++)
 		buf_printf(out, "bulkhead_disk_free_bytes{folder=\"%s\"} %" PRId64 "\n", folders[i],
-			   disk_space_at(json_text(settings, folders[i])).free_bytes);
+			   disk_space_at(paths[i]).free_bytes);
 }
 
 static int render_store(struct db *db, const struct forge_set *set, struct buf *out,

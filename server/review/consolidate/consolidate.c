@@ -92,10 +92,10 @@ static void take_result(struct report *report, struct sources *sources, const js
 		report_add_dependency(report, dependency);
 }
 
-static void take_results(struct report *report, struct sources *sources, const json_t *plan,
+static void take_results(struct report *report, struct sources *sources, const struct plan *plan,
 			 const json_t *results)
 {
-	json_each (name, json_at(plan, "agents")) {
+	json_each (name, plan->agents) {
 		auto_json json_t *absent =
 			review_failed_agent(json_string_value(name), "it did not run");
 		const json_t *found = absent;
@@ -120,23 +120,21 @@ static void quote_code(struct reported_finding *reported, struct sources *source
 	}
 }
 
-static enum severity gating_severity(const json_t *plan)
+static enum severity gating_severity(const struct plan *plan)
 {
 	enum severity severity = SEVERITY_HIGH;
-	severity_parse(
-		json_text_or(plan, "fail_on", json_text_or(plan, "settings.gate.severity", "")),
-		&severity);
+	severity_parse(plan->fail_on ? plan->fail_on : plan->settings.gate.severity, &severity);
 	return severity;
 }
 
 /* Applies the settings and the comments in the code. False if the finding is not to be reported. */
 static bool dress(struct report *report, struct reported_finding *reported, struct sources *sources,
-		  const json_t *settings, const json_t *plan)
+		  const struct settings *settings, const struct plan *plan)
 {
 	struct finding *finding = &reported->finding;
-	struct rule_setting rule = layers_rule(settings, json_at(plan, "operator_settings"),
-					       json_at(plan, "repository_settings"), finding);
-	if (rule.off || json_matches_path(json_at(plan, "settings.ignore"), finding->path))
+	struct rule_setting rule = layers_rule(settings, plan->operator_settings.json,
+					       plan->repository_settings, finding);
+	if (rule.off || json_matches_path(plan->settings.ignore, finding->path))
 		return false;
 	const struct tree_file *file = sources_file(sources, finding, finding->path);
 	enum silence silence = rule.locked ? NOT_SILENCED : suppress_check(sources, file, finding);
@@ -186,7 +184,7 @@ static void rank_and_merge(struct report *report)
 	report->findings.len = kept;
 }
 
-static enum report_status judge(const struct report *report, const json_t *plan)
+static enum report_status judge(const struct report *report, const struct plan *plan)
 {
 	vec_each (agent, &report->agents)
 		if (agent->status == AGENT_FAILED || agent->status == AGENT_TIMEOUT ||
@@ -198,17 +196,17 @@ static enum report_status judge(const struct report *report, const json_t *plan)
 	return report->findings.len ? REPORT_FINDINGS : REPORT_CLEAN;
 }
 
-struct report *consolidate(struct changeset *set, const json_t *settings, const json_t *plan,
-			   const json_t *results)
+struct report *consolidate(struct changeset *set, const struct settings *settings,
+			   const struct plan *plan, const json_t *results)
 {
 	const struct changeset_info *info = changeset_info(set);
 	struct report *report = xcalloc(1, sizeof(*report));
 	report->target_id = xstrdup(info->ids[TREE_TARGET]);
 	report->base_id = xstrdup(info->ids[TREE_BASE]);
 	report->head_id = xstrdup(info->ids[TREE_HEAD]);
-	report->settings = json_deep_copy(json_at(plan, "settings"));
+	report->settings = json_deep_copy(plan->settings.json);
 	changeset_changes(set, &report->changed_files);
-	json_each (problem, json_at(plan, "problems"))
+	json_each (problem, plan->problems)
 		report_add_problem(report, problem);
 
 	auto_sources struct sources sources = {.set = set};
@@ -227,7 +225,7 @@ struct report *consolidate(struct changeset *set, const json_t *settings, const 
 	rank_and_merge(report);
 	model_text_add(report, &sources, results);
 
-	json_each (item, json_at(plan, "skipped"))
+	json_each (item, plan->skipped)
 		report_add_skipped(report, item);
 	coverage_list(report, set, results);
 	report->status = judge(report, plan);
@@ -235,7 +233,7 @@ struct report *consolidate(struct changeset *set, const json_t *settings, const 
 }
 
 int review_consolidate(struct report **out, const struct review_host *host, const json_t *fetched,
-		       const json_t *plan, const json_t *results, struct error *err)
+		       const struct plan *plan, const json_t *results, struct error *err)
 {
 	auto_changeset struct changeset *set = NULL;
 	if (fetched_open(&set, fetched, err) < 0)

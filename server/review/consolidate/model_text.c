@@ -70,8 +70,7 @@ void model_text_add(struct report *report, struct sources *sources, const json_t
 	}
 }
 
-bool model_findings_gate(const json_t *plan)
+bool model_findings_gate(const struct plan *plan)
 {
-	return json_flag(plan, "operator_settings.gate.model_findings") &&
-	       json_flag(plan, "settings.gate.model_findings");
+	return plan->operator_settings.gate.model_findings && plan->settings.gate.model_findings;
 }

@@ -15,12 +15,11 @@ bool agents_run_tests(const json_t *names)
 int review_fetch(json_t **fetched, const struct review_host *host, struct git_request request,
 		 struct error *err)
 {
-	request.cache_dir = json_text(host->settings, "cache_dir");
-	request.limits = git_limits_from_settings(json_at(host->settings, "limits"));
+	request.cache_dir = host->settings->cache_dir;
+	request.limits = git_limits_from_settings(host->settings->limits.json);
 	/* The agents are chosen only after the fetch, and tests may need their binary fixtures. */
-	request.binaries |= toolchain_any(request.cache_dir) ||
-			    json_flag(host->settings, "registries.allow") ||
-			    agents_run_tests(json_at(host->settings, "defaults.agents"));
+	request.binaries |= toolchain_any(request.cache_dir) || host->settings->registries.allow ||
+			    agents_run_tests(host->settings->defaults.agents);
 	auto_git_snapshot struct git_snapshot snapshot = {0};
 	if (git_snapshot_create(&snapshot, host->launcher, &request, err) < 0)
 		return -1;

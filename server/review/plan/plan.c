@@ -13,7 +13,8 @@ static const char *const settings_names[] = {".bulkhead.yml", ".bulkhead.yaml"};
 
 struct planner {
 	struct changeset *set;
-	const json_t *settings, *operator_layers;
+	const struct settings *settings;
+	const json_t *operator_layers;
 	json_t *problems, *skipped;
 };
 
@@ -247,7 +248,30 @@ int review_plan(json_t **plan, const struct review_host *host, const struct revi
 	json_set_flag(*plan, "trusted", subject->trusted);
 	json_set_flag(*plan, "tries_settings", subject->tries_settings);
 	/* The local backend runs no commands. */
+	const struct plan made = plan_view(*plan);
 	if (!subject->agents && !host->trust_code)
-		linters_add_to_plan(*plan, host->settings, set);
+		linters_add_to_plan(&made, host->settings, set);
 	return 0;
+}
+
+struct plan plan_view(const json_t *stored)
+{
+	struct plan plan = {
+		.agents = json_at(stored, "agents"),
+		.repository_settings = json_at(stored, "repository_settings"),
+		.problems = json_at(stored, "problems"),
+		.skipped = json_at(stored, "skipped"),
+		.default_agents = json_flag(stored, "default_agents"),
+		.settings_unread = json_flag(stored, "settings_unread"),
+		.trusted = json_flag(stored, "trusted"),
+		.tries_settings = json_flag(stored, "tries_settings"),
+		.forge = json_text(stored, "forge"),
+		.repository = json_text(stored, "repository"),
+		.repository_url = json_text(stored, "repository_url"),
+		.fail_on = json_text(stored, "fail_on"),
+		.node = json_text(stored, "node"),
+	};
+	repository_settings_fill(&plan.settings, json_at(stored, "settings"));
+	repository_settings_fill(&plan.operator_settings, json_at(stored, "operator_settings"));
+	return plan;
 }

@@ -62,9 +62,9 @@ static bool filter_admits(const json_t *filter, const char *name, bool ignore_ca
 	       !any_matches(json_at(filter, "except"), name, ignore_case);
 }
 
-const char *publish_excludes(const json_t *settings, const char *repository)
+const char *publish_excludes(const json_t *watch, const char *repository)
 {
-	if (filter_admits(json_at(settings, "watch"), repository, true))
+	if (filter_admits(watch, repository, true))
 		return NULL;
 	return "the `watch` setting leaves this repository out";
 }

@@ -55,7 +55,7 @@ struct publisher {
 
 /* Why the operator's filters leave a repository alone, or NULL. Nothing is posted there, and its
  * commands are ignored. `settings` is the operator's whole file. The reason is static. */
-const char *publish_excludes(const json_t *settings, const char *repository);
+const char *publish_excludes(const json_t *watch, const char *repository);
 
 /* Where the merge gate stands, as the admin API gives it. Takes over `state`, which is what the
  * store holds, or NULL; `scanning` says that a scan of the publisher's generation runs. Uses

@@ -69,7 +69,7 @@ static int choose(json_t *chosen, FILE *index, const struct selection *selection
 	return ferror(index) ? error_errno(err, "reading their index") : 0;
 }
 
-static int choose_for_change(json_t *chosen, const json_t *settings, struct changeset *set,
+static int choose_for_change(json_t *chosen, const struct settings *settings, struct changeset *set,
 			     struct error *err)
 {
 	__attribute__((cleanup(selection_release))) struct selection selection = {0};
@@ -80,16 +80,15 @@ static int choose_for_change(json_t *chosen, const json_t *settings, struct chan
 	if (!selection.is_needed)
 		return 0;
 	CLEANUP(fclose) FILE *index = NULL;
-	if (osv_index_open(&index, json_text(settings, "advisories"),
-			   json_text(settings, "cache_dir"), err) < 0)
+	if (osv_index_open(&index, settings->advisories, settings->cache_dir, err) < 0)
 		return -1;
 	return choose(chosen, index, &selection, err);
 }
 
-int advisories_add_to_job(json_t *job, const json_t *settings, int pack_fd, int delta_fd,
+int advisories_add_to_job(json_t *job, const struct settings *settings, int pack_fd, int delta_fd,
 			  struct error *err)
 {
-	const char *export_path = json_text(settings, "advisories");
+	const char *export_path = settings->advisories;
 	if (!export_path || !catalogue_agent(json_text(job, "agent"))->takes_advisories)
 		return 0;
 	auto_changeset struct changeset *set = NULL;

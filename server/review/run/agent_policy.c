@@ -6,12 +6,13 @@
 #include "server/review/run/egress_settings.h"
 #include "server/review/run/sandbox_settings.h"
 
-static int check_names(const json_t *settings, struct error *err)
+int agent_policy_check_names(const struct settings *settings, struct error *err)
 {
 	static const char *const lists[] = {"egress.grants", "egress.endpoints"};
+	const json_t *const entries[] = {settings->egress.grants, settings->egress.endpoints};
 	auto_json json_t *known = agent_names(settings);
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
-		json_each (entry, json_at(settings, lists[i]))
+		json_each (entry, entries[i])
 			json_each (name, json_at(entry, "agents"))
 				if (!json_contains_text(known, json_string_value(name)))
 					return error_set(err, ERR_INPUT,
@@ -20,39 +21,38 @@ static int check_names(const json_t *settings, struct error *err)
 	return linters_check(settings, err);
 }
 
-bool is_outsiders(const json_t *plan)
+bool is_outsiders(const struct plan *plan)
 {
-	return json_text(plan, "forge") && !json_flag(plan, "trusted");
+	return plan->forge && !plan->trusted;
 }
 
-void agent_policy_allow_commands(struct policy *policy, const json_t *settings)
+void agent_policy_allow_commands(struct policy *policy, const struct settings *settings)
 {
-	const json_t *commands = json_at(settings, "commands");
+	const json_t *commands = settings->commands.json;
 	policy_allow_commands(policy, commands);
 	policy->limits.scratch_mib = (uint32_t)json_int(commands, "scratch_mib");
 	policy->limits.processes = (uint32_t)json_int(commands, "processes");
 }
 
-int agent_policy(struct policy *out, const json_t *settings, const json_t *plan, const char *agent,
-		 struct error *err)
+int agent_policy(struct policy *out, const struct settings *settings, const struct plan *plan,
+		 const char *agent, struct error *err)
 {
 	const struct egress_scope scope = {
 		.agent = agent,
-		.forge = json_text(plan, "forge"),
-		.repository = json_text(plan, "repository"),
-		.repository_url = json_text(plan, "repository_url"),
-		.trusted = json_flag(plan, "trusted"),
+		.forge = plan->forge,
+		.repository = plan->repository,
+		.repository_url = plan->repository_url,
+		.trusted = plan->trusted,
 		.installs = catalogue_agent(agent)->runs_tests,
 	};
 	if (sandbox_settings_policy(out, settings, agent, err) < 0 ||
 	    egress_policy_from_settings(&out->egress, settings, &scope, err) < 0)
 		return -1;
-	if (!plan && check_names(settings, err) < 0)
-		return -1;
+
 	const json_t *linter = linter_named(settings, agent);
 	if (!linter && !catalogue_agent(agent)->runs_tests)
 		return 0;
-	const json_t *commands = json_at(settings, "commands");
+	const json_t *commands = settings->commands.json;
 	agent_policy_allow_commands(out, settings);
 	if (linter)
 		json_set_text(out->commands, "program", "linter");

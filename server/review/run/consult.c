@@ -13,21 +13,16 @@ bool consult_is_due(const json_t *analysed)
 	       text_equal(json_text(analysed, "status"), agent_status_name(AGENT_OK));
 }
 
-static json_t *plan_for_one(const json_t *plan, const char *agent)
-{
-	json_t *copy = json_deep_copy(plan);
-	json_object_set_new(copy, "agents", json_pack("[s]", agent));
-	return copy;
-}
-
 /* The model is shown what a reader is: only the new findings, under the settings. */
 static int list_findings(json_t *list, const struct review_host *host, const json_t *fetched,
-			 const json_t *plan, const json_t *analysed, struct error *err)
+			 const struct plan *plan, const json_t *analysed, struct error *err)
 {
-	auto_json json_t *alone = plan_for_one(plan, json_text(analysed, "name"));
+	auto_json json_t *agents = json_pack("[s]", json_text(analysed, "name"));
+	struct plan alone = *plan;
+	alone.agents = agents;
 	auto_json json_t *results = json_pack("[o]", json_deep_copy(analysed));
 	auto_report struct report *report = NULL;
-	if (review_consolidate(&report, host, fetched, alone, results, err) < 0)
+	if (review_consolidate(&report, host, fetched, &alone, results, err) < 0)
 		return -1;
 	for (size_t i = 0; i < MIN_OF(report->findings.len, MAX_FINDINGS_SHOWN); i++) {
 		const struct reported_finding *reported = &report->findings.items[i];
@@ -49,7 +44,7 @@ static json_t *idle_result(const char *agent)
 }
 
 int consult_review(json_t **result, const struct review_host *host, const json_t *fetched,
-		   const json_t *plan, const json_t *analysed,
+		   const struct plan *plan, const json_t *analysed,
 		   const struct consult_background *background, const struct review_run *run,
 		   struct error *err)
 {
@@ -59,7 +54,7 @@ int consult_review(json_t **result, const struct review_host *host, const json_t
 		json_pack("{s[] sO* sO* sb}", "findings", "intent", background->intent,
 			  "dismissals", background->dismissals, "gates", model_findings_gate(plan));
 	if (fetched_open(&set, fetched, err) < 0 ||
-	    model_history_open(&history, set, json_at(plan, "settings.ignore"), background->earlier,
+	    model_history_open(&history, set, plan->settings.ignore, background->earlier,
 			       background->afresh, err) < 0 ||
 	    list_findings(json_at(briefing, "findings"), host, fetched, plan, analysed, err) < 0)
 		return -1;
@@ -102,15 +97,17 @@ void consult_merge(json_t *analysed, const json_t *consulted)
 }
 
 int consult_ask(json_t **result, const struct review_host *host, const json_t *fetched,
-		const json_t *plan, const char *question, json_t *intent,
+		const struct plan *plan, const char *question, json_t *intent,
 		const struct review_run *run, struct error *err)
 {
-	auto_json json_t *alone = plan_for_one(plan, run->agent);
+	auto_json json_t *agents = json_pack("[s]", run->agent);
+	struct plan alone = *plan;
+	alone.agents = agents;
 	auto_json json_t *briefing =
 		json_pack("{so sO*}", "question", json_clean_string(question), "intent", intent);
 	struct review_run briefed = *run;
 	briefed.briefing = briefing;
-	if (review_run_agent(result, host, fetched, alone, &briefed, err) < 0)
+	if (review_run_agent(result, host, fetched, &alone, &briefed, err) < 0)
 		return -1;
 	json_object_set_new(*result, "model", model_outcome(*result));
 	return 0;

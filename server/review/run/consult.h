@@ -6,6 +6,7 @@
  * else a "question"; and either the "image" for commands, how many "commands" may run and the
  * "projects" that the change touches, or "no_commands" with the reason. */
 #pragma once
+#include "server/review/plan/plan.h"
 #include "server/review/review.h"
 
 /* Whether the model is to follow this result of review_run_agent. */
@@ -21,13 +22,13 @@ struct consult_background {
 
 /* As review_run_agent, for the model that follows `analysed`. */
 MUST_CHECK int consult_review(json_t **result, const struct review_host *host,
-			      const json_t *fetched, const json_t *plan, const json_t *analysed,
-			      const struct consult_background *background,
+			      const json_t *fetched, const struct plan *plan,
+			      const json_t *analysed, const struct consult_background *background,
 			      const struct review_run *run, struct error *err);
 /* Adds the findings and doubts of that result to the analyser's, whose status stays as it is. */
 void consult_merge(json_t *analysed, const json_t *consulted);
 
 /* Likewise for a question. *result has "model.answer", or else says why not in "model.missed". */
 MUST_CHECK int consult_ask(json_t **result, const struct review_host *host, const json_t *fetched,
-			   const json_t *plan, const char *question, json_t *intent,
+			   const struct plan *plan, const char *question, json_t *intent,
 			   const struct review_run *run, struct error *err);

@@ -205,8 +205,8 @@ static int add_endpoint(json_t *destinations, const json_t *endpoint,
 	return 0;
 }
 
-static int add_registry(json_t *destinations, const json_t *located, const json_t *settings,
-			struct error *err)
+static int add_registry(json_t *destinations, const json_t *located,
+			const struct settings *settings, struct error *err)
 {
 	const char *kind = json_text(located, "registry"), *url = json_text(located, "url");
 	if (!is_plain_url(url)) {
@@ -223,13 +223,13 @@ static int add_registry(json_t *destinations, const json_t *located, const json_
 	auto_free char *origin = xmemdup(url, (size_t)(index - url));
 	auto_free char *folder =
 		json_flag(located, "files_beside_index") ? path_parent(index) : xstrdup(index);
-	auto_json json_t *entry = json_pack(
-		"{ss so ss so so s[o] s[ss] sb sb sI}", "registry", kind, "name",
-		json_sprintf("%s" EGRESS_REGISTRY_DOMAIN, kind), "index", index, "url",
-		json_string(origin), "scope", json_sprintf("%s/", folder), "paths",
-		json_sprintf("%s/**", folder), "methods", "GET", "HEAD", "commands", true,
-		"has_links", json_flag(located, "has_links"), "max_asked_bytes",
-		(json_int_t)json_int(settings, "registries.max_asked_kib") * (json_int_t)KIB);
+	auto_json json_t *entry =
+		json_pack("{ss so ss so so s[o] s[ss] sb sb sI}", "registry", kind, "name",
+			  json_sprintf("%s" EGRESS_REGISTRY_DOMAIN, kind), "index", index, "url",
+			  json_string(origin), "scope", json_sprintf("%s/", folder), "paths",
+			  json_sprintf("%s/**", folder), "methods", "GET", "HEAD", "commands", true,
+			  "has_links", json_flag(located, "has_links"), "max_asked_bytes",
+			  (json_int_t)settings->registries.max_asked_kib * (json_int_t)KIB);
 	if (json_flag(located, "is_mirror"))
 		json_object_set_new(entry, "allow_addresses",
 				    json_pack("[ss]", "loopback", "private"));
@@ -237,10 +237,10 @@ static int add_registry(json_t *destinations, const json_t *located, const json_
 	return 0;
 }
 
-static int add_registries(json_t *destinations, const json_t *settings,
+static int add_registries(json_t *destinations, const struct settings *settings,
 			  const struct egress_scope *scope, struct error *err)
 {
-	const json_t *own = json_at(settings, "registries");
+	const json_t *own = settings->registries.json;
 	if (!scope->installs || !json_flag(own, "allow"))
 		return 0;
 	auto_json json_t *all = registries_locate(settings), *unused = json_array();
@@ -321,10 +321,10 @@ static int set_proxy(json_t *policy, struct error *err)
 	return 0;
 }
 
-int egress_policy_from_settings(json_t **out, const json_t *settings,
+int egress_policy_from_settings(json_t **out, const struct settings *settings,
 				const struct egress_scope *scope, struct error *err)
 {
-	const json_t *egress = json_at(settings, "egress");
+	const json_t *egress = settings->egress.json;
 	auto_json json_t *policy = egress ? json_deep_copy(egress) : json_object();
 	json_t *destinations = json_array();
 	json_object_set_new(policy, "destinations", destinations);

@@ -3,6 +3,7 @@
  */
 #pragma once
 #include "base/json.h"
+#include "server/settings/settings.h"
 
 /* Whom the policy is for. All but `agent` is NULL for a local review. */
 struct egress_scope {
@@ -16,7 +17,7 @@ struct egress_scope {
 
 /* Gives the caller a policy, or NULL when nothing is granted. Every entry is checked, also those
  * outside the scope, so a call at start finds all mistakes. */
-MUST_CHECK int egress_policy_from_settings(json_t **out, const json_t *settings,
+MUST_CHECK int egress_policy_from_settings(json_t **out, const struct settings *settings,
 					   const struct egress_scope *scope, struct error *err);
 
 /* Whether an entry of the settings is for this repository, by its optional "repositories". */

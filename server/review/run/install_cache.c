@@ -23,24 +23,23 @@ static int read_key(uint8_t *key, const char *cache_dir, struct error *err)
 	return file_replace(path, key, SANDBOX_KEY_BYTES, 0600, err);
 }
 
-static char *describe_owner(const json_t *plan, const json_t *fetched)
+static char *describe_owner(const struct plan *plan, const json_t *fetched)
 {
 	/* Whoever may push to one branch must not prepare the verdicts on another. A local review's
 	 * base is its user's own choice. */
-	const char *branch =
-		json_text(plan, "repository") ? json_text(fetched, "target_name") : NULL;
-	auto_json json_t *owner =
-		json_pack("[s?s?s?s?]", json_text(plan, "forge"), json_text(plan, "repository"),
-			  json_text(plan, "repository_url"), branch);
+	const char *branch = plan->repository ? json_text(fetched, "target_name") : NULL;
+	auto_json json_t *owner = json_pack("[s?s?s?s?]", plan->forge, plan->repository,
+					    plan->repository_url, branch);
 	auto_buf struct buf text = BUF_INIT(MIB);
 	buf_add_json(&text, owner);
 	return buf_detach(&text);
 }
 
-int install_cache_open(struct install_cache *cache, const json_t *settings, const json_t *plan,
-		       const json_t *fetched, const struct sandbox_spec *spec, struct error *err)
+int install_cache_open(struct install_cache *cache, const struct settings *settings,
+		       const struct plan *plan, const json_t *fetched,
+		       const struct sandbox_spec *spec, struct error *err)
 {
-	const char *cache_dir = json_text(settings, "cache_dir");
+	const char *cache_dir = settings->cache_dir;
 	auto_buf struct buf machine = BUF_INIT(MIB);
 	auto_json json_t *policy = policy_to_json(spec->policy);
 	struct stat toolchain;
@@ -58,8 +57,7 @@ int install_cache_open(struct install_cache *cache, const json_t *settings, cons
 	if (dir_create(cache->folder, 0700, err) < 0 || read_key(cache->key, cache_dir, err) < 0)
 		return -1;
 	return sandbox_prune_snapshots(
-		cache->folder, (uint64_t)json_int(settings, "sandbox.snapshot_quota_mib") * MIB,
-		LIFE_MS, err);
+		cache->folder, (uint64_t)settings->sandbox.snapshot_quota_mib * MIB, LIFE_MS, err);
 }
 
 void install_cache_release(struct install_cache *cache)

@@ -2,6 +2,8 @@
  * after the base had run. The sandbox saves none that has run the change's code. */
 #pragma once
 #include "sandbox/sandbox.h"
+#include "server/review/plan/plan.h"
+#include "server/settings/settings.h"
 
 struct install_cache {
 	struct sandbox_snapshot snapshot; /* points into the rest */
@@ -10,8 +12,8 @@ struct install_cache {
 };
 
 /* One for each repository, target branch, toolchain and policy. Release *cache either way. */
-MUST_CHECK int install_cache_open(struct install_cache *cache, const json_t *settings,
-				  const json_t *plan, const json_t *fetched,
+MUST_CHECK int install_cache_open(struct install_cache *cache, const struct settings *settings,
+				  const struct plan *plan, const json_t *fetched,
 				  const struct sandbox_spec *spec, struct error *err);
 void install_cache_release(struct install_cache *cache);
 #define auto_install_cache __attribute__((cleanup(install_cache_release)))

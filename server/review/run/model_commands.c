@@ -22,7 +22,8 @@ static const char *image_by_language(struct changeset *set)
 	return NULL;
 }
 
-static int open_image(json_t *job, const json_t *settings, struct changeset *set, struct error *err)
+static int open_image(json_t *job, const struct settings *settings, struct changeset *set,
+		      struct error *err)
 {
 	const json_t *own = json_at(job, "settings");
 	const char *image = json_text(own, "behavior.image");
@@ -30,14 +31,14 @@ static int open_image(json_t *job, const json_t *settings, struct changeset *set
 		return error_set(err, ERR_NOT_FOUND,
 				 "no toolchain image fits; set behavior.image in .bulkhead.yml");
 	json_set_text(json_at(job, "briefing"), "image", image);
-	return toolchain_open(json_text(settings, "cache_dir"), image, err);
+	return toolchain_open(settings->cache_dir, image, err);
 }
 
-int model_commands_open(struct policy *policy, json_t *job, const json_t *settings,
+int model_commands_open(struct policy *policy, json_t *job, const struct settings *settings,
 			struct changeset *set)
 {
 	json_t *briefing = json_at(job, "briefing");
-	int64_t most = json_int(settings, "model.commands");
+	int64_t most = settings->model.commands;
 	auto_error struct error err = {0};
 	int fd = most ? open_image(job, settings, set, &err)
 		      : error_set(&err, ERR_DENIED, "the operator allows none");

@@ -88,15 +88,16 @@ static void add_mcp(json_t *endpoints, json_t *told, const json_t *server, const
 }
 
 /* They go the way of the operator's own endpoints, with the same checks, proxy and limits. */
-static int as_egress(json_t **out, const json_t *settings, json_t *endpoints, const char *agent,
-		     struct error *err)
+static int as_egress(json_t **out, const struct settings *settings, json_t *endpoints,
+		     const char *agent, struct error *err)
 {
-	auto_json json_t *own =
-		json_pack("{so}", "egress", json_deep_copy(json_at(settings, "egress")));
+	auto_json json_t *own = json_pack("{so}", "egress", json_deep_copy(settings->egress.json));
 	json_object_del(json_at(own, "egress"), "grants");
 	json_object_set(json_at(own, "egress"), "endpoints", endpoints);
 	const struct egress_scope scope = {.agent = agent, .trusted = true};
-	if (egress_policy_from_settings(out, own, &scope, err) == 0)
+	struct settings narrowed;
+	settings_fill(&narrowed, own);
+	if (egress_policy_from_settings(out, &narrowed, &scope, err) == 0)
 		return 0;
 	auto_free char *message = STEAL(err->message);
 	const char *detail = strstr(message, ": ");
@@ -130,17 +131,17 @@ static int check_request_fields(const json_t *model, struct error *err)
 	return 0;
 }
 
-int model_settings_check(const json_t *settings, struct error *err)
+int model_settings_check(const struct settings *settings, struct error *err)
 {
-	if (!json_at(settings, "model"))
+	if (!settings->model.json)
 		return 0;
-	if (check_request_fields(json_at(settings, "model"), err) < 0)
+	if (check_request_fields(settings->model.json, err) < 0)
 		return -1;
 	auto_json json_t *endpoints = json_array();
 	auto_json json_t *told = json_object();
 	auto_json json_t *egress = NULL;
-	add_model(endpoints, told, json_at(settings, "model"), "any", 0);
-	json_each (server, json_at(settings, "mcp"))
+	add_model(endpoints, told, settings->model.json, "any", 0);
+	json_each (server, settings->mcp)
 		add_mcp(endpoints, told, server, "any");
 	return as_egress(&egress, settings, endpoints, "any", err);
 }
@@ -150,22 +151,21 @@ static void tell_address(json_t *endpoint, const json_t *egress)
 	json_set_int(endpoint, "address", egress_address(egress, json_text(endpoint, "host")));
 }
 
-bool model_is_granted(const json_t *settings, const json_t *plan, const char *agent)
+bool model_is_granted(const struct settings *settings, const struct plan *plan, const char *agent)
 {
-	const json_t *model = json_at(settings, "model");
+	const json_t *model = settings->model.json;
 	if (!model || json_at(model, "agents"))
 		return json_contains_text(json_at(model, "agents"), agent);
 	const struct agent_entry *entry = catalogue_agent(agent);
-	return entry->consults_model ||
-	       (entry->consults_model_when_named && !json_flag(plan, "default_agents"));
+	return entry->consults_model || (entry->consults_model_when_named && !plan->default_agents);
 }
 
 /* The agents run side by side, so each has an equal share. */
-static int64_t share(const json_t *settings, const json_t *plan, bool trusted)
+static int64_t share(const struct settings *settings, const struct plan *plan, bool trusted)
 {
-	const json_t *model = json_at(settings, "model");
+	const json_t *model = settings->model.json;
 	int64_t sharers = 0;
-	json_each (name, json_at(plan, "agents"))
+	json_each (name, plan->agents)
 		sharers += model_is_granted(settings, plan, json_string_value(name));
 	int64_t tokens = json_int(model, "review_tokens");
 	return (trusted ? tokens : MIN_OF(tokens, json_int(model, "outsider_tokens"))) /
@@ -173,16 +173,16 @@ static int64_t share(const json_t *settings, const json_t *plan, bool trusted)
 }
 
 /* Each push renews an outsider's budget, so they stop early and the rest of the day is members'. */
-static int64_t day_ceiling(const json_t *settings, bool trusted)
+static int64_t day_ceiling(const struct settings *settings, bool trusted)
 {
-	int64_t tokens = json_int(settings, "model.day_tokens");
+	int64_t tokens = settings->model.day_tokens;
 	return trusted ? tokens : tokens * OUTSIDERS_PERCENT_OF_DAY / 100;
 }
 
 int model_grant_open(struct model_grant *out, struct policy *policy, json_t *job,
-		     const json_t *settings, const json_t *plan, struct error *err)
+		     const struct settings *settings, const struct plan *plan, struct error *err)
 {
-	const json_t *model = json_at(settings, "model");
+	const json_t *model = settings->model.json;
 	bool trusted = !is_outsiders(plan);
 	struct model_grant grant = {
 		settings, clock_wall_ms() / DAY_MS, share(settings, plan, trusted),
@@ -196,7 +196,7 @@ int model_grant_open(struct model_grant *out, struct policy *policy, json_t *job
 	auto_json json_t *told = json_object();
 	auto_json json_t *egress = NULL;
 	add_model(endpoints, told, model, policy->agent, grant.tokens);
-	json_each (server, trusted ? json_at(settings, "mcp") : NULL)
+	json_each (server, trusted ? settings->mcp : NULL)
 		if (!json_at(server, "agents") ||
 		    json_contains_text(json_at(server, "agents"), policy->agent))
 			add_mcp(endpoints, told, server, policy->agent);
@@ -214,9 +214,10 @@ int model_grant_open(struct model_grant *out, struct policy *policy, json_t *job
 	return 0;
 }
 
-void model_describe_usage(json_t *outcome, const struct model_usage *used, const json_t *settings)
+void model_describe_usage(json_t *outcome, const struct model_usage *used,
+			  const struct settings *settings)
 {
-	const json_t *prices = json_at(settings, "model.prices");
+	const json_t *prices = settings->model.prices.json;
 	json_set_int(outcome, "tokens", used->total);
 	if (used->cache_read)
 		json_set_int(outcome, "cached_tokens", used->cache_read);

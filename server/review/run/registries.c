@@ -50,14 +50,14 @@ static char *ask_package_manager(const json_t *known)
 	return url ? url : xstrdup(json_text(known, "url"));
 }
 
-json_t *registries_locate(const json_t *settings)
+json_t *registries_locate(const struct settings *settings)
 {
 	auto_json json_t *all = json_loads(known_registries->data, 0, NULL),
 			 *public = json_object();
 	json_t *located = json_array(), *known;
 	const char *name;
 	json_object_foreach (all, name, known) {
-		const char *chosen = json_text(json_at(settings, "registries.urls"), name);
+		const char *chosen = json_text(settings->registries.urls.json, name);
 		const char *served = json_text(known, "serves");
 		if (!chosen && served && !json_flag(public, served))
 			continue;

@@ -9,7 +9,8 @@
  *   has_links           its indexes link to files */
 #pragma once
 #include "base/json.h"
+#include "server/settings/settings.h"
 
 /* Gives the caller an array of {"registry", "url", "is_mirror", "is_chosen" (by the operator),
  * "files_beside_index", "has_links"}, whose URLs are not yet checked. */
-json_t *registries_locate(const json_t *settings);
+json_t *registries_locate(const struct settings *settings);

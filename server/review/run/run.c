@@ -24,7 +24,8 @@
 struct attempt {
 	const struct review_host *host;
 	const struct review_run *run;
-	const json_t *plan, *fetched;
+	const struct plan *plan;
+	const json_t *fetched;
 	int pack_fd, delta_fd;
 	struct intake intake;
 	json_t *result;
@@ -80,8 +81,8 @@ static void pause_sandbox(const struct attempt *attempt, struct sandbox *sandbox
 static int plan_commands(json_t *input, int *toolchain_fd, const struct policy *policy,
 			 const struct attempt *attempt, struct error *err)
 {
-	const json_t *settings = attempt->host->settings,
-		     *linter = linter_named(settings, attempt->run->agent);
+	const struct settings *settings = attempt->host->settings;
+	const json_t *linter = linter_named(settings, attempt->run->agent);
 	json_set_int(input, "time_limit_ms", policy->limits.timeout_ms);
 	json_set_int(input, "max_commands", json_int(policy->commands, "max"));
 	json_set_flag(input, "emulated", sandbox_host_info(attempt->host->sandboxes)->emulated);
@@ -96,8 +97,7 @@ static int plan_commands(json_t *input, int *toolchain_fd, const struct policy *
 	if (!linter)
 		return 0;
 	json_object_set_new(input, "linter", json_deep_copy(linter));
-	*toolchain_fd =
-		toolchain_open(json_text(settings, "cache_dir"), json_text(linter, "image"), err);
+	*toolchain_fd = toolchain_open(settings->cache_dir, json_text(linter, "image"), err);
 	return *toolchain_fd < 0 ? -1 : 0;
 }
 
@@ -113,7 +113,7 @@ static int plan_analysis(json_t *input, int *toolchain_fd, const struct policy *
 static int plan_model(json_t *input, int *toolchain_fd, struct policy *policy,
 		      struct attempt *attempt, struct error *err)
 {
-	const json_t *settings = attempt->host->settings;
+	const struct settings *settings = attempt->host->settings;
 	auto_changeset struct changeset *set = NULL;
 	if (changeset_open(&set, attempt->pack_fd, attempt->delta_fd, err) < 0)
 		return -1;
@@ -167,7 +167,7 @@ static int choose_toolchain(int *fd, char **about, struct attempt *attempt, cons
 	const struct review_host *host = attempt->host;
 	const char *named = json_text(input, "settings.behavior.image");
 	if (named && !host->trust_code)
-		return *fd = toolchain_open(json_text(host->settings, "cache_dir"), named, err);
+		return *fd = toolchain_open(host->settings->cache_dir, named, err);
 	auto_policy struct policy reading = {0};
 	const struct sandbox_spec spec = {&reading, attempt->pack_fd, attempt->delta_fd,
 					  .trust_code = host->trust_code,
@@ -215,7 +215,7 @@ static int run_tests(struct attempt *attempt, struct sandbox_spec spec, const js
 	spec.toolchain_fd = &toolchain_fd;
 	auto_install_cache struct install_cache cache = {0};
 	/* Scripts from the change's own settings are the change's code, also on the base. */
-	if (json_at(input, "registries") && !json_flag(attempt->plan, "tries_settings")) {
+	if (json_at(input, "registries") && !attempt->plan->tries_settings) {
 		if (install_cache_open(&cache, attempt->host->settings, attempt->plan,
 				       attempt->fetched, &spec, err) < 0)
 			return -1;
@@ -237,7 +237,7 @@ static int run_in_sandbox(struct attempt *attempt, struct error *err)
 	const struct review_run *run = attempt->run;
 	auto_policy struct policy policy = {0};
 	auto_json json_t *input = json_pack("{ssso}", "agent", run->agent, "settings",
-					    json_deep_copy(json_at(attempt->plan, "settings")));
+					    json_deep_copy(attempt->plan->settings.json));
 	auto_close int toolchain_fd = -1;
 	if (agent_policy(&policy, attempt->host->settings, attempt->plan, run->agent, err) < 0 ||
 	    (run->briefing ? plan_model(input, &toolchain_fd, &policy, attempt, err)
@@ -292,7 +292,7 @@ static void settle_model(const struct attempt *attempt)
 }
 
 int review_run_agent(json_t **out, const struct review_host *host, const json_t *fetched,
-		     const json_t *plan, const struct review_run *run, struct error *err)
+		     const struct plan *plan, const struct review_run *run, struct error *err)
 {
 	auto_git_snapshot struct git_snapshot snapshot = {0};
 	if (git_snapshot_from_json(&snapshot, fetched, err) < 0)

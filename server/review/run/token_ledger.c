@@ -11,10 +11,10 @@ int64_t token_ledger_fit(int64_t ceiling, int64_t spent, int64_t *tokens)
 	return MAX_OF(spent + *tokens, 0);
 }
 
-static int charge_file(const void *settings, int64_t day, int64_t ceiling, int64_t *tokens,
+static int charge_file(const void *cache_dir, int64_t day, int64_t ceiling, int64_t *tokens,
 		       struct error *err)
 {
-	auto_free char *path = xformat("%s/model-tokens.json", json_text(settings, "cache_dir"));
+	auto_free char *path = xformat("%s/model-tokens.json", (const char *)cache_dir);
 	auto_free char *lock_path = xformat("%s.lock", path);
 	auto_close int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	if (lock < 0 || TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) < 0)
@@ -29,7 +29,7 @@ static int charge_file(const void *settings, int64_t day, int64_t ceiling, int64
 	return file_replace(path, text, strlen(text), 0600, err);
 }
 
-struct token_ledger token_ledger_in_file(const json_t *settings)
+struct token_ledger token_ledger_in_file(const struct settings *settings)
 {
-	return (struct token_ledger){charge_file, settings};
+	return (struct token_ledger){charge_file, settings->cache_dir};
 }

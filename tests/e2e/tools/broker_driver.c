@@ -62,11 +62,12 @@ static int run(struct launcher *launcher, char **argv, struct error *err)
 					   .repository = argv[3],
 					   .repository_url = argv[4],
 					   .trusted = text_equal(argv[5], "trusted")};
-	auto_json json_t *settings = NULL, *policy = NULL;
+	auto_settings struct settings *settings = NULL;
+	auto_json json_t *policy = NULL;
 	if (settings_load(&settings, argv[1], err) < 0 ||
 	    egress_policy_from_settings(&policy, settings, &scope, err) < 0)
 		return -1;
-	auto_vault struct vault *vault = vault_from_settings(settings);
+	auto_vault struct vault *vault = vault_from_settings(settings->json);
 	CLEANUP(broker_stop) struct broker *broker = NULL;
 	if (broker_start(&broker, launcher, policy,
 			 &(struct broker_hooks){read_secret, print_event, vault}, err) < 0)

@@ -54,20 +54,21 @@ static void run_jobs(struct sandbox *sandbox)
 	}
 }
 
-static int run(struct launcher *launcher, const json_t *settings, char **argv, struct error *err)
+static int run(struct launcher *launcher, const struct settings *settings, char **argv,
+	       struct error *err)
 {
-	auto_vault struct vault *vault = vault_from_settings(settings);
+	auto_vault struct vault *vault = vault_from_settings(settings->json);
 	auto_sandbox_settings struct sandbox_settings loaded = {0};
-	sandbox_settings_load(&loaded, settings, json_text(settings, "cache_dir"));
+	sandbox_settings_load(&loaded, settings, settings->cache_dir);
 	loaded.options.launcher = launcher;
 	loaded.options.callbacks = (struct sandbox_callbacks){
 		.context = vault, .event = print_event, .secret = read_secret};
 
-	auto_json json_t *plan = json_pack("{sb}", "trusted", true);
+	const struct plan plan = {.trusted = true};
 	auto_policy struct policy policy = {0};
 	auto_close int pack = -1, delta = -1, toolchain = open(argv[3], O_RDONLY | O_CLOEXEC);
 	CLEANUP(sandbox_host_close) struct sandbox_host *host = NULL;
-	if (agent_policy(&policy, settings, plan, argv[2], err) < 0 ||
+	if (agent_policy(&policy, settings, &plan, argv[2], err) < 0 ||
 	    changeset_write_samples(&pack, &delta, files, COUNT_OF(files), err) < 0 ||
 	    sandbox_host_open(&host, &loaded.options, &policy, err) < 0)
 		return -1;
@@ -86,7 +87,7 @@ int main(int argc, char **argv)
 	launcher_enter_role(tables, argc, argv);
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	auto_error struct error err = {0};
-	auto_json json_t *settings = NULL;
+	auto_settings struct settings *settings = NULL;
 	CLEANUP(launcher_stop) struct launcher *launcher = NULL;
 	if (argc == 4 && launcher_start(&launcher, tables, &err) == 0 &&
 	    settings_load(&settings, argv[1], &err) == 0 &&
