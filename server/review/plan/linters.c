@@ -23,7 +23,7 @@ json_t *agent_names(const struct settings *settings)
 
 int linters_check(const struct settings *settings, struct error *err)
 {
-	auto_json json_t *taken = agent_names(NULL);
+	auto_json json_t *taken = agent_names(&(struct settings){0});
 	json_each (linter, settings->linters) {
 		const char *name = json_text(linter, "name");
 		if (json_contains_text(taken, name))
