@@ -1,6 +1,14 @@
 title: What a check does and does not protect from
 
 examples:
+  - path: first_match.rb
+    failing: |
+      class HostsController < ApplicationController
+        def show
+          host = params[:host].sub(/[^a-z]/, "")
+          system("ping #{host}")  # finding: command-injection
+        end
+      end
   - path: refused.py
     failing: |
       import os, re, sqlite3

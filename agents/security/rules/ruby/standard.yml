@@ -74,6 +74,7 @@ propagators:
   - {call: ["{JSON,URI}.parse", URI, String, Pathname], argument: 0}
   - {call: ["Base64.{decode64,strict_decode64,urlsafe_decode64}", "CGI.{unescape,unescapeHTML}"], does: decode, argument: 0}
   - {call: "*.join", does: join, argument: receiver, other: 0, unless: {argument: receiver, is: [File, root, Pathname.new]}}
+  - {call: "*.sub", argument: [receiver, 1]}
   - {call: "*.gsub", does: replace, argument: receiver, other: 0}
   - {call: "*.{tr,delete}", does: replace, argument: receiver, other: 0, any_of: true}
   - {call: "*.{push,append,concat}", does: append, to: [receiver, result]}
