@@ -128,6 +128,21 @@ static bool is_waived(const struct posting *posting, const struct report *report
 	return false;
 }
 
+/* Where a finding of the same cause now tells of it, or NULL. That is no fix either. */
+static const struct evidence *grouped_with_another(const struct report *report,
+						   const struct tracked_finding *finding)
+{
+	vec_each (reported, &report->findings) {
+		if (!text_equal(reported->finding.rule, finding->rule) || !finding->message)
+			continue;
+		vec_each (evidence, &reported->finding.evidence)
+			if (text_equal(evidence->path, finding->path) && *evidence->note &&
+			    text_starts_with(finding->message, evidence->note))
+				return evidence;
+	}
+	return NULL;
+}
+
 static void carry_over(struct posting *posting, const struct earlier *earlier,
 		       const struct report *report)
 {
@@ -136,7 +151,13 @@ static void carry_over(struct posting *posting, const struct earlier *earlier,
 	vec_each (finding, &earlier->findings) {
 		if (!is_unclaimed(earlier, finding))
 			continue;
-		if (!finding->gone_in && is_waived(posting, report, finding)) {
+		const struct evidence *place =
+			finding->gone_in ? NULL : grouped_with_another(report, finding);
+		if (place) {
+			finding->line = finding->end_line = place->line;
+			finding->commit = finding->last_commit = report->head_id;
+			finding->unconfirmed = false;
+		} else if (!finding->gone_in && is_waived(posting, report, finding)) {
 			finding->suppressed = true;
 		} else if (!finding->gone_in &&
 			   !(finding->from_model && awaits_model(posting, finding->agent)) &&
