@@ -20,7 +20,7 @@ def run(repo, *args):
     return bulkhead("review", "--repo", repo.path, *NATIVE, *args)
 
 
-def test_three_vms_review_the_current_branch_by_default(repo):
+def test_four_vms_review_the_current_branch_by_default(repo):
     repo.change({"a.py": "import b\n\nprint(b.B)\n", "b.py": "B = 1\n"},
                 {"b.py": "import a\nimport json\n\nB = a\n", "app/db.py": SQL_INJECTION})
     done = bulkhead("review", "--format", "json", cwd=repo.path / "app")
