@@ -307,7 +307,7 @@ static int look(struct task *task, const struct forge_event *event, struct error
 {
 	/* The repository may have been renamed since we last heard of it. */
 	if (event->pull.repo.name)
-		task->target.repo.name = event->pull.repo.name;
+		task->target.repo.name = task->newer_name = xstrdup(event->pull.repo.name);
 	auto_forge_pull struct forge_pull pull = {0};
 	__attribute__((cleanup(decision_release))) struct decision decision = {
 		.task = task, .event = event, .pull = &pull, .outcome = "nothing new to review"};

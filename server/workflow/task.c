@@ -225,6 +225,7 @@ void task_run(struct task *task)
 void task_release(struct task *task)
 {
 	step_release(&task->step);
+	free(task->newer_name);
 	cancel_free(task->cancel);
 	json_decref(task->review);
 	json_decref(task->scan);

@@ -14,6 +14,7 @@ struct task {
 	json_t *scan;           /* the latest, or NULL */
 	struct forge_pull pull; /* as that scan saw it */
 	struct forge_target target;
+	char *newer_name; /* the repository's, from an event, which `target` then borrows */
 	struct transcriber transcriber;
 	int64_t model_tokens; /* spent by this attempt */
 };

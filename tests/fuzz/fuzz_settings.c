@@ -6,17 +6,18 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	static const struct settings no_settings;
 	static json_t *schema, *below;
 	if (!schema) {
 		schema = settings_schema();
-		below = layers_for_repository(NULL, NULL, NULL);
+		below = layers_for_repository(&no_settings, NULL, NULL);
 	}
 	auto_error struct error err = {0};
 	auto_json json_t *own = NULL;
 	auto_strings strings problems = {0};
 	if (layers_parse(&own, &problems, "f", (const char *)data, size, &err) == 0) {
-		auto_json json_t *merged = layers_merge(NULL, below, own, NULL);
-		layers_rule(NULL, below, own,
+		auto_json json_t *merged = layers_merge(&no_settings, below, own, NULL);
+		layers_rule(&no_settings, below, own,
 			    &(struct finding){.rule = "security/a", .path = "a/b.c"});
 		json_matches_path(json_at(merged, "ignore"), "a/b.c");
 	}
