@@ -320,7 +320,7 @@ bool settles_host(const char *text);
 struct placing {
 	const struct rules *rules;
 	unsigned place;
-	bool starts_attribute;
+	bool starts_attribute, in_shell_quotes;
 };
 struct placing placing_after(const struct rules *rules, const char *text);
 /* A taint_edit whose context is a struct placing. */

@@ -41,6 +41,28 @@ static unsigned quoting_after(const char *text)
 	return !open ? 0 : *open == '"' ? PLACE_DOUBLE_QUOTES : PLACE_SINGLE_QUOTES;
 }
 
+/* As a shell reads it, for which quoting starts afresh within `$(`. */
+static bool ends_in_shell_quotes(const char *text)
+{
+	char open = '\0';
+	unsigned substitutions = 0; /* that began within double quotes */
+	/* A piece such as `' -o ` closes what another piece opened. */
+	for (const char *at = text + (*text && strchr("'\"", *text) && text[1] == ' '); *at; at++) {
+		if (*at == '\\' && open != '\'' && at[1]) {
+			at++;
+		} else if (open == '"' && text_starts_with(at, "$(")) {
+			substitutions++;
+			open = '\0';
+		} else if (!open && substitutions && *at == ')') {
+			substitutions--;
+			open = '"';
+		} else if (open ? *at == open : *at == '\'' || *at == '"') {
+			open = (char)(open ? '\0' : *at);
+		}
+	}
+	return open;
+}
+
 /* The `=` of the attribute whose value starts where the tag's text ends, or NULL. */
 static const char *attribute_start(const char *tag)
 {
@@ -87,13 +109,14 @@ struct placing placing_after(const struct rules *rules, const char *text)
 	}
 	/* A browser undoes the escaping of a handler's text before it runs it. */
 	if (tag && is_in_handler(tag))
-		return (struct placing){rules, place | PLACE_SCRIPT, false};
+		return (struct placing){rules, place | PLACE_SCRIPT, false, false};
 	place |= quoting_after(tag      ? tag
 			       : script ? script
 					: text) |
 		 (script ? PLACE_SCRIPT : 0) | (tag ? PLACE_TAG : 0) |
 		 (tag && awaits_link(tag) ? PLACE_LINK : 0);
-	return (struct placing){rules, place, tag && attribute_start(tag)};
+	return (struct placing){rules, place, tag && attribute_start(tag),
+				ends_in_shell_quotes(text)};
 }
 
 /* Escaping for HTML removes only brackets and quotes, which a bare attribute, a link's scheme and
@@ -111,7 +134,13 @@ static void weaken_html_escape(struct taint *taint, const struct rules *rules)
 void place_taint(struct taint *taint, void *context)
 {
 	const struct placing *placing = context;
-	unsigned old = taint->place, place = placing->place;
+	/* Its own quotes would close those that it is put in. */
+	if (taint->place & PLACE_SHELL_WORD && placing->in_shell_quotes) {
+		const struct flaw *command = rules_flaw(placing->rules, "command-injection");
+		taint->safe &= ~(command ? command->bit : 0);
+		taint->place &= (uint8_t)~PLACE_SHELL_WORD;
+	}
+	unsigned old = taint->place, place = placing->place | (old & PLACE_SHELL_WORD);
 	if (old & PLACE_MARKUP)
 		return;
 	place &= old & PLACE_TAIL ? ~PLACE_LINK : ~0;

@@ -89,6 +89,13 @@ static const struct value *apply_part(struct engine *e, const struct rule *rule,
 	return part;
 }
 
+static void mark_shell_word(struct taint *taint, void *context)
+{
+	const struct rule *rule = context;
+	/* What was safe before, such as a number, does not depend on the quoting. */
+	taint->place |= rule->flaws & ~taint->safe ? PLACE_SHELL_WORD : 0;
+}
+
 static const struct value *apply_sanitiser(struct engine *e, const struct rule *rule,
 					   const struct call *call, const struct value *result)
 {
@@ -99,6 +106,8 @@ static const struct value *apply_sanitiser(struct engine *e, const struct rule *
 		return result;
 	/* It is other data than went in: a check of a name's extension says nothing of the name. */
 	taints = taints_refine(e->arena, taints, call->path->name);
+	if (rule->quotes_for_shell)
+		taints = taints_edit(e->arena, taints, mark_shell_word, (void *)rule);
 	struct value clean = *result;
 	clean.count = 0;
 	clean.unread = rule->flaws == e->rules->data_flaws && !rule->own ? NULL : clean.unread;

@@ -34,6 +34,15 @@ static bool shorten(struct buf *text)
 	return true;
 }
 
+/* The part's own text may close the shell's quotes before its data starts. */
+static bool stays_quoted(const struct engine *e, const char *before, const struct value *part)
+{
+	const char *hole = part->text ? strchr(part->text, TEXT_HOLE) : NULL;
+	auto_free char *text =
+		hole ? xformat("%s%.*s", before, (int)(hole - part->text), part->text) : NULL;
+	return !text || placing_after(e->rules, text).in_shell_quotes;
+}
+
 const struct value *value_concat(struct engine *e, const struct value *const *parts, size_t count,
 				 const struct form *at)
 {
@@ -47,6 +56,8 @@ const struct value *value_concat(struct engine *e, const struct value *const *pa
 		const struct taints *own = value_all_taints(e->arena, part);
 		if (own && text.len) {
 			struct placing placing = placing_after(e->rules, text.data);
+			placing.in_shell_quotes =
+				placing.in_shell_quotes && stays_quoted(e, text.data, part);
 			own = taints_edit(e->arena, own, place_taint, &placing);
 			own = settles_host(text.data)
 				      ? taints_mark(e->arena, own, e->rules->url_flaws, 0, 0)

@@ -34,8 +34,9 @@ enum place {
 	PLACE_TAG = 1 << 2,
 	PLACE_LINK = 1 << 3, /* at the start of an attribute that holds a URL */
 	PLACE_SCRIPT = 1 << 4,
-	PLACE_TAIL = 1 << 5,   /* after other text */
-	PLACE_MARKUP = 1 << 6, /* after a tag's start, so that earlier text changes nothing */
+	PLACE_TAIL = 1 << 5,       /* after other text */
+	PLACE_MARKUP = 1 << 6,     /* after a tag's start, so that earlier text changes nothing */
+	PLACE_SHELL_WORD = 1 << 7, /* within what a shell-quoting function made of it */
 };
 
 /* One way for data to be unable to cause some flaws. */
@@ -217,8 +218,9 @@ struct rule {
 	int severity;                             /* -1 for the flaw's own */
 	bool text;                                /* a source that is always a string */
 	bool normalises;
-	bool any_of; /* `other` is a set of characters */
-	bool once;   /* replaces only the first match, unless the pattern says otherwise */
+	bool quotes_for_shell; /* a sanitiser whose result is safe only outside quotes */
+	bool any_of;           /* `other` is a set of characters */
+	bool once; /* replaces only the first match, unless the pattern says otherwise */
 	const char *message, *fix;
 	const char *replace, *with; /* a mechanical fix, as text */
 	const char *wrap;           /* ... as a function to call on the data */

@@ -28,7 +28,8 @@ static const struct {
 	[RULE_UNSAFE] =
 		{"unsafe",
 		 "call assign value flaw severity message fix replace with shape other test"},
-	[RULE_SANITISER] = {"sanitisers", "call value for argument needs_quotes without"},
+	[RULE_SANITISER] = {"sanitisers",
+			    "call value for argument needs_quotes quotes_for_shell without"},
 	[RULE_GUARD] = {"guards", "call assign decorator test for argument other any_of without"},
 	[RULE_PROPAGATOR] =
 		{"propagators",
@@ -185,6 +186,8 @@ static struct rule read_rule(struct loader *loader, enum rule_kind kind,
 		.files = scalars(loader, yaml_get(entry, "files")),
 		.flaw = flaw_named(loader, yaml_get(entry, "flaw")),
 		.flaws = read_protection(loader, kind, entry),
+		.quotes_for_shell = read_choice_of(loader, yaml_get(entry, "quotes_for_shell"),
+						   "false true", 0),
 		.subject = selector(loader, yaml_get(entry, "argument"),
 				    kind == RULE_SINK || kind == RULE_GUARD ? first : every),
 		.other = selector(loader, yaml_get(entry, "other"), (struct selector){0}),

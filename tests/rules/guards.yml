@@ -250,3 +250,38 @@ examples:
       <?php
       function shown($value) { return is_string($value) ? htmlspecialchars($value) : $value; }
       echo shown("Hello " . $_GET["a"]);
+  - path: quoted_twice.py
+    failing: |
+      import os, shlex
+      from flask import request
+      def _listed(word):
+          os.system("ls '" + word + "'")  # finding: command-injection
+      def view():
+          a = shlex.quote(request.args["a"])
+          os.system(f"ls '{a}'")  # finding: command-injection
+          os.system('ls "%s"' % a)  # finding: command-injection
+          command = "ls " + a
+          os.system("sh -c '{}'".format(command))  # finding: command-injection
+          _listed(a)
+          os.system("sh -c " + shlex.quote(command))
+          os.system(f"grep 'a b' \"it's\" {a} --file={a}")
+          os.system(f'echo "$(cat {a})"')
+          os.system("ls '" + shlex.quote(str(int(request.args["n"]))) + "'")
+          command = "grep 'a"
+          command += "' " + a
+          os.system(command)
+  - path: quoted_twice.php
+    failing: |
+      <?php
+      $a = escapeshellarg($_GET['a']);
+      system("ls '$a'");  // finding: command-injection
+      system('ls "' . $a . '"');  // finding: command-injection
+      system("ls 'b' $a");
+  - path: quoted_twice.rb
+    failing: |
+      class HostsController < ApplicationController
+        def show
+          system("ping '#{Shellwords.escape(params[:host])}'")  # finding: command-injection
+          system("ping #{params[:host].shellescape}")
+        end
+      end

@@ -48,7 +48,7 @@ sanitisers:
   - {call: ["html.EscapeString", "template.{HTMLEscapeString,JSEscapeString}", "json.Marshal"], for: xss, argument: all}
   - {call: "url.{QueryEscape,PathEscape}", for: [xss, ssrf, open-redirect, command-injection], argument: all}
   - {call: ldap.EscapeFilter, for: ldap-injection, argument: all}
-  - {call: "{shellescape,shellquote}.{Quote,Join}", for: command-injection, argument: all}
+  - {call: "{shellescape,shellquote}.{Quote,Join}", for: command-injection, quotes_for_shell: true, argument: all}
 
 guards:
   - {call: "{strings,bytes,slices}.{Contains,ContainsRune}", test: contains, argument: 0, other: 1}

@@ -63,7 +63,7 @@ unsafe:
 
 sanitisers:
   - {call: "path.{basename,extname}", for: [path-traversal, archive-extraction]}
-  - {call: ["shell-quote.quote"], for: command-injection}
+  - {call: ["shell-quote.quote"], for: command-injection, quotes_for_shell: true}
   - {call: [xss, "he.{encode,escape}", "{lodash,_,validator}.escape"], for: xss}
   - call: "*.digest"
 

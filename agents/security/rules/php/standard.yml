@@ -50,7 +50,8 @@ sanitisers:
   - {call: [isset, intval, floatval, boolval, abs, round, count, strlen, md5, sha1, hash, bin2hex, number_format, date, strtotime, password_hash]}
   - {call: [htmlspecialchars, htmlentities, strip_tags, json_encode], for: xss}
   - {call: [urlencode, rawurlencode, http_build_query, base64_encode]}
-  - {call: [escapeshellarg, escapeshellcmd], for: command-injection}
+  - {call: escapeshellarg, for: command-injection, quotes_for_shell: true}
+  - {call: escapeshellcmd, for: command-injection}
   - {call: basename, for: [path-traversal, archive-extraction]}
   - {call: ldap_escape, for: ldap-injection}
   - {call: filter_var, when: {argument: 1, is: ["FILTER_VALIDATE_INT", "FILTER_VALIDATE_FLOAT", "FILTER_VALIDATE_IP", "FILTER_VALIDATE_BOOL*", "FILTER_SANITIZE_NUMBER_*"]}}

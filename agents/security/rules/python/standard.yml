@@ -128,7 +128,7 @@ unsafe:
 sanitisers:
   - call: [int, float, bool, len, abs, round, hash, ord, isinstance, uuid.UUID, decimal.Decimal, "ipaddress.{ip_address,ip_network}",
            "*.{hexdigest,hex,strptime,fromisoformat,count,find,index,startswith,endswith}"]
-  - {call: ["{shlex,pipes}.quote", shlex.join], for: command-injection}
+  - {call: ["{shlex,pipes}.quote", shlex.join], for: command-injection, quotes_for_shell: true}
   - {call: ["path.basename", "*.secure_filename"], for: [path-traversal, archive-extraction]}
   - {value: "Path.{name,stem,suffix}", for: [path-traversal, archive-extraction]}
   - {call: ["{parse,urllib}.{quote,quote_plus,urlencode}"], for: [xss, ssrf, open-redirect, command-injection, sql-injection]}

@@ -43,7 +43,8 @@ unsafe:
 
 sanitisers:
   - {call: ["*.{to_i,to_f,to_d,to_date,to_time,size,length,count,hexdigest,parameterize}", Integer, Float]}
-  - {call: ["Shellwords.{escape,shellescape,join,shelljoin}", "*.{shellescape,shelljoin}"], for: command-injection}
+  - {call: ["Shellwords.{escape,shellescape,join,shelljoin}", "*.{shellescape,shelljoin}"], for: command-injection,
+     quotes_for_shell: true}
   - {call: ["File.{basename,extname}", "*.basename"], for: [path-traversal, archive-extraction]}
   - {call: [h, "*.{escapeHTML,escape_html,html_escape,to_json}"], for: xss}
   - {call: ["CGI.escape", "*.{url_encode,encode_www_form_component}"]}
