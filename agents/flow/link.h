@@ -34,6 +34,9 @@ struct project {
 	struct map links;
 	unsigned *wanted; /* for each file of the view, the last analysis that needed it */
 	unsigned analyses;
+	/* Which of equally likely definitions an analysis follows, and the most that one has met.
+	 */
+	unsigned choice, choices;
 };
 
 /* Borrows its arguments. */

@@ -138,28 +138,36 @@ static const struct value *inherited_method(struct engine *e, const struct modul
 	return NULL;
 }
 
+/* Many files reopen a namespace, which is no rival for that. */
+static bool has_code(const struct value *value)
+{
+	const struct form *class = value->kind == VALUE_CLASS ? value->class->form : NULL;
+	const struct form *body = class ? form_body(class) : form_none();
+	for (uint32_t i = 0; i < body->count; i++)
+		if (body->kids[i]->kind == FORM_FUNCTION)
+			return true;
+	return value->kind == VALUE_FUNCTION;
+}
+
 const struct value *find_definition(struct engine *e, const char *scope, const char *name,
 				    const struct path *path)
 {
 	struct link *link = project_link(e->project, LINK_DEFINITION, current_file(e), scope, name);
-	/* Of functions that are as likely, the review is about the one that changed. */
-	for (size_t i = 1; i < link->count; i++) {
-		struct module *module =
-			source_change(link->targets[i]) ? linked_module(e, link, i) : NULL;
-		const struct slot *slot = module ? scope_find(e, module->scope, name) : NULL;
-		if (slot && slot->value->kind == VALUE_FUNCTION && !source_change(link->targets[0]))
-			return slot_seen_from_outside(e, slot);
-	}
+	const struct value *chosen = NULL;
+	unsigned rivals = 0;
 	for (size_t i = 0; i < link->count; i++) {
 		struct module *module = linked_module(e, link, i);
 		const struct slot *slot = module ? scope_find(e, module->scope, name) : NULL;
-		if (slot)
-			return slot_seen_from_outside(e, slot);
-		const struct value *inherited =
-			module && !scope ? inherited_method(e, module, name) : NULL;
-		if (inherited)
-			return inherited;
+		const struct value *found = slot               ? slot_seen_from_outside(e, slot)
+					    : module && !scope ? inherited_method(e, module, name)
+							       : NULL;
+		if (!found || (chosen && !has_code(found)))
+			continue;
+		chosen = rivals++ <= e->project->choice ? found : chosen;
 	}
+	e->project->choices = MAX_OF(e->project->choices, rivals);
+	if (chosen)
+		return chosen;
 	/* What the rules describe is a library's. */
 	for (const struct rule *const *rule = rules_matching(e->rules, path); *rule; rule++)
 		if (!(*rule)->own && !(*rule)->guessed)

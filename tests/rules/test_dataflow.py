@@ -69,6 +69,21 @@ def test_a_new_caller_of_an_old_sink_is_a_finding(changed):
     assert findings(report) == [(SQL, "app/store.py", 5)]
 
 
+@pytest.mark.parametrize("flawed", ["a", "b", "c"])
+@pytest.mark.parametrize("extension, definition, call", [
+    ("php", "<?php\nfunction ping($host) { SINK('ping ' . $host); }\n", "<?php ping($_GET['a']);"),
+    ("php", "<?php\nclass Net {\n  function ping($host) { SINK('ping ' . $host); }\n}\n",
+     "<?php (new Net())->ping($_GET['a']);"),
+    ("rb", 'class Net\n  def self.ping(host)\n    SINK("ping #{host}")\n  end\nend\n',
+     "class A < ApplicationController\n  def show\n    Net.ping(params[:a])\n  end\nend\n"),
+], ids=["function", "class", "ruby"])
+def test_each_equally_likely_definition_is_followed(changed, extension, definition, call, flawed):
+    base = {f"{name}/lib.{extension}":
+            definition.replace("SINK", "system" if name == flawed else "trim") for name in "abc"}
+    report = changed(base, {f"web/page.{extension}": call})
+    assert [f["path"] for f in report["findings"]] == [f"{flawed}/lib.{extension}"]
+
+
 def test_callers_of_callers_are_found(changed):
     service = "from .store import find_user\ndef lookup(name):\n    return find_user(name)\n"
     view = VIEW.replace(".store", ".service").replace("find_user", "lookup")

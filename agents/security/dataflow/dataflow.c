@@ -47,6 +47,22 @@ static void take_hit(const struct hit *hit, void *context)
 	flows_add(hit, &side->flows);
 }
 
+/* Once for each of the definitions that a name is as likely to mean. */
+static struct flow_outcome analyse_choices(struct side *side, struct source *file)
+{
+	struct project *project = &side->project;
+	struct flow_outcome all = {0};
+	project->choices = 1;
+	for (project->choice = 0; project->choice < project->choices && !all.exhausted;
+	     project->choice++) {
+		struct flow_outcome one = flow_analyse(project, file, take_hit, side);
+		all.skipped_calls |= one.skipped_calls;
+		all.exhausted |= one.exhausted;
+		all.returns_input |= one.returns_input;
+	}
+	return all;
+}
+
 static struct flow_outcome analyse(struct side *side, const char *path)
 {
 	struct project *project = &side->project;
@@ -60,9 +76,9 @@ static struct flow_outcome analyse(struct side *side, const char *path)
 	const struct language *language = source_code_language(file);
 	struct flow_outcome outcome = {0};
 	if (template && template->page && template->reading.renderer->family == project->family)
-		outcome = flow_analyse(project, template->page, take_hit, side);
+		outcome = analyse_choices(side, template->page);
 	if (!outcome.exhausted && language && language->family == project->family)
-		outcome = flow_analyse(project, file, take_hit, side);
+		outcome = analyse_choices(side, file);
 	bool changed = changeset_change(project->job->set, path);
 	side->callers_left |= outcome.exhausted && map_get(&side->undecided.chains.listed, path);
 	if (project->tree == TREE_HEAD && outcome.exhausted)
