@@ -97,3 +97,19 @@ def test_a_password_counts_in_a_module_that_is_only_named_as_a_test(tmp_path):
                                  {"test_connection.py": password, "test_other.py": password})
     report = review(repo, "--agents", "security")
     assert [finding["path"] for finding in report["findings"]] == ["test_connection.py"]
+
+
+@pytest.mark.parametrize("others, imported, found", [
+    ({}, "tests.views", [("tests/views.py", 6)]),
+    ({"tests/between.py": "from . import views\n"}, "tests.between", [("tests/views.py", 6)]),
+    ({}, "legacy.views", [("main.py", 2)]),
+    ({"other.py": "import tests.views\n"}, "tests.views", []),
+    ({"other.py": "import legacy.views\n"}, "legacy.views", []),
+], ids=["test", "in turn", "ignored", "test already shipped", "ignored already shipped"])
+def test_a_flaw_is_new_when_a_change_starts_to_import_it(tmp_path, others, imported, found):
+    base = {".bulkhead.yml": "ignore: [legacy/]\n", "main.py": "import os\n",
+            "tests/views.py": VIEW, "legacy/views.py": VIEW}
+    repo = Repo(tmp_path).change(base | others, {"main.py": f"import os\nimport {imported}\n"})
+    report = review(repo, "--agents", "security")
+    assert [(f["path"], f["line"]) for f in report["findings"]
+            if f["severity"] == "critical"] == found

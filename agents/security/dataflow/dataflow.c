@@ -4,6 +4,7 @@
 #include "agents/security/dataflow/callers.h"
 #include "agents/security/dataflow/flows.h"
 #include "agents/security/dataflow/safeguards.h"
+#include "agents/security/dataflow/shipped.h"
 #include "agents/security/dataflow/stored.h"
 #include "agents/security/dataflow/templates.h"
 #include "agents/security/dataflow/undecided.h"
@@ -174,8 +175,26 @@ static void report_flow(struct view *head, struct flow *flow, struct map *report
 	job_report(head->index->job, finding);
 }
 
+/* Nothing is reported in an ignored file, so its flaw stands at the import that brings it in. */
+static void move_to_import(struct finding *finding, const struct shipment *shipment)
+{
+	auto_free char *message = finding->message;
+	auto_free char *path = finding->path;
+	auto_free char *suggestion = STEAL(finding->suggestion);
+	finding->message =
+		xformat("This import brings in `%s`, which is ignored. On its line %u: %s", path,
+			finding->line, message);
+	finding->path = xstrdup(shipment->importer->path);
+	finding->line = finding->end_line = shipment->line;
+}
+
 static void report(struct view *head, struct flows *flows, struct map *lines)
 {
+	vec_each (flow, &flows->items) {
+		const struct shipment *shipment = map_get(flows->shipped, flow->finding.path);
+		if (shipment && job_ignores(head->index->job, flow->finding.path))
+			move_to_import(&flow->finding, shipment);
+	}
 	auto_map struct map reported = {0};
 	for (int rank = 0; rank <= 2; rank++)
 		vec_each (flow, &flows->items)
@@ -185,8 +204,10 @@ static void report(struct view *head, struct flows *flows, struct map *lines)
 
 struct changed_files {
 	strings of[FAMILY_COUNT];
-	strings renderers[FAMILY_COUNT]; /* of the changed templates */
-	struct map reported;             /* "PATH LINE" */
+	/* What renders a changed template, and what is newly shipped. */
+	strings affected[FAMILY_COUNT];
+	struct map shipped;
+	struct map reported; /* "PATH LINE" */
 };
 
 static int review_family(struct index *index, struct rulebook *book, enum family family,
@@ -199,6 +220,7 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 	if (rulebook_load(book, family, &rules, err) < 0)
 		return -1;
 	head.project = project_start(&index->head, family, rules);
+	head.flows.shipped = &files->shipped;
 
 	auto_callers struct callers callers = {.project = &head.project};
 	head.undecided.chains.project = &head.project;
@@ -207,7 +229,7 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 		struct flow_outcome outcome = analyse(&head, *path);
 		callers_note_change(&callers, *path, head.reaches_sink, outcome.returns_input);
 	}
-	vec_each (path, &files->renderers[family])
+	vec_each (path, &files->affected[family])
 		analyse(&head, *path);
 	if (follow_chains(&head, err) < 0 || callers_find(&callers, err) < 0)
 		return -1;
@@ -252,8 +274,9 @@ static void changed_files_release(struct changed_files *changed)
 {
 	for (enum family family = 0; family < FAMILY_COUNT; family++) {
 		strings_release(&changed->of[family]);
-		strings_release(&changed->renderers[family]);
+		strings_release(&changed->affected[family]);
 	}
+	map_release(&changed->shipped);
 	map_release(&changed->reported);
 }
 
@@ -263,6 +286,12 @@ int dataflow_review_with(struct job *job, struct rulebook *book, struct error *e
 	if (index_open(&index, job, err) < 0)
 		return -1;
 	__attribute__((cleanup(changed_files_release))) struct changed_files changed = {0};
+	shipped_find(index, &changed.shipped);
+	for (size_t i = 0; i < changed.shipped.entries.len; i++) {
+		const struct shipment *shipment = changed.shipped.entries.items[i].value;
+		strings_add(&changed.affected[source_language(shipment->file)->family],
+			    shipment->file->path);
+	}
 	for (size_t i = 0; i < job->change_count; i++) {
 		const struct language *language = language_of_change(index, &job->changes[i]);
 		if (language)
@@ -278,9 +307,9 @@ int dataflow_review_with(struct job *job, struct rulebook *book, struct error *e
 	auto_vec sources renderers = {0};
 	templates_find_renderers(index, &renderers);
 	vec_each (file, &renderers)
-		strings_add(&changed.renderers[source_language(*file)->family], (*file)->path);
+		strings_add(&changed.affected[source_language(*file)->family], (*file)->path);
 	for (enum family family = 0; family < FAMILY_COUNT; family++)
-		if (changed.of[family].len + changed.renderers[family].len &&
+		if (changed.of[family].len + changed.affected[family].len &&
 		    review_family(index, book, family, &changed, err) < 0)
 			return -1;
 	templates_report_unescaped(index, &changed.reported);

@@ -98,13 +98,19 @@ static void set_keys(struct flow *flow, const struct project *project, const str
 	flow->keys[KEY_PLACE] = key_of(flaw, path, place, "");
 }
 
+static bool is_newly_shipped(const struct flows *flows, const struct source *file)
+{
+	return flows->shipped && map_get(flows->shipped, file->path);
+}
+
 /* Nothing in tests or in an ignored file; otherwise by severity, and less behind a weak check. */
-static unsigned gravity_of(const struct job *job, const struct hit *hit, int severity,
+static unsigned gravity_of(const struct flows *flows, const struct hit *hit, int severity,
 			   const char *source_path)
 {
 	if (severity < 0 || source_is_test(hit->file) ||
 	    source_is_test(view_find(hit->file->view, source_path)) ||
-	    job_ignores(job, hit->file->path))
+	    (job_ignores(flows->project->job, hit->file->path) &&
+	     !is_newly_shipped(flows, hit->file)))
 		return 0;
 	return 2 * (unsigned)severity + (hit->taint.safe & hit->flaw->hindered_by ? 1 : 2);
 }
@@ -140,10 +146,10 @@ void flows_add(const struct hit *hit, void *context)
 		.entry = flows->entry,
 		.source_path = source ? source->file->path : hit->file->path,
 	};
-	flow.gravity = gravity_of(flows->project->job, hit, severity, flow.source_path);
+	flow.gravity = gravity_of(flows, hit, severity, flow.source_path);
 	bool head = flows->project->tree == TREE_HEAD;
 	const struct change *change = changeset_change(flows->project->job->set, flow.source_path);
-	if (head && !source && !change && stands_alone(hit))
+	if (head && !source && !change && !is_newly_shipped(flows, hit->file) && stands_alone(hit))
 		return;
 	if (head && (flow.status == FLOW_PROTECTED || flow.hindered) && flow.has_parameter &&
 	    change) {

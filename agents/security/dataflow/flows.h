@@ -38,6 +38,7 @@ struct flows {
 	VEC(struct flow) items;
 	struct map seen;
 	struct map still_protected; /* the head's parameters with a protected flow */
+	const struct map *shipped;  /* on the head; see shipped.h */
 	struct project *project;
 	const char *entry;
 };
