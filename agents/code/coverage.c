@@ -8,6 +8,8 @@
 #include "base/pack/encoding.h"
 #include "base/text.h"
 
+#define XML_SPACE " \t\r\n"
+
 static const struct build_format {
 	const char *patterns;
 	struct semantics does;
@@ -46,6 +48,61 @@ bool file_must_be_read(const struct tree_file *file)
 	       !words_match_path("*.html *.htm", file->path) &&
 	       !language_unsupported(file->path, "", 0) &&
 	       (file->flags & FILE_SCRIPT || reading_of(file->path, language_of_path(file->path)));
+}
+
+static char *describe_unsupported(const char *name)
+{
+	return name ? xformat(FINDING_UNSUPPORTED " (%s)", name) : xstrdup(FINDING_UNSUPPORTED);
+}
+
+static bool is_unread_lock(const char *path)
+{
+	return words_match_path("bun.lock bun.lockb deno.lock packages.lock.json Package.resolved "
+				"Podfile.lock pubspec.lock mix.lock conan.lock",
+				path);
+}
+
+/* Such as ` onload=`. */
+static bool has_event_handler(const char *text)
+{
+	for (const char *at = text; (at = strstr(at, "on")); at++) {
+		const char *end = at + strspn(at, "abcdefghijklmnopqrstuvwxyz");
+		if (at > text && strchr(XML_SPACE, at[-1]) && end[strspn(end, XML_SPACE)] == '=')
+			return true;
+	}
+	return false;
+}
+
+/* Calls are followed into a mapper whose file is named for its interface. */
+static bool is_read_mapper(const char *path, const char *text)
+{
+	const char *tag = strstr(text, "<mapper "), *key = tag ? strstr(tag, "namespace") : NULL;
+	const char *quote = key ? strpbrk(key, "\"'") : NULL;
+	if (!quote)
+		return false;
+	auto_free char *space = xmemdup(quote + 1, strcspn(quote + 1, "\"'"));
+	const char *dot = strrchr(space, '.'), *interface = dot ? dot + 1 : space;
+	size_t len = strlen(interface) - (text_ends_with(interface, "Dao") ? strlen("Dao") : 0);
+	auto_free char *own = xformat("%s.xml", interface);
+	auto_free char *other = xformat("%.*sMapper.xml", (int)len, interface);
+	return text_equal(path_name(path), own) || text_equal(path_name(path), other);
+}
+
+static bool is_mapper(const char *text)
+{
+	const char *tag = strstr(text, "<mapper");
+	return (tag && strstr(tag, "namespace")) || strstr(text, "<sqlMap");
+}
+
+/* What a file of data holds that runs, and that no agent reads; or NULL. */
+static const char *find_unread_code(const char *path, const char *text)
+{
+	if (words_match_path("*.xml", path))
+		return is_mapper(text) ? "SQL mapper" : NULL;
+	bool has_script = words_match_path("*.svg *.SVG", path) &&
+			  (strstr(text, "<script") || strstr(text, ":script") ||
+			   strcasestr(text, "javascript:") || has_event_handler(text));
+	return has_script ? "script in SVG" : NULL;
 }
 
 static void report_without_text(struct job *job, const struct change *change)
@@ -116,18 +173,16 @@ static char *find_misreading(const struct semantics *does, const struct change *
 		    : NULL;
 }
 
-static char *describe_unsupported(const char *name)
-{
-	return name ? xformat(FINDING_UNSUPPORTED " (%s)", name) : xstrdup(FINDING_UNSUPPORTED);
-}
-
 static int report_text(void *context, const struct tree_file *file, const char *text,
 		       struct error *err)
 {
 	struct job *job = context;
+	if (is_read_mapper(file->path, text))
+		return 0;
 	const struct semantics *does =
 		reading_of(file->path, language_detect(file->path, text, file->size));
-	const char *name = language_unsupported(file->path, text, file->size);
+	const char *name = language_unsupported(file->path, text, file->size)
+				   ?: find_unread_code(file->path, text);
 	bool is_unsupported =
 		name || (!does && file->flags & FILE_SOURCE && !language_of_path(file->path));
 	auto_free char *reason = NULL;
@@ -147,17 +202,23 @@ static bool needs_a_look(void *context, const struct tree_file *file)
 	const uint32_t doubts = FILE_LONE_RETURNS | FILE_DECODED_AS_DECLARED | FILE_UNDECODED;
 	const struct language *language = language_of_path(file->path);
 	return file->size && !job_ignores(context, file->path) &&
-	       (file->flags & doubts ||
+	       (file->flags & doubts || words_match_path("*.xml *.svg *.SVG", file->path) ||
 		(language ? language->does->decodes_escapes_first : file->flags & FILE_SOURCE));
 }
 
 int coverage_report(struct job *job, struct error *err)
 {
 	for (const struct change *change = job->changes; change < job->changes + job->change_count;
-	     change++)
-		if (change->new_file && !file_is_text(change->new_file) &&
-		    !job_ignores(job, change->path))
+	     change++) {
+		if (!change->new_file || job_ignores(job, change->path))
+			continue;
+		if (is_unread_lock(change->path)) {
+			auto_free char *reason = describe_unsupported("lock file");
+			job_skip(job, change->path, false, reason);
+		} else if (!file_is_text(change->new_file)) {
 			report_without_text(job, change);
+		}
+	}
 	return changeset_scan_changes(job->set, &(struct tree_scan){needs_a_look, report_text, job},
 				      err);
 }

@@ -384,3 +384,16 @@ def test_a_template_that_does_not_parse_is_listed_and_holds_nothing_up(changed):
     assert report["status"] == "clean"
     assert [(skip["path"], skip["blocking"]) for skip in report["skipped"]] == [
         ("page.html", False)]
+
+
+def test_code_and_pins_in_unread_data_files_are_listed(changed):
+    mapper = '<mapper namespace="shop.UserDao"><select id="a">select ${a}</select></mapper>\n'
+    listed = {"bun.lock": "{}\n", "web/bun.lockb": "\0", "web/deno.lock": "{}\n",
+              "a.svg": "<svg><script>go()</script></svg>\n", "b.svg": '<svg\nonload ="go()"/>\n',
+              "c.svg": '<svg><a href="javascript:go()"/></svg>\n',
+              "sql/users.xml": mapper, "sql/old.xml": '<sqlMap namespace="a"/>\n'}
+    quiet = {"d.svg": '<svg version="1.1"><text>on top</text></svg>\n', "a.xml": "<a/>\n",
+             "build.xml": '<project><mapper type="flatten"/></project>\n',
+             "sql/UserDao.xml": mapper, "sql/UserMapper.xml": mapper}
+    report = changed({"README": "a\n"}, listed | quiet)
+    assert {s["path"]: s["blocking"] for s in report["skipped"]} == dict.fromkeys(listed, False)
