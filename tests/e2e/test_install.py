@@ -141,7 +141,7 @@ def test_the_manual_and_the_completion_cover_every_command(package):
         completion = package / "share/bash-completion/completions/bulkhead"
         return run("bash", "-c", script, "-", completion, package / "bin/bulkhead", *words).split()
     assert complete("") == commands
-    assert complete("review", "--f") == ["--fail-on", "--format"]
+    assert complete("review", "--f") == ["--fail-on", "--fix", "--format"]
     assert complete("review", "--format", "s") == ["sarif"]
     assert "set" in complete("secret", "")
 

@@ -99,7 +99,7 @@ def test_gitea_finds_no_mention_reference_link_or_image(tmp_path):
 
         def live(markdown):
             page = rendered_by_gitea(office, markdown)
-            ours = re.escape(office.forge.url) + "/acme/shop/(commit|src|pulls/2)"
+            ours = re.escape(office.forge.url) + "/acme/gated/(?:commit|src|pulls/1#)"
             return re.findall(f'<img|<a [^>]*href="(?!{ours})[^"]*', page)
 
         for body in post_everywhere(office):

@@ -159,7 +159,7 @@ static void slow_agents_leave_slots_for_the_quick(void **state)
 	auto_free char *quick = admission_quick_agents();
 	struct claim claim = usual("a", POOL_VM);
 	claim.quick_agents = quick;
-	claim.max_slow = admission_max_slow(NULL, 4);
+	claim.max_slow = admission_max_slow(&(struct settings){0}, 4);
 	assert_int_equal(next_review(claim), reviews[0]);
 	assert_int_equal(next_review(claim), reviews[1]);
 	assert_int_equal(next_review(claim), reviews[3]);
