@@ -58,9 +58,9 @@ static void repositories_and_bots_can_be_filtered(void **state)
 	auto_json json_t *settings =
 		json_pack("{s:{s:[s],s:[s]},s:{s:[s]}}", "watch", "only", "acme/**", "except",
 			  "acme/old-*", "authors", "except", "renovate[bot]");
-	assert_null(publish_excludes(settings, "Acme/group/shop"));
-	assert_non_null(publish_excludes(settings, "acme/old-shop"));
-	assert_non_null(publish_excludes(settings, "other/shop"));
+	assert_null(publish_excludes(json_at(settings, "watch"), "Acme/group/shop"));
+	assert_non_null(publish_excludes(json_at(settings, "watch"), "acme/old-shop"));
+	assert_non_null(publish_excludes(json_at(settings, "watch"), "other/shop"));
 	assert_null(publish_excludes(NULL, "other/shop"));
 
 	struct forge_pull pull = {.author = {.login = "renovate[bot]", .bot = true}};
