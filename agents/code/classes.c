@@ -33,6 +33,7 @@ static bool may_be_reopened(struct symbol class, enum family family)
 		name += *stem != '_';
 	return *stem || *name ||
 	       path_folder_among(class.source->path, "initializers core_ext patches") ||
+	       view_assigns_constant(class.source->view, family, class.form->name) ||
 	       (definer && (definer->next || definer->source != class.source));
 }
 

@@ -4,6 +4,7 @@
 
 #include "agents/code/role.h"
 #include "agents/lang/lexicon.h"
+#include "agents/syntax/scoping.h"
 
 #define MAX_LEADING_WORDS 6
 #define MAX_HEADING_BYTES 300
@@ -12,6 +13,7 @@ struct scan {
 	enum family family;
 	struct source *source;
 	const struct lexicon *lexicon;
+	bool reopens_classes;
 };
 
 /* A subtype is kept under a '<' and its supertype's name. */
@@ -102,6 +104,21 @@ static bool defines_type(const struct scan *scan, const char *word, size_t len, 
 	       strcspn(word, "(;*=\n") >= (size_t)(end - word);
 }
 
+/* As in `Point = Struct.new(:x)`. It is kept under a '=' and its name. */
+static void scan_made_class(const struct scan *scan, const char *at, const char *end)
+{
+	const char *name = at;
+	size_t len = next_word(&name, end);
+	while (len && text_starts_with(name + len, "::")) {
+		name += len;
+		len = next_word(&name, end);
+	}
+	if (len && name[len + strspn(name + len, " \t")] == '=') {
+		auto_free char *key = xformat("=%.*s", (int)len, name);
+		define(scan, key, len + 1, NULL);
+	}
+}
+
 static void scan_line(const struct scan *scan, const char *line, const char *end)
 {
 	static const char modifiers[] =
@@ -110,6 +127,8 @@ static void scan_line(const struct scan *scan, const char *line, const char *end
 	const char *at = line + strspn(line, " \t");
 	if (text_starts_with(at, "<?php "))
 		at += strlen("<?php") + strspn(at + strlen("<?php"), " \t");
+	if (scan->reopens_classes && isupper((unsigned char)*at))
+		scan_made_class(scan, at, end);
 	bool annotated = *at == '@';
 	for (unsigned i = 0; i < MAX_LEADING_WORDS && (i || annotated || is_word_byte(*at)); i++) {
 		size_t len = next_word(&at, end);
@@ -137,6 +156,8 @@ static void scan_source(struct source *source, const char *text, void *context)
 	struct scan *scan = context;
 	scan->source = source;
 	scan->lexicon = source_language(source)->lexicon;
+	const struct scoping *rules = source_language(source)->scoping;
+	scan->reopens_classes = rules && rules->reopens_classes;
 	for (const char *line = text; *line;) {
 		const char *end = strchrnul(line, '\n');
 		scan_line(scan, line,
@@ -153,6 +174,12 @@ const struct definer *view_definers(struct view *view, enum family family, const
 		view_scan(view, is_scanned, scan_source, &(struct scan){.family = family});
 	}
 	return map_get(definers, name);
+}
+
+bool view_assigns_constant(struct view *view, enum family family, const char *name)
+{
+	auto_free char *key = xformat("=%s", name);
+	return view_definers(view, family, key);
 }
 
 void view_subtypes(struct view *view, enum family family, const char *name, sources *out)

@@ -12,6 +12,8 @@ struct definer {
 
 /* Of a function, a method, a type or a namespace. */
 const struct definer *view_definers(struct view *view, enum family family, const char *name);
+/* Where classes can be reopened: whether an assignment may make one of this name. */
+bool view_assigns_constant(struct view *view, enum family family, const char *name);
 /* Appends the files with types that extend or implement this one, directly or not, by path. */
 void view_subtypes(struct view *view, enum family family, const char *name, sources *out);
 

@@ -27,14 +27,26 @@ struct variable **scopes_slot(const struct scopes *scopes, const struct region *
 	}
 }
 
+static bool opens_itself(const struct source *source, const struct scoping *rules)
+{
+	const char *cursor = rules->file_openers ? rules->file_openers : "", *text = NULL;
+	for (size_t len; (len = words_next(&cursor, &text));)
+		if (strstr(source->code, name_of_bytes(text, len)))
+			return true;
+	return false;
+}
+
 const struct scopes *source_scopes(struct source *source)
 {
 	if (source->scopes)
 		return source->scopes;
 	const struct language *language = source_language(source);
 	const struct form *root = language && language->scoping ? source_form(source) : NULL;
-	if (root)
-		source->scopes = scopes_build(&source->view->index->forms, language, root);
+	if (!root)
+		return NULL;
+	struct scopes *scopes = scopes_build(&source->view->index->forms, language, root);
+	scopes->file->is_open |= opens_itself(source, language->scoping);
+	source->scopes = scopes;
 	return source->scopes;
 }
 

@@ -12,7 +12,7 @@
 
 bool spelt_alike(const char *a, const char *b)
 {
-	if (strspn(a, "_") != strspn(b, "_"))
+	if (strspn(a, "$@_") != strspn(b, "$@_"))
 		return false;
 	for (;; a++, b++) {
 		a += strspn(a, "_");

@@ -46,6 +46,7 @@ struct scoping {
 	const char *raising_calls;
 	const char *exiting_calls; /* that never return, as "f" or "module.f" */
 	const char *scope_openers; /* calls that can make any variable */
+	const char *file_openers;  /* texts by which a file can give itself any name */
 	const char *filling_calls; /* library calls that assign to an argument */
 
 	const char *object_members; /* of every object and class */

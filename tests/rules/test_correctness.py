@@ -45,3 +45,17 @@ def test_a_call_that_two_agents_find_is_reported_once(repo, old_call, rule):
                 {"a.py": "def price(item, tax):\n    return item + tax\n" + OTHER + CALL})
     report = review(repo, "--agents", "architecture,correctness")
     assert [found["rule"] for found in report["findings"]] == [rule]
+
+
+@pytest.mark.parametrize("settings, rules", [
+    ("{}", ["security/secret"]),
+    ("rules: {security/secret: {severity: low}}", ["security/hardcoded-key", "security/secret"]),
+    ("rules: {security/hardcoded-key: {severity: high}}",
+     ["security/hardcoded-key", "security/secret"]),
+])
+def test_a_key_that_two_rules_find_gets_one_comment(repo, settings, rules):
+    key = "q8Zr2LmX7vNp4KtY" + "9wBc3HdF6sJg1AeU"
+    repo.change({".bulkhead.yml": settings},
+                {"app.py": f'import flask\napp = flask.Flask("a")\napp.secret_key = "{key}"\n'})
+    report = review(repo, "--agents", "security")
+    assert [found["rule"] for found in report["findings"]] == rules

@@ -8,6 +8,7 @@
 
 #define RULE "correctness/missing-member"
 #define MIN_NAME_BYTES 4
+#define MAX_MAKER_SCANS 50
 
 static struct symbol owner_of(struct inspection *in, const struct form *object)
 {
@@ -355,6 +356,46 @@ static bool is_never_given(struct inspection *in, const struct form *field, stru
 	       !class_is_given_member(owner, field->name) && !subtype_may_have(owner, field->name);
 }
 
+struct maker_search {
+	struct symbol class;
+	bool found;
+};
+
+static bool may_make(struct source *source, void *context)
+{
+	const struct maker_search *search = context;
+	return !search->found && source_is(source, source_language(search->class.source)->family);
+}
+
+static void find_maker(struct source *source, const char *text, void *context)
+{
+	struct maker_search *search = context;
+	const char *name = search->class.form->name, *end = text + source_size(source);
+	const size_t keyword = strlen("class ");
+	for (const char *at = text; (at = find_word(at, (size_t)(end - at), name)); at++)
+		search->found |= at[strlen(name)] == '(' &&
+				 (at < text + keyword || !text_starts_with(at - keyword, "class "));
+}
+
+/* A class with no base, of which nothing makes an object. Past a budget of scans, any may be. */
+static bool may_be_mixin(struct symbol class)
+{
+	auto_vec symbols classes = {0};
+	class_ancestry(class, &classes);
+	if (classes.len != 1)
+		return false;
+	struct view *view = class.source->view;
+	auto_free char *key = xformat("made:%s", class.form->name);
+	uintptr_t scans = (uintptr_t)map_get(&view->memo, "made:");
+	if (!map_get(&view->memo, key) && scans < MAX_MAKER_SCANS) {
+		struct maker_search search = {.class = class};
+		view_scan(view, may_make, find_maker, &search);
+		map_put(&view->memo, "made:", (void *)(scans + 1));
+		map_put(&view->memo, key, search.found ? "yes" : "no");
+	}
+	return !text_equal(map_get(&view->memo, key), "yes");
+}
+
 static void check_field(struct inspection *in, const struct form *field)
 {
 	const struct form *parent = scopes_parent(in->scopes, field);
@@ -384,12 +425,13 @@ static void check_field(struct inspection *in, const struct form *field)
 	spelling_offer_members(&spelling, owner);
 	bool is_optional = in->runtime->missing_field_is_empty && !spelling.nearest &&
 			   (is_tested(in->scopes, field) || parent->flags & FORM_OPTIONAL);
-	/* A class that has no state of its own may be there to be mixed in. */
-	is_optional |=
-		in->scopes->rules->passes_receiver && !spelling.nearest &&
-		!scopes_is_called(in->scopes, field) &&
-		scopes_receiver(in->scopes, form_object(field)) &&
-		class_find(owner, name_of(in->does->constructor), true).kind == SYMBOL_BUILTIN;
+	/* A class that has no state of its own may be there to be mixed in, too. */
+	if (in->scopes->rules->passes_receiver && !spelling.nearest &&
+	    scopes_receiver(in->scopes, form_object(field)))
+		is_optional |= (!scopes_is_called(in->scopes, field) &&
+				class_find(owner, name_of(in->does->constructor), true).kind ==
+					SYMBOL_BUILTIN) ||
+			       may_be_mixin(owner);
 	if (!is_optional && !failure_is_expected(in, field, field->name))
 		report(in, field, lack_of(in, owner, field->name), owner, &spelling, is_certain);
 }

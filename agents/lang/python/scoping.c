@@ -34,6 +34,8 @@ const struct scoping python_scoping = {
 	.global_objects = "builtins __builtin__ __builtins__",
 	.missing_name_errors = "NameError",
 	.scope_openers = "globals exec execfile",
+	.file_openers = "global_enum ._convert_( vars().update( locals().update( "
+			"setattr(sys.modules[",
 	.object_members = "mro",
 	.empty_bases = "object ABC Generic Protocol",
 	.catch_all_members = "__getattr__ __getattribute__ __slots__",

@@ -1,6 +1,7 @@
 title: Signing key in the code
 severity: medium
 cwe: 321
+overlaps: security/secret
 finds: A key for sessions, tokens or encryption that is written in the code, also as a fallback.
 why: Whoever reads or guesses it can forge any session or token.
 fix: Read the key from the environment or a secret store, and refuse to start without it.

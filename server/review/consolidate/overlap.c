@@ -45,6 +45,36 @@ static bool is_listed(const struct finding *finding, struct map *listed)
 	return rule && place(listed, rule, finding->path, finding->line)->value;
 }
 
+static struct map_entry *graded_place(struct map *places, const char *rule,
+				      const struct finding *finding, enum severity severity)
+{
+	auto_free char *graded = xformat("%s %d", rule, severity);
+	return place(places, graded, finding->path, finding->line);
+}
+
+static bool is_outranked(const struct finding *finding, struct map *taken)
+{
+	const char *rule = overlapped_rule(finding);
+	for (enum severity above = finding->severity; rule && above <= SEVERITY_CRITICAL; above++)
+		if (graded_place(taken, rule, finding, above)->value)
+			return true;
+	return false;
+}
+
+/* A finding that lists no uses stands for those on its own line, unless they are graver. */
+static void drop_outranked(struct report *report)
+{
+	auto_map struct map taken = {0};
+	vec_each (reported, &report->findings) {
+		const struct finding *finding = &reported->finding;
+		if (!finding->evidence.len && finding->side == SIDE_HEAD &&
+		    !reported->suppressed && !reported->summary_only)
+			graded_place(&taken, finding->rule, finding, finding->severity)->value =
+				report;
+	}
+	drop_if(report, is_outranked, &taken);
+}
+
 void overlap_drop(struct report *report, const struct changeset *set)
 {
 	auto_map struct map added = {0}, listed = {0};
@@ -60,4 +90,5 @@ void overlap_drop(struct report *report, const struct changeset *set)
 			place(&listed, reported->finding.rule, use->path, use->line)->value =
 				report;
 	drop_if(report, is_listed, &listed);
+	drop_outranked(report);
 }
