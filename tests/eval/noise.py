@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from replay import checkouts, describe, git, replay, review
+from replay import checkouts, describe, git, mainline, review
 
 Data = dict[str, Any]
 FOLLOWING_COMMITS = 200
@@ -20,22 +20,32 @@ def places(finding: Data) -> set[tuple[str, str]]:
     return {(finding["rule"], step["path"]) for step in [finding, *finding["evidence"]]}
 
 
-def mended(repo: Path, commit: str, findings: list[Data], agents: str | None) -> list[bool]:
+def mended(repo: Path, commit: str, findings: list[Data],
+           options: argparse.Namespace) -> list[bool]:
     """For each finding, whether a review from the same base to a later commit is free of it."""
+    if not findings or not options.following:
+        return [False] * len(findings)
     following = git(repo, "rev-list", "--first-parent", "--reverse", f"{commit}..HEAD").split()
-    later = [commit, *following][:FOLLOWING_COMMITS + 1][-1]
-    standing = set().union(*map(places, review(repo, f"{commit}~1", later, agents)["findings"]))
+    later = [commit, *following][:options.following + 1][-1]
+    report = review(repo, f"{commit}~1", later, options.agents)
+    standing = set().union(*map(places, report["findings"]))
     return [(finding["rule"], finding["path"]) not in standing for finding in findings]
 
 
 def measure(name: str, repo: Path, options: argparse.Namespace, tally: Counter[Any]) -> str:
     counts: Counter[str] = Counter()
-    for commit, report in replay(repo, options.commits, options.agents):
+    for commit, parent in mainline(repo, options.commits):
+        try:
+            report = review(repo, parent, commit, options.agents)
+        except RuntimeError as error:
+            counts.update(commits=1, failed=1)
+            print(name, commit[:10], "NO REPORT", str(error).strip(), flush=True)
+            continue
         findings = report["findings"]
         serious = sum(finding["severity"] != "low" for finding in findings)
         counts.update(commits=1, commented=int(serious > 0), serious=serious,
                       low=len(findings) - serious, incomplete=int(report["status"] == "incomplete"))
-        outcomes = mended(repo, commit, findings, options.agents) if findings else []
+        outcomes = mended(repo, commit, findings, options)
         for finding, gone in zip(findings, outcomes, strict=True):
             tally[finding["rule"], finding["severity"], gone] += 1
             print(name, describe(commit, finding), "MENDED" if gone else "", flush=True)
@@ -43,7 +53,7 @@ def measure(name: str, repo: Path, options: argparse.Namespace, tally: Counter[A
             print(name, commit[:10], "INCOMPLETE",
                   [skip for skip in report["skipped"] if skip["blocking"]],
                   [agent for agent in report["agents"] if agent["status"] != "ok"], flush=True)
-    keys = ("commits", "commented", "serious", "low", "incomplete")
+    keys = ("commits", "commented", "serious", "low", "incomplete", "failed")
     return f"| {name} | " + " | ".join(str(counts[key]) for key in keys) + " |"
 
 
@@ -53,12 +63,15 @@ def main() -> None:
     parser.add_argument("projects", nargs="*", default=PROJECTS)
     parser.add_argument("--commits", type=int, default=100)
     parser.add_argument("--agents")
+    parser.add_argument("--following", type=int, default=FOLLOWING_COMMITS,
+                        help="how many later commits may mend a finding; 0 does not look")
     options = parser.parse_args()
     tally: Counter[Any] = Counter()
     rows = [measure(name, repo, options, tally)
             for name, repo in checkouts(options.checkouts, options.projects)]
-    print("\n| Project | Commits | With a comment | Medium or above | Low | Incomplete |")
-    print("|---|---|---|---|---|---|", *rows, sep="\n")
+    print("\n| Project | Commits | With a comment | Medium or above | Low | Incomplete "
+          "| No report |")
+    print("|---|---|---|---|---|---|---|", *rows, sep="\n")
     print("\n| Rule | Severity | Findings | Mended |\n|---|---|---|---|")
     for rule, severity in sorted({key[:2] for key in tally}):
         gone = tally[rule, severity, True]

@@ -39,13 +39,13 @@ def review(repo, base, head, agents=None):
     return json.loads(done.stdout)
 
 
-def replay(repo, count=100, agents=None):
-    """(commit, report) for each commit against its first parent, so a merge is a pull request."""
+def mainline(repo, count):
+    """(commit, first parent) for the last commits, so a merge is a pull request."""
     for line in git(repo, "rev-list", "--first-parent", "--parents", f"-{count}",
                     "HEAD").splitlines():
         commit, *parents = line.split()
         if parents:
-            yield commit, review(repo, parents[0], commit, agents)
+            yield commit, parents[0]
 
 
 def describe(commit, finding):

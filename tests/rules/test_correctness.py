@@ -49,9 +49,8 @@ def test_a_call_that_two_agents_find_is_reported_once(repo, old_call, rule):
 
 @pytest.mark.parametrize("settings, rules", [
     ("{}", ["security/secret"]),
-    ("rules: {security/secret: {severity: low}}", ["security/hardcoded-key", "security/secret"]),
-    ("rules: {security/hardcoded-key: {severity: high}}",
-     ["security/hardcoded-key", "security/secret"]),
+    ("rules: {security/secret: low}", ["security/hardcoded-key", "security/secret"]),
+    ("rules: {security/hardcoded-key: high}", ["security/hardcoded-key", "security/secret"]),
 ])
 def test_a_key_that_two_rules_find_gets_one_comment(repo, settings, rules):
     key = "q8Zr2LmX7vNp4KtY" + "9wBc3HdF6sJg1AeU"

@@ -7,7 +7,8 @@
 
 struct side {
 	columns all;
-	struct map by_key; /* "TABLE.COLUMN", "TABLE." and, for any table, ".COLUMN" */
+	/* "TABLE.COLUMN", the same after "PATH ", "TABLE." and, for any table, ".COLUMN" */
+	struct map by_key;
 	struct map shared; /* by the column's name */
 };
 
@@ -25,6 +26,10 @@ static void index_side(struct index *index, struct side *side)
 	vec_each (column, &side->all) {
 		map_put(&side->by_key,
 			arena_format(&index->arena, "%s.%s", column->table, column->name), column);
+		map_put(&side->by_key,
+			arena_format(&index->arena, "%s %s.%s", column->file->path, column->table,
+				     column->name),
+			column);
 		map_put(&side->by_key, arena_format(&index->arena, "%s.", column->table), column);
 		map_put(&side->by_key, arena_format(&index->arena, ".%s", column->name), column);
 		if (column->shared)
@@ -36,6 +41,14 @@ static const struct column *find(const struct side *side, const char *table, con
 {
 	auto_free char *key = xformat("%s.%s", table, name);
 	return map_get(&side->by_key, key);
+}
+
+/* A project may keep a schema for each database, so the one in the same file comes first. */
+static const struct column *find_former(const struct side *base, const struct column *column)
+{
+	auto_free char *table = xformat("%s %s", column->file->path, column->table);
+	const struct column *own = find(base, table, column->name);
+	return own ? own : find(base, column->table, column->name);
 }
 
 static void side_release(struct side *side)
@@ -55,7 +68,8 @@ static const sources *migrations_of(struct search *search)
 	return &search->migrations;
 }
 
-/* By its own name, as a reference, or by the name that its definition gives the database. */
+/* By its own name, as a reference, by the name that its definition gives the database, or within
+ * the name of its unique index. */
 static bool names_column(struct index *index, const char *text, size_t len,
 			 const struct column *column)
 {
@@ -66,8 +80,10 @@ static bool names_column(struct index *index, const char *text, size_t len,
 	auto_free char *reference = xformat("%s_id", column->name);
 	auto_free char *target = xmemdup(
 		column->name, strlen(column->name) - (text_ends_with(column->name, "_id") ? 3 : 0));
+	auto_free char *unique =
+		xformat("_%s_key", stored.len ? stored.items[0].groups[1] : column->name);
 	return find_word(text, len, column->name) || find_word(text, len, reference) ||
-	       find_word(text, len, target) ||
+	       memmem(text, len, unique, strlen(unique)) || find_word(text, len, target) ||
 	       (stored.len && find_word(text, len, stored.items[0].groups[1]));
 }
 
@@ -151,7 +167,7 @@ static bool has_moved(const struct column *column, const struct side *other)
 static void compare(struct search *search)
 {
 	vec_each (column, &search->head.all) {
-		const struct column *old = find(&search->base, column->table, column->name);
+		const struct column *old = find_former(&search->base, column);
 		bool is_new_table = !find(&search->base, column->table, "");
 		if (old ? text_equal(shape_of(search, old), shape_of(search, column))
 			: has_moved(column, &search->base) ||

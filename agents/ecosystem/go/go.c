@@ -1,5 +1,6 @@
 #include "agents/ecosystem/ecosystem.h"
 #include "agents/ecosystem/go/mod.h"
+#include "agents/job/pattern.h"
 
 static const struct token *read_spec(struct import_reader *reader, const struct token *first)
 {
@@ -88,12 +89,24 @@ static struct destination resolve(const struct resolver *resolver)
 	return destination;
 }
 
+/* A file behind a build tag, such as a generator, makes no program of its folder. */
+static bool holds_program(const struct package *package)
+{
+	auto_vec sources files = {0};
+	view_list_folder(package->manifest->view, package->folder, FAMILY_GO, &files);
+	vec_each (file, &files)
+		if (pattern_is_in("^package main\\b", source_text(*file)) &&
+		    !pattern_is_in("^// ?(?:go:build|\\+build) ", source_text(*file)))
+			return true;
+	return view_findf(package->manifest->view, "%s/main.go", package->folder);
+}
+
 static void read_manifest(struct package *package)
 {
 	auto_arena struct arena arena = {0};
 	auto_vec directive_list directives = {0};
 	go_mod_read(&directives, &arena, source_text(package->manifest));
-	package->is_library = !view_findf(package->manifest->view, "%s/main.go", package->folder);
+	package->is_library = !holds_program(package);
 	vec_each (directive, &directives) {
 		if (text_equal(directive->verb, "module"))
 			package->name = package_keep(package, directive->words[0]);

@@ -8,7 +8,8 @@ const struct scoping ruby_scoping = {
 	.finds_classes = true,
 	.reopens_classes = true,
 	.builtins =
-		"Data Date DateTime Exception File IO Kernel Module Numeric Object Proc Range Regexp "
+		"Data Date DateTime Exception File IO Kernel Module Numeric Object Proc Range "
+		"Regexp "
 		"Set Struct Symbol Time "
 		"Array Complex Float Hash Integer Rational String __callee__ __dir__ __method__ "
 		"abort at_exit autoload binding block_given? caller caller_locations catch eval "

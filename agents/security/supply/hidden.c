@@ -19,6 +19,7 @@ struct sighting {
 	uint32_t reordering, invisible, smuggled;
 	int open_directions;
 	bool has_right_to_left;
+	bool is_disguised; /* an invisible one is more than a whole string, as in a table */
 };
 
 static bool within(uint32_t character, uint32_t first, uint32_t last)
@@ -64,8 +65,11 @@ static struct sighting inspect(const char *line, size_t len)
 			seen.reordering = c;
 		if ((selectors > 3 || tags_allowed < 0) && !seen.smuggled)
 			seen.smuggled = c;
-		if (!seen.invisible && is_invisible(c, before, (unsigned char)line[at]))
-			seen.invisible = c;
+		if (is_invisible(c, before, (unsigned char)line[at])) {
+			seen.invisible = seen.invisible ? seen.invisible : c;
+			seen.is_disguised |= (before != '"' && before != '\'') ||
+					     before != (unsigned char)line[at];
+		}
 		before = c;
 	}
 	return seen;
@@ -82,7 +86,9 @@ static void check_line(struct side *side, const char *line, size_t len, bool is_
 	uint32_t character = reorders        ? seen.reordering
 			     : seen.smuggled ? seen.smuggled
 					     : seen.invisible;
-	enum severity severity = reorders || seen.smuggled ? SEVERITY_HIGH : SEVERITY_MEDIUM;
+	enum severity severity = reorders || seen.smuggled ? SEVERITY_HIGH
+				 : seen.is_disguised       ? SEVERITY_MEDIUM
+							   : SEVERITY_LOW;
 	size_t indent = strspn(line, " \t");
 	auto_free char *tokens =
 		xformat("%016" PRIx64, hash_add(HASH_START, line + indent, len - indent));

@@ -1,6 +1,6 @@
 title: Hidden character
 severity: high
-varies: Medium for zero-width characters.
+varies: Medium for zero-width characters, and low for one that is a whole string.
 cwe: 1007
 finds: Bidirectional controls, zero-width characters against a word, or Unicode tags.
 why: The code that a reviewer sees is not the code that runs.

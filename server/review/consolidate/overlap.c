@@ -67,8 +67,8 @@ static void drop_outranked(struct report *report)
 	auto_map struct map taken = {0};
 	vec_each (reported, &report->findings) {
 		const struct finding *finding = &reported->finding;
-		if (!finding->evidence.len && finding->side == SIDE_HEAD &&
-		    !reported->suppressed && !reported->summary_only)
+		if (!finding->evidence.len && finding->side == SIDE_HEAD && !reported->suppressed &&
+		    !reported->summary_only)
 			graded_place(&taken, finding->rule, finding, finding->severity)->value =
 				report;
 	}

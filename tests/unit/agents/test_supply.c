@@ -178,6 +178,8 @@ static void hidden_characters(void **state)
 	check("hidden-character:2:high", ADDED("a.c", reversed));
 	check("hidden-character:1:medium", ADDED("a.py", "is_\u200badmin = is\u200badmin"));
 	check("hidden-character:1:medium", ADDED("a.js", "const {a, \u3164} = query"));
+	check("hidden-character:1:low", ADDED("a.php", "'\u3164' => 'filler',"));
+	check("hidden-character:1:medium", ADDED("a.js", "f('\u3164', \u3164)"));
 	check("hidden-character:1:high", ADDED("README.md", "Hello\U000e0041\U000e0042"));
 	check("hidden-character:1:high", ADDED("a.js", "d(`\ufe00\ufe01\U000e0100\U000e0101`)"));
 	check("", ADDED("notes.txt", reversed), ADDED("a.py", typeset),

@@ -24,6 +24,7 @@ sinks:
   - {flaw: prototype-pollution, assign: "[][]"}
 
 sanitisers:
+  - {call: "crypto.{randomBytes,randomInt}", for: weak-random}
   - call: [parseInt, parseFloat, Number, Boolean, BigInt, Date, isNaN, "Number.{parseInt,parseFloat}", "Math.{floor,round,ceil,abs,min,max,trunc}",
            "*.{toFixed,toISOString,getTime,includes,indexOf,startsWith,endsWith}"]
   - value: "*.length"
@@ -99,6 +100,7 @@ examples:
     passing: |
       const name = new URLSearchParams(location.search).get('name');
       box.textContent = name;
+      const token = require('node:crypto').randomBytes(24 + Math.random() * 8).toString('hex');
       box.innerHTML = name.replace(/[<>&]/g, '');
       function merge(target, source) {
         for (const key in source) {
