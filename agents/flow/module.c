@@ -401,10 +401,17 @@ static const struct value *module_value(struct engine *e, const char *name, cons
 	return value;
 }
 
+static bool link_mentions(const struct link *link, const char *name)
+{
+	struct source *file = link->count ? link->targets[0] : NULL;
+	return file && find_word(source_text(file), source_size(file), name);
+}
+
+/* Of the files that are not read yet, one that has the name comes first: there may be hundreds. */
 static const struct value *starred_member(struct engine *e, const struct module *module,
 					  const char *name)
 {
-	const struct value *unread = NULL;
+	const struct value *unread = NULL, *likely = NULL;
 	for (size_t i = 0; i < module->starred.len && e->depth < 200 && --e->fuel > 0; i++) {
 		e->depth += 20;
 		const struct value *found = module_member(e, module->starred.items[i], name);
@@ -412,8 +419,10 @@ static const struct value *starred_member(struct engine *e, const struct module 
 		if (found->kind != VALUE_UNKNOWN)
 			return found;
 		unread = !unread && found->unread ? found : unread;
+		if (!likely && found->unread && link_mentions(found->unread, name))
+			likely = found;
 	}
-	return unread;
+	return likely ? likely : unread;
 }
 
 static const struct value *submodule(struct engine *e, const struct link *link, const char *name,

@@ -397,3 +397,14 @@ def test_code_and_pins_in_unread_data_files_are_listed(changed):
              "sql/UserDao.xml": mapper, "sql/UserMapper.xml": mapper}
     report = changed({"README": "a\n"}, listed | quiet)
     assert {s["path"]: s["blocking"] for s in report["skipped"]} == dict.fromkeys(listed, False)
+
+
+def test_a_name_is_found_behind_many_reexports(repo):
+    parts = {f"lib/p{i}.js": f"export function f{i}(a) {{ return a; }}\n" for i in range(60)}
+    parts["lib/p59.js"] = 'import { exec } from "child_process"\nexport const run = a => exec(a)'
+    index = "".join(f'export * from "./p{i}";\n' for i in range(60))
+    repo.change(parts | {"lib/index.js": index}, {
+        "app.js": 'import { run } from "./lib";\napp.get("/", (req, res) => run(req.query.a));\n'})
+    report = review(repo, "--agents", "security")
+    assert report["status"] == "findings"
+    assert [found["rule"] for found in report["findings"]] == ["security/command-injection"]

@@ -47,6 +47,7 @@ unsafe:
   - {flaw: insecure-cookie, call: [setcookie, setrawcookie], when: {argument: [5, 6, secure, httponly], is: ["false"]}}
 
 sanitisers:
+  - {call: [random_bytes, openssl_random_pseudo_bytes], for: weak-random}
   - {call: [isset, intval, floatval, boolval, abs, round, count, strlen, md5, sha1, hash, bin2hex, number_format, date, strtotime, password_hash]}
   - {call: [htmlspecialchars, htmlentities, strip_tags, json_encode], for: xss}
   - {call: [urlencode, rawurlencode, http_build_query, base64_encode]}
@@ -110,6 +111,7 @@ examples:
       header('Location: ' . $_GET['next']); // finding: open-redirect
       curl_setopt($curl, CURLOPT_SSL_VERIFYPEER, false); // finding: tls-verification
       $token = mt_rand(); // finding: weak-random
+      $salt = random_bytes(mt_rand(16, 32));
       $password = md5($given); // finding: weak-hash
       ?>
       <p><?= $_GET['note'] /* finding: xss */ ?></p>

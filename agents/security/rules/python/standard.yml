@@ -126,6 +126,7 @@ unsafe:
     fix: Use `os.path.commonpath` or `Path.is_relative_to`.
 
 sanitisers:
+  - {call: ["secrets.token_{bytes,hex,urlsafe}", os.urandom], for: weak-random}
   - call: [int, float, bool, len, abs, round, hash, ord, isinstance, uuid.UUID, decimal.Decimal, "ipaddress.{ip_address,ip_network}",
            "*.{hexdigest,hex,strptime,fromisoformat,count,find,index,startswith,endswith}"]
   - {call: ["{shlex,pipes}.quote", shlex.join], for: command-injection, quotes_for_shell: true}
@@ -248,6 +249,7 @@ examples:
           os.system("ping " + name)
       def etag(body):
           delay = random.random()
+          salt = os.urandom(random.randint(16, 32))
           return hashlib.md5(body).hexdigest()
   - failing: |
       import numpy, torch

@@ -24,7 +24,8 @@ sinks:
   - {flaw: archive-extraction, call: ["File.{open,write,binwrite}", entry.extract]}
   - {flaw: unsafe-deserialization, call: ["Marshal.{load,restore}", "{YAML,Psych}.unsafe_load", "Oj.{load,object_load}"]}
   - {flaw: unsafe-deserialization, call: "{YAML,Psych}.load", severity: high, fix: Use YAML.safe_load., replace: ".load", with: ".safe_load"}
-  - {flaw: ssrf, call: ["HTTP.{get,get_response,post,post_form,start,new}", URI.open, "{HTTParty,Faraday,RestClient,Excon,Typhoeus}.{get,post,put,delete,head}"]}
+  - {flaw: ssrf, call: ["HTTP.{get,get_response,post,post_form,start,new}", URI.open, "{HTTParty,Faraday,RestClient,Excon,Typhoeus}.{get,post,put,delete,head}"],
+     unless: {argument: receiver, is: "<object>"}}
   - {flaw: xpath-injection, call: "*.{xpath,at_xpath}", shape: built}
   - {flaw: ldap-injection, call: "Filter.{construct,from_rfc2254}"}
   - {flaw: sql-injection, call: "*.{execute,exec,exec_params,query,prepare,get_first_row,get_first_value,run}", shape: sql}
@@ -42,6 +43,7 @@ unsafe:
   - {flaw: xxe, call: "*.noent", mentions: [Nokogiri]}
 
 sanitisers:
+  - {call: "SecureRandom.*", for: weak-random}
   - {call: ["*.{to_i,to_f,to_d,to_date,to_time,size,length,count,hexdigest,parameterize}", Integer, Float]}
   - {call: ["Shellwords.{escape,shellescape,join,shelljoin}", "*.{shellescape,shelljoin}"], for: command-injection,
      quotes_for_shell: true}
@@ -92,6 +94,26 @@ exits:
   - call: [raise, fail, abort, exit]
 
 examples:
+  - failing: |
+      module Net
+        class HTTP
+          attr_accessor :via
+        end
+      end
+      def show
+        Net::HTTP.new("example.org").get(params[:path])
+        Net::HTTP.get(URI(params[:url])) # finding: ssrf
+      end
+      def make_token
+        rand(99) # finding: weak-random
+      end
+    passing: |
+      def revoke_token
+        HOSTS[rand(2)]
+      end
+      def make_token
+        SecureRandom.hex(16 + rand(8))
+      end
   - failing: |
       class Tools
         def ping
