@@ -1,5 +1,5 @@
 # Bulkhead reviews itself with these settings; see `make self-review`.
-ignore: ["tests/rules/**"]
+ignore: ["tests/rules/**", "schema/catalogue/**"] # flawed on purpose
 layers:
   - [server]
   - [git, sandbox, vault, agents]

@@ -1,6 +1,6 @@
 /* Functions that the change pushes far past the repository's own norm for complexity. */
 #include "agents/bloat/checks.h"
-#include "agents/bloat/inline_tests.h"
+#include "agents/bloat/inline_suites.h"
 #include "agents/bloat/linted.h"
 
 #define FLOOR 15

@@ -3,7 +3,7 @@
 
 #include "agents/bloat/checks.h"
 #include "agents/bloat/copies.h"
-#include "agents/bloat/inline_tests.h"
+#include "agents/bloat/inline_suites.h"
 #include "agents/bloat/liveness.h"
 #include "agents/bloat/mends.h"
 #include "agents/ecosystem/layout.h"

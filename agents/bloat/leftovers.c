@@ -1,6 +1,6 @@
 /* Debugger statements, and code that was commented out. */
 #include "agents/bloat/checks.h"
-#include "agents/bloat/inline_tests.h"
+#include "agents/bloat/inline_suites.h"
 #include "agents/bloat/linted.h"
 
 #define MIN_COMMENTED_LINES 3

@@ -1,6 +1,6 @@
 #include "agents/bloat/mends.h"
 
-#include "agents/bloat/inline_tests.h"
+#include "agents/bloat/inline_suites.h"
 #include "agents/bloat/occurrences.h"
 #include "agents/code/outline.h"
 #include "agents/code/remark.h"

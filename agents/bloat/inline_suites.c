@@ -1,4 +1,4 @@
-#include "agents/bloat/inline_tests.h"
+#include "agents/bloat/inline_suites.h"
 
 #include "agents/bloat/occurrences.h"
 #include "agents/code/outline.h"
