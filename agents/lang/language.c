@@ -115,6 +115,7 @@ const struct language *language_detect(const char *path, const char *text, size_
 	const char *interpreter = NULL;
 	size_t size = interpreter_of(text, len, &interpreter);
 	for (size_t i = 0; i < LANGUAGE_COUNT; i++) {
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no entry is NULL */
 		const char *opening = languages[i]->opening;
 		if ((size && words_contain_n(languages[i]->interpreters, interpreter, size)) ||
 		    (opening && len >= strlen(opening) && !memcmp(text, opening, strlen(opening))))

@@ -186,7 +186,7 @@ int reviewer_run(struct report **out, struct reviewer *reviewer, struct git_requ
 	if (result == 0)
 		result = review_whole(out, &reviewer->host, &subject, fetched, reviewer->interrupt,
 				      err);
-	if (result == 0 && reviewer->fix)
+	if (result == 0 && reviewer->fix && request.local)
 		result = fix(*out, request.local, fetched, err);
 	review_discard(fetched);
 	prune_cache(reviewer);

@@ -80,8 +80,8 @@ static void a_guest_chooses_no_model_limit_image_or_provider_tool(void **state)
 		 {"], 'model': 'dearer'}", "], 'max_tokens': 99999}",
 		  "{'role': 'user', 'content': [{'type': 'image_url'}]}]}",
 		  "{'role': 'assistant', 'content': '', 'reasoning': {'url': 'u'}}]}",
-		  "{'role': 'assistant', 'content': '', 'extra_content': {'google': "
-		  "{'thought_signature': 's', 'cached_content': 'c'}}}]}",
+		  ("{'role': 'assistant', 'content': '', 'extra_content': {'google': "
+		   "{'thought_signature': 's', 'cached_content': 'c'}}}]}"),
 		  "], 'tools': [{'type': 'web_search'}]}"}},
 		{"anthropic",
 		 "{'system': 's', 'messages': [",
@@ -99,8 +99,8 @@ static void a_guest_chooses_no_model_limit_image_or_provider_tool(void **state)
 		  "{'type': 'item_reference', 'id': 'stored'}]}",
 		  "{'type': 'reasoning', 'id': 'stored', 'summary': []}]}",
 		  "{'role': 'user', 'content': [{'type': 'input_file', 'file_url': 'u'}]}]}",
-		  "], 'tools': [{'type': 'mcp', 'strict': false, 'name': 'n', 'description': '', "
-		  "'parameters': {}}]}"}},
+		  ("], 'tools': [{'type': 'mcp', 'strict': false, 'name': 'n', 'description': '', "
+		   "'parameters': {}}]}")}},
 	};
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		auto_free char *good = xformat("%s%s", cases[i].start, cases[i].good);

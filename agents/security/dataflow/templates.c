@@ -48,7 +48,7 @@ void templates_find_renderers(struct index *index, sources *out)
 		     text_has_word(reading->text, "include html_safe raw")))
 			vec_push(&templates, source);
 	}
-	if (!find_renderers(&index->head, &templates, out))
+	if (templates.len && !find_renderers(&index->head, &templates, out))
 		job_skip(
 			job, templates.items[0]->path, false,
 			"read, but too many files render the changed templates to follow them all");

@@ -94,11 +94,10 @@ static int fill_calendar(struct calendar *calendar, struct db *db, struct error 
 		return -1;
 	json_array_clear(calendar->days);
 	for (int64_t i = 0; i < DAYS_SHOWN; i++) {
+		json_int_t start_ms = calendar->start_ms + i * MS_A_DAY;
 		json_t *day = no_fates();
-		json_object_update_new(day,
-				       json_pack("{sI si si sn}", "started_at",
-						 (json_int_t)(calendar->start_ms + i * MS_A_DAY),
-						 "reviews", 0, "incomplete", 0, "delay_ms"));
+		json_object_update_new(day, json_pack("{sI si si sn}", "started_at", start_ms,
+						      "reviews", 0, "incomplete", 0, "delay_ms"));
 		json_array_append_new(calendar->days, day);
 	}
 	json_each (row, scans) {
