@@ -36,7 +36,7 @@ bench-sandbox: $(BUILD)/bench/sandbox $(WORKLOAD_IMAGE)/initrd
 
 # PROGRAM[:PATTERN], for tests/unit/test_PROGRAM.c. They are built without the sanitisers, which are
 # too slow inside an emulated machine.
-KVM_TESTS ?= sandbox sandbox_commands sandbox_pause:the_next* $(if $(FIRECRACKER),sandbox_firecracker sandbox_host:nothing*)
+KVM_TESTS ?= sandbox sandbox_commands sandbox_pause:the_next* $(if $(FIRECRACKER),sandbox_firecracker:it_* sandbox_firecracker:a_* sandbox_host:nothing*)
 KVM_PROGRAMS = $(foreach test,$(KVM_TESTS) sandbox_confinement,$(BUILD)/kvm/test_$(firstword $(subst :, ,$(test))))
 TEST_PACKAGES += busybox-static e2fsprogs
 TEST_TARGETS += test-kvm
