@@ -47,6 +47,8 @@ unsafe:
   - {flaw: insecure-cookie, call: [setcookie, setrawcookie], when: {argument: [5, 6, secure, httponly], is: ["false"]}}
 
 sanitisers:
+  # No page can make a visitor's browser send other values for these.
+  - {value: "$_SERVER.{HTTP_HOST,HTTP_X_FORWARDED_*}", for: xss}
   - {call: [random_bytes, openssl_random_pseudo_bytes], for: weak-random}
   - {call: [isset, intval, floatval, boolval, abs, round, count, strlen, md5, sha1, hash, bin2hex, number_format, date, strtotime, password_hash]}
   - {call: [htmlspecialchars, htmlentities, strip_tags, json_encode], for: xss}
@@ -120,6 +122,7 @@ examples:
       echo htmlspecialchars($_GET['name']), (int) $_GET['age'], isset($_GET['age']);
       system('ping ' . escapeshellarg($_POST['host']));
       header('Location: /users/' . $_GET['id']);
+      echo $_SERVER['HTTP_HOST'], $_SERVER['HTTP_X_FORWARDED_PREFIX'];
       $page = $_GET['page'];
       if (!in_array($page, ['home', 'about'], true)) {
           die('Unknown page');
