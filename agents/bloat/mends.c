@@ -15,6 +15,7 @@
 /* A twin may differ once in so many. */
 #define TOKENS_PER_OTHER_VALUE 25
 #define TOKENS_PER_OTHER_CALL 80
+#define MAX_OTHER_STRINGS 2
 
 /* An edit within the body of a function that both sides have. */
 struct mend {
@@ -199,6 +200,18 @@ static bool uses_new_member(struct source *old, const struct mend *mend)
 	return false;
 }
 
+/* One shape over another table or form, whose fields need not be the same. */
+static bool has_other_subject(const struct clone *clone, const struct definition *function)
+{
+	const struct token *token = source_tokens(clone->copy)->first + clone->copy_start,
+			   *twin = source_tokens(clone->original)->first + clone->original_start;
+	size_t different = 0;
+	for (const struct token *end = token + clone->len; token < end; token++, twin++)
+		different += token->kind == TOKEN_STRING && token->text >= function->start &&
+			     token->text < function->end && !tokens_equal(token, twin);
+	return different > MAX_OTHER_STRINGS;
+}
+
 static void check_mend(struct source *old, const struct mend *mend, const clones *all,
 		       struct causes *causes)
 {
@@ -206,7 +219,7 @@ static void check_mend(struct source *old, const struct mend *mend, const clones
 	struct source *now = source_counterpart(old);
 	const char *title = definition_title(index, mend->after);
 	auto_finding struct finding finding =
-		remark("bloat/half-changed-copy", SEVERITY_MEDIUM, now, mend->line, 0, title);
+		remark("bloat/half-changed-copy", SEVERITY_LOW, now, mend->line, 0, title);
 	for (size_t i = clones_first_of(all, old); i < all->len && all->items[i].copy == old; i++) {
 		struct source *file = all->items[i].original;
 		const struct token *place = find_in_twin(mend, &all->items[i]);
@@ -214,6 +227,8 @@ static void check_mend(struct source *old, const struct mend *mend, const clones
 			place ? outline_function_at(source_outline(file), place->text) : NULL;
 		if (!twin || twin == mend->after || is_in_inline_test(file, place->text))
 			continue;
+		if (!has_other_subject(&all->items[i], mend->before))
+			finding.severity = SEVERITY_MEDIUM;
 		if (!finding.message)
 			finding.message = xformat(
 				"`%s` changes here, but its copy `%s` in `%s:%u` stays as it was.",
