@@ -9,7 +9,7 @@ shift 3
 
 for test in "$@"; do
 	case $test in
-	sandbox_firecracker) [ "$TEST_SANDBOX_BACKEND" = qemu ] || "$build/kvm/test_$test" ;;
+	sandbox_firecracker:*) [ "$TEST_SANDBOX_BACKEND" = qemu ] || "$build/kvm/test_${test%%:*}" "${test#*:}" ;;
 	*:*) "$build/kvm/test_${test%%:*}" "${test#*:}" ;;
 	*) "$build/kvm/test_$test" ;;
 	esac
