@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "base/pack/content.h"
 #include "base/pack/read.h"
 #include "base/text.h"
 #include "git/heal.h"
@@ -59,7 +60,9 @@ static int check_base_is_there(const struct changeset *set, struct error *err)
 	const char *const *ids = changeset_info(set)->ids;
 	for (size_t i = 0; i < count; i++) {
 		const struct tree_file *old = changes[i].old_file;
-		if (old && old->flags & FILE_MISSING)
+		const struct tree_file *new = changes[i].new_file;
+		if (old && old->flags & FILE_MISSING &&
+		    (pack_path_may_be_source(old->path) || (new &&file_is_text(new))))
 			return error_set(err, ERR_NOT_FOUND,
 					 "this partial clone lacks the base's version of %s, so "
 					 "old findings cannot be told from new; fetch what the "

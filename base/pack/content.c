@@ -21,6 +21,11 @@ static const char inert_extensions[] =
 	" properties env example sample xml xsd dtd plist csv tsv lock lockfile sum snap golden"
 	" expected out stderr stdout diff patch po pot xlf xliff resx strings arb cff pem crt key"
 	" pub asc svg css scss sass less typed ";
+/* Media, archives and databases: what a clone that is filtered by size leaves out. */
+static const char bulky_extensions[] =
+	" png jpg jpeg gif webp ico tif tiff psd pdf mp3 mp4 mov webm wav ogg flac ttf ttc otf woff"
+	" woff2 zip gz tgz bz2 xz zst 7z tar jar war whl wasm so dll exe bin dat db sqlite sqlite3"
+	" mmdb har parquet onnx pt h5 npy npz ";
 /* Without an extension; a dotfile's name counts as one. */
 static const char inert_names[] =
 	" readme license licence license-mit license-apache unlicense copying copyright notice"
@@ -86,6 +91,12 @@ bool pack_path_is_inert(const char *path)
 	const char *name = path_name(path), *dot = strrchr(name, '.');
 	return ((dot && list_has(inert_extensions, dot + 1)) || list_has(inert_names, name)) &&
 	       !text_equal(name, "CMakeLists.txt") && !text_ends_with(name, "Mapper.xml");
+}
+
+bool pack_path_may_be_source(const char *path)
+{
+	const char *dot = strrchr(path_name(path), '.');
+	return !pack_path_is_inert(path) && !(dot && list_has(bulky_extensions, dot + 1));
 }
 
 static bool starts_with(const struct content *content, const char *prefix)

@@ -8,6 +8,8 @@ void pack_add_name(struct buf *path, const char *name, size_t len);
 bool pack_path_is_safe(const char *path, size_t len);
 /* Whether the name is that of prose or data. */
 bool pack_path_is_inert(const char *path);
+/* For a file whose content is not at hand. */
+bool pack_path_may_be_source(const char *path);
 
 /* A blob as agents see it. */
 struct content {

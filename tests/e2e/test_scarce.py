@@ -39,6 +39,17 @@ def test_a_partial_clone_never_calls_old_findings_new(repo, tmp_path):
     assert bulkhead(*review).returncode == 0
 
 
+def test_a_clone_that_lacks_only_bulky_data_is_reviewed_whole(repo, tmp_path):
+    bulky = {"data/places.mmdb": bytes(9000), "data/intro.mp4": b"\1" + bytes(9000)}
+    repo.change(bulky, {"a.py": "print(1)\n", "data/intro.mp4": None})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", "--bare", "--filter=blob:limit=4k", f"file://{repo.path}",
+             tmp_path / "clone")
+    done = bulkhead("review", "--repo", tmp_path / "clone", "--base", "main", "--head", "change",
+                    *NATIVE)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def test_a_sparse_clone_is_incomplete_until_it_has_all_source(repo, tmp_path):
     repo.change({"lib/b.py": "b = 1\n"}, {"a.py": "print(1)\n"})
     repo.git("config", "uploadpack.allowFilter", "true")

@@ -175,7 +175,7 @@ static int note_missing_source(const struct planner *planner, struct error *err)
 	    changeset_list(planner->set, TREE_HEAD, &files, &count, err) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++) {
-		if (!(files[i].flags & FILE_MISSING) || pack_path_is_inert(files[i].path))
+		if (!(files[i].flags & FILE_MISSING) || !pack_path_may_be_source(files[i].path))
 			continue;
 		auto_free char *reason =
 			xformat("this partial clone lacks source such as %s; check the head out, "
