@@ -147,7 +147,7 @@ def check_reports(lines, backends):
             finding["rule"] for finding in report["findings"]}
         sandboxes = [agent["sandbox"] for agent in report["agents"]]
         assert {(each["backend"], each["accel"]) for each in sandboxes} == {(backend, "kvm")}
-        assert len({each["nonce"] for each in sandboxes}) == 3
+        assert len({each["nonce"] for each in sandboxes}) == len(sandboxes) == 4
         print(f"A whole review ran on {backend} and KVM.")
 
 
