@@ -3,6 +3,7 @@
 
 #include "agents/code/definers.h"
 #include "agents/code/lookup.h"
+#include "agents/code/role.h"
 
 #define MAX_ANCESTORS 64
 #define MAX_SUBTYPE_FILES 32
@@ -229,6 +230,9 @@ bool subtype_may_have(struct symbol class, const char *name)
 	if (class.form->flags & (FORM_MIXIN | FORM_INEXACT) || strstr(class.form->name, "Mixin") ||
 	    (namesake && namesake->next) ||
 	    view_rebinds_methods(class.source->view, language, class.form->name))
+		return true;
+	/* The search for subtypes passes over the tests. */
+	if (source_is_in_test_suite(class.source))
 		return true;
 	auto_vec sources files = {0};
 	vec_push(&files, class.source);
