@@ -107,9 +107,12 @@ def test_the_plain_check_shows_the_worst_of_those_that_share_a_commit(site):
     assert not site.merges(pull)
     repo.push({}, "release", start=pull.head)
     pull.push(harmless())
+    site.settle(pull)
     twin = repo.open_twin(pull, "release")
     assert not site.merges(twin) and not site.merges(pull)
-    assert twin.check().title.startswith(f"Number {pull.number} has the same commit")
+    # Whichever posts last words the title, and a real forge's webhooks may come late.
+    assert "1 finding (1 high)" in twin.check().title
+    assert site.is_real or twin.check().title.startswith(f"Number {pull.number} has the same")
     pull.close()
     site.service.wait_until(twin.may_merge, "the twin's release")
 
