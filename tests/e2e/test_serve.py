@@ -79,7 +79,8 @@ def test_a_flood_of_wrong_signatures_is_counted_and_hardly_logged(service):
 
 def test_oversized_headers_get_431(service):
     assert post(service, b"{}", "ping", Padding="x" * 30_000)[0] == 202
-    assert post(service, b"{}", "ping", Padding="x" * 33_000)[0] == 431
+    # With no body, since the server may hang up before one is written.
+    assert post(service, b"", "ping", Padding="x" * 33_000)[0] == 431
 
 
 @pytest.mark.parametrize("chunked", [False, True])
