@@ -20,17 +20,9 @@ const struct lexicon javascript_lexicon = {
 const struct language language_javascript = {
 	.id = LANGUAGE_JAVASCRIPT,
 	.name = "javascript",
-	.family = FAMILY_JAVASCRIPT,
 	.extensions = "js mjs cjs jsx es6 jsm",
 	.interpreters = "node nodejs",
 	.grammar = tree_sitter_javascript,
-	.scopes = JAVASCRIPT_SCOPES,
-	.lexicon = &javascript_lexicon,
-	.lowering = &javascript_grammar,
-	.scoping = &javascript_scoping,
-	.does = &javascript_semantics,
-	.runtime = &javascript_runtime,
-	.pitfalls = &javascript_pitfalls,
-	.conventions = &javascript_conventions,
+	JAVASCRIPT_DIALECT,
 	.arguments_are_optional = true,
 };
