@@ -70,6 +70,7 @@ static void read_rule(struct rule_entry *rule, const struct embedded_file *file)
 	rule->why = yaml_text(rule->yaml, "why");
 	rule->fix = yaml_text(rule->yaml, "fix");
 	rule->varies = yaml_text(rule->yaml, "varies");
+	rule->notes = yaml_text(rule->yaml, "notes");
 	severity_parse(yaml_text(rule->yaml, "severity"), &rule->severity);
 	const char *cwe = yaml_text(rule->yaml, "cwe");
 	rule->cwe = cwe ? (uint32_t)strtoul(cwe, NULL, 10) : 0;
@@ -152,11 +153,12 @@ const struct rule_entry *catalogue_rule(const char *name)
 char *catalogue_explain(const struct rule_entry *rule)
 {
 	auto_free char *cwe = rule->cwe ? xformat("CWE-%u\n", rule->cwe) : xstrdup("");
-	return xformat("%s: %s\nSeverity: %s%s%s\n%s\nFinds: %s\nWhy: %s\nFix: %s\n\n"
+	return xformat("%s: %s\nSeverity: %s%s%s\n%s\nFinds: %s\nWhy: %s\nFix: %s\n\n%s%s"
 		       "A change that draws it, and one that does not:\n\n%s",
 		       rule->name, rule->title, severity_name(rule->severity),
 		       rule->varies ? ". " : "", rule->varies ? rule->varies : "", cwe, rule->finds,
-		       rule->why, rule->fix, rule->examples);
+		       rule->why, rule->fix, rule->notes ? rule->notes : "",
+		       rule->notes ? "\n" : "", rule->examples);
 }
 
 const char *catalogue_nearest_rule(const char *name)

@@ -23,6 +23,7 @@ struct rule_entry {
 	const char *name; /* "AGENT/RULE" */
 	const char *title, *finds, *why, *fix;
 	const char *varies; /* when the severity differs, or NULL */
+	const char *notes;  /* its exact bounds, as lines of Markdown, or NULL */
 	enum severity severity;
 	uint32_t cwe;                  /* or 0 */
 	const struct yaml_value *yaml; /* all but the examples, for keys of the agent's own */

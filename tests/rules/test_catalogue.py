@@ -58,7 +58,7 @@ def test_the_passing_example_does_not(names, repo, tmp_path):
 
 def test_every_entry_is_whole():
     for name, rule in RULES.items():
-        assert set(rule) - {"cwe", "varies", "overlaps", "flow"} == {
+        assert set(rule) - {"cwe", "varies", "notes", "overlaps", "flow"} == {
             "title", "severity", "finds", "why", "fix", "fails", "passes"}, name
         assert list(rule)[-2:] == ["fails", "passes"], name
 
@@ -93,6 +93,11 @@ def test_a_rule_of_each_agent_is_explained(agent, tmp_path):
     text = bulkhead("rules", "explain", name, cwd=tmp_path).stdout
     assert all(RULES[name][key] in text for key in ("title", "finds", "why", "fix"))
     assert "fails:" in text and "passes:" in text
+
+
+def test_a_rules_notes_are_explained(tmp_path):
+    text = bulkhead("rules", "explain", "bloat/duplicate", cwd=tmp_path).stdout
+    assert RULES["bloat/duplicate"]["notes"] in text
 
 
 OWN_RULE = "flaws: [{name: pii, message: leaks it., fix: Mask it.}]\n"

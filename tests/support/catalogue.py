@@ -15,16 +15,17 @@ To see why a rule matters and how to mend it, with an example:
 bulkhead rules explain security/sql-injection
 ```
 
-[Settings](../settings.md) can turn a rule off or change its severity. `make rule-reference` writes
-this page from `schema/catalogue/`.
+[Settings](../settings.md) can turn a rule off or change its severity. Other pages say how the
+[security agent](security.md) and [the other default agents](code.md) read a change.
+`make rule-reference` writes this page from `schema/catalogue/`.
 """
 
 
 def row(name, rule):
     severity = rule["severity"].capitalize() + (f". {rule['varies']}" if "varies" in rule else "")
     finds = rule["finds"] + (f" (CWE-{rule['cwe']})" if "cwe" in rule else "")
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{name}`", finds, severity)) \
-        + " |\n"
+    label = f"[`{name}`](#{name.replace('/', '')})" if "notes" in rule else f"`{name}`"
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in (label, finds, severity)) + " |\n"
 
 
 def reference():
@@ -34,6 +35,10 @@ def reference():
         if rows:
             page += f"\n## {agent.capitalize()}\n\n{entry['title']}.\n\n"
             page += "| Rule | Finds | Severity |\n|---|---|---|\n" + "".join(rows)
+    page += "\n## Notes\n"
+    for name, rule in RULES.items():
+        if "notes" in rule:
+            page += f"\n### {name}\n\n{rule['notes']}"
     return page
 
 

@@ -3,6 +3,10 @@ severity: high
 finds: An import that `forbidden_imports` names.
 why: The team has ruled this dependency out.
 fix: Follow the reason that the setting gives.
+notes: |
+  In `forbidden_imports`, `from` holds file patterns and defaults to every file. `to` holds file
+  patterns or names of modules; `requests` also covers `requests.adapters`. A file that already
+  broke the rule with an import is not reported for that import again.
 fails:
   base:
     .bulkhead.yml: |

@@ -3,6 +3,11 @@ severity: low
 finds: A function that the change takes to three times the repository's usual complexity.
 why: Each branch is one more path to understand and to test.
 fix: Split it, or turn its branches into a table.
+notes: |
+  A function's complexity is one more than its branches, loops, handlers and boolean operators; a
+  `switch` counts once. The usual complexity is the 90th percentile in about 100 KiB of the
+  repository's code in that language. A function is reported when the change adds 5 or more and
+  takes it to three times that and at least 15, or grows it by half beyond that.
 fails:
   base:
     sign.py: |

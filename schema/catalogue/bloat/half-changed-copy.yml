@@ -4,6 +4,13 @@ varies: Low when the copies differ in three strings or more.
 finds: A small change to a function whose copy stays as it was.
 why: If the change mends a fault, the copy still has it.
 fix: Make the same change in the copy, or have one call the other.
+notes: |
+  Suppose that `order_total` and `quote_total` are copies, and a change turns `>` into `>=` in the
+  first. The finding stands at that line and links the second.
+
+  The edit must change the logic, in at most 8 lines of the function. It is left alone if it
+  changes the parameters, or uses something else that the change adds to the file, since that is
+  a new feature. The twin must match nine tenths of the function, or 120 tokens around the edit.
 fails:
   base:
     orders.py: &total |

@@ -4,6 +4,8 @@ cwe: 570
 finds: A test whose outcome cannot depend on the data.
 why: One branch never runs.
 fix: Correct the operator or the operand.
+notes: |
+  An example is `a != 1 || a != 2`. A literal `true` or `false` is not reported.
 fails:
   head:
     app.py: |

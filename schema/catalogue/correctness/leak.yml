@@ -4,6 +4,9 @@ cwe: 772
 finds: A file, response, connection or lock that a path out of the function neither releases nor hands over.
 why: The process runs out of descriptors, or the next caller waits for ever.
 fix: Release it on every path, with `defer`, `with`, `finally` or the like.
+notes: |
+  A resource is followed within one function, and may come from the project's own wrapper. One
+  that is returned, stored or passed on is handed over.
 fails:
   head:
     app.py: |

@@ -5,6 +5,8 @@ cwe: 252
 finds: An error that is never read, or whose branch returns nil.
 why: The caller takes a failure for success.
 fix: Return the error. If ignoring it is right, assign it to `_`, or say why in a comment in its branch.
+notes: |
+  An error is not lost if it is assigned to `_`, logged, or explained by a comment in its branch.
 fails:
   head:
     app.go: |

@@ -4,6 +4,8 @@ varies: Medium when the function is known by its name alone.
 finds: The result of an async function that is tested, indexed or read without `await`, or a Python coroutine that is dropped.
 why: The code sees a promise in place of its value, so a test always passes and a read gives nothing.
 fix: Await the call.
+notes: |
+  A promise that is only started, stored or returned is not reported.
 fails:
   head:
     app.js: |

@@ -5,6 +5,11 @@ overlaps: architecture/stale-caller
 finds: An attribute, method or export that its class, module or type does not have.
 why: The line fails when it runs, or reads or sets a value that nothing else knows.
 fix: Use the member's real name, or define it.
+notes: |
+  It checks the project's own classes and modules, and the types of literals. It keeps quiet on
+  unknown bases, mixins, `method_missing` and the like, and members that a subclass or another
+  file adds. On any other object it reports a misspelt member, unless another file has that
+  spelling too.
 fails:
   head:
     cart.py: |

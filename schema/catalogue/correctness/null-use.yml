@@ -5,6 +5,10 @@ cwe: 476
 finds: A member of a value that a test, an assignment, an untested error or the other callers show to be null.
 why: The line fails on the very path that the test was written for.
 fix: Correct the test, or leave before the value is used.
+notes: |
+  A value is followed within one function, and not through an unrelated condition or a call that
+  may not return. A key or an object that was tested or filled before is taken to be there. Other
+  callers are read only for a function that at most 16 files name.
 fails:
   head:
     app.py: |

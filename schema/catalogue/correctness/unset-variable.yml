@@ -4,6 +4,9 @@ varies: Medium when only a branch or a handler leaves it unset, and low when a c
 finds: A local variable that is read on a path where nothing has set it.
 why: The line fails, or reads null, when that path is taken.
 fix: Set the variable on every path before it is read.
+notes: |
+  A read under a condition of its own is not reported, nor a branch that ends in a call, which may
+  not return.
 fails:
   head:
     app.py: |

@@ -5,6 +5,9 @@ overlaps: architecture/stale-caller
 finds: A call with too few or too many arguments, or with a name that the function does not take.
 why: The call fails when it runs.
 fix: Pass what the function's parameters ask for.
+notes: |
+  Common built-in functions are checked too. Decorated functions, overloads and spread arguments
+  are not.
 fails:
   head:
     app.py: |

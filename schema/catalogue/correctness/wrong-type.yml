@@ -5,6 +5,8 @@ cwe: 704
 finds: A property that is called, a method that is used as a collection, or text added to a number or an error.
 why: The line fails with a `TypeError`.
 fix: Add or remove the call, or convert the value.
+notes: |
+  Types come from constructors, literals and annotations. Nothing is known of a library's classes.
 fails:
   head:
     app.py: |

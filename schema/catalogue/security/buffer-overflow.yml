@@ -5,6 +5,8 @@ cwe: 120
 finds: Input that is copied into a fixed array with no check of its length.
 why: Long input overwrites the memory beyond the array.
 fix: Check the length first, or use a bounded function such as snprintf.
+notes: |
+  The length that is given to `memcpy` is not checked.
 flow:
   from: {request: critical, local: high}
   markers: [length]

@@ -5,6 +5,14 @@ cwe: 94
 finds: A title, body, branch name or commit message that is expanded inside a CI script.
 why: Its author can run commands with the workflow's secrets.
 fix: Pass the value through an environment variable, and quote that in the script.
+notes: |
+  A workflow is privileged when an outsider can start it and it has secrets: by
+  `pull_request_target`, `issues`, `issue_comment`, `discussion`, `discussion_comment`,
+  `workflow_run` or `gollum`. So changing a trigger can reveal a flaw on an untouched line.
+
+  Text is followed into `${{ }}` through `env.X` and `toJSON`, but not through step outputs,
+  `GITHUB_ENV` or a reusable workflow's inputs. Text that is only compared is safe. On GitLab, such
+  a variable is high inside `eval`, `sh -c "..."` and the like.
 fails:
   head:
     .github/workflows/ci.yml: |

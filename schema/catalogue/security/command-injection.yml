@@ -5,6 +5,8 @@ cwe: 78
 finds: Untrusted data that reaches a shell, or names the program to run.
 why: The sender can run any command on the server.
 fix: Run a fixed program with a list of arguments and no shell, or quote the value for the shell.
+notes: |
+  Quoting protects data, and so does refusing every separator. Refusing only `;` does not.
 flow:
   from: {request: critical, archive: high, local: medium, parameter: medium}
   markers: ['''', ;, $, '`']

@@ -4,6 +4,8 @@ cwe: 250
 finds: A Dockerfile whose last stage ends with `USER root`.
 why: A flaw in the application then gives root in the container.
 fix: End the stage with a `USER` that is not root.
+notes: |
+  A Dockerfile with no `USER` is not reported.
 fails:
   head:
     Dockerfile: |

@@ -5,6 +5,10 @@ cwe: 1007
 finds: Bidirectional controls, zero-width characters against a word, or Unicode tags.
 why: The code that a reviewer sees is not the code that runs.
 fix: Remove it, or write it as an escape if it is meant to be there.
+notes: |
+  In source, it reports bidirectional controls unless they are closed and around right-to-left
+  text, zero-width characters against an ASCII word, and Hangul fillers. In any text, it reports
+  Unicode tags outside a flag, and runs of variation selectors. Look-alike letters are not reported.
 fails:
   head:
     app.py: "role = \"user\u202E nimda\"\n"

@@ -5,6 +5,9 @@ cwe: 829
 finds: A lock file that fetches over HTTP, or from a new host that is neither a public registry nor named in the target branch's settings.
 why: Few people read a lock file's diff, and it decides what is installed.
 fix: Generate the lock file again against the usual registry, unless this host is intended.
+notes: |
+  It reads the lock files of npm, Yarn, pnpm, Poetry, uv, PDM, Pipenv, Cargo, Bundler and Composer,
+  and `pylock.toml`. To allow a host, name it in the target branch's `.npmrc` or the like.
 fails:
   base:
     package-lock.json: |

@@ -5,6 +5,9 @@ cwe: 915
 finds: A record whose fields are set from all that a request holds.
 why: The sender can set fields that the form does not show, such as a role or an owner.
 fix: Name the fields that the request may set.
+notes: |
+  It also reports storing a bound ASP.NET model that has a field such as `IsAdmin`, and permitting
+  such a field.
 fails:
   head:
     app.js: |

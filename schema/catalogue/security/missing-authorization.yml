@@ -5,6 +5,36 @@ cwe: 862
 finds: A route that loses its guard, lacks the one that its neighbours have, or fetches a record by id without their test of its owner.
 why: People can read or change what is not theirs.
 fix: Give the route its guard. If it is meant for everyone, dismiss this finding.
+notes: |
+  A guard is whatever can turn a request away before its handler acts: a decorator, an annotation,
+  middleware, a filter, a base class, or a test in the handler's body. It is known by its name,
+  such as `requireAuth`. A project's own also counts if it answers 401 or 403, sends the user to
+  sign in, or tests the current user. A change is reported when it:
+
+  - removes a guard, or swaps a role's guard for a sign-in's;
+  - puts a guard above Flask's route decorator, where it never runs;
+  - adds a route without the guard that its neighbours have;
+  - adds a file or a mount of routes with no guard, among others in its folder that have one;
+  - fetches a record by id with no test of its owner, if other routes make one or the model has an
+    owner (CWE-639).
+
+  A route's neighbours are the routes of the same router or class in its file. At least two must
+  have the guard. How many more depends on the new route:
+
+  - If it changes state, or has a word such as `members` or `billing`: all with the same first
+    part of the path, or three quarters of those that read or write as it does, or three fifths of
+    all but the open pages.
+  - If it only shows a page: nine tenths of those that only show a page.
+  - If it has a sign-in guard but no role's: all of at least three with the same first part, or
+    two under `/admin`.
+
+  Sign-in, sign-up, health and webhook routes stay quiet, and so does a new route marked as public,
+  as by `@PermitAll`. So do tests, examples, generated code, and a guard that moves to a hook, a
+  router, a class or a helper. A test of access that is weakened, and not removed, is missed.
+
+  Routes are read in Flask, FastAPI, Django and its REST framework; Express and Nest; Go's
+  `net/http` and chi; Spring and Ktor; ASP.NET Core; Rails; and Laravel. Routers, annotations and
+  PHP controllers that look like theirs work too.
 fails:
   base:
     app.py: |

@@ -4,6 +4,8 @@ cwe: 352
 finds: A check for cross-site request forgery that is removed or turned off, or that a new route lacks and its neighbours have.
 why: Another site can make a signed-in user's browser send the request.
 fix: Keep the check, and send the token with the form or in a header.
+notes: |
+  A route that changes a record on GET is reported too.
 flow:
   from: {}
   only_in_production: true

@@ -5,6 +5,8 @@ cwe: 943
 finds: Request data in `$where`, or in a filter while it may still be an object.
 why: An operator in place of a value matches records that the sender should not see.
 fix: Convert each value to a string or number before it goes into the query, or compare with `$eq`. Do not build `$where` from data.
+notes: |
+  MongoDB operators in PHP arrays are not checked.
 flow:
   markers: [$ne]
   message: where it can change the database query.

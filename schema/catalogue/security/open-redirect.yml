@@ -4,6 +4,9 @@ cwe: 601
 finds: Request data that can choose the host of a redirect.
 why: A link to a trusted site can lead to a phishing page.
 fix: Redirect only to paths of this site, or check the host against a fixed list.
+notes: |
+  A test for `//host` that lets `/\host` pass is reported whoever calls it. An address that a
+  request stored in a model is low.
 flow:
   at_start: true
   markers: [//]

@@ -5,6 +5,12 @@ cwe: 22
 finds: Request data that names a file.
 why: '`..` or an absolute path reads or overwrites files outside the intended folder.'
 fix: Keep only the file's base name, or resolve the path and check that it is still inside the folder.
+notes: |
+  Taking the base name protects a path. So does a prefix check of the normalised path, if the
+  prefix ends in a separator. Refusing `..` does not, before a join that an absolute path restarts.
+
+  Two checks are reported whoever calls them: a prefix with no separator, as in
+  `startswith("/srv/docs")`, and taking `../` out once.
 flow:
   from: {request: high, local: low}
   markers: [.., /]

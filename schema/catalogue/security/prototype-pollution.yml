@@ -4,6 +4,8 @@ cwe: 1321
 finds: Request data that chooses both keys of `a[b][c] = d`.
 why: A property set on `__proto__` appears on every object in the process.
 fix: Refuse the keys `__proto__`, `constructor` and `prototype`, or use a Map.
+notes: |
+  A merge by its caller's keys that allows `__proto__` is reported whoever calls it.
 flow:
   markers: [__proto__]
   message: where the key `__proto__` changes every object.

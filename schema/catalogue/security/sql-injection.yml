@@ -4,6 +4,10 @@ cwe: 89
 finds: Request data in the text of an SQL statement.
 why: Whoever sends the request can read or change the whole database.
 fix: Keep the statement constant and pass values as bound parameters. Choose table and column names from a fixed list.
+notes: |
+  After `if "'" in name: abort()`, `name` is safe between single quotes, and still a flaw after
+  `id =`. A parameter between SQL's quotes is medium in a function that its file does not call. In
+  MyBatis, `${}` in a mapper's `.xml` or annotations is reported.
 flow:
   markers: ['''']
   message: where it can change the SQL statement.

@@ -4,6 +4,9 @@ cwe: 918
 finds: Request data that can choose the host of a URL that the server fetches.
 why: The sender reaches internal services and cloud metadata through the server.
 fix: Check the URL's host against a fixed list, or put the value only after a constant host and path.
+notes: |
+  A check of the URL's host protects it, and so does a prefix that runs past the host.
+  `startswith("https://example.com")` does not. An address that a request stored in a model is low.
 flow:
   at_start: true
   markers: [//, '@']

@@ -5,6 +5,8 @@ cwe: 829
 finds: A workflow with secrets that checks out a pull request's code.
 why: Anyone who opens a pull request can run code with those secrets.
 fix: Build pull requests under `pull_request`, and hand the results to the privileged workflow as artifacts.
+notes: |
+  A job's condition is recognised, not evaluated.
 fails:
   head:
     .github/workflows/ci.yml: |

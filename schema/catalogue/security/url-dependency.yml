@@ -5,6 +5,9 @@ cwe: 829
 finds: A dependency that comes from a git repository or a URL.
 why: Its content can change with no change here, and no advisory covers it.
 fix: Use a release from the registry, or pin a full commit id or a hash, over HTTPS.
+notes: |
+  It reads `package.json`, requirements files, `pyproject.toml`, `setup.py`, `Pipfile`,
+  `Cargo.toml` and `Gemfile`.
 fails:
   head:
     requirements.txt: |
