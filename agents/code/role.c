@@ -84,7 +84,8 @@ static bool lies_among_tests(struct source *source)
 	return false;
 }
 
-/* Tests declare routes too, to have something to call. */
+/* A file is served if it lies where a framework looks, as app/api/test/route.ts does, or handles
+ * requests. But tests declare routes too, to have something to call. */
 static bool is_served(struct source *source, const char *text)
 {
 	return !source_is_in_test_suite(source) &&

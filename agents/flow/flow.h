@@ -1,5 +1,15 @@
 /* The data-flow engine: runs each function of a file on abstract values, and reports what reaches a
- * sink. It reads another file only after a pass has shown that the file matters. */
+ * sink. It reads another file only after a pass has shown that the file matters.
+ *
+ * Fields, constant keys and list positions are kept apart, and a change to an object shows under
+ * its other names. Constants are folded, and dead branches are not run. The project's functions are
+ * run once for each shape of arguments; callbacks, promises and exceptions are followed. A library
+ * call that no rule describes returns its input, unless its name says that it looks up, answers or
+ * protects. Stored data is matched by the names of the model and the field.
+ *
+ * Callers of changed code are found by name, and only their functions that lead to it are run.
+ * In Go and Java, a request that is handed to an interface with many implementations is followed
+ * from each of them instead. */
 #pragma once
 #include "agents/code/dependents.h"
 #include "agents/flow/link.h"

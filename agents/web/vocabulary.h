@@ -2,7 +2,28 @@
 #pragma once
 #include "agents/code/index.h"
 
-/* Each is a key of those files, which docs/contributing.md describes. */
+/* Each is a key of those files, and holds a list. Case and underscores do not count, `*` stands for
+ * any text, and `a.b` matches a name with the one before it.
+ *
+ *   route_decorators, route_calls   what declares a route
+ *   wrapping_decorators             those that never run a guard above them
+ *   controllers, not_actions        classes whose methods are handlers; the methods that are not
+ *   request_parameters              a handler's first parameter
+ *   middleware_calls, filters, filter_skips, hooks, guard_lists
+ *                                   what makes something run before a handler
+ *   sign_in_guards, role_guards, csrf_guards, not_guards
+ *                                   guards, and names that only look like them
+ *   attached_guards                 guards that a call adds to a route or a group; with no
+ *                                   argument, one asks only for a user
+ *   open_marks, csrf_exemptions     what turns a guard off
+ *   checks, denials, exits          in a body: a test of access, a refusal, the request's end
+ *   current_user, owners, lookups   who is asking, whose a record is, and what fetches one
+ *   whole_requests, mass_writes, account_models, privileged_fields
+ *                                   the parts of a mass assignment; a write with a dot, such as
+ *                                   `users.add`, also counts for a parameter whose type is a model
+ *   public_routes, open_pages, private_routes, changing_routes
+ *                                   words of a route's path or name
+ */
 /* clang-format off */
 #define TERMS(X)                                                                                  \
 	X(ROUTE_DECORATORS) X(ROUTE_CALLS) X(MIDDLEWARE_CALLS) X(CONTROLLERS) X(NOT_ACTIONS)      \

@@ -1,4 +1,10 @@
-/* How a tree's names and blobs become the paths and text that agents see. */
+/* How a tree's names and blobs become the paths and text that agents see.
+ *
+ * A blob is binary if it has a NUL and is neither mostly UTF-8 text nor a script; in any other, a
+ * NUL reads as a space. UTF-8, UTF-16 and UTF-32 are decoded by their byte-order mark. Python, Ruby
+ * and requirements files may declare Latin-1, Shift JIS, GBK, Big5, EUC-KR or UTF-7; another
+ * extension of ASCII is read as it is, and anything else is not read. A lone carriage return ends
+ * the line, so a file is not read where its language says otherwise. */
 #pragma once
 #include "base/pack/changeset.h"
 

@@ -1,4 +1,4 @@
-/* The providers' formats. */
+/* The providers' formats. To add one, add a row to formats.c and run `make unit T=secrets`. */
 #pragma once
 #include "base/wire/finding.h"
 

@@ -1,4 +1,11 @@
-/* The git worker: one process for one snapshot, and the only one that runs libgit2. */
+/* The git worker: one process for one snapshot, and the only one that runs libgit2.
+ *
+ * Under Landlock it can read one local repository, or write one mirror and read what TLS needs. Its
+ * seccomp filter forbids starting programs. Once the fetch is over, a second filter forbids the
+ * network, and a second Landlock layer lets it only read the mirror or mark it as damaged. It gets
+ * the token through a socket, and cached packs as read-only descriptors.
+ *
+ * libgit2 1.5 has no shallow fetch and no protocol version 2, so each fetch lists all the refs. */
 #pragma once
 #include <git2.h>
 

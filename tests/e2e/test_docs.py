@@ -47,7 +47,7 @@ def make_targets():
     makefiles = [ROOT / "Makefile", *(path for folder in ROOT.iterdir() if folder.name != "build"
                                       for path in folder.glob("**/*.mk"))]
     return {name for path in makefiles
-            for name in re.findall(r"^([a-z-]+):", path.read_text(), re.M)}
+            for name in re.findall(r"^([a-z0-9-]+):", path.read_text(), re.M)}
 
 
 def test_every_fence_names_its_language():
@@ -72,7 +72,7 @@ def test_examples_of_settings_load(page, keys, tmp_path):
 @pages_with(lambda page: re.search(r"\b(make|bulkhead) ", "\n".join(commands(page))))
 def test_commands_options_and_make_targets_exist(page, make_targets):
     for line in commands(page):
-        for target in re.findall(r"(?:^|&& |sudo )make ([a-z][a-z-]*)", line):
+        for target in re.findall(r"(?:^|&& |sudo )make ([a-z][a-z0-9-]*)", line):
             assert target in make_targets, line
         for name, rest in re.findall(r"(?:^|[ /])(?<!-[ug] )bulkhead ([a-z]+)([^#|&<]*)", line):
             usage = bulkhead(name, "--help").stdout

@@ -1,6 +1,6 @@
 title: Import cycle
 severity: medium
-varies: High in Go and between Rust crates; low between a Java package and its parent, and between PHP namespaces.
+varies: High in Go and between Rust crates; low between a Java or Kotlin package and its parent, and between C# or PHP namespaces.
 finds: A new import cycle, with its shortest path.
 why: The modules can no longer be loaded, tested or understood apart.
 fix: Move what both need into a third module.

@@ -17,7 +17,7 @@ notes: |
   - A password in a URL is high for a real host, and medium for a local one if it looks random. In
     tests, examples and docs it is medium, if it looks random and the host is real.
 
-  The rest are quiet in tests, examples and docs:
+  The rest are quiet in tests, examples, docs and minified build output:
 
   - Signed JSON Web Tokens, webhook signing secrets and temporary AWS key ids are medium.
   - A random-looking value for a name that ends in `password`, `secret`, `token`, `api_key` or the

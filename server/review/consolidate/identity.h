@@ -1,4 +1,12 @@
-/* Which findings a change introduced, and the names by which they are known from push to push. */
+/* Which findings a change introduced, and the names by which they are known from push to push.
+ *
+ * A finding's anchor is its enclosing symbol and normalised tokens, with no line. A head finding is
+ * dropped when a base finding with the same rule and tokens, and at least its severity, accounts
+ * for it, one for one. They are paired first by the line as the diff maps it, then by file and
+ * symbol. What is left pairs as moved code, only if the change removed the one and added the other.
+ *
+ * A fingerprint is the SHA-256, cut to 128 bits, of the rule, the anchor, the file's earliest path
+ * through the change's renames, and which occurrence it is among the new ones. */
 #pragma once
 #include "base/pack/changeset.h"
 #include "server/review/report.h"
