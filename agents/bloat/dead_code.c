@@ -18,7 +18,8 @@ struct candidate {
 struct loss {
 	struct source *old;
 	uint32_t line;
-	int drop; /* how many fewer times the changed files have the name */
+	int drop;    /* how many fewer times the changed files have the name */
+	bool spread; /* over more files than `old` */
 };
 
 struct search {
@@ -34,7 +35,7 @@ struct search {
 static struct loss *new_loss(struct index *index, struct source *old, uint32_t line)
 {
 	struct loss *loss = arena_alloc(&index->arena, sizeof(*loss));
-	*loss = (struct loss){old, line, 0};
+	*loss = (struct loss){.old = old, .line = line};
 	return loss;
 }
 
@@ -44,7 +45,9 @@ static void note_loss(struct search *search, struct source *old, const char *nam
 	struct map_entry *entry = map_insert(&search->losses, name, len);
 	if (!entry->value)
 		entry->value = new_loss(search->index, old, line);
-	((struct loss *)entry->value)->drop++;
+	struct loss *loss = entry->value;
+	loss->drop++;
+	loss->spread |= loss->old != old;
 }
 
 static void note_interpolated_calls(struct search *search, struct source *old,
@@ -109,12 +112,24 @@ static void note_added_lines(struct search *search, struct source *file)
 	}
 }
 
+/* A recursive call, or a class's `ILogger<Itself>`, was never a user. */
+static bool was_only_its_own(const struct loss *loss, const struct definition *definition)
+{
+	const struct definition *before =
+		loss->spread ? NULL
+			     : outline_find(source_outline(loss->old), definition->owner,
+					    definition->name, NULL);
+	return before && !definition_is_named(loss->old, before, &(sources){0});
+}
+
 static void consider(struct search *search, struct source *file,
 		     const struct definition *definition)
 {
 	const char *word = definition_word(search->index, definition);
 	const struct loss *loss = map_get(&search->losses, word);
 	if (loss && (loss->drop <= 0 || !source_is(loss->old, source_language(file)->family)))
+		loss = NULL;
+	if (loss && loss->old == source_counterpart(file) && was_only_its_own(loss, definition))
 		loss = NULL;
 	const struct change *change = source_change(file);
 	bool is_new = change && change_adds(change, definition->line, definition->line) &&

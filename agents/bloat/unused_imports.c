@@ -242,7 +242,7 @@ static bool stands_alone(const struct suspect *suspect)
 static void report(struct causes *causes, const struct suspect *suspect)
 {
 	const struct import *import = suspect->import;
-	struct finding finding = remark("bloat/unused-import", SEVERITY_MEDIUM, suspect->file,
+	struct finding finding = remark("bloat/unused-import", SEVERITY_LOW, suspect->file,
 					import->line, 0, suspect->local);
 	if (change_adds(source_change(suspect->file), import->line, import->line))
 		finding.message = xformat("`%s` is imported but never used.", suspect->local);

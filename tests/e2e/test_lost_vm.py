@@ -8,7 +8,7 @@ from support.publishing import SUMMARY
 from support.samples import SQL_INJECTION
 from support.serving import FAULTY, serving
 
-RULES = {"security": "security/sql-injection", "bloat": "bloat/unused-import",
+RULES = {"security": "security/sql-injection", "bloat": "bloat/debugger",
          "architecture": "architecture/cycle"}
 
 
@@ -20,7 +20,7 @@ def kill_a_vm(service):
 
 def review_and_kill(service):
     started = len(service.events("vm.start"))
-    pull = service.repo.open_pull(FAULTY | {"db.py": "import json\n" + SQL_INJECTION})
+    pull = service.repo.open_pull(FAULTY | {"db.py": "breakpoint()\n" + SQL_INJECTION})
     service.wait_until(lambda: len(service.events("vm.start")) >= started + len(RULES), "the VMs")
     kill_a_vm(service)
     return pull, service.wait_reviewed(pull)["status"]

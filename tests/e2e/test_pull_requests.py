@@ -157,7 +157,8 @@ def test_a_push_behind_an_override_does_not_inherit_it(github):
 
 def test_a_change_too_large_for_the_forges_diff_is_reviewed(github):
     files = {f"notes/{n}.txt": lines(67, str(n)) for n in range(301)} | {"zoo.py": UNTIDY}
-    pull = github.forge.create_repo("large", {"README": "A shop.\n"}).open_pull(files)
+    settings = {".bulkhead.yml": f"rules:\n  {RULE}: medium\n"}
+    pull = github.forge.create_repo("large", settings).open_pull(files)
     github.settle(pull, "success")
     assert [t.path for t in pull.threads()] == ["zoo.py"]
 

@@ -93,7 +93,7 @@ def test_exit_statuses(flawed, tmp_path):
     ("# This file is generated.\nimport os\n", ("generated", None)),
 ])
 def test_another_tools_mark_is_listed_and_lifts_no_gate(repo, tmp_path, text, listed):
-    repo.change({"README": "A shop.\n"}, {"a.py": text})
+    repo.change({".bulkhead.yml": "rules: {bloat/unused-import: medium}\n"}, {"a.py": text})
     report = review(repo)
     assert report["status"] == "clean"
     assert [(s["kind"], s["rule"]) for s in report["suppressions"]] == [listed]

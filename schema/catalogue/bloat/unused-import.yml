@@ -1,5 +1,5 @@
 title: Unused import
-severity: medium
+severity: low
 finds: An import that is never used, or whose last use was removed.
 why: It shows a dependency that is not there, and still runs.
 fix: Delete the import.
