@@ -239,7 +239,7 @@ static bool is_same_package(const struct destination *a, const struct destinatio
 }
 
 /* The name may be something of the repository's own, found through a search path or an alias. */
-static bool may_be_local(struct source *importer, const char *name)
+static bool may_be_local(struct source *importer, const struct package *manifest, const char *name)
 {
 	struct view *view = importer->view;
 	if (source_layout(importer)->workspace_file)
@@ -253,8 +253,11 @@ static bool may_be_local(struct source *importer, const char *name)
 	}
 	auto_free char *stem = xmemdup(name + (*name == '@'), strcspn(name + (*name == '@'), "/"));
 	auto_free char *file = xformat("%s.%s", stem, path_extension(importer->path));
+	/* What a build writes beside the manifest, or each developer does, is not committed. */
+	const char *beside =
+		path_join(view->index, manifest->folder, strchr(name, '.') ? name : file);
 	return view_folders_named(view, stem) || view_named(view, file) ||
-	       text_starts_with(name, "_");
+	       text_starts_with(name, "_") || (beside && path_is_gitignored(view->index, beside));
 }
 
 /* The manifest that ought to declare what is imported, or NULL. */
@@ -274,7 +277,7 @@ static const struct package *lacking_manifest(struct source *importer, struct im
 	    (!source_is_production(importer) || import->flags & IMPORT_DEFERRED))
 		return NULL;
 	const struct package *manifest = silent_manifest(importer, imported_name(importer, import));
-	return manifest && !may_be_local(importer, destination->package) &&
+	return manifest && !may_be_local(importer, manifest, destination->package) &&
 			       !declares_itself(importer, import, destination->package)
 		       ? manifest
 		       : NULL;

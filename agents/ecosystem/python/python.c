@@ -310,6 +310,13 @@ static void require_for_development(struct package *package, const struct yaml_v
 	}
 }
 
+/* Programs are published too, and say so in their classifiers. */
+static bool is_for_end_users(struct source *manifest)
+{
+	const char *text = manifest ? source_text(manifest) : "";
+	return strstr(text, "Intended Audience :: End Users") && !strstr(text, ":: Libraries");
+}
+
 static void read_toml(struct package *package)
 {
 	auto_arena struct arena arena = {0};
@@ -318,6 +325,7 @@ static void read_toml(struct package *package)
 	const char *name = document_text(root, "project.name");
 	package->name = package_keep(package, name ? name : yaml_text(poetry, "name"));
 	package->is_library = yaml_get(root, "build-system") &&
+			      !is_for_end_users(package->manifest) &&
 			      !text_equal(yaml_text(poetry, "package-mode"), "false");
 	require_all(package, document_at(root, "project.dependencies"), REQUIREMENT_RUNTIME);
 	require_all(package, yaml_get(poetry, "dependencies"), REQUIREMENT_RUNTIME);
@@ -329,7 +337,9 @@ static void read_toml(struct package *package)
 
 static void read_setup_script(struct package *package)
 {
-	package->is_library = true;
+	const char *settings = path_join(package->index, package->folder, "setup.cfg");
+	package->is_library = !is_for_end_users(package->manifest) &&
+			      !is_for_end_users(view_find(package->manifest->view, settings));
 	package->name = path_name(package->folder);
 	tokens_each (token, source_tokens(package->manifest)) {
 		if (!token_is_any(token, "install_requires extras_require tests_require") ||
@@ -384,7 +394,8 @@ static void read_manifest(struct package *package)
 	/* A compiled or frozen list also pins what the dependencies themselves need. */
 	bool direct = words_contain("requirements.txt requirements.in", name) &&
 		      !strstr(text, "# via") && !is_frozen(text);
-	package->is_library = text_equal(name, "setup.cfg") && strstr(text, "[metadata]");
+	package->is_library = text_equal(name, "setup.cfg") && strstr(text, "[metadata]") &&
+			      !is_for_end_users(package->manifest);
 	if (text_equal(path_name(package->folder), "requirements"))
 		package->folder = path_up(package->index, package->folder);
 	if (text_equal(name, "setup.cfg"))
@@ -402,8 +413,11 @@ static const struct {
 	{"attrs", "attr"},
 	{"beautifulsoup4", "bs4"},
 	{"biopython", "Bio"},
+	{"boto3", "botocore"},
 	{"djangorestframework", "rest_framework"},
 	{"dnspython", "dns"},
+	{"fastapi", "starlette"},
+	{"flask", "werkzeug jinja2 markupsafe"},
 	{"ipython", "IPython"},
 	{"matplotlib", "mpl_toolkits pylab"},
 	{"mysqlclient", "MySQLdb"},
@@ -429,7 +443,8 @@ static bool supplies(const char *requirement, const char *imported)
 		if (package_names_match(unlike_names[i].distribution, requirement) &&
 		    words_contain(unlike_names[i].modules, imported))
 			return true;
-	return package_names_overlap(requirement, imported);
+	return package_names_overlap(requirement, imported) ||
+	       (text_starts_with(imported, "py") && package_names_match(requirement, imported + 2));
 }
 
 static bool is_requirements_file(const char *path)
