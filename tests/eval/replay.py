@@ -40,6 +40,17 @@ def review(repo, base, head, agents=None):
     return json.loads(done.stdout)
 
 
+def kept_review(folder, repo, base, head, agents=None, is_stale=lambda report: False):
+    """The same, but a report that the folder holds is used unless it is stale."""
+    if not folder:
+        return review(repo, base, head, agents)
+    kept = Path(folder) / (agents or "default") / f"{base}-{head}.json"
+    if not kept.exists() or is_stale(json.loads(kept.read_text())):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(json.dumps(review(repo, base, head, agents)))
+    return json.loads(kept.read_text())
+
+
 def mainline(repo, count, head="HEAD"):
     """(commit, first parent) for the last commits, so a merge is a pull request."""
     for line in git(repo, "rev-list", "--first-parent", "--parents", f"-{count}",
