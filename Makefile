@@ -121,7 +121,7 @@ clean: ## remove build/
 	rm -rf $(BUILD)
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | \
+	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1|\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | \
 		awk -F'|' '{ printf "make %-14s %s\n", $$1, $$2 }'
 
 -include $(call files,$(BUILD)/obj $(BUILD)/asan/obj,*.d)
