@@ -9,6 +9,9 @@
 #include "sandbox/jail/jail.h"
 #include "sandbox/leftovers.h"
 
+/* Its makers mend the last two minor releases, and any other for six months. */
+#define OLDEST_MAINTAINED_FIRECRACKER "1.17"
+
 static const char *const backend_names[] = {
 	[SANDBOX_AUTO] = "auto",
 	[SANDBOX_FIRECRACKER] = "firecracker",
@@ -114,7 +117,14 @@ static int try_candidate(struct sandbox_host *host, const struct candidate *cand
 	if (options->backend != SANDBOX_FIRECRACKER &&
 	    machine_check_kvm(!platform_is_jailed(platform), err) < 0)
 		return -1;
-	return template_try(&host->info.version, &host->templates, platform, &policy->limits, err);
+	if (template_try(&host->info.version, &host->templates, platform, &policy->limits, err) < 0)
+		return -1;
+	if (host->info.version && strverscmp(host->info.version, OLDEST_MAINTAINED_FIRECRACKER) < 0)
+		vec_push(&host->info.missing_layers,
+			 xformat("Firecracker %s gets no more security fixes: install the newest "
+				 "release, or set sandbox.backend to qemu",
+				 host->info.version));
+	return 0;
 }
 
 static int choose_backend(struct sandbox_host *host, const struct policy *policy, struct error *err)

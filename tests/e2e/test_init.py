@@ -193,8 +193,6 @@ def test_an_existing_app_gets_our_hook(config, tmp_path):
 def test_at_a_terminal_it_asks_and_hides_tokens(config, tmp_path):
     with start_forge("gitea", tmp_path / "forge") as forge:
         forge.create_repo("shop", FILES)
-        # So that nothing offers to fetch it.
-        (tmp_path / "firecracker").touch(0o755)
         terminal, far_end = pty.openpty()
         with subprocess.Popen([BULKHEAD, "init", "--config", config], stdin=far_end,
                               stdout=far_end, stderr=far_end, start_new_session=True,
@@ -216,6 +214,7 @@ def test_at_a_terminal_it_asks_and_hides_tokens(config, tmp_path):
                 process.kill()
                 os.close(terminal)
         assert forge.token.encode() not in screen and b"admin token, shown only now" in screen
+        assert b"VMs will run on QEMU" in screen and b"--firecracker-sha256" in screen
         assert yaml.safe_load(config.read_text())["registries"] == {"allow": True}
         assert forge.hooks[0]["config"]["url"] == HOOK
 
@@ -257,13 +256,14 @@ def test_firecracker_is_installed_only_when_its_digest_matches(config):
         good = release(**{"firecracker-v1.16.1-x86_64.debug": b"symbols",
                           "jailer-v1.16.1-x86_64": b"jailer",
                           "firecracker-v1.16.1-x86_64": program})
-        assert "nothing was installed" in fetch(good, digest=False)
+        pinned = fetch(good, digest=False)
+        assert "nothing was installed" in pinned and "no more security fixes" in pinned
         assert "not a whole" in fetch(good[:-100])
         assert "holds no" in fetch(release(LICENSE=b"text"))
         site.fail("download", 503)
         assert "HTTP 503" in fetch(good) and not installed.exists()
         for _ in range(2):
-            fetch(good, ok=True)
+            assert "security fixes" not in fetch(good, ok=True)
     finally:
         site.stop()
     assert installed.read_bytes() == program and os.access(installed, os.X_OK)

@@ -80,9 +80,10 @@ static void a_link_in_the_exchange_folder_is_not_followed(void **state)
 	assert_int_equal(firecracker_open_output(&fd, &sandbox->vm, "memory", &err), -1);
 }
 
-/* Opens a host on a stand-in in which `old` is replaced, and expects it to be refused. */
-static void assert_refused(struct sandbox_fixture *fixture, const char *old, const char *new,
-			   const char *reason)
+/* Opens a host on a stand-in in which `old` is replaced, and expects the reason why it is refused,
+ * or else the last of its warnings. */
+static void assert_told(struct sandbox_fixture *fixture, const char *old, const char *new,
+			int result, const char *reason)
 {
 	auto_error struct error err = {0};
 	auto_buf struct buf text = BUF_INIT(MIB);
@@ -95,18 +96,29 @@ static void assert_refused(struct sandbox_fixture *fixture, const char *old, con
 	struct sandbox_options options = fixture->options;
 	options.firecracker = path;
 	options.jail_helper = NULL;
-	struct sandbox_host *host = NULL;
-	assert_int_equal(sandbox_host_open(&host, &options, &fixture->policy, &err), -1);
-	assert_contains(err.message, reason);
+	CLEANUP(sandbox_host_close) struct sandbox_host *host = NULL;
+	assert_int_equal(sandbox_host_open(&host, &options, &fixture->policy, &err), result);
+	const strings *warnings = host ? &sandbox_host_info(host)->missing_layers : &(strings){0};
+	const char *last = warnings->len ? warnings->items[warnings->len - 1] : "";
+	if (reason)
+		assert_contains(host ? last : err.message, reason);
+	else
+		assert_null(strstr(last, "Firecracker"));
 }
 
 static void one_that_is_old_or_cannot_restore_is_not_chosen(void **state)
 {
-	assert_refused(*state, "\"1.16.1\"", "\"1.9.2\"", "version 1.9.2; use 1.16.1 or later");
-	assert_refused(*state, "def snapshot_load(self, body):",
-		       "def snapshot_load(self, body):\n        os.write(1, b'.' * 5000 + b'bad "
-		       "syscall'), os._exit(148)",
-		       "...bad syscall");
+	assert_told(*state, "\"1.16.1\"", "\"1.9.2\"", -1, "version 1.9.2; use 1.16.1 or later");
+	assert_told(*state, "def snapshot_load(self, body):",
+		    "def snapshot_load(self, body):\n        os.write(1, b'.' * 5000 + b'bad "
+		    "syscall'), os._exit(148)",
+		    -1, "...bad syscall");
+}
+
+static void one_that_is_no_longer_mended_draws_a_warning(void **state)
+{
+	assert_told(*state, "\"1.16.1\"", "\"1.16.2\"", 0, "1.16.2 gets no more security fixes");
+	assert_told(*state, "\"1.16.1\"", "\"1.17.0\"", 0, NULL);
 }
 
 #define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, fixture_tear_down)
@@ -117,6 +129,7 @@ int main(int argc, char **argv)
 		TEST(it_boots_clones_pauses_and_resumes),
 		TEST(a_wrong_request_is_refused_with_its_reason),
 		TEST(one_that_is_old_or_cannot_restore_is_not_chosen),
+		TEST(one_that_is_no_longer_mended_draws_a_warning),
 		TEST(a_link_in_the_exchange_folder_is_not_followed),
 	};
 	fixture_start_launcher(argc, argv);

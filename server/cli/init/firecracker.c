@@ -1,5 +1,6 @@
-/* Fetches one Firecracker release. The archive is checked against a digest that ships with
- * Bulkhead before any of it is parsed, so neither the network nor a mirror needs to be trusted. */
+/* Fetches one Firecracker release, when asked. The archive is checked against a digest before any
+ * of it is parsed, so neither the network nor a mirror needs to be trusted. The release whose
+ * digest ships with Bulkhead is past its makers' support, so it is never offered. */
 #define ZLIB_CONST
 #include <strings.h>
 #include <zlib.h>
@@ -16,6 +17,10 @@
 	"https://github.com/firecracker-microvm/firecracker/releases/download/" VERSION \
 	"/firecracker-" VERSION "-x86_64.tgz"
 #define RELEASE_SHA256 "382a02a869e4d6d5cb14c40577f9545e8458021ea8b0b2d3fc10ec14d9c242e6"
+#define HOW_TO_CHOOSE                                                                     \
+	"take the newest x86_64 .tgz and its SHA-256 from "                               \
+	"https://github.com/firecracker-microvm/firecracker/releases, and run `bulkhead " \
+	"init --firecracker-url URL --firecracker-sha256 DIGEST`"
 #define MEMBER_PATTERN "firecracker-v*-x86_64"
 
 #define TIMEOUT_MS ((int64_t)10 * 60 * 1000)
@@ -119,25 +124,18 @@ static bool is_on_path(void)
 	return false;
 }
 
-static bool is_wanted(struct init_choices *choices, const char *configured)
-{
-	if (choices->firecracker || choices->firecracker_url || choices->firecracker_sha256)
-		return true;
-	if (configured || is_on_path() || access("/dev/kvm", F_OK) < 0)
-		return false;
-	const char *answer = NULL;
-	init_ask(choices, &answer,
-		 "Fetch Firecracker " VERSION " from its makers on github.com? yes or no",
-		 choices->interactive ? "yes" : "no");
-	return answer[0] == 'y' || answer[0] == 'Y';
-}
-
 int init_firecracker(struct init_choices *choices, const struct settings *settings,
 		     struct error *err)
 {
 	const char *configured = settings->sandbox.firecracker;
-	if (!is_wanted(choices, configured))
+	if (!choices->firecracker && !choices->firecracker_url && !choices->firecracker_sha256) {
+		if (!configured && !is_on_path())
+			log_info("VMs will run on QEMU. For Firecracker, " HOW_TO_CHOOSE);
 		return 0;
+	}
+	if (!choices->firecracker_sha256)
+		log_warning("Firecracker " VERSION
+			    " gets no more security fixes. For a newer one, " HOW_TO_CHOOSE);
 	auto_free char *path = xformat("%s/bin/firecracker", settings->data_dir);
 	if (configured && !text_equal(configured, path))
 		return error_set(

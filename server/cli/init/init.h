@@ -41,7 +41,6 @@ MUST_CHECK int init_create_app(const struct init_choices *choices, const json_t 
 /* Adds the chosen forge unless the settings have it, and registers its webhooks. */
 MUST_CHECK int init_connect(struct init_choices *choices, const struct settings *settings,
 			    struct vault *vault, struct error *err);
-/* Fetches Firecracker when asked to. At a terminal it offers to, where there is KVM and none yet.
- */
+/* Fetches Firecracker when asked to. Otherwise, where there is none, it says how. */
 MUST_CHECK int init_firecracker(struct init_choices *choices, const struct settings *settings,
 				struct error *err);
