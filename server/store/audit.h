@@ -1,5 +1,5 @@
 /* The audit record. Each review's events form a hash chain, and signed checkpoints cover all
- * events in order. docs/audit.md gives the format. */
+ * events in order. schema/openapi.json gives the format, under /api/v1/events/export. */
 #pragma once
 #include "server/store/db.h"
 

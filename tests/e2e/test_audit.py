@@ -41,7 +41,7 @@ def verify_offline(records, *args):
 
 
 def event_hash(event):
-    """As docs/audit.md defines it."""
+    """As schema/openapi.json defines it."""
     fields = {key: event[key] for key in ("at", "data", "node", "prev", "review", "seq", "type")}
     text = json.dumps(fields, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return hashlib.sha256(text.encode()).hexdigest()
