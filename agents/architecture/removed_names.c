@@ -187,6 +187,44 @@ static void find_qualified_uses(struct source *file, const struct removal *remov
 	}
 }
 
+/* Whether parts, joined by underscores, make the name. One must be new, and so have a value. */
+static bool is_made_of(const char *name, const struct map *parts, bool has_new, int room)
+{
+	for (size_t len = 1; room && len <= strlen(name); len++) {
+		const struct map_entry *part =
+			name[len] == '_' || !name[len] ? map_find(parts, name, len) : NULL;
+		if (part &&
+		    (name[len] ? is_made_of(name + len + 1, parts, has_new || part->value, room - 1)
+			       : has_new || part->value))
+			return true;
+	}
+	return false;
+}
+
+/* Rails joins the names of nested routes: `doff_hat` is `get :doff` in `resources :hats`. */
+static bool is_now_nested(const struct removal *removal)
+{
+	const int max_parts = 4;
+	struct source *now = source_counterpart(removal->old);
+	if (!now || !removal->kind->endings)
+		return false;
+	auto_vec match_list declared = {0};
+	match_in(&declared, now,
+		 "(?:\\bas: *|:as *=> "
+		 "*|\\b(?:namespace|resources?|get|post|put|patch|delete|match) +)"
+		 "[:\"'](\\w+)");
+	auto_map struct map parts = {0};
+	vec_each (match, &declared) {
+		const char *names = names_of(&now->view->index->arena, match), *name = NULL;
+		for (size_t len; (len = words_next(&names, &name));) {
+			struct map_entry *part = map_insert(&parts, name, len);
+			if (change_adds(source_change(now), match->line, match->line))
+				part->value = now;
+		}
+	}
+	return is_made_of(removal->name, &parts, false, max_parts);
+}
+
 static void check_route(struct index *index, const struct removal *removal,
 			struct mentions *mentions)
 {
@@ -214,6 +252,8 @@ static void check_route(struct index *index, const struct removal *removal,
 		else if (is_searched(*file))
 			find_uses(*file, kind->use, removal->names, &users);
 	}
+	if (!users.len || is_now_nested(removal))
+		return;
 	struct source *now = source_counterpart(removal->old);
 	auto_free char *what =
 		xformat("The route name `%s` is gone from `%s`", removal->name, removal->old->path);

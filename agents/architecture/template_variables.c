@@ -117,6 +117,35 @@ static const char *given_name(struct index *index, const struct token *token)
 	return is_key ? token_copy(index, token) : NULL;
 }
 
+/* A call, such as `self.context_for(`, that does not spell out what it returns. */
+static bool is_opaque_call(const struct token *token)
+{
+	const struct token *first = token;
+	while (token_is_word(token) && token_is_any(token + 1, ". -> ::"))
+		token += 2;
+	return token_is_word(token) && token_is(token + 1, "(") &&
+	       !token_is_any(first, "dict array compact Map make");
+}
+
+/* The values come from a call that the change adds, directly or through a variable. */
+static bool takes_from_new_call(struct source *file, const struct rendering *rendering)
+{
+	auto_map struct map results = {0};
+	for (const struct token *token = rendering->first; token < rendering->end; token++) {
+		bool is_new = change_adds(source_change(file), token->line, token->line);
+		if (is_new && token_is_any(token + 1, "= :=") && is_opaque_call(token + 2))
+			map_insert(&results, token->text, token->len);
+		if (token->kind == TOKEN_STRING && token->line == rendering->line &&
+		    token_is(token + 1, ",") &&
+		    (is_opaque_call(token + 2)
+			     ? change_adds(source_change(file), token[2].line, token[2].line)
+			     : token_is_any(token + 3, ", )") &&
+				       map_find(&results, token[2].text, token[2].len)))
+			return true;
+	}
+	return false;
+}
+
 /* Whether it may pass names that it does not spell out. */
 static bool passes_more(struct source *file, const struct rendering *rendering)
 {
@@ -126,6 +155,26 @@ static bool passes_more(struct source *file, const struct rendering *rendering)
 		     token_is(token, "**")) &&
 		    change_adds(source_change(file), token->line, token->line))
 			return true;
+	return takes_from_new_call(file, rendering);
+}
+
+/* The diff may show the helper's lines as unchanged, and those around them as new. */
+static bool is_given_by_helper(struct source *file, const struct rendering *rendering,
+			       const char *name)
+{
+	struct index *index = file->view->index;
+	auto_map struct map named = {0};
+	for (const struct token *token = rendering->first + 1; token < rendering->end; token++)
+		map_insert(&named, token->text, token->len);
+	vec_each (helper, source_outline(file)) {
+		if (helper->kind != DEFINITION_FUNCTION ||
+		    !map_find(&named, helper->name, strlen(helper->name)))
+			continue;
+		for (const struct token *token = tokens_at(source_tokens(file), helper->name_at);
+		     token->kind != TOKEN_END && token->text < helper->end; token++)
+			if (text_equal(given_name(index, token), name))
+				return true;
+	}
 	return false;
 }
 
@@ -184,6 +233,7 @@ static void compare(struct source *file, const struct rendering *before,
 		auto_vec references users = {0};
 		find_users(after->template, name, &users);
 		if (!users.len || passes_more(file, after) ||
+		    is_given_by_helper(file, after, name) ||
 		    is_given_by_change(index, changed, name))
 			continue;
 		auto_free char *what = xformat("`%s` is no longer passed to the template", name);

@@ -1,7 +1,7 @@
 # Accuracy on real projects; see docs/accuracy.md. CHECKOUTS is a folder of clones, each under its
 # project's name. Other makefiles add their targets to EVALS.
 
-SCRIPTED_EVALS := eval-noise eval-must-fire eval-recall eval-scaling eval-peers
+SCRIPTED_EVALS := eval-noise eval-mended eval-must-fire eval-recall eval-scaling eval-peers
 EVALS += $(SCRIPTED_EVALS)
 .PHONY: eval need-checkouts $(SCRIPTED_EVALS)
 
