@@ -13,3 +13,11 @@ need-checkouts:
 
 $(SCRIPTED_EVALS): eval-%: all need-checkouts
 	$(PYTHON) tests/eval/$(subst -,_,$*).py $(CHECKOUTS)
+
+# Applications of real_flaws.jsonl: the five that eval-noise has too, and the five with most flaws.
+EVALS += eval-security-noise
+.PHONY: eval-security-noise
+eval-security-noise: all need-checkouts
+	$(PYTHON) tests/eval/noise.py $(CHECKOUTS) FreshRSS/FreshRSS advplyr/audiobookshelf miniflux/v2 \
+		navidrome/navidrome traccar/traccar dgtlmoon/changedetection.io gogs/gogs \
+		kanboard/kanboard owen2345/camaleon-cms pyload/pyload --agents security
