@@ -312,7 +312,10 @@ const struct value *read_index(struct engine *e, const struct value *owner, cons
 	const struct taints *random = taints_from(e->arena, key->taints, FROM_RANDOM);
 	struct value found = *element;
 	found.key_taints = key->taints;
-	if (!(owner->flags & VALUE_TAINTED) && owner->count)
+	/* For a parameter's sake, a table in another file is not read. */
+	if (!(owner->flags & VALUE_TAINTED) &&
+	    (owner->count ||
+	     (owner->unread && !taints_without(e->arena, key->taints, FROM_PARAMETER))))
 		found.when_true = facts_for(e, key, e->rules->data_flaws);
 	return value_with_taints(e->arena, &found, taints_union(e->arena, element->taints, random));
 }

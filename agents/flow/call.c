@@ -141,6 +141,7 @@ const struct value *call_defined(struct engine *e, struct call *call)
 					 prototype->members[i].value);
 	result = invoke(e, callee, call, &self);
 	run_unused_callbacks(e, call);
+	credit_safeguard(e, callee->closure->form, call);
 	if (constructs)
 		return self;
 	if (self != before && (call->receiver.form || !e->does->has_dynamic_this))

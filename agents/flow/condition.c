@@ -5,6 +5,8 @@
 #include "agents/job/words.h"
 #include "base/text.h"
 
+#define LINES_AROUND 30
+
 static bool any_fits(const struct yaml_value *patterns, const char *text)
 {
 	for (size_t i = 0; i < yaml_item_count(patterns); i++)
@@ -84,15 +86,19 @@ static bool condition_holds(struct engine *e, const struct condition *condition,
 	return false;
 }
 
-bool rule_applies(struct engine *e, const struct rule *rule, const struct call *call)
+static bool fits_lines_around(struct engine *e, const struct rule *rule, const struct form *at)
 {
-	for (const struct condition *condition = rule->when; condition; condition = condition->next)
-		if (!condition_holds(e, condition, call))
-			return false;
-	for (const struct condition *condition = rule->unless; condition;
-	     condition = condition->next)
-		if (condition_holds(e, condition, call))
-			return false;
+	if (!rule->near && !rule->not_near)
+		return true;
+	const struct form *root = current_file(e)->form;
+	uint32_t first = at->line > LINES_AROUND ? at->line - LINES_AROUND : 1,
+		 last = at->end_line + LINES_AROUND;
+	return (!rule->near || has_word_near(e, root, rule->near, first, last)) &&
+	       (!rule->not_near || !has_word_near(e, root, rule->not_near, first, last));
+}
+
+static bool fits_file(struct engine *e, const struct rule *rule)
+{
 	const struct source *file = current_file(e);
 	/* The last pattern that fits decides, and `!` leaves files out. */
 	bool covered = !yaml_item_count(rule->files) || yaml_item(rule->files, 0)->text[0] == '!';
@@ -111,4 +117,16 @@ bool rule_applies(struct engine *e, const struct rule *rule, const struct call *
 				       ? (void *)rule
 				       : (void *)file;
 	return known->value == rule;
+}
+
+bool rule_applies(struct engine *e, const struct rule *rule, const struct call *call)
+{
+	for (const struct condition *condition = rule->when; condition; condition = condition->next)
+		if (!condition_holds(e, condition, call))
+			return false;
+	for (const struct condition *condition = rule->unless; condition;
+	     condition = condition->next)
+		if (condition_holds(e, condition, call))
+			return false;
+	return fits_file(e, rule) && (!call->at || fits_lines_around(e, rule, call->at));
 }

@@ -46,6 +46,18 @@ static const struct value *middleware_for(struct engine *e, const struct form *r
 	return found;
 }
 
+/* Accepts NULL. */
+static void note_handler(const struct value *handler, const char *route,
+			 const struct value *earlier)
+{
+	if (!handler || handler->kind != VALUE_FUNCTION)
+		return;
+	/* One that serves several routes is only as safe as the laxest. */
+	bool shared = handler->closure->route && !text_equal(handler->closure->route, route);
+	handler->closure->route = shared ? "" : route;
+	handler->closure->middleware = shared ? NULL : earlier;
+}
+
 void note_route(struct engine *e, const struct call *call)
 {
 	const struct form *router = call->receiver.form;
@@ -54,21 +66,19 @@ void note_route(struct engine *e, const struct call *call)
 		note_use(e, call);
 		return;
 	}
-	const char *route = call->count > 1 ? call->operands[0].value->text : NULL;
+	/* Fastify also takes the path and the handler among the options. */
+	const struct value *first = call->count ? call->operands[0].value : &value_unknown,
+			   *url = value_member(first, NAME("url"));
+	const char *route = url ? url->text : call->count > 1 ? first->text : NULL;
 	if (!route || *route != '/')
 		return;
 	const struct value *earlier =
 		is_named ? middleware_for(e, router, route) : value_of_kind(e->arena, VALUE_LIST);
-	for (size_t i = 1; i < call->count; i++) {
+	for (size_t i = !url; i < call->count; i++) {
 		const struct value *operand = call->operands[i].value;
-		if (operand->kind == VALUE_FUNCTION) {
-			/* One that serves several routes is only as safe as the laxest. */
-			bool shared = operand->closure->route &&
-				      !text_equal(operand->closure->route, route);
-			operand->closure->route = shared ? "" : route;
-			operand->closure->middleware = shared ? NULL : earlier;
-		}
-		earlier = value_append(e->arena, earlier, operand);
+		note_handler(operand, route, earlier);
+		earlier = value_append(e->arena, earlier, schema_of_route(e, operand));
+		note_handler(value_member(operand, NAME("handler")), route, earlier);
 	}
 }
 

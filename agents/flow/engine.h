@@ -415,6 +415,9 @@ const char *model_name(const char *name, size_t len);
 /* record.c */
 const struct value *read_record(struct engine *e, const struct rule *rule, const struct call *call,
 				const struct value *result);
+/* A comparison of input with a record's password shows how that is stored. */
+void compare_with_record(struct engine *e, const struct value *input, const struct value *field,
+			 const struct form *at);
 void write_record(struct engine *e, const struct rule *rule, const struct call *call);
 void write_field(struct engine *e, const struct value *owner, const char *name,
 		 const struct value *value, const struct form *at);
@@ -436,6 +439,8 @@ const char *route_of_view(struct engine *e, const struct closure *view);
 /* Adds what the schema ensures of the input `id` and of its parts. */
 const struct fact *facts_of_schema(struct engine *e, const struct fact *facts,
 				   const struct value *schema, const struct path *id);
+/* What a route's options say of its request in JSON Schema, as Fastify's do; else the options. */
+const struct value *schema_of_route(struct engine *e, const struct value *options);
 /* The data, with the fields that the schema's class declares. NULL if it has no class. */
 const struct value *validated_by_class(struct engine *e, const struct value *schema,
 				       const struct value *data);
@@ -448,6 +453,13 @@ void apply_earlier_checks(struct engine *e, const struct closure *closure, const
 			  size_t first_hit);
 
 /* sink.c */
+/* Whether a name or a text in the form, between two lines, has one of the words. */
+bool has_word_near(struct engine *e, const struct form *form, const char *words, uint32_t first,
+		   uint32_t last);
+/* Marks the operands as checked if the function speaks of a flaw's safeguard. */
+void credit_safeguard(struct engine *e, const struct form *function, const struct call *call);
+/* Reports the decorators or annotations that rules call unsafe. */
+void check_decorators(struct engine *e, struct scope *scope, const struct form *definition);
 void check_sink(struct engine *e, const struct rule *rule, const struct call *call);
 void check_named_sink(struct engine *e, const char *name, const struct value *value,
 		      const struct form *at);

@@ -128,6 +128,11 @@ static const struct rule *handler_of(struct engine *e, struct closure *closure)
 				e, ON_METHOD,
 				&(struct call){.path = path_child(bases->members[i].value->path,
 								  function->name)});
+	if (!rule && closure->scope->kind == SCOPE_MODULE && closure->exported && closure->symbol)
+		rule = rule_for(
+			e, ON_METHOD,
+			&(struct call){.path = path_child(path_child(NULL, NAME("<exports>")),
+							  closure->symbol)});
 	const struct form *first = parameters->count ? parameters->kids[0]->kids[0] : function;
 	if (!rule && function->name && first->kind == FORM_NAME) {
 		rule = rule_for(e, ON_FIRST_PARAMETER,
@@ -284,6 +289,7 @@ static void run_entry(struct engine *e, struct closure *closure)
 	e->low_fuel = MAX_OF(e->fuel - FUEL_FOR_FUNCTION, e->reserve);
 	closure->entered = true;
 
+	check_decorators(e, closure->scope, closure->form);
 	if (!closure->handler)
 		closure->handler = handler_of(e, closure);
 	const char *route = closure->first_decorator ? closure->route : NULL;
@@ -362,7 +368,9 @@ static void run_pass(struct engine *e, const dependents *only)
 	     e->fuel > 0 && (i < e->entries.len || prepared < module->classes.len);) {
 		e->frame = &frame;
 		if (prepared < module->classes.len) {
-			class_bases(e, module->classes.items[prepared++]);
+			struct class *class = module->classes.items[prepared++];
+			class_bases(e, class);
+			check_decorators(e, class->scope, class->form ?: form_none());
 			continue;
 		}
 		const struct form *form = e->entries.items[i++]->form;

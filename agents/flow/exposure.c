@@ -42,6 +42,8 @@ static bool is_credential(const struct taint *taint)
 void check_comparison(struct engine *e, const struct value *input, const struct value *other,
 		      const struct form *at)
 {
+	if (input->taints && taint_is_password(input->taints->items))
+		compare_with_record(e, input, other, at);
 	if (!input->taints || other->kind != VALUE_TEXT || !(other->flags & VALUE_CONSTANT) ||
 	    !other->text || !is_credential(input->taints->items) || input->kind == VALUE_NUMBER ||
 	    (input->path && input->path->name == NAME("typeof")))
@@ -61,7 +63,7 @@ static bool name_fits(const struct yaml_value *names, const char *owner, const c
 		const char *want = yaml_item(names, i)->text, *dot = strchr(want, '.');
 		if (text_equal(want, "<password>")
 			    ? names_password(name)
-			    : text_equal(dot ? dot + 1 : want, name) &&
+			    : wildcard_matches(dot ? dot + 1 : want, name) &&
 				      (!dot || (owner && (*want == '*' ||
 							  (strlen(owner) == (size_t)(dot - want) &&
 							   text_starts_with(want, owner))))))

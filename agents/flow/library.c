@@ -226,15 +226,29 @@ void library_assign(struct engine *e, const struct path *path, const struct oper
 	}
 }
 
+/* As in `series([function () {}])` and `ajax({success() {}})`. */
+static void run_steps(struct engine *e, const struct operand *steps, const struct form *at)
+{
+	bool is_literal = steps->form->kind == FORM_LIST || steps->form->kind == FORM_MAP;
+	for (size_t i = 0; is_literal && e->frame->calls && i < steps->value->count; i++) {
+		const struct value *step = steps->value->members[i].value;
+		if (step->kind == VALUE_FUNCTION && step->closure->form && !step->closure->ran &&
+		    step->closure->scope == e->frame->scope)
+			call_back(e, step, NULL, NULL, at);
+	}
+}
+
 /* Runs the functions that a library is given, as it presumably will. */
 static void run_callbacks(struct engine *e, const struct call *call, const struct rule *handler)
 {
 	const struct value *receiver = call->receiver.value;
 	for (size_t i = 0; i < call->count; i++) {
 		const struct value *function = call->operands[i].value;
+		bool nested = e->frame->scope->kind >= SCOPE_FUNCTION;
+		if (nested && !handler && call->operands[i].form)
+			run_steps(e, &call->operands[i], call->at);
 		if (function->kind != VALUE_FUNCTION || !function->closure->form)
 			continue;
-		bool nested = e->frame->scope->kind >= SCOPE_FUNCTION;
 		if (handler && (!nested || e->frame->entry) &&
 		    function->closure->scope->module->file == e->file &&
 		    !function->closure->entered)

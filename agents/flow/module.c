@@ -4,6 +4,7 @@
 #include "agents/code/definers.h"
 #include "agents/ecosystem/ecosystem.h"
 #include "agents/flow/engine.h"
+#include "agents/job/words.h"
 #include "base/text.h"
 
 #define MAX_FILES_WANTED 40
@@ -12,6 +13,8 @@
 #define MAX_HANDLERS_FOLLOWED 3
 #define MAX_IMPLEMENTATIONS 1000
 #define MIN_DISTINCT_NAME 6
+#define MIN_SERVICE_NAME 4
+#define SERVICE_GETTERS "get make resolve app service"
 
 struct module *module_load(struct engine *e, struct source *file)
 {
@@ -286,6 +289,22 @@ static bool may_implement(struct engine *e, const struct class *class, const str
 	return true;
 }
 
+/* As in `Note.parse = function`, which a factory of models holds. */
+static const struct form *assigned_method(const struct form *form, const struct link *link)
+{
+	const struct form *target = form->kind == FORM_ASSIGN ? form_target(form) : form_none();
+	if (target->kind == FORM_FIELD)
+		return target->name == link->name && form_object(target)->name == link->scope &&
+				       form_value(form)->kind == FORM_FUNCTION
+			       ? form_value(form)
+		       : target->name == NAME("exports") ? assigned_method(form_value(form), link)
+							 : NULL;
+	const struct form *found = NULL;
+	for (uint32_t i = 0; !found && i < form->count; i++)
+		found = assigned_method(form->kids[i], link);
+	return found;
+}
+
 static void add_methods(struct engine *e, const struct module *module, const struct link *link,
 			const struct value *receiver, values *out)
 {
@@ -301,7 +320,7 @@ static void add_methods(struct engine *e, const struct module *module, const str
 		     (class == receiver->class || !may_implement(e, class, receiver->class))))
 			continue;
 		struct value *method = value_copy(e->arena, slot->value);
-		method->self = is_own ? receiver : class_instance(e, class);
+		method->self = is_own && receiver->class ? receiver : class_instance(e, class);
 		vec_push(out, method);
 	}
 	const struct slot *slot =
@@ -311,6 +330,11 @@ static void add_methods(struct engine *e, const struct module *module, const str
 	if (slot && slot->value->kind == VALUE_FUNCTION && slot->value->closure->form &&
 	    !function_is_abstract(slot->value))
 		vec_push(out, slot->value);
+	const struct form *assigned = !out->len && is_own && e->does->has_dynamic_this
+					      ? assigned_method(module->file->form, link)
+					      : NULL;
+	if (assigned)
+		vec_push(out, closure_new(e, assigned, module->scope));
 }
 
 static bool is_described_by_rule(struct engine *e, const struct value *receiver, const char *name)
@@ -332,6 +356,47 @@ static bool only_declares(const struct class *class, const char *name)
 			return true;
 	}
 	return false;
+}
+
+/* The name by which a container was asked for a service: `mailer` in `app.mailer`, `app["mailer"]`,
+ * `app.get("mailer")` and `app(Mailer::class)`. NULL for anything else. */
+static const char *service_name(const struct form *form)
+{
+	const struct form *key = form->kind == FORM_INDEX ? form_key(form) : form_none();
+	if (form->kind == FORM_CALL && form->count == 2 &&
+	    words_contain(SERVICE_GETTERS, form_callee(form)->name ?: ""))
+		key = form->kids[1]->name == NAME("class") ? form_object(form->kids[1])
+							   : form->kids[1];
+	if (key->kind == FORM_TEXT)
+		return key->name;
+	if (key->kind == FORM_NAME || key->kind == FORM_FIELD)
+		return isupper((unsigned char)*key->name) ? key->name : NULL;
+	return form->kind == FORM_FIELD ? form->name : NULL;
+}
+
+/* A service of no known type is taken for the class, or the model, that is named as it is. */
+static struct link *service_link(struct engine *e, const struct call *call,
+				 const struct value *receiver)
+{
+	const char *service = call->receiver.form && receiver->path && !receiver->class &&
+					      !(receiver->flags & VALUE_TAINTED) &&
+					      !e->does->variables_keep_their_type
+				      ? service_name(call->receiver.form)
+				      : NULL;
+	if (!service || strlen(service) < MIN_SERVICE_NAME)
+		return NULL;
+	char *class = arena_copy(e->arena, service, strlen(service)), *end = class;
+	for (const char *at = service; *at; at++)
+		if (*at != '_')
+			*end++ = at == service || at[-1] == '_' ? (char)toupper((unsigned char)*at)
+								: *at;
+	*end = '\0';
+	if (!view_definers(e->project->view, e->family, name_of(class)))
+		return NULL;
+	struct link *link = project_link(e->project, LINK_METHOD, current_file(e), name_of(class),
+					 call->path->name);
+	link_resolve(e->project, link);
+	return link->count ? link : NULL;
 }
 
 /* Where a method may be that the receiver's class, as far as it was read, gives no body. */
@@ -393,7 +458,9 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 	bool input = !reason;
 	taints_each (taint, reason)
 		input |= taint->origin < FROM_RANDOM;
-	struct link *link = input ? method_link(e, receiver, call->path->name) : NULL;
+	struct link *link = input ? service_link(e, call, receiver)
+					    ?: method_link(e, receiver, call->path->name)
+				  : NULL;
 	if (only_hands_request_on(e, call, link))
 		return NULL;
 	want_files(e, link, reason, call->at);
@@ -515,7 +582,7 @@ const struct value *module_member(struct engine *e, const struct value *module, 
 	if (module->kind != VALUE_MODULE)
 		return read_member(e, module, name, e->file->form, true);
 	if (!link || link->kind != LINK_MODULE)
-		return value_of_path(e, path, NULL);
+		return name == NAME("default") ? module : value_of_path(e, path, NULL);
 	if (ecosystem_of(e->family)->packages_are_folders)
 		return find_definition(e, link->folder, name, path);
 

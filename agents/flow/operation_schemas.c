@@ -1,5 +1,6 @@
 /* Schemas that are built by calls, as Zod's and Joi's are, or declared as classes. */
 #include "agents/flow/operation.h"
+#include "agents/job/words.h"
 
 const struct value *operate_constrain(const struct work *w)
 {
@@ -81,4 +82,51 @@ const struct value *operate_validate(const struct work *w)
 	return w->rule->type
 		       ? value_with_member(w->e->arena, &value_unknown, w->rule->type->name, data)
 		       : data;
+}
+
+static bool member_is(const struct value *object, const char *key, const char *words)
+{
+	const struct value *member = value_member(object, key);
+	return member && member->text && words_contain(words, member->text);
+}
+
+static const struct value *from_json_schema(struct engine *e, const struct value *written)
+{
+	if (written->is_schema || --e->fuel <= 0)
+		return written;
+	struct value *schema = value_copy(e->arena, &value_unknown);
+	const struct value *pattern = value_member(written, NAME("pattern")),
+			   *fields = value_member(written, NAME("properties"));
+	const struct flaw *objects = rules_flaw(e->rules, "nosql-injection");
+	schema->is_schema = true;
+	if (member_is(written, NAME("type"), "string"))
+		schema->ensures = objects->bit;
+	if (pattern && pattern->text)
+		schema->ensures |= regex_shows(e->rules, pattern->text, REGEX_MATCHES);
+	if (member_is(written, NAME("type"), "integer number boolean") ||
+	    member_is(written, NAME("format"), "uuid date time date-time ipv4 ipv6") ||
+	    value_member(written, NAME("enum")) || value_member(written, NAME("const")))
+		schema->ensures = e->rules->data_flaws;
+	const struct value *result = schema;
+	for (size_t i = 0; fields && fields->kind == VALUE_OBJECT && i < fields->count; i++)
+		result = value_with_member(e->arena, result, fields->members[i].key,
+					   from_json_schema(e, fields->members[i].value));
+	return result;
+}
+
+const struct value *schema_of_route(struct engine *e, const struct value *options)
+{
+	const struct value *parts = value_member(options, NAME("schema"));
+	/* With `attachValidation`, the handler runs whether or not the request passed. */
+	if (!parts || parts->kind != VALUE_OBJECT ||
+	    value_member(options, NAME("attachValidation")))
+		return options;
+	const struct value *schema = from_json_schema(e, &value_unknown);
+	for (size_t i = 0; i < parts->count; i++) {
+		const char *part = parts->members[i].key;
+		schema = value_with_member(e->arena, schema,
+					   part == NAME("querystring") ? NAME("query") : part,
+					   from_json_schema(e, parts->members[i].value));
+	}
+	return schema;
 }

@@ -46,6 +46,19 @@ static bool stays_quoted(const struct engine *e, const char *before, const struc
 	return !text || placing_after(e->rules, text).in_shell_quotes;
 }
 
+/* As in `"key": name,`. */
+static bool is_listed(const char *code, const char *name)
+{
+	for (const char *at = code; (at = strstr(at, name)); at++) {
+		const char *before = at;
+		while (before > code && before[-1] == ' ')
+			before--;
+		if (before > code && before[-1] == ':' && at[strlen(name)] == ',')
+			return true;
+	}
+	return false;
+}
+
 /* Whether the file calls the function that is running, and so shows what its parameters are. */
 static bool has_caller_in_file(struct engine *e)
 {
@@ -53,7 +66,9 @@ static bool has_caller_in_file(struct engine *e)
 	const char *call = name ? arena_format(e->arena, "%s(", name) : NULL,
 		   *first = call ? strstr(e->file->code, call) : NULL;
 	e->fuel -= e->file->file->size / 256;
-	return !name || (first && strstr(first + 1, call)) || name_has_word(name, OWN_NAMES);
+	/* A table of callbacks has other callers. */
+	bool is_called = first && strstr(first + 1, call) && !is_listed(e->file->code, name);
+	return !name || is_called || name_has_word(name, OWN_NAMES);
 }
 
 /* A caller's text that is put between single quotes as it is. */
@@ -311,6 +326,18 @@ static const struct value *test_prefix_of_parent(struct engine *e, const struct 
 			   prefix);
 }
 
+static const struct value *match_operator(struct engine *e, const struct value *text,
+					  const struct value *pattern, const struct form *at)
+{
+	struct call call = {.at = at, .path = path_child(NULL, at->name)};
+	call_add(&call, text, NULL, NULL);
+	call_add(&call, pattern, NULL, NULL);
+	for (const struct rule *const *rule = rules_matching(e->rules, call.path); *rule; rule++)
+		if ((*rule)->kind == RULE_SINK)
+			check_sink(e, *rule, &call);
+	return test_values(e, TEST_PATTERN, text, pattern);
+}
+
 const struct value *eval_binary(struct engine *e, const struct form *form)
 {
 	const struct value *left = eval(e, form->kids[0]), *right = eval(e, form->kids[1]);
@@ -329,8 +356,8 @@ const struct value *eval_binary(struct engine *e, const struct form *form)
 	if (sign == NAME("in"))
 		return test_values(e, TEST_CONTAINS, right, left);
 	if (sign == NAME("=~"))
-		return left->kind == VALUE_REGEX ? test_values(e, TEST_PATTERN, right, left)
-						 : test_values(e, TEST_PATTERN, left, right);
+		return left->kind == VALUE_REGEX ? match_operator(e, right, left, form)
+						 : match_operator(e, left, right, form);
 	if (words_contain("< <= > >=", sign))
 		return test_order(e, sign, left, right);
 	if (sign == NAME("<-")) {

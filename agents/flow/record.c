@@ -67,9 +67,49 @@ static const char *model_of(const struct value *value)
 		       : NULL;
 }
 
+static void note_write(struct engine *e, const char *model, const char *field,
+		       const struct value *value, const struct form *at)
+{
+	struct hit hit = {.flaw = &e->rules->storing,
+			  .file = current_file(e),
+			  .at = at,
+			  .symbol = e->frame->scope->symbol,
+			  .sink = name_of(arena_format(e->arena, "%s %s", model, field))};
+	const struct taints *taints = field ? value_all_taints(e->arena, value) : NULL;
+	taints_each (taint, taints) {
+		hit.taint = *taint;
+		hit.taint.safe |= facts_about(current(e)->facts, taint->id);
+		if (taint->origin == FROM_REQUEST && hit.taint.safe != e->rules->data_flaws)
+			add_hit(e, hit);
+	}
+}
+
+/* To find a record by a password as it was typed, the table must hold it so. */
+static void note_sought_password(struct engine *e, const char *model, const struct call *call)
+{
+	const struct taints *given =
+		call_taints(e, call, &(struct selector){.positions = UINT32_MAX});
+	taints_each (taint, given)
+		if (model && taint_is_password(taint))
+			note_write(e, model, NAME("password"),
+				   value_with_taints(e->arena, &value_unknown,
+						     taints_of(e->arena, *taint)),
+				   call->at);
+}
+
+void compare_with_record(struct engine *e, const struct value *input, const struct value *field,
+			 const struct form *at)
+{
+	taints_each (taint, field->taints)
+		if (record_of(taint->id) && taint->id->name == NAME("password"))
+			note_write(e, record_of(taint->id)->name, NAME("password"), input, at);
+}
+
 const struct value *read_record(struct engine *e, const struct rule *rule, const struct call *call,
 				const struct value *result)
 {
+	if (call_operand(call, &(struct selector){.keywords = "password"}).value)
+		note_sought_password(e, written_model(e, call->at), call);
 	struct operand found[MAX_OPERANDS + 1];
 	for (size_t i = 0, count = call_select(call, &rule->to, found); i < count; i++) {
 		const struct class *class = found[i].value->class;
@@ -86,23 +126,6 @@ const struct value *read_record(struct engine *e, const struct rule *rule, const
 		return as_record(e, result, rows->items[0].id, call->at);
 	const char *model = rule->to.result && !result->taints ? written_model(e, call->at) : NULL;
 	return model ? as_record(e, result, record_id(model), call->at) : result;
-}
-
-static void note_write(struct engine *e, const char *model, const char *field,
-		       const struct value *value, const struct form *at)
-{
-	struct hit hit = {.flaw = &e->rules->storing,
-			  .file = current_file(e),
-			  .at = at,
-			  .symbol = e->frame->scope->symbol,
-			  .sink = name_of(arena_format(e->arena, "%s %s", model, field))};
-	const struct taints *taints = field ? value_all_taints(e->arena, value) : NULL;
-	taints_each (taint, taints) {
-		hit.taint = *taint;
-		hit.taint.safe |= facts_about(current(e)->facts, taint->id);
-		if (taint->origin == FROM_REQUEST && hit.taint.safe != e->rules->data_flaws)
-			add_hit(e, hit);
-	}
 }
 
 static void write_members(struct engine *e, const char *model, const struct value *value,
@@ -235,6 +258,10 @@ const struct value *run_statement(struct engine *e, const struct call *call,
 					  : result->text;
 		return statement;
 	}
+	const char *password = after_word(from, "password");
+	password = password ? password + strspn(password, " `\"=") : "";
+	if (*password && strchr("?%$:@'\1", *password))
+		note_sought_password(e, table_at(from), call);
 	auto_buf struct buf columns = BUF_INIT(KIB);
 	buf_add_char(&columns, '=');
 	for (const char *cursor = text + 6, *end = from - strlen("from"); cursor < end;)

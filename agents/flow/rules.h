@@ -212,6 +212,7 @@ struct rule {
 	const struct condition *when, *unless;
 	const char *mentions; /* the file must hold one of these words */
 	const char *not_mentions;
+	const char *near, *not_near; /* the same for the lines around, by the words of names */
 	const struct yaml_value *files;
 
 	const struct flaw *flaw;

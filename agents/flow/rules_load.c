@@ -25,10 +25,9 @@ static const struct {
 } sections[RULE_KIND_COUNT] = {
 	[RULE_SOURCE] = {"sources", "value call origin to text for severity"},
 	[RULE_SINK] = {"sinks", "call assign flaw argument shape role severity fix replace with "
-				"wrap placeholder other test"},
-	[RULE_UNSAFE] =
-		{"unsafe",
-		 "call assign value flaw severity message fix replace with shape other test"},
+				"wrap placeholder other test message"},
+	[RULE_UNSAFE] = {"unsafe", "call assign value decorator flaw severity message fix replace "
+				   "with shape other test"},
 	[RULE_SANITISER] = {"sanitisers",
 			    "call value for argument needs_quotes quotes_for_shell without"},
 	[RULE_GUARD] = {"guards", "call assign decorator test for argument other any_of without"},
@@ -190,6 +189,8 @@ static struct rule read_rule(struct loader *loader, enum rule_kind kind,
 		.unless = conditions(loader, yaml_get(entry, "unless")),
 		.mentions = read_words(loader, yaml_get(entry, "mentions")),
 		.not_mentions = read_words(loader, yaml_get(entry, "not_mentions")),
+		.near = read_words(loader, yaml_get(entry, "near")),
+		.not_near = read_words(loader, yaml_get(entry, "not_near")),
 		.files = scalars(loader, yaml_get(entry, "files")),
 		.flaw = flaw_named(loader, yaml_get(entry, "flaw")),
 		.flaws = read_protection(loader, kind, entry),
@@ -227,7 +228,7 @@ static struct rule read_rule(struct loader *loader, enum rule_kind kind,
 static void load_rule(struct loader *loader, enum rule_kind kind, const struct yaml_value *entry)
 {
 	check_rule_keys(loader, entry, sections[kind].keys,
-			"when unless mentions not_mentions files");
+			"when unless mentions not_mentions near not_near files");
 	struct rule model = read_rule(loader, kind, entry);
 	if ((kind == RULE_SINK || kind == RULE_UNSAFE) && !model.flaw)
 		fail(loader, entry, "`%s` is missing", "flaw");

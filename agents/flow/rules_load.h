@@ -43,7 +43,9 @@
  *                `parameter_decorator`, `first_parameter` or `method`. `parameters` gives a type,
  *                data or none for each. `except` lists types, defaults and their keywords that
  *                exempt one; <service> is a class that .NET code registers for injection. `flaw`
- *                and `shape` make its result a sink.
+ *                and `shape` make its result a sink. A file's exported function is a `method` of
+ *                <exports>.
+ *   unsafe       With `decorator`, the annotation itself is the flaw.
  *   types        The result has the path `type` from here on.
  *   plain        A value of this declared type, or of a class derived from it, is safe.
  *   exits        The call does not return.

@@ -8,6 +8,7 @@
 #define MAX_UNFOLLOWED 200000
 #define MAX_ARGV 256
 #define NEAR_LINES 5
+#define CHECKING_WORDS "is assert ensure check validate verify safe allowed"
 
 void add_hit(struct engine *e, struct hit hit)
 {
@@ -192,8 +193,8 @@ static bool check_operand(struct engine *e, struct hit hit, const struct value *
 	}
 }
 
-static bool has_word_near(struct engine *e, const struct form *form, const char *words,
-			  uint32_t first, uint32_t last)
+bool has_word_near(struct engine *e, const struct form *form, const char *words, uint32_t first,
+		   uint32_t last)
 {
 	bool named = form->kind == FORM_NAME || form->kind == FORM_FIELD ||
 		     form->kind == FORM_TEXT || form->kind == FORM_FUNCTION;
@@ -232,6 +233,46 @@ static bool may_serve_request(struct engine *e, const struct flaw *flaw)
 	       !has_word_near(e, function, flaw->not_near, 0, UINT32_MAX);
 }
 
+/* A flaw's `not_near` without `near` or `names` has the words of the check that an attack must
+ * pass, such as one that tells private addresses from public ones. */
+static bool speaks_of_safeguard(struct engine *e, const struct form *function,
+				const struct flaw *flaw)
+{
+	return flaw->not_near && !flaw->near && !flaw->names &&
+	       has_word_near(e, function, flaw->not_near, 0, UINT32_MAX);
+}
+
+void credit_safeguard(struct engine *e, const struct form *function, const struct call *call)
+{
+	const struct value *checked = call->count ? call->operands[0].value : &value_unknown;
+	if (!checked->taints || !name_has_word(function->name, CHECKING_WORDS))
+		return;
+	for (size_t i = 0; i < e->rules->flaw_count; i++) {
+		const struct flaw *flaw = &e->rules->flaws[i];
+		if (name_has_word(function->name, flaw->safeguard_of) &&
+		    speaks_of_safeguard(e, function, flaw))
+			current(e)->facts = facts_union(e->arena, current(e)->facts,
+							facts_for(e, checked, flaw->bit));
+	}
+}
+
+void check_decorators(struct engine *e, struct scope *scope, const struct form *definition)
+{
+	form_each_item (decorator, form_decorators(definition)) {
+		const char *name = form_callee(decorator)->name;
+		if (decorator->kind != FORM_CALL || !name)
+			continue;
+		for (const struct rule *const *rule = rules_matching(e->rules, path_unowned(name));
+		     *rule; rule++) {
+			if ((*rule)->kind != RULE_UNSAFE || (*rule)->event != ON_DECORATOR)
+				continue;
+			struct call call = describe_call(e, scope, decorator);
+			if (call.path && rule_applies(e, *rule, &call))
+				check_sink(e, *rule, &call);
+		}
+	}
+}
+
 void check_sink(struct engine *e, const struct rule *rule, const struct call *call)
 {
 	struct hit hit = hit_at(e, rule, call);
@@ -255,13 +296,10 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 				   rule->kind == RULE_HANDLER ? &(struct selector){.positions = 1}
 							      : &rule->subject,
 				   found);
-	/* Code that tells private addresses from public ones is the check that an attack must pass.
-	 */
 	const struct fact *facts = current(e)->facts;
 	const struct form *function = e->frame->scope->form;
-	if (rule->flaw->not_near && !rule->flaw->names && function && count &&
-	    found[0].value->flags & VALUE_TAINTED &&
-	    has_word_near(e, function, rule->flaw->not_near, 0, UINT32_MAX))
+	if (function && count && found[0].value->flags & VALUE_TAINTED &&
+	    speaks_of_safeguard(e, function, rule->flaw))
 		current(e)->facts = facts_add(e->arena, facts, NULL, rule->flaw->bit);
 	bool any = rule->shape == SHAPE_ARGV && check_argv(e, hit, found, count);
 	for (size_t i = 0; i < count; i++) {

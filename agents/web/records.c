@@ -2,8 +2,10 @@
 
 #include <ctype.h>
 
+#include "agents/code/mentions.h"
 #include "agents/job/words.h"
 
+#define MAX_ALIASES 2
 #define ID_WORDS "id pk uuid"
 #define NO_MODELS                                                                             \
 	"db session this self objects query req request params args form body store storage " \
@@ -165,6 +167,63 @@ void route_lookups(const struct route *route, lookups *out)
 	if (route->function)
 		form_walk(form_body(route->function), find_lookup, &search);
 	map_release(&search.values);
+}
+
+struct input_search {
+	const char *name;
+	const struct form *value;
+};
+
+static bool find_value(const struct form *form, void *context)
+{
+	struct input_search *search = context;
+	const struct form *target = form->kind == FORM_ASSIGN ? form_target(form) : form_none();
+	bool is_given = target->kind == FORM_NAME && target->name == search->name;
+	for (uint32_t i = 1; target->kind == FORM_MAP && i < target->count; i++)
+		is_given |= final_name(form_value(target->kids[i])) == search->name;
+	search->value = is_given ? form_value(form) : search->value;
+	return true;
+}
+
+/* Whether it is the request's path, query or body, or a part of one. */
+static bool is_input(const struct route *route, const struct form *form, unsigned depth)
+{
+	const char *name = final_name(form);
+	if (name && form->kind != FORM_TEXT && form->kind != FORM_CALL &&
+	    words_contain("params args form body query json POST GET query_params $_GET $_POST",
+			  name))
+		return true;
+	if (form->kind == FORM_CALL)
+		return name && (words_contain("get_json Param PathValue FormValue input", name) ||
+				(name == NAME("get") &&
+				 is_input(route, form_object(form_callee(form)), depth)));
+	if (form->kind != FORM_NAME)
+		return form_object(form)->kind != FORM_NONE &&
+		       is_input(route, form_object(form), depth);
+	struct input_search search = {.name = name};
+	form_walk(form_body(route->function), find_value, &search);
+	if (search.value)
+		return depth < MAX_ALIASES && is_input(route, search.value, depth + 1);
+	/* A parameter that the path names. */
+	return !depth && route->kind == ROUTE_DECLARED && text_has_word(route->path, name);
+}
+
+bool route_reads_input(const struct route *route, const struct form *form, const char *words)
+{
+	const struct form *key = form->kind == FORM_INDEX                     ? form_key(form)
+				 : form->kind == FORM_CALL && form->count > 1 ? form->kids[1]
+									      : form_none();
+	const char *name = key->kind == FORM_TEXT                                ? key->name
+			   : form->kind == FORM_NAME || form->kind == FORM_FIELD ? form->name
+										 : NULL;
+	if (name_has_word(name, words) && is_input(route, form, 0))
+		return true;
+	form_each (child, form)
+		if (child->kind != FORM_FUNCTION &&
+		    (form->kind != FORM_PAIR || child != form_key(form)) &&
+		    route_reads_input(route, child, words))
+			return true;
+	return false;
 }
 
 static const struct form *whole_request(const struct search *search, const struct form *form,

@@ -13,6 +13,9 @@ typedef VEC(struct lookup) lookups;
 
 void route_lookups(const struct route *route, lookups *out);
 
+/* Whether an expression of the handler is, or holds, an input with one of the words in its name. */
+bool route_reads_input(const struct route *route, const struct form *form, const char *words);
+
 /* A call that sets a record's fields from all that a request holds. */
 struct mass_write {
 	const struct form *at, *input;

@@ -1,13 +1,32 @@
 /* Questions about one route. */
 #include "agents/web/routes.h"
 
+/* None if the route's own file has it. */
+static struct definition handler_elsewhere(const struct route *route)
+{
+	return route->function || route->kind != ROUTE_DECLARED || !*route->name
+		       ? (struct definition){0}
+		       : find_definition_named(route->source, route->name);
+}
+
+struct route route_handler(const struct route *route)
+{
+	struct route handler = *route;
+	struct definition found = handler_elsewhere(route);
+	if (found.form && found.form->kind == FORM_FUNCTION) {
+		handler.source = found.source;
+		handler.function = found.form;
+	}
+	return handler;
+}
+
 void route_complete(struct route *route)
 {
 	vec_each (guard, &route->guards)
 		guard_learn(guard);
-	if (route->function || route->kind != ROUTE_DECLARED || !*route->name)
-		return;
-	struct definition handler = find_definition_named(route->source, route->name);
+	struct definition handler =
+		route->is_complete ? (struct definition){0} : handler_elsewhere(route);
+	route->is_complete = true;
 	if (!handler.form)
 		return;
 	guards_add_declared(&route->guards, handler.source, form_decorators(handler.form), false);

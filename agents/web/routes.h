@@ -20,6 +20,7 @@ struct route {
 	const char *name;   /* the handler's */
 	const char *owner;  /* its class or its router */
 	bool changes_state; /* by its method, or else by its name */
+	bool is_complete;
 	guards guards;
 };
 
@@ -39,6 +40,8 @@ static inline bool route_is_served(const struct route *route)
 
 /* Learns its unknown guards, and adds the checks of a handler that another file defines. */
 void route_complete(struct route *route);
+/* A copy whose source and function are its handler's, wherever that is. It borrows the guards. */
+struct route route_handler(const struct route *route);
 /* Its first guard of a kind that is in effect, or NULL. */
 const struct guard *route_guard(const struct route *route, enum guard_kind kind);
 /* Whether it is one that must be public: sign-in, health, a webhook. */

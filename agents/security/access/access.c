@@ -182,6 +182,8 @@ int access_review(struct index *index, struct error *err)
 		check_changes_on_get(&file);
 		check_local_urls(&file);
 		check_owners(&file);
+		check_claimed_users(&file);
+		check_sign_in(&file);
 		check_mass_assignment(&file);
 	}
 	map_release(&elsewhere.unguarded);

@@ -4,6 +4,7 @@
 
 #define RULE_AUTHORIZATION "security/missing-authorization"
 #define RULE_CSRF "security/missing-csrf-check"
+#define CWE_USER_CONTROLLED_KEY 639
 #define MAX_NEIGHBOURS_SHOWN 4
 
 struct comparison {
@@ -33,6 +34,8 @@ const char *guard_title(const struct guard *guard);
 const struct guard *same_guard(const struct route *route, const struct guard *guard);
 bool route_limits_access(const struct route *route);
 bool route_holds_private_data(const struct route *route);
+/* Whether the code reads the session, or has a name with one of the terms. */
+bool asks_who_calls(struct source *source, const struct form *form, unsigned terms);
 /* The class of a model, by its name with or without a capital or a sigil. */
 struct definition find_model(struct source *from, const char *model);
 
@@ -48,4 +51,6 @@ void check_mounts(struct comparison *file);
 void check_changes_on_get(struct comparison *file);
 void check_local_urls(struct comparison *file);
 void check_owners(struct comparison *file);
+void check_claimed_users(struct comparison *file);
+void check_sign_in(struct comparison *file);
 void check_mass_assignment(struct comparison *file);

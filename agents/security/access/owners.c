@@ -1,13 +1,14 @@
 /* A record that is fetched by a request's id, with no test of whose it is. */
+#include "agents/ecosystem/ecosystem.h"
 #include "agents/job/words.h"
 #include "agents/security/access/checks.h"
 
-#define CWE_USER_CONTROLLED_KEY 639
 #define MAX_USES_COMPARED 200
 #define OWNER_FIELDS "owner owner_id ownerId user user_id userId recipient recipient_id receiver_id"
 
 struct use {
 	const struct route *route;
+	struct route handler;
 	struct lookup lookup;
 	bool is_tested, is_new, is_first;
 };
@@ -46,7 +47,7 @@ static struct finding owner_finding(const struct use *use, const char *why)
 	finding.fix =
 		xstrdup("Look the record up among the current user's, or compare its owner with "
 			"the current user.");
-	finding_add_evidence(&finding, use->route->source->path, use->lookup.at->line,
+	finding_add_evidence(&finding, use->handler.source->path, use->lookup.at->line,
 			     "The record is fetched here");
 	return finding;
 }
@@ -72,15 +73,30 @@ static const struct form *owner_field(const struct form *form)
 }
 
 /* Where the user is sent afterwards decides nothing. */
-static bool asks_who_calls(struct source *source, const struct form *form)
+bool asks_who_calls(struct source *source, const struct form *form, unsigned terms)
 {
 	if (form->kind == FORM_CALL && wildcard_matches("redirect*", final_name(form) ?: ""))
 		return false;
 	form_each (child, form)
-		if (asks_who_calls(source, child))
+		if (asks_who_calls(source, child, terms))
 			return true;
-	return terms_of_form(source, form) & (TERM_CURRENT_USER | TERM_OWNERS | TERM_CHECKS) ||
+	return terms_of_form(source, form) & terms ||
 	       (form->kind == FORM_INDEX && final_name(form_object(form)) == NAME("session"));
+}
+
+/* The body of the model's class, or else an imported file of its name, which has its schema. */
+static struct definition declared_fields(struct source *from, const char *name)
+{
+	struct definition model = find_model(from, name);
+	if (model.form && model.form->kind == FORM_CLASS)
+		return (struct definition){model.source, form_body(model.form)};
+	vec_each (import, source_imports(from)) {
+		struct source *target =
+			strcasestr(import->module, name) ? import_target(from, import) : NULL;
+		if (target && name_has_word(target->path, "model models"))
+			return (struct definition){target, source_form(target)};
+	}
+	return (struct definition){0};
 }
 
 /* With no route to compare it with, the model's own field says that each record is someone's. */
@@ -94,12 +110,11 @@ static void check_by_model(struct comparison *file, const struct use *use)
 	if (!has_user || !(route->changes_state || is_of_private_model(use)) || !use->is_first ||
 	    (terms_of_words(source, source->path) | terms_of_words(source, route->path)) &
 		    TERM_ROLE_GUARDS ||
-	    asks_who_calls(source, route->function))
+	    asks_who_calls(use->handler.source, use->handler.function,
+			   TERM_CURRENT_USER | TERM_OWNERS | TERM_CHECKS))
 		return;
-	struct definition model = find_model(source, use->lookup.model);
-	const struct form *field = model.form && model.form->kind == FORM_CLASS
-					   ? owner_field(form_body(model.form))
-					   : NULL;
+	struct definition model = declared_fields(use->handler.source, use->lookup.model);
+	const struct form *field = model.form ? owner_field(model.form) : NULL;
 	if (!field || calls_new_check(route, NULL, &(struct guard){.kind = GUARD_ROLE}))
 		return;
 	struct finding finding = owner_finding(use, "although each has an owner");
@@ -131,7 +146,7 @@ static void compare_siblings(struct comparison *file, const struct use *use, con
 		untested += !other->is_tested && !(other->is_new && other->lookup.is_by_id);
 		auto_free char *note = xformat("`%s` tests the owner", route_title(other->route));
 		if (other->is_tested && finding.evidence.len <= MAX_NEIGHBOURS_SHOWN)
-			finding_add_evidence(&finding, other->route->source->path,
+			finding_add_evidence(&finding, other->handler.source->path,
 					     other->lookup.at->line, note);
 	}
 	if (tested > 2 * untested &&
@@ -169,13 +184,21 @@ void check_owners(struct comparison *file)
 	auto_map struct map by_model = {0};
 	vec_each (route, &file->head.all) {
 		auto_vec lookups found = {0};
-		route_lookups(route, &found);
+		/* Reading another file is worth it for a new route that takes an id. */
+		bool is_worth_reading = !file->before[position_of(file, route)] &&
+					name_has_word(route->path, "id pk uuid") &&
+					route_guard(route, GUARD_SIGN_IN) &&
+					!route_guard(route, GUARD_ROLE);
+		struct route handler = is_worth_reading ? route_handler(route) : *route;
+		if (handler.function != route->function)
+			route_complete(route);
+		route_lookups(&handler, &found);
 		vec_each (lookup, &found) {
 			struct map_entry *entry =
 				map_insert(&by_model, lookup->model, strlen(lookup->model));
 			uses *all = entry->value = entry->value ?: xcalloc(1, sizeof(*all));
 			vec_push(all,
-				 (struct use){route, *lookup,
+				 (struct use){route, handler, *lookup,
 					      lookup->is_scoped || tests_owner(route),
 					      !had_lookup(file->before[position_of(file, route)],
 							  lookup->model, false),

@@ -111,7 +111,9 @@ void describe_hit(struct finding *finding, const struct hit *hit)
 		return;
 	}
 	auto_free char *source = describe_source(steps[count - 1], hit->taint.origin);
-	finding->message = xformat("%s reaches %s, %s", source, sink, hit->flaw->message);
+	finding->message =
+		xformat("%s reaches %s, %s", source, sink,
+			hit->rule && hit->rule->message ? hit->rule->message : hit->flaw->message);
 	while (count--) {
 		auto_free char *note = describe_step(steps[count], hit->taint.origin);
 		finding_add_evidence(finding, steps[count]->file->path,

@@ -30,6 +30,7 @@ static bool pollutes_by_design(const struct hit *hit)
 	bool walks_keys = false;
 	for (const struct path *id = hit->taint.id; id; id = id->parent)
 		walks_keys |= words_contain("keys split", id->name);
+	walks_keys |= name_has_word(source->name, "path keys");
 	return hit->sink == NAME("[][]") && walks_keys && source->at->kind == FORM_PARAMETER &&
 	       name_has_word(hit->symbol, "merge extend assign defaults mixin set unflatten") &&
 	       !strstr(hit->file->code, "__proto__");
@@ -164,11 +165,34 @@ static bool stands_alone(const struct hit *hit)
 	return !hit->rule->when || (value->kind != FORM_NONE && value->kind <= FORM_NULL);
 }
 
+/* Only at the end of its way is input known to be a password. */
+static bool hashes_other_data(const struct hit *hit)
+{
+	return hit->taint.trace && text_equal(hit->flaw->name, "weak-hash") &&
+	       !taint_is_password(&hit->taint);
+}
+
+/* These flaws need a victim, whose browser no page can make name another host. */
+static bool needs_forged_host(const struct hit *hit)
+{
+	bool names_host = false;
+	if (hit->taint.origin != FROM_REQUEST ||
+	    !words_contain("xss open-redirect", hit->flaw->name))
+		return false;
+	for (const struct path *id = hit->taint.id; id; id = id->parent) {
+		names_host |= name_has_word(id->name, "x-forwarded http-host") ||
+			      (!strcasecmp(id->name, "host") && id->parent &&
+			       name_has_word(id->parent->name, "header headers"));
+	}
+	return names_host;
+}
+
 void flows_add(const struct hit *hit, void *context)
 {
 	struct flows *flows = context;
 	bool is_by_shape = is_unsafe_by_shape(hit);
-	if (!hit->flaw || (hit->sink == NAME("<quoted>") && !is_by_shape) ||
+	if (!hit->flaw || hashes_other_data(hit) || needs_forged_host(hit) ||
+	    (hit->sink == NAME("<quoted>") && !is_by_shape) ||
 	    hit->flaw == &flows->project->rules->storing ||
 	    (hit->flaw->only_in_production && is_for_development(hit->file, hit->at)) ||
 	    ((hit->slow_input || text_starts_with(hit->flaw->name, "weak-")) &&

@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #define MAX_FILES 300
+#define PERSONAL_FIELDS "ssn socialsecuritynumber cardnumber creditcardnumber ccnumber cvv cvc"
 
 struct field_write {
 	const struct field_write *next;
@@ -58,8 +59,22 @@ static bool mentions_model(const char *text, const char *model)
 	return false;
 }
 
+/* A kind of field that must not be stored as it came. */
+struct sensitive {
+	const char *flaw;
+	const char *topic, *hooks; /* what a model's file holds if it protects the field itself */
+};
+
+static const struct sensitive passwords = {
+	"plaintext-password", "password",
+	"password.setter set_password listens_for PasswordType pre_save has_secure_password devise "
+	"before_save before_create acts_as_authentic pre beforeCreate beforeSave setDataValue "
+	"BeforeCreate BeforeSave BeforeInsert PrePersist setPasswordAttribute 'hashed'"};
+static const struct sensitive personal_data = {"plaintext-personal-data", "encrypt", NULL};
+
 struct hook_search {
 	struct search search; /* first, for wants_file */
+	const struct sensitive *kind;
 	const char *model;
 	bool found;
 };
@@ -67,24 +82,22 @@ struct hook_search {
 static int find_hook(void *context, const struct tree_file *file, const char *text,
 		     struct error *err)
 {
-	static const char hooks[] =
-		"password.setter set_password listens_for PasswordType pre_save "
-		"has_secure_password devise "
-		"before_save before_create acts_as_authentic pre beforeCreate beforeSave "
-		"setDataValue "
-		"BeforeCreate BeforeSave BeforeInsert PrePersist setPasswordAttribute 'hashed'";
 	struct hook_search *hook = context;
-	hook->found = strcasestr(text, "password") && mentions_model(text, hook->model) &&
-		      text_has_word(text, hooks);
+	hook->found = strcasestr(text, hook->kind->topic) && mentions_model(text, hook->model) &&
+		      (hook->kind->hooks
+			       ? text_has_word(text, hook->kind->hooks)
+			       : name_has_word(file->path, "model models entity entities schema"));
 	return hook->found;
 }
 
 /* When the files cannot be read, it may. */
-static bool may_hash_itself(struct stored *stored, struct project *project, const char *model)
+static bool may_protect_itself(struct stored *stored, struct project *project, const char *model,
+			       const struct sensitive *kind)
 {
-	struct map_entry *known = map_insert(&stored->hashing, model, strlen(model));
+	const void *key[] = {model, kind};
+	struct map_entry *known = map_insert(&stored->hashing, key, sizeof(key));
 	if (!known->value) {
-		struct hook_search hook = {.search.project = project, .model = model};
+		struct hook_search hook = {.search.project = project, .kind = kind, .model = model};
 		struct tree_scan scan = {wants_file, find_hook, &hook};
 		bool failed = changeset_scan(project->job->set, project->tree, &scan,
 					     &(struct error){0}) < 0;
@@ -93,15 +106,27 @@ static bool may_hash_itself(struct stored *stored, struct project *project, cons
 	return known->value == stored;
 }
 
-/* Only for people's own: a password for another service has to be kept readable. */
-static void note_password(struct stored *stored, struct flows *flows, struct hit hit,
-			  const char *model)
+/* Of passwords only people's own: one for another service has to be kept readable. */
+static const struct sensitive *sensitive_kind(const struct taint *taint, const char *model,
+					      const char *field)
 {
-	if (!words_contain("user account member customer admin", model) ||
-	    may_hash_itself(stored, flows->project, model))
+	if (name_has_word(field, "password passwd passwordhash") && taint_is_password(taint))
+		return words_contain("user account member customer admin", model) ? &passwords
+										  : NULL;
+	return words_contain(PERSONAL_FIELDS, field) && !(taint->flags & TAINT_ASSUMED) &&
+			       name_has_word(taint->id->name, PERSONAL_FIELDS " social card cc")
+		       ? &personal_data
+		       : NULL;
+}
+
+static void note_sensitive(struct stored *stored, struct flows *flows, struct hit hit,
+			   const char *model, const char *field)
+{
+	const struct sensitive *kind = sensitive_kind(&hit.taint, model, field);
+	if (!kind || may_protect_itself(stored, flows->project, model, kind))
 		return;
-	hit.flaw = rules_flaw(flows->project->rules, "plaintext-password");
-	hit.sink = NAME("password");
+	hit.flaw = rules_flaw(flows->project->rules, kind->flaw);
+	hit.sink = kind == &passwords ? NAME("password") : field;
 	hit.taint.safe = 0;
 	flows_add(&hit, flows);
 }
@@ -122,8 +147,7 @@ bool stored_note(struct stored *stored, struct flows *flows, const struct hit *h
 	const struct field_write *known = entry->value;
 	if (source_is_test(hit->file))
 		return true;
-	if (name_has_word(field, "password passwd passwordhash") && taint_is_password(&hit->taint))
-		note_password(stored, flows, *hit, model);
+	note_sensitive(stored, flows, *hit, model, field);
 	want_model(stored, project, hit, model, FIND_READERS);
 	for (const struct field_write *at = known; at; at = at->next)
 		if (at->field == field && at->safe == hit->taint.safe)

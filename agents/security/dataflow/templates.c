@@ -5,6 +5,7 @@
 #include "agents/code/mentions.h"
 #include "agents/code/remark.h"
 #include "agents/code/role.h"
+#include "agents/security/dataflow/built_markup.h"
 #include "agents/security/dataflow/unescaped.h"
 #include "schema/catalogue.h"
 
@@ -228,9 +229,47 @@ static void check_new_outputs(struct source *source, const template_outputs *now
 	}
 }
 
+/* Whether a mapper pastes the expression where a value belongs, and so could have bound it. */
+static bool stands_for_value(struct source *source, const struct template_output *output)
+{
+	const char *line = source_text(source);
+	for (uint32_t number = 1; number < output->line && strchr(line, '\n'); number++)
+		line = strchr(line, '\n') + 1;
+	auto_free char *pasted = xformat("${%s}", output->expression);
+	const char *at = memmem(line, strcspn(line, "\n"), pasted, strlen(pasted));
+	while (at && at > line && strchr(" %", at[-1]))
+		at--;
+	auto_free char *before = at ? xmemdup(line, (size_t)(at - line)) : NULL;
+	return at && *output->expression != '@' &&
+	       (wildcard_matches("*'", before) || wildcard_matches("* in (", before) ||
+		wildcard_matches("* in(", before));
+}
+
+static void check_new_statements(struct source *source, const template_outputs *now,
+				 const template_outputs *before, struct map *reported)
+{
+	auto_vec output_list added = {0};
+	list_unmatched(now, before, false, &added);
+	vec_each (output, &added) {
+		auto_free char *place = xformat("%s %u", source->path, (*output)->line);
+		if (map_get(reported, place) || !stands_for_value(source, *output))
+			continue;
+		map_put(reported, place, source);
+		const struct rule_entry *rule = catalogue_rule("security/sql-injection");
+		struct finding finding = remark(rule->name, SEVERITY_MEDIUM, source,
+						(*output)->line, (*output)->line, core_of(*output));
+		finding.cwe = rule->cwe;
+		finding.fix = xstrdup("Bind it with `#{...}`, in a `<foreach>` if it is a list.");
+		finding.message = xstrdup("A value is put in the statement as it is. Whoever can "
+					  "set it can change the query.");
+		remark_send(source->view->index, &finding);
+	}
+}
+
 void templates_report_unescaped(struct index *index, struct map *reported)
 {
 	report_unescaped_text(index, reported);
+	report_built_markup(index, reported);
 	for (size_t i = 0; i < index->job->change_count; i++) {
 		struct source *source = changed_template(index, &index->job->changes[i]);
 		if (!source)
@@ -241,6 +280,8 @@ void templates_report_unescaped(struct index *index, struct map *reported)
 							    : &(struct template_reading){0};
 		compare(source, &now->in_code, &before->in_code, reported);
 		compare(source, &now->in_page, &before->in_page, reported);
+		if (now->is_sql && !source_is_test(source))
+			check_new_statements(source, &now->in_page, &before->in_page, reported);
 		if (now->is_sql || source_is_test(source) || name_has_word(source->path, NO_PAGES))
 			continue;
 		check_new_outputs(source, &now->in_code, &before->in_code, reported);

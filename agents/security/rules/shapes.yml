@@ -16,7 +16,7 @@ unsafe:
   - flaw: path-traversal
     call: "*.{startswith,startsWith,start_with?}"
     when: [{argument: receiver, is: &resolved [realpath, abspath, getCanonicalPath, expand_path, path.resolve]}, {is: *resolved}]
-    unless: {is: "*/"}
+    unless: [{is: "*/"}, {holds: ["*separator*", "*slash*"]}]
     severity: medium
     message: &characters compares characters, so `/srv/app-old` counts as inside `/srv/app`.
     fix: &separator End the folder with a separator, or compare whole segments.

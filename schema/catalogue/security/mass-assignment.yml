@@ -7,7 +7,7 @@ why: The sender can set fields that the form does not show, such as a role or an
 fix: Name the fields that the request may set.
 notes: |
   It also reports storing a bound ASP.NET model that has a field such as `IsAdmin`, and permitting
-  such a field.
+  such a field, or taking it from the request at sign-up.
 fails:
   head:
     app.js: |

@@ -16,7 +16,9 @@ notes: |
   - adds a route without the guard that its neighbours have;
   - adds a file or a mount of routes with no guard, among others in its folder that have one;
   - fetches a record by id with no test of its owner, if other routes make one or the model has an
-    owner (CWE-639).
+    owner (CWE-639);
+  - lets any signed-in user act for the `user_id` that the request names, unless the route is about
+    profiles, followers or the like.
 
   A route's neighbours are the routes of the same router or class in its file. At least two must
   have the guard. How many more depends on the new route:

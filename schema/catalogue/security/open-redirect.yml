@@ -6,7 +6,7 @@ why: A link to a trusted site can lead to a phishing page.
 fix: Redirect only to paths of this site, or check the host against a fixed list.
 notes: |
   A test for `//host` that lets `/\host` pass is reported whoever calls it. An address that a
-  request stored in a model is low.
+  request stored in a model is low. The `Host` and `X-Forwarded-*` headers do not count.
 flow:
   at_start: true
   markers: [//]

@@ -1,11 +1,11 @@
 title: Password stored unhashed
 severity: high
 cwe: 256
-finds: A request's password that is written to a table of users as it came, where the model has no hook that could hash it.
+finds: A request's password that is written to a table of users, or compared with its field, as it came, where the model has no hook that could hash it.
 why: One leak of the database gives away every password.
 fix: Store a hash made by Argon2, scrypt or bcrypt.
 flow:
-  message: which stores the password as it was typed.
+  message: so the table holds passwords as they were typed.
 fails:
   head:
     app.py: |

@@ -7,7 +7,8 @@ fix: Keep the statement constant and pass values as bound parameters. Choose tab
 notes: |
   After `if "'" in name: abort()`, `name` is safe between single quotes, and still a flaw after
   `id =`. A parameter between SQL's quotes is medium in a function that its file does not call. In
-  MyBatis, `${}` in a mapper's `.xml` or annotations is reported.
+  MyBatis, `${}` in a mapper's `.xml` or annotations is reported if input reaches it, and in the
+  `.xml` also between quotes or after `in (`.
 flow:
   markers: ['''']
   message: where it can change the SQL statement.

@@ -6,7 +6,8 @@ why: The sender reaches internal services and cloud metadata through the server.
 fix: Check the URL's host against a fixed list, or put the value only after a constant host and path.
 notes: |
   A check of the URL's host protects it, and so does a prefix that runs past the host.
-  `startswith("https://example.com")` does not. An address that a request stored in a model is low.
+  `startswith("https://example.com")` does not. A function such as `isSafeUrl` counts as a check if it
+  speaks of private addresses. An address that a request stored in a model is low.
 flow:
   at_start: true
   markers: [//, '@']

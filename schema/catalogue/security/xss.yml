@@ -27,7 +27,7 @@ notes: |
 
   With no source in sight, printing a value unescaped is medium if it was escaped before the
   change, is escaped elsewhere in the template, is an attribute's value, or is a field such as
-  `username`.
+  `username`. So is HTML that code builds from a field such as `name` or `title` and puts in a page.
 
   A template's name must be constant text. In Jinja and its like, every branch counts as taken,
   and data is not followed through a project's own filters. Go's `text/template` is taken to

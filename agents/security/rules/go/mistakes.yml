@@ -3,6 +3,8 @@ languages: [go]
 
 sinks:
   - {flaw: permissive-cors, call: "*.{Set,Add,Header}", when: {is: Access-Control-Allow-Origin}, argument: 1, mentions: Access-Control-Allow-Credentials}
+  - {flaw: weak-hash, call: ["{md5,sha1}.Sum", sha256.Sum256, sha512.Sum512],
+     not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
 
 unsafe:
   - {flaw: hardcoded-key, call: ["*.{SignedString,NewCookieStore}", cookie.NewStore, securecookie.New, aes.NewCipher, csrf.Protect], when: {is: "<literal>"}}
@@ -24,6 +26,9 @@ unsafe:
   - {flaw: tls-verification, call: ssh.InsecureIgnoreHostKey, message: accepts any SSH server's key., fix: Load the known host keys.}
   - {flaw: weak-hash, call: [sha256.Sum256, sha512.Sum512], when: {holds: "<password>"},
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash], message: "hashes a password with a fast hash, which makes it quick to guess."}
+  - {flaw: directory-listing, assign: "{StaticConfig,Config,Static}.Browse", when: {is: ["true"]}, mentions: [echo, fiber]}
+  - {flaw: xss, call: template.HTML, when: {holds: "*Error"}, severity: medium,
+     message: "marks an error's text, which often quotes the input, as safe HTML."}
 
 examples:
   - failing: |

@@ -28,6 +28,7 @@ sources:
   # No page can make a visitor's browser name another host.
   - {value: Request.Host, text: true, for: [open-redirect, ssrf, xss]}
   - {call: "{Upgrade,websocket.Conn}.ReadMessage", text: true, mentions: Upgrader}
+  - {call: "fiber.Ctx.Bind.{Body,JSON,XML,Form,Query,URI,Header,Cookie,All}", to: 0, text: true}
 
 sinks:
   - {flaw: xss, call: "{ResponseWriter,Context.Writer}.{Write,WriteString}", shape: html}
@@ -61,6 +62,10 @@ sinks:
   - {flaw: path-traversal, call: [http.Dir, "RequestCtx.SendFile", "Output.Download", "iris.Context.{SendFile,ServeFile}"]}
   - {flaw: ssrf, call: ["resty.*.R.{Get,Post,Put,Delete}", "{websocket.DefaultDialer,websocket.Dialer}.Dial", "retryablehttp.{Get,Post}"]}
   - {flaw: ssrf, call: "fasthttp.{Get,Post}", argument: 1}
+  - {flaw: xss, call: echo.Context.HTMLBlob, argument: 1}
+  - {flaw: xss, call: "echo.Context.Response.{,Writer.}Write", shape: markup}
+  - {flaw: xss, call: gin.Context.String, argument: 1+, shape: markup, near: text-html}
+  - {flaw: open-redirect, call: fiber.Ctx.Redirect.To}
 
 unsafe:
   - {flaw: insecure-cookie, call: gin.Context.SetCookie, when: {argument: [5, 6], is: ["false"]}}

@@ -34,6 +34,8 @@ unsafe:
     not_mentions: [setFeature, setProperty, setAttribute, setEntityResolver, setXMLResolver, newDocument]
     severity: medium
     message: makes a parser that resolves external entities, which can read local files.
+  - {flaw: permissive-cors, decorator: "*.CrossOrigin", when: [{argument: originPatterns, is: "<star>"}, {argument: allowCredentials, is: ["true"]}],
+     message: lets any site read responses with a visitor's cookies.}
 
 examples:
   - failing: |

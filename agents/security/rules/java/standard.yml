@@ -63,6 +63,10 @@ sinks:
   - {flaw: ssrf, call: ["methods.{HttpDelete,HttpHead,HttpPatch,GetMethod,PostMethod}", "fluent.Request.{Get,Post,get,post}", net.Socket, "HttpUtil.{get,post}", "Unirest.{get,post}"]}
   - {flaw: unsafe-deserialization, call: ["{HessianInput,Hessian2Input}.readObject"], argument: receiver}
   - {flaw: unsafe-deserialization, call: Kryo.readClassAndObject}
+  - {flaw: path-traversal, call: "Files.{copy,move}", shape: built}
+  - {flaw: archive-extraction, call: [FileUtils.forceMkdir, Files.createDirectories]}
+  - {flaw: unsafe-deserialization, call: "JSON.{parse,parseObject}", when: {argument: 1+, is: SupportAutoType}}
+  - {flaw: template-injection, call: "{TemplateEngine,SpringTemplateEngine}.process", shape: markup}
 
 unsafe:
   - {flaw: weak-hash, call: MessageDigest.getInstance, when: {is: [MD2, MD4, MD5, SHA, SHA1, SHA-1]}}

@@ -21,6 +21,10 @@ sources:
   - {call: ctx.cookies.get, text: true}
   # No page can make a visitor's browser name another host.
   - {value: "{req,Request}.hostname", text: true, for: [open-redirect, ssrf, xss]}
+  - {call: ["{,h3.}{getQuery,readBody,readFormData,readMultipartFormData}"], mentions: &h3 [defineEventHandler, eventHandler, defineHandler]}
+  - {call: "{,h3.}{getRouterParam,getRouterParams,getHeader,getRequestHeader,getCookie}", mentions: *h3, text: true}
+  - {value: ["RequestEvent.{params,url.searchParams}", "PageProps.{params,searchParams}"], text: true}
+  - {value: "?.args.*", mentions: [resolvers, Resolvers, GraphQLObjectType], near: [query, mutation, resolve]}
 
 handlers:
   - call: "{app,router,server,express,Router,fastify}.{get,post,put,patch,delete,all}"
@@ -34,11 +38,14 @@ handlers:
      parameters: [data]}
   - {parameter_decorator: "common.{Query,Body}"}
   - {parameter_decorator: "common.{Param,Headers}", text: true}
+  - {method: "<exports>.{GET,POST,PUT,PATCH,DELETE,load}", files: ["+server.*", "+page.server.*", "+layout.server.*"], parameters: [RequestEvent]}
+  - {method: "<exports>.*Page", files: [page.js, page.jsx, page.tsx], parameters: [PageProps]}
 
 types:
   - {value: "{res,response,Response,reply}.{status,code}", type: res}
   - {value: URL, when: {is: [req.url, request.url, Request.url, NextRequest.url, IncomingMessage.url]}, type: RequestURL}
   - {value: "{res,response,Response,reply}.type", when: {is: "*html*"}, type: res}
+  - {value: "reply.header", when: {argument: 1, is: "*html*"}, type: res}
 
 sinks:
   - {flaw: xss, call: "{res,response,Response}.{send,write,end}", shape: html}
@@ -60,6 +67,8 @@ sinks:
   - {flaw: path-traversal, call: "{res,response,Response}.render", when: {is: "<variable>"}, severity: medium, fix: Choose the template from a fixed table.}
   - {flaw: trust-boundary, assign: "{req,Request}.session.*"}
   - {flaw: weak-random, call: "{res,response,Response,reply}.{cookie,setCookie}", argument: 1, when: &identifies {is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, "user*"]}}
+  - {flaw: open-redirect, call: [sendRedirect, h3.sendRedirect], argument: 1}
+  - {flaw: ssrf, call: [proxyRequest, sendProxy, "h3.{proxyRequest,sendProxy}"], argument: 1, mentions: *h3}
 
 unsafe:
   - flaw: insecure-cookie

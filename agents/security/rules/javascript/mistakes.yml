@@ -6,6 +6,10 @@ sinks:
   - {flaw: redos, call: RegExp, not_mentions: [document, window]}
   - {flaw: redos, call: "*.{test,exec}", shape: regex, other: receiver}
   - {flaw: redos, call: "*.{match,matchAll,replace,replaceAll,split,search}", when: {is: "<regex>"}, shape: regex, argument: receiver, other: 0}
+  - {flaw: weak-hash, call: crypto.createHash.update,
+     not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
+  - {flaw: unrestricted-upload, call: ["*.mv", "{fs,fs-extra,fs.promises}.{writeFile,writeFileSync}"], when: {is: ["*static/*", "*public/*"]}, near: [file, files],
+     not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, content-type, filetype, allowed, endswith, ends-with, getimagesize, pathinfo, file-filter, validate]}
 
 unsafe:
   - {flaw: redos, call: RegExp, assign: <regex>, shape: regex, other: 0, message: can take very long to match.}
@@ -39,6 +43,9 @@ unsafe:
   - {flaw: hardcoded-key, call: crypto.createHmac, when: {argument: 1, is: "<literal>"}}
   - {flaw: weak-hash, call: crypto.createHash.update, when: {holds: "<password>"}, mentions: [sha256, sha512],
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash], message: "hashes a password with a fast hash, which makes it quick to guess."}
+  - {flaw: directory-listing, call: serve-index}
+  - {flaw: session-fixation, assign: "{req,Request}.session.{user,userId,user_id,userid,uid,username,loggedIn,loggedin,isLoggedIn,authenticated}", unless: {is: ["null", "false"]},
+     near: password, not_near: [regenerate, passport], not_mentions: [cookie-session, iron-session, getIronSession, withIronSessionApiRoute]}
 
 examples:
   - failing: |

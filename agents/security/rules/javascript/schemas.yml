@@ -19,6 +19,8 @@ propagators:
   - {call: "*.{isString,isEmail}", mentions: *chains, does: constrain, for: nosql-injection}
   - {call: "*.escape", mentions: *chains, unless: {argument: 0}, does: constrain, for: xss}
   - {call: "*.matches", mentions: *chains, does: constrain, test: pattern, other: 0}
+  - {call: "Type.{Number,Integer,Boolean,Literal,Enum}", does: constrain}
+  - {call: "Type.{Object,Optional}", does: schema, argument: 0}
 
 guards:
   - {decorator: "class-validator.{IsInt,IsNumber,IsNumberString,IsBoolean,IsUUID,IsMongoId,IsAlpha,IsAlphanumeric,IsIP,IsFQDN,IsIn,IsEnum,IsDate,IsISO8601}"}

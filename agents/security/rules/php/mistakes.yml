@@ -3,6 +3,8 @@ languages: [php]
 
 sinks:
   - {flaw: permissive-cors, call: header, when: {is: "Access-Control-Allow-Origin:*"}, mentions: Access-Control-Allow-Credentials}
+  - {flaw: unrestricted-upload, call: move_uploaded_file, argument: 1,
+     not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, content-type, filetype, allowed, endswith, ends-with, getimagesize, pathinfo, file-filter, validate, type]}
 
 unsafe:
   - {flaw: redos, call: "preg_{match,match_all,replace,replace_callback,split}", shape: regex, other: 0, severity: low, message: can take very long to match.}
@@ -20,6 +22,8 @@ unsafe:
   - {flaw: world-writable, call: chmod, when: {argument: 1, is: ["511", "438"]}}
   - {flaw: xxe, call: [simplexml_load_string, simplexml_load_file, "*.loadXML", SimpleXMLElement], when: {argument: 1+, is: LIBXML_NOENT}, severity: medium,
      message: resolves entities that can read local files.}
+  - {flaw: session-fixation, assign: "$_SESSION.{user,user_id,userid,uid,username,logged_in,loggedin,authenticated}", unless: {is: ["null", "false"]},
+     near: password, not_near: regenerate}
 
 examples:
   - failing: |

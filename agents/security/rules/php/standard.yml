@@ -40,6 +40,8 @@ sinks:
   - {flaw: ssrf, assign: "*.CURLOPT_URL"}
   - {flaw: argument-injection, call: [mail, mb_send_mail], argument: 4}
   - {flaw: xss, call: [var_dump, vprintf], argument: all, shape: deep}
+  - {flaw: code-injection, call: extract, unless: {argument: 1}, when: {is: [$_GET, $_POST, $_REQUEST, $_COOKIE]}, severity: high,
+     message: where it can set any variable., fix: Read the inputs by name.}
 
 unsafe:
   - {flaw: weak-hash, call: [md5, sha1]}
@@ -53,8 +55,6 @@ unsafe:
      message: sets a cookie that identifies its user and that scripts can read., fix: Set `httponly` and `secure`.}
 
 sanitisers:
-  # No page can make a visitor's browser send other values for these.
-  - {value: "$_SERVER.{HTTP_HOST,HTTP_X_FORWARDED_*}", for: xss}
   - {call: [random_bytes, openssl_random_pseudo_bytes], for: weak-random}
   - {call: [isset, intval, floatval, boolval, abs, round, count, strlen, md5, sha1, hash, bin2hex, number_format, date, strtotime, password_hash]}
   - {call: [htmlspecialchars, htmlentities, strip_tags, json_encode], for: xss}

@@ -10,7 +10,7 @@ sinks:
   - {flaw: sql-injection, call: percent.execute, placeholder: "%s"}
   - flaw: sql-injection
     call: ["{cursor,cur,conn,connection,db,session,engine,qmark,percent}.{execute,executemany,executescript}", "*.{executescript,exec_driver_sql,execute_sql}",
-           "{sqlalchemy,sql,expression,db}.{text,literal_column}", "pandas.{read_sql,read_sql_query}"]
+           "{sqlalchemy,SQLAlchemy,sql,expression,db}.{text,literal_column}", "pandas.{read_sql,read_sql_query}"]
     argument: [0, sql, query, statement]
   - flaw: sql-injection
     call: "*.{execute,executemany,query,fetch,fetchrow,fetchval,fetch_all,fetch_one,raw,sql,prepare,mogrify}"

@@ -17,8 +17,14 @@ sources:
 
 handlers:
   - decorator: "*.{get,post,put,patch,delete,api_route}"
+    when: {argument: response_class, is: HTMLResponse}
+    except: &injected [Depends, Security, Session, AsyncSession, BackgroundTasks, Response, WebSocket]
+    text: true
+    flaw: xss
+    shape: html
+  - decorator: "*.{get,post,put,patch,delete,api_route,websocket}"
     mentions: [fastapi, APIRouter, FastAPI]
-    except: [Depends, Security, Session, AsyncSession, BackgroundTasks, Response, WebSocket]
+    except: *injected
     text: true
   - {method: "RequestHandler.{get,post,put,patch,delete}", text: true}
 

@@ -2,7 +2,7 @@ title: Keys, CORS, tokens, debugging, leaks and slow patterns in Python
 languages: [python]
 
 handlers:
-  - {decorator: "*.{errorhandler,app_errorhandler,exception_handler}", parameters: [none]}
+  - {decorator: "*.{errorhandler,app_errorhandler,exception_handler}", parameters: [none], flaw: xss, shape: markup}
 
 sinks:
   - {flaw: permissive-cors, assign: "*.Access-Control-Allow-Origin", mentions: Access-Control-Allow-Credentials}
@@ -15,12 +15,16 @@ sinks:
   - {flaw: redos, call: "*.{search,findall,finditer,sub}", shape: regex, argument: last, other: receiver}
   - {flaw: redos, call: "*.match", shape: regex, other: receiver, test: start-pattern}
   - {flaw: redos, call: "*.fullmatch", shape: regex, other: receiver, test: whole-pattern}
+  - {flaw: weak-hash, call: "hashlib.{md5,sha1,sha224,sha256,sha384,sha512}",
+     not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
+  - {flaw: unrestricted-upload, call: "*.save", when: {is: ["*static*", "*public*"]}, mentions: [flask, quart],
+     not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, content-type, filetype, allowed, endswith, ends-with, getimagesize, pathinfo, file-filter, validate]}
 
 unsafe:
   - {flaw: redos, call: ["re.{compile,search,match,findall,finditer,sub,subn,split}", "*.{RegexValidator,re_path}"], shape: regex, other: 0, message: can take very long to match.}
   - {flaw: redos, call: re.fullmatch, shape: regex, other: 0, test: whole-pattern, message: can take very long to match.}
   - flaw: hardcoded-key
-    assign: [SECRET_KEY, JWT_SECRET_KEY, "*.{SECRET_KEY,JWT_SECRET_KEY,SIGNING_KEY,cookie_secret}", "{app,application,Flask,Quart,add_middleware,SessionMiddleware}.secret_key",
+    assign: [SECRET_KEY, JWT_SECRET_KEY, "*.{SECRET_KEY,JWT_SECRET_KEY,JWT_SECRET,SIGNING_KEY,cookie_secret}", "{app,application,Flask,Quart,add_middleware,SessionMiddleware}.secret_key",
              "{set_cookie,get_cookie}.secret"]
     when: &literal {is: "<literal>"}
     unless: {is: [secret_key, "*_secret_key", "secret-key"]}
@@ -73,6 +77,10 @@ unsafe:
   - {flaw: debug-mode, assign: DEBUG, when: *on, mentions: ["['*']", '["*"]'], files: [settings.py], message: shows the application's insides to anyone who causes an error on any host.}
   - {flaw: weak-hash, call: "hashlib.{sha224,sha256,sha384,sha512}", when: {holds: "<password>"},
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash], message: "hashes a password with a fast hash, which makes it quick to guess."}
+  - {flaw: directory-listing, assign: "{add_static,static}.show_index", when: *on}
+  - {flaw: autoescape-off, call: aiohttp_jinja2.setup, when: {argument: autoescape, is: ["false"]}}
+  - {flaw: xss, call: "*.{mark_safe,Markup}", when: {holds: ["*error", "*error_message"]}, severity: medium,
+     message: "marks an error's text, which often quotes the input, as safe HTML."}
 
 examples:
   - failing: |

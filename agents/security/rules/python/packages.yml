@@ -24,6 +24,7 @@ sinks:
   # lxml resolved external entities by default until version 5.
   - {flaw: xxe, call: &parses "etree.{fromstring,parse,XML}", when: {argument: [1, parser], is: XMLParser}, role: watched}
   - {flaw: xxe, call: *parses, when: {argument: [1, parser], is: ClosedParser}, role: safe-way}
+  - {flaw: code-injection, call: "ImageMath.{eval,unsafe_eval}"}
 
 types:
   - {value: etree.XMLParser, when: {argument: resolve_entities, is: ["true"]}, type: ResolvingParser}
@@ -47,6 +48,7 @@ unsafe:
 
 handlers:
   - {method: ["ObjectType.resolve_*", Mutation.mutate], mentions: graphene, parameters: [none, data]}
+  - {decorator: "strawberry.{field,mutation,subscription}", except: Info, text: true}
 
 examples:
   - failing: |

@@ -6,6 +6,9 @@ sinks:
   - {flaw: redos, call: "Regexp.{new,compile}"}
   - {flaw: redos, call: "*.{match,match?,scan,sub,gsub,split}", when: {is: "<regex>"}, shape: regex, argument: receiver, other: 0}
   - {flaw: redos, call: "*.{match,match?}", when: {argument: receiver, is: "<regex>"}, shape: regex, other: receiver}
+  - {flaw: redos, call: "=~", shape: regex, other: 1}
+  - {flaw: weak-hash, call: "Digest.{MD5,SHA1,SHA256,SHA512}.{hexdigest,digest}",
+     not_mentions: [BCrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
 
 unsafe:
   - {flaw: redos, call: "Regexp.{new,compile}", assign: <regex>, shape: regex, other: 0, message: can take very long to match.}

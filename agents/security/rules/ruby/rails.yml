@@ -6,6 +6,9 @@ sources:
   - {call: "request.{params,parameters,query_parameters,request_parameters,headers,cookies,body,raw_post,query_string,user_agent}", text: true}
   - {call: "request.{referer,referrer}", text: true, for: open-redirect}
   - {call: "request.{path_info,fullpath,original_url}", text: true, for: [open-redirect, ssrf, xss]}
+  - {value: ["env.HTTP_*", env.QUERY_STRING], text: true}
+  - {value: "env.{PATH_INFO,REQUEST_URI}", text: true, for: [open-redirect, ssrf, xss]}
+  - {call: ["Rack.Request.new.{params,GET,POST,cookies,body}", "req.{params,GET,POST,cookies}"], text: true}
 
 sinks:
   - {flaw: sql-injection, call: ["*.{where,not,rewhere,having,find_by,find_by!,exists?,delete_by,destroy_by,update_all,order,reorder,pluck}", where, order], shape: built}

@@ -1,0 +1,177 @@
+#include "agents/security/dataflow/built_markup.h"
+
+#include "agents/code/mentions.h"
+#include "agents/code/remark.h"
+#include "agents/code/role.h"
+#include "agents/code/traits.h"
+#include "agents/code/trim.h"
+#include "agents/job/words.h"
+#include "agents/web/vocabulary.h"
+#include "schema/catalogue.h"
+
+#define MAX_QUOTED_BYTES 60
+/* What takes text for HTML: fields, and calls. */
+#define HTML_FIELDS "innerHTML outerHTML __html"
+#define HTML_CALLS "html insertAdjacentHTML bypassSecurityTrustHtml html_safe mark_safe Markup HTML"
+/* These do so on an element or a response. */
+#define ADDING_CALLS "append prepend send end"
+#define TEXT_FIELDS                                                                           \
+	"name title username nickname email bio comment description subject author filename " \
+	"message"
+/* Whose text is mostly the project's own. */
+#define OWN_OBJECTS                                                                            \
+	"this self form config settings site conf option options opts lang locale i18n theme " \
+	"field column col tab menu type constructor class"
+
+struct search {
+	struct source *source;
+	const struct map *reported;
+	struct map old; /* the fields that the base built into markup */
+	bool has_sink;
+	const struct form *field;
+};
+
+static bool takes_html(const struct form *form)
+{
+	const struct form *callee = form_callee(form), *owner = form_object(callee);
+	if (form->kind == FORM_ASSIGN || form->kind == FORM_PAIR)
+		return words_contain(
+			HTML_FIELDS,
+			final_name(form->kind == FORM_PAIR ? form_key(form) : form_target(form))
+				?: "");
+	const char *name = form->kind == FORM_CALL ? final_name(form) : NULL;
+	if (!name || callee->kind == FORM_NAME)
+		return name && name != NAME("html") && words_contain(HTML_CALLS, name);
+	return words_contain(HTML_CALLS, name) ||
+	       (words_contain(ADDING_CALLS, name) && final_name(owner) &&
+		(*final_name(owner) == '$' || final_name(owner) == NAME("res")));
+}
+
+static bool is_joined(const struct form *form)
+{
+	return form->kind == FORM_CONCAT || (form->kind == FORM_BINARY && form->name == NAME("+"));
+}
+
+static bool has_tag(const struct form *form)
+{
+	for (uint32_t i = 0; is_joined(form) && i < form->count; i++)
+		if (has_tag(form->kids[i]))
+			return true;
+	return form->kind == FORM_TEXT && strstr(form->name, "</");
+}
+
+static const struct form *text_field(const struct form *form)
+{
+	for (uint32_t i = 0; is_joined(form) && i < form->count; i++) {
+		const struct form *found = text_field(form->kids[i]);
+		if (found)
+			return found;
+	}
+	bool is_field = form->kind == FORM_FIELD || (form->kind == FORM_CALL && form->count == 1 &&
+						     form_callee(form)->kind == FORM_FIELD);
+	const struct form *field = form->kind == FORM_CALL ? form_callee(form) : form;
+	const char *owner = is_field ? final_name(form_object(field)) : NULL;
+	return owner && name_has_word(field->name, TEXT_FIELDS) &&
+			       !name_has_word(field->name,
+					      "html safe escaped id count class tag icon node") &&
+			       !name_has_word(owner, OWN_OBJECTS)
+		       ? field
+		       : NULL;
+}
+
+static const char *written(const struct source *source, const struct form *form)
+{
+	return name_of_bytes(source->code + form->start, form->end - form->start);
+}
+
+static bool note_old(const struct form *form, void *context)
+{
+	struct search *search = context;
+	const struct form *field = is_joined(form) ? text_field(form) : NULL;
+	if (field)
+		map_put(&search->old, written(source_counterpart(search->source), field), search);
+	return true;
+}
+
+static void report(struct search *search)
+{
+	struct source *source = search->source;
+	const struct form *field = search->field;
+	const char *text = written(source, field);
+	const struct rule_entry *rule = catalogue_rule("security/xss");
+	struct finding finding =
+		remark(rule->name, SEVERITY_MEDIUM, source, field->line, field->line, text);
+	finding.cwe = rule->cwe;
+	finding.fix = xstrdup("Escape it, or set it as an element's text.");
+	finding.message = xformat(
+		"`%s` is built into HTML as it is. Whoever can set it can run a "
+		"script in the reader's browser.",
+		strlen(text) <= MAX_QUOTED_BYTES && !strpbrk(text, "`\n") ? text : field->name);
+	remark_send(source->view->index, &finding);
+}
+
+static void check_function(struct search *search, const struct form *body);
+
+static bool note_markup(const struct form *form, void *context)
+{
+	struct search *search = context;
+	if (form->kind == FORM_FUNCTION && form->name) {
+		check_function(search, form_body(form));
+		return false;
+	}
+	search->has_sink |= takes_html(form);
+	/* A tag of a template literal escapes what is put into it. */
+	if (form->kind == FORM_CALL && form->count == 2 &&
+	    search->source->code[form_callee(form)->end] == '`')
+		return false;
+	const struct form *field = is_joined(form) && has_tag(form) ? text_field(form) : NULL;
+	if (field && !search->field && !map_get(&search->old, written(search->source, field)) &&
+	    change_adds(source_change(search->source), field->line, field->line))
+		search->field = field;
+	return !is_joined(form) || !field;
+}
+
+static bool has_finding(const struct search *search, const struct form *body)
+{
+	for (uint32_t line = search->field->line;
+	     line <= MIN_OF(body->end_line, search->field->line + 30); line++) {
+		auto_free char *place = xformat("%s %u", search->source->path, line);
+		if (map_get(search->reported, place))
+			return true;
+	}
+	return false;
+}
+
+/* One finding for each named function, with the callbacks inside it. */
+static void check_function(struct search *outer, const struct form *body)
+{
+	struct search search = {
+		.source = outer->source, .reported = outer->reported, .old = outer->old};
+	form_walk(body, note_markup, &search);
+	if (search.has_sink && search.field && !has_finding(&search, body))
+		report(&search);
+}
+
+void report_built_markup(struct index *index, const struct map *reported)
+{
+	for (size_t i = 0; i < index->job->change_count; i++) {
+		const struct change *change = &index->job->changes[i];
+		struct source *source = change->new_file && !job_ignores(index->job, change->path)
+						? view_find(&index->head, change->path)
+						: NULL;
+		if (!source || !source_code_language(source) ||
+		    !strstr(source_text(source), "</") ||
+		    !text_has_word(source_text(source),
+				   HTML_FIELDS " " HTML_CALLS " " ADDING_CALLS) ||
+		    source_is_in_test_suite(source) || source_is_built_bundle(source))
+			continue;
+		index_trim_for(index, source);
+		struct source *before = source_counterpart(source);
+		struct search search = {.source = source, .reported = reported};
+		if (before && source_form(before))
+			form_walk(before->form, note_old, &search);
+		if (source_form(source) && source_role(source) == FILE_ROLE_PRODUCTION)
+			check_function(&search, source->form);
+		map_release(&search.old);
+	}
+}

@@ -1,0 +1,18 @@
+title: Upload of any type into a served folder
+severity: medium
+cwe: 434
+finds: An upload that keeps its sender's extension and is saved where the site serves files, with no check of its type nearby.
+why: The sender can put a page with scripts on the site, or a program that the server runs.
+fix: Allow only a list of extensions, or choose the file's name and extension yourself.
+flow:
+  message: which saves a file of any type where the site serves it.
+fails:
+  head:
+    upload.php: |
+      <?php
+      move_uploaded_file($_FILES["photo"]["tmp_name"], "uploads/" . basename($_FILES["photo"]["name"]));
+passes:
+  head:
+    upload.php: |
+      <?php
+      move_uploaded_file($_FILES["photo"]["tmp_name"], "uploads/" . bin2hex(random_bytes(16)) . ".png");
