@@ -53,6 +53,12 @@ $(call objects,agents/main.c): $(call remember,$(BUILD)/generated/agents.inc,$(A
 $(call objects,agents/main.c $(AGENT_SOURCES)) \
 $(call asan_objects,$(AGENT_SOURCES) $(AGENT_TEST_SOURCES)): | $(GRAMMAR_DIR)/npm $(DESCRIPTOR_LISTS)
 
+# An index holds for as long as the code that read the source for it; see base/pack/agent_index.h.
+INDEX_STAMP := $(shell cat $(call files,agents/lang,*.[ch]) agents/bloat/shapes.c agents/bloat/clones.h | \
+	sha256sum | cut -c1-16)
+INDEX_STAMP_FILE := $(call remember,$(BUILD)/generated/index_stamp.inc,"$(INDEX_STAMP)")
+$(call objects,base/pack/agent_index.c) $(call asan_objects,base/pack/agent_index.c): $(INDEX_STAMP_FILE)
+
 ALL += $(BUILD)/guest/agent
 $(BUILD)/guest/agent: $(call objects,agents/main.c) $(LIB)/agents.a $(LIB)/schema.a $(LIB)/base.a $(GRAMMAR_OBJECTS)
 	@mkdir -p $(@D)

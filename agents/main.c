@@ -7,10 +7,12 @@
 #include "agents/model/proof.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/pack/agent_index.h"
 #include "base/text.h"
 
 #define PACK_FD 3
 #define DELTA_FD 4
+#define INDEX_LINE_BYTES (30 * KIB)
 #define MAX_JOB_BYTES (16 * MIB)
 
 /* The build writes AGENT(NAME) for each agents/NAME/agent.c. */
@@ -37,6 +39,23 @@ static void write_record(const json_t *record, void *context)
 	}
 }
 
+/* As lines of hexadecimal, in place of a report. */
+static int write_index(const struct agent *agent, struct job *job, struct error *err)
+{
+	auto_buf struct buf index = BUF_INIT(AGENT_INDEX_MAX_BYTES);
+	buf_add_text(&index, agent_index_stamp);
+	if (agent->index(job, &index, err) < 0)
+		return -1;
+	for (size_t at = 0; at < index.len; at += INDEX_LINE_BYTES) {
+		size_t len = MIN_OF(INDEX_LINE_BYTES, index.len - at);
+		auto_free char *line = hex_encode(index.data + at, len);
+		line[2 * len] = '\n';
+		if (fd_write_all(STDOUT_FILENO, line, 2 * len + 1, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 static int review(const struct agent *agent, struct error *err)
 {
 	auto_buf struct buf text = BUF_INIT(MAX_JOB_BYTES);
@@ -50,6 +69,8 @@ static int review(const struct agent *agent, struct error *err)
 		return error_wrap(err, "opening the packs");
 
 	auto_job struct job job = job_start(request, set, write_record, NULL);
+	if (json_flag(request, "index") && agent->index)
+		return write_index(agent, &job, err);
 	if (!json_at(request, "briefing") && !json_at(request, "model"))
 		return job_run(&job, agent, err);
 	const struct agent briefed = {.name = agent->name,

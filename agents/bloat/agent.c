@@ -1,4 +1,5 @@
 #include "agents/bloat/checks.h"
+#include "agents/bloat/shapes.h"
 
 static int review(struct job *job, struct error *err)
 {
@@ -24,4 +25,4 @@ static int review(struct job *job, struct error *err)
 	return index_check(index, err);
 }
 
-const struct agent agent_bloat = {.name = "bloat", .review = review};
+const struct agent agent_bloat = {.name = "bloat", .review = review, .index = shapes_index};

@@ -1,6 +1,8 @@
 #include "agents/bloat/clones.h"
 
+#include "agents/bloat/shapes.h"
 #include "agents/code/traits.h"
+#include "agents/job/search.h"
 
 #define MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 #define FILTER_BITS 18
@@ -156,6 +158,7 @@ struct search {
 	/* The matches that are still growing in the current file, so that each is found once. */
 	clones open;
 	int64_t tokens_left; /* to match in it */
+	const stretches *sought;
 	clones *found;
 };
 
@@ -229,6 +232,35 @@ static bool is_searched(struct source *source, void *context)
 	       source_is_production(source);
 }
 
+static int by_end(const void *left, const void *right)
+{
+	const struct stretch *a = left, *b = right;
+	if (a->file.source != b->file.source)
+		return (uintptr_t)a->file.source < (uintptr_t)b->file.source ? -1 : 1;
+	return (a->end > b->end) - (a->end < b->end);
+}
+
+/* The index passes over only files that would fail this, so a review is the same without it. */
+static bool clones_suffice(const struct search *search, size_t first)
+{
+	const stretches *sought = search->sought;
+	auto_vec matches all = {0};
+	for (size_t n = first; n < search->found->len; n++) {
+		const struct clone *clone = &search->found->items[n];
+		const struct stretch from = {.file.source = clone->copy, .end = clone->copy_start};
+		uint32_t end = clone->copy_start + clone->len;
+		for (size_t i = vec_count_leading(each, sought, by_end(each, &from) <= 0);
+		     i < sought->len && sought->items[i].file.source == clone->copy &&
+		     sought->items[i].start < end;
+		     i++)
+			matches_add(&all,
+				    (struct match){&sought->items[i], (int32_t)from.end,
+						   (int32_t)end,
+						   (int32_t)(clone->original_start - from.end)});
+	}
+	return matches_suffice(&all);
+}
+
 static void search_file(struct source *source, const char *text, void *context)
 {
 	const size_t max_open = 64;
@@ -237,6 +269,7 @@ static void search_file(struct source *source, const char *text, void *context)
 		return;
 	enum family family = source_language(source)->family;
 	lex(&search->tokens, source_language(source), text, source_size(source));
+	size_t first = search->found->len;
 	search->open.len = 0;
 	search->tokens_left = MATCHED_TOKENS_AT_LEAST +
 			      MAX_MATCHES_PER_TOKEN * (search->tokens.end - search->tokens.first);
@@ -253,6 +286,8 @@ static void search_file(struct source *source, const char *text, void *context)
 				extend(search, place, source, windows.start);
 		}
 	}
+	if (!clones_suffice(search, first))
+		search->found->len = first;
 }
 
 static int by_position(const void *left, const void *right)
@@ -267,18 +302,26 @@ static int by_position(const void *left, const void *right)
 	return (a->original_start > b->original_start) - (a->original_start < b->original_start);
 }
 
-void clones_find(struct index *index, const fresh_files *files, clones *out)
+void clones_find(struct index *index, const fresh_files *files, stretches *sought, clones *out)
 {
+	if (!sought->len)
+		return;
+	vec_sort(sought, by_end);
 	size_t total = 0;
 	vec_each (file, files)
 		total += token_count(file->source);
 	auto_free struct search *search = xcalloc(1, sizeof(*search));
 	search->table = table_for(total);
+	search->sought = sought;
 	search->found = out;
 	vec_each (file, files)
 		add_places(search, file);
-	if (search->places.len)
-		view_scan(&index->head, is_searched, search_file, search);
+	if (search->places.len) {
+		auto_vec file_numbers candidates = {0};
+		uint32_t indexed = shapes_find(index, sought, &candidates);
+		view_scan_numbered(&index->head, &candidates, indexed, is_searched, search_file,
+				   search);
+	}
 	vec_sort(out, by_position);
 	free(search->table.slots);
 	vec_release(&search->places);

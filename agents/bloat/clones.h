@@ -23,10 +23,20 @@ struct fresh_file {
 
 typedef VEC(struct fresh_file) fresh_files;
 
+/* A function of a fresh file, or what lies between two, where a finding could be made. */
+struct stretch {
+	struct fresh_file file;
+	uint32_t start, end;         /* token numbers */
+	uint32_t least, least_fresh; /* tokens that a finding needs to be matched */
+};
+
+typedef VEC(struct stretch) stretches;
+
 /* Appends the changed production files that have fresh code. The index owns their flags. */
 void clones_find_fresh(struct index *index, const sources *changed, fresh_files *out);
-/* Scans the head's production code. The result is sorted by copy, original and position. */
-void clones_find(struct index *index, const fresh_files *files, clones *out);
+/* Gives the clones with each production file of the head that matches enough of a stretch, sorted
+ * by copy, original and position. Reorders the stretches. */
+void clones_find(struct index *index, const fresh_files *files, stretches *sought, clones *out);
 
 /* Where the clones with this copy start among those that clones_find gave. */
 size_t clones_first_of(const clones *all, const struct source *copy);

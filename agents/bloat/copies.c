@@ -2,12 +2,18 @@
 
 #include <ctype.h>
 
+#include "agents/bloat/stretches.h"
+
 #define MIN_FUNCTION_TOKENS 40
 #define MIN_FUNCTION_LINES 5
 #define MIN_TERSE_BLOCK_TOKENS 55 /* in languages without braces */
 #define MIN_BLOCK_LINES 8
-/* Clones this close together on both sides are one copy with an edit in it. */
-#define MAX_GAP_TOKENS 40
+#define MIN_BRANCHLESS_CALLS 5
+#define MIN_BRANCHES_OUTSIDE_FUNCTIONS 2
+#define MIN_FRESH_PERCENT 70
+/* In a short function, a few different tokens are what it is for. */
+#define WHOLE_SHORT_PERCENT 95
+#define WHOLE_PERCENT 85
 /* In one file. More would add nothing to its finding. */
 #define MAX_COPIES 2000
 #define MAX_TRIVIAL_STRING 12 /* bytes, as of a separator */
@@ -25,6 +31,26 @@ static bool maps_to(struct map *map, const struct token *from, const struct toke
 	return consistent;
 }
 
+static bool is_branch(const struct token *token)
+{
+	return token->kind == TOKEN_KEYWORD &&
+	       token_is_any(
+		       token,
+		       "if elif elsif elseif unless for foreach while loop match switch try do");
+}
+
+/* Of a name: it is a function's, a member's or a type's. */
+static bool is_call(const struct token *token)
+{
+	return token_is(token + 1, "(") || token_is(token - 1, ".") ||
+	       (isupper((unsigned char)token->text[0]) && islower((unsigned char)token->text[1]));
+}
+
+static uint32_t least_block(struct source *source)
+{
+	return source_conventions(source)->is_terse ? MIN_TERSE_BLOCK_TOKENS : MIN_BLOCK_TOKENS;
+}
+
 static void measure_pair(struct measure *measure, const struct token *a, const struct token *b)
 {
 	struct copy *copy = &measure->copy;
@@ -33,11 +59,7 @@ static void measure_pair(struct measure *measure, const struct token *a, const s
 	copy->statements += a->starts_line;
 	copy->worded_lines += a->starts_line && a->kind != TOKEN_PUNCTUATION;
 	copy->jumps += token_is(a, "goto");
-	copy->branches +=
-		a->kind == TOKEN_KEYWORD &&
-		token_is_any(
-			a,
-			"if elif elsif elseif unless for foreach while loop match switch try do");
+	copy->branches += is_branch(a);
 	uint32_t run[] = {token_shape(a),     token_shape(a - 1), token_shape(a - 2),
 			  token_shape(a - 3), token_shape(a - 4), token_shape(a - 5)};
 	map_insert(&measure->shapes, run, sizeof(run));
@@ -49,8 +71,7 @@ static void measure_pair(struct measure *measure, const struct token *a, const s
 	bool is_defined = copy->function && token_is(a, copy->function->name);
 	copy->wraps_namesake |= is_defined && token_is_member(a) &&
 				!token_is_any(a - 2, "self this $this") && !tokens_equal(a, b);
-	bool is_type = isupper((unsigned char)a->text[0]) && islower((unsigned char)a->text[1]);
-	if (!is_defined && (token_is(a + 1, "(") || token_is(a - 1, ".") || is_type)) {
+	if (!is_defined && is_call(a)) {
 		copy->calls++;
 		copy->same_calls += tokens_equal(a, b);
 	} else if (!is_defined) {
@@ -90,10 +111,8 @@ static struct copy measure_chain(struct copy blank, const struct clone *const *c
 		}
 	}
 	copy->shapes = (uint32_t)measure.shapes.entries.len;
-	/* In a short function, a few different tokens are what it is for. */
-	copy->whole = copy->function &&
-		      copy->tokens * 100 >=
-			      (size_t)(end - first) * (copy->tokens < MIN_BLOCK_TOKENS ? 95 : 85);
+	size_t percent = copy->tokens < MIN_BLOCK_TOKENS ? WHOLE_SHORT_PERCENT : WHOLE_PERCENT;
+	copy->whole = copy->function && copy->tokens * 100 >= (size_t)(end - first) * percent;
 	return *copy;
 }
 
@@ -105,12 +124,10 @@ static bool overlaps_itself(const struct copy *copy)
 
 static bool is_substantial(const struct copy *copy)
 {
-	bool terse = source_conventions(copy->original)->is_terse;
-	uint32_t least_block = terse ? MIN_TERSE_BLOCK_TOKENS : MIN_BLOCK_TOKENS;
-	if (copy->tokens < (copy->whole ? MIN_FUNCTION_TOKENS : least_block) ||
+	if (copy->tokens < (copy->whole ? MIN_FUNCTION_TOKENS : least_block(copy->original)) ||
 	    copy->statements < (copy->whole ? MIN_FUNCTION_LINES : MIN_BLOCK_LINES))
 		return false;
-	if (copy->fresh * 10 < copy->tokens * 7 || overlaps_itself(copy) ||
+	if (copy->fresh * 100 < copy->tokens * MIN_FRESH_PERCENT || overlaps_itself(copy) ||
 	    copy->shapes * 2 < MIN_OF(copy->tokens, 300))
 		return false;
 	/* A few calls that each jump to the clean-up look alike all over a C project. */
@@ -120,14 +137,51 @@ static bool is_substantial(const struct copy *copy)
 		return false;
 	/* Without branches it is wiring or data, unless it does the very same things. */
 	if (!copy->branches)
-		return copy->function && copy->calls >= 5 &&
+		return copy->function && copy->calls >= MIN_BRANCHLESS_CALLS &&
 		       copy->same_calls * 10 >= copy->calls * (copy->whole ? 8 : 10) &&
 		       copy->tokens >= (copy->whole ? MEDIUM_FUNCTION_TOKENS : MIN_BLOCK_TOKENS);
-	if (!copy->function && copy->branches < 2)
+	if (!copy->function && copy->branches < MIN_BRANCHES_OUTSIDE_FUNCTIONS)
 		return false;
 	bool does_the_same = copy->same_calls * 100 >= copy->calls * (copy->whole ? 70 : 85);
 	return does_the_same ||
 	       (copy->whole && copy->branches >= 2 && !copy->inconsistent && copy->tokens >= 60);
+}
+
+/* What is_substantial needs at the least, as far as the copy's side alone can tell. */
+static void add_stretch(const struct fresh_file *file, const struct token *first,
+			const struct token *end, bool is_function, stretches *out)
+{
+	const struct token *origin = source_tokens(file->source)->first;
+	uint32_t branches = 0, calls = 0, fresh = 0, least = least_block(file->source);
+	for (const struct token *token = first; token < end; token++) {
+		branches += is_branch(token);
+		calls += token->kind == TOKEN_NAME && is_call(token);
+		fresh += file->fresh[token - origin];
+	}
+	if (is_function ? !branches && calls < MIN_BRANCHLESS_CALLS
+			: branches < MIN_BRANCHES_OUTSIDE_FUNCTIONS)
+		return;
+	uint32_t len = (uint32_t)(end - first), whole = len * WHOLE_SHORT_PERCENT / 100;
+	least = is_function ? MIN_OF(least, MAX_OF(whole, MIN_FUNCTION_TOKENS)) : least;
+	uint32_t least_fresh = least * MIN_FRESH_PERCENT / 100;
+	if (len >= least && fresh >= least_fresh)
+		vec_push(out, (struct stretch){*file, (uint32_t)(first - origin),
+					       (uint32_t)(end - origin), least, least_fresh});
+}
+
+void copies_list_stretches(const struct fresh_file *file, stretches *out)
+{
+	const struct tokens *tokens = source_tokens(file->source);
+	const struct token *at = tokens->first;
+	vec_each (function, &source_outline(file->source)->functions) {
+		if ((*function)->bodiless)
+			continue;
+		const struct token *first = tokens_at(tokens, (*function)->start);
+		add_stretch(file, at, first, false, out);
+		at = tokens_at(tokens, (*function)->end);
+		add_stretch(file, first, at, true, out);
+	}
+	add_stretch(file, at, tokens->end, false, out);
 }
 
 static void judge_chain(const struct fresh_file *file, const struct clone *const *chain,

@@ -25,5 +25,7 @@ struct copy {
 
 typedef VEC(struct copy) copies;
 
+/* Appends the stretches of the file that could hold a copy. */
+void copies_list_stretches(const struct fresh_file *file, stretches *out);
 /* Appends the copies in one file, from all that clones_find gave. */
 void copies_find(const struct fresh_file *file, const clones *all, copies *out);

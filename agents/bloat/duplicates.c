@@ -360,9 +360,12 @@ void check_duplicates(struct index *index, const sources *changed)
 	auto_vec verdicts chosen = {0};
 	clones_find_fresh(index, changed, &files);
 	size_t fresh = files.len;
+	auto_vec stretches sought = {0};
+	vec_each (file, &files)
+		copies_list_stretches(file, &sought);
 	/* One scan of the tree serves both rules. */
-	mends_find(changed, &files);
-	clones_find(index, &files, &all);
+	mends_find(changed, &files, &sought);
+	clones_find(index, &files, &sought, &all);
 
 	for (size_t i = 0; i < fresh; i++) {
 		auto_vec copies found = {0};

@@ -13,6 +13,7 @@
 #define MIN_FUNCTION_TOKENS 40
 #define MIN_GROWN_TOKENS 50
 #define MIN_BLOCK_TOKENS 120
+#define WHOLE_PERCENT 90
 #define MIN_CONTEXT_TOKENS 12
 /* A twin may differ once in so many. */
 #define TOKENS_PER_OTHER_VALUE 25
@@ -125,7 +126,17 @@ static void list_mends(struct source *old, mends *out)
 	}
 }
 
-void mends_find(const sources *changed, fresh_files *out)
+/* What find_in_twin needs at the least. */
+static struct stretch stretch_of(struct fresh_file file, const struct definition *function)
+{
+	const struct tokens *tokens = source_tokens(file.source);
+	uint32_t start = (uint32_t)(tokens_at(tokens, function->name_at) - tokens->first),
+		 end = (uint32_t)(tokens_at(tokens, function->end) - tokens->first);
+	uint32_t whole = MAX_OF((end - start) * WHOLE_PERCENT / 100, MIN_FUNCTION_TOKENS);
+	return (struct stretch){file, start, end, MIN_OF(whole, MIN_BLOCK_TOKENS), 1};
+}
+
+void mends_find(const sources *changed, fresh_files *out, stretches *sought)
 {
 	vec_each (file, changed) {
 		struct source *old = source_counterpart(*file);
@@ -142,6 +153,9 @@ void mends_find(const sources *changed, fresh_files *out)
 			for (ptrdiff_t i = MAX_OF(at - CLONE_WINDOW, 0);
 			     i < MIN_OF(at + CLONE_WINDOW, count); i++)
 				near[i] = true;
+			if (mend == found.items || mend->before != mend[-1].before)
+				vec_push(sought,
+					 stretch_of((struct fresh_file){old, near}, mend->before));
 		}
 		vec_push(out, (struct fresh_file){old, near});
 	}
@@ -175,7 +189,7 @@ static const struct token *find_in_twin(const struct mend *mend, const struct cl
 			   *stop = tokens_at(tokens, mend->before->end);
 	const struct token *origin = tokens->first + clone->copy_start;
 	const struct token *first = MAX_OF(start, origin), *end = MIN_OF(stop, origin + clone->len);
-	bool is_whole = (end - first) * 10 >= (stop - start) * 9;
+	bool is_whole = (end - first) * 100 >= (stop - start) * WHOLE_PERCENT;
 	ptrdiff_t context = is_whole ? 0 : MIN_CONTEXT_TOKENS;
 	if (end - first < (is_whole ? MIN_FUNCTION_TOKENS : MIN_BLOCK_TOKENS) ||
 	    mend->first - first < context || end - mend->end < context)

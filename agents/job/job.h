@@ -27,6 +27,8 @@ struct agent {
 	const char *name;
 	/* A failure makes the review incomplete; what was reported before it stands. */
 	int (*review)(struct job *job, struct error *err);
+	/* Optional: appends to the index of base/pack/agent_index.h, for a job with no change. */
+	int (*index)(struct job *job, struct buf *out, struct error *err);
 	/* Optional: runs for `agent NAME ARGUMENTS...`, with no job and no packs. Gets the
 	 * arguments after NAME, and returns the exit status. */
 	int (*tool)(int argc, char **argv);

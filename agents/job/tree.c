@@ -144,6 +144,19 @@ void view_search(struct view *view, const struct map *names,
 		error_prefix(failure, "scanning the repository");
 }
 
+void view_scan_numbered(struct view *view, file_numbers *numbers, uint32_t rest,
+			bool (*wants)(struct source *source, void *context),
+			void (*visit)(struct source *source, const char *text, void *context),
+			void *context)
+{
+	struct error *failure = &view->index->failure;
+	struct scan scan = {view, wants, visit, context};
+	struct tree_scan pass = {.wants = scan_wants, .visit = scan_visit, .context = &scan};
+	if (failure->kind == ERR_NONE && changeset_scan_numbered(view->index->job->set, view->tree,
+								 numbers, rest, &pass, failure) < 0)
+		error_prefix(failure, "scanning the repository");
+}
+
 void view_search_name(struct view *view, const char *name,
 		      bool (*wants)(struct source *source, void *context),
 		      void (*visit)(struct source *source, const char *text, void *context),

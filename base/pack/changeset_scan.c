@@ -2,11 +2,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "base/pack/agent_index.h"
 #include "base/pack/changeset_private.h"
 #include "base/pack/search.h"
-#include "base/pack/word_index.h"
 
 #define WINDOW_BYTES MIB
+#define INDEX_WINDOW_BYTES (256 * KIB)
 /* Reading across a gap this small costs less than another request. */
 #define GAP_BYTES (32 * KIB)
 
@@ -89,14 +90,19 @@ static void enqueue(file_queue *queue, const struct tree_file *file, const struc
 		vec_push(queue, file);
 }
 
+static bool is_on_drive(const struct changeset *set)
+{
+	struct stat status;
+	return fstat(set->pack.fd, &status) == 0 && S_ISBLK(status.st_mode);
+}
+
 static int scan_queue(struct changeset *set, file_queue queue, const struct tree_scan *scan,
 		      struct error *err)
 {
 	if (!queue.len)
 		return 0;
 	vec_sort(&queue, compare_places);
-	struct stat status;
-	bool direct = fstat(set->pack.fd, &status) == 0 && S_ISBLK(status.st_mode);
+	bool direct = is_on_drive(set);
 	__attribute__((cleanup(window_release))) struct window window = {0};
 	for (size_t next = 0; next < queue.len;) {
 		size_t end = plan_window(&window, &queue, next);
@@ -131,15 +137,41 @@ static int compare_numbers(const void *a, const void *b)
 	       (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-int changeset_search(struct changeset *set, enum tree tree, const struct map *names,
-		     const struct tree_scan *scan, struct error *err)
+int changeset_scan_numbered(struct changeset *set, enum tree tree, file_numbers *numbers,
+			    uint32_t rest, const struct tree_scan *scan, struct error *err)
 {
 	const struct tree_file *files = NULL;
 	size_t count = 0;
 	if (changeset_list(set, tree, &files, &count, err) < 0)
 		return -1;
-	if (!count || !names->entries.len)
+	if (!count)
 		return 0;
+	const struct file_list *packed = &set->pack.lists[TREE_TARGET],
+			       *overlay = &set->delta.lists[tree];
+	vec_sort(numbers, compare_numbers);
+	for (size_t number = rest; number < packed->count; number++)
+		vec_push(numbers, (uint32_t)number);
+	auto_vec file_queue queue = {0};
+	for (size_t i = 0; i < numbers->len && numbers->items[i] < packed->count; i++) {
+		const struct tree_file *file = &packed->items[numbers->items[i]];
+		if ((!i || numbers->items[i] != numbers->items[i - 1]) &&
+		    !file_list_find(overlay, file->path))
+			enqueue(&queue, file, scan);
+	}
+	for (size_t i = 0; i < overlay->count; i++)
+		if (!(overlay->items[i].flags & PACK_FILE_ABSENT))
+			enqueue(&queue, &overlay->items[i], scan);
+	return scan_queue(set, queue, scan, err);
+}
+
+int changeset_search(struct changeset *set, enum tree tree, const struct map *names,
+		     const struct tree_scan *scan, struct error *err)
+{
+	if (!names->entries.len)
+		return 0;
+	if (pack_load_list(&set->pack, TREE_TARGET, err) < 0)
+		return -1;
+	size_t count = set->pack.lists[TREE_TARGET].count;
 	auto_vec file_numbers numbers = {0};
 	map_each (name, names) {
 		/* Names so common rule out too little to be worth sorting. */
@@ -148,20 +180,28 @@ int changeset_search(struct changeset *set, enum tree tree, const struct map *na
 		if (word_index_find(&set->pack, name->key, &numbers, err) < 0)
 			return -1;
 	}
-	vec_sort(&numbers, compare_numbers);
-	const struct file_list *overlay = &set->delta.lists[tree];
-	auto_vec file_queue queue = {0};
-	for (size_t i = 0; i < numbers.len; i++) {
-		const struct tree_file *file =
-			&set->pack.lists[TREE_TARGET].items[numbers.items[i]];
-		if ((!i || numbers.items[i] != numbers.items[i - 1]) &&
-		    !file_list_find(overlay, file->path))
-			enqueue(&queue, file, scan);
+	return changeset_scan_numbered(set, tree, &numbers, UINT32_MAX, scan, err);
+}
+
+int changeset_scan_agent_index(struct changeset *set,
+			       void (*visit)(const uint32_t *words, size_t count, void *context),
+			       void *context, struct error *err)
+{
+	if (!pack_has_agent_index(&set->pack))
+		return 0;
+	const struct pack_extent *index = &set->pack.header.agent_index;
+	bool direct = is_on_drive(set);
+	__attribute__((cleanup(window_release))) struct window window = {0};
+	for (uint64_t done = 0; done < index->size; done += INDEX_WINDOW_BYTES) {
+		size_t len = MIN_OF(INDEX_WINDOW_BYTES, index->size - done),
+		       skip = done ? 0 : AGENT_INDEX_STAMP_BYTES;
+		window.start = index->offset + done;
+		window.end = pack_round_up(window.start + len);
+		if (fill_window(&window, &set->pack, direct, err) < 0)
+			return -1;
+		visit((const void *)(window.data + skip), (len - skip) / sizeof(uint32_t), context);
 	}
-	for (size_t i = 0; i < overlay->count; i++)
-		if (!(overlay->items[i].flags & PACK_FILE_ABSENT))
-			enqueue(&queue, &overlay->items[i], scan);
-	return scan_queue(set, queue, scan, err);
+	return 0;
 }
 
 int changeset_scan_changes(struct changeset *set, const struct tree_scan *scan, struct error *err)

@@ -1,6 +1,7 @@
 /* The layout that a pack and a delta share, in the machine's byte order:
  *
- *   header (one page) | blobs | sections | words | a hole, to hold a guest's read-ahead
+ *   header (one page) | blobs | sections | words | an agent's index | a hole, to hold a guest's
+ * read-ahead
  *
  * A pack holds one commit's whole tree in SECTION_TARGET. A delta holds, for each of the three
  * trees, what differs from the pack's, and then the changes and the commits. */
@@ -47,8 +48,14 @@ struct pack_header {
 	uint64_t file_limit; /* the size past which files are FILE_TOO_LARGE */
 	uint64_t blobs_end;
 	struct pack_extent sections[SECTION_COUNT];
-	struct pack_extent words; /* see base/pack/word_index.h; a pack is whole without it */
+	struct pack_extent words;       /* see base/pack/word_index.h; a pack is whole without it */
+	struct pack_extent agent_index; /* see base/pack/agent_index.h */
 };
+
+static inline uint64_t pack_round_up(uint64_t bytes)
+{
+	return (bytes + PACK_PAGE - 1) / PACK_PAGE * PACK_PAGE;
+}
 
 /* Beside enum file_flag. */
 #define PACK_FILE_PUBLIC_FLAGS 0xffffU

@@ -188,10 +188,13 @@ int pack_writer_finish(struct pack_writer *writer, struct error *err)
 	}
 	if (!(header->flags & PACK_DELTA) && word_index_write(writer, end, err) < 0)
 		return -1;
-	end += header->words.size;
-	off_t size = (off_t)((end + PACK_PAGE - 1) / PACK_PAGE * PACK_PAGE + PACK_TAIL_BYTES);
-	if (ftruncate(writer->fd, size) < 0 ||
-	    pwrite(writer->fd, header, sizeof(*header), 0) != sizeof(*header))
+	return pack_close_with(writer->fd, header, end + header->words.size, err);
+}
+
+int pack_close_with(int fd, const struct pack_header *header, uint64_t end, struct error *err)
+{
+	if (ftruncate(fd, (off_t)(pack_round_up(end) + PACK_TAIL_BYTES)) < 0 ||
+	    pwrite(fd, header, sizeof(*header), 0) != sizeof(*header))
 		return error_errno(err, "finishing the pack");
 	return 0;
 }

@@ -36,3 +36,6 @@ void pack_writer_add_commit(struct pack_writer *writer, const char *id, const ch
 			    size_t file_count);
 
 MUST_CHECK int pack_writer_finish(struct pack_writer *writer, struct error *err);
+/* Adds the hole after `end`, and then writes the header. */
+MUST_CHECK int pack_close_with(int fd, const struct pack_header *header, uint64_t end,
+			       struct error *err);
