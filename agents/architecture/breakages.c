@@ -1,6 +1,7 @@
 #include "agents/architecture/breakages.h"
 
 #include "agents/architecture/stale_callers.h"
+#include "agents/code/bodies.h"
 #include "agents/code/exports.h"
 #include "agents/code/occurrences.h"
 #include "agents/code/traits.h"
@@ -134,8 +135,17 @@ bool is_scoped_beyond_file(struct source *file)
 	return source_conventions(file)->sharing != SHARED_WITH_NONE;
 }
 
+/* CommonJS can, and so can a module that is wrapped in a function. */
+static bool may_export_from_body(struct source *file)
+{
+	return source_does(file)->has_default_exports && source_exports(file)->len &&
+	       strstr(source_text(file), "exports");
+}
+
 static void compare(struct source *old, struct source *now, breakages *out)
 {
+	if (now && !may_export_from_body(old) && bodies_hold_all_differences(old, now))
+		return;
 	const struct outline *earlier = source_outline(old), *later = source_outline(now);
 	if (now ? !later->len && !later->complete : !is_scoped_beyond_file(old))
 		return;

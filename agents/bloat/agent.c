@@ -9,10 +9,12 @@ static int review(struct job *job, struct error *err)
 	auto_vec sources changed = {0};
 	index_list_reviewed(index, &changed);
 
-	/* Outlining a file frees its tree, so that only one is in memory at a time. */
+	/* Only one tree is in memory at a time. Most checks of production code need its outline. */
 	vec_each (file, &changed) {
 		check_unreachable(index, *file);
-		source_outline(*file);
+		if ((*file)->syntax && source_is_production(*file))
+			source_outline(*file);
+		source_drop_syntax(*file);
 		check_commented_code(index, *file);
 		check_debugger_statements(index, *file);
 	}

@@ -1,4 +1,5 @@
 #include "agents/bloat/checks.h"
+#include "agents/code/bodies.h"
 #include "agents/flow/cfg.h"
 
 struct stranded {
@@ -130,8 +131,29 @@ static void walk_release(struct walk *walk)
 	map_release(&walk->reached);
 }
 
+/* False if the edited functions, parsed without the others, have no such statement. */
+static bool may_have_stranded(struct source *file)
+{
+	auto_vec bodies omitted = {0};
+	bodies_find(file, BODIES_UNEDITED, &omitted);
+	auto_syntax struct syntax *abridged = bodies_parse_without(file, &omitted);
+	auto_arena struct arena forms = {0};
+	bool cut = false;
+	if (!abridged)
+		return true;
+	struct walk walk = {.syntax = abridged,
+			    .root = form_lower(&forms, abridged, &cut),
+			    .change = source_change(file)};
+	form_walk(walk.root, visit, &walk);
+	bool found = walk.found.len;
+	walk_release(&walk);
+	return found || cut;
+}
+
 void check_unreachable(struct index *index, struct source *file)
 {
+	if (!may_have_stranded(file))
+		return;
 	struct walk now = {.change = source_change(file)}, before = {0};
 	struct source *old = source_counterpart(file);
 	walk_source(&now, file);

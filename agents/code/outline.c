@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "agents/code/bodies.h"
+
 struct walk {
 	struct index *index;
 	const struct syntax *syntax;
@@ -297,22 +299,57 @@ static void prepare_searches(struct index *index, struct outline *outline)
 	index_adopt(index, &outline->functions);
 }
 
+static struct outline outline_of(struct index *index, const struct syntax *syntax)
+{
+	struct walk walk = {.index = index, .syntax = syntax};
+	if (syntax) {
+		walk.conventions = syntax->language->conventions;
+		walk.outline.complete = !ts_node_has_error(syntax->root);
+		visit_children(&walk, syntax->root, (struct context){0});
+	}
+	index_adopt(index, &walk.outline);
+	prepare_searches(index, &walk.outline);
+	return walk.outline;
+}
+
+/* Keeps the bodies that the parser found within sound functions. False if that is not all. */
+static bool keep_confirmed(bodies *omitted, const struct outline *outline)
+{
+	size_t count = omitted->len;
+	omitted->len = 0;
+	for (const struct body *body = omitted->items; body < omitted->items + count; body++) {
+		const struct definition *function = outline_function_at(outline, body->first->text);
+		if (function && !function->damaged && function->end > body->end[-1].text)
+			omitted->items[omitted->len++] = *body;
+	}
+	return omitted->len == count;
+}
+
+/* What a named function holds is not listed, so it need not be parsed. */
+static struct outline read_outline(struct source *source)
+{
+	const int attempts = 2;
+	auto_vec bodies omitted = {0};
+	if (!source_holder(source)->parsed)
+		bodies_find(source, BODIES_NAMED, &omitted);
+	for (int i = 0; omitted.len && i < attempts; i++) {
+		auto_syntax struct syntax *abridged = bodies_parse_without(source, &omitted);
+		struct outline outline = outline_of(source->view->index, abridged);
+		if (keep_confirmed(&omitted, &outline))
+			return outline;
+	}
+	return outline_of(source->view->index, source_syntax(source));
+}
+
 const struct outline *source_outline(struct source *source)
 {
 	static const struct outline empty;
 	if (!source || source->outline)
 		return source ? source->outline : &empty;
-	struct walk walk = {.index = source->view->index, .syntax = source_syntax(source)};
-	if (walk.syntax) {
-		walk.conventions = walk.syntax->language->conventions;
-		walk.outline.complete = !ts_node_has_error(walk.syntax->root);
-		visit_children(&walk, walk.syntax->root, (struct context){0});
-	}
+	struct outline outline = read_outline(source);
 	source_drop_syntax(source);
-	index_adopt(walk.index, &walk.outline);
-	prepare_searches(walk.index, &walk.outline);
-	source->outline = arena_alloc(&walk.index->arena, sizeof(walk.outline));
-	*source->outline = walk.outline;
+	source->outline = arena_alloc(&source->view->index->arena, sizeof(outline));
+	*source->outline = outline;
 	return source->outline;
 }
 
