@@ -1,5 +1,6 @@
 #include "agents/architecture/checks.h"
 #include "agents/architecture/graph.h"
+#include "agents/code/edits.h"
 #include "agents/ecosystem/layout.h"
 
 #define MIN_SIBLINGS 2
@@ -9,6 +10,7 @@ struct search {
 	struct graph base, head;
 	struct map reported; /* the units of the cycles so far */
 	struct causes knots;
+	struct map edited_words;
 };
 
 /* The base's version of a unit, found through one of its files. */
@@ -32,6 +34,25 @@ static bool had_edge(struct search *search, struct unit *from, const struct unit
 	graph_explore(&search->base, from);
 	vec_each (edge, &from->edges)
 		if (edge->to == to && edge_is_real(edge))
+			return true;
+	return false;
+}
+
+/* Whether the base has the same import, and no edit can have changed whether it is compiled away.
+ */
+static bool is_as_before(struct search *search, struct unit *from, const struct unit *to,
+			 const struct import *import)
+{
+	const char *names[] = {import->name, import->local};
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (names[i] && (strchr(names[i], '$') ||
+				 map_find(&search->edited_words, names[i], strlen(names[i]))))
+			return false;
+	graph_explore(&search->base, from);
+	vec_each (edge, &from->edges)
+		if (edge->to == to && edge->import->flags == import->flags &&
+		    text_equal(edge->import->name, import->name) &&
+		    text_equal(edge->import->local, import->local))
 			return true;
 	return false;
 }
@@ -147,7 +168,8 @@ static void check_import(struct search *search, struct source *file, struct impo
 	bool existed = old_from && old_to;
 	/* In TypeScript an old import can come to life, which takes parsing to tell; that waits. */
 	bool erasable = source_language(file)->erases_unused_imports;
-	if (existed && !erasable && had_edge(search, old_from, old_to))
+	if (existed && (erasable ? is_as_before(search, old_from, old_to, import)
+				 : had_edge(search, old_from, old_to)))
 		return;
 
 	struct edge edge = {file, import, to, EDGE_UNCHECKED};
@@ -175,6 +197,11 @@ void check_cycles(struct index *index, const sources *changed)
 {
 	struct search search = {
 		.index = index, .base.view = &index->base, .head.view = &index->head};
+	vec_each (file, changed) {
+		edits_add_words(&search.edited_words, *file);
+		if (source_counterpart(*file))
+			edits_add_words(&search.edited_words, source_counterpart(*file));
+	}
 	/* Added lines come first, so that a cycle is reported where the change shows it. */
 	for (int pass = 0; pass < 2; pass++) {
 		vec_each (file, changed) {
@@ -190,4 +217,5 @@ void check_cycles(struct index *index, const sources *changed)
 	graph_release(&search.base);
 	graph_release(&search.head);
 	map_release(&search.reported);
+	map_release(&search.edited_words);
 }

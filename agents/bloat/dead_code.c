@@ -285,7 +285,8 @@ void check_dead_code(struct index *index, const sources *changed)
 			vec_each (definition, source_outline(*file))
 				consider(&search, *file, definition);
 	map_each (entry, &search.losses)
-		if (((struct loss *)entry->value)->drop > 0)
+		if (((struct loss *)entry->value)->drop > 0 &&
+		    !name_is_common(index, entry->key, MAX_MENTIONERS))
 			mentions_want(&search.mentions, entry->key);
 
 	mentions_scan(&search.mentions, index);

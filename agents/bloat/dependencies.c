@@ -3,6 +3,7 @@
 
 #include "agents/bloat/checks.h"
 #include "agents/ecosystem/ecosystem.h"
+#include "agents/job/search.h"
 
 struct suspect {
 	const struct package *package;
@@ -89,12 +90,21 @@ static void suspect_orphaned(struct index *index, struct source *old, suspects *
 	}
 }
 
+static void lower_ascii(char *text)
+{
+	for (char *end = text + strlen(text); text < end; text++)
+		*text = (char)(*text | ((unsigned)(*text - 'A') < 26 ? ' ' : 0));
+}
+
 /* Whether text holds the name as a whole, in any case and with either `-` or `_`. */
 static size_t count_name(const char *text, const char *name)
 {
 	size_t count = 0, len = strlen(name), first = strcspn(name, "-_");
-	auto_free char *head = xmemdup(name, first ? first : len);
-	for (const char *at = text; (at = strcasestr(at, head)); at++) {
+	auto_free char *lower = xstrdup(text), *head = xmemdup(name, first ? first : len);
+	/* Many times faster than strcasestr. */
+	lower_ascii(lower);
+	lower_ascii(head);
+	for (const char *at = text = lower; (at = strstr(at, head)); at++) {
 		size_t i = 0;
 		while (i < len && at[i] &&
 		       ((at[i] | 32) == (name[i] | 32) ||
@@ -280,6 +290,11 @@ void check_dependencies(struct index *index)
 			 !(source_path_traits(old) & TRAITS_FOREIGN))
 			suspect_orphaned(index, old, &list);
 	}
+	/* Most are used where they are spelled just so, which spares a scan of everything. */
+	auto_map struct map names = {0};
+	vec_each (each, &list)
+		map_put(&names, each->requirement->name, NULL);
+	view_search(&index->head, &names, is_searched, search, &list);
 	if (list.len)
 		view_scan(&index->head, is_searched, search, &list);
 	struct causes causes = {0};

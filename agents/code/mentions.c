@@ -3,8 +3,11 @@
 #include "agents/code/traits.h"
 #include "agents/ecosystem/ecosystem.h"
 #include "agents/job/search.h"
+#include "base/pack/search.h"
 
 #define FILTER_BITS 16
+#define MAX_SAMPLES 24
+#define MAX_SAMPLE_BYTES (32 * KIB)
 /* A larger file that is not source is data, and no template or setting. */
 #define MAX_DATA_BYTES (256 * KIB)
 
@@ -52,6 +55,24 @@ static bool is_searched(struct source *source, void *context)
 		return false;
 	return !(source_path_traits(source) &
 		 (TRAIT_LOCKFILE | TRAIT_MINIFIED | TRAIT_BUILD_OUTPUT));
+}
+
+bool name_is_common(struct index *index, const char *name, size_t most)
+{
+	const char *start = NULL;
+	size_t len = longest_word(name, &start), found = 0;
+	auto_free char *word = xmemdup(start, len);
+	auto_vec tree_files samples = {0};
+	if (index->failure.kind != ERR_NONE ||
+	    changeset_sample(index->job->set, word, MAX_SAMPLE_BYTES, MAX_SAMPLES, &samples,
+			     &index->failure) < 0)
+		return false;
+	for (size_t i = 0; found <= most && found + samples.len - i > most; i++) {
+		struct source *file = view_find(&index->head, samples.items[i]->path);
+		found += file && is_searched(file, NULL) &&
+			 find_word(source_text(file), source_size(file), word);
+	}
+	return found > most;
 }
 
 static void search(struct source *source, const char *text, void *context)

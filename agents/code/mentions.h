@@ -16,6 +16,10 @@ const sources *mentions_of(const struct mentions *mentions, const char *name);
 void mentions_release(struct mentions *mentions);
 #define auto_mentions __attribute__((cleanup(mentions_release)))
 
+/* True only if a scan would find it in more than `most` files. Reads a few, and may fail to tell.
+ */
+bool name_is_common(struct index *index, const char *name, size_t most);
+
 /* Whether `text` holds one of the space-separated `words` as a whole word. */
 bool text_has_word(const char *text, const char *words);
 /* The same for the keys of a map, also after a variable's `$`. */

@@ -1,7 +1,7 @@
 /* Runs the checks on the head's changed files. The base is read only where that found something. */
+#include "agents/code/edits.h"
 #include "agents/code/traits.h"
 #include "agents/correctness/bugs.h"
-#include "agents/correctness/edits.h"
 
 #define CHECK(name) extern const struct check check_##name;
 #include "checks.inc"

@@ -1,6 +1,7 @@
 #include <ctype.h>
 
 #include "agents/ecosystem/ecosystem.h"
+#include "agents/job/memo.h"
 #include "agents/job/path_traits.h"
 
 #define MAX_REQUIREMENTS 5000
@@ -14,9 +15,9 @@ static bool is_manifest(enum family family, const char *path)
 
 const struct packages *view_packages(struct view *view, enum family family)
 {
-	auto_free char *key = xformat("packages:%d", family);
-	if (map_get(&view->memo, key))
-		return map_get(&view->memo, key);
+	const struct packages *known = view_memo(view, "packages", family, "", 0)->value;
+	if (known)
+		return known;
 	struct index *index = view->index;
 	struct packages *packages = arena_alloc(&index->arena, sizeof(*packages));
 	for (struct source *source = view->sources; source < view->sources + view->count;
@@ -33,21 +34,28 @@ const struct packages *view_packages(struct view *view, enum family family)
 		vec_push(packages, package);
 	}
 	index_adopt(index, packages);
-	map_put(&view->memo, key, packages);
+	view_memo(view, "packages", family, "", 0)->value = packages;
+	vec_each (package, packages) {
+		struct map_entry *entry = view_memo(view, "package in", family, package->folder,
+						    strlen(package->folder));
+		const struct package *earlier = entry->value;
+		entry->value = earlier && earlier->name ? entry->value : package;
+	}
 	return packages;
 }
 
 const struct package *view_package_of(struct view *view, enum family family, const char *path)
 {
-	const struct package *best = NULL;
-	vec_each (package, view_packages(view, family)) {
-		if (!path_is_under(path, package->folder))
-			continue;
-		if (!best || strlen(package->folder) > strlen(best->folder) ||
-		    (text_equal(package->folder, best->folder) && !best->name))
-			best = package;
+	if (!view_packages(view, family)->len)
+		return NULL;
+	for (size_t len = strlen(path);;) {
+		const struct package *package =
+			view_memo(view, "package in", family, path, len)->value;
+		if (package || !len)
+			return package;
+		const char *slash = memrchr(path, '/', len);
+		len = slash ? (size_t)(slash - path) : 0;
 	}
-	return best;
 }
 
 const struct package *source_package(struct source *manifest)
@@ -55,7 +63,8 @@ const struct package *source_package(struct source *manifest)
 	for (enum family family = 0; manifest && family < FAMILY_COUNT; family++) {
 		if (!is_manifest(family, manifest->path))
 			continue;
-		vec_each (package, view_packages(manifest->view, family))
+		const struct packages *packages = view_packages(manifest->view, family);
+		vec_each (package, packages)
 			if (package->manifest == manifest)
 				return package;
 	}
@@ -152,8 +161,8 @@ const char *source_path_in_package(const struct source *source, enum family fami
 	const char *path = source->path;
 	for (const char *slash = strrchr(path, '/'); slash;
 	     slash = memrchr(path, '/', (size_t)(slash - path))) {
-		auto_free char *key = xformat("package:%d:%.*s", family, (int)(slash - path), path);
-		struct map_entry *known = map_insert(&source->view->memo, key, strlen(key));
+		struct map_entry *known = view_memo(source->view, "manifest in", family, path,
+						    (size_t)(slash - path));
 		const char *manifests = known->value ? NULL : ecosystem_of(family)->manifests,
 			   *name = NULL;
 		known->value = known->value ? known->value : "";

@@ -37,14 +37,58 @@ static const struct {
 	 .names = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum go.work.sum"},
 };
 
-static bool has_affix(const char *name, size_t name_len, const char *affixes, bool at_end)
+enum place {
+	AS_FOLDER,
+	AS_PREFIX,
+	AS_SUFFIX,
+	AS_NAME,
+	AS_STEM,
+	PLACE_COUNT,
+};
+
+struct mark {
+	const char *text;
+	size_t len;
+	unsigned trait;
+	const struct mark *next;
+};
+
+/* The marks of a place that have this byte at the end by which they are matched. */
+static const struct mark *marks_by(enum place place, char byte)
 {
-	const char *affix = NULL;
-	for (size_t len; (len = words_next(&affixes, &affix));)
-		if (len <= name_len &&
-		    memcmp(at_end ? name + name_len - len : name, affix, len) == 0)
-			return true;
-	return false;
+	static const struct mark *chains[PLACE_COUNT][UINT8_MAX + 1];
+	static struct arena arena;
+	for (size_t i = arena.total ? 0 : COUNT_OF(by_path); i-- > 0;) {
+		const char *lists[] = {by_path[i].folders, by_path[i].prefixes, by_path[i].suffixes,
+				       by_path[i].names, by_path[i].stems},
+			   *word = NULL;
+		for (enum place as = 0; as < PLACE_COUNT; as++) {
+			for (size_t len; (len = words_next(&lists[as], &word));) {
+				const struct mark **chain =
+					&chains[as][(uint8_t)word[as == AS_PREFIX ? 0 : len - 1]];
+				struct mark *mark = arena_alloc(&arena, sizeof(*mark));
+				*mark = (struct mark){word, len, by_path[i].trait, *chain};
+				*chain = mark;
+			}
+		}
+	}
+	return chains[place][(uint8_t)byte];
+}
+
+static unsigned traits_as(enum place place, const char *text, size_t len)
+{
+	unsigned traits = 0;
+	bool is_whole = place == AS_FOLDER || place == AS_NAME;
+	for (const struct mark *mark = len ? marks_by(place, text[place == AS_PREFIX ? 0 : len - 1])
+					   : NULL;
+	     mark; mark = mark->next) {
+		if (is_whole ? mark->len != len : mark->len > len)
+			continue;
+		const char *part = place == AS_PREFIX ? text : text + len - mark->len;
+		if (*part == *mark->text && memcmp(part, mark->text, mark->len) == 0)
+			traits |= mark->trait;
+	}
+	return traits;
 }
 
 /* Among a project's own packages, "vendor" is a supplier or a database's maker. */
@@ -110,13 +154,9 @@ unsigned path_traits(const char *path)
 {
 	const char *name = path_name(path), *dot = strrchr(name, '.');
 	size_t len = strlen(name), stem_len = dot ? (size_t)(dot - name) : len;
-	unsigned traits = 0;
-	for (size_t i = 0; i < COUNT_OF(by_path); i++)
-		if (path_folder_among(path, by_path[i].folders) ||
-		    has_affix(name, len, by_path[i].prefixes, false) ||
-		    has_affix(name, len, by_path[i].suffixes, true) ||
-		    has_affix(name, stem_len, by_path[i].stems, true) ||
-		    words_contain(by_path[i].names, name))
-			traits |= by_path[i].trait;
+	unsigned traits = traits_as(AS_PREFIX, name, len) | traits_as(AS_SUFFIX, name, len) |
+			  traits_as(AS_NAME, name, len) | traits_as(AS_STEM, name, stem_len);
+	for (const char *at = path, *slash; (slash = strchr(at, '/')); at = slash + 1)
+		traits |= traits_as(AS_FOLDER, at, (size_t)(slash - at));
 	return traits | (strstr(path, ".Tests/") ? TRAIT_TEST : 0);
 }

@@ -1,5 +1,6 @@
 #include "agents/job/tree.h"
 
+#include "agents/job/memo.h"
 #include "agents/job/search.h"
 #include "base/pack/search.h"
 
@@ -8,6 +9,18 @@ void *index_adopt_items(struct index *index, void *items, size_t bytes)
 	void *copy = bytes ? memcpy(arena_alloc(&index->arena, bytes), items, bytes) : NULL;
 	free(items);
 	return copy;
+}
+
+struct map_entry *view_memo(struct view *view, const char *topic, unsigned variant, const char *key,
+			    size_t len)
+{
+	struct buf whole = BUF_INIT(SIZE_MAX / 2);
+	buf_add(&whole, topic, strlen(topic) + 1);
+	buf_add(&whole, &variant, sizeof(variant));
+	buf_add(&whole, key, len);
+	struct map_entry *entry = map_insert(&view->memo, whole.data, whole.len);
+	buf_release(&whole);
+	return entry;
 }
 
 static int by_position(const void *a, const void *b)

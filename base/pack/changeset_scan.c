@@ -11,8 +11,6 @@
 /* Reading across a gap this small costs less than another request. */
 #define GAP_BYTES (32 * KIB)
 
-typedef VEC(const struct tree_file *) file_queue;
-
 struct window {
 	char *memory, *data; /* `data` is page-aligned within `memory` */
 	size_t capacity;
@@ -36,7 +34,7 @@ static int compare_places(const void *a, const void *b)
 }
 
 /* Spans the files from `first` that are worth one read, and returns the index after them. */
-static size_t plan_window(struct window *window, const file_queue *queue, size_t first)
+static size_t plan_window(struct window *window, const tree_files *queue, size_t first)
 {
 	const struct tree_file *lead = queue->items[first];
 	uint64_t end = lead->offset + lead->size;
@@ -84,7 +82,7 @@ static int visit_file(const struct window *window, const struct tree_file *file,
 	return result;
 }
 
-static void enqueue(file_queue *queue, const struct tree_file *file, const struct tree_scan *scan)
+static void enqueue(tree_files *queue, const struct tree_file *file, const struct tree_scan *scan)
 {
 	if (file_is_text(file) && (!scan->wants || scan->wants(scan->context, file)))
 		vec_push(queue, file);
@@ -96,7 +94,7 @@ static bool is_on_drive(const struct changeset *set)
 	return fstat(set->pack.fd, &status) == 0 && S_ISBLK(status.st_mode);
 }
 
-static int scan_queue(struct changeset *set, file_queue queue, const struct tree_scan *scan,
+static int scan_queue(struct changeset *set, tree_files queue, const struct tree_scan *scan,
 		      struct error *err)
 {
 	if (!queue.len)
@@ -125,7 +123,7 @@ int changeset_scan(struct changeset *set, enum tree tree, const struct tree_scan
 	size_t count = 0;
 	if (changeset_list(set, tree, &files, &count, err) < 0)
 		return -1;
-	auto_vec file_queue queue = {0};
+	auto_vec tree_files queue = {0};
 	for (size_t i = 0; i < count; i++)
 		enqueue(&queue, &files[i], scan);
 	return scan_queue(set, queue, scan, err);
@@ -151,7 +149,7 @@ int changeset_scan_numbered(struct changeset *set, enum tree tree, file_numbers 
 	vec_sort(numbers, compare_numbers);
 	for (size_t number = rest; number < packed->count; number++)
 		vec_push(numbers, (uint32_t)number);
-	auto_vec file_queue queue = {0};
+	auto_vec tree_files queue = {0};
 	for (size_t i = 0; i < numbers->len && numbers->items[i] < packed->count; i++) {
 		const struct tree_file *file = &packed->items[numbers->items[i]];
 		if ((!i || numbers->items[i] != numbers->items[i - 1]) &&
@@ -183,6 +181,25 @@ int changeset_search(struct changeset *set, enum tree tree, const struct map *na
 	return changeset_scan_numbered(set, tree, &numbers, UINT32_MAX, scan, err);
 }
 
+int changeset_sample(struct changeset *set, const char *name, size_t max_bytes, size_t count,
+		     tree_files *out, struct error *err)
+{
+	auto_vec file_numbers numbers = {0};
+	if (pack_load_list(&set->pack, TREE_TARGET, err) < 0 ||
+	    word_index_find(&set->pack, name, &numbers, err) < 0)
+		return -1;
+	for (size_t i = 0; i < numbers.len && out->len < count; i++) {
+		const struct tree_file *file =
+			&set->pack.lists[TREE_TARGET].items[numbers.items[i]];
+		bool is_wanted = file->size <= max_bytes;
+		vec_each (earlier, out)
+			is_wanted &= *earlier != file;
+		if (is_wanted)
+			vec_push(out, file);
+	}
+	return 0;
+}
+
 int changeset_scan_agent_index(struct changeset *set,
 			       void (*visit)(const uint32_t *words, size_t count, void *context),
 			       void *context, struct error *err)
@@ -206,7 +223,7 @@ int changeset_scan_agent_index(struct changeset *set,
 
 int changeset_scan_changes(struct changeset *set, const struct tree_scan *scan, struct error *err)
 {
-	auto_vec file_queue queue = {0};
+	auto_vec tree_files queue = {0};
 	for (size_t i = 0; i < set->change_count; i++)
 		enqueue(&queue, set->changes[i].new_file, scan);
 	return scan_queue(set, queue, scan, err);

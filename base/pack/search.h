@@ -13,6 +13,13 @@ MUST_CHECK int changeset_search(struct changeset *set, enum tree tree, const str
 MUST_CHECK int changeset_scan_numbered(struct changeset *set, enum tree tree, file_numbers *numbers,
 				       uint32_t rest, const struct tree_scan *scan,
 				       struct error *err);
+
+typedef VEC(const struct tree_file *) tree_files;
+
+/* Appends up to `count` small files of the pack's own tree that are likely to hold the name. */
+MUST_CHECK int changeset_sample(struct changeset *set, const char *name, size_t max_bytes,
+				size_t count, tree_files *out, struct error *err);
+
 /* Lends what follows the stamp of the agent's index, a part at a time; nothing if there is none. */
 MUST_CHECK int changeset_scan_agent_index(struct changeset *set,
 					  void (*visit)(const uint32_t *words, size_t count,

@@ -2,8 +2,8 @@
  * enough: there must be a slip that explains it, such as a bracket or a comma that is missing. */
 #include <ctype.h>
 
+#include "agents/code/edits.h"
 #include "agents/correctness/check.h"
-#include "agents/correctness/edits.h"
 
 #define RULE "correctness/syntax-error"
 #define MAX_TRIES 400

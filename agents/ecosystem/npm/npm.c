@@ -239,7 +239,8 @@ static struct destination resolve_package(const struct resolver *resolver)
 	if (!isalnum((unsigned char)name[*name == '@']))
 		return destination_internal(by_convention(resolver));
 	const char *folder = NULL, *version = declared_version(resolver, name, &folder);
-	vec_each (package, view_packages(resolver->view, FAMILY_NPM)) {
+	const struct packages *packages = view_packages(resolver->view, FAMILY_NPM);
+	vec_each (package, packages) {
 		if (!installs(package, name, version, folder) ||
 		    path_traits(package->manifest->path) & TRAIT_FIXTURE)
 			continue;

@@ -1,4 +1,4 @@
-#include "agents/correctness/edits.h"
+#include "agents/code/edits.h"
 
 #include <ctype.h>
 
