@@ -92,9 +92,10 @@ struct search {
 	uint8_t filter[1 << (FILTER_BITS - 3)];
 	file_numbers *found;
 	uint32_t file;
-	int32_t position; /* in it */
-	matches matches;
-	bool has_too_many;
+	int32_t position, last_match; /* in it */
+	matches matches;              /* those that lie close together, up to the last */
+	size_t match_count;
+	bool is_candidate;
 };
 
 static int by_hash(const void *left, const void *right)
@@ -116,43 +117,55 @@ static void add_runs(struct search *search, const struct stretch *stretch)
 	}
 }
 
+static void weigh_matches(struct search *search)
+{
+	search->is_candidate = search->is_candidate || matches_suffice(&search->matches);
+	search->matches.len = 0;
+}
+
 static void add_matches(struct search *search, uint32_t hash)
 {
+	if (search->position - search->last_match > MAX_GAP_TOKENS + RUN + 2 * STEP)
+		weigh_matches(search);
 	size_t most = MATCHES_AT_LEAST + MAX_MATCHES_PER_RUN * (size_t)(search->position / STEP);
 	for (size_t i = vec_count_leading(run, &search->runs, run->hash < hash);
-	     i < search->runs.len && search->runs.items[i].hash == hash && !search->has_too_many;
+	     i < search->runs.len && search->runs.items[i].hash == hash && !search->is_candidate;
 	     i++) {
 		const struct run *run = &search->runs.items[i];
 		matches_add(&search->matches, (struct match){run->stretch, run->start - STEP + 1,
 							     run->start + RUN + STEP - 1,
 							     search->position - run->start});
-		search->has_too_many = search->matches.len > most;
+		search->last_match = search->position;
+		search->is_candidate = ++search->match_count > most;
 	}
 }
 
 static void end_file(struct search *search, enum mark mark)
 {
-	if (mark == MARK_LEFT_OUT || search->has_too_many || matches_suffice(&search->matches))
+	weigh_matches(search);
+	if (mark == MARK_LEFT_OUT || search->is_candidate)
 		vec_push(search->found, search->file);
 	search->file++;
-	search->position = 0;
-	search->matches.len = 0;
-	search->has_too_many = false;
+	search->last_match = 0;
+	search->match_count = 0;
+	search->is_candidate = false;
 }
 
 static void search_part(const uint32_t *words, size_t count, void *context)
 {
 	struct search *search = context;
-	for (const uint32_t *word = words; word < words + count; word++) {
+	int32_t position = search->position;
+	for (const uint32_t *word = words; word < words + count; word++, position += STEP) {
 		uint32_t bit = *word >> (32 - FILTER_BITS);
 		if (*word < MARK_COUNT) {
 			end_file(search, *word);
-			continue;
-		}
-		if (search->filter[bit / 8] & 1 << bit % 8)
+			position = -STEP;
+		} else if (search->filter[bit / 8] & 1 << bit % 8) {
+			search->position = position;
 			add_matches(search, *word);
-		search->position += STEP;
+		}
 	}
+	search->position = position;
 }
 
 uint32_t shapes_find(struct index *index, const stretches *sought, file_numbers *out)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "agents/code/role.h"
+#include "agents/job/memo.h"
 #include "agents/job/search.h"
 #include "agents/lang/lexicon.h"
 #include "agents/syntax/scoping.h"
@@ -118,10 +119,8 @@ static void scan_keywordless(const struct scan *scan, const char *line, const ch
 }
 
 /* Where functions start with their result's type, `struct` more often uses one than defines it. */
-static bool defines_type(const struct scan *scan, const char *word, size_t len, const char *end)
+static bool defines_type(const struct scan *scan, const char *word, const char *end)
 {
-	if (!words_contain_n("class interface trait module struct record enum object", word, len))
-		return false;
 	return scan->lexicon->keywordless_functions != FUNCTIONS_AT_MARGIN ||
 	       strcspn(word, "(;*=\n") >= (size_t)(end - word);
 }
@@ -162,25 +161,51 @@ static void scan_extensions(const struct scan *scan, const char *text)
 	}
 }
 
+enum word_kind {
+	WORD_OTHER,
+	WORD_OF_TYPE,
+	WORD_OF_FUNCTION,
+	WORD_MODIFIER,
+};
+
+static enum word_kind kind_of(const char *word, size_t len)
+{
+	static const char *const lists[] = {
+		[WORD_OF_TYPE] = "class interface trait module struct record enum object",
+		[WORD_OF_FUNCTION] = "def function func fun fn type",
+		[WORD_MODIFIER] = "public private protected static final abstract export default "
+				  "async pub crate "
+				  "unsafe sealed readonly open internal data override suspend "
+				  "partial file ref"};
+	static struct map kinds;
+	for (size_t kind = kinds.entries.len ? 0 : COUNT_OF(lists); kind-- > 0;) {
+		const char *cursor = lists[kind], *each = NULL;
+		for (size_t size; (size = words_next(&cursor, &each));)
+			map_insert(&kinds, each, size)->value = (void *)kind;
+	}
+	const struct map_entry *entry = map_find(&kinds, word, len);
+	return entry ? (enum word_kind)(uintptr_t)entry->value : WORD_OTHER;
+}
+
 static void scan_line(const struct scan *scan, const char *line, const char *end)
 {
-	static const char modifiers[] =
-		"public private protected static final abstract export default async pub crate "
-		"unsafe sealed readonly open internal data override suspend partial file ref";
-	const char *at = line + strspn(line, " \t");
-	if (text_starts_with(at, "<?php "))
+	const char *at = line;
+	while (*at == ' ' || *at == '\t')
+		at++;
+	if (*at == '<' && text_starts_with(at, "<?php "))
 		at += strlen("<?php") + strspn(at + strlen("<?php"), " \t");
 	if (scan->reopens_classes && isupper((unsigned char)*at))
 		scan_made_class(scan, at, end);
 	bool annotated = *at == '@';
 	for (unsigned i = 0; i < MAX_LEADING_WORDS && (i || annotated || is_word_byte(*at)); i++) {
 		size_t len = next_word(&at, end);
-		bool is_type = defines_type(scan, at, len, end);
-		if (is_type || words_contain_n("def function func fun fn type", at, len)) {
+		enum word_kind kind = kind_of(at, len);
+		bool is_type = kind == WORD_OF_TYPE && defines_type(scan, at, end);
+		if (is_type || kind == WORD_OF_FUNCTION) {
 			scan_heading(scan, at + len, end, is_type);
 			return;
 		}
-		if (!annotated && !words_contain_n(modifiers, at, len))
+		if (!annotated && kind != WORD_MODIFIER)
 			break;
 		at += len;
 	}
@@ -244,18 +269,18 @@ const struct definer *view_definers(struct view *view, enum family family, const
 		progress = arena_alloc(&view->index->arena, sizeof(*progress) + view->count);
 		map_put(definers, "", progress);
 	}
-	/* The answer is kept under a '?' and the name. */
-	auto_free char *key = xformat("?%s", name);
-	const struct map_entry *answered = map_find(definers, key, strlen(key));
-	if (answered || !*name)
-		return answered ? answered->value : NULL;
+	const struct map_entry *answered = view_memo(view, "definers", family, name, strlen(name));
+	if (answered->value || !*name)
+		return answered->value == progress ? NULL : answered->value;
 	struct scan scan = {.family = family, .progress = progress};
 	if (++progress->questions < MAX_SEARCHES)
 		view_search_name(view, name, is_scanned, scan_source, &scan);
 	else if (progress->questions == MAX_SEARCHES)
 		view_scan(view, is_scanned, scan_source, &scan);
 	const struct definer *answer = put_in_order(view, map_get(definers, name));
-	map_put(definers, key, (void *)answer);
+	/* The progress stands for an answer of none. */
+	view_memo(view, "definers", family, name, strlen(name))->value =
+		answer ? (void *)answer : progress;
 	return answer;
 }
 

@@ -2,6 +2,7 @@
 #include "agents/code/definers.h"
 #include "agents/code/lookup.h"
 #include "agents/ecosystem/imports.h"
+#include "agents/job/memo.h"
 
 static struct symbol module_at(struct source *file)
 {
@@ -17,8 +18,16 @@ static struct symbol missing_from(struct source *file)
 
 static struct destination follow(struct source *from, const char *module, const char *name)
 {
-	return import_resolve(from->view, source_language(from)->family, from->path,
-			      &(struct import){.module = module, .name = name});
+	struct view *view = from->view;
+	const char *key[] = {from->path, name_of(module), name ? name_of(name) : NULL};
+	struct destination *to = view_memo(view, "follows", 0, (char *)key, sizeof(key))->value;
+	if (!to) {
+		to = arena_alloc(&view->index->arena, sizeof(*to));
+		*to = import_resolve(view, source_language(from)->family, from->path,
+				     &(struct import){.module = key[1], .name = key[2]});
+		view_memo(view, "follows", 0, (char *)key, sizeof(key))->value = to;
+	}
+	return *to;
 }
 
 static struct symbol top_level(struct source *file, const char *name)
@@ -72,6 +81,42 @@ struct symbol find_in_wildcards(struct source *source, const struct region *regi
 	return outcome;
 }
 
+/* `opener` is the outermost bracket around the name, which is `depth` deep. */
+static bool looks_declared(const struct token *name, const struct token *opener, int depth)
+{
+	if (depth == 1 && token_is_any(opener - 1, "var const type"))
+		return name->starts_line || token_is_any(name - 1, "( , ;");
+	return !depth && (token_is_any(name - 1, "func type var const ,") ||
+			  (token_is(name - 1, ")") && token_is(name + 1, "(")));
+}
+
+/* Most files of a package that hold a name only use it, which the lexer can tell. */
+static bool may_declare(struct source *file, const char *word)
+{
+	unsigned number = (unsigned)(file - file->view->sources);
+	struct map_entry *lexed = view_memo(file->view, "declares", number, "", 0);
+	if (!lexed->value) {
+		if (!strstr(source_text(file), word))
+			return false;
+		lexed->value = file;
+		struct tokens *tokens = file->view->index->scratch;
+		const struct token *opener = NULL;
+		int depth = 0;
+		lex(tokens, source_language(file), source_text(file), source_size(file));
+		tokens_each (token, tokens) {
+			if (token->kind == TOKEN_NAME && looks_declared(token, opener, depth))
+				view_memo(file->view, "declares", number, token->text, token->len)
+					->value = file;
+			opener = depth ? opener : token;
+			depth += token_nesting(token);
+		}
+		/* With its brackets awry, it may declare anything. */
+		view_memo(file->view, "declares any", number, "", 0)->value = depth ? file : NULL;
+	}
+	return view_memo(file->view, "declares", number, word, strlen(word))->value ||
+	       view_memo(file->view, "declares any", number, "", 0)->value;
+}
+
 struct symbol find_in_folder(struct source *source, const char *key, const char *word)
 {
 	auto_vec sources files = {0};
@@ -80,7 +125,7 @@ struct symbol find_in_folder(struct source *source, const char *key, const char 
 	view_list_folder(source->view, source_folder(source), source_language(source)->family,
 			 &files);
 	vec_each (file, &files) {
-		if (!strstr(source_text(*file), word))
+		if (!may_declare(*file, word))
 			continue;
 		const struct scopes *scopes = source_scopes(*file);
 		const struct variable *variable = scopes && scopes->namespace == package
@@ -241,6 +286,35 @@ static bool is_in_reach(const struct scopes *from, const struct form *name,
 	return !outer;
 }
 
+static bool follows(const char *text, const char *at, const char *keyword)
+{
+	size_t len = strlen(keyword);
+	if ((size_t)(at - text) < len || !text_starts_with(at - len, keyword))
+		return false;
+	for (at -= len; at > text && at[-1] == ' ';)
+		at--;
+	return at == text || at[-1] == '\n';
+}
+
+/* As far as the text shows. Namespaces are opened in hundreds of files, and none is their home. */
+static bool is_opened_twice(const struct definer *definer)
+{
+	unsigned count = 0;
+	for (; definer && (count || definer->next) && count < 2; definer = definer->next) {
+		const char *text = source_text(definer->source),
+			   *end = text + source_size(definer->source);
+		size_t len = strlen(definer->name);
+		const char *at = text;
+		for (; (at = find_word(at, (size_t)(end - at), definer->name)); at += len) {
+			if (at[len] != ':' &&
+			    (follows(text, at, "class ") || follows(text, at, "module ")))
+				break;
+		}
+		count += at != NULL;
+	}
+	return count == 2;
+}
+
 struct symbol find_class(struct source *source, const struct form *name)
 {
 	const struct scopes *scopes = source_scopes(source);
@@ -251,11 +325,13 @@ struct symbol find_class(struct source *source, const struct form *name)
 			return UNKNOWN_SYMBOL;
 		namespace = name_of_bytes(path + 1, last > path ? (size_t)(last - path - 1) : 0);
 	}
+	const struct definer *definer =
+		view_definers(source->view, scopes->language->family, name->name);
+	if (scopes->rules->reopens_classes && is_opened_twice(definer))
+		return UNKNOWN_SYMBOL;
 	struct symbol found = UNSEEN_SYMBOL;
 	unsigned count = 0;
-	for (const struct definer *definer =
-		     view_definers(source->view, scopes->language->family, name->name);
-	     definer && count < 2; definer = definer->next) {
+	for (; definer && count < 2; definer = definer->next) {
 		auto_step struct lookup_step step = lookup_enter();
 		const struct scopes *other = step.allowed ? source_scopes(definer->source) : NULL;
 		const struct form *class = NULL;

@@ -45,6 +45,14 @@ static bool uses_edited_word(const struct pass *pass, const struct form *form)
 	return map_find(&pass->review->edited_words, name, strcspn(name, "?!="));
 }
 
+/* Where no import binds it, only an edit that names a constant can take it away. */
+static bool is_global_constant(const struct pass *pass, const struct form *form)
+{
+	const struct scopes *scopes = pass->inspections->scopes;
+	return form->kind == FORM_NAME && scopes->rules->reopens_classes &&
+	       !scopes_is_private_name(scopes, form->name);
+}
+
 static void walk(struct pass *pass, const struct form *form, bool touched, bool in_function)
 {
 	bool opens = form->kind == FORM_FUNCTION && !(in_function && form->flags & FORM_LAMBDA);
@@ -56,7 +64,8 @@ static void walk(struct pass *pass, const struct form *form, bool touched, bool 
 	bool is_concerned = touched || uses_edited_word(pass, form);
 	for (size_t i = 0; i < COUNT_OF(checks); i++) {
 		if (!(pass->running & KIND(i)) || !(checks[i]->kinds & KIND(form->kind)) ||
-		    !(is_concerned || checks[i]->visits_untouched))
+		    !(is_concerned ||
+		      (checks[i]->visits_untouched && !is_global_constant(pass, form))))
 			continue;
 		size_t before = pass->bugs.found.len;
 		checks[i]->visit(&pass->inspections[i], form);

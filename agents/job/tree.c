@@ -14,13 +14,12 @@ void *index_adopt_items(struct index *index, void *items, size_t bytes)
 struct map_entry *view_memo(struct view *view, const char *topic, unsigned variant, const char *key,
 			    size_t len)
 {
-	struct buf whole = BUF_INIT(SIZE_MAX / 2);
-	buf_add(&whole, topic, strlen(topic) + 1);
-	buf_add(&whole, &variant, sizeof(variant));
-	buf_add(&whole, key, len);
-	struct map_entry *entry = map_insert(&view->memo, whole.data, whole.len);
-	buf_release(&whole);
-	return entry;
+	size_t topic_len = strlen(topic) + 1, size = topic_len + sizeof(variant) + len;
+	char room[256];
+	auto_free char *spill = size > sizeof(room) ? xmalloc(size) : NULL;
+	char *whole = spill ? spill : room;
+	memcpy(mempcpy(mempcpy(whole, topic, topic_len), &variant, sizeof(variant)), key, len);
+	return map_insert(&view->memo, whole, size);
 }
 
 static int by_position(const void *a, const void *b)

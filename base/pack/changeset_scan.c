@@ -138,12 +138,11 @@ static int compare_numbers(const void *a, const void *b)
 int changeset_scan_numbered(struct changeset *set, enum tree tree, file_numbers *numbers,
 			    uint32_t rest, const struct tree_scan *scan, struct error *err)
 {
-	const struct tree_file *files = NULL;
-	size_t count = 0;
-	if (changeset_list(set, tree, &files, &count, err) < 0)
-		return -1;
-	if (!count)
+	if (tree == TREE_BASE && set->info.empty_base)
 		return 0;
+	if (pack_load_list(&set->pack, TREE_TARGET, err) < 0 ||
+	    pack_load_list(&set->delta, tree, err) < 0)
+		return -1;
 	const struct file_list *packed = &set->pack.lists[TREE_TARGET],
 			       *overlay = &set->delta.lists[tree];
 	vec_sort(numbers, compare_numbers);

@@ -4,6 +4,7 @@
 
 #include "base/pack/content.h"
 
+#define RECORDS_PER_READ 4096
 #define MAX_OFFSET ((uint64_t)1 << 40)
 /* Past this many searches on disk, one read of the whole manifest is cheaper. */
 #define SEARCHES_BEFORE_LOADING 64
@@ -143,17 +144,25 @@ int pack_load_list(struct pack *pack, enum tree tree, struct error *err)
 {
 	if (pack->lists[tree].items)
 		return 0;
-	auto_free void *data = NULL;
-	size_t count = 0;
-	if (pack_read_section(pack, (enum pack_section_name)tree, sizeof(struct pack_file), &data,
-			      &count, err) < 0)
+	const struct pack_extent *section = &pack->header.sections[tree];
+	size_t count = section->size / sizeof(struct pack_file);
+	if (section->size % sizeof(struct pack_file))
+		return pack_damaged(err, "section size");
+	if (load_strings(pack, err) < 0)
 		return -1;
-	const struct pack_file *records = data;
+	auto_free struct pack_file *records =
+		xmalloc((MIN_OF(count, RECORDS_PER_READ) + 1) * sizeof(*records));
 	struct tree_file *files = arena_alloc(&pack->arena, (count + 1) * sizeof(*files));
-	for (size_t i = 0; i < count; i++)
-		if (!pack_decode_file(pack, &records[i], &files[i]) ||
+	for (size_t i = 0; i < count; i++) {
+		if (i % RECORDS_PER_READ == 0 &&
+		    pack_read_at(pack, records,
+				 MIN_OF(count - i, RECORDS_PER_READ) * sizeof(*records),
+				 section->offset + i * sizeof(*records), err) < 0)
+			return -1;
+		if (!pack_decode_file(pack, &records[i % RECORDS_PER_READ], &files[i]) ||
 		    (i > 0 && strcmp(files[i - 1].path, files[i].path) >= 0))
 			return pack_damaged(err, "file entry");
+	}
 	pack->lists[tree] = (struct file_list){files, count};
 	return 0;
 }

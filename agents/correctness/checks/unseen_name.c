@@ -98,8 +98,7 @@ static void visit(struct inspection *in, const struct form *name)
 {
 	if (!in->scopes->rules->reopens_classes || name->flags & FORM_IMPLIED ||
 	    scopes_variable(in->scopes, name) || !symbol_of(in->source, name).is_unseen ||
-	    bugs_have(in->bugs, RULE, name->line) || source_is_test(in->source) ||
-	    failure_is_expected(in, name, name->name))
+	    bugs_have(in->bugs, RULE, name->line) || failure_is_expected(in, name, name->name))
 		return;
 	struct spelling spelling = {.name = name->name};
 	if (islower((unsigned char)*name->name)) {
@@ -115,6 +114,9 @@ static void visit(struct inspection *in, const struct form *name)
 		    !word_is_only_in(in->source, name->name))
 			return;
 	}
+	/* Last, since it may read all of the product. */
+	if (source_is_test(in->source))
+		return;
 	struct finding *found = bug(in, RULE, name, name->name,
 				    "Nothing in the repository defines `%s` here, so this line %s.",
 				    name->name, in->runtime->on_undefined_name);
