@@ -74,6 +74,7 @@ struct git_snapshot {
 	char *target_id, *base_id, *head_id; /* the base's is "" with `all` */
 	char *target_name;                   /* the revision or branch that was used, for people */
 	char *dir, *pack_path, *delta_path;
+	char *cached_path; /* of the same pack among its repository's */
 	bool pack_reused;
 };
 
@@ -88,6 +89,11 @@ json_t *git_snapshot_to_json(const struct git_snapshot *snapshot);
  */
 MUST_CHECK int git_snapshot_from_json(struct git_snapshot *out, const json_t *stored,
 				      struct error *err);
+/* Puts what `fill` writes to a new file in the place of its pack, for later snapshots too. That
+ * must serve the same deltas. Whoever has the old pack open keeps it. */
+MUST_CHECK int git_snapshot_replace_pack(const struct git_snapshot *snapshot,
+					 int (*fill)(int fd, void *context, struct error *err),
+					 void *context, struct error *err);
 /* Deletes its files. Accepts a zeroed snapshot. */
 void git_snapshot_remove(const struct git_snapshot *snapshot);
 /* Frees the strings and leaves the files. */

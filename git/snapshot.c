@@ -1,7 +1,9 @@
+#include <fcntl.h>
 #include <stdio.h>
 
 #include "base/pack/content.h"
 #include "base/pack/read.h"
+#include "base/seal.h"
 #include "base/text.h"
 #include "git/heal.h"
 #include "git/supervise.h"
@@ -125,6 +127,8 @@ static int try_snapshot(struct git_snapshot *out, bool *healed, struct launcher 
 		return -1;
 	if (renameat(claim.scan_lock, "delta.part", claim.scan_lock, "delta") < 0)
 		return error_errno(err, "finishing %s", claim.scan_dir);
+	snapshot.cached_path = xformat("%s/packs/%s", claim.repository_dir,
+				       cached < 0 ? name : claim.pack_names.items[cached]);
 	auto_free char *dir = STEAL(claim.scan_dir);
 	set_paths(&snapshot, dir);
 	snapshot.target_name = text_printable(json_text_or(reply, "target_name", ""));
@@ -181,6 +185,7 @@ json_t *git_snapshot_to_json(const struct git_snapshot *snapshot)
 	json_set_text(stored, "head_id", snapshot->head_id);
 	json_set_text(stored, "target_name", snapshot->target_name);
 	json_set_text(stored, "dir", snapshot->dir);
+	json_set_text(stored, "cached_path", snapshot->cached_path);
 	json_set_flag(stored, "pack_reused", snapshot->pack_reused);
 	return stored;
 }
@@ -195,9 +200,31 @@ int git_snapshot_from_json(struct git_snapshot *out, const json_t *stored, struc
 		.base_id = xstrdup(json_text_or(stored, "base_id", "")),
 		.head_id = xstrdup(json_text_or(stored, "head_id", "")),
 		.target_name = xstrdup(json_text_or(stored, "target_name", "")),
+		.cached_path = xstrdup(json_text_or(stored, "cached_path", "")),
 		.pack_reused = json_flag(stored, "pack_reused"),
 	};
 	set_paths(out, dir);
+	return 0;
+}
+
+int git_snapshot_replace_pack(const struct git_snapshot *snapshot,
+			      int (*fill)(int fd, void *context, struct error *err), void *context,
+			      struct error *err)
+{
+	auto_free char *own = xformat("%s.part", snapshot->pack_path);
+	auto_free char *shared = xformat("%s.shared", snapshot->pack_path);
+	auto_close int fd = open(own, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0444);
+	if (fd < 0)
+		return error_errno(err, "making %s", own);
+	if (fill(fd, context, err) < 0 || seal_append(fd, err) < 0) {
+		unlink(own);
+		return -1;
+	}
+	if (fdatasync(fd) < 0 || link(own, shared) < 0 || rename(own, snapshot->pack_path) < 0)
+		return error_errno(err, "replacing %s", snapshot->pack_path);
+	/* One that has left the cache meanwhile stays out. */
+	if (access(snapshot->cached_path, F_OK) == 0 && rename(shared, snapshot->cached_path) < 0)
+		return error_errno(err, "replacing %s", snapshot->cached_path);
 	return 0;
 }
 
@@ -214,6 +241,7 @@ void git_snapshot_release(struct git_snapshot *snapshot)
 	free(snapshot->head_id);
 	free(snapshot->target_name);
 	free(snapshot->dir);
+	free(snapshot->cached_path);
 	free(snapshot->pack_path);
 	free(snapshot->delta_path);
 	*snapshot = (struct git_snapshot){0};

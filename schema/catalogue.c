@@ -53,6 +53,7 @@ static struct agent_entry read_agent(const char *name, const struct embedded_fil
 		.own_rules = yaml_text(yaml, "own_rules"),
 		.finds_vulnerabilities = flag(yaml, "finds_vulnerabilities"),
 		.takes_advisories = flag(yaml, "takes_advisories"),
+		.indexes_target = flag(yaml, "indexes_target"),
 		.runs_tests = flag(yaml, "runs_tests"),
 		.consults_model = flag(yaml, "consults_model"),
 		.consults_model_when_named = flag(yaml, "consults_model_when_named"),

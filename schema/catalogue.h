@@ -10,6 +10,7 @@ struct agent_entry {
 	const char *own_rules; /* the folder in which a repository adds rules, or NULL */
 	bool finds_vulnerabilities;
 	bool takes_advisories;
+	bool indexes_target; /* see base/pack/agent_index.h */
 	/* It runs the change's code in a toolchain image. So it is slow, quotes logs, and its
 	 * findings are about a whole project. */
 	bool runs_tests;

@@ -1,2 +1,3 @@
 title: Copied and dead code, unused imports and dependencies
 consults_model: true
+indexes_target: true
