@@ -20,6 +20,7 @@ struct sandbox {
 	struct sandbox_host *host;
 	const struct policy *policy;
 	void *job_context;
+	json_t *registry_charges; /* the spec's */
 	struct sandbox_info info;
 	int drives[DRIVE_COUNT]; /* owned */
 	bool has_toolchain, in_background;

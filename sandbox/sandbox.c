@@ -133,6 +133,7 @@ int sandbox_create(struct sandbox **out, struct sandbox_host *host, const struct
 		.host = host,
 		.policy = spec->policy,
 		.job_context = spec->job_context,
+		.registry_charges = spec->registry_charges,
 		.in_background = spec->in_background,
 		.info = {.backend = sandbox_backend_name(host->info.backend),
 			 .accel = host->info.accel},

@@ -85,7 +85,7 @@ struct sandbox_snapshot {
 	int64_t max_age_ms; /* 0 for no limit */
 };
 
-/* Borrowed for the call, but `policy` and `job_context` for as long as the sandbox lives. */
+/* Borrowed for the call, but `policy` and the last two for as long as the sandbox lives. */
 struct sandbox_spec {
 	const struct policy *policy;
 	/* Read-only descriptors of regular files in a private folder; each is a multiple of 4096
@@ -99,6 +99,8 @@ struct sandbox_spec {
 	bool in_background; /* under `yield_cpu`, it yields to the other VMs too */
 	bool cold_boot;     /* skip the template, to measure what it saves */
 	void *job_context;
+	/* What the change's earlier pushes asked for, as in sandbox/broker/registry.h, or NULL. */
+	json_t *registry_charges;
 };
 
 struct sandbox;

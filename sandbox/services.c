@@ -30,8 +30,11 @@ static void record_egress(void *context, const char *type, json_t *fields)
 int services_start(struct sandbox *sandbox, struct error *err)
 {
 	const struct broker_hooks hooks = {read_secret, record_egress, sandbox};
-	return broker_start(&sandbox->services.broker, sandbox->host->options.launcher,
-			    sandbox->policy->egress, &hooks, err);
+	/* They are no part of the policy, to which a saved VM is bound. */
+	auto_json json_t *egress = json_copy(sandbox->policy->egress);
+	json_object_set(egress, "registry_charges", sandbox->registry_charges);
+	return broker_start(&sandbox->services.broker, sandbox->host->options.launcher, egress,
+			    &hooks, err);
 }
 
 void services_stop(struct sandbox *sandbox)

@@ -60,8 +60,9 @@ static char *describe_spent_allowance(const struct comparison *sides)
 	    !json_flag(sides->base, "tested") ||
 	    !pattern_count(REGISTRY_REFUSAL, buf_text(&head->log), head->log.len))
 		return NULL;
-	return xstrdup("a registry refused the change's set-up, which may need more than the "
-		       "operator's `registries.max_asked_kib`");
+	return xstrdup("a registry refused the change's set-up, which may have used up the "
+		       "operator's `registries.max_asked_kib`; a maintainer's `/bulkhead review` "
+		       "renews that");
 }
 
 /* Says why the tests count as not run, or as less than they seem. True if they did not run. */

@@ -115,7 +115,7 @@ static int deliver_one(struct broker *broker, const char *text, size_t len, stru
 	if (!json_is_object(fields) ||
 	    (!text_equal(type, "egress") && !text_equal(type, "egress.totals") &&
 	     !text_equal(type, "model.usage") && !text_equal(type, "model.error") &&
-	     !text_equal(type, "transcript")))
+	     !text_equal(type, "transcript") && !text_equal(type, BROKER_CHARGE_EVENT)))
 		return error_set(err, ERR_INPUT, "the egress broker sent an unknown event");
 	if (broker->hooks.event)
 		broker->hooks.event(broker->hooks.context, type, fields);

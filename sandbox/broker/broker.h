@@ -5,6 +5,8 @@
 #include "base/process/launcher.h"
 
 #define BROKER_ROLE "broker"
+/* Its fields are in sandbox/broker/registry.h. */
+#define BROKER_CHARGE_EVENT "registry.charge"
 
 struct broker;
 
@@ -13,7 +15,7 @@ struct broker_hooks {
 	int (*secret)(void *context, const char *reference, char **out, struct error *err);
 	/* `type` is "egress" for each decision, "model.usage" for the tokens so far,
 	 * "model.error" for a provider's "message", "transcript" as sandbox/broker/transcript.h has
-	 * it, and "egress.totals" at the end; `fields` is borrowed. */
+	 * it, BROKER_CHARGE_EVENT, and "egress.totals" at the end; `fields` is borrowed. */
 	void (*event)(void *context, const char *type, json_t *fields);
 	void *context;
 };

@@ -3,14 +3,16 @@
 #include <pthread.h>
 
 #include "base/text.h"
+#include "sandbox/broker/broker.h"
 #include "sandbox/broker/reply.h"
 #include "sandbox/broker/upstream.h"
 
 #define MAX_PATH_BYTES 512
 #define MAX_REDIRECTS 3
+#define TOO_MANY_REQUESTS 429
 /* Honest paths nearly all exist, and those that carry data mostly do not. */
 #define MISSED_SHARE 16
-/* Enough to say which of the earlier segments is meant, under the default limit. */
+/* Enough to say which of the earlier paths or segments is meant, under the default limit. */
 #define REPEAT_BYTES 2
 /* Else Go's proxy asks the host that a path names, and so hands the path to a stranger. */
 #define NO_ONWARD_FETCH "Disable-Module-Fetch: true"
@@ -35,23 +37,52 @@ static const char *choose_accept(const struct request *request)
 	return "Accept: */*";
 }
 
-/* What a path can tell beyond the change's earlier ones, in bytes; -1 once that is too much. Honest
- * paths repeat their segments, so the limit can be far below their length. */
+/* Gives what the path can tell beyond the change's earlier ones, in bytes. Honest paths repeat
+ * their segments, and a push repeats whole paths, so the limit can be far below their length. */
+static int64_t learn_path(struct usage *usage, const char *path)
+{
+	if (json_object_get(usage->said, path))
+		return REPEAT_BYTES;
+	int64_t cost = 0;
+	size_t len;
+	for (const char *at = path; *at; at += len) {
+		len = 1 + strcspn(at + 1, "/");
+		cost += json_object_getn(usage->said, at, len) ? REPEAT_BYTES : (int64_t)len;
+		json_object_setn_new(usage->said, at, len, json_true());
+	}
+	json_object_set_new(usage->said, path, json_true());
+	return cost;
+}
+
+void registry_recall(struct usage *usage, const json_t *charges)
+{
+	usage->said = json_object();
+	json_each (charge, charges) {
+		learn_path(usage, json_text(charge, "path"));
+		usage->asked_bytes += json_int(charge, "asked_bytes");
+		usage->missed_bytes += json_int(charge, "missed_bytes");
+	}
+}
+
+static void announce_charge(const char *path, const char *account, int64_t bytes)
+{
+	auto_json json_t *charge = json_pack("{ss sI}", "path", path, account, (json_int_t)bytes);
+	session_emit(BROKER_CHARGE_EVENT, charge);
+}
+
+/* Gives its cost, or -1 once the change has asked for too much. */
 static int64_t charge_path(struct usage *usage, const char *path, int64_t most)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	int64_t cost = 0;
 	pthread_mutex_lock(&lock);
-	usage->segments = usage->segments ? usage->segments : json_object();
-	for (size_t len; *path && usage->asked_bytes + cost <= most; path += len) {
-		len = 1 + strcspn(path + 1, "/");
-		cost += json_object_getn(usage->segments, path, len) ? REPEAT_BYTES : (int64_t)len;
-		json_object_setn_new(usage->segments, path, len, json_true());
-	}
+	int64_t cost = usage->asked_bytes <= most ? learn_path(usage, path) : 0;
 	usage->asked_bytes += cost;
 	bool is_allowed = usage->asked_bytes <= most && usage->missed_bytes <= most / MISSED_SHARE;
 	pthread_mutex_unlock(&lock);
-	return is_allowed ? cost : -1;
+	if (!is_allowed)
+		return -1;
+	announce_charge(path, "asked_bytes", cost);
+	return cost;
 }
 
 static const char *check(int64_t *cost, const struct session *session,
@@ -129,8 +160,11 @@ static const char *fetch(char **url, struct session *session, const struct reque
 	*url = reply_relay_package(session, upstream.curl, head_only);
 	long status = 0;
 	curl_easy_getinfo(upstream.curl, CURLINFO_RESPONSE_CODE, &status);
-	if (status >= 400)
+	/* A registry that is busy or down must not use up the smaller share. */
+	if (cost && status / 100 == 4 && status != TOO_MANY_REQUESTS) {
 		session->usage->missed_bytes += cost;
+		announce_charge(request->path, "missed_bytes", cost);
+	}
 	return NULL;
 }
 

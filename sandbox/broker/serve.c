@@ -11,7 +11,7 @@
 #include "base/vec.h"
 #include "base/wire/packet.h"
 #include "sandbox/broker/broker.h"
-#include "sandbox/broker/session.h"
+#include "sandbox/broker/registry.h"
 
 #define MAX_POLICY_BYTES (16 * MIB)
 #define MAX_ACTIVE_STREAMS 128
@@ -135,6 +135,7 @@ int broker_main(int argc, char **argv)
 			  err.message ? err.message : "libcurl failed");
 		_exit(EXIT_FAILURE);
 	}
+	registry_recall(&usage, json_at(policy, "registry_charges"));
 	struct egress_opening opening;
 	for (int guest; packet_receive(SESSION_CONTROL_FD, &opening, sizeof(opening), &guest) > 0 &&
 			guest >= 0;)

@@ -19,7 +19,7 @@ struct usage {
 	struct model_usage model; /* under the lock of model.c */
 	/* Of the paths that the change asks of registries; see registry.c. */
 	atomic_llong asked_bytes, missed_bytes;
-	json_t *segments;
+	json_t *said; /* those paths, and their segments */
 	atomic_bool bytes_refused;
 };
 

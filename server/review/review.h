@@ -53,6 +53,7 @@ struct review_run {
 	const struct sandbox_snapshot *snapshot;
 	/* Each of these is optional. */
 	bool in_background; /* as in struct sandbox_spec */
+	json_t *registry_charges; /* likewise */
 	struct token_ledger ledger;
 	int64_t *model_tokens; /* gets what was spent, even if the run is cancelled */
 	/* Lent the {"role", "text"} of each command and its log, which are hostile. */

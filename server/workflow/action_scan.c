@@ -1,11 +1,13 @@
 /* The steps from the fetch to the report. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "schema/catalogue.h"
 #include "server/forge/intent.h"
 #include "server/review/plan/fetch.h"
 #include "server/review/result.h"
 #include "server/review/run/consult.h"
 #include "server/store/model_memory.h"
+#include "server/store/registry_paths.h"
 #include "server/store/reviews.h"
 #include "server/workflow/actions.h"
 #include "server/workflow/admission.h"
@@ -242,14 +244,29 @@ struct review_run scan_run(struct task *task)
 				   .transcribe = transcribe};
 }
 
+/* A push does not renew what a change may ask of the registries; only a maintainer does. */
+static int recall_charges(json_t **out, struct db *db, const struct task *task, struct error *err)
+{
+	if (json_int(task->scan, "vouched") && task->step.attempts == 1 &&
+	    registry_paths_forget(db, task->step.review, err) < 0)
+		return -1;
+	json_decref(STEAL(*out));
+	return registry_paths_load(out, db, task->step.review, err);
+}
+
 static int run_agent(json_t **result, struct task *task, const json_t *fetched, const json_t *plan,
 		     struct error *err)
 {
+	auto_json json_t *charges = NULL;
+	if (catalogue_agent(task->step.subject)->runs_tests &&
+	    TASK_WRITE(task, err, recall_charges(&charges, db, task, err)) < 0)
+		return -1;
 	auto_snapshot_slot struct snapshot_slot slot = {0};
 	int paused = snapshot_slot_open(&slot, task, err);
 	if (paused < 0)
 		return -1;
 	struct review_run run = scan_run(task);
+	run.registry_charges = charges;
 	run.snapshot = paused ? &slot.snapshot : NULL;
 	const struct plan planned = plan_view(plan);
 	int status = review_run_agent(result, &task->service->host, fetched, &planned, &run, err);

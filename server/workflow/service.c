@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "sandbox/broker/broker.h"
+#include "server/store/registry_paths.h"
 #include "server/store/location.h"
 #include "server/store/transfer.h"
 #include "server/workflow/metrics.h"
@@ -39,6 +41,17 @@ static int read_secret(void *context, const char *reference, char **out, struct 
 	return vault_get(service->vault, reference, out, err);
 }
 
+/* A set-up whose requests cannot be counted is stopped. */
+static void keep_charge(const struct task *task, const json_t *charge)
+{
+	auto_error struct error err = {0};
+	if (STORE_WRITE(task->service->store, &err,
+			registry_paths_charge(db, task->step.review, charge, &err)) >= 0)
+		return;
+	log_error("a request to a registry was not counted: %s", err.message);
+	cancel_request(task->cancel);
+}
+
 static void on_sandbox_event(void *context, void *job, const char *kind, const json_t *detail)
 {
 	const struct service *service = context;
@@ -46,6 +59,10 @@ static void on_sandbox_event(void *context, void *job, const char *kind, const j
 	/* Not for the audit record, from which nothing can be removed early. */
 	if (text_equal(kind, "transcript")) {
 		transcriber_add(task, detail);
+		return;
+	}
+	if (text_equal(kind, BROKER_CHARGE_EVENT)) {
+		keep_charge(task, detail);
 		return;
 	}
 	json_t *data = detail ? json_deep_copy(detail) : json_object();

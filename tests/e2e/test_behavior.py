@@ -200,12 +200,14 @@ def test_registries_serve_only_set_ups_and_only_the_target_fills_the_cache(repo,
         assert len(origin.requests) == 2
 
 
-def test_the_service_installs_once_for_two_pull_requests(tmp_path):
-    setup = ("[ -d node_modules ] || "
-             "curl -sf --create-dirs -o node_modules/dep ${npm_config_registry}dep")
+@pytest.fixture
+def shop(tmp_path):
+    """A service with the registries open, and a project that installs what its manifest lists."""
+    setup = ("[ -d node_modules ] || for name in $(cat package.json); do curl -sSf --create-dirs "
+             "-o node_modules/dep ${npm_config_registry}$name; done")
     with Origin() as origin, start_forge("github", tmp_path / "forge") as forge, Service(
             tmp_path / "service", forge, sandbox={"memory_mib": 384}, egress={"proxy": ""},
-            registries={"allow": True, "urls": {
+            registries={"allow": True, "max_asked_kib": 1, "urls": {
                 "npm": f"http://127.0.0.1:{origin.port}",
                 **dict.fromkeys(["pypi", "go", "cargo", "maven"], "")}},
             defaults={"agents": ["behavior"], "behavior": {
@@ -213,11 +215,31 @@ def test_the_service_installs_once_for_two_pull_requests(tmp_path):
     ) as service:
         install_image(service.folder / "cache", "own")
         origin.serve_file("/dep", b"some code")
-        shop = forge.create_repo("shop", {"word": "code"})
-        reports = [service.wait_reviewed(shop.open_pull({"word": word}))["report"]
-                   for word in ("some", "absent")]
-    assert [report["status"] for report in reports] == ["clean", "findings"], reports
-    assert len(origin.requests) == 1
+        yield service, origin, forge.create_repo("shop", {"word": "code", "package.json": "dep"})
+
+
+def test_the_service_installs_once_and_no_push_renews_what_a_change_may_ask_for(shop):
+    service, origin, repo = shop
+    first, second, third = names = [letter * 400 for letter in "abc"]
+    for name in names:
+        origin.serve_file(f"/{name}", b"some code")
+
+    def outcome(pull):
+        report = service.wait_reviewed(pull)["report"]
+        asked = [seen.path[1:] for seen in origin.requests]
+        origin.requests.clear()
+        return report["status"], asked
+
+    pull = repo.open_pull({"package.json": f"{first} {second}"})
+    assert outcome(pull) == ("clean", ["dep", first, second])
+    assert outcome(repo.open_pull({"word": "absent"})) == ("findings", [])
+    pull.push({"package.json": f"{second} {third}"})
+    assert outcome(pull) == ("incomplete", [second])
+    report = service.review(pull)["report"]
+    assert not report["findings"] and "max_asked_kib" in report["skipped"][0]["reason"]
+    pull.comment("/bulkhead review", "maintainer")
+    service.wait_until(lambda: origin.requests)
+    assert outcome(pull) == ("clean", [second, third])
 
 
 def test_single_files_are_taken_from_the_base_and_put_back(run):

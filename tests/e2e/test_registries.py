@@ -83,9 +83,12 @@ def test_what_the_change_can_say_in_paths_is_bounded(start, origin):
         None] * 3 + ["true"] * 7
     # A path that is said again still says something.
     broker = start({"max_asked_kib": 1})
-    assert [ask(broker, path)[0] for path in found[:2] * 30].count(200) == 58
+    origin.serve_file(filler := "/npm/" + "g" * 209, b"")
+    assert [ask(broker, path)[0] for path in [filler] + found[:2] * 6].count(200) == 3 + 14 // 2
     broker = start({"max_asked_kib": 8})
-    assert [ask(broker, path)[0] for path in missed] == [404, 404, 403]
+    for path in found:
+        origin.routes[path] = lambda request: request.reply(b"", 503)
+    assert [ask(broker, path)[0] for path in found + missed] == [503] * 3 + [404, 404, 403]
 
 
 def test_links_in_an_index_lead_back_through_the_broker_and_archives_stay_whole(start, origin):

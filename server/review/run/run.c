@@ -256,6 +256,7 @@ static int run_in_sandbox(struct attempt *attempt, struct error *err)
 		.resume = run->snapshot,
 		.in_background = run->in_background,
 		.job_context = run->job_context,
+		.registry_charges = run->registry_charges,
 	};
 	if (!run->briefing && catalogue_agent(run->agent)->runs_tests)
 		return run_tests(attempt, spec, input, err);

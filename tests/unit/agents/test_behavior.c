@@ -43,6 +43,7 @@ static void *supervise(void *context)
 }
 
 static const char *setup;
+static bool has_registries;
 
 /* Every reply must be used, and exactly one finding or skip must come of them for each `wanted`. */
 static void expect(int seconds_left, const char *replies, const char *const *wanted)
@@ -66,6 +67,8 @@ static void expect(int seconds_left, const char *replies, const char *const *wan
 					      "t.py::known*", "time_limit_ms", seconds_left * 1000);
 	if (setup)
 		json_set_text(json_at(request, "settings.behavior"), "setup", STEAL(setup));
+	if (has_registries)
+		json_object_set_new(request, "registries", json_object());
 	auto_json json_t *records =
 		listing_records(agent_behavior.review, request,
 				&(struct sample_file)EDITED("a.py", "1\n", "2\n"), 1);
@@ -162,10 +165,23 @@ static void a_set_up_that_needs_the_registries_is_incomplete_and_not_broken(void
 	EXPECT(1800, PASS "," PASS "," LOG(1, "") "," LOG(1, ""), "`s` exits with status 1");
 }
 
+#define DENIED LOG(1, "npm error 403 Forbidden - GET http://npm.registry.internal/a")
+
+static void a_set_up_that_a_registry_refuses_is_incomplete_and_not_broken(void **state)
+{
+	setup = "s";
+	has_registries = true;
+	EXPECT(1800, PASS "," PASS "," DENIED "," DENIED, BLOCKS "max_asked_kib");
+	setup = "s";
+	EXPECT(1800, PASS "," PASS "," LOG(1, "a-403.tgz") "," LOG(1, "a-403.tgz"), "status 1");
+	has_registries = false;
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_set_up_that_needs_the_registries_is_incomplete_and_not_broken),
+		cmocka_unit_test(a_set_up_that_a_registry_refuses_is_incomplete_and_not_broken),
 		cmocka_unit_test(a_run_without_tests_or_an_end_is_incomplete),
 		cmocka_unit_test(a_broken_base_blocks_until_it_is_repaired_or_known),
 		cmocka_unit_test(a_known_failure_excuses_no_other),
