@@ -1,5 +1,8 @@
 #include "agents/behavior/base.h"
 
+#include <inttypes.h>
+#include <xxhash.h>
+
 #include "agents/behavior/installed.h"
 #include "agents/behavior/trial.h"
 #include "agents/ecosystem/projects.h"
@@ -55,10 +58,10 @@ static int run_base(json_t **out, struct job *job, const json_t *project, json_t
 	    script_try(&kept, job, project, &(struct script){put_aside, .side = "base"}, err) < 0)
 		return -1;
 	auto_free char *reason = base.failed ? describe_failure(job, &base) : NULL;
-	*out = json_pack("{so sb sI sO ss* ss}", "seen", list_sightings(&base, installs, key),
+	*out = json_pack("{so sb sI sO ss* ss sb}", "seen", list_sightings(&base, installs, key),
 			 "tested", !base.failed || trial_is_whole(&base), "ran",
 			 (json_int_t)base.tally.ran, "failures", base.failures, "kept",
-			 kept ? key : NULL, "excerpt", base.excerpt);
+			 kept ? key : NULL, "excerpt", base.excerpt, "installed", base.installed);
 	if (reason)
 		json_object_set_new(*out, "reason", json_clean_string(reason));
 	return 0;
@@ -73,7 +76,8 @@ static char *key_of(const struct job *job, const json_t *project)
 	json_each (known, json_at(job->settings, "behavior.known_failures"))
 		buf_add_json(&key, known);
 	buf_add_json(&key, project);
-	return buf_detach(&key);
+	XXH128_hash_t hash = XXH3_128bits(key.data, key.len);
+	return xformat("%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
 }
 
 /* NULL when there is none. */
@@ -95,12 +99,22 @@ static int write_cache(const json_t *results, struct error *err)
 	return buf_check(&text, err) < 0 ? -1 : fd_write_all(CACHE_FD, text.data, text.len, err);
 }
 
+/* Results that fit in a record spare the host the saving of this VM. */
+static void offer_results(struct job *job, json_t *results)
+{
+	auto_json json_t *record = json_pack("{ss sO}", "type", "base_results", "results", results);
+	if (json_dumpb(record, NULL, 0, JSON_COMPACT) < FINDING_MAX_RECORD_BYTES / 2)
+		job->sink(record, job->sink_context);
+}
+
 int bases_obtain(json_t **out, struct job *job, const json_t *projects, struct error *err)
 {
 	bool saving = json_flag(job->request, "base_only");
 	auto_json json_t *earlier = read_cache(), *bases = json_array();
 	auto_json json_t *cache = json_pack("{s{} s{}}", "results", "installs");
 	json_object_update(json_at(cache, "installs"), json_at(earlier, "installs"));
+	json_object_update(json_at(earlier, "results"), json_at(job->request, "base_results"));
+	bool has_more_than_results = false;
 	json_each (chosen, projects) {
 		auto_json json_t *project = NULL;
 		if (project_in_tree(&project, job, chosen, TREE_BASE, err) < 0)
@@ -109,15 +123,22 @@ int bases_obtain(json_t **out, struct job *job, const json_t *projects, struct e
 		json_t *base = json_object_get(json_at(earlier, "results"), key);
 		/* A base that failed, perhaps for a registry's outage, is tried again at each push.
 		 */
-		if (base && !(saving && json_at(base, "reason")))
+		if (base && !(saving && json_at(base, "reason"))) {
 			json_incref(base);
-		else if (run_base(&base, job, project, json_at(cache, "installs"), err) < 0)
-			return -1;
+		} else {
+			if (run_base(&base, job, project, json_at(cache, "installs"), err) < 0)
+				return -1;
+			/* A build that ran out of time carries on from its caches. */
+			has_more_than_results |=
+				json_flag(base, "installed") || !json_flag(base, "tested");
+		}
 		json_object_set(json_at(cache, "results"), key, base);
 		json_array_append_new(bases, base);
 	}
 	if (saving && write_cache(cache, err) < 0)
 		return -1;
+	if (saving && !has_more_than_results)
+		offer_results(job, json_at(cache, "results"));
 	*out = STEAL(bases);
 	return 0;
 }

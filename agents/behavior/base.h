@@ -4,8 +4,10 @@
  *   tested    its tests ran to their end, "ran" of them, with these "failures"
  *   reason    why it is no pass, with an "excerpt" of the log; absent if it is one
  *   kept      the key under which its dependencies are put aside
+ *   installed its whole set-up ran
  *
- * A job with "base_only" keeps these in the cache that survives a pause. */
+ * A job with "base_only" keeps these in the cache that survives a pause. If they are all that it
+ * gained, it also reports them, and the host gives them to a later job as "base_results". */
 #pragma once
 #include "agents/job/job.h"
 

@@ -13,6 +13,7 @@
  * model's job command     {"command", "output", "note"}: something that was run, for the transcript
  *   note        {"text"}: a sentence for the summary, on what was chosen or run
  *   toolchain   what sandbox/toolchain/toolchain.h calls a wish; only from a job with "plan_only"
+ *   base_results  {"results"}: see agents/behavior/base.h; only from a job with "base_only"
  *   done        the last record; a report without it is a failure
  *
  * The host drops each head finding that a base finding with the same anchor accounts for, so an

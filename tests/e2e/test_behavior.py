@@ -196,6 +196,19 @@ def test_registries_serve_only_set_ups_and_only_the_target_fills_the_cache(repo,
         repo.git("checkout", "-qb", "another", "main")
         repo.commit({"tests": "[ ! -e ~/.cache/rig ] && [ \"$(ls node_modules)\" = dep ]"})
         assert run(repo) == [] and len(origin.requests) == 1
+
+        # A newer base with the same packages is run once, and its VM is not saved again.
+        [saved] = [(path, path.stat().st_mtime_ns) for path in tmp_path.glob("cache/installed/*")]
+        repo.git("checkout", "-q", "main")
+        repo.commit({"news": ""})
+        repo.git("checkout", "-qb", "later")
+        repo.commit({"note": ""})
+        assert run(repo) == [] and saved[0].stat().st_mtime_ns == saved[1]
+        [results] = tmp_path.glob("cache/installed/*.json")
+        results.write_text(results.read_text().replace('"ran":0', '"ran":7'))
+        assert "against 7 on the base" in str(review(
+            repo, "--agents", "behavior", "--allow-registries", "--config",
+            tmp_path / "settings.yml", vm=True)["skipped"])
         assert run(Repo(tmp_path / "other").change(files, {"note": ""})) == []
         assert len(origin.requests) == 2
 
@@ -203,8 +216,8 @@ def test_registries_serve_only_set_ups_and_only_the_target_fills_the_cache(repo,
 @pytest.fixture
 def shop(tmp_path):
     """A service with the registries open, and a project that installs what its manifest lists."""
-    setup = ("[ -d node_modules ] || for name in $(cat package.json); do curl -sSf --create-dirs "
-             "-o node_modules/dep ${npm_config_registry}$name; done")
+    setup = ("[ -d node_modules ] || { for name in $(cat package.json); do curl -sSf -o dep "
+             "${npm_config_registry}$name; done; mkdir node_modules; mv dep node_modules; }")
     with Origin() as origin, start_forge("github", tmp_path / "forge") as forge, Service(
             tmp_path / "service", forge, sandbox={"memory_mib": 384}, egress={"proxy": ""},
             registries={"allow": True, "max_asked_kib": 1, "urls": {

@@ -35,6 +35,19 @@ static char *describe_owner(const struct plan *plan, const json_t *fetched)
 	return buf_detach(&text);
 }
 
+/* Results name what is installed in one saved VM, so they do not outlive it. */
+static char *locate_results(const char *snapshot, const json_t *fetched)
+{
+	struct stat saved;
+	if (stat(snapshot, &saved) < 0)
+		return NULL;
+	auto_buf struct buf version = BUF_INIT(KIB);
+	describe_file(&version, &saved);
+	auto_free char *name = identity_digest(
+		(const char *[]){buf_text(&version), json_text(fetched, "base_id"), NULL});
+	return xformat("%s-%s.json", snapshot, name);
+}
+
 int install_cache_open(struct install_cache *cache, const struct settings *settings,
 		       const struct plan *plan, const json_t *fetched,
 		       const struct sandbox_spec *spec, struct error *err)
@@ -53,6 +66,7 @@ int install_cache_open(struct install_cache *cache, const struct settings *setti
 		identity_digest((const char *[]){cache->owner, buf_text(&machine), NULL});
 	cache->folder = xformat("%s/installed", cache_dir);
 	cache->path = xformat("%s/%s", cache->folder, name);
+	cache->results_path = locate_results(cache->path, fetched);
 	cache->snapshot = (struct sandbox_snapshot){cache->path, cache->key, cache->owner, LIFE_MS};
 	if (dir_create(cache->folder, 0700, err) < 0 || read_key(cache->key, cache_dir, err) < 0)
 		return -1;
@@ -60,9 +74,17 @@ int install_cache_open(struct install_cache *cache, const struct settings *setti
 		cache->folder, (uint64_t)settings->sandbox.snapshot_quota_mib * MIB, LIFE_MS, err);
 }
 
+bool install_cache_keep(const struct install_cache *cache, const json_t *results)
+{
+	auto_error struct error ignored = {0};
+	auto_free char *text = json_dumps(results, JSON_COMPACT);
+	return text && file_replace(cache->results_path, text, strlen(text), 0600, &ignored) == 0;
+}
+
 void install_cache_release(struct install_cache *cache)
 {
 	free(cache->folder);
 	free(cache->path);
 	free(cache->owner);
+	free(cache->results_path);
 }

@@ -258,8 +258,8 @@ static int take_record(struct intake *intake, const char *line, size_t len, stru
 		return take_package(intake, record, err);
 	if (!intake->from_model && text_equal(type, "note"))
 		return take_note(intake, record, err);
-	if (intake->planning && text_equal(type, "toolchain"))
-		return json_object_set(intake->kept, "toolchain", record);
+	if (intake->own_record && text_equal(type, intake->own_record))
+		return json_object_set(intake->kept, type, record);
 	if (text_equal(type, "stats"))
 		return take_stats(intake, record, err);
 	if (intake->from_model && text_equal(type, "doubt"))

@@ -7,7 +7,8 @@
 
 struct intake {
 	const char *agent; /* borrowed */
-	bool planning;     /* it may ask for a "toolchain" */
+	/* The type of a record that this step alone may send, which is kept whole under that name. */
+	const char *own_record;
 	json_t *kept;      /* {"findings", "skipped", "dependencies", "stats"} */
 	size_t records;
 	void (*transcribe)(void *context, const json_t *entry); /* or NULL */

@@ -150,17 +150,26 @@ static int resume_copy(struct sandbox **out, const struct attempt *attempt,
 	return result;
 }
 
-/* Runs the job with one more flag. Its report replaces attempt->intake. */
+/* Its report replaces attempt->intake. */
 static int run_step(struct attempt *attempt, struct sandbox *sandbox, const json_t *input,
-		    const char *flag, struct error *err)
+		    const char *own_record, struct error *err)
 {
-	auto_json json_t *step = json_deep_copy(input);
-	if (flag)
-		json_set_flag(step, flag, true);
 	intake_release(&attempt->intake);
 	attempt->intake = intake_begin(attempt->run->agent);
-	attempt->intake.planning = text_equal(flag, "plan_only");
-	return run_job(attempt, sandbox, step, err);
+	attempt->intake.own_record = own_record;
+	return run_job(attempt, sandbox, input, err);
+}
+
+/* Runs the part of the job that `flag` names. Gives the caller its record of `type`, or NULL. */
+static int run_part(json_t **record, struct attempt *attempt, struct sandbox *sandbox,
+		    const json_t *input, const char *flag, const char *type, struct error *err)
+{
+	auto_json json_t *part = json_deep_copy(input);
+	json_set_flag(part, flag, true);
+	int result = run_step(attempt, sandbox, part, type, err);
+	*record = json_incref(json_at(attempt->intake.kept, type));
+	json_object_del(attempt->intake.kept, type);
+	return result;
 }
 
 /* An image is fixed before its VM starts, and only an agent reads build files. So one VM, with no
@@ -177,13 +186,12 @@ static int choose_toolchain(int *fd, char **about, struct attempt *attempt, cons
 					  .trust_code = host->trust_code,
 					  .job_context = attempt->run->job_context};
 	CLEANUP(sandbox_destroy) struct sandbox *sandbox = NULL;
+	auto_json json_t *wish = NULL;
 	if (sandbox_settings_policy(&reading, host->settings, attempt->run->agent, err) < 0 ||
 	    start_sandbox(&sandbox, attempt, &spec, err) < 0 ||
-	    run_step(attempt, sandbox, input, "plan_only", err) < 0)
+	    run_part(&wish, attempt, sandbox, input, "plan_only", "toolchain", err) < 0)
 		return -1;
 	sandbox_destroy(STEAL(sandbox));
-	auto_json json_t *wish = json_incref(json_at(attempt->intake.kept, "toolchain"));
-	json_object_del(attempt->intake.kept, "toolchain");
 	if (wish && host->trust_code)
 		return error_set(err, ERR_DENIED,
 				 "tests run only in a VM, and `--sandbox local` has none");
@@ -191,13 +199,20 @@ static int choose_toolchain(int *fd, char **about, struct attempt *attempt, cons
 }
 
 /* A VM that has run the change's code could rig the next verdict. So it is saved once the base has
- * run, and the head then runs in a resumed copy, which replaces *sandbox. */
+ * run, and the head then runs in a resumed copy, which replaces *sandbox. If the base only
+ * gave results, those are kept instead. */
 static int save_after_base(struct sandbox **sandbox, struct attempt *attempt,
-			   const struct sandbox_spec *spec, const json_t *input, struct error *err)
+			   const struct sandbox_spec *spec, const struct install_cache *cache,
+			   const json_t *input, struct error *err)
 {
-	if (run_step(attempt, *sandbox, input, "base_only", err) < 0)
+	const char *results_path = sandbox_info(*sandbox)->resumed ? cache->results_path : NULL;
+	auto_json json_t *job = json_deep_copy(input), *offered = NULL;
+	if (results_path)
+		json_object_set_new(job, "base_results", json_load_file(results_path, 0, NULL));
+	if (run_part(&offered, attempt, *sandbox, job, "base_only", "base_results", err) < 0)
 		return -1;
-	if (!json_int(attempt->intake.kept, "stats.commands"))
+	if (!json_int(attempt->intake.kept, "stats.commands") ||
+	    (results_path && offered && install_cache_keep(cache, json_at(offered, "results"))))
 		return 0;
 	auto_json json_t *first = json_incref(json_at(attempt->result, "sandbox"));
 	pause_sandbox(attempt, *sandbox, spec->resume);
@@ -227,7 +242,7 @@ static int run_tests(struct attempt *attempt, struct sandbox_spec spec, const js
 	}
 	CLEANUP(sandbox_destroy) struct sandbox *sandbox = NULL;
 	if (resume_copy(&sandbox, attempt, spec, err) < 0 ||
-	    (spec.resume && save_after_base(&sandbox, attempt, &spec, input, err) < 0))
+	    (spec.resume && save_after_base(&sandbox, attempt, &spec, &cache, input, err) < 0))
 		return -1;
 	int result = run_step(attempt, sandbox, input, NULL, err);
 	auto_free char *note = about ? xformat("The toolchain was %s.", about) : NULL;
