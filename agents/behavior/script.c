@@ -25,6 +25,9 @@
 	"{ git init -q && git config user.name build && git config user.email build@localhost && " \
 	"git add -A && git commit -qm build && git tag v999.0.0 -m build; } >/dev/null 2>&1\n"
 
+/* Tests of a program's colours fail under NO_COLOR, so colours are removed from the log instead. */
+#define AS_IN_CI "unset NO_COLOR\n"
+
 int64_t script_budget_ms(const struct job *job, const char *setting, int64_t usual)
 {
 	const json_t *given = json_at(json_at(job->settings, "behavior"), setting);
@@ -121,7 +124,7 @@ static void compose(struct buf *whole, const struct job *job, const json_t *proj
 {
 	buf_add_text(whole, "script=");
 	command_add_word(whole, script->text);
-	buf_add_text(whole, "\n" COMMAND_PRELUDE "\n");
+	buf_add_text(whole, "\n" COMMAND_PRELUDE "\n" AS_IN_CI);
 	if (script->checkout && !script->only && json_text(project, "setup"))
 		buf_add_text(whole, MAKE_REPOSITORY);
 	buf_add_text(whole, "cd ./");
@@ -130,6 +133,19 @@ static void compose(struct buf *whole, const struct job *job, const json_t *proj
 	add_registries(whole, job);
 	buf_printf(whole, "%s\n%s\nset -e; eval \"$script\"",
 		   json_text_or(project, "environment", ""), script->before ? script->before : "");
+}
+
+/* Drops each of a terminal's control sequences: ESC, `[`, parameters and a final letter. */
+static void remove_colours(struct buf *log)
+{
+	size_t kept = 0;
+	for (size_t at = 0; at < log->len; at++) {
+		if (log->data[at] == '\033' && log->data[at + 1] == '[')
+			at += 2 + strspn(log->data + at + 2, "0123456789:;?");
+		else
+			log->data[kept++] = log->data[at];
+	}
+	buf_truncate(log, kept);
 }
 
 int script_run(json_t **result, struct buf *log, struct job *job, const json_t *project,
@@ -144,6 +160,7 @@ int script_run(json_t **result, struct buf *log, struct job *job, const json_t *
 	auto_free char *title = script_title(script->text);
 	if (buf_check(&whole, err) < 0 || command_run(result, log, request, err) < 0)
 		return error_wrap(err, "cannot run `%s`", title);
+	remove_colours(log);
 	job_count(job, "commands", 1);
 	transcribe(job, project, script, *result, log);
 	return 0;

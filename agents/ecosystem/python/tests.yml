@@ -131,10 +131,30 @@ test:
   - {if: uses_pytest, value: PYTHONPATH=src python3 -m pytest}
   - {in: tests/*.py test/*.py, value: "PYTHONPATH=src python3 -m pytest -o 'python_files=*.py' \"$(dirname '{{file}}')\""}
 
-# Every Python process measures itself, whatever starts it.
+# Every Python process measures itself, whatever starts it, and reports on the changed files that it loaded.
 measure: |
-  printf '[run]\nparallel = true\ndata_file = %s/data\ndisable_warnings = no-data-collected\ninclude =\n' "$COVERAGE_DIR" > "$COVERAGE_DIR/rc"
-  echo "$CHANGED" | sed 's/[][*?,$]/?/g; s/^/ /' >> "$COVERAGE_DIR/rc"
+  pwd -P > "$COVERAGE_DIR/root"
+  cat > "$COVERAGE_DIR/measure.py" <<'END'
+  import atexit, coverage, os, re, sys
+  folder = os.environ["COVERAGE_DIR"]
+  with open(folder + "/root") as root:
+      root = root.read()[:-1]
+  changed = {f"{root}/{name}": name for name in os.environ["CHANGED"].splitlines()}
+  if sys.version_info >= (3, 12):
+      os.environ.setdefault("COVERAGE_CORE", "sysmon")
+  measured = coverage.Coverage(None, config_file=False, include=[re.sub(r"[][*]", "?", path) for path in changed])
+  measured.set_option("run:disable_warnings", ["no-data-collected"])
+  def report(paths):
+      with open(f"{folder}/{os.getpid()}.lcov", "a") as lcov:
+          for path in paths:
+              _, statements, _, missing, _ = measured.analysis2(path)
+              print("SF:" + changed[path], *(f"DA:{line},{int(line not in missing)}" for line in statements), sep="\n", file=lcov)
+  if __name__ == "__main__":
+      report(changed)
+  elif not coverage.Coverage.current():
+      measured.start()
+      atexit.register(lambda: measured.stop() or report(changed.keys() & measured.get_data().measured_files()))
+  END
   eval "$(python3 - <<'END'
   import importlib.util, os, site, sys
   if importlib.util.find_spec("coverage"):
@@ -142,21 +162,17 @@ measure: |
       folder = site.getsitepackages()[0] if own else site.getusersitepackages()
       os.makedirs(folder, exist_ok=True)
       with open(folder + ("/zz-measure.pth" if own else "/usercustomize.py"), "w") as hook:
-          hook.write("import os; os.getenv('COVERAGE_PROCESS_START') and __import__('coverage').process_startup()\n")
-      print('export COVERAGE_PROCESS_START="$COVERAGE_DIR/rc"')
+          hook.write("import os, pathlib; os.getenv('COVERAGE_HOOK') and exec(pathlib.Path(os.environ['COVERAGE_HOOK']).read_text(), {})\n")
+      print('export COVERAGE_HOOK="$COVERAGE_DIR/measure.py"')
       if importlib.util.find_spec("pytest_cov"):
           print('export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --no-cov"')
   END
   )"
+# Only a file that nothing loaded needs Python again.
 coverage: |
-  python3 - <<'END'
-  import coverage, os
-  measured = coverage.Coverage(config_file=os.environ["COVERAGE_DIR"] + "/rc")
-  measured.combine()
-  for path in os.environ["CHANGED"].splitlines():
-      _, statements, _, missing, _ = measured.analysis2(path)
-      print("SF:" + path, *(f"DA:{line},{int(line not in missing)}" for line in statements), sep="\n")
-  END
+  cd "$COVERAGE_DIR"
+  echo "$CHANGED" | while read -r path; do grep -qsFx "SF:$path" *.lcov || exit; done || python3 measure.py
+  cat *.lcov
 incidental: '^(?:(?:self\.)?_*(?i:log|logger|logging|warnings)\.\w+|print)\(|^pass$|^raise NotImplementedError|^\.\.\.$|^(?:import|from|global|nonlocal|assert) |^if TYPE_CHECKING'
 declares: '^[ \t]*(?:async )?def (test\w*)\('
 skips: '\b(?:mark\.(?:skip|skipif|xfail)|pytest\.(?:skip|xfail|importorskip)|skip(?:If|Unless|Test)|SkipTest|expectedFailure|__test__)\b|@(?:unittest\.)?skip\b'

@@ -123,6 +123,8 @@ static void a_time_out_is_tried_again_while_there_is_time(void **state)
 static void a_run_without_tests_or_an_end_is_incomplete(void **state)
 {
 	EXPECT(1800, LOG(0, "  0 passing") "," LOG(0, "  0 passing"), BLOCKS "ran no tests");
+	EXPECT(1800, PASS "," LOG(0, "\\u001b[92m \\u001b[0;1m 0 passing\\u001b["),
+	       BLOCKS "ran no tests");
 	EXPECT(1800, PASS "," LOG(0, "1..3\\nok 1"), BLOCKS "stopped early");
 	EXPECT(1800, LOG(0, "  9 passing") "," PASS, BLOCKS "9 on the base");
 	EXPECT(1800, LOG(0, "  9 passing") "," LOG(0, "  9 passing"), NULL);
