@@ -7,6 +7,7 @@
 #include "agents/behavior/plan.h"
 #include "agents/ecosystem/projects.h"
 #include "agents/job/pattern.h"
+#include "agents/job/words.h"
 #include "base/text.h"
 
 #define REGISTRY_REFUSAL "max_asked_kib|\\bE403\\b|(?<![\\w./-])403(?![\\w./-])"
@@ -65,6 +66,29 @@ static char *describe_spent_allowance(const struct comparison *sides)
 		       "renews that");
 }
 
+static bool changes_manifest(const struct comparison *sides)
+{
+	const struct job *job = sides->job;
+	for (size_t i = 0; i < job->change_count; i++)
+		if (text_starts_with(job->changes[i].path, sides->prefix) &&
+		    words_match_path(json_text(sides->project, "manifests"), job->changes[i].path))
+			return true;
+	return false;
+}
+
+/* Nor because it needs packages of a kind that no set-up gets. */
+static char *describe_absent_packages(const struct comparison *sides)
+{
+	const char *packages = json_text(sides->project, "never_installed");
+	if (!packages || !json_flag(sides->project, "is_detected") || !sides->head->failed ||
+	    (json_flag(sides->base, "tested") && !changes_manifest(sides)))
+		return NULL;
+	auto_free char *failure = trial_describe_failure(sides->head);
+	return xformat("%s. Bulkhead does not install %s; if the tests need any, set behavior.image "
+		       "to an image that has them. It printed",
+		       failure, packages);
+}
+
 /* Says why the tests count as not run, or as less than they seem. True if they did not run. */
 static bool note_gaps(const struct comparison *sides)
 {
@@ -73,7 +97,7 @@ static bool note_gaps(const struct comparison *sides)
 	auto_free char *gap =
 		trial_describe_gap(head, sides->project, json_int(sides->base, "ran"));
 	if (gap || (gap = describe_shortfall(sides)) || (gap = describe_closed_registries(sides)) ||
-	    (gap = describe_spent_allowance(sides)))
+	    (gap = describe_spent_allowance(sides)) || (gap = describe_absent_packages(sides)))
 		pass_over(sides->job, sides->project, true,
 			  xformat(FINDING_NOT_COMPARED "%s: %s", gap, head->excerpt));
 	else if (broken && head->failed)

@@ -19,6 +19,7 @@
  *   setup, test          scripts. `refresh` replaces the set-up when what it installed is still
  *                        there, and `rebuild` is its part that must follow an edit of the source
  *   manifests, keep      the files that decide what is installed, and the folders that hold it
+ *   never_installed      what the manifests name, if the set-up cannot get that
  *   sources              the files that `measure` and `coverage` cover: one script goes before the
  *                        tests, and one prints LCOV after. They have $CHANGED and $COVERAGE_DIR
  *   covers_only_loaded   a file that the tests never load is absent from that

@@ -5,6 +5,7 @@ image: php
 sources: "*.php"
 manifests: composer.json composer.lock
 system: php-cli php-xml php-mbstring phpunit composer
+never_installed: Composer's packages
 
 # What the scripts of Debian's packages would have done.
 environment: |

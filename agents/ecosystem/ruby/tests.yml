@@ -5,6 +5,7 @@ image: ruby
 sources: "*.rb"
 manifests: Gemfile Gemfile.lock *.gemspec
 system: ruby rake ruby-minitest ruby-test-unit ruby-rspec
+never_installed: gems
 
 test:
   - {in: spec/**/*_spec.rb, value: rspec}
