@@ -44,9 +44,9 @@ CASES = {
              "rust=1.80", "cargo test"),
     "Maven": ({"pom.xml": "<project><properties><maven.compiler.release>21"
                           "</maven.compiler.release></properties></project>", "build.gradle": ""},
-              "openjdk=21 maven", "mvn"),
+              "openjdk=21 maven", "`mvn test`"),
     "Gradle": ({"build.gradle": "", "gradle/wrapper/gradle-wrapper.properties": "gradle-8.5-bin"},
-               "openjdk=17 gradle=8", "gradle"),
+               "openjdk=17 gradle=8", "`gradle cleanTest test`"),
     "PDM": ({"pyproject.toml": '[tool.pdm.dev-dependencies]\ntest = ["pytest>=8"]\n'},
             "python=3.11", "the tests' dependencies from `pyproject.toml`"),
     "Hatch": ({"pyproject.toml": '[tool.hatch.envs.default]\ndependencies = ["pytest"]\n'},
