@@ -84,9 +84,10 @@ static char *describe_absent_packages(const struct comparison *sides)
 	    (json_flag(sides->base, "tested") && !changes_manifest(sides)))
 		return NULL;
 	auto_free char *failure = trial_describe_failure(sides->head);
-	return xformat("%s. Bulkhead does not install %s; if the tests need any, set behavior.image "
-		       "to an image that has them. It printed",
-		       failure, packages);
+	return xformat(
+		"%s. Bulkhead does not install %s; if the tests need any, set behavior.image "
+		"to an image that has them. It printed",
+		failure, packages);
 }
 
 /* Says why the tests count as not run, or as less than they seem. True if they did not run. */

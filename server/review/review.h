@@ -52,7 +52,7 @@ struct review_run {
 	/* With `sandbox.lifecycle: pause`: resume from here if the file exists, and save here. */
 	const struct sandbox_snapshot *snapshot;
 	/* Each of these is optional. */
-	bool in_background; /* as in struct sandbox_spec */
+	bool in_background;       /* as in struct sandbox_spec */
 	json_t *registry_charges; /* likewise */
 	struct token_ledger ledger;
 	int64_t *model_tokens; /* gets what was spent, even if the run is cancelled */

@@ -163,7 +163,7 @@ def test_a_change_that_drops_a_lock_file_is_set_up_without_it(repo, tmp_path):
 def test_python_is_measured_in_subprocesses_and_in_files_that_nothing_loads(repo, tmp_path):
     tests = ("import os, subprocess, sys\ndef test_tool():\n"
              "    assert 'NO_COLOR' not in os.environ\n"
-             "    subprocess.run([sys.executable, os.path.abspath('a [1].py')], cwd='/', check=True)\n")
+             "    subprocess.run([sys.executable, os.path.abspath('a [1].py')], cwd='/')\n")
     code = "def f():\n    return int({})\n"
     repo.change({"pytest.ini": "", "test_tool.py": tests, "a [1].py": "", "b.py": code.format(1)},
                 {"a [1].py": code.format(2) + "f()\n", "b.py": code.format(2)})
@@ -181,6 +181,7 @@ def test_a_failure_that_may_be_for_want_of_gems_says_so(repo, tmp_path, base, he
     (tmp_path / "rspec").write_text("#!/bin/sh\n[ -s needs ] && echo '1 example, 0 failures'\n")
     (tmp_path / "rspec").chmod(0o755)
     repo.change({"Gemfile": "", "spec/a_spec.rb": "", "needs": base}, head)
-    report = as_report(run_behavior(repo.path, tmp_path / "guest", {"PATH": f"{tmp_path}:/usr/bin"}))
+    env = {"PATH": f"{tmp_path}:/usr/bin"}
+    report = as_report(run_behavior(repo.path, tmp_path / "guest", env))
     assert report["status"] == status
     assert ("does not install gems" in str(report["skipped"])) == (status == "incomplete")

@@ -19,6 +19,9 @@ from support.supervisor import as_report, run_behavior  # noqa: E402
 PROJECTS = {
     "cors": "5317ebe", "itsdangerous": "672971d", "pflag": "5fdac2d", "chi": "735ae2b",
     "defu": "80c0146", "microblog": "a975ef6", "itoa": "1577ed9", "JSON-java": "1795e8c",
+    "cleo": "544d081", "cachetools": "28d4506", "memoize-one": "deec8be", "morgan": "f183233",
+    "logrus": "0b920ad", "walkdir": "3be5734", "commons-cli": "0f561e59",
+    "JavaHamcrest": "3d58e993",
 }
 RULES = ["untested-change", "weak-test", "vacuous-test", "test-disabled", "test-regression"]
 # A commit that changes none of these is not run, since only a regression could be found in it.

@@ -7,9 +7,10 @@
 
 struct intake {
 	const char *agent; /* borrowed */
-	/* The type of a record that this step alone may send, which is kept whole under that name. */
+	/* The type of a record that this step alone may send, which is kept whole under that name.
+	 */
 	const char *own_record;
-	json_t *kept;      /* {"findings", "skipped", "dependencies", "stats"} */
+	json_t *kept; /* {"findings", "skipped", "dependencies", "stats"} */
 	size_t records;
 	void (*transcribe)(void *context, const json_t *entry); /* or NULL */
 	void *context;
