@@ -84,7 +84,8 @@ static void read_import(const struct referent *referent, const char *name, struc
 	const struct destination *destination = import_destination(file, import);
 	const struct conventions *conventions = source_conventions(file);
 	bool is_named = text_equal(import->name, name) && !destination->is_partial &&
-			(!destination->is_module || conventions->classes_name_files);
+			(!destination->is_module ||
+			 source_conventions(destination->file)->classes_name_files);
 	bool is_commonjs_value =
 		!import->name && import->flags & IMPORT_COMMONJS && text_equal(name, "default");
 	bool opens_home =
@@ -251,6 +252,14 @@ static void find_instances(const struct referent *referent, struct source *file,
 		note_instance(*token, instances);
 }
 
+/* Whether a member's receiver is made on the spot, as in `new Owner(...).member`. */
+static bool is_new_instance(const struct referent *referent, const struct spellings *spellings,
+			    const struct token *receiver)
+{
+	const struct token *open = token_is(receiver, ")") ? token_opener(receiver) : NULL;
+	return open && spells(spellings, referent->owner, open - 1);
+}
+
 static void find_members(const struct referent *referent, struct source *file,
 			 const struct spellings *spellings, references *out)
 {
@@ -292,6 +301,7 @@ static void find_members(const struct referent *referent, struct source *file,
 			 (token_is(token + 1, "(") || token_is(token - 1, "::") ||
 			  source_does(file)->calls_without_parentheses))
 			refers = spells(spellings, referent->owner, receiver) ||
+				 is_new_instance(referent, spellings, receiver) ||
 				 (conventions->reopens_classes &&
 				  token_is(receiver, referent->owner)) ||
 				 (is_spelled(&instances, receiver) &&
@@ -340,6 +350,20 @@ static void add_namespaces(struct source *home, struct map *qualifiers)
 	}
 }
 
+/* The class through which the family's other languages reach a top-level name. */
+static void add_facade(const struct referent *referent, struct source *file, struct map *qualifiers)
+{
+	auto_free char *facade = source_facade(referent->home);
+	auto_vec import_list imports = {0};
+	list_imports(file, facade, &imports);
+	bool is_visible = shares_scope(referent, file);
+	vec_each (import, &imports)
+		if (text_equal((*import)->local, facade))
+			is_visible = import_target(file, *import) == referent->home;
+	if (is_visible)
+		map_put(qualifiers, facade, file);
+}
+
 /* Remembered, since each member of a class asks it about the class. */
 static bool may_define_top(struct source *file, const char *name)
 {
@@ -361,6 +385,8 @@ void references_find(const struct referent *referent, struct source *file, refer
 		map_put(&spellings.bare, top, file);
 	if (source_conventions(file)->has_preprocessor && shares_scope(referent, file))
 		add_namespaces(referent->home, &spellings.qualifiers);
+	if (!referent->owner && source_conventions(referent->home)->facade_suffix)
+		add_facade(referent, file, &spellings.qualifiers);
 	auto_vec import_list imports = {0};
 	list_imports(file, top, &imports);
 	vec_each (import, &imports)

@@ -70,10 +70,12 @@ struct conventions {
 	const char *platform_names;  /* what is there again once a polyfill goes */
 	const char *callbacks;       /* patterns for what runtimes call by name, even if private */
 	const char *factory_prefix;  /* NewServer makes a Server */
+	const char *facade_suffix;   /* after a file's name, for the class of its top-level names */
 	const char *linker_marks[3]; /* comments that let other code call a function */
 	const char *keyword_sign;    /* after an argument's name, if not ":" */
 	/* With no compiler to say so, a call fails on an argument that no parameter takes. */
 	bool refuses_unknown_keywords, refuses_extra_arguments;
+	bool marks_discards; /* a task that is dropped on purpose is assigned to `_` */
 	bool star_spreads; /* f(*arguments) */
 
 	bool imports_bind_nothing;

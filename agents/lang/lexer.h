@@ -92,6 +92,8 @@ bool token_defines(const struct language *language, const struct token *token);
 bool token_is_prototype(const struct token *token);
 /* The bracket that closes `open`, or a TOKEN_END, also when it is very far away. */
 const struct token *token_closer(const struct token *open);
+/* The bracket that `close` closes; NULL if that is not near. */
+const struct token *token_opener(const struct token *close);
 /* A string's content, without quotes or prefix. */
 size_t token_unquote(const struct token *token, const char **content);
 /* The first token at or after a place in the source. */

@@ -1,3 +1,5 @@
+#include <ctype.h>
+
 #include "agents/lang/source.h"
 #include "agents/lang/template/template.h"
 #include "agents/syntax/lower/lower.h"
@@ -182,4 +184,11 @@ void view_list_folder(const struct view *view, const char *folder, enum family f
 	for (size_t skip = strlen(folder) + 1; source < end; source++)
 		if (!strchr(source->path + skip, '/') && source_is(source, family))
 			vec_push(out, source);
+}
+
+char *source_facade(struct source *file)
+{
+	char *name = xformat("%s%s", source_stem(file), source_conventions(file)->facade_suffix);
+	*name = (char)toupper((unsigned char)*name);
+	return name;
 }

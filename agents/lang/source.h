@@ -32,3 +32,5 @@ const json_t *source_json(struct source *source);
 void view_list_folder(const struct view *view, const char *folder, enum family family,
 		      sources *out);
 char *token_copy(struct index *index, const struct token *token);
+/* For a language with a `facade_suffix`. The caller frees it. */
+char *source_facade(struct source *file);

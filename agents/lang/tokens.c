@@ -49,6 +49,16 @@ const struct token *token_closer(const struct token *open)
 	return &nowhere[TOKEN_MARGIN];
 }
 
+const struct token *token_opener(const struct token *close)
+{
+	const size_t max_distance = 200;
+	int depth = 0;
+	for (size_t i = 0; i < max_distance && (close - i)->kind != TOKEN_END; i++)
+		if ((depth += token_nesting(close - i)) >= 0)
+			return close - i;
+	return NULL;
+}
+
 size_t token_unquote(const struct token *token, const char **content)
 {
 	const char *start = token->text, *end = start + token->len;

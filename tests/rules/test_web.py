@@ -1,46 +1,20 @@
-"""Routes, guards and templates, on the changes in web/*.txt.
-
-`=== title` starts a change and `--- path` a file. A line that starts with `-` is only in the base,
-and one that starts with `+` only in the head. `<< rule` ends a line that must draw a finding of
-medium or above, and no other line may.
-"""
-import re
-from pathlib import Path
-
+"""Routes, guards and templates, on the changes in web/*.txt."""
 import pytest
 
 from support.cli import review
+from support.marked import cases, sides
 from support.repo import Repo
-
-CASES = [pytest.param(body, id=f"{file.stem}: {title}")
-         for file in sorted(Path(__file__).with_name("web").glob("*.txt"))
-         for title, body in re.findall(r"^=== (.*)\n((?:(?!=== ).*\n)*)", file.read_text(), re.M)]
-
-
-def sides(case):
-    base, head, expected = {"README.md": "# Shop\n"}, {}, []
-    for path, body in re.findall(r"^--- (.*)\n((?:(?!--- ).*\n)*)", case, re.M):
-        old, new = [], []
-        for line in body.rstrip("\n").split("\n"):
-            text, _, rule = (line[1:] if line[:1] in ("+", "-") else line).partition(" << ")
-            old += [] if line.startswith("+") else [text]
-            new += [] if line.startswith("-") else [text]
-            expected += [(f"security/{rule}", path, len(new))] if rule else []
-        if old:
-            base[path] = "\n".join(old) + "\n"
-        head[path] = "\n".join(new) + "\n"
-    return base, head, sorted(expected)
 
 
 def security(tmp_path, base, head):
     return review(Repo(tmp_path / "repo").change(base, head), "--agents", "security")
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", cases("web"))
 def test_change(tmp_path, case):
     base, head, expected = sides(case)
     report = security(tmp_path, base, head)
-    assert sorted((f["rule"], f["path"], f["line"])
+    assert sorted((f["rule"].removeprefix("security/"), f["path"], f["line"])
                   for f in report["findings"] if f["severity"] != "low") == expected
     assert report["skipped"] == []
 

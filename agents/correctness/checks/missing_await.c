@@ -237,12 +237,33 @@ static bool escapes_try(struct inspection *in, const struct form *call)
 	       function_around(in, call)->flags & FORM_ASYNC && !in->runtime->promises_are_lazy;
 }
 
+static void check_dropped(struct inspection *in, const struct form *call)
+{
+	if (!source_conventions(in->source)->marks_discards || !is_statement(in, call) ||
+	    !(function_around(in, call)->flags & FORM_ASYNC))
+		return;
+	struct symbol function = symbol_of(in->source, form_callee(call));
+	const struct form *results =
+		function.kind == SYMBOL_FUNCTION ? form_results(function.form) : NULL;
+	if (results ? !(function.form->flags & FORM_ASYNC) || !results->count ||
+			      form_annotation(results->kids[0])->name == NAME("void")
+		    : !call_fits(in->runtime->async_calls, call))
+		return;
+	struct finding *found =
+		bug(in, RULE, call, form_last_name(call),
+		    "`%s` is not awaited, so the code goes on without it, and its failure is lost.",
+		    quote(in, form_callee(call)));
+	found->severity = SEVERITY_MEDIUM;
+	suggest_await(in, found, call);
+}
+
 static void visit(struct inspection *in, const struct form *call)
 {
 	const struct runtime *runtime = in->runtime;
 	if (!runtime->promise || call->flags & (FORM_AWAITED | FORM_IMPLIED | FORM_NEW))
 		return;
 	check_predicate(in, call);
+	check_dropped(in, call);
 	const struct form *callee = form_callee(call), *use = call;
 	const char *how = runtime->promises_are_lazy && is_statement(in, call) ? "never runs"
 			  : escapes_try(in, call) ? "fails too late for this `try` to see"

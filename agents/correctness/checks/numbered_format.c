@@ -1,7 +1,7 @@
 /* A format such as "{0} of {1}", or a logger's "{Count} of {Total}", that its values do not fit. */
 #include <ctype.h>
 
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/plain_types.h"
 
 #define RULE "correctness/broken-format"
 #define MAX_VALUES 63
@@ -32,9 +32,12 @@ static bool read_holes(const char *text, struct holes *holes)
 }
 
 /* One array may hold all the values. */
-static bool is_one_value(const struct form *value)
+static bool is_one_value(struct inspection *in, const struct form *value)
 {
-	return value->kind == FORM_TEXT || value->kind == FORM_NUMBER || value->kind == FORM_CONCAT;
+	bool is_read = value->kind == FORM_NAME || value->kind == FORM_FIELD;
+	return value->kind == FORM_CONCAT || value->kind == FORM_NUMBER || plain_type_of(in, value) ||
+	       (is_read && !text_ends_with(value->name, "s") &&
+		name_has_word(value->name, "id name message count path"));
 }
 
 static void visit(struct inspection *in, const struct form *call)
@@ -58,7 +61,7 @@ static void visit(struct inspection *in, const struct form *call)
 	    (at == 2 && !holes.named && !holes.numbered))
 		return;
 	size_t wanted = holes.numbered ? 64 - (size_t)__builtin_clzll(holes.numbered) : holes.named;
-	bool is_short = given < wanted && (given != 1 || is_one_value(call->kids[at + 1]));
+	bool is_short = given < wanted && (given != 1 || is_one_value(in, call->kids[at + 1]));
 	if (!is_short && given <= wanted)
 		return;
 	/* A logger that is given no values formats nothing. */

@@ -211,7 +211,7 @@ static void check_self_assignment(struct inspection *in, const struct form *form
 	    form->end - form->start <= 2 * strlen(target->name) + strlen(" = ") &&
 	    variable->sites->form->kind == FORM_PARAMETER &&
 	    parent_of(in, form) == form_body(function) && function->name &&
-	    name_fits("__init__ initialize __construct constructor set*", function->name) &&
+	    name_fits("__init__ initialize __construct constructor set* Set*", function->name) &&
 	    parent_of(in, parent_of(in, function))->kind == FORM_CLASS)
 		bug(in, RULE, form, NULL, "This assigns `%s` to itself, so no field gets it.",
 		    target->name);

@@ -2,6 +2,7 @@
 #include "agents/syntax/xml.h"
 
 #define MAX_FILES_TRIED 64
+#define MAX_TRIED_IN_FOLDER 4
 
 static void split_last(struct index *index, struct import *import)
 {
@@ -48,15 +49,31 @@ static bool declares(struct source *file, const char *space)
 	return found && strchr("; {\r\n", found[strlen(clause)]);
 }
 
+/* The file that stands for a folder may be its project, or its settings. */
+static struct source *declarer_beside(struct source *file, const char *space)
+{
+	if (declares(file, space))
+		return file;
+	auto_vec sources beside = {0};
+	view_list_folder(file->view, source_folder(file), FAMILY_DOTNET, &beside);
+	for (size_t i = 0; i < MIN_OF(beside.len, MAX_TRIED_IN_FOLDER); i++)
+		if (declares(beside.items[i], space))
+			return beside.items[i];
+	return NULL;
+}
+
 static struct source *nearest_in(const struct resolver *resolver, const struct source_link *link,
-				 const char *space, struct source *best)
+				 const char *space, bool is_folder, struct source *best)
 {
 	for (unsigned tried = 0; link && tried < MAX_FILES_TRIED; link = link->next) {
 		if (best && path_shared_depth(link->source->path, resolver->path) <=
 				    path_shared_depth(best->path, resolver->path))
 			continue;
 		tried++;
-		best = declares(link->source, space) ? link->source : best;
+		if (is_folder)
+			best = declarer_beside(link->source, space) ?: best;
+		else if (declares(link->source, space))
+			best = link->source;
 	}
 	return best;
 }
@@ -64,7 +81,7 @@ static struct source *nearest_in(const struct resolver *resolver, const struct s
 static struct source *file_of_type(const struct resolver *resolver, const struct import *type)
 {
 	auto_free char *name = xformat("%s.cs", type->name);
-	return nearest_in(resolver, view_named(resolver->view, name), type->module, NULL);
+	return nearest_in(resolver, view_named(resolver->view, name), type->module, false, NULL);
 }
 
 /* A folder is named for the end of its namespace: `Orders`, or `Shop.Orders`. */
@@ -72,7 +89,7 @@ static struct source *file_in_namespace(const struct resolver *resolver, const c
 {
 	struct source *best = NULL;
 	for (const char *end = space; *end; end += strcspn(end, "."), end += *end == '.')
-		best = nearest_in(resolver, view_folders_named(resolver->view, end), space, best);
+		best = nearest_in(resolver, view_folders_named(resolver->view, end), space, true, best);
 	return best;
 }
 

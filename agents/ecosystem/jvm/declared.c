@@ -56,8 +56,7 @@ static void read_declarations(struct source *file)
 	auto_tokens struct tokens tokens = {0};
 	lex(&tokens, source_language(file), source_text(file), source_size(file));
 	const char *package = package_in(file->view->index, &tokens), *name = NULL;
-	auto_free char *facade = xformat("%sKt", source_stem(file));
-	*facade = (char)toupper((unsigned char)*facade);
+	auto_free char *facade = source_facade(file);
 	declare(file, package, "*", 1);
 	declare(file, package, facade, strlen(facade));
 	int depth = 0;

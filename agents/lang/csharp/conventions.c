@@ -12,6 +12,7 @@ const struct conventions csharp_conventions = {
 			       "local_function_statement labeled_statement "
 			       "empty_statement preproc_if preproc_pragma preproc_region "
 			       "preproc_endregion preproc_nullable preproc_line"},
+	.marks_discards = true,
 	.privacy = PRIVATE_UNLESS_OPENED,
 	.sharing = SHARED_IN_NAMESPACE,
 	.callbacks =

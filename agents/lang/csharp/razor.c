@@ -19,6 +19,7 @@ struct razor {
 	struct markup markup;
 	struct buf code;
 	unsigned depth;
+	bool has_parameters; /* as a component does */
 };
 
 /* Takes the text up to `end` as code, or else keeps only its line ends. */
@@ -176,6 +177,41 @@ static void read_statement(struct razor *r)
 		take(r, past(r->at, ";"), true);
 }
 
+/* A component's `@page "/orders/{Name}"` fills its parameter of that name, unless a constraint
+ * follows. */
+static void bind_route(struct razor *r)
+{
+	const char *end = strchrnul(r->at, '\n');
+	for (const char *at = r->at; (at = memchr(at, '{', (size_t)(end - at)));) {
+		const char *name = at + 1 + (at[1] == '*');
+		at = past_word(name);
+		if (at > name && *at && strchr("?}", *at))
+			buf_printf(&r->code, "var %.*s=Request.RouteValues;", (int)(at - name), name);
+	}
+}
+
+/* The value of an attribute of the tag at `at`, past its quote; or NULL. */
+static const char *attribute_of(const char *at, const char *opening)
+{
+	const char *found = memmem(at, strcspn(at + 1, "<>"), opening, strlen(opening));
+	return found && strchr(SPACE, found[-1]) ? found + strlen(opening) : NULL;
+}
+
+/* `<partial name="_Row" model="a.B">` is a call. */
+static void call_partial(struct razor *r)
+{
+	const char *name = attribute_of(r->at, "name=\""), *model = attribute_of(r->at, "model=\""),
+		   *member = model ? NULL : attribute_of(r->at, "for=\"");
+	const char *value = model ?: member ?: "Model\"";
+	value += *value == '@';
+	int name_len = name ? (int)strcspn(name, "\"@\\<>\r\n") : 0,
+	    len = (int)strcspn(value, "\"<>()[]{} \r\n");
+	if (name && name[name_len] == '"' && len && value[len] == '"' &&
+	    past_expression(value) == value + len)
+		buf_printf(&r->code, "Html.Partial(\"%.*s\",%s%.*s);", name_len, name,
+			   member ? "Model." : "", len, value);
+}
+
 static void read_transition(struct razor *r)
 {
 	take(r, r->at + 1, false);
@@ -200,6 +236,8 @@ static void read_transition(struct razor *r)
 		take(r, after + strcspn(after, ";\r\n"), true);
 		buf_add_char(&r->code, ';');
 	} else if (in_text && strchr(SPACE, *after) && word_is(at, DIRECTIVES " section")) {
+		if (r->has_parameters && word_is(at, "page"))
+			bind_route(r);
 		take(r, at + strcspn(at, word_is(at, "section") ? "{\n" : "\n"), false);
 	} else if (*at == '(' ||
 		   (after > at && (in_text || r->markup.quote || !strchr("=:-", *after)))) {
@@ -252,6 +290,8 @@ static void read_markup(struct razor *r, bool is_element, bool is_line)
 		if (*at == '@' && at[1] != '@' && !is_address) {
 			read_transition(r);
 		} else if (*at) {
+			if (*at == '<' && word_is(at + 1, "partial"))
+				call_partial(r);
 			bool ends = is_element ? element_ends(&element, &r->markup, at)
 					       : is_line && *at == '\n';
 			take_markup(r, at + 1 + (at[0] == '@' && at[1] == '@'));
@@ -263,9 +303,10 @@ static void read_markup(struct razor *r, bool is_element, bool is_line)
 
 void csharp_read_razor(struct template_reading *reading)
 {
-	/* No output grows to eight times its length, so the limit is never met. */
+	/* No output grows to ten times its length, so the limit is never met. */
 	struct razor r = {reading, reading->text, markup_start(),
-			  BUF_INIT(8 * strlen(reading->text) + KIB), 0};
+			  BUF_INIT(10 * strlen(reading->text) + KIB), 0,
+ strstr(reading->text, "[Parameter")};
 	read_markup(&r, false, false);
 	reading->code = arena_copy(reading->arena, buf_text(&r.code), r.code.len);
 	buf_release(&r.code);

@@ -15,6 +15,7 @@ const struct conventions kotlin_conventions = {
 	.sharing = SHARED_IN_PACKAGE,
 	.annotations_are_modifiers = true,
 	.keyword_sign = "=",
+	.facade_suffix = "Kt",
 	.star_spreads = true,
 	/* Operators, which are imported by these names and used by their signs. */
 	.imported_for_effect =

@@ -392,7 +392,8 @@ static struct form *collection_literal(struct lowering *l, const struct call_par
 	return form_of_list(l, is_map ? FORM_MAP : FORM_LIST, call->node, &items);
 }
 
-/* A constant pattern is a regular expression's literal, and `a.let(::f)` is `f(a)`. */
+/* A constant pattern is a regular expression's literal, `"%s".format(a)` is Java's
+ * `String.format`, and `a.let(::f)` is `f(a)`. */
 static struct form *simplified(struct lowering *l, const struct call_parts *parts,
 			       struct form *call)
 {
@@ -405,6 +406,16 @@ static struct form *simplified(struct lowering *l, const struct call_parts *part
 	if (pattern->kind == FORM_TEXT)
 		return form_flagged(form_leaf(l, FORM_REGEX, parts->node, pattern->name),
 				    pattern->flags);
+	if (parts->name == NAME("format") && owner->kind == FORM_TEXT) {
+		auto_vec forms kids = {0};
+		vec_push(&kids, form_field(l, parts->callee,
+					   implied(variable(l, parts->callee, NAME("String"))),
+					   parts->name));
+		vec_push(&kids, owner);
+		for (uint32_t i = 1; i < call->count; i++)
+			vec_push(&kids, call->kids[i]);
+		return form_of_list(l, FORM_CALL, parts->node, &kids);
+	}
 	if (parts->name == NAME("let") && owner->kind != FORM_NONE &&
 	    (only->kind == FORM_NAME || only->kind == FORM_FIELD))
 		return form_flagged(form_new(l, FORM_CALL, parts->node, only, owner),

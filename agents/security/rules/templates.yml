@@ -21,7 +21,7 @@ sources:
 sanitisers:
   - {call: __escape, for: xss}
   # These make text fit for a script.
-  - {call: [json.dumps, json_encode, json.Marshal, "*.to_json", j, "*{escape,encode}*{js,javascript,ecmascript}*", "*js*escape*", "*.forJavaScript*"],
+  - {call: [json.dumps, json_encode, json.Marshal, Json.Serialize, JsonSerializer.Serialize, "*.to_json", j, "*{escape,encode}*{js,javascript,ecmascript}*", "*js*escape*", "*.forJavaScript*"],
      for: [xss, code-injection]}
 
 propagators:

@@ -52,11 +52,11 @@ guards:
 
 sanitisers:
   - {call: ["{HttpUtility,WebUtility,Server}.{HtmlEncode,HtmlAttributeEncode,JavaScriptStringEncode}", "{HtmlEncoder,JavaScriptEncoder,Html}.Encode",
-            "{HtmlEncoder,JavaScriptEncoder}.Default.Encode", HtmlSanitizer.Sanitize, "Json.Serialize"], for: xss}
+            "{HtmlEncoder,JavaScriptEncoder}.Default.Encode", HtmlSanitizer.Sanitize], for: xss}
   - {call: ["Url.{Action,Page,RouteUrl,ActionLink,PageLink,Link}", "Html.{*For,ActionLink,Display*,Label,TextBox,Hidden}"]}
 
 propagators:
-  - {does: render, call: ["?.{View,PartialView,Partial}", "*Controller.{View,PartialView}", "Html.{Partial,PartialAsync,RenderPartial,RenderPartialAsync}"]}
+  - {does: render, call: ["?.{View,PartialView,Partial,Page}", "*Controller.{View,PartialView}", "Html.{Partial,PartialAsync,RenderPartial,RenderPartialAsync}"]}
   - {call: ["Server.MapPath", "Url.Content", "QueryHelpers.AddQueryString"], argument: 0}
 
 examples:

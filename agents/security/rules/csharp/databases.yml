@@ -17,7 +17,7 @@ sinks:
     call: "*.{Query,QueryFirst,QueryFirstOrDefault,QuerySingle,QuerySingleOrDefault,QueryMultiple,QueryUnbuffered,Execute,ExecuteScalar,ExecuteReader,ExecuteNonQuery,Fetch,CreateCommand}{,Async}"
     argument: [0, sql]
     shape: sql
-  - {flaw: code-injection, call: "*.{Where,Select,OrderBy}", mentions: System.Linq.Dynamic, shape: built, severity: high}
+  - {flaw: code-injection, call: "*.{Where,Select,OrderBy}", mentions: System.Linq.Dynamic, shape: built, unless: {argument: receiver, is: SqlBuilder}, severity: high}
   - {flaw: nosql-injection, call: [BsonDocument.Parse, BsonJavaScript, JsonFilterDefinition], shape: built}
   - {flaw: nosql-injection, call: [QueryDefinition, "*.GetItemQueryIterator"], shape: sql}
 

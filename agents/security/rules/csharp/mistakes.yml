@@ -19,7 +19,7 @@ unsafe:
      when: {argument: all, holds: "<password>"}}
   - {flaw: returned-password, call: &responses ["?.{Ok,Json,BadRequest,Content,Problem,StatusCode}", "{Results,TypedResults}.{Ok,Json,BadRequest,Problem}", "{Response,HttpResponse}.{WriteAsync,WriteAsJsonAsync}"],
      when: {argument: all, holds: "<password>"}}
-  - {flaw: stack-trace-exposure, call: *responses, when: {argument: all, holds: [StackTrace]}}
+  - {flaw: stack-trace-exposure, call: *responses, when: {argument: all, holds: [StackTrace, e.ToString, ex.ToString, exception.ToString]}}
   - {flaw: unverified-token, assign: "*.RequireSignedTokens", when: {is: ["false"]}, message: accepts a token that nobody signed.}
   - {flaw: unverified-token, assign: "*.SignatureValidator", not_mentions: [VerifySignature, ValidateToken, Verify], message: replaces the check of a token's signature.}
   - {flaw: unverified-token, call: "{JwtSecurityTokenHandler,JsonWebTokenHandler}.{ReadJwtToken,ReadJsonWebToken}", when: {is: "<request>"}, not_mentions: [ValidateToken, ValidateTokenAsync, Authorize]}

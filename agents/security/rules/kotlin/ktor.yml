@@ -14,8 +14,8 @@ sources:
   - {call: "ServerRequest.{queryParamOrNull,paramOrNull,awaitBody,awaitBodyOrNull,awaitFormData}", text: true}
 
 handlers:
-  # A type-safe route's lambda is given its resource.
-  - {call: "{resources,locations}.{get,post,put,patch,delete}", parameters: [data], text: true, mentions: *ktor}
+  # A type-safe route's lambda is given its resource, and that of `post<Body>` the body.
+  - {call: ["{resources,locations,routing}.{get,post,put,patch,delete}", "?.{get,post,put,patch,delete}"], parameters: [data], text: true, mentions: *ktor}
 
 types:
   - {value: "{call,ApplicationCall,RoutingCall,PipelineCall}.request", type: ApplicationRequest, mentions: *ktor}

@@ -1,0 +1,26 @@
+"""All four agents on small applications in C# and Kotlin, as written and then mended."""
+import pytest
+
+from support.cli import review
+from support.marked import cases, side, sides
+
+
+def commented(report):
+    assert (report["status"] != "incomplete", report["skipped"]) == (True, [])
+    return sorted((f["rule"].split("/")[1], f["path"], f["line"])
+                  for f in report["findings"] if f["severity"] != "low")
+
+
+@pytest.mark.parametrize("case", cases("stacks"))
+def test_change(repo, case):
+    base, head, expected = sides(case)
+    assert commented(review(repo.change(base, head))) == expected
+    if "\n~" in case:
+        repo.commit(side(case, "~")[0])
+        assert commented(review(repo)) == []
+
+
+def test_both_languages_in_real_vms(repo):
+    base, head, expected = sides("".join(case.values[0] for case in cases("stacks")
+                                         if case.id.endswith((": razor", ": correctness", ": bloat"))))
+    assert commented(review(repo.change(base, head), vm=True)) == expected
