@@ -30,11 +30,13 @@ static const char *folder_at(struct index *index, const char *path, size_t depth
 static bool part_near_the_top(struct source *importer, size_t depth)
 {
 	static const char containers[] = "src lib libs source packages apps services modules "
-					 "crates internal pkg cmd main java kotlin com org net io";
+					 "crates internal pkg cmd main com org net io";
 	size_t named = 0;
 	const char *at = importer->path;
 	for (size_t i = 0; i < depth; i++, at = strchr(at, '/') + 1)
-		named += !words_contain_n(containers, at, strcspn(at, "/"));
+		named += !words_contain_n(containers, at, strcspn(at, "/")) &&
+			 !words_contain_n(source_layout(importer)->source_roots, at,
+					  strcspn(at, "/"));
 	return named <= MAX_OF(source_layout(importer)->component_depth, 1);
 }
 

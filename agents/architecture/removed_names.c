@@ -3,51 +3,10 @@
 #include "agents/architecture/stale_callers.h"
 #include "agents/architecture/templates.h"
 #include "agents/code/mentions.h"
+#include "agents/ecosystem/tooling.h"
 #include "agents/job/pattern.h"
 
-#define QUOTED "[\"']([\\w.-]+)[\"']"
-#define DJANGO_FILES "*urls.py **/urls/*.py"
-#define DJANGO_USE                                                                               \
-	"(?:\\{% *url +|\\b(?:reverse|reverse_lazy|redirect)\\(\\s*|LOGIN_(?:REDIRECT_)?URL *= " \
-	"*)[\"'](?!admin:)"
-#define FLASK_USE "\\burl_for\\(\\s*[\"']"
-#define NAMESPACE "(?:^app_name *= *|\\bBlueprint\\(\\s*)" QUOTED
-
-/* Each pattern captures the name. */
-static const struct route_names {
-	const char *files; /* that define them, for words_match_path */
-	const char *definition, *use;
-	const char *endings; /* that make a word of the name, if it is not one itself */
-} route_names[] = {
-	/* Django, and its namespaces */
-	{DJANGO_FILES, "\\b(?:base)?name *= *" QUOTED, DJANGO_USE "(?:[\\w-]+:)*([\\w.-]+)[\"']",
-	 NULL},
-	{DJANGO_FILES, "(?:^app_name *= *|\\bnamespace *= *|\\binclude\\(\\(.*, *)" QUOTED,
-	 DJANGO_USE "([\\w-]+):(?!/)", NULL},
-	/* Flask, FastAPI and Starlette, and Flask's blueprints */
-	{"*.py",
-	 "^[ \\t]*@\\w+\\.(?:route|get|post|put|patch|delete)\\((?|.*\\b(?:endpoint|name) *= "
-	 "*" QUOTED "|(?:.*\\n){1,8}?[ \\t]*(?:async )?def (\\w+))",
-	 FLASK_USE "(?:\\w*\\.)*(\\w+)[\"']", NULL},
-	{"*.py", "(?:Blueprint\\(\\s*(?:name=)?|register_blueprint\\(.*\\bname=)" QUOTED,
-	 FLASK_USE "(\\w+)\\.", NULL},
-	/* Rails */
-	{"**/config/routes.rb **/config/routes/*.rb",
-	 "(?|(?:\\bas: *|:as *=> *|\\bresources? +)[:\"'](\\w+)|"
-	 "^  (?:get|post) +[\"']/?(\\w+)[\"'](?!.*\\bas\\b))",
-	 "(?:(?<![.@:])|(?<=helpers\\.|routes\\.|Routes\\.|main_app\\.))\\b(\\w+)_(?:path|url)\\b(?"
-	 "!:)",
-	 "_path _url"},
-	/* Laravel and Symfony */
-	{"**/routes/*.php *Controller.php **/config/routes.y*ml **/config/routes/*.y*ml "
-	 "routing.y*ml",
-	 "(?|(?:->name\\(|Route\\((?:(?!function)(?s:.)){0,300}?\\bname *[:=] *)" QUOTED
-	 "|^([\\w.-]+):\\s*\\n\\s+path:)",
-	 "\\b(?:route|to_route|path|url|redirectToRoute|generateUrl)\\(\\s*" QUOTED, NULL},
-	/* gorilla/mux */
-	{"*.go", "\\)\\.Name\\(" QUOTED,
-	 "(?:\\broute +|\\b(?:Path\\([\\w.]+, *|[Rr]outer\\.Get\\())" QUOTED, NULL},
-};
+#define NAMESPACE "(?:^app_name *= *|\\bBlueprint\\(\\s*)" QUOTED_NAME
 
 /* A helper, a variable, a parameter or a column that looks like a route's, or a route that is added
  * by hand. */
@@ -206,13 +165,10 @@ static bool is_now_nested(const struct removal *removal)
 {
 	const int max_parts = 4;
 	struct source *now = source_counterpart(removal->old);
-	if (!now || !removal->kind->endings)
+	if (!now || !removal->kind->part)
 		return false;
 	auto_vec match_list declared = {0};
-	match_in(&declared, now,
-		 "(?:\\bas: *|:as *=> "
-		 "*|\\b(?:namespace|resources?|get|post|put|patch|delete|match) +)"
-		 "[:\"'](\\w+)");
+	match_in(&declared, now, removal->kind->part);
 	auto_map struct map parts = {0};
 	vec_each (match, &declared) {
 		const char *names = names_of(&now->view->index->arena, match), *name = NULL;
@@ -296,8 +252,7 @@ void check_removed_names(struct index *index)
 		if (!old || source_path_traits(old) & (TRAITS_FOREIGN | TRAIT_TEST) ||
 		    (source_language(old) && !source_is_production(old)))
 			continue;
-		for (const struct route_names *kind = route_names;
-		     kind < route_names + COUNT_OF(route_names); kind++)
+		tooling_each (kind, route_names, files)
 			if (words_match_path(kind->files, old->path))
 				find_removed_routes(old, kind, &routes);
 		if (!source_is_template(old) || view_find(&index->head, old->path))

@@ -2,6 +2,7 @@
 
 #include "agents/code/traits.h"
 #include "agents/job/pattern.h"
+#include "agents/lang/template/template.h"
 
 static const char folders[] = "templates template views layouts partials";
 static const char code[] = "(?|\\{#(?s:.{0,2000}?)#\\}()|\\{\\{((?s:.{0,2000}?))\\}\\}|\\{%((?s:.{"
@@ -16,12 +17,7 @@ static const char indented_code[] =
 
 bool source_is_template(struct source *file)
 {
-	return path_folder_among(file->path, folders) &&
-	       (words_contain("html htm txt xml jinja jinja2 j2 njk twig erb haml slim ejs hbs "
-			      "handlebars "
-			      "mustache pug liquid tmpl gohtml tpl phtml jsp ftl",
-			      path_extension(file->path)) ||
-		text_ends_with(file->path, ".blade.php")) &&
+	return path_folder_among(file->path, folders) && template_has_ending(file->path) &&
 	       !(source_path_traits(file) & (TRAITS_FOREIGN | TRAIT_TEST));
 }
 

@@ -6,6 +6,7 @@
 #include "agents/code/outline.h"
 #include "agents/code/traits.h"
 #include "agents/ecosystem/ecosystem.h"
+#include "agents/ecosystem/tooling.h"
 
 #define NO_OBJECTION ((struct objection){0})
 
@@ -16,13 +17,7 @@ struct hint {
 
 static bool is_build_input(struct source *source, void *context)
 {
-	const char *name = path_name(source->path);
-	return words_contain("cmake mk am ac in bzl bazel gradle kts proto thrift avsc g4 sh toml "
-			     "cfg gyp",
-			     path_extension(name)) ||
-	       words_contain("CMakeLists.txt Makefile Rakefile BUILD meson.build setup.py build.rs "
-			     "package.json pom.xml extconf.rb",
-			     name);
+	return path_is_build_script(source->path);
 }
 
 static void look_for_hint(struct source *source, const char *text, void *context)

@@ -2,6 +2,7 @@
 #include "agents/bloat/checks.h"
 #include "agents/code/coverage.h"
 #include "agents/ecosystem/ecosystem.h"
+#include "agents/ecosystem/tooling.h"
 
 struct group {
 	const char *rule, *what, *fix;
@@ -109,9 +110,7 @@ void check_artifacts(struct index *index)
 		const struct group *group = entry->value;
 		bool is_source_folder = group->rule == build_output.rule &&
 					text_equal(path_name(entry->key), "dist") &&
-					!words_contain("js mjs cjs css html map whl gz zip",
-						       path_extension(group->first->path)) &&
-					!text_ends_with(group->first->path, ".d.ts");
+					!path_is_build_product(group->first->path);
 		if (view_has_folder(&index->base, entry->key) || is_source_folder ||
 		    is_embedded(index, entry->key))
 			continue;

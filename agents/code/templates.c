@@ -3,9 +3,6 @@
 #include "agents/ecosystem/ecosystem.h"
 #include "agents/job/words.h"
 
-#define EXTENSIONS                                                                            \
-	".html .html.erb .erb .ejs .jsp .blade.php .html.twig .twig .tmpl .gohtml .njk .hbs " \
-	".handlebars .php .phtml .html.haml .html.slim .pug"
 #define VIEW_FOLDERS "views view Views View templates template Templates Template tpl"
 #define MAX_NAME_BYTES 200
 
@@ -77,7 +74,7 @@ static struct source *nearest(struct source *from, const char *suffix, bool is_n
 
 static struct source *with_extension(struct source *from, const char *name)
 {
-	const char *cursor = EXTENSIONS, *extension = NULL, *base = path_name(name);
+	const char *cursor = TEMPLATE_ENDINGS, *extension = NULL, *base = path_name(name);
 	struct source *found = NULL;
 	for (size_t len; !found && (len = words_next(&cursor, &extension));) {
 		auto_free char *whole = xformat("%s%.*s", name, (int)len, extension);
@@ -113,9 +110,9 @@ struct source *template_by_name(struct source *from, const char *name)
 
 struct source *template_of_action(struct source *controller, const char *action)
 {
-	static const char suffix[] = "_controller.rb";
+	const char *suffix = source_layout(controller)->views.controller_suffix;
 	size_t start = path_folder_among(controller->path, "controllers");
-	if (!start || !text_ends_with(controller->path, suffix))
+	if (!start || !suffix || !text_ends_with(controller->path, suffix))
 		return NULL;
 	const char *own = controller->path + start + (controller->path[start] == '/');
 	auto_free char *name =
@@ -129,10 +126,15 @@ struct source *template_controller(struct source *template)
 		return views_layout(template)->views.renderer_of(template);
 	const char *views = strstr(template->path, "app/views/");
 	const char *own = views ? views + strlen("app/views/") : "", *end = strrchr(own, '/');
-	return end ? view_findf(template->view, "%.*sapp/controllers/%.*s_controller.rb",
-				(int)(views - template->path), template->path, (int)(end - own),
-				own)
-		   : NULL;
+	struct source *found = NULL;
+	for (enum family family = 0; end && !found && family < FAMILY_COUNT; family++) {
+		const char *suffix = ecosystem_of(family)->layout->views.controller_suffix;
+		if (suffix)
+			found = view_findf(template->view, "%.*sapp/controllers/%.*s%s",
+					   (int)(views - template->path), template->path,
+					   (int)(end - own), own, suffix);
+	}
+	return found;
 }
 
 struct source *template_of_mapper(struct source *interface)

@@ -40,7 +40,12 @@ struct layout {
 		struct source *(*renderer_of)(struct source *view);
 		const char *model;  /* the name by which a view knows the value that it is given */
 		const char *shared; /* the variables that it shares with its renderer */
+		/* After the name of a folder in app/views/, for its file in app/controllers/. */
+		const char *controller_suffix;
 	} views;
+	const char *route_table; /* the name of the file, beside handlers, that gives their paths */
+	/* Objects whose members are named for models, and calls that take the name of a table. */
+	const char *model_holders, *table_calls;
 	const char *test_marks;      /* text that a file with test cases holds */
 	const char *route_marks;     /* text that a file which answers requests holds */
 	bool tests_in_spec;          /* a folder of that name holds nothing else */

@@ -1,4 +1,5 @@
 /* What a declaration says of an input: its annotations, or its place in a route's path. */
+#include "agents/ecosystem/layout.h"
 #include "agents/flow/engine.h"
 #include "agents/job/words.h"
 #include "base/text.h"
@@ -105,7 +106,9 @@ const char *route_of_view(struct engine *e, const struct closure *view)
 						     ? view->scope->class->name
 						     : view->form->name};
 	const char *path = e->file->path, *views = strstr(path, "views/") ?: path_name(path);
-	struct source *table = view_findf(e->file->view, "%.*surls.py", (int)(views - path), path);
+	const char *name = source_layout(e->file)->route_table;
+	struct source *table =
+		name ? view_findf(e->file->view, "%.*s%s", (int)(views - path), path, name) : NULL;
 	if (table && source_form(table))
 		form_walk(table->form, find_view, &search);
 	return search.count == 1 ? search.route : NULL;

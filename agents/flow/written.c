@@ -1,6 +1,7 @@
 /* Names as their author wrote them, which resolving an import or a variable would change. */
 #include <ctype.h>
 
+#include "agents/ecosystem/ecosystem.h"
 #include "agents/flow/engine.h"
 #include "agents/job/words.h"
 #include "base/text.h"
@@ -114,7 +115,8 @@ static const char *model_in(struct engine *e, const struct form *form, unsigned 
 		model = as_model(form->name);
 		return model ? model : model_in(e, given_to(e, form->name), depth + 1);
 	case FORM_FIELD:
-		if (object->kind <= FORM_FIELD && object->name == NAME("prisma"))
+		if (object->kind <= FORM_FIELD && object->name &&
+		    words_contain(ecosystem_of(e->family)->layout->model_holders, object->name))
 			return model_name(form->name, strlen(form->name));
 		model = as_model(form->name);
 		return model ? model : model_in(e, object, depth + 1);
@@ -127,7 +129,9 @@ static const char *model_in(struct engine *e, const struct form *form, unsigned 
 		if (model || form->count < 2)
 			return model;
 		if (form->kids[1]->kind == FORM_TEXT && callee->kind <= FORM_FIELD &&
-		    words_contain("collection table knex from", callee->name ? callee->name : ""))
+		    callee->name &&
+		    (words_contain("collection table from", callee->name) ||
+		     words_contain(ecosystem_of(e->family)->layout->table_calls, callee->name)))
 			return model_name(form->kids[1]->name, strlen(form->kids[1]->name));
 		return model_in(e, form->kids[1], depth + 1);
 	default:

@@ -2,9 +2,12 @@
 
 #include "agents/code/role.h"
 #include "agents/code/traits.h"
+#include "agents/ecosystem/ecosystem.h"
 #include "agents/ecosystem/npm/workspace.h"
 #include "agents/ecosystem/packages.h"
+#include "agents/ecosystem/tooling.h"
 #include "agents/job/words.h"
+#include "agents/lang/language.h"
 
 #define STAND_IN_FOLDERS "mocks/ fuzz*/"
 /* A product has such folders too, further down. */
@@ -12,7 +15,7 @@
 #define ILLUSTRATING_FOLDERS "examples/ samples/ doc/ docs/"
 #define ILLUSTRATING_FILES                                                                       \
 	"*.md *.mdx *.rst *.adoc *.example *.example.* *.sample *.template *.dist *.snap *.svg " \
-	"*.map *.min.js"
+	"*.map"
 
 static bool is_named_as_sample(const char *path)
 {
@@ -43,13 +46,21 @@ static bool code_is_sample(struct source *source)
 	       source_role(source) != FILE_ROLE_PRODUCTION;
 }
 
+static bool path_may_be_bundle(const char *path)
+{
+	const struct language *language = language_of_path(path);
+	return language && ecosystem_of(language->family)->layout->is_minified &&
+	       path_is_build_product(path);
+}
+
 bool samples_include(struct samples *samples, enum tree tree, const char *path)
 {
-	if (words_match_path(ILLUSTRATING_FILES, path))
+	if (words_match_path(ILLUSTRATING_FILES, path) ||
+	    (path_may_be_bundle(path) && strstr(path_name(path), ".min.")))
 		return true;
 	auto_error struct error unread = {0};
 	bool is_named = is_named_as_sample(path) && !is_used_by_a_tool(samples->job, tree, path);
-	if ((!is_named && !words_match_path("*.js *.mjs *.cjs", path)) ||
+	if ((!is_named && !path_may_be_bundle(path)) ||
 	    (!samples->index && index_open(&samples->index, samples->job, &unread) < 0))
 		return false;
 	struct source *source =

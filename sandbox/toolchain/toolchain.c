@@ -42,9 +42,22 @@ static bool is_whole(int fd)
 	       le32toh(header.blocks) <= status.st_size >> header.block_bits;
 }
 
+/* Those that build.sh knows, and the files that each can run. */
+static const char *const kinds[] = {"python", "node", "go", "c"};
+static const char *const runs[COUNT_OF(kinds)][3] = {
+	{"*.py"}, {"*.[jt]s", "*.[jt]sx", "*.[cm]js"}, {"*.go"}, {"*.[ch]", "*.[ch]pp", "*.cc"}};
+
+const char *toolchain_kind_for(const char *path)
+{
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		for (size_t j = 0; j < COUNT_OF(runs[i]) && runs[i][j]; j++)
+			if (glob_matches(runs[i][j], path_name(path)))
+				return kinds[i];
+	return NULL;
+}
+
 int toolchain_open(const char *cache_dir, const char *name, struct error *err)
 {
-	static const char *const kinds[] = {"python", "node", "go", "c"};
 	auto_free char *path = NULL;
 	if (toolchain_path(&path, cache_dir, name, err) < 0)
 		return -1;

@@ -11,6 +11,8 @@ MUST_CHECK int toolchain_path(char **out, const char *cache_dir, const char *nam
  * damaged one is ERR_INPUT. */
 MUST_CHECK int toolchain_open(const char *cache_dir, const char *name, struct error *err);
 bool toolchain_any(const char *cache_dir);
+/* The kind of image that can run a file of this name, or NULL. */
+const char *toolchain_kind_for(const char *path);
 
 /* Replaces this process by build.sh, with these NULL-terminated arguments. Returns if that fails.
  */

@@ -82,8 +82,7 @@ void graphql_read(struct source *file, struct map *elements)
 {
 	static const char kinds[] = "type interface input enum union";
 	auto_tokens struct tokens tokens = {0};
-	/* It has the same comments and strings. */
-	lex(&tokens, &language_python, source_text(file), strlen(source_text(file)));
+	lex(&tokens, LEXING_OF_GRAPHQL, source_text(file), strlen(source_text(file)));
 	struct reader reader = {file, file->view->index, elements, tokens.first, tokens.end};
 	element_add(elements, "", (struct element){.file = file});
 	while (reader.at < reader.end) {

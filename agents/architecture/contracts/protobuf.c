@@ -80,7 +80,7 @@ void protobuf_read(struct source *file, struct map *elements)
 {
 	struct reader reader = {file, &file->view->index->arena, elements};
 	auto_tokens struct tokens tokens = {0};
-	lex(&tokens, &language_c, source_text(file), strlen(source_text(file)));
+	lex(&tokens, LEXING_OF_PROTOBUF, source_text(file), strlen(source_text(file)));
 	/* What holds a statement at each depth; NULL within options. */
 	const char *scopes[MAX_DEPTH] = {""};
 	size_t depth = 0;

@@ -185,8 +185,7 @@ void check_migrations(struct index *index)
 	size_t added = 0;
 	for (size_t i = 0; index->base.count && i < index->job->change_count; i++) {
 		struct source *file = view_find(&index->head, index->job->changes[i].path);
-		for (const struct migration_tool *tool = migration_tools;
-		     tool < migration_tools + migration_tool_count; tool++) {
+		tooling_each (tool, migration_tools, command) {
 			if (!tool_owns_migration(tool, file))
 				continue;
 			if (index->job->changes[i].status == CHANGE_MODIFIED) {

@@ -263,6 +263,7 @@ static void check_tool(struct index *index, const struct migration_tool *tool)
 
 void check_models(struct index *index)
 {
-	for (size_t i = 0; index->base.count && i < migration_tool_count; i++)
-		check_tool(index, &migration_tools[i]);
+	tooling_each (tool, migration_tools, command)
+		if (index->base.count)
+			check_tool(index, tool);
 }

@@ -1,21 +1,12 @@
-/* Properties that an entity gains, and that Entity Framework's snapshot of the model lacks. The
+/* Properties that an entity gains, and that a tool's snapshot of the model lacks. The
  * snapshot is written with each migration, and gives every entity's full name. */
 #include "agents/architecture/checks.h"
-#include "agents/job/pattern.h"
+#include "agents/architecture/migrations/tools.h"
 #include "agents/job/words.h"
-
-#define ENTITY "\\.Entity\\(\"([\\w.]+)\""
-#define MEMBER "(?|" ENTITY "|\\.Property<[^(]+\\(\"()(\\w+)\")"
-/* Captures a class; or a property's attributes, and its name. */
-#define DECLARATION                                                                                \
-	"^[ \\t]*(?|(?:\\w+ )*(?:class|record|struct|interface) (\\w+)|()((?:\\[.*\\]\\s*){0,8}+)" \
-	"public (?:required |virtual "                                                             \
-	")*(?:string|bool|byte(?:\\[\\])?|short|int|long|float|double|decimal|Guid|"               \
-	"DateTime|DateTimeOffset|DateOnly|TimeOnly|TimeSpan)\\?? "                                 \
-	"(\\w+)\\s*\\{\\s*get;\\s*(?:\\w+ )?(?:set|init);)"
 
 struct search {
 	struct index *index;
+	const struct migration_tool *tool;
 	const sources *changed;
 	bool loaded;
 	struct map known;   /* "ENTITY." and "ENTITY.PROPERTY" */
@@ -32,7 +23,7 @@ static void match_file(match_list *out, const char *pattern, struct source *file
 static void read_snapshot(struct search *search, struct source *snapshot)
 {
 	auto_vec match_list members = {0};
-	match_file(&members, MEMBER, snapshot);
+	match_file(&members, search->tool->snapshots.member, snapshot);
 	const char *entity = "";
 	vec_each (member, &members) {
 		entity = *member->groups[1] ? member->groups[1] : entity;
@@ -47,11 +38,11 @@ static void load(struct search *search)
 	struct view *head = &search->index->head;
 	search->loaded = true;
 	for (size_t i = 0; i < head->count; i++)
-		if (text_ends_with(head->sources[i].path, "ModelSnapshot.cs"))
+		if (words_match_path(search->tool->snapshots.files, head->sources[i].path))
 			read_snapshot(search, &head->sources[i]);
 	vec_each (file, search->changed) {
 		auto_vec match_list calls = {0};
-		match_file(&calls, "\\.Ignore\\([^;)]*?(\\w+)\"?\\)", *file);
+		match_file(&calls, search->tool->snapshots.ignores, *file);
 		vec_each (call, &calls)
 			map_put(&search->ignored, call->groups[1], *file);
 	}
@@ -74,7 +65,7 @@ static void report(struct search *search, struct source *file, uint32_t line, co
 		remark("architecture/missing-migration", SEVERITY_MEDIUM, file, line, 0, title);
 	finding.message = xformat(
 		"`%s` is added, but no migration makes that change in the database.", title);
-	finding.fix = xstrdup("Write one, as with `dotnet ef migrations add`, and commit it.");
+	finding.fix = xformat("Write one, as with `%s`, and commit it.", search->tool->command);
 	causes_add(&search->causes, file->path, &finding, title);
 }
 
@@ -82,9 +73,9 @@ static void check_file(struct search *search, struct source *file)
 {
 	auto_vec match_list now = {0}, before = {0}, spaces = {0};
 	auto_map struct map old = {0};
-	match_file(&now, DECLARATION, file);
-	match_file(&before, DECLARATION, source_counterpart(file));
-	match_file(&spaces, "\\bnamespace ([\\w.]+)\\s*[;{]", file);
+	match_file(&now, search->tool->snapshots.declaration, file);
+	match_file(&before, search->tool->snapshots.declaration, source_counterpart(file));
+	match_file(&spaces, search->tool->snapshots.space, file);
 	vec_each (declaration, &before)
 		map_put(&old, declaration->groups[3], file);
 	const char *space = spaces.len ? spaces.items[0].groups[1] : "", *class = "";
@@ -92,7 +83,7 @@ static void check_file(struct search *search, struct source *file)
 		const char *property = declaration->groups[3];
 		class = *declaration->groups[1] ? declaration->groups[1] : class;
 		if (*property && !map_get(&old, property) &&
-		    !strstr(declaration->groups[2], "NotMapped") &&
+		    !strstr(declaration->groups[2], search->tool->snapshots.unmapped) &&
 		    is_known(search, space, class, "") &&
 		    !is_known(search, space, class, property) &&
 		    !map_get(&search->ignored, property))
@@ -105,11 +96,14 @@ static void check_file(struct search *search, struct source *file)
 
 void check_snapshots(struct index *index, const sources *changed)
 {
-	struct search search = {.index = index, .changed = changed};
-	vec_each (file, changed)
-		if (text_ends_with((*file)->path, ".cs") && source_counterpart(*file))
-			check_file(&search, *file);
-	causes_send(index, &search.causes);
-	map_release(&search.known);
-	map_release(&search.ignored);
+	tooling_each (tool, migration_tools, command) {
+		struct search search = {.index = index, .tool = tool, .changed = changed};
+		vec_each (file, changed)
+			if (words_match_path(tool->snapshots.sources, (*file)->path) &&
+			    source_counterpart(*file))
+				check_file(&search, *file);
+		causes_send(index, &search.causes);
+		map_release(&search.known);
+		map_release(&search.ignored);
+	}
 }

@@ -353,9 +353,10 @@ static void check_side(struct inspection *in, const struct form *field, struct s
 
 static bool has_declarations(struct source *module)
 {
+	const char *suffix = source_conventions(module)->interface_suffix;
 	int stem = (int)(strlen(module->path) - strlen(path_extension(module->path)));
-
-	return view_findf(module->view, "%.*sd.ts", stem, module->path);
+	return suffix && source_does(module)->has_default_exports &&
+	       view_findf(module->view, "%.*s%s", stem, module->path, suffix + 1);
 }
 
 /* A module may export in two ways at once, have its types in a file beside it, or hand itself to a

@@ -104,4 +104,6 @@ const struct layout npm_layout = {
 		 .parts = "@types/ eslint babel webpack plugin preset -loader -cli /cli config "
 			  "polyfill "
 			  "@emotion/ @angular/ @nestjs/platform @swc/ react-native- expo"},
+	.model_holders = "prisma",
+	.table_calls = "knex",
 };

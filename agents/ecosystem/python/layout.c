@@ -54,4 +54,6 @@ const struct layout python_layout = {
 			  "whitenoise cython sentencepiece accelerate",
 		 .parts = "types- -stubs pytest flake8 sphinx mkdocs plugin psycopg mysql "
 			  "opentelemetry-instrumentation"},
+	.route_table = "urls.py",
+	.model_holders = "prisma",
 };

@@ -21,4 +21,5 @@ const struct layout ruby_layout = {
 			 "sprockets propshaft jbuilder redis kaminari devise haml slim tzinfo-data "
 			 "image_processing bundler logger base64 bigdecimal",
 		 .parts = "rails rubocop rspec plugin omniauth capistrano solid_"},
+	.views = {.controller_suffix = "_controller.rb"},
 };

@@ -1,3 +1,4 @@
+#include "agents/job/tree.h"
 #include "agents/job/words.h"
 #include "agents/lang/template/reader.h"
 #include "base/text.h"
@@ -10,6 +11,14 @@ bool template_is_known(const char *path)
 bool template_is_possible(const char *path)
 {
 	return template_is_known(path) || words_match_path("*.php *.phtml *.xml", path);
+}
+
+bool template_has_ending(const char *path)
+{
+	return words_contain("html htm txt xml jinja jinja2 j2 njk twig erb haml slim ejs hbs "
+			     "handlebars mustache pug liquid tmpl gohtml tpl phtml jsp ftl",
+			     path_extension(path)) ||
+	       text_ends_with(path, ".blade.php");
 }
 
 struct template_reading template_read(struct arena *arena, const char *path, const char *bytes,

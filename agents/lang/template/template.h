@@ -15,6 +15,10 @@
 #define TEMPLATE_MACROS "__macros"
 /* The whole of the data that a page is given, as Go's `.` is. */
 #define TEMPLATE_DATA "."
+/* What a framework may add to the name of a template. */
+#define TEMPLATE_ENDINGS                                                                      \
+	".html .html.erb .erb .ejs .jsp .blade.php .html.twig .twig .tmpl .gohtml .njk .hbs " \
+	".handlebars .php .phtml .html.haml .html.slim .pug"
 
 struct template_output {
 	uint32_t start, end; /* in the program's text */
@@ -39,6 +43,8 @@ struct template_reading {
 bool template_is_known(const char *path);
 /* Whether it may be one: also PHP, and XML, which may be a mapper. */
 bool template_is_possible(const char *path);
+/* Whether a file of this name, in a folder of templates, is one of any engine. */
+bool template_has_ending(const char *path);
 
 struct template_reading template_read(struct arena *arena, const char *path, const char *bytes,
 				      size_t len);

@@ -7,19 +7,12 @@
 /* A reproduction needs only the language, so a project with no build file still gets an image. */
 static const char *image_by_language(struct changeset *set)
 {
-	static const struct {
-		const char *pattern, *image;
-	} languages[] = {
-		{"*.py", "python"}, {"*.[jt]s", "node"}, {"*.[jt]sx", "node"}, {"*.[cm]js", "node"},
-		{"*.go", "go"},     {"*.[ch]", "c"},     {"*.[ch]pp", "c"},    {"*.cc", "c"},
-	};
 	size_t count = 0;
 	const struct change *changes = changeset_changes(set, &count);
-	for (size_t i = 0; i < count; i++)
-		for (size_t j = 0; j < COUNT_OF(languages); j++)
-			if (glob_matches(languages[j].pattern, path_name(changes[i].path)))
-				return languages[j].image;
-	return NULL;
+	const char *image = NULL;
+	for (size_t i = 0; i < count && !image; i++)
+		image = toolchain_kind_for(changes[i].path);
+	return image;
 }
 
 static int open_image(json_t *job, const struct settings *settings, struct changeset *set,
