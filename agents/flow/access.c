@@ -233,6 +233,10 @@ static bool may_name_a_class(const struct engine *e, const struct value *owner, 
 {
 	if (e->does->capitalises_members)
 		return is_in_namespace(e, owner, name);
+	/* Where fields are declared, all that a class holds lies in its file, read or not. */
+	if (e->does->has_overloads && !owner->class && owner->unread && owner->path &&
+	    isupper((unsigned char)*owner->path->name))
+		return false;
 	return e->does->has_qualified_names && isupper((unsigned char)*name) &&
 	       strpbrk(name, "abcdefghijklmnopqrstuvwxyz") && owner->path &&
 	       !(owner->flags & VALUE_TAINTED) &&

@@ -76,7 +76,7 @@ struct conventions {
 	/* With no compiler to say so, a call fails on an argument that no parameter takes. */
 	bool refuses_unknown_keywords, refuses_extra_arguments;
 	bool marks_discards; /* a task that is dropped on purpose is assigned to `_` */
-	bool star_spreads; /* f(*arguments) */
+	bool star_spreads;   /* f(*arguments) */
 
 	bool imports_bind_nothing;
 	bool imports_are_members; /* others can import them from this file in turn */

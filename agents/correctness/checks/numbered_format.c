@@ -35,7 +35,8 @@ static bool read_holes(const char *text, struct holes *holes)
 static bool is_one_value(struct inspection *in, const struct form *value)
 {
 	bool is_read = value->kind == FORM_NAME || value->kind == FORM_FIELD;
-	return value->kind == FORM_CONCAT || value->kind == FORM_NUMBER || plain_type_of(in, value) ||
+	return value->kind == FORM_CONCAT || value->kind == FORM_NUMBER ||
+	       plain_type_of(in, value) ||
 	       (is_read && !text_ends_with(value->name, "s") &&
 		name_has_word(value->name, "id name message count path"));
 }

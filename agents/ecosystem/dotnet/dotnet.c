@@ -89,7 +89,8 @@ static struct source *file_in_namespace(const struct resolver *resolver, const c
 {
 	struct source *best = NULL;
 	for (const char *end = space; *end; end += strcspn(end, "."), end += *end == '.')
-		best = nearest_in(resolver, view_folders_named(resolver->view, end), space, true, best);
+		best = nearest_in(resolver, view_folders_named(resolver->view, end), space, true,
+				  best);
 	return best;
 }
 

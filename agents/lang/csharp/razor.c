@@ -186,7 +186,8 @@ static void bind_route(struct razor *r)
 		const char *name = at + 1 + (at[1] == '*');
 		at = past_word(name);
 		if (at > name && *at && strchr("?}", *at))
-			buf_printf(&r->code, "var %.*s=Request.RouteValues;", (int)(at - name), name);
+			buf_printf(&r->code, "var %.*s=Request.RouteValues;", (int)(at - name),
+				   name);
 	}
 }
 
@@ -304,9 +305,12 @@ static void read_markup(struct razor *r, bool is_element, bool is_line)
 void csharp_read_razor(struct template_reading *reading)
 {
 	/* No output grows to ten times its length, so the limit is never met. */
-	struct razor r = {reading, reading->text, markup_start(),
-			  BUF_INIT(10 * strlen(reading->text) + KIB), 0,
- strstr(reading->text, "[Parameter")};
+	struct razor r = {reading,
+			  reading->text,
+			  markup_start(),
+			  BUF_INIT(10 * strlen(reading->text) + KIB),
+			  0,
+			  strstr(reading->text, "[Parameter")};
 	read_markup(&r, false, false);
 	reading->code = arena_copy(reading->arena, buf_text(&r.code), r.code.len);
 	buf_release(&r.code);
