@@ -21,6 +21,7 @@ def test_change(repo, case):
 
 
 def test_both_languages_in_real_vms(repo):
+    chosen = (": razor", ": webflux", ": correctness", ": bloat")
     base, head, expected = sides("".join(case.values[0] for case in cases("stacks")
-                                         if case.id.endswith((": razor", ": correctness", ": bloat"))))
+                                         if case.id.endswith(chosen)))
     assert commented(review(repo.change(base, head), vm=True)) == expected

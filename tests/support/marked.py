@@ -2,7 +2,7 @@
 
 `=== title` starts a change and `--- path` a file. A line that starts with `-` is only in the base,
 one with `+` only in the head, and one with `~` only in the mended head. `--- +path` is a new file.
-`<< rule` ends a line of the head that must draw a finding of medium or above, and no other line may.
+`<< rule` ends a line of the head that must draw a finding of medium or above; no other may.
 """
 import re
 
@@ -14,7 +14,8 @@ from support.paths import ROOT
 def cases(folder):
     return [pytest.param(body, id=f"{file.stem}: {title}")
             for file in sorted(ROOT.glob(f"tests/rules/{folder}/*.txt"))
-            for title, body in re.findall(r"^=== (.*)\n((?:(?!=== ).*\n)*)", file.read_text(), re.M)]
+            for title, body in re.findall(r"^=== (.*)\n((?:(?!=== ).*\n)*)",
+                                          file.read_text(), re.M)]
 
 
 def side(case, sign):
