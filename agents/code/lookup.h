@@ -52,5 +52,7 @@ bool view_provides_member(struct view *view, const struct language *language, co
 bool class_is_given_member(struct symbol class, const char *name);
 /* Whether some file gives a method of the class another `this`, as `Class.method.bind(x)` does. */
 bool view_rebinds_methods(struct view *view, const struct language *language, const char *class);
+/* Whether it imports what no page has, and names no page. */
+bool source_runs_on_server(struct source *source);
 /* Whether `text` fits one of the patterns, in which `*` stands for any text. */
 bool patterns_match(const char *patterns, const char *text);

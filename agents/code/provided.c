@@ -1,8 +1,12 @@
 /* Names that one file gives to others with no import: a scan of words, which errs towards more. */
+#include <ctype.h>
 #include <fnmatch.h>
 
 #include "agents/code/lookup.h"
+#include "agents/code/mentions.h"
 #include "agents/job/search.h"
+
+#define SERVER_MODULES "child_process cluster crypto express fs http https net os path stream util"
 
 struct scan {
 	struct view *view;
@@ -89,7 +93,13 @@ static void scan_source(struct source *source, const char *text, void *context)
 	bool all = patterns_match(rules->providing_files, path_name(source->path)),
 	     in_page = is_page(scan, source);
 	bool is_script = rules->declares_exports && !strstr(text, "import ") &&
-			 !strstr(text, "require(") && !strstr(text, "export ");
+			 !strstr(text, "require(") && !strstr(text, "export ") &&
+			 (!all || !strstr(text, WHOLE_MODULE));
+	/* A file of types declares globals only where it says so, or if it is no module. */
+	bool is_types = all && text_ends_with(source->path, ".d.ts"),
+	     declares_all = is_types && (is_script || strstr(text, "declare global") ||
+					 strstr(text, "as namespace")),
+	     has_own_self = strstr(text, "self = ");
 	const char *last = text, *listed_until = text;
 	const char *owner = text; /* the word before the last */
 	size_t last_len = 0, owner_len = 0;
@@ -108,13 +118,20 @@ static void scan_source(struct source *source, const char *text, void *context)
 		bool is_field = at > text && (at[-1] == '.' || at[-1] == '>'),
 		     is_quoted =
 			     at > text && (at[-1] == '\'' || at[-1] == '"') && at[len] == at[-1];
-		bool declared = last_len &&
-				((in_page && !nesting.depth) ||
-				 (is_script && (last == text || last[-1] == '\n'))) &&
-				words_contain_n("var let const function class", last, last_len);
-		if (all || declared || at < listed_until ||
+		bool follows_keyword = words_contain_n(
+			"var let const function class namespace enum", last, last_len);
+		bool is_listed = is_types ? follows_keyword && declares_all
+					  : all && (is_quoted || at[len] == ':');
+		if (follows_keyword && !is_types &&
+		    ((in_page && !nesting.depth) ||
+		     (is_script && (last == text || last[-1] == '\n'))))
+			memo(scan, "page", at, len, true);
+		if (follows_keyword && words_contain_n("export", owner, owner_len))
+			memo(scan, "exported", at, len, true);
+		if (is_listed || at < listed_until ||
 		    ((is_field || is_quoted) &&
-		     words_contain_n(rules->global_objects, last, last_len)))
+		     words_contain_n(rules->global_objects, last, last_len) &&
+		     !(has_own_self && words_contain_n("self", last, last_len))))
 			memo(scan, "global", at, len, true);
 		if ((is_field && is_assigned_at(at + len) &&
 		     !words_contain_n("self this $this", last, last_len)) ||
@@ -124,8 +141,11 @@ static void scan_source(struct source *source, const char *text, void *context)
 			add_giver(memo(scan, "member", at, len, true), source);
 		/* A linter's comment, or TypeScript's `declare`, lists what is global. */
 		if (at >= listed_until && rules->declares_exports && (*at == 'g' || *at == 'd') &&
-		    words_contain_n("global globals declare", at, len) && at[len] == ' ')
-			listed_until = at + strcspn(at, *at == 'd' ? "\n" : "*}");
+		    at[len] == ' ' && at - text > 1 &&
+		    (words_contain_n("global globals", at, len)
+			     ? at[-1] == '*' || text_starts_with(at - 2, "* ")
+			     : words_contain_n("declare", at, len) && !is_types && at[-1] == '\n'))
+			listed_until = at + strcspn(at, *at == 'd' ? ":(\n" : "*}");
 		if (is_field && owner_len && owner + owner_len + 1 == last &&
 		    scan->language->does->has_dynamic_this &&
 		    words_contain_n("bind call apply", at, len))
@@ -167,14 +187,30 @@ static bool folder_imports(struct view *view, const struct language *language, c
 	return memo(&scan, "imports", folder, strlen(folder), false);
 }
 
+bool source_runs_on_server(struct source *source)
+{
+	bool has_server_import = false;
+	vec_each (import, source_imports(source))
+		has_server_import |= text_starts_with(import->module, "node:") ||
+				     words_contain(SERVER_MODULES, import->module);
+	return has_server_import && !text_has_word(source_text(source), "window document");
+}
+
 bool source_is_given_global(struct source *source, const char *name)
 {
 	const struct language *language = source_language(source);
-	for (const char *folder = source_folder(source); folder;
+	/* What is imported by itself is a component, a function or a constant. */
+	auto_free char *call = xformat("%s(", name), *typed_call = xformat("%s<", name);
+	bool may_be_imported = !islower((unsigned char)*name) ||
+			       strstr(source_text(source), call) ||
+			       strstr(source_text(source), typed_call) ||
+			       provides(source->view, language, "exported", name);
+	for (const char *folder = source_folder(source); folder && may_be_imported;
 	     folder = path_up(source->view->index, folder))
 		if (folder_imports(source->view, language, folder))
 			return true;
-	return provides(source->view, language, "global", name);
+	return provides(source->view, language, "global", name) ||
+	       (provides(source->view, language, "page", name) && !source_runs_on_server(source));
 }
 
 bool class_is_given_member(struct symbol class, const char *name)

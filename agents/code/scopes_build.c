@@ -296,12 +296,28 @@ static bool is_exports(const struct form *form)
 		 form_object(form)->name == NAME("module")));
 }
 
+/* `setattr(other, ...)` and `Object.assign({}, ...)` add nothing to the class around them. */
+static bool acts_on_another(const struct builder *b, const struct form *word,
+			    const struct form *call, const struct region *class)
+{
+	if (b->rules->reopens_classes || form_callee(call) != word || call->count < 2 ||
+	    word->name == NAME("__setattr__"))
+		return false;
+	const struct form *object = call->kids[1];
+	if (object->kind == FORM_FIELD)
+		return !words_contain("prototype __class__ __dict__ constructor", object->name);
+	return object->kind == FORM_MAP ||
+	       (object->kind == FORM_NAME && object->name != class->form->name &&
+		!words_contain("this self cls that me obj instance inst", object->name));
+}
+
 static void visit_word(struct builder *b, const struct form *form, const struct form *parent,
 		       struct region *region)
 {
 	struct region *class = (struct region *)region_enclosing(region, REGION_CLASS);
 	if (class && !class->is_open)
-		class->is_open = words_contain(b->rules->class_openers, form->name);
+		class->is_open = words_contain(b->rules->class_openers, form->name) &&
+				 !acts_on_another(b, form, parent, class);
 	if (form->kind == FORM_NAME && words_contain(b->rules->argument_readers, form->name))
 		past_blocks(region)->reads_any_arguments = true;
 	if (!b->rules->declares_exports || !is_exports(form))
@@ -410,6 +426,20 @@ static void visit(struct builder *b, const struct form *form, const struct form 
 	}
 }
 
+/* Where an assignment makes no global variable. */
+static bool is_strict_code(const struct scopes *scopes, const struct region *region)
+{
+	for (; region; region = region->parent) {
+		const struct form *body =
+			region->kind == REGION_FILE ? region->form : form_body(region->form);
+		if (region->form->kind == FORM_CLASS ||
+		    (body->kind == FORM_BLOCK && body->count && body->kids[0]->kind == FORM_TEXT &&
+		     body->kids[0]->name == NAME("use strict")))
+			return true;
+	}
+	return scopes->is_strict;
+}
+
 static void assign_name(struct builder *b, const struct form *name, struct binding_site site)
 {
 	struct region *around = scopes_place(b->scopes, name)->around;
@@ -418,7 +448,8 @@ static void assign_name(struct builder *b, const struct form *name, struct bindi
 		add_site(b, variable, site);
 	else if (b->does->assignment_declares)
 		declare(b, past_blocks(around), name->name, site);
-	else if (!b->rules->is_compiled && !b->scopes->is_strict)
+	else if (!b->rules->is_compiled && !(site.form->flags & FORM_COMPOUND) &&
+		 !is_strict_code(b->scopes, around))
 		declare(b, b->scopes->file, name->name, site);
 }
 

@@ -3,6 +3,7 @@
 
 #include "agents/code/definers.h"
 #include "agents/code/lookup.h"
+#include "agents/code/role.h"
 
 #define MAX_STEPS 2000
 #define MAX_NESTED_STEPS 48
@@ -240,6 +241,9 @@ static struct symbol find_free(struct source *source, const struct scopes *scope
 	if (found.kind != SYMBOL_UNDEFINED)
 		return found;
 	if (name->flags & FORM_IMPLIED || patterns_match(rules->maybe_provided, name->name) ||
+	    (words_contain(rules->test_globals, name->name) &&
+	     (source_is_named_for_tests(source) || source_is_in_test_suite(source) ||
+	      source_holds_tests(source))) ||
 	    may_exist_unwritten(source, scopes, name))
 		return UNKNOWN_SYMBOL;
 	/* A script shares its page with others. */

@@ -110,8 +110,9 @@ bool same_code(const struct inspection *in, const struct form *a, const struct f
 	if (a->kind != b->kind || a->count != b->count || a->name != b->name ||
 	    (a->flags ^ b->flags) & FORM_AWAITED)
 		return false;
+	/* `self` and `static` have one form. */
 	if (a->kind == FORM_NAME || !exists(a))
-		return true;
+		return !(a->flags & b->flags & FORM_STATIC) || same_text(in->source->code, a, b);
 	for (uint32_t i = form_first_distinct(a); i < a->count; i++)
 		if (!same_code(in, a->kids[i], b->kids[i]))
 			return false;
@@ -346,4 +347,14 @@ bool overwrites(struct inspection *in, const struct form *form, const struct for
 {
 	return (exists(form_target(form)) && is_target(in, form_target(form), place)) ||
 	       (form->flags & FORM_BY_REFERENCE && is_target(in, form, place));
+}
+
+static bool is_overwriting(struct inspection *in, const struct form *form, const void *place)
+{
+	return overwrites(in, form, place);
+}
+
+bool changes(struct inspection *in, const struct form *outer, const struct form *place)
+{
+	return exists(find_form(in, outer, is_overwriting, place));
 }

@@ -64,3 +64,5 @@ bool is_iterated(const struct inspection *in, const struct form *form);
 bool returns_error(const struct inspection *in, const struct form *function);
 /* Whether the form gives the place, or something that holds it, a new value. */
 bool overwrites(struct inspection *in, const struct form *form, const struct form *place);
+/* Whether any form in `outer` does. */
+bool changes(struct inspection *in, const struct form *outer, const struct form *place);

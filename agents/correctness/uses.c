@@ -145,3 +145,16 @@ bool is_thrown(const struct scopes *scopes, const struct form *call)
 	return scopes_parent(scopes, call)->kind == FORM_THROW ||
 	       (name && words_contain(scopes->rules->raising_calls, name));
 }
+
+struct symbol owner_of(struct inspection *in, const struct form *object)
+{
+	struct symbol owner = symbol_of(in->source, object);
+	struct symbol whole = module_as_value(owner);
+	if (owner.kind == SYMBOL_MODULE && whole.kind == SYMBOL_VARIABLE)
+		whole = class_of(whole.source, form_value(whole.form));
+	if (whole.kind == SYMBOL_CLASS)
+		return whole;
+	return owner.kind == SYMBOL_MODULE || owner.kind == SYMBOL_CLASS
+		       ? owner
+		       : class_of(in->source, object);
+}

@@ -33,3 +33,5 @@ bool is_tested(const struct scopes *scopes, const struct form *form);
 bool only_logs(const struct form *call);
 /* Whether a call makes what is thrown there, or throws by its name. */
 bool is_thrown(const struct scopes *scopes, const struct form *call);
+/* The module or class in which a member of `object` is looked for, if that is known. */
+struct symbol owner_of(struct inspection *in, const struct form *object);

@@ -37,6 +37,7 @@ struct scoping {
 	const char *builtins;
 	/* What hosts, test runners and pages may provide. `*` stands for any text. */
 	const char *maybe_provided;
+	const char *test_globals;    /* what only test runners provide */
 	const char *global_objects;  /* whose fields are also bare names */
 	const char *providing_files; /* patterns for settings whose words may be global names */
 	const char *importing_files; /* ... and for those that make imports needless */

@@ -452,19 +452,34 @@ static void check_call(struct inspection *in, const struct form *call)
 			 "this takes the format");
 }
 
+/* `Error("%s") % name`, and `log.info("{}").format(name)`. */
+static void check_brackets(struct inspection *in, const struct form *call, const struct form *use)
+{
+	const char *text =
+		call->kind == FORM_CALL && call->count == 2 ? text_of(in, call->kids[1]) : NULL;
+	if (text && strchr(text, use->kind == FORM_BINARY ? '%' : '{') &&
+	    (takes_log_format(call) || parent_of(in, use)->kind == FORM_THROW))
+		report(in, call->kids[1], "gets its values outside the call's brackets",
+		       use->kind == FORM_BINARY ? in->runtime->on_missing_value
+						: in->runtime->on_missing_method);
+}
+
 static void visit(struct inspection *in, const struct form *form)
 {
 	if (form->kind == FORM_BINARY) {
 		if (in->does->percent_formats && form->name == NAME("%") &&
-		    !failure_is_expected(in, form, NULL))
+		    !failure_is_expected(in, form, NULL)) {
 			check_operator(in, form);
+			check_brackets(in, form_left(form), form);
+		}
 		return;
 	}
 	const struct form *callee = form_callee(form);
-	const char *text = in->runtime->text_formats_braces && callee->kind == FORM_FIELD &&
-					   callee->name == NAME("format")
-				   ? text_of(in, form_object(callee))
-				   : NULL;
+	bool formats = in->runtime->text_formats_braces && callee->kind == FORM_FIELD &&
+		       callee->name == NAME("format");
+	const char *text = formats ? text_of(in, form_object(callee)) : NULL;
+	if (formats)
+		check_brackets(in, form_object(callee), form);
 	if (text && !failure_is_expected(in, form, NULL))
 		check_method(in, form, text);
 	else if (!text)

@@ -53,7 +53,10 @@ static bool calls_itself(struct inspection *in, const struct form *call,
 	const struct form *callee = form_callee(call), *object = form_object(callee);
 	return call->kind == FORM_CALL && function->name &&
 	       form_last_name(callee) == function->name &&
-	       (!exists(object) || is_receiver(object)) &&
+	       (exists(object)
+			? is_receiver(object)
+			: in->scopes->rules->methods_see_members ||
+				  scopes_around(in->scopes, function)->kind != REGION_CLASS) &&
 	       (!in->does->has_overloads || call->count - 1 == form_parameters(function)->count);
 }
 

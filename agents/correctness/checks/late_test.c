@@ -58,11 +58,6 @@ static void check_condition(struct inspection *in, const struct form *both)
 		report(in, sure_use(in, form_left(both), place), test);
 }
 
-static bool changes(struct inspection *in, const struct form *form, const void *place)
-{
-	return overwrites(in, form, place);
-}
-
 /* `a.b(); if (a == null) return`, of what a call has just given. */
 static void check_statements(struct inspection *in, const struct form *block, uint32_t at)
 {
@@ -72,7 +67,7 @@ static void check_statements(struct inspection *in, const struct form *block, ui
 		return;
 	for (uint32_t i = at; i-- && at - i <= MAX_STATEMENTS_BETWEEN + 1;) {
 		const struct form *earlier = last_statement(block->kids[i]);
-		if (exists(find_form(in, block->kids[i], changes, place))) {
+		if (changes(in, block->kids[i], place)) {
 			if (earlier->kind == FORM_ASSIGN &&
 			    form_value(earlier)->kind == FORM_CALL &&
 			    !(form_value(earlier)->flags & FORM_NEW) &&

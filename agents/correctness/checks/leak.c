@@ -101,7 +101,7 @@ static void check_resource(struct inspection *in, const struct cfg *cfg,
 		return;
 	/* A client of another kind gives no response to close. */
 	struct signature signature;
-	if (call_fits("*client.*", call) &&
+	if (call_fits("*[cC]lient.*", call) &&
 	    (call_signature(in->source, call, &signature) ||
 	     !name_has_word(holding.held->name, "resp res response") ||
 	     !strstr(in->source->code, "net/http")))
@@ -132,6 +132,24 @@ static bool unlocks(struct inspection *in, const struct form *form, const void *
 	       same_code(in, form_object(form), holding->held);
 }
 
+/* `mu.RLock(); defer mu.Unlock()`, and `defer mu.Lock()`. */
+static void check_deferred_unlock(struct inspection *in, const struct form *lock)
+{
+	const struct form *next = statement_after(in, lock),
+			  *callee = form_callee(form_value(next)), *own = form_callee(lock);
+	const char *right = own->name == NAME("RLock") ? "RUnlock" : "Unlock";
+	if (next->kind != FORM_DEFER || callee->kind != FORM_FIELD ||
+	    !words_contain("Lock RLock Unlock RUnlock", callee->name) ||
+	    !same_code(in, form_object(callee), form_object(own)) ||
+	    text_equal(callee->name, right))
+		return;
+	struct finding *found = bug(in, "correctness/leak", callee, NULL,
+				    "`%s` does not undo `%s`, so `%s` is never released.",
+				    callee->name, own->name, quote(in, form_object(own)));
+	bug_show(found, in->source, lock, "it is locked here");
+	bug_suggest_name(in, found, callee, right);
+}
+
 static void check_lock(struct inspection *in, const struct cfg *cfg, const struct cfg_node *node,
 		       const struct form *function)
 {
@@ -140,6 +158,7 @@ static void check_lock(struct inspection *in, const struct cfg *cfg, const struc
 				  .held = form_object(form_callee(node->form)),
 				  .error = form_none(),
 				  .releasers = "Unlock RUnlock unlock release"};
+	check_deferred_unlock(in, node->form);
 	const struct form *release = find_form(in, form_body(function), unlocks, &holding);
 	/* A lock that is taken under a condition is released under the same one. */
 	if (!exists(release) || !is_location(holding.held) || !is_statement(in, node->form) ||
@@ -203,7 +222,7 @@ static bool opens(struct inspection *in, const struct form *call, unsigned room)
 	    last_statement(call->kids[call->count - 1])->kind == FORM_FUNCTION)
 		return false;
 	if (call_fits(pitfalls_of(in)->opening_calls, call))
-		return room == MAX_WRAPPERS || !call_fits("*client.*", call) ||
+		return room == MAX_WRAPPERS || !call_fits("*[cC]lient.*", call) ||
 		       strstr(in->source->code, "(*http.Response, error)");
 	if (call_fits(pitfalls_of(in)->wrapping_calls, call))
 		return call->count > 1 && opens(in, call->kids[1], room - 1);

@@ -7,18 +7,12 @@ static const struct form *counter_of(const struct form *loop)
 	return target->kind == FORM_NAME ? target : form_none();
 }
 
-static bool changes(struct inspection *in, const struct form *form, const void *place)
-{
-	return overwrites(in, form, place);
-}
-
 static void visit(struct inspection *in, const struct form *loop)
 {
 	const struct form *test = form_condition(loop), *tested = form_left(test),
 			  *stepped = counter_of(loop);
 	if (!exists(stepped) || !is_operation(test, "< <= > >=") || !local_variable(in, tested) ||
-	    same_code(in, form_right(test), stepped) ||
-	    exists(find_form(in, loop, changes, tested)))
+	    same_code(in, form_right(test), stepped) || changes(in, loop, tested))
 		return;
 	for (const struct form *outer = parent_of(in, loop); exists(outer);
 	     outer = parent_of(in, outer)) {

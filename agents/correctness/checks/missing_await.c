@@ -2,11 +2,11 @@
 #include <ctype.h>
 
 #include "agents/code/definers.h"
+#include "agents/code/role.h"
 #include "agents/correctness/shapes.h"
 
 #define RULE "correctness/missing-await"
 #define MAX_DEFINERS 4
-#define MIN_HABIT 3
 
 /* Its only statement returns `new Promise(...)`, or a chain that ends in `then`. */
 static bool returns_promise(const struct form *function)
@@ -73,11 +73,11 @@ static struct symbol find_by_name(struct inspection *in, const char *name)
 						.source = definer->source,
 						.form = STEAL(search.found)};
 	}
-	/* A function of this very file is not called through an object. */
-	bool is_own = found.source == in->source &&
-		      scopes_around(in->scopes, found.form)->kind == REGION_FILE &&
-		      parent_of(in, found.form)->kind == FORM_BLOCK;
-	return search.is_mixed || is_own ? UNKNOWN_SYMBOL : found;
+	/* A plain function is not called through an unknown object. */
+	const struct scopes *scopes = found.source ? source_scopes(found.source) : NULL;
+	bool is_plain = scopes && scopes_around(scopes, found.form)->kind == REGION_FILE &&
+			scopes_parent(scopes, found.form)->kind == FORM_BLOCK;
+	return search.is_mixed || is_plain ? UNKNOWN_SYMBOL : found;
 }
 
 /* How the value of `form` is misused, as the end of a sentence; NULL if it is not. */
@@ -96,7 +96,8 @@ static const char *misuse(struct inspection *in, const struct form *form, bool t
 		return form_object(parent) == form ? "cannot be indexed" : NULL;
 	case FORM_EACH:
 	case FORM_SPREAD:
-		return form_body(parent) == form ? NULL : "has no items";
+		return form_body(parent) == form || parent->flags & FORM_ASYNC ? NULL
+									       : "has no items";
 	case FORM_CALL:
 		return form_callee(parent) != form && words_contain(in->runtime->value_calls,
 								    callee_title(in, parent))
@@ -134,8 +135,9 @@ static const struct form *misused_read(struct inspection *in, const struct form 
 						  ? scopes_variable(in->scopes, name)
 						  : NULL;
 	auto_vec form_list reads = {0};
+	const struct form *list = parent_of(in, assignment);
 	if (!variable || variable->region->kind == REGION_CLASS ||
-	    !variable_reads(in, variable, &reads))
+	    form_resources(parent_of(in, list)) == list || !variable_reads(in, variable, &reads))
 		return NULL;
 	const struct form *found = NULL;
 	uint32_t until = UINT32_MAX; /* where it surely gets another value */
@@ -179,7 +181,7 @@ struct habit {
 static bool note_call(const struct form *form, void *context)
 {
 	struct inspection *in = context;
-	if (form->kind != FORM_CALL || !form_last_name(form_object(form_callee(form))))
+	if (form->kind != FORM_CALL || !*callee_title(in, form))
 		return true;
 	const char *title = callee_title(in, form);
 	struct map_entry *entry = map_insert(in->state, title, strlen(title));
@@ -200,7 +202,7 @@ static const struct form *awaited_by_habit(struct inspection *in, const struct f
 		form_walk(source_form(in->source), note_call, in);
 	}
 	const struct habit *habit = map_get(in->state, callee_title(in, call));
-	return habit && habit->awaited >= MIN_HABIT && habit->others == 1 &&
+	return habit && habit->awaited && habit->others == 1 &&
 			       function_around(in, call)->flags & FORM_ASYNC
 		       ? habit->example
 		       : NULL;
@@ -223,6 +225,19 @@ static void check_predicate(struct inspection *in, const struct form *call)
 		bug(in, RULE, callback, callee->name,
 		    "`%s` does not await its callback, so it tests a %s, which is always true.",
 		    callee->name, in->runtime->promise)
+			->severity = SEVERITY_MEDIUM;
+}
+
+/* `await items.forEach(async ...)` */
+static void check_awaited_loop(struct inspection *in, const struct form *call)
+{
+	if (call_fits("*.forEach:1 *.map:1", call) && call->kids[1]->kind == FORM_FUNCTION &&
+	    call->kids[1]->flags & FORM_ASYNC && is_location(form_object(form_callee(call))) &&
+	    !name_has_word(quote(in, form_callee(call)), "promise bluebird async cursor stream") &&
+	    symbol_of(in->source, form_callee(call)).kind == SYMBOL_UNKNOWN)
+		bug(in, RULE, call, form_last_name(call),
+		    "`%s` gives no %s, so this `await` does not wait for the callbacks.",
+		    form_last_name(call), in->runtime->promise)
 			->severity = SEVERITY_MEDIUM;
 }
 
@@ -260,6 +275,8 @@ static void check_dropped(struct inspection *in, const struct form *call)
 static void visit(struct inspection *in, const struct form *call)
 {
 	const struct runtime *runtime = in->runtime;
+	if (runtime->predicate_calls && call->flags & FORM_AWAITED)
+		check_awaited_loop(in, call);
 	if (!runtime->promise || call->flags & (FORM_AWAITED | FORM_IMPLIED | FORM_NEW))
 		return;
 	check_predicate(in, call);
@@ -283,8 +300,14 @@ static void visit(struct inspection *in, const struct form *call)
 		 symbol_of(in->source, callee->kind == FORM_NAME ? callee : form_object(callee))
 				 .kind == SYMBOL_BUILTIN &&
 		 words_contain(runtime->async_calls, callee_title(in, call)));
-	const struct form *example =
-		function.kind != SYMBOL_FUNCTION && !is_library ? awaited_by_habit(in, call) : NULL;
+	is_library |= function.kind != SYMBOL_FUNCTION && call_fits(runtime->async_methods, call) &&
+		      function_around(in, call)->flags & FORM_ASYNC && !source_is_test(in->source);
+	const struct form *example = !is_library && function.kind != SYMBOL_PARAMETER &&
+						     (function.kind != SYMBOL_FUNCTION ||
+						      (function.form->flags & FORM_ASYNC &&
+						       form_decorators(function.form)->count))
+					     ? awaited_by_habit(in, call)
+					     : NULL;
 	if (!is_library && !example &&
 	    (function.kind != SYMBOL_FUNCTION || !gives_promise(in->scopes->rules, function.form)))
 		return;

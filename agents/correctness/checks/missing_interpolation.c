@@ -1,6 +1,7 @@
 /* Text with a placeholder for a variable, in a kind of string that fills in nothing. */
 #include <ctype.h>
 
+#include "agents/code/mentions.h"
 #include "agents/code/role.h"
 #include "agents/code/scope_tables.h"
 #include "agents/correctness/shapes.h"
@@ -21,6 +22,8 @@ static bool read_placeholders(struct inspection *in, const struct form *text, co
 	bool keeps_sigil = text_ends_with(opener, "$");
 	for (const char *at = text->name; (at = strstr(at, opener));) {
 		at += strlen(opener);
+		at += text_starts_with(at, "len(") || text_starts_with(at, "str(") ? strlen("len(")
+										   : 0;
 		const char *name = at - keeps_sigil;
 		at += *at == '@';
 		while (is_word_byte(*at))
@@ -31,7 +34,7 @@ static bool read_placeholders(struct inspection *in, const struct form *text, co
 					     text->start);
 		bool is_receiver =
 			*name == '@' || (one.is_path && words_contain("this $this", one.name));
-		if (!*at || !strchr("}.[(!:-", *at) || !strchr(at, '}') ||
+		if (!*at || !strchr("}.[()!:-", *at) || !strchr(at, '}') ||
 		    (!is_receiver && (!one.variable || !one.variable->sites)) ||
 		    (one.variable && one.variable->region->kind == REGION_FILE &&
 		     !isupper((unsigned char)*name) &&
@@ -108,6 +111,19 @@ static bool is_template(struct inspection *in, const struct form *string)
 			 "replace sub gsub template format eval includes index split gettext t")));
 }
 
+/* Words and a function's own variable, in a file that fills no template and writes others with the
+ * prefix. */
+static bool is_prose(struct inspection *in, const struct form *text,
+		     const struct placeholder *first)
+{
+	const char *code = in->source->code;
+	return first->variable && first->variable->region->kind == REGION_FUNCTION &&
+	       text->line == text->end_line && strchr(text->name, ' ') &&
+	       !strstr(text->name, "{{") && !strstr(code, ".format") &&
+	       !text_has_word(code, "loguru structlog format_html format_lazy") &&
+	       (strstr(code, "f\"") || strstr(code, "f'"));
+}
+
 static void suggest(struct inspection *in, struct finding *found, const struct form *text)
 {
 	const struct runtime *runtime = in->runtime;
@@ -140,7 +156,8 @@ static void visit(struct inspection *in, const struct form *text)
 		first.is_path ? !first.variable || first.variable->sites->form->flags & FORM_SELF
 			      : false;
 	if (!is_message(in, string) && !is_never_read(in, first.variable) &&
-	    (!(has_filled_part || is_telling || runtime->interpolating_quote) ||
+	    (!(has_filled_part || is_telling || runtime->interpolating_quote ||
+	       is_prose(in, text, &first)) ||
 	     source_is_test(in->source)))
 		return;
 	struct finding *found =

@@ -12,19 +12,6 @@
 #define MIN_LONG_BYTES 8
 #define MAX_MAKER_SCANS 50
 
-static struct symbol owner_of(struct inspection *in, const struct form *object)
-{
-	struct symbol owner = symbol_of(in->source, object);
-	struct symbol whole = module_as_value(owner);
-	if (owner.kind == SYMBOL_MODULE && whole.kind == SYMBOL_VARIABLE)
-		whole = class_of(whole.source, form_value(whole.form));
-	if (whole.kind == SYMBOL_CLASS)
-		return whole;
-	return owner.kind == SYMBOL_MODULE || owner.kind == SYMBOL_CLASS
-		       ? owner
-		       : class_of(in->source, object);
-}
-
 static void report(struct inspection *in, const struct form *field, const char *lack,
 		   struct symbol owner, const struct spelling *spelling, bool is_certain)
 {
@@ -109,6 +96,21 @@ static const struct core_type *core_module_of(struct inspection *in, const struc
 	return NULL;
 }
 
+static bool is_defined_in_file(struct inspection *in, const struct form *field)
+{
+	/* Each other mention must be a use as a member, too. */
+	const char *code = in->source->code, *end = code + source_size(in->source);
+	for (const char *at = code; (at = find_word(at, (size_t)(end - at), field->name)); at++) {
+		const char *after = at + strlen(field->name);
+		after += strspn(after, " ");
+		if (at == code || (*at != '@' && !strchr(".>:@", at[-1])) ||
+		    (after[0] == '=' && after[1] != '=') ||
+		    (at[-1] == ':' && (at < code + 2 || !strchr(":&", at[-2]))))
+			return true;
+	}
+	return false;
+}
+
 static bool check_core_type(struct inspection *in, const struct form *field)
 {
 	const struct core_type *module = core_module_of(in, form_object(field)),
@@ -125,8 +127,11 @@ static bool check_core_type(struct inspection *in, const struct form *field)
 	struct spelling spelling = {.name = field->name};
 	spelling_offer_words(&spelling, type->members);
 	/* Another script of the page may extend the type. */
-	if (in->scopes->rules->declares_exports && !in->scopes->is_module &&
-	    !word_is_only_in(in->source, field->name))
+	if (in->scopes->rules->declares_exports &&
+	    (in->scopes->is_module
+		     ? strstr(in->source->code,
+			      arena_format(in->arena, "%s: function", field->name)) != NULL
+		     : !word_is_only_in(in->source, field->name)))
 		return true;
 	report(in, field,
 	       module ? arena_format(in->arena, "`%s` has no `%s`", type->name, field->name)
@@ -183,21 +188,6 @@ static bool lacks_mark(struct inspection *in, const struct form *field,
 	       !(object && isupper((unsigned char)*object)) &&
 	       !view_definers(in->source->view, in->scopes->language->family, field->name) &&
 	       !view_provides_member(in->source->view, in->scopes->language, field->name);
-}
-
-static bool is_defined_in_file(struct inspection *in, const struct form *field)
-{
-	/* Each other mention must be a use as a member, too. */
-	const char *code = in->source->code, *end = code + source_size(in->source);
-	for (const char *at = code; (at = find_word(at, (size_t)(end - at), field->name)); at++) {
-		const char *after = at + strlen(field->name);
-		after += strspn(after, " ");
-		if (at == code || (*at != '@' && !strchr(".>:@", at[-1])) ||
-		    (after[0] == '=' && after[1] != '=') ||
-		    (at[-1] == ':' && (at < code + 2 || !strchr(":&", at[-2]))))
-			return true;
-	}
-	return false;
 }
 
 /* `responds_to?` for `respond_to?`: the language's own predicates are not conjugated. */
@@ -260,9 +250,7 @@ static void check_spelling(struct inspection *in, const struct form *field, stru
 				  spelling.nearest + strspn(spelling.nearest, "_"));
 	if (!spelling.nearest)
 		map_each (entry, fields_read(in))
-			if (*entry->key == *field->name &&
-			    text_equal(form_last_name(form_object(entry->value)),
-				       form_last_name(form_object(field))))
+			if (*entry->key == *field->name)
 				spelling_offer(&spelling, entry->key, in->source, entry->value);
 	/* Of two spellings that are only used, the rarer is the slip. */
 	if (spelling.form && spelling.form->kind == FORM_FIELD &&
@@ -395,7 +383,6 @@ static bool is_never_given(struct inspection *in, const struct form *field, stru
 {
 	return owner.kind == SYMBOL_CLASS && *field->name != '@' &&
 	       scopes_receiver(in->scopes, form_object(field)) &&
-	       form_object(scopes_parent(in->scopes, field)) == field &&
 	       is_undecorated(in->scopes->rules, function_around(in, field)) &&
 	       is_dereferenced(in->scopes, field) &&
 	       class_find(owner, field->name, false).kind == SYMBOL_UNDEFINED &&
@@ -514,13 +501,23 @@ static bool is_asked_for(struct inspection *in, const struct form *import)
 	return false;
 }
 
+/* What TypeScript is built into may be a CommonJS module, which is its own default export. */
+static bool wraps_built_module(struct inspection *in, const struct form *import,
+			       struct source *module)
+{
+	return form_member(import)->name == NAME("default") &&
+	       text_equal(path_extension(in->source->path), "mjs") &&
+	       text_equal(path_extension(module->path), "ts");
+}
+
 static void check_import(struct inspection *in, const struct form *import)
 {
 	const struct form *target = form_target(scopes_parent(in->scopes, import));
 	if (form_member(import)->kind == FORM_NAME) {
 		struct symbol found = symbol_of(in->source, import);
 		/* A package's optional module, such as its local settings, is asked for first. */
-		if (found.kind == SYMBOL_UNDEFINED && found.source && !is_asked_for(in, import))
+		if (found.kind == SYMBOL_UNDEFINED && found.source && !is_asked_for(in, import) &&
+		    !wraps_built_module(in, import, found.source))
 			report_export(in, form_member(import), found.source);
 	}
 	if (target->kind != FORM_MAP)

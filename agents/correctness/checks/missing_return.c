@@ -135,11 +135,11 @@ static bool is_location_header(struct inspection *in, const struct form *form, c
 /* `header("Location: ...")`, and `http.Error`, let the work go on for a request that was refused.
  */
 static void check_goes_on(struct inspection *in, const struct form *choice,
-			  const struct form *reply)
+			  const struct form *reply, bool refuses)
 {
 	bool redirects = call_fits(pitfalls_of(in)->header_calls, reply) &&
 			 exists(find_form(in, reply, is_location_header, NULL));
-	if ((!redirects && !call_fits("http.Error:3", reply)) || exists(form_else(choice)))
+	if ((!redirects && !refuses) || exists(form_else(choice)) || choice->kind != FORM_IF)
 		return;
 	const struct form *next = statement_after(in, choice);
 	if (exists(next) && !leaves(next) && !only_logs(next) && next->kind != FORM_FUNCTION &&
@@ -206,7 +206,9 @@ static void check_branch(struct inspection *in, const struct form *choice,
 	     i++, next = statement_after(in, next)) {
 		/* A later test of the same thing may be what keeps the two apart. */
 		const struct form *test = form_condition(next);
-		if (exists(find_code(in, test, form_condition(choice))) ||
+		const struct form *asked = form_condition(choice);
+		if (exists(find_code(in, test,
+				     asked->kind == FORM_NOT ? form_value(asked) : asked)) ||
 		    exists(find_form(in, test, asks_if_answered, NULL)))
 			return;
 		const struct form *again = answer_in(in, next, responder);
@@ -217,7 +219,11 @@ static void check_branch(struct inspection *in, const struct form *choice,
 		if (leaves(next))
 			break;
 	}
-	check_goes_on(in, choice, reply);
+	check_goes_on(in, choice, reply,
+		      call_fits("http.Error:3", reply) ||
+			      (exists(responder) && !is_continuation(in, responder) &&
+			       !pitfalls_of(in)->replies_once &&
+			       exists(find_form(in, reply, is_refusal, NULL))));
 	if (!bugs_have(in->bugs, "correctness/missing-return", reply->line))
 		check_habit(in, choice, reply);
 }

@@ -5,6 +5,7 @@
 
 #define RULE "correctness/dropped-result"
 #define FEWEST_CALLERS 1
+#define FEWEST_TAKERS 2
 
 static bool returns_value(struct inspection *in, const struct form *form, const void *function)
 {
@@ -44,6 +45,27 @@ static bool is_in_cleanup(struct inspection *in, const struct form *form)
 	return false;
 }
 
+/* It ends a path through a function whose other paths return what they call. */
+static bool ends_path(struct inspection *in, const struct form *call)
+{
+	const struct form *function = function_around(in, call), *form = call;
+	if (in->scopes->rules->is_compiled || !exists(function) ||
+	    function->flags & (FORM_LAMBDA | FORM_GENERATOR) || exists(statement_after(in, call)))
+		return false;
+	while (form->kind != FORM_LOOP && form->kind != FORM_EACH && form->kind != FORM_CASE &&
+	       form->kind != FORM_WITH && form != function)
+		form = parent_of(in, form);
+	const struct form *value = form_value(find_form(in, function, returns_value, function));
+	return form == function && exists(value) && !is_literal(value);
+}
+
+static bool returns_data(const struct form *function)
+{
+	const struct form *last = last_statement(form_body(function)), *value = form_value(last);
+	return last->kind == FORM_RETURN && exists(value) && !is_literal(value) &&
+	       !words_contain("this self", value->kind == FORM_NAME ? value->name : "");
+}
+
 static void check_dropped(struct inspection *in, const struct form *call, struct symbol callee)
 {
 	struct inspection there = inspection_of(in, callee.source);
@@ -55,6 +77,18 @@ static void check_dropped(struct inspection *in, const struct form *call, struct
 			     "`%s` changes nothing: it gives a value, which this line drops.",
 			     form_last_name(call)),
 			 callee.source, callee.form, "it is defined here");
+		return;
+	}
+	const struct survey *takers = returns_data(callee.form) && ends_path(in, call)
+					      ? breaks_custom(in, call, &using, FEWEST_TAKERS)
+					      : NULL;
+	if (takers && !source_is_test(in->source)) {
+		struct finding *found = bug(in, RULE, call, NULL,
+					    "This path drops the result of `%s` and gives %s, "
+					    "though other paths return a value.",
+					    form_last_name(call), pitfalls_of(in)->null);
+		bug_show_custom(found, takers, "use it, as here");
+		bug_suggest(in, found, call->start, call->start, "return ");
 		return;
 	}
 	struct span remarks = remarks_on(in, call);

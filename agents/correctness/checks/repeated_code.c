@@ -6,6 +6,8 @@
 #define RULE "correctness/repeated-code"
 /* How many statements apart two stores may be. */
 #define MAX_STORE_GAP 8
+#define PAIRING_CALLS \
+	"*.equals:2 *.compare:2 *.Equal*:2 *.Compare:2 *.DeepEqual:2 *.m[ia][nx]:2 m[ia][nx]:2"
 
 static struct finding *report(struct inspection *in, const struct form *again,
 			      const struct form *first, const char *effect)
@@ -81,7 +83,7 @@ static void check_branches(struct inspection *in, const struct form *choice)
 {
 	const struct form *test = form_condition(choice), *later = form_else(choice);
 	if (statement_count(later) && same_code(in, form_then(choice), later) &&
-	    !has_comment(in, choice->start, choice->end) &&
+	    !has_comment(in, choice->start, choice->end) && !form_mentions(in, choice, "clone") &&
 	    form_else(parent_of(in, choice)) != choice)
 		bug(in, RULE, choice, NULL,
 		    "Both branches are `%s`, so the test of `%s` decides nothing.",
@@ -166,7 +168,8 @@ static void check_stores(struct inspection *in, const struct form *block, uint32
 		if (!is_literal(value) && value->kind != FORM_ASSIGN &&
 		    !(value->flags & FORM_IMPLIED) &&
 		    value->count + (value->kind == FORM_NAME) > (value->kind == FORM_MAP) &&
-		    !same_code(in, value, stored_value(again)) &&
+		    !exists(find_code(in, stored_value(again), value)) &&
+		    form_last_name(form_object(place)) != NAME("exports") &&
 		    !is_literal(stored_value(again)) && !(may_vary(in, form_key(place))) &&
 		    !memmem(in->source->code + first->start, again->end - first->start, "++", 2) &&
 		    !source_is_test(in->source))
@@ -238,6 +241,10 @@ static void check_equals(struct inspection *in, const struct form *call)
 	if (call_fits("*.equals:1 *.equalsIgnoreCase:1 *.compareTo:1 *.Equal:1", call) &&
 	    same_code(in, object, call->kids[1]) && !source_is_test(in->source))
 		report(in, call->kids[1], object, "the result does not depend on it");
+	if (call_fits(PAIRING_CALLS, call) && !is_literal(call->kids[1]) &&
+	    same_code(in, call->kids[1], call->kids[2]) && !may_vary(in, call->kids[1]) &&
+	    !source_is_test(in->source))
+		report(in, call->kids[2], call->kids[1], "nothing else is compared with it");
 }
 
 static void visit(struct inspection *in, const struct form *form)

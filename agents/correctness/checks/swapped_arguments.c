@@ -97,7 +97,7 @@ static bool check_left_out(struct inspection *in, const struct form *call,
 		own = scopes_find(in->scopes, caller, name->name);
 	if (!own || !own->sites || own->sites->form->kind != FORM_PARAMETER ||
 	    count != call->count - 1 || count >= signature->count || count < signature->required ||
-	    form_mentions(in, call, name->name))
+	    form_mentions(in, call, name->name) || own->sites->form == signature->parameters[at])
 		return false;
 	for (uint32_t i = at; i < count; i++)
 		if (!names_match(call->kids[i + 1], signature->parameters[i + 1]))

@@ -138,7 +138,9 @@ static void visit(struct inspection *in, const struct form *call)
 		"`%s` can give %s, and this line then %s. %s.", quote(in, form_callee(call)),
 		pitfalls->null, pitfalls->on_null_use,
 		survey ? "Its other callers test for that" : "The test for that comes too late");
-	found->severity = survey && survey->careful < FIRM_CUSTOM ? SEVERITY_LOW : SEVERITY_MEDIUM;
+	found->severity = survey && (survey->careful < FIRM_CUSTOM || !exists(origin))
+				  ? SEVERITY_LOW
+				  : SEVERITY_MEDIUM;
 	bug_show(found, exists(origin) ? callee.function.source : NULL, origin, "it returns here");
 	if (survey)
 		bug_show_custom(found, survey, "test it, as here");

@@ -4,8 +4,8 @@
 #include "agents/code/definers.h"
 #include "agents/code/mentions.h"
 #include "agents/code/role.h"
+#include "agents/correctness/shapes.h"
 #include "agents/correctness/spelling.h"
-#include "agents/correctness/uses.h"
 #include "agents/job/search.h"
 
 #define RULE "correctness/undefined-name"
@@ -13,6 +13,8 @@
 #define MAX_HABIT_SCANS 50
 #define MAX_FILE_SEARCHES 200
 #define MIN_LOCAL_BYTES 5
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define LOOK_LOCAL "self parent top event location history origin open close screen clients"
 
 static bool may_search_file(struct inspection *in)
 {
@@ -231,18 +233,71 @@ static void find_mention(struct source *source, const char *text, void *context)
 	search->found |= find_word(text, source_size(source), search->name) != NULL;
 }
 
+static bool is_named_elsewhere(struct inspection *in, const struct form *name)
+{
+	struct other_search search = {in->source, name->name, false};
+	view_search_name(in->source->view, name->name, is_other, find_mention, &search);
+	return search.found;
+}
+
 /* A library is called or has members, and a page's own value is named by whatever writes the page.
  * So a plain value that no other file names comes from nowhere. */
 static bool is_stray_value(struct inspection *in, const struct form *name)
 {
-	struct other_search search = {in->source, name->name, false};
 	if (!islower((unsigned char)*name->name) || is_dereferenced(in->scopes, name) ||
 	    function_around(in, name)->kind == FORM_NONE || source_is_test(in->source) ||
 	    strstr(in->source->code, arena_format(in->arena, "%s.", name->name)) ||
 	    !may_search_file(in))
 		return false;
-	view_search_name(in->source->view, name->name, is_other, find_mention, &search);
-	return !search.found;
+	return !is_named_elsewhere(in, name);
+}
+
+/* A page's global is seldom also a variable or a method of this file, or so like one in scope. */
+static bool is_meant_as_own(struct inspection *in, const struct form *name,
+			    const struct spelling *spelling)
+{
+	if (!islower((unsigned char)*name->name) || !exists(function_around(in, name)) ||
+	    !may_search_file(in) || source_is_test(in->source))
+		return false;
+	const char *code = in->source->code;
+	return (spelling->form && spelling->distance <= 1 &&
+		strlen(name->name) >= MIN_LOCAL_BYTES) ||
+	       namesake_in(in->source, name->name, NULL) ||
+	       strstr(code, arena_format(in->arena, "this.%s(", name->name)) ||
+	       (count_word(in, name->name) == 1 && strpbrk(name->name, CAPITALS "_") &&
+		!is_named_elsewhere(in, name));
+}
+
+/* A browser's global in a server's code, or `self` where other functions make it their `this`. */
+static bool is_misplaced_global(struct inspection *in, const struct form *name)
+{
+	const struct scoping *rules = in->scopes->rules;
+	if (!rules->declares_exports || !words_contain(LOOK_LOCAL, name->name) ||
+	    scopes_find(in->scopes, in->scopes->file, scopes_probed_key(name->name)) ||
+	    in->scopes->file->is_open || !exists(function_around(in, name)) ||
+	    !may_search_file(in) || source_is_test(in->source))
+		return false;
+	return name->name == NAME("self") ? strstr(in->source->code, "self = this") &&
+						    is_dereferenced(in->scopes, name)
+					  : source_runs_on_server(in->source);
+}
+
+/* A library's wildcard import may bring any name, but hardly one that is a variable here. */
+static bool is_hidden_by_wildcard(struct inspection *in, const struct form *name)
+{
+	const struct scoping *rules = in->scopes->rules;
+	if (!rules->passes_receiver || !islower((unsigned char)*name->name) ||
+	    !(in->scopes->file->is_open || scopes_find(in->scopes, in->scopes->file, NAME("*"))) ||
+	    scopes_is_called(in->scopes, name) || !exists(function_around(in, name)) ||
+	    parent_of(in, name)->kind == FORM_IMPORT || !may_search_file(in))
+		return false;
+	struct spelling spelling = nearest_name(in, name);
+	return (name->name == NAME("self") || lost_declaration(in, name) ||
+		(spelling.form && spelling.distance <= 1 && strlen(name->name) >= MIN_LOCAL_BYTES &&
+		 form_holds(function_around(in, name), spelling.form)) ||
+		(namesake_in(in->source, name->name, NULL) &&
+		 !is_dereferenced(in->scopes, name))) &&
+	       !source_is_given_global(in->source, name->name);
 }
 
 /* With the page's scripts or an unknown base, any name may exist. So a second sign is needed. */
@@ -259,8 +314,7 @@ static bool is_surely_missing(struct inspection *in, const struct form *name,
 	if (!spelling_is_slip(spelling, in->source) &&
 	    !(is_variable && lost_declaration(in, name)) &&
 	    !(is_script && is_stray_value(in, name)) &&
-	    !(is_script && namesake_in(in->source, name->name, NULL) &&
-	      word_is_only_in(in->source, name->name)))
+	    !(is_script && is_meant_as_own(in, name, spelling)))
 		return false;
 	if (is_script)
 		return !source_is_given_global(in->source, name->name);
@@ -310,6 +364,7 @@ static bool is_global_by_habit(struct inspection *in, const struct form *name)
 	    !scopes_is_private_name(in->scopes, name->name)) {
 		struct habit_search search = {.source = in->source, .name = name->name};
 		size_t users = 0;
+		bool is_imported = false;
 		view_search_name(view, name->name, is_unchanged_relative, note_mention, &search);
 		vec_each (other, &search.others) {
 			search.source = *other;
@@ -317,19 +372,25 @@ static bool is_global_by_habit(struct inspection *in, const struct form *name)
 			if (source_scopes(*other))
 				form_walk(source_form(*other), find_free_use, &search);
 			users += search.is_used;
+			/* One that has to import it shows that nothing provides it. */
+			const struct scopes *scopes = source_scopes(*other);
+			const struct variable *own =
+				scopes ? scopes_find(scopes, scopes->file, name->name) : NULL;
+			is_imported |= in->scopes->rules->passes_receiver && own && own->sites &&
+				       form_value(own->sites->form)->kind == FORM_IMPORT;
 		}
 		map_put(&view->memo, "habit:", (void *)(scans + 1));
-		map_put(&view->memo, key, users > 1 ? "yes" : "no");
+		map_put(&view->memo, key, users > 1 && !is_imported ? "yes" : "no");
 		vec_release(&search.others);
 	}
 	return text_equal(map_get(&view->memo, key), "yes");
 }
 
-static bool has_other_definer(struct inspection *in, const char *name)
+static bool has_other_definer(struct inspection *in, const char *name, const struct source *home)
 {
 	const struct definer *definer =
 		view_definers(in->source->view, in->scopes->language->family, name);
-	return definer && (definer->next || definer->source != in->source);
+	return definer && (definer->next || definer->source != home);
 }
 
 /* Where extensions may define any function or constant: one that is a variable but for its sigil,
@@ -347,23 +408,25 @@ static bool check_forgotten_part(struct inspection *in, const struct form *name)
 	const char *right = name_of(
 		arena_format(in->arena, "%s%s", in->scopes->rules->local_initials, name->name));
 	const struct variable *meant = scopes_find(in->scopes, function, right);
+	struct source *home = in->source;
 	if (scopes_is_called(in->scopes, name)) {
 		const struct region *class = region_enclosing(around, REGION_CLASS);
 		/* The language's own functions have no capitals. */
-		meant = class && strpbrk(name->name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-				? scopes_find(in->scopes, class,
-					      scopes_function_key(in->scopes, name->name))
-				: NULL;
+		struct symbol method =
+			class && strpbrk(name->name, CAPITALS)
+				? class_find(symbol_of_region(in->source, class), name->name, true)
+				: UNKNOWN_SYMBOL;
+		meant = method.kind == SYMBOL_FUNCTION ? method.variable : NULL;
+		home = method.source;
 		if (!meant || meant->sites->form == function->form ||
-		    has_other_definer(in, name->name))
+		    has_other_definer(in, name->name, home))
 			return false;
 		right = arena_format(in->arena, "%s%s",
 				     meant->sites->form->flags & FORM_STATIC ? "self::" : "$this->",
 				     name->name);
 	}
 	if (meant && meant->sites)
-		report(in, name,
-		       &(struct spelling){name->name, right, 0, in->source, meant->sites->form},
+		report(in, name, &(struct spelling){name->name, right, 0, home, meant->sites->form},
 		       true);
 	return meant;
 }
@@ -413,12 +476,19 @@ static void visit(struct inspection *in, const struct form *name)
 	    (in->does->assignment_declares || parent->flags & (FORM_DECLARES | FORM_EXPORT) ||
 	     form_target(parent) != name))
 		return;
+	/* The grammar reads `(int) $a = b` as an assignment to the cast. */
+	if (in->scopes->rules->index_declares &&
+	    text_starts_with(in->source->code + name->end, " = "))
+		return;
 	struct symbol symbol = symbol_of(in->source, name);
 	if (symbol.kind == SYMBOL_UNKNOWN && check_forgotten_part(in, name))
 		return;
 	bool is_certain = symbol.kind == SYMBOL_UNDEFINED;
 	bool is_probed = symbol.kind == SYMBOL_UNKNOWN && is_probed_in_vain(in, name);
-	if ((!is_certain && !is_probed && !symbol.is_unseen) || failure_is_expected(in, name, NULL))
+	bool is_suspect = symbol.kind == SYMBOL_UNKNOWN && !symbol.is_unseen &&
+			  (is_misplaced_global(in, name) || is_hidden_by_wildcard(in, name));
+	if ((!is_certain && !is_probed && !is_suspect && !symbol.is_unseen) ||
+	    failure_is_expected(in, name, NULL))
 		return;
 	struct spelling spelling = nearest_name(in, name);
 	if (is_probed) {
@@ -431,7 +501,7 @@ static void visit(struct inspection *in, const struct form *name)
 		bug_show(found, in->source, namesake_in(in->source, name->name, NULL),
 			 "this `%s` is in another scope", name->name);
 		bug_spell(in, found, name, &spelling);
-	} else if ((is_certain || is_surely_missing(in, name, &spelling)) &&
+	} else if ((is_certain || is_suspect || is_surely_missing(in, name, &spelling)) &&
 		   !is_vouched_for(in, name) && !names_test_class(in, name) &&
 		   !is_global_by_habit(in, name)) {
 		report(in, name, &spelling, is_certain);

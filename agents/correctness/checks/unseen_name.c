@@ -9,48 +9,12 @@
 #include "agents/correctness/bugs.h"
 #include "agents/correctness/shapes.h"
 #include "agents/correctness/spelling.h"
-#include "agents/job/search.h"
+#include "agents/correctness/traces.h"
 
 #define RULE "correctness/undefined-name"
-#define MAX_SEARCHES 50
+#define MIN_NEAR_BYTES 6
 /* Any other block may be run on another object. */
 #define PLAIN_BLOCK_CALLS "each* *.each* *.map *.select *.reject *.times *.synchronize loop"
-
-struct definition_search {
-	const char *name;
-	bool found;
-};
-
-static bool is_wanted(struct source *source, void *context)
-{
-	return !((struct definition_search *)context)->found;
-}
-
-/* As a symbol, a text, a key or a word of a list, which a macro may make a method of. */
-static void search_definition(struct source *source, const char *text, void *context)
-{
-	struct definition_search *search = context;
-	const char *end = text + source_size(source);
-	size_t len = strlen(search->name);
-	for (const char *at = text; (at = find_word(at, (size_t)(end - at), search->name));
-	     at += len)
-		search->found |= at == text || strchr(":\"'@.[", at[-1]) || at[len] == ':' ||
-				 (at >= text + strlen("def ") &&
-				  text_starts_with(at - strlen("def "), "def "));
-}
-
-static bool may_be_defined(struct inspection *in, const char *name)
-{
-	unsigned *searches = in->state =
-		in->state ? in->state : arena_alloc(in->arena, sizeof(*searches));
-	struct definition_search search = {name_of_bytes(name, strcspn(name, "?!")),
-					   ++*searches > MAX_SEARCHES};
-	search_definition(in->source, in->source->code, &search);
-	if (!search.found)
-		view_search_name(in->source->view, search.name, is_wanted, search_definition,
-				 &search);
-	return search.found;
-}
 
 /* The class of the method that holds a form, if the form runs on that method's object. */
 static struct symbol class_around(struct inspection *in, const struct form *form)
@@ -103,9 +67,24 @@ static void visit(struct inspection *in, const struct form *name)
 	struct spelling spelling = {.name = name->name};
 	if (islower((unsigned char)*name->name)) {
 		struct symbol class = class_around(in, name);
-		if (!is_homemade(in, class) || may_be_defined(in, name->name))
-			return;
 		spelling_offer_members(&spelling, class);
+		for (const struct region *region = scopes_around(in->scopes, name);
+		     region->kind == REGION_FUNCTION; region = region->parent)
+			spelling_offer_region(&spelling, in->source, region);
+		/* A library's method is seldom so like one of the project's names. */
+		bool is_near = spelling.nearest && spelling.distance <= 1 &&
+			       strlen(name->name) >= MIN_NEAR_BYTES &&
+			       !strpbrk(name->name, "0123456789?!") &&
+			       !strpbrk(spelling.nearest, "?!=@") &&
+			       name->name[0] == spelling.nearest[0] &&
+			       (strchr(name->name, '_') ||
+				!(text_starts_with(name->name, spelling.nearest) ||
+				  text_starts_with(spelling.nearest, name->name))) &&
+			       count_word(in, name->name) == 1;
+		if (!(is_homemade(in, class) ||
+		      (is_near && word_is_only_in(in->source, name->name))) ||
+		    name_has_trace(in->source, name->name))
+			return;
 	} else {
 		/* A misspelt error of the language's own. */
 		spelling_offer_words(&spelling, in->runtime->common_constants);

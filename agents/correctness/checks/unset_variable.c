@@ -1,6 +1,7 @@
 /* A local variable that is read before it has a value. */
 #include <limits.h>
 
+#include "agents/code/role.h"
 #include "agents/correctness/uses.h"
 #include "agents/flow/cfg.h"
 
@@ -176,6 +177,43 @@ static bool check_some_paths(struct inspection *in, const struct variable *varia
 	return true;
 }
 
+static bool catches_all(const struct form *handler)
+{
+	const struct form *types = form_type(handler);
+	return handler->kind == FORM_HANDLER &&
+	       (!types->count ||
+		words_contain("Exception BaseException", form_last_name(types->kids[0]) ?: ""));
+}
+
+/* `try: a = f()`, and then `a` in what runs when `f` fails. */
+static bool check_after_failure(struct inspection *in, const struct variable *variable,
+				const struct form *read)
+{
+	const struct form *setter = variable->sites->form, *body = setter, *part = read;
+	while (scopes_parent(in->scopes, body)->kind == FORM_BLOCK)
+		body = scopes_parent(in->scopes, body);
+	const struct form *attempt = scopes_parent(in->scopes, body);
+	while (part != form_none() && scopes_parent(in->scopes, part) != attempt)
+		part = scopes_parent(in->scopes, part);
+	if (!in->runtime->handler_unsets_variable || attempt->kind != FORM_TRY ||
+	    form_body(attempt) != body || form_value(setter)->kind != FORM_CALL ||
+	    form_value(setter)->count < 2 ||
+	    (part != form_finally(attempt) && !catches_all(part)) ||
+	    !statement_in(in, part, read) || sets(variable, part) || is_in_loop(in, attempt) ||
+	    source_is_test(in->source))
+		return false;
+	form_each_item (handler, attempt)
+		if (sets(variable, handler))
+			return false;
+	struct finding *found =
+		bug(in, RULE, read, read->name,
+		    "`%s` is not set when `%s` fails, and this line then %s.", read->name,
+		    quote(in, form_callee(form_value(setter))), in->runtime->on_unset_variable);
+	found->severity = SEVERITY_MEDIUM;
+	bug_show(found, in->source, setter, "it is set here");
+	return true;
+}
+
 static bool is_candidate(struct inspection *in, const struct variable *variable)
 {
 	if (!variable->sites || variable->redirect || variable->site_count > MAX_SITES ||
@@ -290,7 +328,8 @@ static void check_variable(struct function_search *outer, const struct variable 
 		if (states == 1U << UNSET)
 			report_never_set(in, variable, read, "before anything sets it");
 		if (states == 1U << UNSET ||
-		    (states & 1U << UNSET && check_some_paths(in, variable, read)))
+		    (states & 1U << UNSET && check_some_paths(in, variable, read)) ||
+		    check_after_failure(in, variable, read))
 			break;
 	}
 	map_release(&search.states);

@@ -146,6 +146,34 @@ static bool is_needed(const struct call *call, const struct form *parameter)
 	return search.is_needed;
 }
 
+static bool is_probed(struct inspection *in, const struct form *form, const void *name)
+{
+	return form->kind == FORM_NAME && form->name == name &&
+	       (scopes_is_written(in->scopes, form)
+			? parent_of(in, form)->kind != FORM_PARAMETER
+			: call_fits("typeof is* *.is*", parent_of(in, form)) ||
+				  is_operation(parent_of(in, form), "instanceof"));
+}
+
+/* The last argument is named as the parameter that gets none, and the function does not sort its
+ * arguments out. */
+static bool is_shifted(const struct call *call, uint32_t missing)
+{
+	const struct form *last = call->form->kids[call->form->count - 1],
+			  *name = form_target(call->signature.parameters[missing]);
+	if (!missing || missing != call->positional || !is_location(last) ||
+	    !form_last_name(last) || name->kind != FORM_NAME ||
+	    !names_one_thing(form_last_name(last), name->name))
+		return false;
+	struct symbol function = call->signature.function;
+	struct inspection there = inspection_of(call->in, function.source);
+	const struct form *body = form_body(function.form),
+			  *taker = form_target(call->signature.parameters[missing - 1]);
+	return call->signature.allowed != UINT32_MAX &&
+	       !exists(find_form(&there, body, is_probed, name->name)) &&
+	       !exists(find_form(&there, body, is_probed, taker->name));
+}
+
 static bool check_missing(const struct call *call)
 {
 	struct inspection *in = call->in;
@@ -163,8 +191,16 @@ static bool check_missing(const struct call *call)
 		if (by_position || call->spreads_keywords ||
 		    (call->spreads && in->does->gathers_keywords) ||
 		    (call->has_keywords && argument_for(call, parameter, NULL)) ||
-		    (in->runtime->missing_argument_is_empty && !is_needed(call, parameter)))
+		    (in->runtime->missing_argument_is_empty && !is_needed(call, parameter) &&
+		     !is_shifted(call, i)))
 			continue;
+		if (in->runtime->missing_argument_is_empty && is_shifted(call, i)) {
+			report(call,
+			       arena_format(in->arena, "gets `%s` one place too early", name->name),
+			       "leaves that parameter undefined")
+				->severity = SEVERITY_MEDIUM;
+			return true;
+		}
 		report(call,
 		       name->kind == FORM_NAME
 			       ? arena_format(in->arena, "needs a value for `%s`", name->name)

@@ -3,6 +3,8 @@
 #include "agents/correctness/shapes.h"
 #include "agents/flow/cfg.h"
 
+#define COMPLAINTS "error errorf errorln fatal fatalf fatalln panic panicf warn warnf"
+
 static bool is_other_error(struct inspection *in, const struct form *form, const void *error)
 {
 	return is_error_name(form) && !same_code(in, form, error) &&
@@ -14,11 +16,6 @@ static bool tests_error(struct inspection *in, const struct form *form, const vo
 {
 	return form->start > ((const struct form *)error)->start && exists(form_condition(form)) &&
 	       exists(find_code(in, form_condition(form), error));
-}
-
-static bool changes(struct inspection *in, const struct form *form, const void *place)
-{
-	return overwrites(in, form, place);
 }
 
 /* The test before `statement` that left the function unless `error` was nil. */
@@ -33,14 +30,16 @@ static const struct form *proof_of_nil(struct inspection *in, const struct form 
 	while (at && block->kids[--at] != statement)
 		continue;
 	while (at--) {
-		const struct form *earlier = block->kids[at],
-				  *tested = presence_tested(in, form_condition(earlier));
-		if (earlier->kind == FORM_IF && same_code(in, tested, error) &&
-		    !exists(form_else(earlier)) &&
-		    last_statement(form_then(earlier))->kind == FORM_RETURN &&
+		const struct form *earlier = block->kids[at], *test = last_statement(earlier),
+				  *tested = presence_tested(in, form_condition(test)),
+				  *leave = last_statement(form_then(test));
+		if (test->kind == FORM_IF && same_code(in, tested, error) &&
+		    !exists(form_else(test)) &&
+		    (leave->kind == FORM_RETURN || leave->kind == FORM_CONTINUE ||
+		     call_fits("panic log.Fatal* os.Exit", leave)) &&
 		    scopes_variable(in->scopes, tested) == local_variable(in, error))
-			return earlier;
-		if (exists(find_form(in, earlier, changes, error)) || earlier->kind == FORM_LABEL)
+			return test;
+		if (changes(in, earlier, error) || earlier->kind == FORM_LABEL)
 			return form_none();
 	}
 	return proof_of_nil(in, block, error);
@@ -54,9 +53,10 @@ static void check_test(struct inspection *in, const struct form *before, const s
 	if (!is_error_name(tested) || exists(find_code(in, before, tested)))
 		return;
 	const struct form *proof = proof_of_nil(in, branch, tested), *block = parent_of(in, branch);
+	bool is_heading = block->start == branch->start;
 	if (is_error_name(given) && form_value(before)->kind == FORM_CALL &&
 	    !exists(find_form(in, block, tests_error, given)) &&
-	    (exists(proof) || (before->flags & FORM_DECLARES && block->start == branch->start &&
+	    (exists(proof) || (before->flags & FORM_DECLARES && is_heading &&
 			       exists(find_code(in, form_then(branch), given))))) {
 		struct finding *found = bug(in, "correctness/wrong-error", tested, NULL,
 					    "The call's error is in `%s`, but this tests `%s`, so "
@@ -64,16 +64,25 @@ static void check_test(struct inspection *in, const struct form *before, const s
 					    given->name, tested->name);
 		bug_show(found, in->source, given, "`%s` is set here", given->name);
 		bug_suggest_name(in, found, tested, given->name);
-	} else if (exists(proof) &&
+	} else if ((exists(proof) || is_heading) &&
 		   (before->kind == FORM_CALL ||
 		    (given->kind == FORM_NAME && given->name == NAME("_"))) &&
 		   !only_logs(before)) {
 		struct finding *found = bug(in, "correctness/lost-error", before, NULL,
 					    "This call does not set `%s`, so the test after it "
-					    "sees an earlier nil and never notices a failure.",
+					    "sees an earlier value and never notices a failure.",
 					    tested->name);
-		bug_show(found, in->source, proof, "`%s` is nil after this", tested->name);
+		bug_show(found, in->source, exists(proof) ? proof : NULL, "`%s` is nil after this",
+			 tested->name);
 	}
+}
+
+static bool is_handling(struct inspection *in, const struct form *form, const struct form *error)
+{
+	for (; exists(form); form = parent_of(in, form))
+		if (form->kind == FORM_DEFER || exists(find_code(in, form_condition(form), error)))
+			return true;
+	return false;
 }
 
 /* `if a != nil { return b }` */
@@ -84,13 +93,17 @@ static void check_use(struct inspection *in, const struct form *branch, const st
 	if (!exists(used) ||
 	    (parent_of(in, branch)->start == branch->start &&
 	     exists(find_code(in, form_target(first_statement(parent_of(in, branch))), used))) ||
-	    exists(find_code(in, body, tested)) || exists(find_form(in, body, changes, used)))
+	    exists(find_code(in, body, tested)) || changes(in, body, used))
 		return;
 	const struct form *proof = proof_of_nil(in, branch, used), *block = parent_of(in, branch);
 	bool is_only_tested = block->count == 2 && block->start == branch->start &&
 			      !exists(find_code(in, form_else(branch), tested));
-	if (!exists(proof) && !(is_only_tested && only_logs(first_statement(body)) &&
-				is_within(used, first_statement(body))))
+	/* What fails while another error is handled may well give way to that one. */
+	if (!exists(proof) &&
+	    !(is_only_tested && is_within(used, first_statement(body)) &&
+	      (only_logs(first_statement(body)) ||
+	       (local_variable(in, used) && !is_handling(in, branch, used) &&
+		!name_has_word(quote(in, first_statement(block)), "close rollback remove")))))
 		return;
 	struct finding *found =
 		bug(in, "correctness/wrong-error", used, NULL,
@@ -170,6 +183,35 @@ static void check_wrapped(struct inspection *in, const struct form *leave)
 	}
 }
 
+/* `err.Error()`, or `if !ok { return nil, err }`, where `err` is nil. */
+static void check_stale(struct inspection *in, const struct form *name)
+{
+	const struct form *user = parent_of(in, name), *statement = name;
+	if (!is_error_name(name) || !local_variable(in, name))
+		return;
+	while (exists(statement) && parent_of(in, statement)->kind != FORM_BLOCK)
+		statement = parent_of(in, statement);
+	const struct form *branch = parent_of(in, parent_of(in, statement)),
+			  *test = form_condition(branch);
+	while (branch->kind == FORM_BLOCK)
+		test = form_condition(branch = parent_of(in, branch));
+	bool is_called = user->kind == FORM_FIELD && user->name == NAME("Error"),
+	     is_returned = statement->kind == FORM_RETURN &&
+			   last_of(form_value(statement)) == name && branch->kind == FORM_IF &&
+			   is_within(statement, form_then(branch)) && test->kind == FORM_NOT &&
+			   (form_value(test)->name == NAME("ok") ||
+			    form_mentions(in, test, "StatusCode"));
+	const struct form *proof = (is_called || is_returned) && statement->kind != FORM_IF
+					   ? proof_of_nil(in, statement, name)
+					   : form_none();
+	if (exists(proof) && !is_handling(in, statement, name))
+		bug_show(bug(in, "correctness/wrong-error", name, NULL,
+			     "`%s` is always nil here, so %s.", name->name,
+			     is_called ? "this line panics"
+				       : "the caller takes the failure for success"),
+			 in->source, proof, "any other `%s` has left here", name->name);
+}
+
 /* `if err == nil { return wrap(err) }` */
 static void check_inverted(struct inspection *in, const struct form *branch)
 {
@@ -181,9 +223,12 @@ static void check_inverted(struct inspection *in, const struct form *branch)
 			     next->kind == FORM_RETURN &&
 			     last_of(form_value(next))->kind == FORM_NULL &&
 			     same_code(in, first_of(form_value(first)), first_of(form_value(next)));
-	if (is_error_name(error) && first->kind == FORM_RETURN &&
-	    (hides_failure || (call_fits(pitfalls_of(in)->error_wrappers, call) &&
-			       exists(find_code(in, call, error)))))
+	call = first->kind == FORM_RETURN ? call : first;
+	bool complains = call->kind == FORM_CALL && form_last_name(call) &&
+			 (call_fits(pitfalls_of(in)->error_wrappers, call) ||
+			  name_has_word(form_last_name(call), COMPLAINTS)) &&
+			 exists(find_code(in, call, error)) && !changes(in, call, error);
+	if (is_error_name(error) && ((first->kind == FORM_RETURN && hides_failure) || complains))
 		bug_suggest(in,
 			    bug(in, "correctness/wrong-error", test, NULL,
 				"This reports `%s` when it is nil, and goes on when the call has "
@@ -292,6 +337,8 @@ static void visit(struct inspection *in, const struct form *form)
 		check_unread(in, form);
 	if (form->kind == FORM_IF)
 		check_inverted(in, form);
+	if (form->kind == FORM_NAME)
+		check_stale(in, form);
 	if (form->kind == FORM_RETURN)
 		check_wrapped(in, form);
 	if (form->kind == FORM_IF && is_error_name(tested)) {
@@ -304,5 +351,6 @@ static void visit(struct inspection *in, const struct form *form)
 }
 
 const struct check check_wrong_error = {.kinds = KIND(FORM_FUNCTION) | KIND(FORM_IF) |
-						 KIND(FORM_BLOCK) | KIND(FORM_RETURN),
+						 KIND(FORM_BLOCK) | KIND(FORM_RETURN) |
+						 KIND(FORM_NAME),
 					.visit = visit};

@@ -23,11 +23,13 @@ const struct pitfalls go_pitfalls = {
 	.reply_parts = "*.Write *.WriteHeader",
 	.opening_calls =
 		"os.Open os.Create os.OpenFile os.CreateTemp ioutil.TempFile http.Get http.Post "
-		"http.PostForm http.Head *client.Do *client.Get *client.Post net.Dial "
-		"net.DialTimeout tls.Dial zip.OpenReader *db.Query *db.QueryContext",
+		"http.PostForm http.Head *[cC]lient.Do *[cC]lient.Get *[cC]lient.Post net.Dial "
+		"net.DialTimeout tls.Dial zip.OpenReader *[dD][bB].Query *[dD][bB].QueryContext "
+		"tx.Query stmt.Query",
 	.closing_methods = "Close",
 	.borrowing_calls = "io.ReadAll ioutil.ReadAll io.Copy io.CopyN io.ReadFull io.WriteString "
-			   "io.LimitReader json.NewDecoder json.NewEncoder xml.NewDecoder "
+			   "io.LimitReader *.NewDecoder *.NewEncoder csv.NewReader io.CopyBuffer "
+			   "http.ServeContent "
 			   "bufio.NewScanner fmt.* *.Decode *.Encode",
 	.resource_member = "Body",
 	.pure_calls = "strings.Trim* strings.To* strings.Replace* strings.Split* strings.Join "

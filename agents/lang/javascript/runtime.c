@@ -64,12 +64,27 @@ const struct runtime javascript_runtime = {
 		"getTime toISOString message error status addEventListener removeEventListener "
 		"getElementById querySelector querySelectorAll preventDefault stopPropagation "
 		"appendChild setAttribute getAttribute classList innerHTML textContent "
-		"hasOwnProperty",
+		"hasOwnProperty apply stack write extname dirname basename readFile readFileSync "
+		"writeFile writeFileSync existsSync createReadStream createWriteStream "
+		"createElement "
+		"removeChild parentNode target headers params query redirect setHeader statusCode",
+	.known_bases = "Error TypeError RangeError EventEmitter",
+	.known_base_members =
+		"addListener captureStackTrace cause code domain emit eventNames getMaxListeners "
+		"listenerCount listeners off on once prependListener prependOnceListener "
+		"rawListeners removeAllListeners removeListener setMaxListeners _events "
+		"_eventsCount _maxListeners",
 	.promise = "promise",
 	.promise_members = "then catch finally constructor should",
 	.async_calls = "fetch Promise.all Promise.allSettled Promise.race Promise.any "
 		       "fs/promises.read* fs/promises.stat fs.promises.read* fs.promises.stat "
 		       "fs-extra.pathExists bcrypt.compare",
+	.async_methods =
+		"response.json:0 resp.json:0 res.json:0 response.text:0 res.text:0 "
+		"request.json:0 req.json:0 response.arrayBuffer:0 response.blob:0 "
+		"*.findByPk *.findAndCountAll *.findOrCreate *.findUnique *.findUniqueOrThrow "
+		"*.findOneBy *.findOneOrFail prisma.*.findMany prisma.*.findFirst "
+		"fs*.pathExists:1",
 	.value_calls = "JSON.stringify res.json res.send response.json Object.keys Object.values "
 		       "Object.entries Array.isArray",
 	.predicate_calls = "filter some every find findIndex findLast sort",

@@ -46,12 +46,13 @@ const struct scoping javascript_scoping = {
 		"PublicKeyCredential *Event *Observer Iterator Temporal Float16Array "
 		"SuppressedError *DisposableStack URLPattern Deno Bun chrome browser define "
 		"Highlight Sanitizer cookieStore navigation scheduler trustedTypes ActiveXObject $ "
-		"jQuery React JSX NodeJS gc describe context suite it test "
-		"specify xit xdescribe fit fdescribe expect assert should before after "
-		"beforeEach afterEach beforeAll afterAll setup teardown suiteSetup "
-		"suiteTeardown jest jasmine spyOn fail pending vi cy Cypress QUnit defineProps "
+		"jQuery React JSX NodeJS gc defineProps "
 		"defineEmits defineExpose defineOptions defineSlots defineModel withDefaults "
 		"$state $derived $effect $props $localize __*",
+	.test_globals =
+		"describe context suite it test specify xit xdescribe fit fdescribe expect assert "
+		"should before after beforeEach afterEach beforeAll afterAll setup teardown "
+		"suiteSetup suiteTeardown jest jasmine spyOn fail pending vi cy Cypress QUnit",
 	.global_objects = "global globalThis window self",
 	.providing_files =
 		".eslintrc* eslint.config.* .jshintrc biome.json* .oxlintrc.json webpack*.js "

@@ -38,7 +38,7 @@ const struct scoping python_scoping = {
 			"setattr(sys.modules[",
 	.object_members = "mro",
 	.empty_bases = "object ABC Generic Protocol",
-	.catch_all_members = "__getattr__ __getattribute__ __slots__",
+	.catch_all_members = "__getattr__ __getattribute__",
 	.class_openers = "setattr __setattr__ __dict__ vars",
 	.plain_decorators =
 		"staticmethod classmethod abstractmethod override final dataclass total_ordering",

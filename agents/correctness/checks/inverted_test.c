@@ -1,0 +1,79 @@
+/* `if (a == null) list.add(a)`: the one thing that a branch does is with the value that it lacks.
+ */
+#include "agents/code/role.h"
+#include "agents/correctness/bugs.h"
+#include "agents/correctness/shapes.h"
+
+#define RULE "correctness/null-use"
+#define STORING_CALLS "*.set[A-Z_]* *.Set[A-Z]* *.add* *.put* *.append *.push *.extend *.update"
+
+static bool is_computed_with(struct inspection *in, const struct form *form, const void *place)
+{
+	return is_operation(form, "< > <= >= - * /") &&
+	       (same_code(in, form_left(form), place) || same_code(in, form_right(form), place));
+}
+
+static bool stores(struct inspection *in, const struct form *statement, const struct form *place)
+{
+	if (statement->kind == FORM_ASSIGN)
+		return same_code(in, form_value(statement), place) &&
+		       exists(form_object(form_target(statement)));
+	return call_fits(STORING_CALLS, statement) && statement->count > 1 &&
+	       same_code(in, statement->kids[statement->count - 1], place);
+}
+
+static bool is_set_elsewhere(struct inspection *in, const struct form *form, const void *context)
+{
+	const struct form *assignment = context;
+	return form != assignment && form->kind == FORM_ASSIGN && exists(form_value(form)) &&
+	       form_value(form)->kind != FORM_NULL &&
+	       form_last_name(form_target(form)) == form_last_name(form_target(assignment));
+}
+
+/* `if (a != null) a = new A()`, where nothing else gives the field a value. */
+static void check_creation(struct inspection *in, const struct form *choice)
+{
+	const struct form *test = form_condition(choice), *place = presence_tested(in, test),
+			  *first = first_statement(form_then(choice));
+	if (!is_location(place) || first->kind != FORM_ASSIGN || exists(form_else(choice)) ||
+	    !same_code(in, form_target(first), place) || form_value(first)->kind != FORM_CALL ||
+	    exists(find_code(in, form_value(first), place)) ||
+	    (place->kind != FORM_NAME && !scopes_receiver(in->scopes, form_object(place))))
+		return;
+	struct symbol field = symbol_of(in->source, place);
+	if (field.kind != SYMBOL_VARIABLE || field.source != in->source ||
+	    source_size(in->source) > MAX_SEARCHED_BYTES || local_variable(in, place) ||
+	    field.form->kind != FORM_ASSIGN || field.form == first ||
+	    exists(find_form(in, source_form(in->source), is_set_elsewhere, first)) ||
+	    source_is_test(in->source))
+		return;
+	bug_show(bug(in, "correctness/constant-condition", test, NULL,
+		     "`%s` starts as %s, and this file sets it only when it is already set.",
+		     quote(in, place), pitfalls_of(in)->null),
+		 in->source, field.form, "it starts here");
+}
+
+static void visit(struct inspection *in, const struct form *choice)
+{
+	check_creation(in, choice);
+	const struct form *test = form_condition(choice), *place = null_tested(in, test),
+			  *branch = form_then(choice), *first = first_statement(branch);
+	if (!is_location(place) || !exists(first) || first->kind >= FORM_IF ||
+	    changes(in, first, place))
+		return;
+	/* With another branch, null may be one of the values that are stored. */
+	bool is_stored = statement_count(branch) == 1 && !exists(form_else(choice)) &&
+			 form_else(parent_of(in, choice)) != choice && stores(in, first, place);
+	if ((!is_stored && !exists(find_form(in, first, is_computed_with, place))) ||
+	    has_comment(in, choice->start, first->end) || bugs_have(in->bugs, RULE, first->line) ||
+	    source_is_test(in->source))
+		return;
+	struct finding *found = bug(
+		in, RULE, first, NULL,
+		"This uses `%s` only when it is %s, so the test seems to be the wrong way round.",
+		quote(in, place), pitfalls_of(in)->null);
+	found->severity = SEVERITY_MEDIUM;
+	bug_show(found, in->source, test, "the test");
+}
+
+const struct check check_inverted_test = {.kinds = KIND(FORM_IF), .visit = visit};

@@ -1,0 +1,8 @@
+/* Whether anything could define a member, by the text alone: for owners that are not known in full.
+ */
+#pragma once
+#include "agents/correctness/check.h"
+
+/* False if every mention of the name in the repository only reads or calls it. It may scan the
+ * tree, and past a budget gives true. */
+bool name_has_trace(struct source *source, const char *name);
