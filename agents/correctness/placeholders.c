@@ -69,7 +69,7 @@ void placeholders_of_braces(struct placeholders *out, const char *text)
 		if (!depth && strchr("{}", *at) && at[1] == *at) {
 			at++;
 		} else if (*at == '}') {
-			out->is_doubtful |= !depth;
+			out->is_unbalanced |= !depth;
 			depth -= depth > 0;
 		} else if (*at == '{') {
 			size_t len = strcspn(at + 1, "{}:!.[");
@@ -82,7 +82,8 @@ void placeholders_of_braces(struct placeholders *out, const char *text)
 				vec_push(&out->names, name_of_bytes(at + 1, len));
 		}
 	}
-	out->is_doubtful |= depth || strstr(text, "\\N{");
+	out->is_unbalanced |= depth;
+	out->is_doubtful |= out->is_unbalanced || strstr(text, "\\N{");
 	out->count = MAX_OF(out->count, next);
 }
 

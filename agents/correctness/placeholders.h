@@ -11,6 +11,7 @@ struct placeholders {
 	VEC(const char *) names; /* interned, of those that it takes by name */
 	bool picks;              /* it says which values it takes, so may leave some out */
 	bool is_doubtful;        /* it holds something that is no placeholder */
+	bool is_unbalanced;      /* a brace has no partner */
 	bool is_plain;           /* one is `%s`, `%d` or the like, which prose and addresses lack */
 };
 

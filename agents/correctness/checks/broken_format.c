@@ -1,5 +1,6 @@
 /* A format whose placeholders do not fit the values that it is given. */
 #include "agents/code/mentions.h"
+#include "agents/code/role.h"
 #include "agents/correctness/placeholders.h"
 #include "agents/correctness/plain_types.h"
 #include "agents/correctness/spelling.h"
@@ -312,6 +313,8 @@ static void check_method(struct inspection *in, const struct form *call, const c
 		spreads |= argument->kind == FORM_SPREAD && !(argument->flags & FORM_KEYWORDS);
 		given += argument->kind != FORM_PAIR && argument->kind != FORM_SPREAD;
 	}
+	if (wanted.is_unbalanced && !source_is_test(in->source))
+		report(in, format, "has a brace with no partner", "raises a `ValueError`");
 	if (wanted.is_doubtful)
 		return;
 	if (given != wanted.count && !spreads && !(given > wanted.count && wanted.names.len))

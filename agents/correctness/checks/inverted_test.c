@@ -53,8 +53,26 @@ static void check_creation(struct inspection *in, const struct form *choice)
 		 in->source, field.form, "it starts here");
 }
 
+/* `if (!first) first = false` */
+static void check_flag(struct inspection *in, const struct form *choice)
+{
+	const struct form *test = form_condition(choice),
+			  *first = first_statement(form_then(choice)),
+			  *flag = test->kind == FORM_NOT ? form_value(test) : test,
+			  *value = form_value(first);
+	if (in->does->enforces_declared_types && first->kind == FORM_ASSIGN &&
+	    !(first->flags & (FORM_DECLARES | FORM_COMPOUND)) && is_location(flag) &&
+	    same_code(in, form_target(first), flag) && value->kind == FORM_BOOL &&
+	    !value->number == (test->kind == FORM_NOT) && !source_is_test(in->source))
+		bug(in, "correctness/constant-condition", test, NULL,
+		    "This branch gives `%s` the value that it already has, so the test seems to be "
+		    "the wrong way round.",
+		    quote(in, flag));
+}
+
 static void visit(struct inspection *in, const struct form *choice)
 {
+	check_flag(in, choice);
 	check_creation(in, choice);
 	const struct form *test = form_condition(choice), *place = null_tested(in, test),
 			  *branch = form_then(choice), *first = first_statement(branch);

@@ -7,6 +7,7 @@
 
 #define RULE "correctness/missing-await"
 #define MAX_DEFINERS 4
+#define MIN_HABIT 2
 
 /* Its only statement returns `new Promise(...)`, or a chain that ends in `then`. */
 static bool returns_promise(const struct form *function)
@@ -202,7 +203,7 @@ static const struct form *awaited_by_habit(struct inspection *in, const struct f
 		form_walk(source_form(in->source), note_call, in);
 	}
 	const struct habit *habit = map_get(in->state, callee_title(in, call));
-	return habit && habit->awaited && habit->others == 1 &&
+	return habit && habit->awaited >= MIN_HABIT && habit->others == 1 &&
 			       function_around(in, call)->flags & FORM_ASYNC
 		       ? habit->example
 		       : NULL;
@@ -272,12 +273,30 @@ static void check_dropped(struct inspection *in, const struct form *call)
 	suggest_await(in, found, call);
 }
 
+static bool is_awaited(struct inspection *in, const struct form *form, const void *context)
+{
+	return form->flags & FORM_AWAITED;
+}
+
+/* Work that is handed in, and whose resource is then released, is there to be waited for. */
+static bool outlives_cleanup(struct inspection *in, const struct form *call, struct symbol callee)
+{
+	const struct form *attempt = call;
+	if (callee.kind != SYMBOL_PARAMETER || !escapes_try(in, call))
+		return false;
+	while (attempt->kind != FORM_TRY)
+		attempt = parent_of(in, attempt);
+	return exists(find_form(in, form_finally(attempt), is_awaited, NULL));
+}
+
 static void visit(struct inspection *in, const struct form *call)
 {
 	const struct runtime *runtime = in->runtime;
 	if (runtime->predicate_calls && call->flags & FORM_AWAITED)
 		check_awaited_loop(in, call);
-	if (!runtime->promise || call->flags & (FORM_AWAITED | FORM_IMPLIED | FORM_NEW))
+	/* The grammar gives the `await` of `await f<T>().g()` to the first call. */
+	if (!runtime->promise || text_starts_with(in->source->code + call->start, "await ") ||
+	    call->flags & (FORM_AWAITED | FORM_IMPLIED | FORM_NEW))
 		return;
 	check_predicate(in, call);
 	check_dropped(in, call);
@@ -293,22 +312,23 @@ static void visit(struct inspection *in, const struct form *call)
 	    class_of(in->source, form_object(callee)).kind == SYMBOL_UNKNOWN &&
 	    strstr(in->source->code, "async "))
 		function = find_by_name(in, callee->name);
-	bool is_library =
+	bool is_known =
 		(function.kind == SYMBOL_LIBRARY &&
 		 patterns_match(runtime->async_calls, function.name)) ||
 		(function.kind != SYMBOL_LIBRARY &&
 		 symbol_of(in->source, callee->kind == FORM_NAME ? callee : form_object(callee))
 				 .kind == SYMBOL_BUILTIN &&
 		 words_contain(runtime->async_calls, callee_title(in, call)));
-	is_library |= function.kind != SYMBOL_FUNCTION && call_fits(runtime->async_methods, call) &&
-		      function_around(in, call)->flags & FORM_ASYNC && !source_is_test(in->source);
-	const struct form *example = !is_library && function.kind != SYMBOL_PARAMETER &&
+	is_known |= outlives_cleanup(in, call, function);
+	is_known |= function.kind != SYMBOL_FUNCTION && call_fits(runtime->async_methods, call) &&
+		    function_around(in, call)->flags & FORM_ASYNC && !source_is_test(in->source);
+	const struct form *example = !is_known && function.kind != SYMBOL_PARAMETER &&
 						     (function.kind != SYMBOL_FUNCTION ||
 						      (function.form->flags & FORM_ASYNC &&
 						       form_decorators(function.form)->count))
 					     ? awaited_by_habit(in, call)
 					     : NULL;
-	if (!is_library && !example &&
+	if (!is_known && !example &&
 	    (function.kind != SYMBOL_FUNCTION || !gives_promise(in->scopes->rules, function.form)))
 		return;
 	if ((!how && !(use = misused_read(in, call, &how))) || failure_is_expected(in, call, NULL))
@@ -321,10 +341,10 @@ static void visit(struct inspection *in, const struct form *call)
 	struct finding *found = bug(in, RULE, call, form_last_name(call),
 				    "`%s` is not awaited, so it gives a %s, which %s.",
 				    quote(in, callee), runtime->promise, how);
-	found->severity = (is_certain || is_library) && !escapes_try(in, call) ? found->severity
-									       : SEVERITY_MEDIUM;
+	found->severity = (is_certain || is_known) && !escapes_try(in, call) ? found->severity
+									     : SEVERITY_MEDIUM;
 	bug_show(found, in->source, example, "it is awaited here");
-	bug_show(found, is_library || example ? NULL : function.source, function.form,
+	bug_show(found, is_known || example ? NULL : function.source, function.form,
 		 "it is asynchronous");
 	bug_show(found, use == call ? NULL : in->source, use, "its result is used here");
 	suggest_await(in, found, call);

@@ -381,12 +381,18 @@ static bool may_have_more(struct inspection *in, const struct form *field, struc
 /* Some object is given such a member from outside, but by no file that knows this class. */
 static bool is_never_given(struct inspection *in, const struct form *field, struct symbol owner)
 {
+	const struct form *object = form_object(field);
+	const struct variable *variable =
+		object->kind == FORM_NAME ? scopes_variable(in->scopes, object) : NULL;
+	bool is_made_here = variable && variable->site_count == 1 &&
+			    form_value(variable->sites->form)->flags & FORM_NEW;
 	return owner.kind == SYMBOL_CLASS && *field->name != '@' &&
-	       scopes_receiver(in->scopes, form_object(field)) &&
+	       (is_made_here || scopes_receiver(in->scopes, object)) &&
 	       is_undecorated(in->scopes->rules, function_around(in, field)) &&
 	       is_dereferenced(in->scopes, field) &&
 	       class_find(owner, field->name, false).kind == SYMBOL_UNDEFINED &&
-	       !class_is_given_member(owner, field->name) && !subtype_may_have(owner, field->name);
+	       !class_is_given_member(owner, field->name) &&
+	       (is_made_here || !subtype_may_have(owner, field->name));
 }
 
 struct maker_search {
@@ -510,6 +516,14 @@ static bool wraps_built_module(struct inspection *in, const struct form *import,
 	       text_equal(path_extension(module->path), "ts");
 }
 
+/* An example's folder is often named after the library that it shows. */
+static bool is_example_for(struct inspection *in, const struct form *import, struct source *module)
+{
+	return *import->name != '.' &&
+	       text_equal(source_folder(module), source_folder(in->source)) &&
+	       path_folder_among(module->path, "example examples");
+}
+
 static void check_import(struct inspection *in, const struct form *import)
 {
 	const struct form *target = form_target(scopes_parent(in->scopes, import));
@@ -517,7 +531,8 @@ static void check_import(struct inspection *in, const struct form *import)
 		struct symbol found = symbol_of(in->source, import);
 		/* A package's optional module, such as its local settings, is asked for first. */
 		if (found.kind == SYMBOL_UNDEFINED && found.source && !is_asked_for(in, import) &&
-		    !wraps_built_module(in, import, found.source))
+		    !wraps_built_module(in, import, found.source) &&
+		    !is_example_for(in, import, found.source))
 			report_export(in, form_member(import), found.source);
 	}
 	if (target->kind != FORM_MAP)

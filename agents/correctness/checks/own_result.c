@@ -160,6 +160,17 @@ static void check_callback(struct inspection *in, const struct form *call)
 		    last->start, last->start, "return ");
 }
 
+/* A variable takes it, and nothing else, and is then used as an object. */
+static bool is_kept_as_object(struct inspection *in, const struct form *call)
+{
+	const struct form *parent = parent_of(in, call);
+	const struct variable *variable =
+		parent->kind == FORM_ASSIGN ? local_variable(in, form_target(parent)) : NULL;
+	auto_vec form_list reads = {0};
+	return variable && variable->site_count == 1 && variable_reads(in, variable, &reads) &&
+	       reads.len && is_dereferenced(in->scopes, reads.items[0]);
+}
+
 static void visit(struct inspection *in, const struct form *call)
 {
 	if (call->flags & (FORM_NEW | FORM_IMPLIED) || !form_last_name(call) ||
@@ -167,9 +178,10 @@ static void visit(struct inspection *in, const struct form *call)
 		return;
 	check_callback(in, call);
 	bool is_dropped = is_statement(in, call),
-	     is_needed = !in->scopes->rules->is_compiled &&
-			 (is_condition(in->scopes, call) || is_dereferenced(in->scopes, call) ||
-			  form_collection(parent_of(in, call)) == call);
+	     is_needed =
+		     !in->scopes->rules->is_compiled &&
+		     (is_condition(in->scopes, call) || is_dereferenced(in->scopes, call) ||
+		      form_collection(parent_of(in, call)) == call || is_kept_as_object(in, call));
 	if (!is_dropped && !is_needed)
 		return;
 	struct symbol callee = symbol_of(in->source, form_callee(call));

@@ -114,7 +114,9 @@ static void check_operands(struct inspection *in, const struct form *form)
 		return;
 	}
 	/* A number that differs from itself is NaN. */
-	if (is_operation(form, left->kind == FORM_NAME ? "< > <= >= -" : "== < > <= >= -") &&
+	if (is_operation(form, left->kind == FORM_NAME && !is_error_name(left)
+				       ? "< > <= >= -"
+				       : "== < > <= >= -") &&
 	    !is_literal(left) && same_code(in, left, right) && !may_vary(in, form) &&
 	    !source_is_test(in->source))
 		report(in, right, left, "the result does not depend on it");

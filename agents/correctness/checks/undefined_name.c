@@ -151,7 +151,8 @@ static void report(struct inspection *in, const struct form *name, const struct 
 	const struct variable *member = class ? scopes_find(in->scopes, class, name->name) : NULL;
 	const struct form *namesake = namesake_in(in->source, name->name, NULL);
 	/* A page may load a library by a tag of its own. */
-	if (!namesake && !spelling->nearest && may_be_page_library(in, name))
+	if (!namesake && (!spelling->nearest || *spelling->nearest != *name->name) &&
+	    may_be_page_library(in, name))
 		found->severity = SEVERITY_LOW;
 	if (member && member->sites)
 		bug_show(found, in->source, member->sites->form,

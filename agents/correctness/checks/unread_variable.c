@@ -89,7 +89,8 @@ static bool takes_place(struct inspection *in, const struct form *form, const vo
 {
 	const struct vacancy *vacancy = context;
 	if (form->kind != FORM_NAME || form->start < vacancy->site->end ||
-	    reads_of(vacancy->census, form) < 2 || !local_variable(in, form))
+	    reads_of(vacancy->census, form) < 2 || !local_variable(in, form) ||
+	    names_one_thing(form->name, form_target(vacancy->site)->name))
 		return false;
 	const struct form *call = parent_of(in, form);
 	for (uint32_t i = 2; call->kind == FORM_CALL && i < MIN_OF(call->count, MAX_FOLLOWED); i++)

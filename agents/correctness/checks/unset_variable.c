@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "agents/code/role.h"
-#include "agents/correctness/uses.h"
+#include "agents/correctness/shapes.h"
 #include "agents/flow/cfg.h"
 
 #define RULE "correctness/unset-variable"
@@ -198,6 +198,7 @@ static bool check_after_failure(struct inspection *in, const struct variable *va
 	if (!in->runtime->handler_unsets_variable || attempt->kind != FORM_TRY ||
 	    form_body(attempt) != body || form_value(setter)->kind != FORM_CALL ||
 	    form_value(setter)->count < 2 ||
+	    call_fits(pitfalls_of(in)->pure_calls, form_value(setter)) ||
 	    (part != form_finally(attempt) && !catches_all(part)) ||
 	    !statement_in(in, part, read) || sets(variable, part) || is_in_loop(in, attempt) ||
 	    source_is_test(in->source))

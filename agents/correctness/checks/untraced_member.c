@@ -149,7 +149,8 @@ struct sibling_search {
 static bool offer_sibling(const struct form *form, void *context)
 {
 	struct sibling_search *search = context;
-	if (form->kind == FORM_FIELD && scopes_is_written(search->in->scopes, form))
+	if (form->kind == FORM_FIELD && (scopes_is_written(search->in->scopes, form) ||
+					 (*form->name == '@' && *search->field->name == '@')))
 		spelling_offer(search->spelling, form->name, search->in->source, form);
 	else if (form->kind == FORM_PAIR && form_key(form)->kind == FORM_TEXT &&
 		 form_value(form)->kind == FORM_FUNCTION)
@@ -250,7 +251,8 @@ static void visit(struct inspection *in, const struct form *field)
 	struct spelling spelling = {.name = field->name};
 	if (owner.kind == SYMBOL_CLASS)
 		spelling_offer_members(&spelling, owner);
-	else if (source_size(in->source) <= MAX_SEARCHED_BYTES)
+	if ((owner.kind != SYMBOL_CLASS || *field->name == '@') &&
+	    source_size(in->source) <= MAX_SEARCHED_BYTES)
 		form_walk(source_form(in->source), offer_sibling,
 			  &(struct sibling_search){in, field, &spelling});
 	bool is_variable = *field->name == '@',

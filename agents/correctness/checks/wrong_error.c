@@ -126,6 +126,18 @@ static bool is_zero(const struct form *form)
 	       (form->kind == FORM_NUMBER && !form->number);
 }
 
+/* That fails when the client has gone, which is no error of the server's. */
+static bool writes_to_client(struct inspection *in, const struct form *call)
+{
+	const struct form *writer = call_fits("io.WriteString fmt.Fprint*", call) && call->count > 1
+					    ? call->kids[1]
+				    : call_fits("*.Write", call) ? form_object(form_callee(call))
+								 : form_none();
+	return writer->kind == FORM_NAME &&
+	       words_contain(pitfalls_of(in)->responders, writer->name) &&
+	       form_mentions(in, function_around(in, call), "Header");
+}
+
 /* `if err != nil { return nil }`, with no word of why. */
 static void check_swallowed(struct inspection *in, const struct form *branch,
 			    const struct form *tested)
@@ -146,7 +158,8 @@ static void check_swallowed(struct inspection *in, const struct form *branch,
 		if (site->form->start < tested->start && site->form->start >= origin->start)
 			origin = site->form;
 	if (form_value(origin)->kind != FORM_CALL ||
-	    call_fits("*.Stat *.Lstat *.Look* *.Cookie user.Current", form_value(origin)))
+	    call_fits("*.Stat *.Lstat *.Look* *.Cookie user.Current", form_value(origin)) ||
+	    writes_to_client(in, form_value(origin)))
 		return;
 	struct finding *found =
 		bug(in, "correctness/lost-error", leave, quote(in, form_callee(form_value(origin))),

@@ -20,7 +20,9 @@ const struct pitfalls java_pitfalls = {
 	.pure_calls = "*.trim:0 *.strip:0 *.toLowerCase *.toUpperCase *.replaceFirst "
 		      "*.replaceAll:2 *.substring *.concat:1 *.startsWith *.endsWith *.equals:1 "
 		      "*.plusDays *.plusHours *.plusMinutes *.plusSeconds *.minusDays *.minusHours "
-		      "*.minusMinutes *.setScale:2 String.format Math.*",
+		      "*.minusMinutes *.setScale:2 String.format Math.* "
+		      "CompletableFuture.completedFuture Optional.of* Optional.empty "
+		      "Collections.empty* Collections.unmodifiable* Arrays.asList Arrays.copyOf",
 	.immutable_types = "String BigDecimal BigInteger Instant Duration LocalDate LocalTime "
 			   "LocalDateTime ZonedDateTime OffsetDateTime",
 	.unthrown = "*Exception *Error",

@@ -13,8 +13,8 @@ const struct pitfalls python_pitfalls = {
 		"flask.send_file flask.Response django.shortcuts.redirect django.shortcuts.render "
 		"rest_framework.response.Response fastapi.responses.* starlette.responses.* "
 		"aiohttp.web.HTTP* aiohttp.web.json_response werkzeug.exceptions.[A-Z]*",
-	.opening_calls =
-		"open io.open codecs.open gzip.open tarfile.open zipfile.ZipFile socket.socket",
+	.opening_calls = "open io.open codecs.open gzip.open tarfile.open zipfile.ZipFile "
+			 "socket.socket tempfile.mkstemp",
 	.closing_methods = "close __exit__ detach",
 	.borrowing_calls =
 		"json.load json.dump pickle.load pickle.dump yaml.* shutil.copyfileobj print",
@@ -23,7 +23,7 @@ const struct pitfalls python_pitfalls = {
 		      "os.path.join os.path.abspath os.path.normpath os.path.expanduser *.order_by "
 		      "*.select_related *.prefetch_related *.astimezone",
 	.void_calls = "*.sort:0 *.reverse:0 random.shuffle",
-	.valued_methods = "get pop popitem setdefault throw read readline copy keys values items "
+	.valued_methods = "get pop popitem setdefault read readline copy keys values items "
 			  "__enter__ __aenter__ __iter__ __next__ __len__ __getitem__ __contains__ "
 			  "__eq__ __hash__ __str__ __repr__ __getattr__",
 	.unthrown = "*Error *Exception Http404 PermissionDenied HttpResponse* JsonResponse",
