@@ -3,7 +3,6 @@
 
 #include "base/log.h"
 #include "server/review/run/consult.h"
-#include "server/review/run/indexing.h"
 
 struct lane {
 	const struct review_host *host;
@@ -31,7 +30,6 @@ static void *run_lane(void *context)
 {
 	struct lane *lane = context;
 	auto_error struct error err = {0};
-	indexing_prepare(lane->host, lane->fetched, &lane->run);
 	if (review_run_agent(&lane->result, lane->host, lane->fetched, lane->plan, &lane->run,
 			     &err) < 0)
 		lane->result = review_failed_agent(lane->run.agent, err.message);

@@ -99,14 +99,12 @@ static int index_pack(const struct review_host *host, const struct git_snapshot 
 	return -1;
 }
 
-void indexing_prepare(const struct review_host *host, const json_t *fetched,
+void indexing_prepare(const struct review_host *host, const struct git_snapshot *snapshot,
 		      const struct review_run *run)
 {
 	auto_error struct error err = {0};
-	auto_git_snapshot struct git_snapshot snapshot = {0};
 	if (!catalogue_agent(run->agent)->indexes_target || run->briefing ||
-	    git_snapshot_from_json(&snapshot, fetched, &err) < 0 ||
-	    index_pack(host, &snapshot, run, &err) == 0 || err.kind == ERR_CANCELLED)
+	    index_pack(host, snapshot, run, &err) == 0 || err.kind == ERR_CANCELLED)
 		return;
 	auto_free char *masked = mask_secrets(err.message);
 	log_warning("%s: indexing the target branch: %s", run->agent, masked);

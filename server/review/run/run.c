@@ -12,6 +12,7 @@
 #include "server/review/review.h"
 #include "server/review/run/advisories.h"
 #include "server/review/run/agent_policy.h"
+#include "server/review/run/indexing.h"
 #include "server/review/run/install_cache.h"
 #include "server/review/run/intake.h"
 #include "server/review/run/model_commands.h"
@@ -316,6 +317,7 @@ int review_run_agent(json_t **out, const struct review_host *host, const json_t 
 	auto_git_snapshot struct git_snapshot snapshot = {0};
 	if (git_snapshot_from_json(&snapshot, fetched, err) < 0)
 		return -1;
+	indexing_prepare(host, &snapshot, run);
 	auto_close int pack_fd = open(snapshot.pack_path, O_RDONLY | O_CLOEXEC);
 	auto_close int delta_fd =
 		pack_fd < 0 ? -1 : open(snapshot.delta_path, O_RDONLY | O_CLOEXEC);
