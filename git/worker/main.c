@@ -33,6 +33,14 @@ void record_libgit2_error(struct error *err, const char *context)
 	error_record(err, kind, "%s: %s", context, message);
 }
 
+/* Takes the place of Mbed TLS's own. As it starts, libgit2 has that parse every authority that the
+ * system trusts, which takes longer than most diffs. Our transport is libcurl's. */
+int mbedtls_x509_crt_parse_file(void *chain, const char *path);
+int mbedtls_x509_crt_parse_file(void *chain, const char *path)
+{
+	return 0;
+}
+
 static int start_libgit2(const struct git_limits *limits, struct error *err)
 {
 	if (git_libgit2_init() < 0)
