@@ -134,13 +134,24 @@ static bool declares_only_a_type(struct source *module, const char *name)
 	return type && !value;
 }
 
+/* Spares most files the parser. */
+static bool is_plainly_called(struct source *file, const char *name)
+{
+	tokens_each (token, source_tokens(file))
+		if (token_is(token, name) && token_is(token + 1, "(") &&
+		    token_is_any(token - 1, "= ( [ : ! && || ?? ? => return await throw new"))
+			return true;
+	return false;
+}
+
 static bool survives_compilation(struct source *importer, struct import *import)
 {
 	if (!source_language(importer)->erases_unused_imports)
 		return true;
 	if (import->name && declares_only_a_type(import_target(importer, import), import->name))
 		return false;
-	if (!import->local || import->flags & IMPORT_REEXPORT)
+	if (!import->local || import->flags & IMPORT_REEXPORT ||
+	    is_plainly_called(importer, import->local))
 		return true;
 	struct value_search search = {.syntax = source_syntax(importer), .name = import->local};
 	if (!search.syntax)

@@ -90,21 +90,25 @@ static void suspect_orphaned(struct index *index, struct source *old, suspects *
 	}
 }
 
-static void lower_ascii(char *text)
+/* A copy in which letters have one case. Searching it is many times faster than strcasestr. */
+static char *fold_case(const char *text, size_t len)
 {
-	for (char *end = text + strlen(text); text < end; text++)
-		*text = (char)(*text | ((unsigned)(*text - 'A') < 26 ? ' ' : 0));
+	char *folded = xmalloc(len + sizeof(uint64_t));
+	memset(mempcpy(folded, text, len), 0, sizeof(uint64_t));
+	for (uint64_t *at = (void *)folded; (char *)at < folded + len; at++)
+		*at |= UINT64_C(0x2020202020202020);
+	folded[len] = '\0';
+	return folded;
 }
 
 /* Whether text holds the name as a whole, in any case and with either `-` or `_`. */
 static size_t count_name(const char *text, const char *name)
 {
 	size_t count = 0, len = strlen(name), first = strcspn(name, "-_");
-	auto_free char *lower = xstrdup(text), *head = xmemdup(name, first ? first : len);
-	/* Many times faster than strcasestr. */
-	lower_ascii(lower);
-	lower_ascii(head);
-	for (const char *at = text = lower; (at = strstr(at, head)); at++) {
+	auto_free char *folded = fold_case(text, strlen(text));
+	auto_free char *head = fold_case(name, first ? first : len);
+	for (const char *hit = folded; *hit && (hit = strstr(hit, head)); hit++) {
+		const char *at = text + (hit - folded);
 		size_t i = 0;
 		while (i < len && at[i] &&
 		       ((at[i] | 32) == (name[i] | 32) ||
