@@ -30,6 +30,7 @@ class Change:
         self.repo, self.reviewer = Repo(folder / "repo"), Reviewer(folder)
         commit(self.repo, "main", {"README.md": "A shop.\n", **base})
         commit(self.repo, "change", head, "main")
+        self.reviewer.warm(self.repo.path, "main")
         self.packs = json.loads(self.reviewer.packs(self.repo.path, "change", "main").output)
 
     def cost(self, part):

@@ -47,6 +47,10 @@ class Reviewer:
         self.settings = Path(folder) / "settings.yml"
         self.settings.write_text("cache_dir: cache\n")
 
+    def warm(self, repo, target):
+        """Has the target's pack written and indexed."""
+        self.review(repo, target, target, "--agents", "bloat", *NATIVE)
+
     def packs(self, repo, head, base=None):
         return measure([BUILD / "bench/packs", self.settings, repo, head, *filter(None, [base])])
 

@@ -20,8 +20,8 @@ PYTHON = {"pallets/flask": ".py", "paperless-ngx/paperless-ngx": ".py"}
 LARGE = {"rails/rails": ".rb", "spring-projects/spring-framework": ".java",
          "prometheus/prometheus": ".go", "redis/redis": ".c"}
 AGENTS = ("security", "bloat", "architecture", "correctness")
-# Where a pack's header says that its index of words is; see base/pack/format.h.
-INDEX_PLACE = slice(320, 336)
+# Where a pack's header says that its two indexes are; see base/pack/format.h.
+INDEX_PLACE = slice(320, 352)
 
 
 @dataclass
@@ -51,8 +51,8 @@ def histories(options: argparse.Namespace,
 
 
 def warm_review(reviewer: Reviewer, repo: Path, change: Change, flags: tuple[str, ...]) -> float:
-    """With the target's pack cached, as on a second push."""
-    reviewer.review(repo, change.head, change.base, "--agents", "architecture", *NATIVE)
+    """With the target's pack cached and indexed, as on a second push."""
+    reviewer.warm(repo, change.base)
     cost = reviewer.review(repo, change.head, change.base, *flags)
     if json.loads(cost.output)["status"] == "incomplete":
         print(f"  (the review of {change.head[:10]} by {reviewer.program} is incomplete)")
@@ -144,11 +144,12 @@ def row_tenfold(options: argparse.Namespace) -> None:
 
 
 def row_index(options: argparse.Namespace) -> None:
-    heading("The agents natively, with the index of words and without (the reports must be equal)")
+    heading("The agents natively, with the indexes and without (the reports must be equal)")
     reviewer = Reviewer(options.folder)
     for name, repo, changes in histories(options, TYPESCRIPT | PYTHON | LARGE):
         seconds = [0.0, 0.0]
         for change in changes:
+            reviewer.warm(repo, change.base)
             packs = json.loads(reviewer.packs(repo, change.head, change.base).output)
             bare = Path(shutil.copytree(packs["dir"], options.folder / "bare", dirs_exist_ok=True))
             with (bare / "pack").open("r+b") as pack:
