@@ -40,7 +40,8 @@ PROJECTS = {
         end="    return {}\n\n\n"),
     "node": SimpleNamespace(
         tool="node", code="fee.js", tests="fee.test.js",
-        files={"package.json": '{"type": "module", "scripts": {"test": "node --test"}}'},
+        files={"package.json": '{"type": "module", "scripts": {"test": "node --test", '
+                               '"test-ci": "nyc npm test"}}'},
         start="import test from 'node:test'\nimport { equal } from 'node:assert'\n"
               "import { fee } from './fee.js'\n", test=node_test,
         function="export function {}(total) {{\n{}", branch="  if ({}) {{\n    return {}\n  }}\n",
@@ -185,3 +186,14 @@ def test_a_failure_that_may_be_for_want_of_gems_says_so(repo, tmp_path, base, he
     report = as_report(run_behavior(repo.path, tmp_path / "guest", env))
     assert report["status"] == status
     assert ("does not install gems" in str(report["skipped"])) == (status == "incomplete")
+
+
+def test_options_for_coverage_reach_a_runner_that_another_script_starts(repo, tmp_path):
+    jest = ('for option; do case $option in --coverageDirectory=*)\n'
+            '  printf "SF:a.js\\nDA:2,0\\n" > "${option#*=}/lcov.info"; esac; done\n')
+    code = "function f() {{\n  return g({})\n}}\n"
+    repo.change({"package.json": '{"scripts": {"test": "true && npm run unit", "unit": "sh jest"}}',
+                 "jest": jest, "a.js": code.format(1)}, {"a.js": code.format(2)})
+    env = {"PATH": os.environ["PATH"], "npm_config_offline": "true"}
+    [finding] = as_report(run_behavior(repo.path, tmp_path / "guest", env))["findings"]
+    assert finding["rule"] == "behavior/untested-change"

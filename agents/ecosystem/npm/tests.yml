@@ -56,10 +56,18 @@ install:
 script:
   - {in: package.json, find: '^scripts\.(test)=(?!.*no test specified)'}
   - {in: package.json, find: '^scripts\.(test[:-](?:unit|ci|node)|tests|unit)=', says: "the script `{{}}`"}
+# A script may end by starting another, to which npm hands options only after a `--`.
+inner:
+  - {in: package.json, find: '^scripts\.{{script}}=.*\b(?:npm run|(?:yarn|pnpm)(?: run)?) ([\w:-]+)$'}
+dashes:
+  - {in: package.json, find: '^scripts\.{{script}}=.*\bnpm run [\w:-]+$', value: "-- "}
+delegates:
+  - {in: package.json, find: '^scripts\.{{script}}=.*\b(npm|yarn|pnpm|run-[sp])\b'}
 runner:
-  - {in: package.json, find: '^scripts\.{{script}}=.*\b(vitest|jest)\b[^&|;\n]*$'}
+  - {in: package.json, find: '^scripts\.(?:{{script}}|{{inner}})=.*\b(vitest|jest)\b[^&|;\n]*$'}
   - {in: package.json, find: '^scripts\.{{script}}=.*\b(?:react-scripts test)\b[^&|;\n]*$', value: jest}
-  - {in: package.json, find: '^scripts\.test[^=]*=.*\b(nyc)\b'}
+  - {in: package.json, find: '^scripts\.(?:{{script}}|{{inner}})=.*\b(nyc)\b'}
+  - {in: package.json, if: delegates, unless: inner, find: '^scripts\.[^=]*=.*\b(nyc)\b'}
   - {in: package.json, find: '^devDependencies\.(?:vitest|jest)=', value: unknown}
   - {unless: script, value: unknown}
   - value: v8
@@ -95,8 +103,8 @@ test:
 measure: |
   case {{runner}} in
   v8) export NODE_V8_COVERAGE="$COVERAGE_DIR" ;;
-  jest) COVERAGE_OPTIONS="--coverage --coverageReporters=lcovonly --coverageThreshold={} --coverageDirectory=$COVERAGE_DIR" ;;
-  vitest) COVERAGE_OPTIONS="--coverage.enabled --coverage.reporter=lcovonly --coverage.reportsDirectory=$COVERAGE_DIR/report" ;;
+  jest) COVERAGE_OPTIONS="{{dashes}}--coverage --coverageReporters=lcovonly --coverageThreshold={} --coverageDirectory=$COVERAGE_DIR" ;;
+  vitest) COVERAGE_OPTIONS="{{dashes}}--coverage.enabled --coverage.reporter=lcovonly --coverage.reportsDirectory=$COVERAGE_DIR/report" ;;
   esac
 coverage: |
   case {{runner}} in
