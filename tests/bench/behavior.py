@@ -33,7 +33,7 @@ def descendants(pid):
             yield from descendants(child)
 
 
-def review_seconds(repo):
+def review_seconds(repo, changed_lines=None):
     """A VMM's time reaches no parent, so it is read while it runs."""
     ticks = {}
     with subprocess.Popen([BULKHEAD, "review", "--repo", repo.path, "--agents", "behavior",
@@ -48,8 +48,9 @@ def review_seconds(repo):
             except OSError:
                 continue
         report = json.load(review.stdout)
-    if report["status"] != "clean":
-        sys.exit(f"the review is not clean: {report}")
+    stats = report["agents"][0]["stats"]
+    if (report["status"], stats.get("changed_lines_run")) != ("clean", changed_lines):
+        sys.exit(f"the review is not clean, or its coverage is not as expected: {report}")
     return sum(ticks.values()) / os.sysconf("SC_CLK_TCK")
 
 
@@ -62,7 +63,7 @@ def main():
             repo.commit({"news": str(n)})
             repo.git("checkout", "-qb", f"logic-{n}")
             repo.commit({"steps.py": CODE.replace("n < 2", "n <= 1")})
-            both = review_seconds(repo)
+            both = review_seconds(repo, changed_lines=1)
             repo.git("checkout", "-qb", f"note-{n}", "main")
             repo.commit({"note": str(n)})
             plain = review_seconds(repo)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from support.cli import missing
-from support.paths import DEPS
+from support.paths import DEPS, ROOT
 from support.supervisor import as_report, run_behavior
 
 
@@ -29,6 +29,15 @@ def go_test(name, total, wanted, skip=False):
 def rust_test(name, total, wanted, skip=False):
     return (f"\n#[test]\n{'#[ignore]' * skip}\nfn {name}() {{\n"
             f"    assert_eq!(shop::fee({total}), {wanted});\n}}\n")
+
+
+def java_test(name, total, wanted):
+    return (f"    @org.junit.Test public void {name}() {{\n"
+            f"        org.junit.Assert.assertEquals({wanted}, Fee.fee({total}));\n    }}\n")
+
+
+def ruby_test(name, total, wanted):
+    return f"  def test_{name}\n    assert_equal {wanted}, fee({total})\n  end\n"
 
 
 # In each, a function's body starts on line 2, and `branch` takes as many lines as it has.
@@ -57,6 +66,16 @@ PROJECTS = {
         code="src/lib.rs", tests="tests/fee.rs", start="", test=rust_test,
         function="pub fn {}(total: i32) -> i32 {{\n{}",
         branch="    if {} {{\n        return {};\n    }}\n", end="    return {};\n}}\n\n"),
+    "java": SimpleNamespace(
+        tool="mvn", files={"pom.xml": (ROOT / "tests/ecosystems/pom.xml").read_text()},
+        code="src/main/java/Fee.java", tests="src/test/java/FeeTest.java", test=java_test,
+        start="public class FeeTest {\n", prefix="class Fee { ", closing="}\n",
+        function="static int {}(int total) {{\n{}", end="    return {};\n}}\n\n"),
+    "ruby": SimpleNamespace(
+        tool="ruby", files={"Gemfile": ""}, code="lib/fee.rb", tests="test/fee_test.rb",
+        start="require 'minitest/autorun'\nrequire 'fee'\nclass FeeTest < Minitest::Test\n",
+        test=ruby_test, prefix="class Object; ", closing="end\n", function="def {}(total)\n{}",
+        end="  return {}\nend\n\n"),
 }
 MEASURED = ["python", "node", "go"]
 USUAL = [("small", 1, 5), ("medium", 50, 5)]
@@ -68,8 +87,9 @@ def write(project, branches=(), fee=5, tests=USUAL, other=0):
         return project.function.format(name, body)
 
     code = function("other", (), other) + function("fee", branches, fee)
-    return {**project.files, project.code: getattr(project, "prefix", "") + code,
-            project.tests: project.start + "".join(project.test(*one) for one in tests)}
+    suite, closing = "".join(project.test(*one) for one in tests), getattr(project, "closing", "")
+    return {**project.files, project.code: getattr(project, "prefix", "") + code + closing,
+            project.tests: project.start + suite + closing}
 
 
 @pytest.fixture
@@ -86,7 +106,7 @@ def run(repo, tmp_path):
             "PATH": path, "GOCACHE": str(DEPS.resolve() / "go-cache"), "GOPROXY": "off",
             "npm_config_offline": "true", "CARGO_NET_OFFLINE": "true",
             "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
-        }, behavior))
+        }, behavior, registries={"maven": (DEPS.resolve() / "maven/repository").as_uri()}))
         assert not report["skipped"], report
         found = report["findings"]
         return SimpleNamespace(
@@ -197,3 +217,10 @@ def test_options_for_coverage_reach_a_runner_that_another_script_starts(repo, tm
     env = {"PATH": os.environ["PATH"], "npm_config_offline": "true"}
     [finding] = as_report(run_behavior(repo.path, tmp_path / "guest", env))["findings"]
     assert finding["rule"] == "behavior/untested-change"
+
+
+def test_the_confirming_run_gets_a_fresh_temporary_folder(repo, tmp_path):
+    repo.change({"run": ""}, {"run": 'mkdir "$TMPDIR/seen" 2>/dev/null && exit 1; true'})
+    report = as_report(run_behavior(repo.path, tmp_path / "guest", {"PATH": "/usr/bin"},
+                                    {"test": "sh run"}))
+    assert [one["rule"] for one in report["findings"]] == ["behavior/test-regression"]
