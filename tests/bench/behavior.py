@@ -58,6 +58,7 @@ def main():
     with tempfile.TemporaryDirectory(dir="/var/tmp") as temporary:
         repo = Repo(Path(temporary) / "repo").change(FILES, {"note": ""})
         print(f"cold: {review_seconds(repo):.1f} s", flush=True)
+        all_both = all_plain = 0
         for n in range(ROUNDS):
             repo.git("checkout", "-q", "main")
             repo.commit({"news": str(n)})
@@ -69,6 +70,8 @@ def main():
             plain = review_seconds(repo)
             print(f"base and head: {both:.1f} s; one plain run: {plain:.1f} s; "
                   f"ratio {both / (2 * plain):.2f}", flush=True)
+            all_both, all_plain = all_both + both, all_plain + plain
+        print(f"in all: ratio {all_both / (2 * all_plain):.2f}")
 
 
 if __name__ == "__main__":
