@@ -15,6 +15,9 @@
 #include "agents/flow/link.h"
 #include "agents/flow/value.h"
 
+/* Starts the name of a source that is only a value of unknown origin. */
+#define UNKNOWN_VALUE_MARK "? "
+
 struct hit {
 	const struct rule *rule; /* NULL for a sink by name */
 	const struct flaw

@@ -1,6 +1,7 @@
 /* Applies the rules to calls, reads and assignments. */
 
 #include "agents/flow/engine.h"
+#include "agents/flow/unknown_values.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 
@@ -222,7 +223,7 @@ void library_assign(struct engine *e, const struct path *path, const struct oper
 		if ((*rule)->kind == RULE_GUARD)
 			apply_guard(e, *rule, &call, &value_unknown);
 		else
-			check_sink(e, *rule, &call);
+			check_sink(e, *rule, with_unknown_values(e, *rule, &call));
 	}
 }
 
@@ -285,7 +286,7 @@ const struct value *library_call(struct engine *e, struct call *call)
 		    !rule_applies(e, rule, call))
 			continue;
 		if (rule->kind == RULE_SINK || rule->kind == RULE_UNSAFE)
-			check_sink(e, rule, call);
+			check_sink(e, rule, with_unknown_values(e, rule, call));
 		else if (rule->kind == RULE_PROPAGATOR && !mistakes_for_method(rule, call))
 			result = operate(e, rule, call);
 		is_sink |= rule->kind == RULE_SINK && rule->role == ROLE_DANGER;

@@ -2,6 +2,10 @@
 #include "agents/flow/operation.h"
 #include "agents/job/words.h"
 
+#define NARROWING_RULES                                                                           \
+	"integer int numeric decimal digits boolean date uuid ulid ip ipv alpha in exists regex " \
+	"enum timezone hex file image mimes"
+
 const struct value *operate_constrain(const struct work *w)
 {
 	const struct value *receiver = w->call->receiver.value;
@@ -35,9 +39,11 @@ static const struct value *validated(struct engine *e, const struct value *schem
 		taints_mark(e->arena, value_all_taints(e->arena, data), schema->ensures, 0, 0));
 	for (size_t i = 0; i < schema->count && --e->fuel > 0; i++) {
 		const char *key = schema->members[i].key;
-		result = value_with_member(e->arena, result, key,
-					   validated(e, schema->members[i].value,
-						     read_member(e, data, key, at, true), at));
+		result = value_with_member(
+			e->arena, result, key,
+			validated(e, schema->members[i].value,
+				  read_member(e, data, key, at, !(data->flags & VALUE_CARRIER)),
+				  at));
 	}
 	return result;
 }
@@ -67,9 +73,36 @@ const struct value *validated_by_class(struct engine *e, const struct value *sch
 		e->arena, &(struct value){.kind = VALUE_OBJECT, .class = schema->class}, taints);
 }
 
+/* Laravel's rules for one field: "required|integer", or a list of such. */
+static bool rules_narrow(const struct value *rules)
+{
+	for (size_t i = 0; rules->kind == VALUE_LIST && i < rules->count; i++)
+		if (rules_narrow(rules->members[i].value))
+			return true;
+	/* A rule that is an object may check anything. */
+	return rules->kind != VALUE_LIST &&
+	       (!rules->text || name_has_word(rules->text, NARROWING_RULES));
+}
+
+static const struct value *from_rule_lists(struct engine *e, const struct value *written)
+{
+	struct value *empty = value_copy(e->arena, &value_unknown);
+	empty->is_schema = true;
+	const struct value *schema = empty;
+	for (size_t i = 0; i < written->count; i++) {
+		struct value *field = value_copy(e->arena, empty);
+		field->ensures = rules_narrow(written->members[i].value) ? e->rules->data_flaws : 0;
+		schema = value_with_member(e->arena, schema, written->members[i].key, field);
+	}
+	return schema;
+}
+
 const struct value *operate_validate(const struct work *w)
 {
 	const struct value *schema = call_operand(w->call, &w->rule->other).value;
+	if (schema && !schema->is_schema && schema->kind == VALUE_OBJECT &&
+	    w->subject->flags & VALUE_CARRIER)
+		schema = from_rule_lists(w->e, schema);
 	if (!schema || !schema->is_schema)
 		return w->subject->flags & VALUE_TAINTED
 			       ? validated_by_class(w->e, schema, w->subject)

@@ -2,6 +2,10 @@
 #include "agents/job/words.h"
 #include "agents/security/access/checks.h"
 
+#define ACCEPT_ONLY_POST "Accept only POST, and send the token with the form."
+/* A page with such a name may only show a form. */
+#define SHOWING_WORDS "new create add edit form confirm"
+
 struct effects {
 	const struct form *deletes, *saves;
 	bool redirects, asks_method;
@@ -49,10 +53,44 @@ static const struct form *change_on_get(const struct route *route)
 	return effects.asks_method || !effects.redirects ? NULL : effects.deletes ?: effects.saves;
 }
 
+static bool insists_on_post(const struct route *route)
+{
+	vec_each (guard, &route->guards)
+		if (name_has_word(guard->name, "require-post"))
+			return true;
+	return *route->method && route->method != NAME("GET");
+}
+
+/* Only its name tells that the route changes something, now that its method does not. */
+static void check_method(struct comparison *file, const struct route *route)
+{
+	const struct route *before = file->before[position_of(file, route)];
+	if (!before || !route_is_served(route) || !insists_on_post(before) ||
+	    insists_on_post(route) || !route->changes_state || route->path != before->path ||
+	    route_is_public(route) || route_guard(route, GUARD_CSRF) ||
+	    name_has_word(route->name, SHOWING_WORDS) || name_has_word(route->path, SHOWING_WORDS))
+		return;
+	struct effects effects = {0};
+	if (route->function)
+		form_walk(form_body(route->function), note_effect, &effects);
+	if (effects.asks_method)
+		return;
+	struct finding finding = access_finding(RULE_CSRF, route, "GET");
+	finding.message =
+		xformat("`%s` now answers GET, which no check for forged requests covers. "
+			"A link on another site can call it for a signed-in user.",
+			route_title(route));
+	free(finding.fix);
+	finding.fix = xstrdup(ACCEPT_ONLY_POST);
+	access_send(file, route, &finding);
+}
+
 void check_changes_on_get(struct comparison *file)
 {
 	vec_each (route, &file->head.all) {
 		const struct form *change = change_on_get(route);
+		if (!change)
+			check_method(file, route);
 		if (!change || change_on_get(file->before[position_of(file, route)]))
 			continue;
 		struct finding finding = access_finding(RULE_CSRF, route, "GET");
@@ -61,7 +99,7 @@ void check_changes_on_get(struct comparison *file)
 				"covers. A link on another site can do it for a signed-in user.",
 				route_title(route));
 		free(finding.fix);
-		finding.fix = xstrdup("Accept only POST, and send the token with the form.");
+		finding.fix = xstrdup(ACCEPT_ONLY_POST);
 		finding_add_evidence(&finding, route->source->path, change->line,
 				     "The record is changed here");
 		access_send(file, route, &finding);

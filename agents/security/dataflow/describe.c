@@ -35,6 +35,10 @@ static char *describe_source(const struct step *step, enum origin origin)
 		[FROM_RANDOM] = "A predictable value from",
 		[FROM_PARAMETER] = "The parameter",
 	};
+	if (text_starts_with(step->name, UNKNOWN_VALUE_MARK)) {
+		auto_free char *value = quote(step->file, step->at, "...");
+		return xformat("The value %s", value);
+	}
 	bool parameter = step->at->kind == FORM_PARAMETER;
 	auto_free char *code =
 		parameter ? xformat("`%s`", step->name) : quote(step->file, step->at, step->name);

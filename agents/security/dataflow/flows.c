@@ -6,6 +6,7 @@
 #include "agents/flow/backtracking.h"
 #include "agents/job/hash.h"
 #include "agents/job/words.h"
+#include "agents/lang/template/template.h"
 #include "agents/security/dataflow/development.h"
 #include "base/text.h"
 
@@ -187,11 +188,35 @@ static bool needs_forged_host(const struct hit *hit)
 	return names_host;
 }
 
-void flows_add(const struct hit *hit, void *context)
+/* Data that can hold no code, such as digits, makes no slow pattern either. */
+static bool makes_plain_pattern(const struct rules *rules, const struct hit *hit)
+{
+	return hit->taint.trace && !hit->slow_input && !(hit->taint.safe & hit->flaw->bit) &&
+	       text_equal(hit->flaw->name, "redos") &&
+	       is_harmless(rules, &(struct taint){.safe = hit->taint.safe},
+			   rules_flaw(rules, "code-injection"));
+}
+
+/* These encoders leave `</script>` as it is. That is harmless in a response of JSON, not in a page.
+ */
+static bool prints_bare_json(const struct hit *hit)
+{
+	const struct path *id = hit->taint.id;
+	return hit->sink == NAME(TEMPLATE_RAW) && id && id->parent &&
+	       words_contain("dumps stringify", id->name) &&
+	       !name_has_word(id->parent->name, "escape clean sanitize int float number") &&
+	       !(hit->taint.safe & hit->flaw->hindered_by);
+}
+
+void flows_add(const struct hit *found, void *context)
 {
 	struct flows *flows = context;
+	struct hit judged = *found, *hit = &judged;
+	if (hit->flaw && prints_bare_json(hit))
+		hit->taint.safe &= ~hit->flaw->bit;
 	bool is_by_shape = is_unsafe_by_shape(hit);
 	if (!hit->flaw || hashes_other_data(hit) || needs_forged_host(hit) ||
+	    makes_plain_pattern(flows->project->rules, hit) ||
 	    (hit->sink == NAME("<quoted>") && !is_by_shape) ||
 	    hit->flaw == &flows->project->rules->storing ||
 	    (hit->flaw->only_in_production && is_for_development(hit->file, hit->at)) ||

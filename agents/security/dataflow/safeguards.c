@@ -9,6 +9,7 @@
 
 #define MAX_NAME_BYTES 60
 #define MAX_LINE_BYTES 300
+#define MAX_WRAPPINGS 3
 
 static const char protects[] = "safe secure sanitize sanitise sanitized allowed trusted escape";
 static const char checks[] =
@@ -27,6 +28,7 @@ struct search {
 	const struct rules *rules;
 	const struct change *change;
 	bool in_head;
+	const struct map *wrappers; /* removed functions that held a safeguard -> its flaw */
 	VEC(struct safeguard) found;
 };
 
@@ -34,6 +36,7 @@ static void search_release(struct search *search)
 {
 	vec_release(&search->found);
 }
+#define auto_search __attribute__((cleanup(search_release)))
 
 static bool names_safeguard(const struct flaw *flaw, const char *name)
 {
@@ -55,6 +58,8 @@ static bool may_edit_safeguard(const struct search *search, struct source *sourc
 		bool edited = (search->in_head ? change_adds : change_removes)(search->change,
 									       number, number);
 		auto_free char *text = edited ? xmemdup(line, MIN_OF(len, MAX_LINE_BYTES)) : NULL;
+		if (text && text_has_word_of(text, search->wrappers))
+			return true;
 		for (size_t i = 0; text && i < search->rules->flaw_count; i++)
 			if (names_safeguard(&search->rules->flaws[i], text) ||
 			    text_has_word(text, search->rules->flaws[i].safeguard_texts))
@@ -74,15 +79,27 @@ static void note_safeguard(struct search *search, struct safeguard here, const s
 							      form->line))
 		return;
 	/* Other text counts only where it is tested for; an option, wherever it is passed. */
-	bool counts = search->in_head || (here.check && here.check->kind == FORM_IF) ||
-		      text_starts_with(here.name, "--") || strstr(here.name, "://");
+	bool counts = search->in_head || (here.check && here.check->kind != FORM_CALL) ||
+		      text_starts_with(here.name, "--") ||
+		      text_starts_with(here.name, "Content-") || strstr(here.name, "://");
 	for (here.flaw = search->rules->flaws;
 	     here.flaw < search->rules->flaws + search->rules->flaw_count; here.flaw++)
 		if (is_text ? counts && words_contain(here.flaw->safeguard_texts, here.name)
 			    : names_safeguard(here.flaw, here.name) ||
+				      map_get(search->wrappers, here.name) == here.flaw ||
 				      name_has_word(name_at(form_object(callee)),
 						    here.flaw->safeguard_names))
 			vec_push(&search->found, here);
+}
+
+/* As in `name = clean(name)` and `err := validate(name)`. */
+static bool only_checks(const struct form *statement)
+{
+	const struct form *target = form_target(statement), *value = form_value(statement);
+	return statement->kind == FORM_ASSIGN && target->kind == FORM_NAME &&
+	       value->kind == FORM_CALL &&
+	       (target->name == NAME("err") ||
+		name_at(value->count > 1 ? value->kids[1] : value) == target->name);
 }
 
 static void collect(struct search *search, struct safeguard here, const struct form *form)
@@ -97,8 +114,10 @@ static void collect(struct search *search, struct safeguard here, const struct f
 		struct safeguard inner = here;
 		if (form->kind == FORM_IF)
 			inner.check = child == form_condition(form) ? form : NULL;
+		else if (form->kind == FORM_RETURN && name_has_word(here.function->name, checks))
+			inner.check = form;
 		else if (form->kind == FORM_BLOCK)
-			inner.check = child->kind == FORM_CALL ? child : NULL;
+			inner.check = child->kind == FORM_CALL || only_checks(child) ? child : NULL;
 		else if (form == here.check && form->kind == FORM_CALL)
 			inner.check = NULL;
 		collect(search, inner, child);
@@ -245,21 +264,62 @@ static bool report_if_lost(struct index *index, const struct change *change,
 	return true;
 }
 
+/* A function that goes with the safeguard in it is itself the safeguard to its callers. */
+static bool note_wrapper(struct index *index, const struct change *change,
+			 const struct safeguard *lost, struct map *wrappers)
+{
+	const char *name = lost->function->kind == FORM_FUNCTION ? lost->function->name : NULL;
+	struct source *head = change->new_file ? view_find(&index->head, change->path) : NULL;
+	if (!name || map_get(wrappers, name) || !name_has_word(name, checks) ||
+	    (head && text_has_word(source_text(head), name)))
+		return false;
+	map_put(wrappers, name, (void *)lost->flaw);
+	return true;
+}
+
+/* Which flaws' safeguards the change removes. */
+static flaw_set find_lost(struct index *index, const struct rules *rules, const strings *changed,
+			  struct map *wrappers)
+{
+	flaw_set lost = 0;
+	bool learnt = true;
+	for (int round = 0; learnt && round < MAX_WRAPPINGS; round++) {
+		learnt = false;
+		vec_each (path, changed) {
+			const struct change *change = changeset_change(index->job->set, *path);
+			auto_search struct search search = {
+				.rules = rules, .change = change, .wrappers = wrappers};
+			struct source *before =
+				change->old_file ? view_find(&index->base, change->old_path) : NULL;
+			index_trim_for(index, before);
+			find_safeguards(&search, before);
+			vec_each (one, &search.found) {
+				lost |= one->flaw->bit;
+				learnt |= note_wrapper(index, change, one, wrappers);
+			}
+		}
+	}
+	return lost;
+}
+
 void safeguards_report(struct index *index, const struct rules *rules, const strings *changed,
 		       const struct flows *found)
 {
-	flaw_set settled = 0, lost = 0;
+	auto_map struct map wrappers = {0};
+	flaw_set settled = 0, lost = find_lost(index, rules, changed, &wrappers);
 	vec_each (flow, &found->items)
 		settled |= !flow->old && flow->status == FLOW_OPEN &&
 					   flow->finding.severity >= SEVERITY_MEDIUM
 				   ? flow->flaw->bit
 				   : 0;
-	/* Whether any is lost, whether any is gained, and then each that is lost. */
-	for (int pass = 0; pass < 3 && (!pass || lost & ~settled); pass++)
+	/* Whether any is gained, and then each that is lost. */
+	for (int pass = 0; pass < 2 && lost & ~settled; pass++)
 		vec_each (path, changed) {
 			const struct change *change = changeset_change(index->job->set, *path);
-			__attribute__((cleanup(search_release))) struct search search = {
-				.rules = rules, .change = change, .in_head = pass == 1};
+			auto_search struct search search = {.rules = rules,
+							    .change = change,
+							    .in_head = pass == 0,
+							    .wrappers = &wrappers};
 			index_trim_for(index, view_find(&index->head, change->path));
 			if (search.in_head ? change->new_file != NULL
 					   : change->old_file && change->new_file)
@@ -269,8 +329,8 @@ void safeguards_report(struct index *index, const struct rules *rules, const str
 						       : view_find(&index->base, change->old_path));
 			flaw_set told = 0;
 			vec_each (one, &search.found) {
-				*(search.in_head ? &settled : &lost) |= one->flaw->bit;
-				if (pass == 2 && !((settled | told) & one->flaw->bit) &&
+				settled |= search.in_head ? one->flaw->bit : 0;
+				if (!((settled | told) & one->flaw->bit) &&
 				    report_if_lost(index, change, one))
 					told |= one->flaw->bit;
 			}

@@ -268,7 +268,6 @@ static void check_new_statements(struct source *source, const template_outputs *
 
 void templates_report_unescaped(struct index *index, struct map *reported)
 {
-	report_unescaped_text(index, reported);
 	report_built_markup(index, reported);
 	for (size_t i = 0; i < index->job->change_count; i++) {
 		struct source *source = changed_template(index, &index->job->changes[i]);
@@ -287,4 +286,5 @@ void templates_report_unescaped(struct index *index, struct map *reported)
 		check_new_outputs(source, &now->in_code, &before->in_code, reported);
 		check_new_outputs(source, &now->in_page, &before->in_page, reported);
 	}
+	report_unescaped_text(index, reported);
 }

@@ -16,6 +16,7 @@
 	"conditional_escape"
 /* These escape other things too. */
 #define GENERAL_ESCAPERS "escape escapestring h e sanitize"
+#define TEXT_TAKERS "text val value attr attribute json log debug info warn error"
 #define FORMATTERS "format sprintf Sprintf Fprintf printf append concat write"
 
 struct side {
@@ -73,6 +74,16 @@ static bool builds_text(const struct form *form)
 		words_contain(FORMATTERS, callee->name));
 }
 
+/* Whether it passes values to something that may take them for HTML. */
+static bool hands_on(const struct form *form)
+{
+	const char *taker = form->kind == FORM_ASSIGN ? final_name(form_target(form))
+			    : form->kind == FORM_CALL ? final_name(form)
+						      : NULL;
+	return builds_text(form) || form->kind == FORM_RETURN || form->kind == FORM_PAIR ||
+	       (taker && !name_has_word(taker, TEXT_TAKERS));
+}
+
 static bool note_form(const struct form *form, void *context)
 {
 	struct side *side = context;
@@ -81,7 +92,7 @@ static bool note_form(const struct form *form, void *context)
 		count(side, &side->escaped, form->kids[1], form);
 		return false;
 	}
-	for (uint32_t i = form->kind == FORM_CALL; builds_text(form) && i < form->count; i++)
+	for (uint32_t i = form->kind == FORM_CALL; hands_on(form) && i < form->count; i++)
 		count(side, &side->built, form->kids[i], form);
 	return true;
 }
@@ -128,8 +139,8 @@ static void add_finding(findings *out, struct source *source, const struct form 
 	finding.cwe = rule->cwe;
 	finding.fix = xstrdup("Escape it again, unless something else now does.");
 	finding.message =
-		xformat("`%.*s` was escaped for HTML before this change, and is now built into "
-			"a string as it is. Whoever can set it may be able to run a script in "
+		xformat("`%.*s` was escaped for HTML before this change, and is now used "
+			"as it is. Whoever can set it may be able to run a script in "
 			"the reader's browser.",
 			is_short ? len : (int)strlen("A value"), is_short ? text : "A value");
 	vec_push(out, finding);

@@ -5,7 +5,8 @@ finds: A check for cross-site request forgery that is removed or turned off, or 
 why: Another site can make a signed-in user's browser send the request.
 fix: Keep the check, and send the token with the form or in a header.
 notes: |
-  A route that changes a record on GET is reported too.
+  A route that changes a record on GET is reported too, and so is one such as `remove_tag` that no
+  longer insists on POST.
 flow:
   from: {}
   only_in_production: true

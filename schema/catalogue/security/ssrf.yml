@@ -15,7 +15,7 @@ flow:
   message: where it chooses the host that the server contacts.
   safeguards:
     of: [host, hostname, ip, address, url]
-    names: [ssrf, private-ip, private-host, private-hostname, private-address, private-network, local-hostname, local-network, internal-ip, blocked-host, public-ip]
+    names: [ssrf, private-ip, private-host, private-hostname, private-address, private-network, local-hostname, local-network, internal-ip, blocked-host, public-ip, public-address, reserved-ip, is-site-local, is-link-local]
     texts: [169.254.169.254]
 fails:
   head:

@@ -6,6 +6,8 @@ why: The sender can put a page with scripts on the site, or a program that the s
 fix: Allow only a list of extensions, or choose the file's name and extension yourself.
 flow:
   message: which saves a file of any type where the site serves it.
+  safeguards:
+    names: [allowed-file, allowed-extension, allowed-extensions, dangerous-extension]
 fails:
   head:
     upload.php: |

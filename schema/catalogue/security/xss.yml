@@ -27,7 +27,8 @@ notes: |
 
   With no source in sight, printing a value unescaped is medium if it was escaped before the
   change, is escaped elsewhere in the template, is an attribute's value, or is a field such as
-  `username`. So is HTML that code builds from a field such as `name` or `title` and puts in a page.
+  `username`. So is HTML that code builds from a field such as `name` or `title` and puts in a page,
+  and Markdown that is rendered there with no sanitiser.
 
   A template's name must be constant text. In Jinja and its like, every branch counts as taken,
   and data is not followed through a project's own filters. Go's `text/template` is taken to
@@ -36,6 +37,9 @@ notes: |
 flow:
   markers: [<]
   message: where a browser reads it as HTML.
+  safeguards:
+    names: [xss, purify, purifier, dompurify, sanitize-html, html-sanitizer, sanitize-svg, bleach, kses, sanitize-url, sanitize-href]
+    texts: ["javascript:", image/svg+xml, Content-Security-Policy]
 fails:
   head:
     hello.php: |

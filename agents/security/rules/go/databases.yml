@@ -16,6 +16,10 @@ sinks:
   - {flaw: sql-injection, call: [squirrel.Expr, gorm.Expr, "goqu.{L,Literal}", dbx.NewExp, "*.{NewQuery,NewRaw,OrderExpr,ColumnExpr}"], shape: built}
   - {flaw: sql-injection, call: "*.{Select,Table,Distinct,Pluck,SQL}", shape: built, mentions: [gorm, xorm, squirrel]}
   - {flaw: sql-injection, call: "*.{NamedQuery,QueryxContext,QueryRowxContext,MustExecContext,NamedExecContext,Preparex,Queue}", argument: [0, 1], shape: sql}
+  # An inline condition that is a string is SQL, even where a number is expected.
+  - {flaw: sql-injection, call: "*.{First,Take,Last,Find,Delete}", argument: 1, shape: html, when: {is: "<object>"}, mentions: gorm,
+     fix: "Convert the id to a number, or pass `\"id = ?\"` before it."}
+  - {flaw: sql-injection, call: "*.InnerJoins", mentions: gorm}
 
 reads:
   - {call: "*.{First,Find,Take,Last}", to: 0, mentions: [gorm]}

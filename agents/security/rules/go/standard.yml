@@ -43,7 +43,8 @@ sinks:
 
 unsafe:
   - {flaw: tls-verification, assign: "*.InsecureSkipVerify", when: {is: ["true"]}, replace: "true", with: "false"}
-  - {flaw: weak-hash, call: ["{md5,sha1,md4}.{New,Sum}", "crypto.{MD4,MD5,SHA1}.New"]}
+  # Near a big integer, `Sign` is its sign.
+  - {flaw: weak-hash, call: ["{md5,sha1,md4}.{New,Sum}", "crypto.{MD4,MD5,SHA1}.New"], not_near: big}
   - {flaw: weak-cipher, call: ["des.{NewCipher,NewTripleDESCipher}", "{rc4,blowfish}.NewCipher"]}
 
 sanitisers:

@@ -66,6 +66,7 @@ sinks:
   - {flaw: xss, call: "echo.Context.Response.{,Writer.}Write", shape: markup}
   - {flaw: xss, call: gin.Context.String, argument: 1+, shape: markup, near: text-html}
   - {flaw: open-redirect, call: fiber.Ctx.Redirect.To}
+  - {flaw: xss, call: Buffer.WriteTo, argument: receiver, shape: markup, when: *response}
 
 unsafe:
   - {flaw: insecure-cookie, call: gin.Context.SetCookie, when: {argument: [5, 6], is: ["false"]}}

@@ -10,6 +10,7 @@ sources:
 
 handlers:
   - {parameter_decorator: ["{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}", "rs.{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}"], text: true}
+  - {decorator: ["{POST,PUT,PATCH}", "rs.{POST,PUT,PATCH}"], mentions: rs, except: [Context, Suspended, Auth, UriInfo, SecurityContext], text: true}
 
 types:
   - {value: "{HttpServletResponse,ServletResponse}.{getWriter,getOutputStream}", type: ResponseWriter}

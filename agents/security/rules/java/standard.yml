@@ -67,6 +67,7 @@ sinks:
   - {flaw: archive-extraction, call: [FileUtils.forceMkdir, Files.createDirectories]}
   - {flaw: unsafe-deserialization, call: "JSON.{parse,parseObject}", when: {argument: 1+, is: SupportAutoType}}
   - {flaw: template-injection, call: "{TemplateEngine,SpringTemplateEngine}.process", shape: markup}
+  - {flaw: ssrf, call: "toURL.{openConnection,openStream}", argument: receiver}
 
 unsafe:
   - {flaw: weak-hash, call: MessageDigest.getInstance, when: {is: [MD2, MD4, MD5, SHA, SHA1, SHA-1]}}

@@ -21,10 +21,11 @@ sources:
   - {call: ctx.cookies.get, text: true}
   # No page can make a visitor's browser name another host.
   - {value: "{req,Request}.hostname", text: true, for: [open-redirect, ssrf, xss]}
-  - {call: ["{,h3.}{getQuery,readBody,readFormData,readMultipartFormData}"], mentions: &h3 [defineEventHandler, eventHandler, defineHandler]}
-  - {call: "{,h3.}{getRouterParam,getRouterParams,getHeader,getRequestHeader,getCookie}", mentions: *h3, text: true}
-  - {value: ["RequestEvent.{params,url.searchParams}", "PageProps.{params,searchParams}"], text: true}
-  - {value: "?.args.*", mentions: [resolvers, Resolvers, GraphQLObjectType], near: [query, mutation, resolve]}
+  - {call: "{,h3.}{getQuery,readBody,readFormData,readMultipartFormData}", files: server/, mentions: &h3 [defineEventHandler, eventHandler, defineHandler]}
+  - {call: "{,h3.}{getRouterParam,getRouterParams,getHeader,getRequestHeader,getCookie}", files: server/, mentions: *h3, text: true}
+  - {value: [RequestEvent.params, "PageProps.{params,searchParams}"], text: true}
+  # With `files`, such a common name does not count as a request elsewhere.
+  - {value: "?.args.*", files: ["*.js", "*.mjs", "*.ts"], mentions: [resolvers, Resolvers, GraphQLObjectType], near: [query, mutation, resolve]}
 
 handlers:
   - call: "{app,router,server,express,Router,fastify}.{get,post,put,patch,delete,all}"
@@ -46,6 +47,7 @@ types:
   - {value: URL, when: {is: [req.url, request.url, Request.url, NextRequest.url, IncomingMessage.url]}, type: RequestURL}
   - {value: "{res,response,Response,reply}.type", when: {is: "*html*"}, type: res}
   - {value: "reply.header", when: {argument: 1, is: "*html*"}, type: res}
+  - {value: RequestEvent.url, type: RequestURL}
 
 sinks:
   - {flaw: xss, call: "{res,response,Response}.{send,write,end}", shape: html}

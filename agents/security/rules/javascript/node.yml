@@ -85,6 +85,8 @@ propagators:
   - {call: [Buffer.from, Buffer.concat, "url.{parse,resolve,format}", "{querystring,qs}.parse"], argument: all}
   - {call: "path.{dirname,parse}", does: part, argument: 0}
   - {call: "*.join", unless: {argument: 1}, does: join, argument: receiver, other: 0}
+  # Markdown may hold HTML, which these let through.
+  - {call: [marked, "marked.{marked,parse,parseInline}", marked.marked.parse, "*.makeHtml"], argument: 0}
 
 exits:
   - call: process.exit

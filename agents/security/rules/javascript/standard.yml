@@ -84,6 +84,7 @@ propagators:
   - {call: "*.some", does: any, argument: receiver}
   - {call: "*.filter", does: filter, argument: receiver}
   - {call: [Promise, "*.then"], does: promise, argument: receiver}
+  - {call: [vue.computed, react.useMemo], does: fold, argument: 0}
 
 opaque:
   - call: [html, "*.{html,t}", t, $t]
@@ -102,6 +103,8 @@ unsafe:
     when: [{is: "*<*>*"}, {holds: [err, err.message, error.message, e.message]}]
     severity: medium
     message: puts an error's text, which often quotes the input, in the page as HTML.
+  - {flaw: xss, assign: "*.{innerHTML,__html}", when: {is: [marked, marked.parse, makeHtml]}, not_mentions: [DOMPurify, sanitize, sanitizeHtml, xss, renderer], severity: medium,
+     message: "puts rendered Markdown, which may hold any HTML, in the page.", fix: Sanitise the rendered HTML.}
 
 examples:
   - failing: |

@@ -27,6 +27,7 @@ sinks:
   - {flaw: path-traversal, call: ["File.{append,copy,move,deleteDirectory}", "Filesystem.{remove,dumpFile,copy,rename}", response.sendFile, force_download]}
   - {flaw: sql-injection, call: "*.{fromRaw,orHavingRaw,findBySql}"}
   - {flaw: unsafe-deserialization, call: maybe_unserialize}
+  - {flaw: path-traversal, call: AbstractController.file}
 
 unsafe:
   - {flaw: tls-verification, assign: "*.verify", when: {is: ["false"]}, mentions: [GuzzleHttp, withOptions], replace: "false", with: "true"}
@@ -38,14 +39,17 @@ sanitisers:
   # Laravel gives any other member of a request as the input of that name.
   - value: "Http.Request.{user,attributes,server,files}"
   - call: "Http.Request.{session,ip,ips,method,root,host,schemeAndHttpHost,getHost,getScheme,getLocale,integer,float,boolean,date,enum,enums,file,
-           allFiles,validate,validated,safe,has*,is*,*Is,exists,*Filled,missing,ajax,pjax,secure,prefetch,wants*,expects*,accepts*}"
+           allFiles,validated,safe,has*,is*,*Is,exists,*Filled,missing,ajax,pjax,secure,prefetch,wants*,expects*,accepts*}"
   - {call: "Http.Request.{url,fullUrl*,path,decodedPath,getUri,getRequestUri}", for: [open-redirect, ssrf, xss]}
   - {call: [e, "esc_*", "wp_kses*", sanitize_text_field], for: xss}
   - {call: esc_sql, for: sql-injection, needs_quotes: true}
   - {call: sanitize_file_name, for: path-traversal}
+  - {call: Http.Request.validate, unless: {is: "<object>"}}
 
 propagators:
   - {call: [wp_unslash, storage_path, public_path, base_path], argument: 0}
+  - {call: Http.Request.validate, does: validate, argument: receiver, other: 0}
+  - {call: [__, trans], when: {argument: 1, is: "<object>"}, argument: 1}
 
 exits:
   - call: [abort, wp_die]
@@ -57,6 +61,9 @@ reads:
 writes:
   - {call: "*.{create,update,insert,fill,persist}", argument: all}
   - {call: "*.save", argument: receiver}
+
+handlers:
+  - {parameter_decorator: "*.{MapQueryParameter,MapQueryString,MapRequestPayload}", text: true}
 
 examples:
   - failing: |

@@ -12,10 +12,11 @@ handlers:
   - {first_parameter: request, files: ["*views*.py", views/, api.py, apis.py], text: true}
   - {method: "{View,APIView,TemplateView}.{get,post,put,patch,delete}", text: true}
   - {method: "{GenericAPIView,ViewSet,ModelViewSet,GenericViewSet}.{get,post,put,patch,delete,retrieve,update,destroy}", text: true}
+  - {method: "*.{get_success_url,get_redirect_url}", parameters: [none], flaw: open-redirect}
 
 sinks:
   - {flaw: sql-injection, call: ["objects.raw", "*.RawSQL"], argument: [0, raw_query, sql]}
-  - {flaw: sql-injection, call: "*.extra", argument: [select, where, tables], shape: deep}
+  - {flaw: sql-injection, call: "*.extra", argument: [select, where, tables, order_by], shape: deep}
   - flaw: xss
     call: "*.{HttpResponse,HttpResponseBadRequest,HttpResponseNotFound,HttpResponseForbidden}"
     unless: {argument: [1, content_type], is: ["application/*", "text/plain*", "text/csv*", "image/*"]}
@@ -29,6 +30,7 @@ sinks:
   - {flaw: template-injection, call: "engines.*.from_string"}
   - {flaw: sql-injection, call: "*.Func", argument: [template, function]}
   - {flaw: xss, call: "*.{HttpResponseServerError,StreamingHttpResponse}", shape: markup}
+  - {flaw: xss, call: html.format_html, argument: 1+, role: safe-way}
 
 unsafe:
   - flaw: insecure-cookie
@@ -42,6 +44,8 @@ unsafe:
 
 sanitisers:
   - {call: "*.conditional_escape", for: xss}
+  - {call: "META.get", when: {is: HTTP_REFERER}, argument: receiver, for: open-redirect}
+  - {value: META.HTTP_REFERER, for: open-redirect}
 
 guards:
   - {call: "*.url_has_allowed_host_and_scheme", argument: [0, url], for: open-redirect}

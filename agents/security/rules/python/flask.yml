@@ -3,7 +3,7 @@ languages: [python]
 
 sources:
   - {value: "request.{args,form,values,cookies,files,query_string,view_args}", text: true}
-  - {value: "{flask,quart}.request.{headers,data,stream,referrer,user_agent,authorization,content_type,mimetype,origin,access_route,accept_languages}", text: true}
+  - {value: "{flask,quart}.request.{headers,data,stream,user_agent,authorization,content_type,mimetype,origin,access_route,accept_languages}", text: true}
   - {value: "{flask,quart}.request.{url,path,full_path,base_url}", text: true, for: [open-redirect, ssrf]}
   - {value: ["{flask,quart}.request.json", "request.{get_json,get_data}"]}
   - {value: ["{flask,quart}.request.environ.{HTTP_*,QUERY_STRING,PATH_INFO}"], text: true}
@@ -11,6 +11,8 @@ sources:
   - {value: "{flask,quart}.request.{host,host_url,url_root}", text: true, for: [open-redirect, xss, ssrf]}
   - {call: RequestParser.parse_args, text: true}
   - {value: "{StringField,TextAreaField,PasswordField,HiddenField,URLField,EmailField,SearchField,FileField}.data", text: true}
+  # Going back to the page that linked here gives an attacker nothing new.
+  - {value: "{flask,quart}.request.referrer", text: true, for: open-redirect}
 
 handlers:
   - decorator: "*.{route,get,post,put,patch,delete}"
@@ -21,6 +23,7 @@ handlers:
     shape: html
   - {method: "{MethodView,Resource}.{get,post,put,patch,delete}", mentions: [flask, flask_restful, flask_restx], text: true}
   - {decorator: "*.on", mentions: flask_socketio}
+  - {call: "*.add_url_rule", text: true, flaw: xss, shape: html}
 
 sinks:
   - {flaw: template-injection, call: "*.render_template_string", argument: [0, source]}

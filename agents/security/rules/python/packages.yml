@@ -37,6 +37,8 @@ propagators:
     does: retype
     type: ResolvingParser
     argument: receiver
+  # Markdown may hold HTML, which these let through.
+  - {call: [markdown.markdown, markdown2.markdown], argument: 0}
 
 unsafe:
   - flaw: tls-verification

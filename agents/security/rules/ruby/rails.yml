@@ -6,9 +6,9 @@ sources:
   - {call: "request.{params,parameters,query_parameters,request_parameters,headers,cookies,body,raw_post,query_string,user_agent}", text: true}
   - {call: "request.{referer,referrer}", text: true, for: open-redirect}
   - {call: "request.{path_info,fullpath,original_url}", text: true, for: [open-redirect, ssrf, xss]}
-  - {value: ["env.HTTP_*", env.QUERY_STRING], text: true}
-  - {value: "env.{PATH_INFO,REQUEST_URI}", text: true, for: [open-redirect, ssrf, xss]}
-  - {call: ["Rack.Request.new.{params,GET,POST,cookies,body}", "req.{params,GET,POST,cookies}"], text: true}
+  # With `files`, such a common name does not count as a request elsewhere.
+  - {value: ["env.HTTP_*", env.QUERY_STRING], files: "*.rb", text: true}
+  - {value: "env.{PATH_INFO,REQUEST_URI}", files: "*.rb", text: true, for: [open-redirect, ssrf, xss]}
 
 sinks:
   - {flaw: sql-injection, call: ["*.{where,not,rewhere,having,find_by,find_by!,exists?,delete_by,destroy_by,update_all,order,reorder,pluck}", where, order], shape: built}
@@ -29,6 +29,9 @@ sinks:
   - {flaw: sql-injection, call: "*.{sum,count,minimum,maximum,average}", when: {is: "params.*"}, shape: html}
   - {flaw: path-traversal, call: render, argument: [0, template, partial], when: {argument: [0, template, partial], is: "params.*"}, severity: medium, fix: Choose the template from a fixed table.}
   - {flaw: trust-boundary, assign: "session.*"}
+  - {flaw: xss, call: [content_tag, "*.content_tag"], argument: 1, role: safe-way}
+  - {flaw: xss, call: simple_format, when: {argument: sanitize, is: ["false"]}}
+  - {flaw: xss, call: javascript_tag, shape: built}
 
 unsafe:
   - {flaw: insecure-cookie, assign: "*.{secure,httponly}", when: {is: ["false"]}, mentions: [cookies, set_cookie, session_store], replace: "false", with: "true"}
@@ -54,6 +57,9 @@ reads:
 writes:
   - {call: "*.{create,create!,update,update!,new}", argument: all}
   - {call: "*.{save,save!}", argument: receiver}
+
+types:
+  - {value: Rack.Request.new, type: request}
 
 examples:
   - failing: |
