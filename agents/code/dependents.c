@@ -1,5 +1,6 @@
 #include "agents/code/dependents.h"
 
+#include "agents/code/edits.h"
 #include "agents/job/words.h"
 #include "agents/syntax/form.h"
 
@@ -269,21 +270,6 @@ static void collect(struct graph *graph, dependents *out)
 }
 
 /* Whether it adds one of these lines, or removes some among them or next to them. */
-static bool edits_touch(const struct change *change, uint32_t first, uint32_t last)
-{
-	size_t low = 0, high = change->edit_count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		const struct line_span *edit = &change->edits[middle];
-		if (edit->new_start + MAX_OF(edit->new_count, 1) <= first)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < change->edit_count &&
-	       change->edits[low].new_start <= last + !change->edits[low].new_count;
-}
-
 /* A class is touched in its heading, or between its members, where one may have been removed. */
 static bool is_touched(const struct change *change, const struct form *form)
 {

@@ -88,6 +88,8 @@ static TSNode split_name(struct walk *walk, TSNode name, struct definition *defi
 {
 	for (; node_is(name, "qualified_identifier"); name = node_field(name, "name"))
 		definition->owner = copy_text(walk, base_type(node_field(name, "scope")));
+	if (node_is(name, "scope_resolution"))
+		return node_field(name, "name");
 	if (!node_is(name, "member_expression"))
 		return name;
 	TSNode object = node_field(name, "object");
@@ -101,38 +103,11 @@ static TSNode split_name(struct walk *walk, TSNode name, struct definition *defi
 /* Attributes and decorators that say nothing about who calls a function. */
 static bool is_inert(struct walk *walk, TSNode mark)
 {
-	static const char *const inert[] = {"#[inline",
-					    "#[must_use",
-					    "#[cold",
-					    "#[derive",
-					    "#[track_caller",
-					    "#[allow(dead_code",
-					    "#[allow(unused",
-					    "@staticmethod",
-					    "@classmethod",
-					    "@SuppressWarnings",
-					    "@SafeVarargs",
-					    "@Nullable",
-					    "@NonNull",
-					    "@Nonnull",
-					    "@CanIgnoreReturnValue",
-					    "@Deprecated",
-					    "@Jvm",
-					    "@OptIn",
-					    "@cache",
-					    "@lru_cache",
-					    "@functools.cache",
-					    "@functools.lru_cache",
-					    "@contextmanager",
-					    "@contextlib."};
-	for (size_t i = 0; i < COUNT_OF(inert); i++)
-		if (text_starts_with(node_start(walk->syntax, mark), inert[i]))
+	const char *marks = walk->conventions->inert_marks, *inert = NULL;
+	for (size_t len; marks && (len = words_next(&marks, &inert));)
+		if (strncmp(node_start(walk->syntax, mark), inert, len) == 0)
 			return true;
-	/* Some grammars give keywords the same place. */
-	return !node_len(mark) ||
-	       words_contain_n("public private protected internal inline suspend tailrec infix "
-			       "data sealed enum inner value const",
-			       node_start(walk->syntax, mark), node_len(mark));
+	return !node_len(mark);
 }
 
 static bool is_annotated(struct walk *walk, TSNode node)
@@ -177,7 +152,7 @@ static const struct definition *add(struct walk *walk, TSNode node, enum definit
 		.end = node_start(walk->syntax, node) + node_len(node),
 	};
 	TSNode name = split_name(walk, name_node(node, kind), &definition);
-	if (!node_len(name) || ts_node_named_child_count(name))
+	if (!node_len(name) || (ts_node_named_child_count(name) && !node_is(name, "setter")))
 		return NULL;
 	if (walk->conventions->receiver == RECEIVER_BEFORE_NAME &&
 	    node_is(node, "method_declaration"))

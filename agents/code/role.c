@@ -253,5 +253,5 @@ enum file_role source_role(struct source *source)
 bool source_is_own_code(struct source *source, enum family family)
 {
 	return source_is(source, family) && source_size(source) <= SYNTAX_MAX_BYTES &&
-	       !strstr(source->path, "node_modules/") && !text_ends_with(source->path, ".min.js");
+	       !strstr(source->path, "node_modules/") && !strstr(path_name(source->path), ".min.");
 }

@@ -80,37 +80,14 @@ const struct value *value_as_type(struct engine *e, const struct value *value,
 	return typed;
 }
 
-static bool has_flag_m(const char *code, const struct form *regex)
-{
-	uint32_t at = regex->end;
-	while (at > regex->start && code[at - 1] != 'm' && islower((unsigned char)code[at - 1]))
-		at--;
-	return at > regex->start && code[at - 1] == 'm';
-}
-
-/* The form undoes `\\` even in r"...", and stays so for the sake of stored fingerprints. */
-static const char *text_of(struct engine *e, const struct form *form)
-{
-	const char *at = current_file(e)->code + form->start;
-	size_t len = form->end - form->start;
-	if (form->kind != FORM_TEXT || len < 4 || *at != 'r' || !strchr("\"'", at[1]))
-		return form->name;
-	size_t quotes = at[2] == at[1] && len > 6 ? 3 : 1;
-	return memchr(at, '\\', len) ? name_of_bytes(at + 1 + quotes, len - 1 - 2 * quotes)
-				     : form->name;
-}
-
 static const struct value *eval_literal(struct engine *e, const struct form *form)
 {
 	struct value *value = NULL;
-	const char *written = current_file(e)->code + form->start;
-	if (form->kind == FORM_NUMBER && text_starts_with(written, "0o"))
-		return value_of_number(e->arena, VALUE_NUMBER, strtoll(written + 2, NULL, 8));
 	if (form->kind == FORM_TEXT || form->kind == FORM_REGEX) {
-		value = value_of_text(e->arena, text_of(e, form));
+		value = value_of_text(e->arena, form->name);
 		value->kind = form->kind == FORM_TEXT ? VALUE_TEXT : VALUE_REGEX;
 		value->flags |= form->flags & FORM_LOOPS ? VALUE_GLOBAL : 0;
-		if (form->kind == FORM_REGEX && has_flag_m(current_file(e)->code, form))
+		if (form->kind == FORM_REGEX && form->flags & FORM_BY_LINE)
 			value->text = arena_format(e->arena, "(?m)%s", form->name);
 		if (form->kind == FORM_REGEX && current_file(e) == e->file)
 			library_assign(e, path_child(NULL, NAME("<regex>")),

@@ -69,6 +69,7 @@ struct conventions {
 	bool is_terse;
 	const char *platform_names;  /* what is there again once a polyfill goes */
 	const char *callbacks;       /* patterns for what runtimes call by name, even if private */
+	const char *inert_marks;     /* how decorators start that say nothing about who calls */
 	const char *factory_prefix;  /* NewServer makes a Server */
 	const char *facade_suffix;   /* after a file's name, for the class of its top-level names */
 	const char *linker_marks[3]; /* comments that let other code call a function */

@@ -114,16 +114,33 @@ static void add_enclosed(struct buf *buf, const struct form *form, uint32_t from
 	buf_add_char(buf, brackets[1]);
 }
 
+void buf_add_unescaped(struct buf *buf, const char *text, size_t len)
+{
+	for (size_t i = 0; i < len && !buf->overflowed; i++) {
+		if (text[i] == '\\' && i + 1 < len && strchr("\\'\"", text[i + 1]))
+			i++;
+		buf_add_char(buf, text[i]);
+	}
+}
+
+/* Stored fingerprints rest on this, so a raw text still prints as if it had escapes, and a number
+ * written with `0o` as zero. */
 void buf_add_form(struct buf *buf, const struct form *form)
 {
 	switch (form->kind) {
 	case FORM_TEXT:
 	case FORM_REGEX:
-		buf_printf(buf, "\"%s\"", form->name);
+		if (form->flags & FORM_RAW) {
+			buf_add_char(buf, '"');
+			buf_add_unescaped(buf, form->name, strlen(form->name));
+			buf_add_char(buf, '"');
+		} else {
+			buf_printf(buf, "\"%s\"", form->name);
+		}
 		break;
 	case FORM_NUMBER:
 	case FORM_BOOL:
-		buf_printf(buf, "%" PRId64, form->number);
+		buf_printf(buf, "%" PRId64, form->flags & FORM_OCTAL ? 0 : form->number);
 		break;
 	case FORM_NAME:
 	case FORM_IMPORT:

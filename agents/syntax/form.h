@@ -124,6 +124,9 @@ enum form_flag {
 	 * aside (and so on outwards) that is a variable of which the name may be a member. */
 	FORM_EXTENDS = FORM_BIT(36),
 	FORM_PARTIAL = FORM_BIT(37), /* a class of which other files may hold more */
+	FORM_RAW = FORM_BIT(38),     /* a text in which a backslash escapes nothing */
+	FORM_OCTAL = FORM_BIT(39),   /* a number written with `0o` */
+	FORM_BY_LINE = FORM_BIT(40), /* a pattern with `m` */
 };
 
 struct form {
@@ -211,3 +214,5 @@ bool form_has_lowering(const struct language *language, const char *node_type);
  * Stored fingerprints hash this text, so it must stay as it is for any given code. It leaves out
  * flags, asides and the bodies of functions. */
 void buf_add_form(struct buf *buf, const struct form *form);
+/* Undoes the escapes of backslashes and quotes. Others stay, since patterns need them. */
+void buf_add_unescaped(struct buf *buf, const char *text, size_t len);

@@ -217,6 +217,13 @@ def test_released_findings_keep_their_fingerprints(tmp_path):
     assert sorted(set(released) - lines_of(report)) == []
 
 
+def test_a_raw_text_and_an_octal_number_keep_a_released_fingerprint(repo):
+    call = r'os.system(r"dir C:\\a\"b " + request.args["a"] + str(0o17))'
+    repo.change({}, {"a.py": f"import os\nfrom flask import request\n{call}\n"})
+    assert lines_of(review(repo, "--agents", "security")) == {
+        "2a5b46f8a4696734852bd1bb3b43a9bc security/command-injection a.py:3"}
+
+
 def test_released_findings_of_test_runs_keep_their_fingerprints(tmp_path):
     install_image(tmp_path / "cache", "own")
     (tmp_path / "settings.yml").write_text("data_dir: data\ncache_dir: cache\n")

@@ -19,7 +19,7 @@ NAMING = re.compile(
 BELOW = ("agents/ecosystem/", "agents/lang/", "agents/syntax/", "agents/job/")
 # Rules about the files of builds, which are told by name; and the host's own files.
 EXEMPT = {"agents/security/supply/patterns.c", "server/console/console.c",
-          "server/doctor/sandbox.c", "server/cli/cmd_image.c", "agents/code/role.c"}
+          "server/doctor/sandbox.c", "server/cli/cmd_image.c"}
 
 
 def tracked(*patterns):

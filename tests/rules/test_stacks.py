@@ -1,4 +1,4 @@
-"""All four agents on small applications in C# and Kotlin, as written and then mended."""
+"""All four agents on small applications, as written and then mended."""
 import pytest
 
 from support.cli import review

@@ -96,13 +96,6 @@ static void add_text(struct buf *text, const char *at, const char *end, const ch
 	}
 }
 
-static void end_text(struct lowering *l, forms *parts, struct buf *text, struct cst *node)
-{
-	struct form *form = form_leaf(l, FORM_TEXT, node, name_of_bytes(buf_text(text), text->len));
-	vec_push(parts, form_flagged(form, text->overflowed ? FORM_INEXACT : 0));
-	buf_truncate(text, 0);
-}
-
 struct form *csharp_string(struct lowering *l, struct cst *node)
 {
 	auto_vec forms parts = {0};
@@ -119,7 +112,7 @@ struct form *csharp_string(struct lowering *l, struct cst *node)
 		const char *at = l->text + child->start;
 		if (cst_is(child, "interpolation")) {
 			if (text.len)
-				end_text(l, &parts, &text, node);
+				flush_literal(l, &parts, &text, node);
 			vec_push(&parts, lower(l, child));
 		} else if (strstr(child->type, "_content") || cst_is(child, "escape_sequence")) {
 			/* Other escapes stay as written, as in the other languages. */
@@ -129,7 +122,7 @@ struct form *csharp_string(struct lowering *l, struct cst *node)
 	}
 	bool is_literal = !parts.len;
 	if (text.len || is_literal)
-		end_text(l, &parts, &text, node);
+		flush_literal(l, &parts, &text, node);
 	return form_flagged(is_literal ? parts.items[0]
 				       : form_of_list(l, FORM_CONCAT, node, &parts),
 			    interpolated ? FORM_INTERPOLATED : 0);

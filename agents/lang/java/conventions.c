@@ -7,6 +7,8 @@ const struct conventions java_conventions = {
 		    .transparent = "class_body interface_body enum_body enum_body_declarations",
 		    .bases = "superclass super_interfaces extends_interfaces"},
 	.statements = {.blocks = "block"},
+	.inert_marks = "@SuppressWarnings @SafeVarargs @Nullable @NonNull @Nonnull "
+		       "@CanIgnoreReturnValue @Deprecated",
 	.privacy = PACKAGE_UNLESS_PUBLIC,
 	.sharing = SHARED_IN_PACKAGE,
 	.annotations_are_modifiers = true,

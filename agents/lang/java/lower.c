@@ -94,6 +94,39 @@ static struct form *lower_implied_fields(struct lowering *l, struct cst *node)
 			  : form_none();
 }
 
+/* An anonymous class's methods are closures over the variables around them. */
+static struct form *with_members(struct lowering *l, struct cst *node, struct form *call)
+{
+	struct cst *body = cst_child(node, "class_body");
+	if (!body)
+		return call;
+	auto_vec forms parts = {0};
+	cst_each (member, body)
+		vec_push(&parts,
+			 form_flagged(lower(l, member),
+				      cst_is(member, "method_declaration") ? FORM_LAMBDA : 0));
+	vec_push(&parts, call);
+	return form_flagged(form_of_list(l, FORM_BLOCK, node, &parts), FORM_MEMBERS);
+}
+
+/* An enumeration's constants may have arguments and methods of their own. */
+static struct form *lower_members(struct lowering *l, struct cst *body)
+{
+	if (!cst_is(body, "enum_body"))
+		return lower_all(l, FORM_BLOCK, body, NULL);
+	auto_vec forms members = {0};
+	cst_each (constant, body)
+		if (cst_is(constant, "enum_constant") &&
+		    cst_child(constant, "argument_list class_body"))
+			vec_push(&members,
+				 with_members(l, constant,
+					      lower_all(l, FORM_MIX,
+							cst_child(constant, "argument_list"),
+							NULL)));
+	lower_into(l, &members, cst_child(body, "enum_body_declarations"), NULL);
+	return form_of_list(l, FORM_BLOCK, body, &members);
+}
+
 static struct form *lower_class(struct lowering *l, struct cst *node)
 {
 	auto_vec forms bases = {0};
@@ -104,11 +137,9 @@ static struct form *lower_class(struct lowering *l, struct cst *node)
 		vec_push(&bases, lower_type(l, cst_nth(cst_field(node, "superclass"), 0)));
 	cst_each (type, cst_nth(cst_child(node, "super_interfaces extends_interfaces"), 0))
 		vec_push(&bases, lower_type(l, type));
-	struct cst *body = cst_field(node, "body");
-	body = cst_is(body, "enum_body") ? cst_child(body, "enum_body_declarations") : body;
 	struct form *class =
 		form_new(l, FORM_CLASS, node, form_of_list(l, FORM_BLOCK, node, &bases),
-			 form_with_aside(l, node, lower_all(l, FORM_BLOCK, body, NULL),
+			 form_with_aside(l, node, lower_members(l, cst_field(node, "body")),
 					 lower_implied_fields(l, node)),
 			 lower_annotations(l, node));
 	bool abstract = cst_is(node, "interface_declaration") ||
@@ -163,17 +194,7 @@ static struct form *lower_new(struct lowering *l, struct cst *node)
 	struct form *call = form_flagged(form_call(l, node, lower_type(l, cst_field(node, "type")),
 						   cst_field(node, "arguments")),
 					 FORM_NEW);
-	struct cst *body = cst_child(node, "class_body");
-	if (!body)
-		return call;
-	/* An anonymous class's methods are closures over the variables around them. */
-	auto_vec forms parts = {0};
-	cst_each (member, body)
-		vec_push(&parts,
-			 form_flagged(lower(l, member),
-				      cst_is(member, "method_declaration") ? FORM_LAMBDA : 0));
-	vec_push(&parts, call);
-	return form_flagged(form_of_list(l, FORM_BLOCK, node, &parts), FORM_MEMBERS);
+	return with_members(l, node, call);
 }
 
 static struct form *lower_other_constructor(struct lowering *l, struct cst *node)

@@ -313,8 +313,9 @@ static struct form *lower_regex(struct lowering *l, struct cst *node)
 {
 	struct form *regex =
 		form_leaf(l, FORM_REGEX, node, cst_text(l, cst_field(node, "pattern")));
-	return form_flagged(regex,
-			    strchr(cst_text(l, cst_field(node, "flags")), 'g') ? FORM_LOOPS : 0);
+	const char *flags = cst_text(l, cst_field(node, "flags"));
+	return form_flagged(regex, (strchr(flags, 'g') ? FORM_LOOPS : 0) |
+					   (strchr(flags, 'm') ? FORM_BY_LINE : 0));
 }
 
 static struct form *lower_each(struct lowering *l, struct cst *node)

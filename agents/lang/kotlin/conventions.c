@@ -11,6 +11,9 @@ const struct conventions kotlin_conventions = {
 		    .bases = "delegation_specifiers"},
 	.statements = {.blocks = "block lambda_literal",
 		       .reached_otherwise = "function_declaration class_declaration"},
+	.inert_marks =
+		"@Deprecated @Jvm @OptIn @SuppressWarnings public private protected internal "
+		"inline suspend tailrec infix data sealed enum inner value const",
 	.privacy = PRIVATE_BY_KEYWORD,
 	.sharing = SHARED_IN_PACKAGE,
 	.annotations_are_modifiers = true,

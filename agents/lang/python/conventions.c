@@ -9,6 +9,8 @@ const struct conventions python_conventions = {
 			    "elif_clause else_clause try_statement except_clause with_statement",
 		    .bases = "argument_list"},
 	.statements = {.blocks = "block", .reached_otherwise = "pass_statement"},
+	.inert_marks = "@staticmethod @classmethod @cache @lru_cache @functools.cache "
+		       "@functools.lru_cache @contextmanager @contextlib.",
 	.privacy = PRIVATE_BY_UNDERSCORE,
 	.receiver = RECEIVER_FIRST_PARAMETER,
 	.is_terse = true,

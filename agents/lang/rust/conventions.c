@@ -11,6 +11,8 @@ const struct conventions rust_conventions = {
 		 .reached_otherwise =
 			 "function_item struct_item enum_item impl_item const_item static_item "
 			 "use_declaration macro_definition attribute_item empty_statement"},
+	.inert_marks = "#[inline #[must_use #[cold #[derive #[track_caller #[allow(dead_code "
+		       "#[allow(unused",
 	.privacy = PRIVATE_UNLESS_PUB,
 	.receiver = RECEIVER_SELF_PARAMETER,
 	.has_traits = true,

@@ -38,7 +38,10 @@ struct form *lower_number(struct lowering *l, struct cst *node)
 {
 	char *end = NULL;
 	struct form *form = form_from(l, FORM_NUMBER, node, NULL, 0);
-	form->number = strtoll(cst_text(l, node), &end, 0);
+	const char *text = cst_text(l, node);
+	bool is_octal = text[0] == '0' && tolower((unsigned char)text[1]) == 'o';
+	form->number = is_octal ? strtoll(text + 2, &end, 8) : strtoll(text, &end, 0);
+	form->flags |= is_octal ? FORM_OCTAL : 0;
 	return form_flagged(form, end[strspn(end, "lLuU")] ? FORM_INEXACT : 0);
 }
 
@@ -49,17 +52,7 @@ struct form *lower_bool(struct lowering *l, struct cst *node)
 	return form;
 }
 
-/* Other escapes stay as written, since regular expressions need them. */
-static void add_literal(struct buf *text, const char *at, size_t len)
-{
-	for (size_t i = 0; i < len && !text->overflowed; i++) {
-		if (at[i] == '\\' && i + 1 < len && strchr("\\'\"", at[i + 1]))
-			i++;
-		buf_add_char(text, at[i]);
-	}
-}
-
-static void flush_literal(struct lowering *l, forms *parts, struct buf *text, struct cst *node)
+void flush_literal(struct lowering *l, forms *parts, struct buf *text, struct cst *node)
 {
 	struct form *form = form_leaf(l, FORM_TEXT, node, name_of_bytes(buf_text(text), text->len));
 	vec_push(parts, form_flagged(form, text->overflowed ? FORM_INEXACT : 0));
@@ -70,10 +63,13 @@ struct form *lower_string(struct lowering *l, struct cst *node)
 {
 	auto_vec forms parts = {0};
 	auto_buf struct buf text = BUF_INIT(MAX_TEXT_BYTES);
-	bool literal = true;
+	const char *opening = cst_text(l, cst_child(node, "string_start"));
+	bool literal = true, is_raw = strpbrk(opening, "rR") || cst_is(node, "raw_string_literal");
 	cst_each (child, node) {
-		if (cst_is(child, l->grammar->text_parts)) {
-			add_literal(&text, l->text + child->start, child->end - child->start);
+		if (cst_is(child, l->grammar->text_parts) && is_raw) {
+			buf_add(&text, l->text + child->start, child->end - child->start);
+		} else if (cst_is(child, l->grammar->text_parts)) {
+			buf_add_unescaped(&text, l->text + child->start, child->end - child->start);
 		} else if (!cst_is(child,
 				   "string_start string_end heredoc_end raw_string_delimiter")) {
 			if (text.len)
@@ -84,8 +80,10 @@ struct form *lower_string(struct lowering *l, struct cst *node)
 	}
 	if (text.len || literal)
 		flush_literal(l, &parts, &text, node);
-	bool interpolated = cst_is(node, "template_string") ||
-			    strpbrk(cst_text(l, cst_child(node, "string_start")), "fFtT");
+	vec_each (part, &parts)
+		if (is_raw && (*part)->kind == FORM_TEXT && (*part)->start == node->start)
+			(*part)->flags |= FORM_RAW;
+	bool interpolated = cst_is(node, "template_string") || strpbrk(opening, "fFtT");
 	return form_flagged(literal ? parts.items[0] : form_of_list(l, FORM_CONCAT, node, &parts),
 			    interpolated ? FORM_INTERPOLATED : 0);
 }

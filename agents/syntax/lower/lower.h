@@ -118,6 +118,8 @@ struct form *form_parameter(struct lowering *l, const struct cst *at, struct for
 /* Lowers `body`. Decorators and the owner start as none. */
 struct form *form_function(struct lowering *l, const struct cst *at, const char *name,
 			   const forms *parameters, struct cst *body);
+/* Appends what `text` holds as a FORM_TEXT, and empties it. */
+void flush_literal(struct lowering *l, forms *parts, struct buf *text, struct cst *node);
 /* The last part of a dotted, slashed or scoped name. */
 const char *last_name(const char *name);
 
