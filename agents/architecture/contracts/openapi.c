@@ -271,12 +271,14 @@ static void compare_documents(struct source *old, struct source *now, struct cau
 static bool is_document(struct source *file)
 {
 	return is_contract(file, EXTENSIONS) &&
+	       text_has_word(source_text(file), "openapi swagger") &&
 	       pattern_is_in("(?:^|\")(?:openapi|swagger)\"? *: *[\"']?\\d", source_text(file));
 }
 
 static bool may_be_part(struct source *file)
 {
 	return is_contract(file, EXTENSIONS) &&
+	       text_has_word(source_text(file), "properties responses schema enum $ref") &&
 	       pattern_is_in("(?:^ *|\")(?:properties|responses|schema|enum|\\$ref)\"? *:",
 			     source_text(file));
 }
