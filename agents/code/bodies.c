@@ -170,38 +170,71 @@ void bodies_find(struct source *source, enum body_choice choice, bodies *out)
 	}
 }
 
-static const char *body_end(const struct body *body)
+/* The bytes of a body, for which the parser gets the filling. */
+struct gap {
+	uint32_t start, end;
+	const char *filling;
+	uint32_t margin; /* the bytes at each end of it that are no white space */
+};
+
+static struct gap gap_of(const struct body *body, const char *text)
 {
-	return body->is_indented ? body->end[-1].text + body->end[-1].len : body->end->text;
+	uint32_t start = (uint32_t)(body->first->text - text);
+	if (!body->is_indented)
+		return (struct gap){start, (uint32_t)(body->end->text - text), " ", 0};
+	return (struct gap){start, (uint32_t)(body->end[-1].text - text) + body->end[-1].len, "( )",
+			    1};
+}
+
+struct place {
+	uint32_t offset;
+	TSPoint point;
+};
+
+static TSPoint advance(struct place *place, const char *text, uint32_t to)
+{
+	for (const char *end; (end = memchr(text + place->offset, '\n', to - place->offset));)
+		*place = (struct place){(uint32_t)(end + 1 - text), {place->point.row + 1, 0}};
+	place->point.column += to - place->offset;
+	place->offset = to;
+	return place->point;
 }
 
 struct syntax *bodies_parse_without(struct source *source, const bodies *omitted)
 {
 	const char *text = source_text(source);
-	size_t size = source_size(source), saved = 0;
-	vec_each (body, omitted)
-		saved += (size_t)(body_end(body) - body->first->text);
-	const struct language *language = language_detect(source->path, text, size);
-	if (!language || saved <= size / 4)
-		return NULL;
-	auto_free char *abridged = xmemdup(text, size);
+	size_t size = source_size(source), copied = 0;
+	auto_vec VEC(struct gap) gaps = {0};
+	auto_buf struct buf abridged = BUF_INIT(size);
 	vec_each (body, omitted) {
-		char *start = abridged + (body->first->text - text),
-		     *end = abridged + (body_end(body) - text);
-		if (end - start < 2)
+		struct gap gap = gap_of(body, text);
+		if (gap.end - gap.start < strlen(gap.filling))
 			continue;
-		for (char *at = start; at < end; at++)
-			*at = *at == '\n' ? '\n' : ' ';
-		if (body->is_indented) {
-			*start = '(';
-			end[-1] = ')';
-		}
+		buf_add(&abridged, text + copied, gap.start - copied);
+		buf_add_text(&abridged, gap.filling);
+		copied = gap.end;
+		vec_push(&gaps, gap);
 	}
+	const struct language *language = language_detect(source->path, text, size);
+	if (!language || copied - abridged.len <= size / 4)
+		return NULL;
+	buf_add(&abridged, text + copied, size - copied);
 	auto_error struct error unparsed = {0}; /* parsing it whole will tell */
 	struct syntax *syntax = NULL;
-	if (syntax_parse(&syntax, language, abridged, size, &unparsed) < 0)
+	if (syntax_parse(&syntax, language, abridged.data, abridged.len, &unparsed) < 0)
 		return NULL;
+	/* Each gap goes back in as white space, so that the tree counts in the file's own text. */
+	struct place place = {0};
+	vec_each (gap, &gaps) {
+		uint32_t start = gap->start + gap->margin, end = gap->end - gap->margin;
+		TSPoint from = advance(&place, text, start), to = advance(&place, text, end);
+		ts_tree_edit(syntax->tree,
+			     &(TSInputEdit){
+				     start, start + 1, end, from, {from.row, from.column + 1}, to});
+	}
 	syntax->text = text;
+	syntax->len = size;
+	syntax->root = ts_tree_root_node(syntax->tree);
 	return syntax;
 }
 
