@@ -231,6 +231,8 @@ void flows_add(const struct hit *found, void *context)
 							   : FLOW_OPEN,
 		.has_parameter = source && hit->taint.origin == FROM_PARAMETER,
 		.is_by_shape = is_by_shape,
+		.slow_pattern = hit->slow_input,
+		.has_input = source,
 		.hindered = hit->taint.safe & hit->flaw->hindered_by,
 		.flaw = hit->flaw,
 		.taint = {.safe = hit->taint.safe,
@@ -284,6 +286,11 @@ void flows_add(const struct hit *found, void *context)
 		}
 		flow.finding.severity = severity < 0 ? MIN_OF(hit->flaw->severity, SEVERITY_MEDIUM)
 						     : (enum severity)severity;
+		/* Such patterns are everywhere, and an old one is not this change's to mend. */
+		if (hit->slow_input && hit->slow_input->by_restarts &&
+		    !changed_step(flows->project->job,
+				  &(struct step){.file = hit->file, .at = hit->at}))
+			flow.finding.severity = SEVERITY_LOW;
 		/* A bundle is mostly other people's libraries, and is not mended in place. */
 		if (flow.finding.severity == SEVERITY_MEDIUM && source_is_built_bundle(hit->file))
 			flow.finding.severity = SEVERITY_LOW;
@@ -378,10 +385,27 @@ static void open_unprotected(struct flows *head, struct flows *base, bool hinder
 	}
 }
 
+/* A slow pattern is mended where it is written, so more ways to it are no more flaws. */
+static void excuse_old_patterns(struct flows *head, const struct flows *base)
+{
+	auto_map struct map known = {0};
+	vec_each (flow, &base->items)
+		for (uintptr_t fed = 0; flow->slow_pattern && flow->status == FLOW_OPEN &&
+					flow->gravity && fed <= flow->has_input;
+		     fed++)
+			map_insert(&known, (uintptr_t[]){(uintptr_t)flow->slow_pattern, fed},
+				   2 * sizeof(uintptr_t));
+	vec_each (flow, &head->items) {
+		const uintptr_t key[] = {(uintptr_t)flow->slow_pattern, flow->has_input};
+		flow->old |= flow->slow_pattern && map_find(&known, key, sizeof(key));
+	}
+}
+
 void flows_subtract(struct flows *head, struct flows *base)
 {
 	for (enum flow_key key = KEY_EXACT; key <= KEY_EDITED; key++)
 		pair_off(head, base, key);
+	excuse_old_patterns(head, base);
 	open_unprotected(head, base, false);
 	open_unprotected(head, base, true);
 }

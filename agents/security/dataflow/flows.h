@@ -21,6 +21,8 @@ enum flow_key {
 struct flow {
 	enum flow_status status;
 	bool has_parameter;
+	const struct slow_input *slow_pattern; /* the same for one pattern wherever it stands */
+	bool has_input;
 	bool is_by_shape;     /* needs no source; told once for each function */
 	bool hindered;        /* by a check that is not enough */
 	unsigned gravity;     /* a flow of the base accounts only for one that is no graver */

@@ -11,7 +11,7 @@ notes: |
 
   An exponential pattern is reported once for each file, except in vendored or generated code. A
   quadratic one is reported where request data reaches it, or where a change gives a fast pattern
-  two repeats that overlap.
+  two repeats that overlap. Moving a slow pattern, or giving it more input, is not new.
 
   Go and Rust do not backtrack, and are not checked. Recent versions of Ruby and Java avoid some
   of these cases. Patterns that are built at run time or written over several lines are not
