@@ -218,8 +218,13 @@ bool class_is_given_member(struct symbol class, const char *name)
 	const struct map_entry *entry =
 		provides(class.source->view, source_language(class.source), "member", name);
 	unsigned room = MAX_SITES;
+	/* An object that is named after the class, or else the class itself. */
+	auto_free char *field = xformat("%s.%s", class.form->name, name),
+		       *arrow = xformat("%s->%s", class.form->name, name);
 	for (const struct source_link *link = entry ? entry->value : NULL; link; link = link->next)
-		if (!room-- || strcasestr(source_text(link->source), class.form->name))
+		if (!room-- || strcasestr(source_text(link->source), field) ||
+		    strcasestr(source_text(link->source), arrow) ||
+		    strstr(source_text(link->source), class.form->name))
 			return true;
 	return false;
 }

@@ -34,6 +34,7 @@ struct pitfalls {
 	const char *continuations; /* callbacks that take an error first */
 
 	const char *opening_calls, *closing_methods;
+	const char *resource_types;  /* whose value the caller closes, if an error comes with it */
 	const char *borrowing_calls; /* that use a resource, and neither keep nor close it */
 	const char *wrapping_calls;  /* whose result owns the resource that they are given */
 	const char *resource_member; /* that holds what is to be closed */

@@ -230,6 +230,13 @@ static bool opens(struct inspection *in, const struct form *call, unsigned room)
 	if (!form_last_name(call) || !name_has_word(form_last_name(call), OPENING_WORDS) ||
 	    !call_signature(in->source, call, &signature) || signature.is_wrapped)
 		return false;
+	const struct form *results = form_results(signature.function.form),
+			  *type = form_annotation(first_statement(results));
+	/* An interface's method has only its type to tell. */
+	if (results->count == 2 && exists(type) &&
+	    words_contain(pitfalls_of(in)->resource_types, type->name) &&
+	    (*type->name != '*' || !statement_count(form_body(signature.function.form))))
+		return true;
 	struct inspection there = inspection_of(in, signature.function.source);
 	return exists(find_form(&there, form_body(signature.function.form), returns_opened,
 				&(struct wrapper){signature.function.form, room - 1}));

@@ -302,7 +302,10 @@ static void check_assignment(struct inspection *in, const struct cfg *cfg,
 				.branch = form_none(),
 				.is_local = true,
 				.leaves_branch = true};
-	bool is_null = value->kind == FORM_NULL && target->kind == FORM_NAME;
+	const struct form *type = form_annotation(node->form);
+	bool is_unset_pointer =
+		in->does->copies_structs && !exists(value) && exists(type) && *type->name == '*';
+	bool is_null = (value->kind == FORM_NULL || is_unset_pointer) && target->kind == FORM_NAME;
 	if ((!is_null && !call_fits(pitfalls_of(in)->nullable_calls, value)) ||
 	    !local_variable(in, search.place) || is_in_try(in, node->form))
 		return;

@@ -29,6 +29,31 @@ static bool only_computes(struct inspection *in, const struct form *function)
 	       !is_operation(value, "<<") && !may_vary(in, value);
 }
 
+static bool returns_copy(struct inspection *in, const struct form *form, const void *class)
+{
+	return form->kind == FORM_RETURN && form_value(form)->flags & FORM_NEW &&
+	       form_last_name(form_value(form)) == class;
+}
+
+static bool acts_outside(struct inspection *in, const struct form *form, const void *context)
+{
+	const struct form *place = form->kind == FORM_ASSIGN ? form_target(form)
+				   : form->kind == FORM_CALL && is_statement(in, form) ? form
+										       : NULL;
+	const struct variable *variable = place ? local_variable(in, place_root(place)) : NULL;
+	return place && (!variable || (place->kind != FORM_NAME &&
+				       variable->sites->form->kind == FORM_PARAMETER));
+}
+
+/* A method of an immutable class, which gives a changed copy. */
+static bool only_copies(struct inspection *in, const struct form *method)
+{
+	const struct region *class = scopes_around(in->scopes, method);
+	return class->form->kind == FORM_CLASS && !(method->flags & FORM_STATIC) &&
+	       exists(find_form(in, form_body(method), returns_copy, class->form->name)) &&
+	       !exists(find_form(in, form_body(method), acts_outside, NULL));
+}
+
 static enum conduct judge(struct inspection *in, const struct form *call)
 {
 	return is_statement(in, call) ? CONDUCT_CARELESS : CONDUCT_CAREFUL;
@@ -72,7 +97,8 @@ static void check_dropped(struct inspection *in, const struct form *call, struct
 	bool fails = returns_error(&there, callee.form);
 	if (is_in_cleanup(in, call) || callee.form->flags & FORM_ASYNC)
 		return;
-	if (!fails && only_computes(&there, callee.form) && !source_is_test(in->source)) {
+	if (!fails && (only_computes(&there, callee.form) || only_copies(&there, callee.form)) &&
+	    !source_is_test(in->source)) {
 		bug_show(bug(in, RULE, call, NULL,
 			     "`%s` changes nothing: it gives a value, which this line drops.",
 			     form_last_name(call)),

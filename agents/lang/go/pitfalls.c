@@ -26,6 +26,7 @@ const struct pitfalls go_pitfalls = {
 		"http.PostForm http.Head *[cC]lient.Do *[cC]lient.Get *[cC]lient.Post net.Dial "
 		"net.DialTimeout tls.Dial zip.OpenReader *[dD][bB].Query *[dD][bB].QueryContext "
 		"tx.Query stmt.Query",
+	.resource_types = "io.ReadCloser io.WriteCloser io.ReadSeekCloser *sql.Rows *http.Response",
 	.closing_methods = "Close",
 	.borrowing_calls = "io.ReadAll ioutil.ReadAll io.Copy io.CopyN io.ReadFull io.WriteString "
 			   "io.LimitReader *.NewDecoder *.NewEncoder csv.NewReader io.CopyBuffer "

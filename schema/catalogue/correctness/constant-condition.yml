@@ -5,7 +5,9 @@ finds: A test whose outcome cannot depend on the data.
 why: One branch never runs.
 fix: Correct the operator or the operand.
 notes: |
-  An example is `a != 1 || a != 2`. A literal `true` or `false` is not reported.
+  An example is `a != 1 || a != 2`. A literal `true` or `false` is not reported. It also
+  finds a flag that is set to the value just tested, and Java's `==` or `equals` on types that
+  defeat it.
 fails:
   head:
     app.py: |

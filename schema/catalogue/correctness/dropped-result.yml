@@ -6,7 +6,7 @@ why: The line looks as if it did something, and does nothing.
 fix: Assign, return or raise the result.
 notes: |
   It also finds a method that is named and not called. It keeps quiet in tests, and in a short
-  `try`.
+  `try`. In Go, it finds a field that is set in a receiver's copy.
 fails:
   head:
     app.py: |

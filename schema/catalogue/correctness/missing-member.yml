@@ -8,8 +8,9 @@ fix: Use the member's real name, or define it.
 notes: |
   It checks the project's own classes and modules, and the types of literals. It keeps quiet on
   unknown bases, mixins, `method_missing` and the like, and members that a subclass or another
-  file adds. On any other object it reports a misspelt member, unless another file has that
-  spelling too.
+  file adds. Where no library makes the object, a member that nothing in the repository defines
+  is reported all the same. On any other object it reports a misspelt member, unless another file
+  has that spelling too. It also finds a `function` callback that uses its method's `this`.
 fails:
   head:
     cart.py: |

@@ -1,6 +1,6 @@
 title: Use of null
 severity: high
-varies: Medium when the value is null on only some paths, or may be another false value. Low when the only sign is that three or four other callers test it.
+varies: Medium when the value is null on only some paths, or may be another false value. Low when the only sign is that other callers test it, unless five do and the function is the project's own.
 cwe: 476
 finds: A member of a value that a test, an assignment, an untested error or the other callers show to be null.
 why: The line fails on the very path that the test was written for.
@@ -8,7 +8,8 @@ fix: Correct the test, or leave before the value is used.
 notes: |
   A value is followed within one function, and not through an unrelated condition or a call that
   may not return. A key or an object that was tested or filled before is taken to be there. Other
-  callers are read only for a function that at most 16 files name.
+  callers are read only for a function that at most 16 files name. It also finds a branch that
+  only stores or computes with the value which its test showed to be null.
 fails:
   head:
     app.py: |

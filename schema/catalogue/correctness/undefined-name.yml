@@ -6,10 +6,11 @@ finds: A name that no scope, import or built-in defines.
 why: The line fails when it runs, which in an error path may be long after the merge.
 fix: Correct the spelling, or define or import the name.
 notes: |
-  Removing an import reports the unchanged line that needed it. Star imports and `eval` keep it
-  quiet. So do globals that a page, a linter's settings or a `.d.ts` file declares, or that two
-  unchanged files also use. If a JavaScript global comes from outside the repository, declare it
-  as you would for a linter: `/* global Stripe */`.
+  Removing an import reports the unchanged line that needed it. In a page's script, or after a
+  library's star import, it needs a second sign, such as a variable of that name elsewhere in the
+  file. It keeps quiet on globals that a page, a linter's settings or a `.d.ts` file declares, or
+  that two unchanged files also use. If a JavaScript global comes from outside the repository,
+  declare it as you would for a linter: `/* global Stripe */`.
 fails:
   head:
     app.py: |

@@ -8,7 +8,7 @@ notes: |
   It also finds a copy that guards one value and uses another, a variable that nothing reads with
   its neighbour in its place, an accessor with its twin's body, and an inner loop with the outer
   counter. It keeps quiet on a deprecated alias, and on two keys that share a value when there is
-  no other to take.
+  no other to take. A guard that still tests the original's key or variable is found too.
 fails:
   head:
     app.js: |

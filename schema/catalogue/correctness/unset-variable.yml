@@ -6,7 +6,7 @@ why: The line fails, or reads null, when that path is taken.
 fix: Set the variable on every path before it is read.
 notes: |
   A read under a condition of its own is not reported, nor a branch that ends in a call, which may
-  not return.
+  not return. A `finally` that uses what the failed call was to set is reported.
 fails:
   head:
     app.py: |

@@ -7,7 +7,8 @@ why: The call fails when it runs.
 fix: Pass what the function's parameters ask for.
 notes: |
   Common built-in functions are checked too. Decorated functions, overloads and spread arguments
-  are not.
+  are not. In JavaScript, a missing argument counts if the function uses it as an object, or if the
+  one before it has its name.
 fails:
   head:
     app.py: |
