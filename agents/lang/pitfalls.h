@@ -34,6 +34,7 @@ struct pitfalls {
 	const char *continuations; /* callbacks that take an error first */
 
 	const char *opening_calls, *closing_methods;
+	const char *lasting_calls;   /* if only these open what is not closed as it is dropped */
 	const char *resource_types;  /* whose value the caller closes, if an error comes with it */
 	const char *borrowing_calls; /* that use a resource, and neither keep nor close it */
 	const char *wrapping_calls;  /* whose result owns the resource that they are given */

@@ -84,6 +84,16 @@ static enum style logger_style(struct inspection *in, struct source *source)
 	return braces ? STYLE_BRACE_LOGGER : STYLE_PRINTF_LOGGER;
 }
 
+/* `log = Adapter(logging.getLogger())` may take any style. */
+static bool is_adapted(struct source *source, const struct form *logger)
+{
+	struct symbol symbol = symbol_of(source, logger);
+	const struct form *value =
+		symbol.kind == SYMBOL_VARIABLE ? form_value(symbol.form) : form_none();
+	return value->kind == FORM_CALL &&
+	       !name_fits("getLogger getChild LoggerAdapter get*_logger", form_last_name(value));
+}
+
 static enum style library_style(struct inspection *in, struct source *source,
 				const struct form *call)
 {
@@ -94,7 +104,12 @@ static enum style library_style(struct inspection *in, struct source *source,
 		return STYLE_LENIENT;
 	if (patterns_match(in->runtime->verbatim_calls, title))
 		return STYLE_VERBATIM;
-	return takes_log_format(call) ? logger_style(in, source) : STYLE_UNKNOWN;
+	if (!takes_log_format(call))
+		return STYLE_UNKNOWN;
+	return in->runtime->text_formats_braces &&
+			       is_adapted(source, form_object(form_callee(call)))
+		       ? STYLE_UNKNOWN
+		       : logger_style(in, source);
 }
 
 static struct formatter formatter_of(struct inspection *in, struct source *source,

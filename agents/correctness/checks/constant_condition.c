@@ -198,7 +198,8 @@ static void check_never_set(struct inspection *in, const struct form *choice,
 	    (is_comparison && exists(value) && value->kind != form_right(compared)->kind))
 		return;
 	for (const struct binding_site *site = variable->sites->next; site; site = site->next)
-		if (!is_within(site->form, form_then(choice)))
+		if (!is_within(site->form, form_then(choice)) ||
+		    (site->value && is_empty(site->value)))
 			return;
 	if (!exists(find_form(in, function_around(in, name), is_passed_by_reference, name)))
 		bug_show(bug(in, "correctness/constant-condition", test, NULL,

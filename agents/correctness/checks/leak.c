@@ -119,6 +119,8 @@ static void check_resource(struct inspection *in, const struct cfg *cfg,
 				      "what `%s` opened."
 				    : "`%s` is never closed, so each call leaks what `%s` opened.",
 		    holding.held->name, quote(in, form_callee(call)));
+	if (pitfalls_of(in)->lasting_calls && !call_fits(pitfalls_of(in)->lasting_calls, call))
+		found->severity = SEVERITY_LOW;
 	if (exists(release)) {
 		bug_show(found, in->source, node->form, "it is opened here");
 		bug_show(found, in->source, release, "another path closes it or hands it over");

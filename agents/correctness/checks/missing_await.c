@@ -54,7 +54,8 @@ static bool search_method(const struct form *form, void *context)
 }
 
 /* A method of an unknown object: the project's own by its long name, and async wherever defined. */
-static struct symbol find_by_name(struct inspection *in, const char *name)
+static struct symbol find_by_name(struct inspection *in, const char *name,
+				  const struct form *caller)
 {
 	struct method_search search = {.rules = in->scopes->rules, .name = name};
 	struct symbol found = UNKNOWN_SYMBOL;
@@ -78,7 +79,7 @@ static struct symbol find_by_name(struct inspection *in, const char *name)
 	const struct scopes *scopes = found.source ? source_scopes(found.source) : NULL;
 	bool is_plain = scopes && scopes_around(scopes, found.form)->kind == REGION_FILE &&
 			scopes_parent(scopes, found.form)->kind == FORM_BLOCK;
-	return search.is_mixed || is_plain ? UNKNOWN_SYMBOL : found;
+	return search.is_mixed || is_plain || found.form == caller ? UNKNOWN_SYMBOL : found;
 }
 
 /* How the value of `form` is misused, as the end of a sentence; NULL if it is not. */
@@ -311,7 +312,7 @@ static void visit(struct inspection *in, const struct form *call)
 	if (function.kind == SYMBOL_UNKNOWN && callee->kind == FORM_FIELD && !function.is_unseen &&
 	    class_of(in->source, form_object(callee)).kind == SYMBOL_UNKNOWN &&
 	    strstr(in->source->code, "async "))
-		function = find_by_name(in, callee->name);
+		function = find_by_name(in, callee->name, function_around(in, call));
 	bool is_known =
 		(function.kind == SYMBOL_LIBRARY &&
 		 patterns_match(runtime->async_calls, function.name)) ||

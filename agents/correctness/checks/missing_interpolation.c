@@ -111,6 +111,12 @@ static bool is_template(struct inspection *in, const struct form *string)
 			 "replace sub gsub template format eval includes index split gettext t")));
 }
 
+static bool is_followed_by_map(struct inspection *in, const struct form *text)
+{
+	const struct form *call = scopes_parent(in->scopes, text);
+	return call->kind == FORM_CALL && call->kids[call->count - 1]->kind == FORM_MAP;
+}
+
 /* Words and a function's own variable, in a file that fills no template and writes others with the
  * prefix. */
 static bool is_prose(struct inspection *in, const struct form *text,
@@ -119,7 +125,8 @@ static bool is_prose(struct inspection *in, const struct form *text,
 	const char *code = in->source->code;
 	return first->variable && first->variable->region->kind == REGION_FUNCTION &&
 	       text->line == text->end_line && strchr(text->name, ' ') &&
-	       !strstr(text->name, "{{") && !strstr(code, ".format") &&
+	       !is_followed_by_map(in, text) && !strstr(text->name, "{{") &&
+	       !strstr(code, ".format") &&
 	       !text_has_word(code, "loguru structlog format_html format_lazy") &&
 	       (strstr(code, "f\"") || strstr(code, "f'"));
 }

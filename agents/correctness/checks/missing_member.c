@@ -178,6 +178,30 @@ static void finish(struct inspection *in)
 		map_release(&read->names);
 }
 
+struct macro_search {
+	const char *declaration;
+	bool found;
+};
+
+static bool may_declare(struct source *source, void *context)
+{
+	return !((struct macro_search *)context)->found && source_language(source);
+}
+
+static void find_macro(struct source *source, const char *text, void *context)
+{
+	struct macro_search *search = context;
+	search->found |= strstr(text, search->declaration) != NULL;
+}
+
+/* Whether a macro gets the name first, as in `scope :present, ...`. */
+static bool is_given_to_macro(struct inspection *in, const char *name)
+{
+	struct macro_search search = {arena_format(in->arena, " :%s,", name), false};
+	view_search_name(in->source->view, name, may_declare, find_macro, &search);
+	return search.found;
+}
+
 /* `empty` for `empty?`: the language's own predicates have no twin without the mark. */
 static bool lacks_mark(struct inspection *in, const struct form *field,
 		       const struct spelling *spelling)
@@ -187,7 +211,8 @@ static bool lacks_mark(struct inspection *in, const struct form *field,
 	       text_starts_with(spelling->nearest, field->name) && field->name != NAME("include") &&
 	       !(object && isupper((unsigned char)*object)) &&
 	       !view_definers(in->source->view, in->scopes->language->family, field->name) &&
-	       !view_provides_member(in->source->view, in->scopes->language, field->name);
+	       !view_provides_member(in->source->view, in->scopes->language, field->name) &&
+	       !is_given_to_macro(in, field->name);
 }
 
 /* `responds_to?` for `respond_to?`: the language's own predicates are not conjugated. */
@@ -527,6 +552,9 @@ static bool is_example_for(struct inspection *in, const struct form *import, str
 static void check_import(struct inspection *in, const struct form *import)
 {
 	const struct form *target = form_target(scopes_parent(in->scopes, import));
+	/* With a query, a bundler makes a module of its own. */
+	if (strchr(import->name, '?'))
+		return;
 	if (form_member(import)->kind == FORM_NAME) {
 		struct symbol found = symbol_of(in->source, import);
 		/* A package's optional module, such as its local settings, is asked for first. */

@@ -91,6 +91,27 @@ static bool returns_data(const struct form *function)
 	       !words_contain("this self", value->kind == FORM_NAME ? value->name : "");
 }
 
+static bool is_overridden(struct symbol method)
+{
+	const struct definer *definer = view_definers(
+		method.source->view, source_language(method.source)->family, method.form->name);
+	size_t definitions = 0;
+	form_each_item (class, source_form(method.source))
+		form_each_item (member, form_body(class))
+			definitions +=
+				member->kind == FORM_FUNCTION && member->name == method.form->name;
+	return (definer ? definer->next != NULL
+			: !source_scopes(method.source)->rules->is_compiled) ||
+	       definitions > 1;
+}
+
+static bool precedes_failure(struct inspection *in, const struct form *call)
+{
+	const struct form *next = statement_after(in, call);
+	return next->kind == FORM_RETURN &&
+	       call_fits(pitfalls_of(in)->unthrown, last_of(form_value(next)));
+}
+
 static void check_dropped(struct inspection *in, const struct form *call, struct symbol callee)
 {
 	struct inspection there = inspection_of(in, callee.source);
@@ -98,6 +119,8 @@ static void check_dropped(struct inspection *in, const struct form *call, struct
 	if (is_in_cleanup(in, call) || callee.form->flags & FORM_ASYNC)
 		return;
 	if (!fails && (only_computes(&there, callee.form) || only_copies(&there, callee.form)) &&
+	    (scopes_around(there.scopes, callee.form)->kind != REGION_CLASS || !callee.form->name ||
+	     !is_overridden(callee)) &&
 	    !source_is_test(in->source)) {
 		bug_show(bug(in, RULE, call, NULL,
 			     "`%s` changes nothing: it gives a value, which this line drops.",
@@ -122,6 +145,7 @@ static void check_dropped(struct inspection *in, const struct form *call, struct
 	const struct survey *survey =
 		fails && !has_comment(in, remarks.start, remarks.end) &&
 				returns_error(in, function_around(in, call)) &&
+				!precedes_failure(in, call) &&
 				!name_has_word(quote(in, call), "close stop remove cleanup")
 			? breaks_custom(in, call, &using, FEWEST_CALLERS)
 			: NULL;
@@ -137,18 +161,6 @@ static void check_dropped(struct inspection *in, const struct form *call, struct
 static bool throws(struct inspection *in, const struct form *form, const void *context)
 {
 	return form->kind == FORM_THROW || call_fits(in->scopes->rules->exiting_calls, form);
-}
-
-static bool is_overridden(struct symbol method)
-{
-	const struct definer *definer = view_definers(
-		method.source->view, source_language(method.source)->family, method.form->name);
-	size_t definitions = 0;
-	form_each_item (class, source_form(method.source))
-		form_each_item (member, form_body(class))
-			definitions +=
-				member->kind == FORM_FUNCTION && member->name == method.form->name;
-	return !definer || definer->next || definitions > 1;
 }
 
 static void check_absent(struct inspection *in, const struct form *call, struct symbol callee)

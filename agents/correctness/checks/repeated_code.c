@@ -88,7 +88,7 @@ static void check_branches(struct inspection *in, const struct form *choice)
 		bug(in, RULE, choice, NULL,
 		    "Both branches are `%s`, so the test of `%s` decides nothing.",
 		    quote(in, later), quote(in, test))
-			->severity = later->kind == FORM_BLOCK ? SEVERITY_LOW : SEVERITY_MEDIUM;
+			->severity = SEVERITY_LOW;
 	for (unsigned i = 0; later->kind == FORM_IF && i < MAX_FOLLOWED;
 	     i++, later = form_else(later))
 		if (same_code(in, test, form_condition(later)) && !may_vary(in, test)) {

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "agents/code/edits.h"
+#include "agents/code/role.h"
 #include "agents/correctness/check.h"
 
 #define RULE "correctness/syntax-error"
@@ -264,6 +265,10 @@ static void finish(struct inspection *in)
 	struct source *old = source_counterpart(in->source);
 	if (in->source->view->tree == TREE_BASE || (syntax && !ts_node_has_error(syntax->root)) ||
 	    source_size(in->source) > SYNTAX_MAX_BYTES)
+		return;
+	/* A test's input may be broken on purpose. */
+	if (path_folder_among(in->source->path, "data testdata fixtures __fixtures__") &&
+	    source_is_test(in->source))
 		return;
 	const struct syntax *old_syntax = old ? source_syntax(old) : NULL;
 	size_t old_errors = old_syntax ? syntax_count_errors(old_syntax->root) : 0;

@@ -94,6 +94,11 @@ static void visit(struct inspection *in, const struct form *method)
 			bug(in, "correctness/unedited-copy", subject, method->name,
 			    "`%s` does the same as `%s`, and does not use `%s`.", method->name,
 			    twin->name, field ? field->name : method->name);
+		/* What is forwarded to may have no method of that name. */
+		if (forwards && class_find(class_of(in->source, form_object(form_callee(subject))),
+					   method->name, true)
+						.kind != SYMBOL_FUNCTION)
+			found->severity = SEVERITY_LOW;
 		bug_show(found, in->source, twin, "the original");
 		bug_suggest_name(in, found, forwards ? form_callee(subject) : subject,
 				 field ? field->name : method->name);

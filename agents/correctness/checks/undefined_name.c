@@ -154,6 +154,10 @@ static void report(struct inspection *in, const struct form *name, const struct 
 	if (!namesake && (!spelling->nearest || *spelling->nearest != *name->name) &&
 	    may_be_page_library(in, name))
 		found->severity = SEVERITY_LOW;
+	/* A class that is loaded already is found in any case. */
+	if (in->scopes->rules->functions_ignore_case && !is_local && spelling->nearest &&
+	    !strcasecmp(spelling->nearest, name->name))
+		found->severity = SEVERITY_LOW;
 	if (member && member->sites)
 		bug_show(found, in->source, member->sites->form,
 			 "a member, which needs its object");
@@ -328,22 +332,33 @@ struct habit_search {
 	struct source *source;
 	const char *name;
 	sources others;
+	unsigned neighbours; /* how many of them are in its folder */
 	bool is_used;
 };
+
+static bool is_neighbour(const struct habit_search *search, const struct source *source)
+{
+	return text_equal(source_folder(source), source_folder(search->source));
+}
 
 static bool is_unchanged_relative(struct source *source, void *context)
 {
 	struct habit_search *search = context;
-	return search->others.len < MAX_HABIT_FILES && !source_change(source) &&
+	size_t taken = is_neighbour(search, source) ? search->neighbours
+						    : search->others.len - search->neighbours;
+	return taken < MAX_HABIT_FILES && source != search->source &&
+	       (!source_change(source) || !source->view->index->base.count) &&
 	       source_is(source, source_language(search->source)->family);
 }
 
 static void note_mention(struct source *source, const char *text, void *context)
 {
 	struct habit_search *search = context;
-	if (search->others.len < MAX_HABIT_FILES &&
-	    find_word(text, source_size(source), search->name))
-		vec_push(&search->others, source);
+	if (!is_unchanged_relative(source, search) ||
+	    !find_word(text, source_size(source), search->name))
+		return;
+	vec_push(&search->others, source);
+	search->neighbours += is_neighbour(search, source);
 }
 
 static bool find_free_use(const struct form *form, void *context)
@@ -354,18 +369,18 @@ static bool find_free_use(const struct form *form, void *context)
 	return !search->is_used;
 }
 
-/* Files that the change leaves alone get by with no definition either, so something provides it. */
+/* Files that the change leaves alone get by with no definition either, so something provides it. A
+ * review of a whole tree takes any other files. */
 static bool is_global_by_habit(struct inspection *in, const struct form *name)
 {
 	struct view *view = in->source->view;
-	const char *key =
-		arena_format(in->arena, "habit:%d:%s", in->scopes->language->family, name->name);
+	const char *key = arena_format(in->arena, "habit:%d:%s:%s", in->scopes->language->family,
+				       name->name, source_folder(in->source));
 	uintptr_t scans = (uintptr_t)map_get(&view->memo, "habit:");
 	if (!map_get(&view->memo, key) && scans < MAX_HABIT_SCANS &&
 	    !scopes_is_private_name(in->scopes, name->name)) {
 		struct habit_search search = {.source = in->source, .name = name->name};
 		size_t users = 0;
-		bool is_imported = false;
 		view_search_name(view, name->name, is_unchanged_relative, note_mention, &search);
 		vec_each (other, &search.others) {
 			search.source = *other;
@@ -373,15 +388,9 @@ static bool is_global_by_habit(struct inspection *in, const struct form *name)
 			if (source_scopes(*other))
 				form_walk(source_form(*other), find_free_use, &search);
 			users += search.is_used;
-			/* One that has to import it shows that nothing provides it. */
-			const struct scopes *scopes = source_scopes(*other);
-			const struct variable *own =
-				scopes ? scopes_find(scopes, scopes->file, name->name) : NULL;
-			is_imported |= in->scopes->rules->passes_receiver && own && own->sites &&
-				       form_value(own->sites->form)->kind == FORM_IMPORT;
 		}
 		map_put(&view->memo, "habit:", (void *)(scans + 1));
-		map_put(&view->memo, key, users > 1 && !is_imported ? "yes" : "no");
+		map_put(&view->memo, key, users > 1 ? "yes" : "no");
 		vec_release(&search.others);
 	}
 	return text_equal(map_get(&view->memo, key), "yes");
@@ -449,7 +458,9 @@ static bool is_vouched_for(struct inspection *in, const struct form *name)
 {
 	struct span span = remarks_on(in, name);
 	struct form lines = {.start = span.start, .end = span.end};
-	return form_mentions(in, &lines, "no-undef") || form_mentions(in, &lines, "F821");
+	return form_mentions(in, &lines, "ts-expect-error") ||
+	       form_mentions(in, &lines, "ts-ignore") || form_mentions(in, &lines, "no-undef") ||
+	       form_mentions(in, &lines, "F821");
 }
 
 static void check_receiver(struct inspection *in, const struct form *name)
@@ -468,6 +479,9 @@ static void visit(struct inspection *in, const struct form *name)
 {
 	if (name->name == NAME("this"))
 		check_receiver(in, name);
+	/* The grammar may read `await (a).b()` as a call of that name. */
+	if (name->name == NAME("await"))
+		return;
 	if (!in->runtime->on_undefined_name || name->flags & FORM_IMPLIED ||
 	    scopes_variable(in->scopes, name))
 		return;

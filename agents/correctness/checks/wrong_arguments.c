@@ -307,7 +307,11 @@ static bool check_base_call(struct inspection *in, const struct form *call)
 		first->kind == FORM_NONE || first->kind == FORM_SPREAD ||
 		first->kind == FORM_PAIR ||
 		(first->kind == FORM_NAME && symbol_of(in->source, first).kind == SYMBOL_PARAMETER);
-	if (is_base && passes_on && !is_receiver(in, first) &&
+	/* A handler may try the call as an older library had it. */
+	const struct form *handler = call;
+	while (exists(handler) && handler->kind != FORM_HANDLER)
+		handler = parent_of(in, handler);
+	if (is_base && passes_on && !exists(handler) && !is_receiver(in, first) &&
 	    symbol_of(in->source, callee).kind != SYMBOL_FUNCTION) {
 		bug(in, RULE, call, callee->name,
 		    "`%s` is called through its class without `self`, so its arguments are one "
@@ -400,12 +404,17 @@ static bool check_receiver(const struct call *call)
 	return report(call, "has no parameter for `self`", call->in->runtime->on_extra_argument);
 }
 
+static bool is_tagged_template(struct inspection *in, const struct form *call)
+{
+	return call->end && in->source->code[call->end - 1] == '`';
+}
+
 static void visit(struct inspection *in, const struct form *form)
 {
 	struct call call = {.in = in, .form = form};
 	if (!in->runtime->on_missing_argument || form->flags & FORM_IMPLIED ||
 	    form->count > MAX_ARGUMENTS || form_callee(form)->kind == FORM_FUNCTION ||
-	    check_builtin(in, form) || check_base_call(in, form) ||
+	    is_tagged_template(in, form) || check_builtin(in, form) || check_base_call(in, form) ||
 	    !call_signature(in->source, form, &call.signature) || call.signature.is_wrapped ||
 	    call.signature.count > MAX_ARGUMENTS ||
 	    (form_callee(form)->kind == FORM_FIELD &&

@@ -220,6 +220,13 @@ static struct form *lower_declarator(struct lowering *l, struct cst *node)
 			(cst_child(node, "static") ? FORM_STATIC : 0));
 }
 
+/* TypeScript's grammar reads `using a = b` as an assignment. */
+static struct form *lower_assign_or_using(struct lowering *l, struct cst *node)
+{
+	return form_flagged(lower_assign(l, node),
+			    cst_child(node, "using") ? FORM_DECLARES | FORM_CONSTANT : 0);
+}
+
 static struct form *chained(struct form *form, struct cst *node)
 {
 	return form_flagged(form, cst_child(node, "optional_chain ?.") ? FORM_OPTIONAL : 0);
@@ -426,7 +433,7 @@ static const struct lower_entry entries[] = {
 	{"as_expression satisfies_expression parenthesized_expression", .handler = lower_first},
 	{"array array_pattern", .kind = FORM_LIST, .fields = "*"},
 	{"object object_pattern", .handler = lower_object},
-	{"assignment_expression augmented_assignment_expression", .handler = lower_assign},
+	{"assignment_expression augmented_assignment_expression", .handler = lower_assign_or_using},
 	{"variable_declarator field_definition public_field_definition",
 	 .handler = lower_declarator},
 	{"import_statement", .handler = lower_import},

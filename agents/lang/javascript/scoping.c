@@ -52,7 +52,8 @@ const struct scoping javascript_scoping = {
 	.test_globals =
 		"describe context suite it test specify xit xdescribe fit fdescribe expect assert "
 		"should before after beforeEach afterEach beforeAll afterAll setup teardown "
-		"suiteSetup suiteTeardown jest jasmine spyOn fail pending vi cy Cypress QUnit",
+		"suiteSetup suiteTeardown jest jasmine spyOn fail pending vi cy Cypress QUnit "
+		"expectTypeOf assertType onTestFailed onTestFinished vitest chai sinon bench",
 	.global_objects = "global globalThis window self",
 	.providing_files =
 		".eslintrc* eslint.config.* .jshintrc biome.json* .oxlintrc.json webpack*.js "

@@ -15,6 +15,7 @@ const struct pitfalls python_pitfalls = {
 		"aiohttp.web.HTTP* aiohttp.web.json_response werkzeug.exceptions.[A-Z]*",
 	.opening_calls = "open io.open codecs.open gzip.open tarfile.open zipfile.ZipFile "
 			 "socket.socket tempfile.mkstemp",
+	.lasting_calls = "tempfile.mkstemp",
 	.closing_methods = "close __exit__ detach",
 	.borrowing_calls =
 		"json.load json.dump pickle.load pickle.dump yaml.* shutil.copyfileobj print",

@@ -32,6 +32,7 @@ const struct scoping python_scoping = {
 		"__annotations__ __cached__ __class__ __module__ __qualname__ __dict__",
 	.maybe_provided = "_ ngettext get_ipython display reveal_type",
 	.global_objects = "builtins __builtin__ __builtins__",
+	.providing_files = "__builtins__.pyi",
 	.missing_name_errors = "NameError",
 	.scope_openers = "globals exec execfile",
 	.file_openers = "global_enum ._convert_( vars().update( locals().update( "

@@ -1,6 +1,7 @@
 title: Leak
 severity: medium
 cwe: 772
+varies: Low for a Python file or socket, which CPython closes when it is dropped.
 finds: A file, response, connection or lock that a path out of the function neither releases nor hands over.
 why: The process runs out of descriptors, or the next caller waits for ever.
 fix: Release it on every path, with `defer`, `with`, `finally` or the like.

@@ -1,6 +1,7 @@
 title: Copy not fully edited
 severity: medium
 cwe: 688
+varies: Low for a method that forwards to a library under its twin's name.
 finds: Code that repeats its neighbour under another name, but keeps the old name in one place.
 why: The copy tests or stores the original's value.
 fix: Rename the one that was left.
