@@ -88,7 +88,8 @@ lint-scripts: | $(LINT_SETUP)
 
 lint: format-check lint-scripts $(LINT_TARGETS) tidy ## run the linters and type checkers
 
-UNPUSHED = $(sort $(shell git diff --name-only --diff-filter=d --merge-base origin/main; git ls-files -o --exclude-standard))
+PUSHED = $(or $(shell git rev-parse -q --verify origin/main),HEAD)
+UNPUSHED = $(sort $(shell git diff --name-only --diff-filter=d --merge-base $(PUSHED); git ls-files -o --exclude-standard))
 lint-changed: lint-scripts ## the same for what is not yet pushed
 	@$(MAKE) tidy FILES="$(filter $(LINTED),$(UNPUSHED))"
 
