@@ -1,13 +1,17 @@
 """Linters, in real VMs. `make eval-linters` runs every ready-made one."""
 import json
+import os
 import re
+import textwrap
 
 import pytest
 import yaml
 
+from forge import start_forge
 from support.cli import bulkhead, findings, review
 from support.guest import install_image
 from support.paths import ROOT
+from support.service import Service
 
 EXAMPLES = (ROOT / "tests/e2e/linters_released.yml").read_text()
 MANUAL = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/linters.md").read_text(), re.S)
@@ -132,6 +136,23 @@ def test_a_teams_rules_need_no_setting_and_a_change_cannot_switch_them_off(repo)
         ("ast-grep/no-log", "latin.js", 2, "high", False, "log.info(5);"),
         ("ast-grep/too-large-to-scan", "padded.css", 1, "low", False, None)]
     assert [(s["path"], s["line"]) for s in report["suppressions"]] == [("a.js", 4)]
+
+
+def test_the_service_posts_a_teams_rule_with_its_fix_and_gates_on_it(tmp_path):
+    rule = textwrap.dedent(RULE)
+    # With the cache of the other tests, which has the image.
+    with start_forge("github", tmp_path / "forge") as forge, \
+            Service(tmp_path / "service", forge, defaults={"agents": ["bloat"]},
+                    cache_dir=os.environ["XDG_CACHE_HOME"] + "/bulkhead") as service:
+        repo = forge.create_repo("shop", {
+            **AST_GREP, "lint/rules/no-log.yml": rule, ".bulkhead.yml": "gate: {enabled: true}\n",
+            "a.js": "console.log(1);\n"})
+        pull = repo.open_pull({"a.js": "console.log(1);\nconsole.log(2);\n",
+                               "lint/rules/no-log.yml": rule.replace("error", "off")})
+        service.wait_until(lambda: pull.check() and pull.check().settled, "the check")
+        (thread,) = pull.threads()
+        assert (pull.check().state, thread.path, thread.line) == ("failure", "a.js", 2)
+        assert "ast-grep/no-log" in thread.body and "```suggestion\nlog.info(2);\n" in thread.body
 
 
 def test_a_teams_rule_holds_behind_links_and_beside_a_built_in_one(repo):

@@ -106,20 +106,6 @@ def test_a_change_cannot_lift_its_own_gate(github):
     assert check.state == "success"
 
 
-def test_a_teams_ast_grep_rule_is_posted_with_its_fix_and_gates(github):
-    rule = ("{id: no-log, language: JavaScript, severity: error, message: Use the logger.,"
-            " rule: {pattern: console.log($A)}, fix: log.info($A)}")
-    repo = github.forge.create_repo("own-rules", {
-        **GATED, "sgconfig.yml": "ruleDirs: [rules]\n", "rules/a.yml": rule,
-        "a.js": "console.log(1);\n"})
-    pull = repo.open_pull({"a.js": "console.log(1);\nconsole.log(2);\n",
-                           "rules/a.yml": rule.replace("error", "off")})
-    github.settle(pull, "failure")
-    (thread,) = pull.threads()
-    assert (thread.path, thread.line) == ("a.js", 2) and "ast-grep/no-log" in thread.body
-    assert "```suggestion\nlog.info(2);\n```" in thread.body
-
-
 def test_broken_settings_leave_the_last_valid_ones_in_force(github):
     repo = github.forge.create_repo("broken", GATED)
     pull = repo.open_pull({"app.py": TIDY})
