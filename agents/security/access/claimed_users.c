@@ -43,16 +43,21 @@ static const struct form *claimed_user(const struct route *handler)
 		       : NULL;
 }
 
-/* What the base of the route's controller asks of every request. */
-static enum guard_kind inherited_guard(const struct comparison *file, const struct route *route)
+/* NULL if the route's controller has none. */
+static const char *base_of(const struct comparison *file, const struct route *route)
 {
-	const char *base = NULL;
 	vec_each (mount, &file->head.all)
 		if (mount->kind == ROUTE_MOUNT && mount->name == route->owner &&
 		    form_bases(mount->at)->count)
-			base = final_name(form_bases(mount->at)->kids[0]);
+			return final_name(form_bases(mount->at)->kids[0]);
+	return NULL;
+}
+
+/* What a base class asks of every request, as against the checks that it only offers. */
+static enum guard_kind inherited_guard(struct source *from, const char *base)
+{
 	auto_routes struct routes inherited =
-		routes_read(base ? find_definition_named(route->source, base).source : NULL);
+		routes_read(base ? find_definition_named(from, base).source : NULL);
 	vec_each (mount, &inherited.all) {
 		if (mount->kind != ROUTE_MOUNT || mount->name != base)
 			continue;
@@ -66,10 +71,13 @@ static enum guard_kind inherited_guard(const struct comparison *file, const stru
 
 static bool is_for_any_user(const struct comparison *file, struct route *route)
 {
+	const char *base = base_of(file, route);
+	enum guard_kind inherited = inherited_guard(route->source, base);
 	route_complete(route);
-	if (route_guard(route, GUARD_ROLE) || route_guard(route, GUARD_OPEN))
-		return false;
-	enum guard_kind inherited = inherited_guard(file, route);
+	vec_each (guard, &route->guards)
+		if ((guard->kind == GUARD_ROLE || guard->kind == GUARD_OPEN) &&
+		    !(inherited == GUARD_SIGN_IN && guard->name == base))
+			return false;
 	return inherited == GUARD_SIGN_IN ||
 	       (inherited != GUARD_ROLE && route_guard(route, GUARD_SIGN_IN));
 }

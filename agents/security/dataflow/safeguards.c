@@ -78,6 +78,9 @@ static void note_safeguard(struct search *search, struct safeguard here, const s
 	    !(search->in_head ? change_adds : change_removes)(search->change, form->line,
 							      form->line))
 		return;
+	/* Setting a header is the safeguard as a whole. */
+	if (is_text && text_starts_with(here.name, "Content-"))
+		here.check = here.at;
 	/* Other text counts only where it is tested for; an option, wherever it is passed. */
 	bool counts = search->in_head || (here.check && here.check->kind != FORM_CALL) ||
 		      text_starts_with(here.name, "--") ||

@@ -105,6 +105,8 @@ unsafe:
     message: puts an error's text, which often quotes the input, in the page as HTML.
   - {flaw: xss, assign: "*.{innerHTML,__html}", when: {is: [marked, marked.parse, makeHtml]}, not_mentions: [DOMPurify, sanitize, sanitizeHtml, xss, renderer], severity: medium,
      message: "puts rendered Markdown, which may hold any HTML, in the page.", fix: Sanitise the rendered HTML.}
+  - {flaw: xss, call: "*.bypassSecurityTrustHtml", when: [{is: "*<*>*"}, {is: "<variable>"}], not_near: [escape, escaped, sanitize, sanitized, purify, encode], severity: medium,
+     message: marks markup as safe that has a value built into it unescaped., fix: "Bind the value in the template, which escapes it."}
 
 examples:
   - failing: |
