@@ -135,8 +135,18 @@ static int compare_numbers(const void *a, const void *b)
 	       (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-int changeset_scan_numbered(struct changeset *set, enum tree tree, file_numbers *numbers,
-			    uint32_t rest, const struct tree_scan *scan, struct error *err)
+/* `holders` has a flag for each of the delta's files of the target, or is NULL. */
+static bool is_ruled_out(const struct pack *delta, const bool *holders,
+			 const struct tree_file *file)
+{
+	const struct file_list *target = &delta->lists[TREE_TARGET];
+	const struct tree_file *same = holders ? file_list_find(target, file->path) : NULL;
+	return same && same->in_delta && !memcmp(same->id, file->id, sizeof(file->id)) &&
+	       !holders[same - target->items];
+}
+
+static int scan_chosen(struct changeset *set, enum tree tree, file_numbers *numbers, uint32_t rest,
+		       const bool *holders, const struct tree_scan *scan, struct error *err)
 {
 	if (tree == TREE_BASE && set->info.empty_base)
 		return 0;
@@ -156,9 +166,16 @@ int changeset_scan_numbered(struct changeset *set, enum tree tree, file_numbers 
 			enqueue(&queue, file, scan);
 	}
 	for (size_t i = 0; i < overlay->count; i++)
-		if (!(overlay->items[i].flags & PACK_FILE_ABSENT))
+		if (!(overlay->items[i].flags & PACK_FILE_ABSENT) &&
+		    !is_ruled_out(&set->delta, holders, &overlay->items[i]))
 			enqueue(&queue, &overlay->items[i], scan);
 	return scan_queue(set, queue, scan, err);
+}
+
+int changeset_scan_numbered(struct changeset *set, enum tree tree, file_numbers *numbers,
+			    uint32_t rest, const struct tree_scan *scan, struct error *err)
+{
+	return scan_chosen(set, tree, numbers, rest, NULL, scan, err);
 }
 
 int changeset_search(struct changeset *set, enum tree tree, const struct map *names,
@@ -166,18 +183,25 @@ int changeset_search(struct changeset *set, enum tree tree, const struct map *na
 {
 	if (!names->entries.len)
 		return 0;
-	if (pack_load_list(&set->pack, TREE_TARGET, err) < 0)
+	if (pack_load_list(&set->pack, TREE_TARGET, err) < 0 ||
+	    pack_load_list(&set->delta, TREE_TARGET, err) < 0)
 		return -1;
-	size_t count = set->pack.lists[TREE_TARGET].count;
+	size_t count = set->pack.lists[TREE_TARGET].count,
+	       newer = set->delta.lists[TREE_TARGET].count;
 	auto_vec file_numbers numbers = {0};
+	auto_free bool *holders = xcalloc(newer + 1, sizeof(bool));
 	map_each (name, names) {
+		auto_vec file_numbers in_delta = {0};
 		/* Names so common rule out too little to be worth sorting. */
 		if (numbers.len > 2 * count)
 			return changeset_scan(set, tree, scan, err);
-		if (word_index_find(&set->pack, name->key, &numbers, err) < 0)
+		if (word_index_find(&set->pack, name->key, &numbers, err) < 0 ||
+		    (newer && word_index_find(&set->delta, name->key, &in_delta, err) < 0))
 			return -1;
+		vec_each (number, &in_delta)
+			holders[*number] = true;
 	}
-	return changeset_scan_numbered(set, tree, &numbers, UINT32_MAX, scan, err);
+	return scan_chosen(set, tree, &numbers, UINT32_MAX, holders, scan, err);
 }
 
 int changeset_sample(struct changeset *set, const char *name, size_t max_bytes, size_t count,

@@ -77,7 +77,9 @@ static int add_files(struct builder *builder, const struct pack_writer *writer, 
 	for (size_t i = 0; i < count; i++) {
 		struct pack_file file;
 		memcpy(&file, manifest->data + i * sizeof(file), sizeof(file));
-		size_t size = file.flags & FILE_BINARY ? 0 : file.size;
+		bool is_here =
+			!(writer->header.flags & PACK_DELTA) || file.flags & PACK_FILE_IN_DELTA;
+		size_t size = is_here && !(file.flags & FILE_BINARY) ? file.size : 0;
 		auto_free char *text = xmalloc(size + 1);
 		if (pack_read_at(&written, text, size, file.offset, err) < 0)
 			return -1;

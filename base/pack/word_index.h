@@ -1,6 +1,7 @@
 /* Which of a pack's files hold a word, so that a question about the whole tree reads only those.
  * A word is a run of ASCII letters, digits and underscores. The index is written with its pack,
- * and may name a file too many but never one too few. It says nothing of a delta's files. */
+ * and may name a file too many but never one too few. A delta's is of the target's
+ * files that the delta itself holds, and says nothing of the change's. */
 #pragma once
 #include "base/pack/read.h"
 #include "base/pack/write.h"

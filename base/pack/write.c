@@ -186,7 +186,7 @@ int pack_writer_finish(struct pack_writer *writer, struct error *err)
 		if (fd_write_all(writer->fd, buf_text(section), section->len, err) < 0)
 			return -1;
 	}
-	if (!(header->flags & PACK_DELTA) && word_index_write(writer, end, err) < 0)
+	if (word_index_write(writer, end, err) < 0)
 		return -1;
 	return pack_close_with(writer->fd, header, end + header->words.size, err);
 }

@@ -152,9 +152,10 @@ def row_index(options: argparse.Namespace) -> None:
             reviewer.warm(repo, change.base)
             packs = json.loads(reviewer.packs(repo, change.head, change.base).output)
             bare = Path(shutil.copytree(packs["dir"], options.folder / "bare", dirs_exist_ok=True))
-            with (bare / "pack").open("r+b") as pack:
-                pack.seek(INDEX_PLACE.start)
-                pack.write(bytes(INDEX_PLACE.stop - INDEX_PLACE.start))
+            for part in ("pack", "delta"):
+                with (bare / part).open("r+b") as pack:
+                    pack.seek(INDEX_PLACE.start)
+                    pack.write(bytes(INDEX_PLACE.stop - INDEX_PLACE.start))
             for agent in AGENTS:
                 costs = [reviewer.agent_on(agent, packs | {"dir": folder})
                          for folder in (packs["dir"], bare)]

@@ -66,3 +66,19 @@ def test_a_failed_indexer_costs_no_finding_and_is_not_run_again(repo, tmp_path, 
     assert b" files at " not in cached_pack(tmp_path).read_bytes()
     assert findings(review(repo, *settings(tmp_path))) == COPY
     assert cached_pack(tmp_path).stat().st_ino == given_up
+
+
+def test_what_the_target_gained_since_its_pack_is_indexed_too(repo, tmp_path):
+    flags = *settings(tmp_path), "--agents", "architecture"
+    caller = "from bill import total\n\ntotal([], 1)\n"
+    repo.commit({"bill.py": ORIGINAL, "moved.py": caller + "# moved\n"})
+    review(repo, *flags, "--base", "main")
+    repo.change({"new.py": caller, "table.py": FILLER, "edited.py": "import bill\n",
+                 "moved.py": None, "there.py": caller + "# moved\n"},
+                {"bill.py": ORIGINAL.replace("total", "amount"),
+                 "edited.py": "import bill\n\nbill.total([], 1)\n"})
+    report = review(repo, *flags)
+    assert cached_pack(tmp_path).name.startswith(repo.git("rev-parse", "main~"))
+    finding, = (each for each in report["findings"] if each["rule"] == "architecture/stale-caller")
+    assert {place["path"] for place in finding["evidence"]} >= {"new.py", "there.py", "edited.py"}
+    assert report["agents"][-1]["stats"]["bytes_scanned"] < len(FILLER)
