@@ -131,6 +131,54 @@ static void the_same_copies_are_found_in_few_files(void **state)
 	assert_true(scanned_with * 5 < scanned_without);
 }
 
+/* A token for each two bytes. */
+static const char *draw_tokens(struct arena *arena, int count, unsigned *seed)
+{
+	char *text = arena_alloc(arena, 2 * (size_t)count + 1);
+	for (char *at = text; count-- > 0; *at++ = ' ')
+		*at++ = "a1+-*~^|&,"[rand_r(seed) % 10];
+	return text;
+}
+
+static void the_shortest_clones_are_found_whole_wherever_they_lie(void **state)
+{
+	auto_error struct error err = {0};
+	auto_arena struct arena arena = {0};
+	struct sample_file files[OLD_FILES + 1];
+	unsigned seed = 1;
+	const char *first = draw_tokens(&arena, CLONE_WINDOW, &seed),
+		   *second = draw_tokens(&arena, CLONE_WINDOW, &seed);
+	for (int i = 0; i < OLD_FILES; i++) {
+		const char *before = draw_tokens(&arena, i % 7, &seed),
+			   *gap = draw_tokens(&arena, MAX_GAP_TOKENS - i / 7, &seed);
+		const char *text = arena_format(&arena, "%s%s%s%s", before, first, gap, second);
+		files[i] =
+			(struct sample_file)EDITED(arena_format(&arena, "m%02d.py", i), text, text);
+	}
+	files[OLD_FILES] =
+		(struct sample_file)ADDED("new.py", arena_format(&arena, "%s; %s", first, second));
+	auto_close int plain = -1, delta = -1, indexed = memfd_create("pack", 0);
+	auto_buf struct buf shapes = BUF_INIT(AGENT_INDEX_MAX_BYTES);
+	auto_pack struct pack pack = {0};
+	auto_changeset struct changeset *set = NULL;
+	assert_int_equal(changeset_write_samples(&plain, &delta, files, COUNT_OF(files), &err), 0);
+	build_index(&shapes, plain);
+	assert_int_equal(pack_open(&pack, plain, NULL, &err), 0);
+	assert_int_equal(pack_copy_with_agent_index(indexed, &pack, &shapes, &err), 0);
+	assert_int_equal(changeset_open(&set, indexed, delta, &err), 0);
+	auto_job struct job job = job_start(NULL, set, collect, NULL);
+	auto_index struct index *index = NULL;
+	assert_int_equal(index_open(&index, &job, &err), 0);
+
+	bool fresh[2 * CLONE_WINDOW + 1] = {0};
+	struct stretch both = {{view_find(&index->head, "new.py"), fresh},
+			       .end = COUNT_OF(fresh),
+			       .least = 2 * CLONE_WINDOW};
+	auto_vec file_numbers found = {0};
+	assert_int_equal(shapes_find(index, &(stretches){&both, 1, 1}, &found), OLD_FILES);
+	assert_int_equal(found.len, OLD_FILES);
+}
+
 static void an_index_that_is_short_or_of_another_build_hides_nothing(void **state)
 {
 	auto_close int pack = -1, delta = -1;
@@ -168,6 +216,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_same_copies_are_found_in_few_files),
+		cmocka_unit_test(the_shortest_clones_are_found_whole_wherever_they_lie),
 		cmocka_unit_test(an_index_that_is_short_or_of_another_build_hides_nothing),
 		cmocka_unit_test(an_index_may_name_files_that_are_not_there),
 	};
