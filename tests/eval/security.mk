@@ -3,6 +3,7 @@ EVALS += eval-real-flaws eval-security
 
 eval-real-flaws: all need-checkouts
 	$(PYTHON) tests/eval/real_flaws.py $(CHECKOUTS) --semgrep-rules="$(SEMGREP_RULES)"
+	$(PYTHON) tests/eval/real_flaws.py $(CHECKOUTS) --cases fresh_flaws.jsonl --only backwards
 
 eval-security: all need-checkouts
 	$(PYTHON) tests/eval/owasp_benchmark.py $(CHECKOUTS)

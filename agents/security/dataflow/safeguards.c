@@ -10,11 +10,12 @@
 #define MAX_NAME_BYTES 60
 #define MAX_LINE_BYTES 300
 #define MAX_WRAPPINGS 3
+#define ESCAPED_DOTS "\\.\\."
 
 static const char protects[] = "safe secure sanitize sanitise sanitized allowed trusted escape";
 static const char checks[] =
 	"safe secure sanitize sanitise allowed trusted escape check valid validate "
-	"validated verify ensure assert clean guard basename base";
+	"validated verify ensure assert clean guard basename base within inside";
 
 struct safeguard {
 	const struct flaw *flaw;
@@ -58,7 +59,8 @@ static bool may_edit_safeguard(const struct search *search, struct source *sourc
 		bool edited = (search->in_head ? change_adds : change_removes)(search->change,
 									       number, number);
 		auto_free char *text = edited ? xmemdup(line, MIN_OF(len, MAX_LINE_BYTES)) : NULL;
-		if (text && text_has_word_of(text, search->wrappers))
+		if (text &&
+		    (strstr(text, ESCAPED_DOTS) || text_has_word_of(text, search->wrappers)))
 			return true;
 		for (size_t i = 0; text && i < search->rules->flaw_count; i++)
 			if (names_safeguard(&search->rules->flaws[i], text) ||
@@ -71,9 +73,11 @@ static bool may_edit_safeguard(const struct search *search, struct source *sourc
 
 static void note_safeguard(struct search *search, struct safeguard here, const struct form *form)
 {
-	bool is_text = form->kind == FORM_TEXT;
+	bool is_text = form->kind == FORM_TEXT || form->kind == FORM_REGEX;
 	const struct form *callee = form_callee(form);
 	here.name = is_text ? form->name : name_at(callee);
+	if (form->kind == FORM_REGEX)
+		here.name = strstr(form->name, ESCAPED_DOTS) ? NAME("..") : NULL;
 	if (!here.name || strlen(here.name) > MAX_NAME_BYTES ||
 	    !(search->in_head ? change_adds : change_removes)(search->change, form->line,
 							      form->line))
@@ -82,7 +86,8 @@ static void note_safeguard(struct search *search, struct safeguard here, const s
 	if (is_text && text_starts_with(here.name, "Content-"))
 		here.check = here.at;
 	/* Other text counts only where it is tested for; an option, wherever it is passed. */
-	bool counts = search->in_head || (here.check && here.check->kind != FORM_CALL) ||
+	bool counts = search->in_head || here.at->name == NAME("==") ||
+		      (here.check && here.check->kind != FORM_CALL) ||
 		      text_starts_with(here.name, "--") ||
 		      text_starts_with(here.name, "Content-") || strstr(here.name, "://");
 	for (here.flaw = search->rules->flaws;
@@ -95,13 +100,20 @@ static void note_safeguard(struct search *search, struct safeguard here, const s
 			vec_push(&search->found, here);
 }
 
+static const char *first_receiver(const struct form *chain)
+{
+	while (chain->kind == FORM_CALL)
+		chain = form_object(form_callee(chain));
+	return name_at(chain);
+}
+
 /* As in `name = clean(name)` and `err := validate(name)`. */
 static bool only_checks(const struct form *statement)
 {
 	const struct form *target = form_target(statement), *value = form_value(statement);
 	return statement->kind == FORM_ASSIGN && target->kind == FORM_NAME &&
 	       value->kind == FORM_CALL &&
-	       (target->name == NAME("err") ||
+	       (target->name == NAME("err") || first_receiver(value) == target->name ||
 		name_at(value->count > 1 ? value->kids[1] : value) == target->name);
 }
 
@@ -111,7 +123,8 @@ static void collect(struct search *search, struct safeguard here, const struct f
 		here.function = form;
 	if (form->kind == FORM_CALL || form->kind == FORM_BINARY)
 		here.at = form;
-	if (here.at && (form->kind == FORM_CALL || form->kind == FORM_TEXT))
+	if (here.at &&
+	    (form->kind == FORM_CALL || form->kind == FORM_TEXT || form->kind == FORM_REGEX))
 		note_safeguard(search, here, form);
 	form_each (child, form) {
 		struct safeguard inner = here;

@@ -13,10 +13,10 @@
 #define ESCAPERS                                                                              \
 	"*escape*html* *html*escape* *encode*html* *html*encode* *sanitize*html* escapexml* " \
 	"htmlspecialchars* htmlentities esc_html esc_attr forhtml* *replaceentities "         \
-	"conditional_escape"
+	"conditional_escape escape_javascript escapejs escapeecmascript"
 /* These escape other things too. */
 #define GENERAL_ESCAPERS "escape escapestring h e sanitize"
-#define TEXT_TAKERS "text val value attr attribute json log debug info warn error"
+#define TEXT_TAKERS "text val value attr set-attribute json log debug info warn error"
 #define FORMATTERS "format sprintf Sprintf Fprintf printf append concat write"
 
 struct side {

@@ -25,6 +25,7 @@ sinks:
   - {flaw: xxe, call: &parses "etree.{fromstring,parse,XML}", when: {argument: [1, parser], is: XMLParser}, role: watched}
   - {flaw: xxe, call: *parses, when: {argument: [1, parser], is: ClosedParser}, role: safe-way}
   - {flaw: code-injection, call: "ImageMath.{eval,unsafe_eval}"}
+  - {flaw: xxe, call: "lxml.etree.{fromstring,parse,XML}", unless: {argument: [1, parser]}, role: watched}
 
 types:
   - {value: etree.XMLParser, when: {argument: resolve_entities, is: ["true"]}, type: ResolvingParser}
