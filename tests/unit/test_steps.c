@@ -3,6 +3,7 @@
 
 #include "server/store/nodes.h"
 #include "server/store/overview.h"
+#include "server/store/registry_paths.h"
 #include "server/workflow/admission.h"
 #include "tests/unit/store_fixture.h"
 
@@ -189,6 +190,25 @@ static void findings_are_tallied_from_the_ledger(void **state)
 	assert_true(json_equal(rows, expected));
 }
 
+static void registry_charges_add_up_for_each_review(void **state)
+{
+	auto_json json_t *charges = json_pack("[{sssi}{sssi}{sssi}]", "path", "/a", "asked_bytes", 9,
+					      "path", "/a", "missed_bytes", 9, "path", "/a",
+					      "asked_bytes", 2);
+	int64_t review = review_of(1, 1), other = review_of(1, 2);
+	json_each (charge, charges) {
+		WRITE(registry_paths_charge(db, review, charge, &test_error));
+		WRITE(registry_paths_charge(db, other, charge, &test_error));
+	}
+	WRITE(registry_paths_forget(db, other, &test_error));
+	auto_json json_t *rows = NULL;
+	READ(registry_paths_load(&rows, db, review, &test_error));
+	auto_json json_t *expected =
+		json_pack("[{sssisi}]", "path", "/a", "asked_bytes", 11, "missed_bytes", 9);
+	assert_true(json_equal(rows, expected));
+	assert_int_equal(number_from("SELECT COUNT(*) FROM registry_paths"), 1);
+}
+
 static void slow_agents_leave_slots_for_the_quick(void **state)
 {
 	static const char *const agents[] = {"behavior", "a-linter", "behavior", "security"};
@@ -339,6 +359,7 @@ int main(void)
 		TEST(a_scans_agents_start_together),
 		TEST(express_slots_take_short_steps_of_any_repository),
 		TEST(findings_are_tallied_from_the_ledger),
+		TEST(registry_charges_add_up_for_each_review),
 		TEST(slow_agents_leave_slots_for_the_quick),
 		TEST(pinned_code_goes_only_to_its_nodes),
 		TEST(a_preference_lasts_while_its_node_is_in_service),
