@@ -192,9 +192,9 @@ static void findings_are_tallied_from_the_ledger(void **state)
 
 static void registry_charges_add_up_for_each_review(void **state)
 {
-	auto_json json_t *charges = json_pack("[{sssi}{sssi}{sssi}]", "path", "/a", "asked_bytes", 9,
-					      "path", "/a", "missed_bytes", 9, "path", "/a",
-					      "asked_bytes", 2);
+	auto_json json_t *charges =
+		json_pack("[{sssi}{sssi}{sssi}]", "path", "/a", "asked_bytes", 9, "path", "/a",
+			  "missed_bytes", 9, "path", "/a", "asked_bytes", 2);
 	int64_t review = review_of(1, 1), other = review_of(1, 2);
 	json_each (charge, charges) {
 		WRITE(registry_paths_charge(db, review, charge, &test_error));
