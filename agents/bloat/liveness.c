@@ -5,7 +5,9 @@
 #include "agents/code/occurrences.h"
 #include "agents/code/traits.h"
 #include "agents/ecosystem/layout.h"
+#include "agents/job/memo.h"
 #include "agents/job/pattern.h"
+#include "agents/syntax/scoping.h"
 
 static const char called_by_runtime[] =
 	"main init _ TestMain readObject writeObject readResolve writeReplace readObjectNoData "
@@ -363,15 +365,20 @@ static bool lists_modules(struct source *user, struct source *file)
 	if (user == file || !source_is(user, source_language(file)->family) ||
 	    !source_is_production(user))
 		return false;
-	return pattern_is_in(discovering_call, source_text(user));
+	struct map_entry *known =
+		view_memo(user->view, "discovers", 0, user->path, strlen(user->path));
+	if (!known->value)
+		known->value = pattern_is_in(discovering_call, source_text(user)) ? "yes" : "no";
+	return text_equal(known->value, "yes");
 }
 
 bool file_is_discovered(struct source *file, const struct mentions *mentions)
 {
 	const struct conventions *conventions = source_conventions(file);
+	const struct scoping *rules = source_language(file)->scoping;
 	/* A compiled language cannot load a source file. */
 	if (conventions->has_preprocessor || conventions->lacks_reflection ||
-	    conventions->sharing == SHARED_IN_FOLDER)
+	    (rules && rules->is_compiled))
 		return false;
 	const char *folder = source_folder(file);
 	vec_each (user, mentions_of(mentions, path_name(folder)))

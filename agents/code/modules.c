@@ -299,6 +299,12 @@ static bool follows(const char *text, const char *at, const char *keyword)
 /* As far as the text shows. Namespaces are opened in hundreds of files, and none is their home. */
 static bool is_opened_twice(const struct definer *definer)
 {
+	if (!definer)
+		return false;
+	struct map_entry *known = view_memo(definer->source->view, "opened twice", 0, definer->name,
+					    strlen(definer->name));
+	if (known->value)
+		return text_equal(known->value, "yes");
 	unsigned count = 0;
 	for (; definer && (count || definer->next) && count < 2; definer = definer->next) {
 		const char *text = source_text(definer->source),
@@ -312,6 +318,7 @@ static bool is_opened_twice(const struct definer *definer)
 		}
 		count += at != NULL;
 	}
+	known->value = count == 2 ? "yes" : "no";
 	return count == 2;
 }
 
