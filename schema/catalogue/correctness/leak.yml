@@ -10,14 +10,26 @@ notes: |
   that is returned, stored or passed on is handed over.
 fails:
   head:
-    app.py: |
-      def save(path, text):
-          file = open(path, "w")
-          file.write(text)
+    load.go: |
+      package app
+
+      func load(path string) ([]byte, error) {
+      	file, err := os.Open(path)
+      	if err != nil {
+      		return nil, err
+      	}
+      	return io.ReadAll(file)
+      }
 passes:
   head:
-    app.py: |
-      def save(path, text):
-          file = open(path, "w")
-          file.write(text)
-          file.close()
+    load.go: |
+      package app
+
+      func load(path string) ([]byte, error) {
+      	file, err := os.Open(path)
+      	if err != nil {
+      		return nil, err
+      	}
+      	defer file.Close()
+      	return io.ReadAll(file)
+      }
