@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "agents/code/definers.h"
+#include "agents/code/edits.h"
 #include "agents/code/mentions.h"
 #include "agents/code/role.h"
 #include "agents/correctness/shapes.h"
@@ -16,11 +17,36 @@
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define LOOK_LOCAL "self parent top event location history origin open close screen clients"
 
+struct progress {
+	unsigned searches;
+	bool knows_removed_words;
+	struct map removed_words;
+};
+
+static struct progress *progress_of(struct inspection *in)
+{
+	return in->state = in->state ? in->state : arena_alloc(in->arena, sizeof(struct progress));
+}
+
+static void finish(struct inspection *in)
+{
+	if (in->state)
+		map_release(&progress_of(in)->removed_words);
+}
+
 static bool may_search_file(struct inspection *in)
 {
-	unsigned *searches = in->state =
-		in->state ? in->state : arena_alloc(in->arena, sizeof(*searches));
-	return ++*searches <= MAX_FILE_SEARCHES;
+	return ++progress_of(in)->searches <= MAX_FILE_SEARCHES;
+}
+
+static bool is_on_removed_line(struct inspection *in, const char *name)
+{
+	struct progress *progress = progress_of(in);
+	if (!progress->knows_removed_words && source_counterpart(in->source))
+		edits_add_words(&progress->removed_words, source_counterpart(in->source));
+	progress->knows_removed_words = true;
+	name += strspn(name, "$");
+	return map_find(&progress->removed_words, name, strlen(name));
 }
 
 static struct spelling nearest_name(struct inspection *in, const struct form *name)
@@ -91,6 +117,7 @@ static bool lost_declaration(struct inspection *in, const struct form *name)
 	while (region && (region->kind != REGION_FUNCTION || region->form->flags & FORM_LAMBDA))
 		region = region->parent;
 	return region && in->source->view->tree == TREE_HEAD &&
+	       is_on_removed_line(in, name->name) &&
 	       namesake_in(source_counterpart(in->source), name->name, region->form->name);
 }
 
@@ -524,4 +551,4 @@ static void visit(struct inspection *in, const struct form *name)
 }
 
 const struct check check_undefined_name = {
-	.kinds = KIND(FORM_NAME), .visit = visit, .visits_untouched = true};
+	.kinds = KIND(FORM_NAME), .visit = visit, .visits_untouched = true, .finish = finish};

@@ -52,7 +52,7 @@ static bool has_plain_bases(struct symbol class)
 	return !included || !(class_gaps(class) & CLASS_HAS_UNKNOWN_BASE);
 }
 
-static enum maker maker_of_class(struct inspection *in, struct symbol class)
+static enum maker find_maker(struct inspection *in, struct symbol class)
 {
 	auto_vec symbols classes = {0};
 	class_ancestry(class, &classes);
@@ -74,6 +74,16 @@ static enum maker maker_of_class(struct inspection *in, struct symbol class)
 			maker = MIN_OF(maker, rules->reopens_classes ? MAKER_LIBRARY : MAKER_DATA);
 	}
 	return maker;
+}
+
+static enum maker maker_of_class(struct inspection *in, struct symbol class)
+{
+	struct map *memo = &class.source->view->memo;
+	const char *key =
+		arena_format(in->arena, "maker:%s:%u", class.source->path, class.form->start);
+	if (!map_find(memo, key, strlen(key)))
+		map_put(memo, key, (void *)(uintptr_t)find_maker(in, class));
+	return (enum maker)(uintptr_t)map_get(memo, key);
 }
 
 /* The value of a variable that is set once, or else the form itself. */
