@@ -52,7 +52,7 @@ static size_t classify(struct source *file, const struct group **kind)
 	return root && (is_bundle || path_is_gitignored(file->view->index, probe)) ? root : 0;
 }
 
-static void check_size(struct index *index, struct source *file)
+static void check_size(struct causes *causes, struct source *file)
 {
 	if (!(file->file->flags & FILE_LARGE) || file_must_be_read(file->file) ||
 	    file_is_text(file->file))
@@ -61,7 +61,7 @@ static void check_size(struct index *index, struct source *file)
 	finding.message = xstrdup(
 		"This binary file takes 1 MiB or more, and every clone will carry it for ever.");
 	finding.fix = xstrdup("Keep it in Git LFS or with the releases, or build it.");
-	remark_send(index, &finding);
+	causes_add(causes, "", &finding, path_name(file->path));
 }
 
 /* Where installing runs no other build, what a program embeds has to be committed. */
@@ -83,6 +83,7 @@ static bool is_embedded(struct index *index, const char *folder)
 void check_artifacts(struct index *index)
 {
 	auto_map struct map groups = {0};
+	struct causes binaries = {0};
 	for (size_t i = 0; i < index->job->change_count; i++) {
 		const struct change *change = &index->job->changes[i];
 		struct source *file = change->status == CHANGE_ADDED
@@ -94,7 +95,7 @@ void check_artifacts(struct index *index)
 		const struct group *kind = NULL;
 		size_t root = source_path_traits(file) & TRAIT_FIXTURE ? 0 : classify(file, &kind);
 		if (!root) {
-			check_size(index, file);
+			check_size(&binaries, file);
 			continue;
 		}
 		struct map_entry *entry = map_insert(&groups, file->path, root);
@@ -105,6 +106,7 @@ void check_artifacts(struct index *index)
 		}
 		((struct group *)entry->value)->files++;
 	}
+	causes_send(index, &binaries);
 	/* A folder that the base has too is how the project works. */
 	map_each (entry, &groups) {
 		const struct group *group = entry->value;

@@ -1,5 +1,7 @@
 #include "agents/bloat/mends.h"
 
+#include <ctype.h>
+
 #include "agents/bloat/inline_suites.h"
 #include "agents/code/occurrences.h"
 #include "agents/code/outline.h"
@@ -241,6 +243,42 @@ static bool has_other_subject(const struct clone *clone, const struct definition
 	return different > MAX_OTHER_STRINGS;
 }
 
+static bool holds(const struct token *first, const struct token *end, const struct token *sought)
+{
+	while (first < end && !tokens_equal(first, sought))
+		first++;
+	return first < end;
+}
+
+/* Whether the function's parameters name a type that the twin never does. */
+static bool takes_other_type(struct source *old, const struct definition *function,
+			     const struct token *twin, const struct token *twin_end)
+{
+	const struct token *open = tokens_at(source_tokens(old), function->name_at) + 1;
+	const struct token *close = token_is(open, "(") ? token_closer(open) : open;
+	for (const struct token *token = open; token < close; token++)
+		if (token->kind == TOKEN_NAME && isupper((unsigned char)*token->text) &&
+		    !holds(twin, twin_end, token))
+			return true;
+	return false;
+}
+
+/* The edit reads another member of a type that the twin does not take. */
+static bool follows_own_type(struct source *old, const struct mend *mend, struct source *file,
+			     const struct definition *twin)
+{
+	struct source *now = source_counterpart(old);
+	const struct token *first = tokens_at(source_tokens(file), twin->name_at),
+			   *end = tokens_at(source_tokens(file), twin->end);
+	if (!takes_other_type(old, mend->before, first, end))
+		return false;
+	for (const struct token *token = first_on_line(source_tokens(now), mend->line);
+	     token->kind != TOKEN_END && token->line == mend->line; token++)
+		if (token_is_member(token) && !holds(first, end, token))
+			return true;
+	return false;
+}
+
 static void check_mend(struct source *old, const struct mend *mend, const clones *all,
 		       struct causes *causes)
 {
@@ -256,7 +294,8 @@ static void check_mend(struct source *old, const struct mend *mend, const clones
 			place ? outline_function_at(source_outline(file), place->text) : NULL;
 		if (!twin || twin == mend->after || is_in_inline_test(file, place->text))
 			continue;
-		if (!has_other_subject(&all->items[i], mend->before))
+		if (!has_other_subject(&all->items[i], mend->before) &&
+		    !follows_own_type(old, mend, file, twin))
 			finding.severity = SEVERITY_MEDIUM;
 		if (!finding.message)
 			finding.message = xformat(

@@ -52,6 +52,7 @@ def test_layers_come_from_the_target_branch(tmp_path):
 def test_large_binaries_and_compiled_files(tmp_path):
     repo = Repo(tmp_path / "repo").change({"README": "Shop\n"}, {
         "assets/video.bin": bytes(range(256)) * 5000,
+        "assets/walk.bin": bytes(range(256)) * 5001,
         "assets/icon.bin": bytes(range(256)) * 50,
         "tool.o": bytes(range(256)),
     })

@@ -1,6 +1,6 @@
 title: Half-changed copy
 severity: medium
-varies: Low when the copies differ in three strings or more.
+varies: Low when the copies differ in three strings or more, or the edit follows a type that the twin does not take.
 finds: A small change to a function whose copy stays as it was.
 why: If the change mends a fault, the copy still has it.
 fix: Make the same change in the copy, or have one call the other.
