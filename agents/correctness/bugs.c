@@ -68,6 +68,12 @@ struct finding *bug(struct inspection *in, const char *rule, const struct form *
 	return vec_push(&in->bugs->found, finding);
 }
 
+void bugs_withdraw(struct bug_list *bugs, size_t kept)
+{
+	while (bugs->found.len > kept)
+		finding_release(&bugs->found.items[--bugs->found.len]);
+}
+
 bool bugs_have(const struct bug_list *bugs, const char *rule, uint32_t line)
 {
 	vec_each (earlier, &bugs->found)

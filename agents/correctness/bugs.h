@@ -9,5 +9,7 @@ struct bug_list {
 };
 
 bool bugs_have(const struct bug_list *bugs, const char *rule, uint32_t line);
+/* Drops all but the first `kept`. */
+void bugs_withdraw(struct bug_list *bugs, size_t kept);
 /* Merges those with one cause, reports all and empties the list. */
 void bugs_send(struct bug_list *bugs, struct source *source);

@@ -158,3 +158,9 @@ struct symbol owner_of(struct inspection *in, const struct form *object)
 		       ? owner
 		       : class_of(in->source, object);
 }
+
+bool parses_whole(struct source *source)
+{
+	const struct syntax *syntax = source_syntax(source);
+	return syntax && !ts_node_has_error(syntax->root);
+}

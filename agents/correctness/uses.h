@@ -35,3 +35,5 @@ bool only_logs(const struct form *call);
 bool is_thrown(const struct scopes *scopes, const struct form *call);
 /* The module or class in which a member of `object` is looked for, if that is known. */
 struct symbol owner_of(struct inspection *in, const struct form *object);
+/* Whether the parser lost nothing of another file. It may parse that again, so ask last. */
+bool parses_whole(struct source *source);

@@ -166,10 +166,15 @@ static struct formatter formatter_of(struct inspection *in, struct source *sourc
 	struct signature signature = {0};
 	struct formatter found = {.position = position};
 	if (!call_signature(source, call, &signature)) {
-		enum symbol_kind kind = symbol_of(source, form_callee(call)).kind;
-		found.style = kind == SYMBOL_CLASS && !is_thrown(source_scopes(source), call)
-				      ? STYLE_UNKNOWN
-				      : library_style(in, source, call);
+		struct symbol callee = symbol_of(source, form_callee(call));
+		enum symbol_kind kind = callee.kind;
+		/* An exception may format its arguments when it is shown. */
+		found.style =
+			kind == SYMBOL_CLASS && (!is_thrown(source_scopes(source), call) ||
+						 class_find(callee, NAME("__str__"), true).kind ==
+							 SYMBOL_FUNCTION)
+				? STYLE_UNKNOWN
+				: library_style(in, source, call);
 		/* A library's own exception may format. */
 		if (found.style == STYLE_VERBATIM && kind == SYMBOL_LIBRARY &&
 		    form_callee(call)->kind == FORM_NAME)

@@ -502,7 +502,8 @@ static void check_field(struct inspection *in, const struct form *field)
 				class_find(owner, name_of(in->does->constructor), true).kind ==
 					SYMBOL_BUILTIN) ||
 			       may_be_mixin(owner);
-	if (!is_optional && !failure_is_expected(in, field, field->name))
+	if (!is_optional && !failure_is_expected(in, field, field->name) &&
+	    parses_whole(owner.source))
 		report(in, field, lack_of(in, owner, field->name), owner, &spelling, is_certain);
 }
 
@@ -510,7 +511,7 @@ static void report_export(struct inspection *in, const struct form *name, struct
 {
 	struct symbol owner = {.kind = SYMBOL_MODULE, .source = module};
 	struct spelling spelling = {.name = name->name};
-	if (failure_is_expected(in, name, NULL) || is_open_module(module))
+	if (failure_is_expected(in, name, NULL) || is_open_module(module) || !parses_whole(module))
 		return;
 	spelling_offer_members(&spelling, owner);
 	struct finding *found = bug(in, RULE, name, name->name, "%s, so this import %s.",

@@ -144,7 +144,8 @@ static bool is_in_try(struct inspection *in, const struct form *form)
 static void report(struct search *search, const char *why, const char *proof, bool is_certain)
 {
 	struct inspection *in = search->in;
-	if (!search->use || source_is_test(in->source) ||
+	if (!search->use || failure_is_expected(in, search->use, NULL) ||
+	    source_is_test(in->source) ||
 	    bugs_have(in->bugs, "correctness/null-use", search->use->line))
 		return;
 	struct finding *found =

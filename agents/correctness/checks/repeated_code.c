@@ -110,7 +110,8 @@ static void check_operands(struct inspection *in, const struct form *form)
 			if (same_code(in, left->kind == form->kind ? form_right(left) : left,
 				      right) &&
 			    !may_vary(in, form) && !source_is_test(in->source))
-				report(in, right, left, "whatever else was meant is not tested");
+				report(in, right, left, "whatever else was meant is not tested")
+					->severity = SEVERITY_LOW;
 		return;
 	}
 	/* A number that differs from itself is NaN. */
@@ -160,7 +161,7 @@ static void check_stores(struct inspection *in, const struct form *block, uint32
 		     !same_code(in, first->kids[1], again->kids[1])))
 			continue;
 		/* A reader gives the first value back, and overloads set different things. */
-		if ((place->kind == FORM_FIELD && *place->name == '@' &&
+		if ((place->kind == FORM_FIELD && in->does->calls_without_parentheses &&
 		     form_mentions(in, stored_value(again), place->name)) ||
 		    (in->does->has_overloads && again->kind == FORM_CALL && again->count == 2 &&
 		     symbol_of(in->source, place).kind == SYMBOL_VARIABLE))

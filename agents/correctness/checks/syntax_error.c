@@ -267,7 +267,7 @@ static void finish(struct inspection *in)
 	    source_size(in->source) > SYNTAX_MAX_BYTES)
 		return;
 	/* A test's input may be broken on purpose. */
-	if (path_folder_among(in->source->path, "data testdata fixtures __fixtures__") &&
+	if (name_has_word(source_folder(in->source), "data testdata fixtures") &&
 	    source_is_test(in->source))
 		return;
 	const struct syntax *old_syntax = old ? source_syntax(old) : NULL;

@@ -181,6 +181,10 @@ static void report(struct inspection *in, const struct form *name, const struct 
 	if (!namesake && (!spelling->nearest || *spelling->nearest != *name->name) &&
 	    may_be_page_library(in, name))
 		found->severity = SEVERITY_LOW;
+	/* A runner's set-up may provide anything. */
+	if (!namesake && !spelling->nearest && in->scopes->rules->test_globals &&
+	    source_is_test(in->source))
+		found->severity = SEVERITY_LOW;
 	/* A class that is loaded already is found in any case. */
 	if (in->scopes->rules->functions_ignore_case && !is_local && spelling->nearest &&
 	    !strcasecmp(spelling->nearest, name->name))
@@ -485,7 +489,8 @@ static bool is_vouched_for(struct inspection *in, const struct form *name)
 {
 	struct span span = remarks_on(in, name);
 	struct form lines = {.start = span.start, .end = span.end};
-	return form_mentions(in, &lines, "ts-expect-error") ||
+	return form_mentions(in, &lines, "type:ignore") ||
+	       form_mentions(in, &lines, "ts-expect-error") ||
 	       form_mentions(in, &lines, "ts-ignore") || form_mentions(in, &lines, "no-undef") ||
 	       form_mentions(in, &lines, "F821");
 }

@@ -25,6 +25,14 @@ static bool count_read(const struct form *form, void *context)
 	return true;
 }
 
+static bool declares_field(struct inspection *in, const struct form *parameter)
+{
+	return parameter->kind == FORM_PARAMETER &&
+	       (form_mentions(in, parameter, "private") ||
+		form_mentions(in, parameter, "protected") ||
+		form_mentions(in, parameter, "public") || form_mentions(in, parameter, "readonly"));
+}
+
 static bool note_unread(const struct form *form, void *context)
 {
 	struct census *census = context;
@@ -35,7 +43,8 @@ static bool note_unread(const struct form *form, void *context)
 		return form == census->function ||
 		       (form->kind != FORM_FUNCTION && form->kind != FORM_CLASS);
 	const struct variable *variable = local_variable(census->in, name);
-	if (variable && variable->site_count == 1 && !(form->flags & FORM_BY_REFERENCE))
+	if (variable && variable->site_count == 1 && !(form->flags & FORM_BY_REFERENCE) &&
+	    !declares_field(census->in, form))
 		vec_push(&census->unread, form);
 	return true;
 }

@@ -1,4 +1,5 @@
 /* A call that does not fit the parameters of what it calls. */
+#include "agents/correctness/bugs.h"
 #include "agents/correctness/shapes.h"
 #include "agents/correctness/spelling.h"
 
@@ -428,10 +429,13 @@ static void visit(struct inspection *in, const struct form *form)
 					    : form);
 	call.title = call.title ? call.title : "The function";
 	count_arguments(&call);
+	size_t before = in->bugs->found.len;
 	if (!check_receiver(&call) && !check_keywords(&call) && !check_missing(&call)) {
 		check_extra(&call);
 		check_defaults(&call);
 	}
+	if (in->bugs->found.len > before && !parses_whole(call.signature.function.source))
+		bugs_withdraw(in->bugs, before);
 }
 
 const struct check check_wrong_arguments = {.kinds = KIND(FORM_CALL), .visit = visit};

@@ -42,7 +42,8 @@ static bool check_pair(struct inspection *in, const struct form *original, const
 	    exists(find_code(in, form_then(copy), guard)))
 		return false;
 	const struct form *used = counterpart(in, form_then(original), form_then(copy), model);
-	if (!is_location(used) || !same_code(in, form_object(used), form_object(guard)) ||
+	if (!is_location(used) || is_error_name(guard) ||
+	    !same_code(in, form_object(used), form_object(guard)) ||
 	    scopes_is_written(in->scopes, used) || source_is_test(in->source))
 		return false;
 	struct finding *found = bug(in, "correctness/unedited-copy", guard, NULL,

@@ -12,7 +12,7 @@ const struct pitfalls go_pitfalls = {
 	.lookup_calls = "*.FindStringSubmatch *.FindSubmatch net.ParseIP",
 	.value_calls =
 		"time.* strconv.* uuid.* netip.* *.Output *.CombinedOutput *.ReadAll *.ReadString "
-		"*.ReadBytes *.ReadLine *.ReadFile *.Peek *.Marshal* *.Parse*Time*",
+		"*.ReadBytes *.ReadLine *.ReadFile *.Peek *.Marshal* *.Parse*Time* *[sS]tore.Get:2",
 	.error_type = "error",
 	.error_calls = "*.Exec *.ExecContext tx.Commit json.Unmarshal yaml.Unmarshal xml.Unmarshal "
 		       "rows.Scan row.Scan os.WriteFile ioutil.WriteFile os.Rename",

@@ -22,7 +22,7 @@ const struct scoping php_scoping = {
 		"headers_sent flock is_callable getopt settype apcu_fetch xml_parse_into_struct "
 		"*Match* ldap_* msg_receive bind_result bindColumn bindParam "
 		"mysqli_stmt_bind_result",
-	.object_members = "class",
+	.object_members = "class cases from tryFrom",
 	.empty_bases = "Countable JsonSerializable Stringable ArrayAccess IteratorAggregate "
 		       "Iterator Serializable",
 	.catch_all_members = "__get __call __callStatic",

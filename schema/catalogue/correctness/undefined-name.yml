@@ -1,6 +1,6 @@
 title: Undefined name
 severity: high
-varies: Medium where a page or an unknown base class might define it.
+varies: Medium where a page or an unknown base class might define it. Low in a JavaScript test, unless the file has a like name.
 overlaps: architecture/stale-caller
 finds: A name that no scope, import or built-in defines.
 why: The line fails when it runs, which in an error path may be long after the merge.
