@@ -17,7 +17,7 @@ flow:
   message: where it can name a file outside the intended folder.
   safeguards:
     of: [path, filepath, filename, file-name, directory, dir, folder, join]
-    names: [traversal, safejoin, subpath, is-relative-to, within-directory, within-dir, within-root, within-scope, within-base, inside-directory, inside-dir, path-inside, path-within, valid-filename, validate-filename]
+    names: [traversal, safejoin, is-subpath, is-relative-to, within-directory, within-dir, within-root, within-scope, within-base, inside-directory, inside-dir, path-inside, path-within, valid-filename, validate-filename]
     texts: ["..", "../", "/..", "/../", "..\\"]
 fails:
   head:

@@ -11,11 +11,11 @@ notes: |
 flow:
   at_start: true
   markers: [//, '@']
-  not_near: [ssrf-filter, ssrf-safe, ssrf-guard, ssrf-protection, ssrf-check, check-ssrf, ssrf-agent, ssrf-req, is-private, is-loopback, is-global, non-public, private-ip, private-address, private-network, private-networks, site-local]
+  not_near: [ssrf-filter, ssrf-safe, ssrf-guard, ssrf-protection, ssrf-check, check-ssrf, ssrf-agent, ssrf-req, is-private, is-loopback, is-global, non-public, private-ip, private-address, private-network, private-networks, site-local, private-host, private-hostname, url-private, host-private, ip-private, address-private]
   message: where it chooses the host that the server contacts.
   safeguards:
     of: [host, hostname, ip, address, url]
-    names: [ssrf, private-ip, private-host, private-hostname, private-address, private-network, local-hostname, local-network, internal-ip, blocked-host, public-ip, public-address, reserved-ip, is-site-local, is-link-local]
+    names: [ssrf, private-ip, private-host, private-hostname, private-address, private-network, local-hostname, local-network, internal-ip, blocked-host, public-ip, public-address, url-private, host-private, ip-private, address-private, reserved-ip, is-site-local, is-link-local]
     texts: [169.254.169.254]
 fails:
   head:

@@ -39,6 +39,8 @@ sanitisers:
   - {call: [encodeURI], for: xss}
   - {call: JSON.stringify, for: [xss, code-injection, nosql-injection]}
   - {call: [String, "*.toString"], for: nosql-injection}
+  # A server's answer is other data than what was sent to it.
+  - {call: fetch, when: {argument: body}}
 
 guards:
   - {call: ["Number.{isInteger,isFinite,isSafeInteger}", isFinite]}
