@@ -9,12 +9,12 @@
 struct map_entry {
 	const char *key;
 	void *value;
-	uint32_t key_len, hash;
+	uint32_t key_len;
 };
 
 struct map {
 	VEC(struct map_entry) entries;
-	uint32_t *slots; /* entry number + 1, or 0 when free */
+	struct map_slot *slots;
 	size_t slot_count;
 	struct arena keys;
 };

@@ -11,14 +11,16 @@ extern const struct embedded_file web_framework_files[];
 
 struct pattern {
 	const char *text;
+	const char *longest; /* of its pieces between stars, which a name must hold */
 	unsigned term;
 };
 
 struct vocabulary {
 	bool loaded;
 	struct arena arena;
-	VEC(struct pattern) patterns;
-	struct map known; /* a name's terms */
+	VEC(struct pattern) wild[2]; /* without a dot, and with one */
+	struct map plain;            /* the terms of each pattern that has no star */
+	struct map known;            /* a name's terms */
 };
 
 static char *squash(const char *name)
@@ -42,6 +44,21 @@ static unsigned term_named(const char *key)
 	return 0;
 }
 
+static void add_pattern(struct vocabulary *vocabulary, const char *text, unsigned term)
+{
+	if (!strchr(text, '*')) {
+		struct map_entry *entry = map_insert(&vocabulary->plain, text, strlen(text));
+		entry->value = entry->value ?: arena_alloc(&vocabulary->arena, sizeof(term));
+		*(unsigned *)entry->value |= term;
+		return;
+	}
+	struct pattern pattern = {name_of(text), "", term};
+	for (size_t len; (len = strcspn(text += strspn(text, "*"), "*")); text += len)
+		if (len > strlen(pattern.longest))
+			pattern.longest = name_of_bytes(text, len);
+	vec_push(&vocabulary->wild[strchr(pattern.text, '.') != NULL], pattern);
+}
+
 static void load_file(struct vocabulary *vocabulary, const struct embedded_file *file,
 		      enum family family)
 {
@@ -56,8 +73,7 @@ static void load_file(struct vocabulary *vocabulary, const struct embedded_file 
 	yaml_each (list, lists)
 		yaml_each (item, list) {
 			auto_free char *text = squash(item->text);
-			vec_push(&vocabulary->patterns,
-				 (struct pattern){name_of(text), term_named(list->key)});
+			add_pattern(vocabulary, text, term_named(list->key));
 		}
 }
 
@@ -83,9 +99,10 @@ unsigned terms_of(struct source *source, const char *name)
 	if (!entry->value) {
 		unsigned *terms = entry->value = arena_alloc(&vocabulary->arena, sizeof(*terms));
 		auto_free char *squashed = squash(name);
-		bool dotted = strchr(squashed, '.');
-		vec_each (pattern, &vocabulary->patterns)
-			if (dotted == !!strchr(pattern->text, '.') &&
+		const unsigned *plain = map_get(&vocabulary->plain, squashed);
+		*terms = plain ? *plain : 0;
+		vec_each (pattern, &vocabulary->wild[strchr(squashed, '.') != NULL])
+			if (strstr(squashed, pattern->longest) &&
 			    wildcard_matches(pattern->text, squashed))
 				*terms |= pattern->term;
 	}
@@ -133,7 +150,10 @@ unsigned terms_of_form(struct source *source, const struct form *form)
 	const char *name = final_name(form), *owner = final_name(form_object(named_part(form)));
 	if (!name || !owner)
 		return terms_of(source, name);
-	auto_free char *path = xformat("%s.%s", owner, name);
+	char path[2 * MAX_NAME_BYTES + 2];
+	char *end = mempcpy(path, owner, strnlen(owner, MAX_NAME_BYTES));
+	*end++ = '.';
+	*(char *)mempcpy(end, name, strnlen(name, MAX_NAME_BYTES)) = '\0';
 	return terms_of(source, name) | terms_of(source, path);
 }
 
