@@ -66,6 +66,7 @@ void index_free(struct index *index)
 	vec_each (document, &index->documents)
 		json_decref(*document);
 	vec_release(&index->documents);
+	syntax_free(index->edited_syntax);
 	view_release(&index->base);
 	view_release(&index->head);
 	tokens_release(index->scratch);

@@ -47,6 +47,9 @@ struct index {
 	struct arena arena;
 	struct arena forms; /* with all that points into them; see index_trim */
 	struct tokens *scratch;
+	/* The last syntax that was dropped of a changed file, from which its base is parsed. */
+	struct source *edited;
+	struct syntax *edited_syntax;
 	struct error failure;
 	VEC(json_t *) documents;
 };

@@ -4,6 +4,9 @@
 #include "agents/lang/template/template.h"
 #include "agents/syntax/lower/lower.h"
 
+/* A tree takes some fifty times its text. */
+#define MAX_KEPT_BYTES (768 * KIB)
+
 const struct language *source_language(struct source *source)
 {
 	if (source->language_known || !file_is_text(source->file))
@@ -60,16 +63,39 @@ const struct tokens *source_tokens(struct source *source)
 	return source->tokens ? source->tokens : &none;
 }
 
-static struct syntax *parse_or_skip(struct job *job, enum tree tree, const char *path,
-				    const struct language *language, const char *text, size_t len)
+/* The tree of the head, if this is the base of a file whose head was just parsed. */
+static const struct syntax *newer_syntax(struct source *source, const struct language *language)
 {
+	struct index *index = source->view->index;
+	struct source *head = source->view->tree == TREE_BASE && source_change(source)
+				      ? source_counterpart(source)
+				      : NULL;
+	struct syntax *newer = !head                   ? NULL
+			       : head == index->edited ? index->edited_syntax
+						       : head->syntax;
+	if (!newer || newer->language != language)
+		return NULL;
+	/* The text may have been freed and read again. */
+	newer->text = source_text(head);
+	return newer;
+}
+
+static struct syntax *parse_or_skip(struct source *source, const struct language *language)
+{
+	struct job *job = source->view->index->job;
+	const struct change *change = source_change(source);
+	const struct syntax *newer = newer_syntax(source, language);
+	const char *text = source_text(source);
+	size_t len = source_size(source);
 	auto_error struct error err = {0};
 	struct syntax *syntax = NULL;
-	if (syntax_parse(&syntax, language, text, len, &err) == 0)
+	if ((newer ? syntax_parse_older(&syntax, newer, change->edits, change->edit_count, text,
+					len, &err)
+		   : syntax_parse(&syntax, language, text, len, &err)) == 0)
 		return syntax;
 	job_count(job, "files_unparsed", 1);
-	if (tree == TREE_HEAD && changeset_change(job->set, path) && !job_ignores(job, path))
-		job_skip(job, path, true, err.message);
+	if (source->view->tree == TREE_HEAD && change && !job_ignores(job, source->path))
+		job_skip(job, source->path, true, err.message);
 	return NULL;
 }
 
@@ -82,16 +108,27 @@ const struct syntax *source_syntax(struct source *source)
 	size_t len = source_size(source);
 	const struct language *language = language_detect(source->path, text, len);
 	if (language)
-		source->syntax = parse_or_skip(source->view->index->job, source->view->tree,
-					       source->path, language, text, len);
+		source->syntax = parse_or_skip(source, language);
 	source->parsed = true;
 	return source->syntax;
+}
+
+static bool is_worth_keeping(struct source *source)
+{
+	return source->syntax && source->view->tree == TREE_HEAD && source_change(source) &&
+	       source_change(source)->old_file && source_size(source) <= MAX_KEPT_BYTES;
 }
 
 void source_drop_syntax(struct source *source)
 {
 	source = source_holder(source);
 	source->parsed &= !source->syntax;
+	struct index *index = source->view->index;
+	if (is_worth_keeping(source)) {
+		syntax_free(index->edited_syntax);
+		index->edited = source;
+		index->edited_syntax = STEAL(source->syntax);
+	}
 	syntax_free(STEAL(source->syntax));
 }
 
@@ -124,7 +161,7 @@ static void lower_source(struct source *source)
 	auto_syntax struct syntax *own = embedded ? parse_template(source, embedded) : NULL;
 	const struct syntax *syntax = embedded ? own : source_syntax(source);
 	source->has_no_form = !syntax;
-	if (syntax && !embedded && !keeps_syntax)
+	if (syntax && !embedded && !keeps_syntax && !is_worth_keeping(source))
 		source->form = form_lower_last(&index->forms, source->syntax, &cut);
 	else if (syntax)
 		source->form = form_lower(&index->forms, syntax, &cut);

@@ -4,6 +4,7 @@
 
 #include "agents/syntax/respelling.h"
 #include "base/alloc.h"
+#include "base/pack/changeset.h"
 
 /* The parser reports progress every hundred steps. Real code takes under two steps a byte; error
  * recovery can take far longer for each step, which only a clock catches. */
@@ -12,6 +13,10 @@
 #define STEPS_AT_LEAST 200000
 #define MAX_CPU_SECONDS 45
 #define REPORTS_PER_CLOCK_CHECK 64
+/* Each costs as much as the longest list of siblings. */
+#define MAX_EDITS_UNDONE 200
+
+DEFINE_CLEANUP(TSTree *, ts_tree_delete)
 
 static struct syntax_totals totals;
 
@@ -113,8 +118,8 @@ static bool is_mostly_lost(const struct syntax *syntax)
 	return loose > syntax->language->unparsed_bytes && loose * 5 > syntax->len * 2;
 }
 
-int syntax_parse(struct syntax **out, const struct language *language, const char *text, size_t len,
-		 struct error *err)
+static int parse(struct syntax **out, const struct language *language, const char *text, size_t len,
+		 const TSTree *earlier, struct error *err)
 {
 	if (len > SYNTAX_MAX_BYTES)
 		return error_set(err, ERR_LIMIT, "larger than the %zu MiB that are parsed",
@@ -124,7 +129,7 @@ int syntax_parse(struct syntax **out, const struct language *language, const cha
 	*syntax = (struct syntax){.language = language, .text = text, .len = len};
 	totals.files++;
 	totals.bytes += len;
-	syntax->tree = parse_within_budget(syntax, NULL);
+	syntax->tree = parse_within_budget(syntax, earlier);
 	if (!syntax->tree)
 		return error_set(err, ERR_LIMIT, "takes too long to parse as %s", language->name);
 	syntax->root = ts_tree_root_node(syntax->tree);
@@ -136,6 +141,62 @@ int syntax_parse(struct syntax **out, const struct language *language, const cha
 
 	*out = STEAL(syntax);
 	return 0;
+}
+
+int syntax_parse(struct syntax **out, const struct language *language, const char *text, size_t len,
+		 struct error *err)
+{
+	return parse(out, language, text, len, NULL, err);
+}
+
+struct line_cursor {
+	const char *text;
+	uint32_t len, offset;
+	TSPoint point;
+};
+
+static void skip_lines(struct line_cursor *at, uint32_t count)
+{
+	for (; count && at->offset < at->len; count--) {
+		const char *end = memchr(at->text + at->offset, '\n', at->len - at->offset);
+		at->point = end ? (TSPoint){at->point.row + 1, 0}
+				: (TSPoint){at->point.row, at->len - at->offset};
+		at->offset = end ? (uint32_t)(end + 1 - at->text) : at->len;
+	}
+}
+
+/* Moves both on, and tells whether they passed the same text. A diff may ignore line endings. */
+static bool skip_same_lines(struct line_cursor *a, struct line_cursor *b, uint32_t count)
+{
+	uint32_t from_a = a->offset, from_b = b->offset;
+	skip_lines(a, count);
+	skip_lines(b, count);
+	return a->offset - from_a == b->offset - from_b &&
+	       memcmp(a->text + from_a, b->text + from_b, a->offset - from_a) == 0;
+}
+
+int syntax_parse_older(struct syntax **out, const struct syntax *newer,
+		       const struct line_span *edits, size_t edit_count, const char *text,
+		       size_t len, struct error *err)
+{
+	struct line_cursor new = {.text = newer->text, .len = (uint32_t)newer->len},
+			   old = {.text = text, .len = (uint32_t)len};
+	CLEANUP(ts_tree_delete) TSTree *tree = ts_tree_copy(newer->tree);
+	bool fits = edit_count <= MAX_EDITS_UNDONE && len <= SYNTAX_MAX_BYTES;
+	/* Earlier edits are undone already, so the old text's offsets hold up to the next. */
+	for (const struct line_span *edit = edits; fits && edit < edits + edit_count; edit++) {
+		fits = skip_same_lines(&old, &new, edit->old_start - 1 - old.point.row);
+		const struct line_cursor start = old, added = new;
+		skip_lines(&old, edit->old_count);
+		skip_lines(&new, edit->new_count);
+		TSPoint added_end = {start.point.row + new.point.row - added.point.row,
+				     new.point.column};
+		ts_tree_edit(tree,
+			     &(TSInputEdit){start.offset, start.offset + new.offset - added.offset,
+					    old.offset, start.point, added_end, old.point});
+	}
+	fits = fits && skip_same_lines(&old, &new, UINT32_MAX);
+	return parse(out, newer->language, text, len, fits ? tree : NULL, err);
 }
 
 static bool count_error(TSNode node, void *count)

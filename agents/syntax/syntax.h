@@ -23,6 +23,12 @@ struct syntax {
  * with ERR_INPUT when most of it makes no sense. The message suits a skipped file's reason. */
 MUST_CHECK int syntax_parse(struct syntax **out, const struct language *language, const char *text,
 			    size_t len, struct error *err);
+/* As syntax_parse, for the text that `newer` was before these edits of its lines. What they leave
+ * alone is not parsed again. */
+struct line_span;
+MUST_CHECK int syntax_parse_older(struct syntax **out, const struct syntax *newer,
+				  const struct line_span *edits, size_t edit_count,
+				  const char *text, size_t len, struct error *err);
 void syntax_free(struct syntax *syntax);
 DEFINE_CLEANUP(struct syntax *, syntax_free)
 #define auto_syntax CLEANUP(syntax_free)

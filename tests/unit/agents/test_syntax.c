@@ -1,11 +1,14 @@
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include <cmocka.h>
 
 #include "agents/lang/lexer.h"
 #include "agents/syntax/syntax.h"
+#include "base/pack/changeset.h"
+#include "tests/unit/chance.h"
 
 static enum error_kind parse_outcome(const char *language, const char *text, size_t len)
 {
@@ -34,6 +37,52 @@ static void refuses_huge_deep_and_broken_files(void **state)
 	assert_int_equal(parse_outcome("python", broken, strlen(broken)), ERR_INPUT);
 	assert_int_equal(parse_outcome("python", blemished, strlen(blemished)), ERR_NONE);
 	assert_int_equal(parse_outcome("ruby", "", 0), ERR_NONE);
+}
+
+static void assert_same_trees(TSNode a, TSNode b)
+{
+	assert_string_equal(ts_node_type(a), ts_node_type(b));
+	assert_int_equal(ts_node_start_byte(a), ts_node_start_byte(b));
+	assert_int_equal(ts_node_end_byte(a), ts_node_end_byte(b));
+	assert_int_equal(node_line(a), node_line(b));
+	assert_int_equal(ts_node_child_count(a), ts_node_child_count(b));
+	for (uint32_t i = 0; i < ts_node_child_count(a); i++)
+		assert_same_trees(ts_node_child(a, i), ts_node_child(b, i));
+}
+
+static void the_older_text_parses_as_it_does_alone(void **state)
+{
+	static const char *const lines[] = {"x = f(1)\n", "if x: y = [2, 3]\n", "# note\n", "\n",
+					    "import os\n"};
+	const struct language *python = language_named("python");
+	for (uint64_t round = 0, seed = 1; round < 200; round++) {
+		auto_buf struct buf old = BUF_INIT(MIB), new = BUF_INIT(MIB);
+		struct line_span edits[4];
+		uint32_t old_line = 1, new_line = 1;
+		for (size_t i = 0; i < COUNT_OF(edits); i++) {
+			for (uint32_t n = 1 + chance_below(&seed, 3); n--; old_line++, new_line++) {
+				const char *line = lines[chance_below(&seed, COUNT_OF(lines))];
+				/* A difference that the edits do not tell of. */
+				buf_add_text(&old, round % 5 ? "" : " \f");
+				buf_add_text(&old, line);
+				buf_add_text(&new, line);
+			}
+			edits[i] = (struct line_span){old_line, chance_below(&seed, 3), new_line,
+						      chance_below(&seed, 3)};
+			for (uint32_t n = edits[i].old_count; n--; old_line++)
+				buf_add_text(&old, lines[chance_below(&seed, COUNT_OF(lines))]);
+			for (uint32_t n = edits[i].new_count; n--; new_line++)
+				buf_add_text(&new, lines[chance_below(&seed, COUNT_OF(lines))]);
+		}
+		auto_error struct error err = {0};
+		auto_syntax struct syntax *newer = NULL, *alone = NULL, *older = NULL;
+		assert_int_equal(syntax_parse(&newer, python, new.data, new.len, &err), 0);
+		assert_int_equal(syntax_parse(&alone, python, old.data, old.len, &err), 0);
+		assert_int_equal(syntax_parse_older(&older, newer, edits, COUNT_OF(edits), old.data,
+						    old.len, &err),
+				 0);
+		assert_same_trees(older->root, alone->root);
+	}
 }
 
 static const char *detected(const char *path, const char *text)
@@ -104,6 +153,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(refuses_huge_deep_and_broken_files),
 		cmocka_unit_test(recognises_languages),
+		cmocka_unit_test(the_older_text_parses_as_it_does_alone),
 		cmocka_unit_test(anchors_survive_reformatting),
 		cmocka_unit_test(lexer_sees_through_literals),
 	};
