@@ -158,6 +158,26 @@ void callees_add(struct callees *callees, struct source *home, const char *owner
 	map_put(&callees->names, name, callee);
 }
 
+void callees_merge(struct callees *callees, const struct callees *from)
+{
+	map_each (name, &from->names)
+		for (const struct callee *callee = name->value; callee; callee = callee->next) {
+			struct callee *copy = arena_alloc(&callees->arena, sizeof(*copy));
+			*copy = *callee;
+			copy->next = map_get(&callees->names, name->key);
+			map_put(&callees->names, name->key, copy);
+		}
+}
+
+void callees_list(const struct callees *callees, struct map *keys)
+{
+	map_each (name, &callees->names) {
+		map_put(keys, name->key, keys);
+		for (const struct callee *callee = name->value; callee; callee = callee->next)
+			map_put(keys, callee->home->path, keys);
+	}
+}
+
 static bool brings_in(const struct callee *callee, const char *name, struct source *file,
 		      struct import *import)
 {

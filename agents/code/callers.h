@@ -15,6 +15,10 @@ struct callees {
  * whole. Both are interned. */
 void callees_add(struct callees *callees, struct source *home, const char *owner, const char *name,
 		 callee_marks marks);
+/* Adds copies of those of `from`. */
+void callees_merge(struct callees *callees, const struct callees *from);
+/* Puts their names and their files' paths among the keys. */
+void callees_list(const struct callees *callees, struct map *keys);
 /* Of all that `name` may mean in `file`, whose code is `text`. */
 callee_marks callees_meant(const struct callees *callees, const char *name, struct source *file,
 			   const char *text);

@@ -182,6 +182,7 @@ const struct value *call_value(struct engine *e, struct call *call)
 			   *receiver = call->receiver.value;
 	bool defined =
 		callee->kind == VALUE_CLASS || (callee->kind == VALUE_FUNCTION && has_body(callee));
+	note_if_call_is_sought(e, call);
 	/* A subtype is meant to replace a method that does nothing. */
 	if (defined && !(callee->kind == VALUE_FUNCTION && callee->self && callee->self->class &&
 			 function_is_abstract(callee)))

@@ -7,7 +7,7 @@ static const struct value *class_value(struct engine *e, struct class *class)
 {
 	struct value *value = value_of_kind(e->arena, VALUE_CLASS);
 	value->class = class;
-	value->path = path_child(module_path(class->scope->module->file), class->name);
+	value->path = path_child(class->scope->module->path, class->name);
 	return value;
 }
 

@@ -101,6 +101,7 @@ static const struct fact *facts_of_replaced(struct engine *e, const struct fact 
 static const struct fact *run_middleware(struct engine *e, const struct value *middleware,
 					 const struct call *entry)
 {
+	note_if_sought(e, middleware->path);
 	want_files(e, middleware->unread, NULL, entry->at);
 	for (size_t i = 0; middleware->kind == VALUE_LIST && i < middleware->count; i++)
 		current(e)->facts = run_middleware(e, middleware->members[i].value, entry);
@@ -130,6 +131,7 @@ static const struct fact *run_decorator(struct engine *e, const struct form *dec
 					const struct closure *closure, const struct call *entry)
 {
 	const struct value *value = eval(e, decorator), *wrapped = continuation_new(e);
+	note_if_sought(e, value->path);
 	want_files(e, value->unread, NULL, decorator);
 	const struct value *wrapper = value->kind == VALUE_FUNCTION
 					      ? call_back(e, value, wrapped, NULL, decorator)

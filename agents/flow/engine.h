@@ -55,6 +55,7 @@ struct scope {
 
 struct module {
 	struct source *file;
+	const struct path *path; /* see module_path */
 	struct scope *scope;
 	VEC(struct class *) classes;
 	VEC(const struct value *) starred; /* modules whose names were all imported */
@@ -125,12 +126,15 @@ struct engine {
 	VEC(struct scope *) kept;
 	int64_t fuel, low_fuel; /* below `low_fuel`, calls are no longer followed */
 	int64_t reserve;        /* enough to read every function without following calls */
+	unsigned effort;        /* multiplies the limits on fuel and files */
 	unsigned depth;
 	unsigned *files_wanted;
 	unsigned files_refused; /* by a limit */
 	bool follows_change;    /* inside a call for which call_needs_more_files held */
 	bool names_a_shell;     /* the file that is being analysed does */
 	bool in_filter;         /* of an action, which runs only if the filter sends no answer */
+	bool follows_request;   /* into a file that is not read yet, which may give input back */
+	bool meets_sought;      /* see struct project */
 	bool again;             /* another file is wanted */
 	bool last_pass;         /* ... but will not be read */
 	struct flow_outcome outcome;
@@ -517,6 +521,9 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
  * there. NULL taints always are. */
 void want_files(struct engine *e, struct link *link, const struct taints *reason,
 		const struct form *at);
+/* Notes that input goes to the value with this path, which may be NULL. */
+void note_if_sought(struct engine *e, const struct path *path);
+void note_if_call_is_sought(struct engine *e, const struct call *call);
 /* Whether the usual limit is reached, and the call carries input that passed a changed line. */
 bool call_needs_more_files(struct engine *e, const struct call *call);
 

@@ -13,6 +13,7 @@
 #define FUEL_FOR_FILE 3000000
 #define FUEL_FOR_BYTE 30
 #define FUEL_FOR_FUNCTION 400000
+#define HARD_EFFORT 8
 #define MAX_EXPORT_DEPTH 3
 #define MAX_ARENA_FOR_PARAMETERS (24 * MIB)
 
@@ -286,7 +287,7 @@ static void run_entry(struct engine *e, struct closure *closure)
 	struct frame frame = {.scope = outside};
 	outside->symbol = closure->symbol;
 	e->frame = &frame;
-	e->low_fuel = MAX_OF(e->fuel - FUEL_FOR_FUNCTION, e->reserve);
+	e->low_fuel = MAX_OF(e->fuel - (int64_t)FUEL_FOR_FUNCTION * e->effort, e->reserve);
 	closure->entered = true;
 
 	check_decorators(e, closure->scope, closure->form);
@@ -405,6 +406,29 @@ static void engine_release(struct engine *e)
 	map_release(&e->queued);
 }
 
+static unsigned effort_for(const struct project *project, struct source *file)
+{
+	const struct source *head = project->head ? source_counterpart(file) : file;
+	return head && map_get(&(project->head ?: project)->hard_files, head->path) ? HARD_EFFORT
+										    : 1;
+}
+
+/* Whether a limit stopped input that has passed the change, or is on its way there. */
+static bool leaves_change_undecided(const struct engine *e)
+{
+	const struct job *job = e->project->job;
+	if (e->project->tree != TREE_HEAD || changeset_info(job->set)->empty_base ||
+	    source_role(e->file) > FILE_ROLE_PRODUCTION)
+		return false;
+	vec_each (hit, &e->unfollowed)
+		if (map_get(&e->project->towards_sinks, hit->sink) ||
+		    changed_step(job, &(struct step){.previous = hit->taint.trace,
+						     .file = hit->file,
+						     .at = hit->at}))
+			return true;
+	return false;
+}
+
 struct flow_outcome flow_analyse(struct project *project, struct source *file,
 				 const dependents *only,
 				 void (*report)(const struct hit *hit, void *context),
@@ -415,6 +439,7 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 	index_trim_for(project->view->index, file);
 	project->analyses++;
 	for (unsigned pass = 1; source_form(file); pass++) {
+		unsigned effort = effort_for(project, file);
 		auto_arena struct arena arena = {0};
 		auto_vec hits found = {0};
 		int64_t reserve = (int64_t)file->file->size * FUEL_FOR_BYTE / 2;
@@ -427,15 +452,24 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 			.file = file,
 			.names_a_shell = text_has_word_of(file->code, &project->rules->shell_words),
 			.hits = &found,
-			.fuel = FUEL_FOR_FILE + 2 * reserve,
+			.effort = effort,
+			.fuel = (int64_t)FUEL_FOR_FILE * effort + 2 * reserve,
 			.low_fuel = reserve,
 			.reserve = reserve,
 			.files_wanted = &files_wanted,
 			.last_pass = pass == MAX_PASSES,
 		};
 		run_pass(&e, only);
+		/* Later passes only read more of what input reaches. */
+		if (project->stops_early && pass == 1 && !e.meets_sought && !e.outcome.exhausted &&
+		    !e.outcome.skipped_calls)
+			break;
 		if (e.again && !e.last_pass && !e.outcome.exhausted)
 			continue;
+		if (effort < HARD_EFFORT && !e.last_pass && leaves_change_undecided(&e)) {
+			map_put(&project->hard_files, file->path, file);
+			continue;
+		}
 		outcome = e.outcome;
 		outcome.skipped_calls |= e.again;
 		vec_each (hit, &found)

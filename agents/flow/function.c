@@ -17,10 +17,9 @@ const struct value *closure_new(struct engine *e, const struct form *form, struc
 		queue_entry(e, closure);
 
 	struct value *value = value_of_kind(e->arena, VALUE_FUNCTION);
-	const struct path *owner =
-		scope->kind == SCOPE_CLASS
-			? path_child(module_path(scope->module->file), scope->class->name)
-			: module_path(scope->module->file);
+	const struct path *owner = scope->kind == SCOPE_CLASS
+					   ? path_child(scope->module->path, scope->class->name)
+					   : scope->module->path;
 	value->closure = closure;
 	value->path = form->name ? path_child(owner, form->name) : NULL;
 	if (form->name && scope->module->file == e->file)

@@ -19,6 +19,9 @@ struct project project_start(struct view *view, enum family family, struct rules
 void project_release(struct project *project)
 {
 	map_release(&project->links);
+	map_release(&project->sought);
+	map_release(&project->towards_sinks);
+	map_release(&project->hard_files);
 	free(project->wanted);
 }
 

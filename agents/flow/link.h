@@ -33,6 +33,14 @@ struct project {
 	enum family family;
 	struct rules *rules;
 	struct map links;
+	/* The names and paths of changed code, and of the callers that lead to it. */
+	struct map sought;
+	struct map towards_sinks; /* those of them whose parameters reach a changed sink */
+	/* The paths of the files that needed wider limits. A base asks its head, so that both meet
+	 * the same. */
+	struct map hard_files;
+	const struct project *head;
+	bool stops_early; /* an analysis reports nothing unless input goes to what is sought */
 	unsigned *wanted; /* for each file of the view, the last analysis that needed it */
 	unsigned analyses;
 	/* Which of equally likely definitions an analysis follows, and the most that one has met.

@@ -23,6 +23,7 @@ struct module *module_load(struct engine *e, struct source *file)
 		return entry->value;
 	struct module *module = entry->value = arena_alloc(e->arena, sizeof(*module));
 	module->file = file;
+	module->path = module_path(file);
 	module->scope = scope_new(e, SCOPE_MODULE, NULL);
 	module->scope->module = module;
 	scope_keep(e, module->scope);
@@ -59,7 +60,8 @@ static unsigned files_allowed(const struct engine *e, const struct source *file,
 		changed_step(e->project->job, &(struct step){.file = current_file(e), .at = at});
 	taints_each (taint, reason)
 		touched |= changed_step(e->project->job, taint->trace) != NULL;
-	return touched ? MAX_FILES_FOR_CHANGE : MAX_FILES_WANTED;
+	return touched ? MAX_FILES_FOR_CHANGE + MAX_FILES_WANTED * (e->effort - 1)
+		       : MAX_FILES_WANTED * e->effort;
 }
 
 bool call_needs_more_files(struct engine *e, const struct call *call)
@@ -72,6 +74,32 @@ bool call_needs_more_files(struct engine *e, const struct call *call)
 		if (taint->origin < FROM_LOCAL && changed_step(e->project->job, taint->trace))
 			return true;
 	return false;
+}
+
+void note_if_sought(struct engine *e, const struct path *path)
+{
+	for (; path && e->project->stops_early && !e->meets_sought; path = path->parent)
+		e->meets_sought = map_get(&e->project->sought, path->name);
+}
+
+void note_if_call_is_sought(struct engine *e, const struct call *call)
+{
+	if (!e->project->stops_early || e->meets_sought)
+		return;
+	struct operand all[MAX_OPERANDS + 1];
+	bool has_input = false;
+	for (size_t i = call_select(
+		     call, &(struct selector){.positions = UINT32_MAX, .receiver = true}, all);
+	     i--;) {
+		const struct value *value = all[i].value;
+		const struct taints *taints = value_all_taints(e->arena, value);
+		has_input |= value->flags & VALUE_CARRIER || value->kind == VALUE_FUNCTION ||
+			     (e->follows_request && value->kind == VALUE_UNKNOWN);
+		taints_each (taint, taints)
+			has_input |= taint->origin != FROM_PARAMETER;
+	}
+	if (has_input)
+		note_if_sought(e, call->path);
 }
 
 void want_files(struct engine *e, struct link *link, const struct taints *reason,
@@ -96,6 +124,9 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 	}
 	for (size_t i = 0; i < link->count; i++) {
 		struct source *file = link->targets[i];
+		e->follows_request |= !reason && !is_readable(e, file);
+		e->meets_sought |=
+			e->project->stops_early && map_get(&e->project->sought, file->path);
 		const char *text = input || is_readable(e, file) ? NULL : source_text(file);
 		if (!is_readable(e, file) && !input &&
 		    !(text && text_has_word_of(text, &e->rules->shell_words)))

@@ -30,12 +30,15 @@ void rules_free(struct rules *rules)
 	if (!rules)
 		return;
 	map_release(&rules->by_name);
+	map_release(&rules->wild_by_name);
 	map_release(&rules->carriers);
 	map_release(&rules->source_words);
 	map_release(&rules->request_words);
 	map_release(&rules->record_words);
 	map_release(&rules->regexes);
 	map_release(&rules->shell_words);
+	map_release(&rules->local_sink_words);
+	map_release(&rules->critical_words);
 	arena_release(&rules->arena);
 	free(rules);
 }
@@ -73,6 +76,12 @@ static void note_words(struct rules *rules, const struct path *path, const struc
 	if (rule->kind == RULE_SINK && rule->role == ROLE_DANGER &&
 	    rule->flaw->from[FROM_PARAMETER] >= 0)
 		map_put(&rules->shell_words, path->name, rules);
+	if (rule->flaw && rule->kind == RULE_SINK &&
+	    rule->flaw->from[FROM_REQUEST] == SEVERITY_CRITICAL)
+		map_put(&rules->critical_words, path->name, rules);
+	if (rule->flaw && rule->kind == RULE_SINK &&
+	    (rule->own || rule->flaw->from[FROM_LOCAL] >= SEVERITY_MEDIUM))
+		map_put(&rules->local_sink_words, path->name, rules);
 }
 
 static void add_expanded(struct rules *rules, const char *text, const struct rule *rule)
@@ -152,6 +161,26 @@ static void collect(rule_list *found, const struct pattern *pattern, const struc
 			vec_push(found, pattern->rule);
 }
 
+/* Those of the patterns with a wildcard whose last name fits. Many paths end in one name. */
+static const struct pattern *wild_patterns_for(struct rules *rules, const char *name)
+{
+	static struct pattern end;
+	struct map_entry *entry =
+		map_insert(&rules->wild_by_name, (const void *)&name, sizeof(name));
+	if (!entry->value) {
+		struct pattern *first = &end, **last = &first;
+		for (const struct pattern *wild = rules->wild; wild; wild = wild->next) {
+			if (!wildcard_matches(wild->path->name, name))
+				continue;
+			*last = arena_alloc(&rules->arena, sizeof(**last));
+			**last = (struct pattern){wild->path, wild->rule, NULL};
+			last = &(*last)->next;
+		}
+		entry->value = first;
+	}
+	return entry->value == &end ? NULL : entry->value;
+}
+
 const struct rule *const *rules_matching(struct rules *rules, const struct path *path)
 {
 	static const struct rule *const none[] = {NULL};
@@ -161,8 +190,13 @@ const struct rule *const *rules_matching(struct rules *rules, const struct path 
 		return path->matches;
 
 	auto_vec rule_list found = {0};
-	collect(&found, rules->wild, path);
+	collect(&found, wild_patterns_for(rules, path->name), path);
 	collect(&found, map_get(&rules->by_name, path->name), path);
+	struct path *cache = (struct path *)path;
+	cache->matched_for = rules->id;
+	cache->matches = none;
+	if (!found.len)
+		return none;
 	const struct rule **matches = arena_alloc(&rules->arena, (found.len + 1) * sizeof(void *));
 	/* Sources go first, so that a sanitiser can make an exception to a wide one. */
 	size_t count = 0;
@@ -170,8 +204,6 @@ const struct rule *const *rules_matching(struct rules *rules, const struct path 
 		for (size_t i = found.len; i-- > 0;)
 			if ((found.items[i]->kind == RULE_SOURCE) == sources)
 				matches[count++] = found.items[i];
-	struct path *cache = (struct path *)path;
-	cache->matched_for = rules->id;
 	cache->matches = matches;
 	return matches;
 }

@@ -251,7 +251,10 @@ struct rules {
 	struct map by_name;   /* a pattern's last name -> struct pattern */
 	struct pattern *wild; /* patterns whose last name has a wildcard */
 	struct map carriers;  /* names such as `req` that hold sources or sinks */
-	struct map source_words, request_words, record_words, shell_words; /* for lexical scans */
+	struct map wild_by_name;
+	/* For lexical scans. */
+	struct map source_words, request_words, record_words, shell_words, critical_words,
+		local_sink_words;
 };
 
 /* The rules for one family of languages. */

@@ -4,26 +4,38 @@
 #include "agents/job/words.h"
 #include "base/text.h"
 
+#define MANY_HITS 256
 #define MAX_HITS 4000
 #define MAX_UNFOLLOWED 200000
 #define MAX_ARGV 256
 #define NEAR_LINES 5
 #define CHECKING_WORDS "is assert ensure check validate verify safe allowed"
 
+/* Among many hits, those from one source count as one, whatever their ways. */
+static bool is_same_way(struct engine *e, const struct step *a, const struct step *b,
+			bool among_many)
+{
+	if (!a || !b)
+		return !b;
+	return among_many ? first_step(a)->at == first_step(b)->at &&
+				    !changed_step(e->project->job, a) ==
+					    !changed_step(e->project->job, b)
+			  : a->at == b->at && a->length == b->length && a->previous == b->previous;
+}
+
 void add_hit(struct engine *e, struct hit hit)
 {
 	if (hit.taint.trace && is_harmless(e->rules, &hit.taint, hit.flaw))
 		hit.taint.safe |= hit.flaw->bit;
+	bool among_many = e->hits->len > MANY_HITS;
 	/* Loops and callbacks meet the same flow again, and soon. */
-	for (size_t i = e->hits->len, seen = 0; i > 0 && seen < 32; i--, seen++) {
+	for (size_t i = e->hits->len, seen = 0; i > 0 && seen < (among_many ? MANY_HITS : 32);
+	     i--, seen++) {
 		const struct hit *old = &e->hits->items[i - 1];
 		if (old->at == hit.at && old->flaw == hit.flaw && old->sink == hit.sink &&
 		    old->taint.id == hit.taint.id && old->taint.origin == hit.taint.origin &&
 		    !((old->taint.safe ^ hit.taint.safe) & hit.flaw->bit) &&
-		    (!hit.taint.trace ||
-		     (old->taint.trace && old->taint.trace->at == hit.taint.trace->at &&
-		      old->taint.trace->length == hit.taint.trace->length &&
-		      old->taint.trace->previous == hit.taint.trace->previous)))
+		    is_same_way(e, old->taint.trace, hit.taint.trace, among_many))
 			return;
 	}
 	bool minor = hit.taint.trace &&
@@ -305,6 +317,8 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 	for (size_t i = 0; i < count; i++) {
 		const struct value *value = found[i].value;
 		unsigned refused = e->files_refused;
+		if (rule->role == ROLE_DANGER)
+			note_if_sought(e, value->path);
 		if (rule->role == ROLE_DANGER && value->flags & (VALUE_RESULT | VALUE_TAINTED))
 			want_files(e, value->unread,
 				   value->flags & VALUE_RESULT ? NULL : value->taints, call->at);

@@ -9,7 +9,7 @@
 #define MAX_IDLE_DEPTH 3 /* for calls that carry no input */
 #define MAX_IDLE_SUMMARIES 4
 #define MAX_EXACT_SUMMARIES 32
-#define MAX_SUMMARIES 256
+#define MAX_SUMMARIES ((size_t)256)
 
 struct summary {
 	struct summary *next;
@@ -315,11 +315,12 @@ static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 	    forget_constants(&vaguer))
 		return run_or_recall(e, closure, self, &vaguer, general);
 	if (marking.input &&
-	    (marking.direct ? limited : !marking.summary && (limited || known >= MAX_SUMMARIES)))
+	    (marking.direct ? limited
+			    : !marking.summary && (limited || known >= MAX_SUMMARIES * e->effort)))
 		note_unfollowed(e, call);
 	if (!marking.interesting || marking.direct ||
 	    (!marking.summary &&
-	     (idle || known >= (marking.input ? MAX_SUMMARIES : MAX_IDLE_SUMMARIES)))) {
+	     (idle || known >= (marking.input ? MAX_SUMMARIES * e->effort : MAX_IDLE_SUMMARIES)))) {
 		self = generalise(&marking, self);
 		marking.summary = find_summary(closure, marking.shape, &known);
 		*general = true;

@@ -179,6 +179,60 @@ def test_no_limit_lets_a_changed_sink_pass(changed, others, status):
         assert [(f["rule"], f["severity"]) for f in report["findings"]] == [(SQL, "high")]
 
 
+def parsed(report):
+    return report["agents"][0]["stats"].get("files_parsed", 0)
+
+
+def test_a_sink_that_is_as_open_as_it_was_starts_no_search_for_callers(changed):
+    report = changed(layers(45) | {"app/store.py": UNSAFE_STORE},
+                     {"app/store.py": UNSAFE_STORE.replace("app.db", "main.db")})
+    assert (report["status"], report["findings"]) == ("clean", [])
+    assert parsed(report) < 10
+
+
+@pytest.mark.parametrize("before", [
+    "name = int(name)",
+    "name = name if RAW else int(name)",
+    "return None",
+], ids=["always safe", "safe on one path", "never reached"])
+def test_a_sink_that_is_more_open_than_it_was_does(changed, before):
+    store = UNSAFE_STORE.replace("        cursor =", "        {}\n        cursor =")
+    report = changed(layers(14) | {"app/store.py": store.format(before)},
+                     {"app/store.py": store.format("pass")})
+    assert parsed(report) > 14
+
+
+def helpers(count):
+    """Files that a view gives input to, and that view's text."""
+    return ({f"app/h{n}.py": "def note(text):\n    pass\n" for n in range(count)},
+            "from flask import request\nfrom .layer0 import pass0\n"
+            + "".join(f"from . import h{n}\n" for n in range(count)) + "def show():\n"
+            + "".join(f"    h{n}.note(request.args['a'])\n" for n in range(count)))
+
+
+def test_limits_widen_before_they_leave_a_change_undecided(changed):
+    files, view = helpers(45)
+    base = layers(3) | files | {"app/views.py": view + "    pass0(request.args['name'])\n",
+                                "app/store.py": "def find_user(name):\n    pass\n"}
+    report = changed(base, {"app/store.py": UNSAFE_STORE})
+    assert [(f["rule"], f["severity"]) for f in report["findings"]] == [(SQL, "high")]
+    assert report["status"] != "incomplete"
+
+
+def test_a_caller_that_passes_no_input_is_followed_no_further(changed):
+    files, view = helpers(30)
+    report = changed(files | {"app/views.py": view + "    pass0('fixed')\n",
+                              "app/layer0.py": "def pass0(name):\n    return 1\n"},
+                     {"app/layer0.py": "def pass0(name):\n    return 2\n"})
+    assert report["status"] == "clean" and parsed(report) < 10
+
+
+def test_a_test_that_gains_no_dangerous_call_is_not_parsed(changed):
+    report = changed({"tests/test_a.py": "import os\ndef test_a():\n    os.system('true')\n"},
+                     {"tests/test_a.py": "import os\ndef test_b():\n    os.system('true')\n"})
+    assert (report["status"], parsed(report)) == ("clean", 0)
+
+
 def test_new_input_that_is_not_followed_to_its_end_does_not_pass(changed):
     files = layers(45) | {"app/store.py": UNSAFE_STORE}
     view = files.pop("app/views.py")

@@ -4,27 +4,41 @@
 
 enum {
 	TAKES_INPUT = 1,
-	GIVES_INPUT = 2
+	GIVES_INPUT = 2,
+	TAKES_LOCAL_INPUT = 4 /* such as the environment, which matters only to a few sinks */
 };
 
 void callers_note_change(struct callers *callers, struct source *file, const dependents *parts,
 			 bool returns_input)
 {
+	callee_marks marks = returns_input ? GIVES_INPUT : TAKES_INPUT;
+	if (parts->len &&
+	    text_has_word_of(source_text(file), &callers->project->rules->local_sink_words))
+		marks |= TAKES_LOCAL_INPUT;
 	vec_each (part, parts) {
 		if (!part->name || !part->name[0])
 			continue;
 		callers->first_change = callers->first_change ? callers->first_change : file->path;
-		callees_add(&callers->callees, file, part->owner, part->name,
-			    returns_input ? GIVES_INPUT : TAKES_INPUT);
+		callees_add(&callers->callees, file, part->owner, part->name, marks);
 	}
 }
 
 static void note_caller(struct source *file, const char *text, callee_marks marks, void *context)
 {
 	struct callers *callers = context;
+	const struct rules *rules = callers->project->rules;
 	if (!source_change(file) &&
-	    (marks & GIVES_INPUT || text_has_word_of(text, &callers->project->rules->source_words)))
+	    (marks & GIVES_INPUT ||
+	     text_has_word_of(text, marks & TAKES_LOCAL_INPUT ? &rules->source_words
+							      : &rules->request_words)))
 		vec_push(&callers->found, file);
+	if (marks & GIVES_INPUT)
+		map_put(&callers->given_input, file->path, file);
+}
+
+bool callers_get_input(const struct callers *callers, const struct source *file)
+{
+	return map_get(&callers->given_input, file->path);
 }
 
 void callers_find(struct callers *callers)
@@ -40,4 +54,5 @@ void callers_release(struct callers *callers)
 {
 	callees_release(&callers->callees);
 	vec_release(&callers->found);
+	map_release(&callers->given_input);
 }

@@ -67,13 +67,18 @@ static positions find_parameter(const struct form *form, const struct form *para
 	return found;
 }
 
+callee_marks chains_positions(struct source *file, const struct form *parameter)
+{
+	return find_parameter(file->form, parameter) ?: EVERY_POSITION;
+}
+
 void chains_start(struct chains *chains, struct source *file, const char *symbol,
-		  const struct form *parameter)
+		  callee_marks dangerous)
 {
 	const struct path *name = *symbol ? path_parse(symbol) : NULL;
-	positions dangerous = find_parameter(file->form, parameter);
-	add_function(chains, file, name && name->parent ? name->parent->name : "",
-		     name ? name->name : NULL, dangerous ? dangerous : EVERY_POSITION);
+	if (source_form(file))
+		add_function(chains, file, name && name->parent ? name->parent->name : "",
+			     name ? name->name : NULL, dangerous);
 }
 
 bool chains_go_on(const struct chains *chains)

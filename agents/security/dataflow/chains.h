@@ -17,7 +17,9 @@ struct chains {
 
 /* `symbol` is as in "Class.method", or "" for a file's anonymous export. */
 void chains_start(struct chains *chains, struct source *file, const char *symbol,
-		  const struct form *parameter);
+		  callee_marks dangerous);
+/* A bit for each position among a call's arguments that the parameter takes. */
+callee_marks chains_positions(struct source *file, const struct form *parameter);
 bool chains_go_on(const struct chains *chains);
 /* Goes one call further back. Appends each calling file that may read a request. */
 void chains_extend(struct chains *chains, sources *found);

@@ -25,6 +25,7 @@ struct side {
 	struct flows flows;
 	struct map done; /* paths to their struct coverage */
 	struct stored stored;
+	struct exposures exposures;
 	struct undecided undecided; /* on the head */
 	bool callers_left;          /* a limit kept some from being followed */
 };
@@ -40,6 +41,7 @@ static void side_release(struct side *side)
 	}
 	map_release(&side->done);
 	stored_release(&side->stored);
+	exposures_release(&side->exposures);
 	undecided_release(&side->undecided);
 	project_release(&side->project);
 }
@@ -49,6 +51,7 @@ static void take_hit(const struct hit *hit, void *context)
 	struct side *side = context;
 	if (hit->flaw && stored_note(&side->stored, &side->flows, hit))
 		return;
+	exposures_note(&side->exposures, hit);
 	if (side->project.tree == TREE_HEAD)
 		undecided_note(&side->undecided, hit);
 	if (hit->flaw)
@@ -99,16 +102,35 @@ static bool cover(struct side *side, const char *path, const dependents *only)
 	return !only;
 }
 
+/* Of a test, only what would be critical is reported, so the change must add such a call. */
+static bool is_idle_test(struct project *project, struct source *file)
+{
+	const struct change *change = source_change(file);
+	if (!change || !source_language(file) || !source_is_in_test_suite(file) ||
+	    !source_is_test(file))
+		return false;
+	struct source *head = project->tree == TREE_HEAD ? file : source_counterpart(file);
+	auto_free char *text = xstrdup(head ? source_text(head) : "");
+	char *rest = text;
+	for (uint32_t number = 1; rest; number++) {
+		const char *line = strsep(&rest, "\n");
+		if (change_adds(change, number, number) &&
+		    text_has_word_of(line, &project->rules->critical_words))
+			return false;
+	}
+	return true;
+}
+
 /* With `only` NULL, all of the file. */
 static struct flow_outcome analyse_parts(struct side *side, const char *path,
 					 const dependents *only)
 {
 	struct project *project = &side->project;
 	struct source *file = project_source(project, path);
-	if (!file || !cover(side, path, only))
+	if (!file || is_idle_test(project, file) || !cover(side, path, only))
 		return (struct flow_outcome){0};
 	side->flows.project = project;
-	side->flows.entry = file->path;
+	side->flows.entry = side->undecided.entry = file->path;
 	const struct template_file *template = source_template(file);
 	const struct language *language = source_code_language(file);
 	struct flow_outcome outcome = {0};
@@ -144,30 +166,69 @@ static void analyse_changed(struct side *head, struct callers *callers, const ch
 	callers_note_change(callers, file, &undecided->edited, outcome.returns_input);
 }
 
-/* The other functions of a caller's file do what they did before. */
-static void analyse_caller(struct side *head, struct source *file, const struct callees *callees)
+/* The other functions of a caller's file do what they did before, and so does a caller that gives
+ * the callees no input. */
+static void analyse_caller(struct side *head, struct source *file, const struct callees *callees,
+			   bool may_get_input)
 {
 	auto_vec dependents parts = {0};
 	index_trim(file->view->index);
 	dependents_of_callees(file, callees, &parts);
+	head->project.stops_early = !may_get_input;
 	if (parts.len)
 		analyse_parts(head, file->path, &parts);
+	head->project.stops_early = false;
 }
 
 /* Goes back from the changed sinks, nearest callers first, until no caller is left. */
-static void follow_chains(struct side *head)
+static void follow_chains(struct side *head, struct callees *all, sources *found)
 {
 	struct chains *chains = &head->undecided.chains;
-	size_t files = 0;
 	for (unsigned calls = 0;
-	     calls < MAX_CHAIN_CALLS && files <= MAX_CHAIN_FILES && chains_go_on(chains); calls++) {
-		auto_vec sources found = {0};
-		chains_extend(chains, &found);
-		vec_each (file, &found)
-			if (++files <= MAX_CHAIN_FILES)
-				analyse_caller(head, *file, &chains->searched);
+	     calls < MAX_CHAIN_CALLS && found->len <= MAX_CHAIN_FILES && chains_go_on(chains);
+	     calls++) {
+		chains_extend(chains, found);
+		callees_merge(all, &chains->searched);
+		callees_list(&chains->searched, &head->project.towards_sinks);
 	}
-	head->callers_left |= files > MAX_CHAIN_FILES || chains_go_on(chains);
+	head->callers_left |= found->len > MAX_CHAIN_FILES || chains_go_on(chains);
+	found->len = MIN_OF(found->len, MAX_CHAIN_FILES);
+	sources_sort_unique(found);
+}
+
+/* A changed file is analysed before it is known which of its calls lead to a changed sink. */
+static void retry_with_wider_limits(struct side *head, struct side *base, const char *path)
+{
+	struct coverage *coverage = map_get(&head->done, path);
+	if (!coverage || map_get(&head->project.hard_files, path) ||
+	    !undecided_retries(&head->undecided, path))
+		return;
+	map_put(&head->project.hard_files, path, head);
+	struct coverage *old =
+		map_get(&base->done, changeset_change(head->project.job->set, path)->old_path);
+	if (old)
+		old->whole = false;
+	coverage->whole = false;
+	analyse(head, path);
+}
+
+static void analyse_callers(struct side *head, struct side *base, struct callers *callers,
+			    const strings *changed)
+{
+	auto_vec sources chained = {0};
+	vec_each (sink, &head->undecided.sinks)
+		analyse(base, source_change(sink->file)->old_path);
+	undecided_start_chains(&head->undecided, &head->exposures, &base->exposures);
+	callers_find(callers);
+	follow_chains(head, &callers->callees, &chained);
+	callees_list(&callers->callees, &head->project.sought);
+	vec_each (path, changed)
+		retry_with_wider_limits(head, base, *path);
+	vec_each (file, &chained)
+		analyse_caller(head, *file, &callers->callees, callers_get_input(callers, *file));
+	undecided_report(&head->undecided, head->callers_left);
+	vec_each (file, &callers->found)
+		analyse_caller(head, *file, &callers->callees, callers_get_input(callers, *file));
 }
 
 /* In the head's batches, so that both sides meet the same limits. */
@@ -192,8 +253,11 @@ static void analyse_base(struct side *base, const struct side *head, const strin
 		open |= flow->status == FLOW_OPEN;
 	}
 	/* Code may have moved out of any of these. */
-	for (size_t i = 0; open && i < changed->len; i++)
-		analyse(base, changeset_change(set, changed->items[i])->old_path);
+	for (size_t i = 0; open && i < changed->len; i++) {
+		const struct change *change = changeset_change(set, changed->items[i]);
+		if (!change->new_file || change_removes(change, 1, UINT32_MAX))
+			analyse(base, change->old_path);
+	}
 }
 
 /* Input that reaches a place says more than a parameter that does, or than the bare call. */
@@ -358,6 +422,8 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 	if (rulebook_load(book, family, &rules, err) < 0)
 		return -1;
 	head.project = project_start(&index->head, family, rules);
+	base.project = project_start(&index->base, family, rules);
+	base.project.head = &head.project;
 	head.flows.shipped = &files->shipped;
 
 	auto_callers struct callers callers = {.project = &head.project};
@@ -366,11 +432,7 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 		analyse_changed(&head, &callers, *path);
 	vec_each (path, &files->affected[family])
 		analyse(&head, *path);
-	follow_chains(&head);
-	callers_find(&callers);
-	undecided_report(&head.undecided, head.callers_left);
-	vec_each (file, &callers.found)
-		analyse_caller(&head, *file, &callers.callees);
+	analyse_callers(&head, &base, &callers, changed);
 	if (stored_find_files(&head.stored, &head.project, err) < 0)
 		return -1;
 	vec_each (path, &head.stored.files)
@@ -381,7 +443,6 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 			 "too many files that read requests call the changed code");
 
 	if (head.flows.items.len && !changeset_info(job->set)->empty_base) {
-		base.project = project_start(&index->base, family, rules);
 		analyse_base(&base, &head, changed);
 		vec_each (path, &head.stored.written_in) {
 			const struct change *change = changeset_change(job->set, *path);

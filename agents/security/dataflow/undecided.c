@@ -17,13 +17,37 @@ static bool is_bundle(struct source *file)
 		source_role(file) >= FILE_ROLE_GENERATED);
 }
 
+static struct map *unfollowed_from(struct undecided *undecided, const char *path)
+{
+	struct map_entry *entry = map_insert(&undecided->unfollowed, path, strlen(path));
+	return entry->value = entry->value ?: xcalloc(1, sizeof(struct map));
+}
+
+static bool cuts_chain(const struct undecided *undecided, const struct map *calls)
+{
+	map_each (name, calls)
+		if (map_get(&undecided->chains.reached, name->key))
+			return true;
+	return false;
+}
+
+bool undecided_retries(struct undecided *undecided, const char *path)
+{
+	struct map *calls = map_get(&undecided->unfollowed, path);
+	if (!calls || !undecided->sinks.len || !cuts_chain(undecided, calls))
+		return false;
+	map_release(calls);
+	return true;
+}
+
 static void note_unfollowed(struct undecided *undecided, const struct hit *hit)
 {
 	struct job *job = undecided->chains.project->job;
 	if (is_bundle(hit->file))
 		return;
 	auto_free char *callee = hit->symbol ? xformat("%s\n%s", hit->symbol, hit->sink) : NULL;
-	map_put(&undecided->unfollowed, callee ? callee : hit->sink, undecided);
+	struct map *calls = unfollowed_from(undecided, undecided->entry);
+	map_put(calls, callee ? callee : hit->sink, undecided);
 	const struct step call = {.previous = hit->taint.trace, .file = hit->file, .at = hit->at};
 	const struct step *changed = changed_step(job, &call);
 	if (!changed || source_is_test(changed->file))
@@ -54,7 +78,8 @@ void undecided_note(struct undecided *undecided, const struct hit *hit)
 	/* A check that was taken out is on no step, but lies between the parameter and the sink. */
 	struct job *job = undecided->chains.project->job;
 	const struct step sink = {.previous = hit->taint.trace, .file = hit->file, .at = hit->at};
-	if (changeset_info(job->set)->empty_base || !changeset_change(job->set, source->file->path))
+	if (undecided->started || changeset_info(job->set)->empty_base ||
+	    !changeset_change(job->set, source->file->path))
 		return;
 	bool on_change = changed_step(job, &sink) ||
 			 (hit->symbol == source->symbol &&
@@ -62,22 +87,38 @@ void undecided_note(struct undecided *undecided, const struct hit *hit)
 	/* Or it may be in a helper, which no step passes through. */
 	if (on_change || (source->file == undecided->edited_file &&
 			  dependents_function_at(&undecided->edited, source->at->start)))
-		chains_start(&undecided->chains, source->file, source->symbol, source->at);
-	if (!on_change)
-		return;
-	if (!map_get(&undecided->opened, key))
-		vec_push(&undecided->sinks, (struct open_sink){key, source->file->path});
-	map_put(&undecided->opened, key, undecided);
+		vec_push(&undecided->sinks,
+			 (struct open_sink){.key = key,
+					    .way = exposure_key(hit),
+					    .file = source->file,
+					    .symbol = source->symbol,
+					    .positions = chains_positions(source->file, source->at),
+					    .on_change = on_change});
+}
+
+void undecided_start_chains(struct undecided *undecided, const struct exposures *head,
+			    const struct exposures *base)
+{
+	size_t kept = 0;
+	vec_each (sink, &undecided->sinks) {
+		if (!exposure_grows(head, base, sink->way))
+			continue;
+		chains_start(&undecided->chains, sink->file, sink->symbol, sink->positions);
+		if (sink->on_change)
+			undecided->sinks.items[kept++] = *sink;
+	}
+	undecided->sinks.len = kept;
+	undecided->started = true;
 }
 
 void undecided_report(struct undecided *undecided, bool callers_left)
 {
 	bool cut = callers_left || undecided->chains.cut;
-	map_each (name, &undecided->unfollowed)
-		cut |= map_get(&undecided->chains.reached, name->key) != NULL;
+	map_each (entry, &undecided->unfollowed)
+		cut |= cuts_chain(undecided, entry->value);
 	vec_each (sink, &undecided->sinks)
 		if (cut && !map_get(&undecided->decided, sink->key))
-			job_skip(undecided->chains.project->job, sink->changed, true,
+			job_skip(undecided->chains.project->job, sink->file->path, true,
 				 "a parameter reaches a dangerous call, and its callers are too "
 				 "many or too deep to follow");
 }
@@ -87,7 +128,10 @@ void undecided_release(struct undecided *undecided)
 	chains_release(&undecided->chains);
 	vec_release(&undecided->sinks);
 	vec_release(&undecided->edited);
-	map_release(&undecided->opened);
 	map_release(&undecided->decided);
+	map_each (entry, &undecided->unfollowed) {
+		map_release(entry->value);
+		free(entry->value);
+	}
 	map_release(&undecided->unfollowed);
 }
