@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/pack/changeset_private.h"
-#include "base/pack/search.h"
 
 int changeset_open(struct changeset **out, int pack_fd, int delta_fd, struct error *err)
 {
@@ -82,65 +81,40 @@ int changeset_find(struct changeset *set, enum tree tree, const char *path,
 	return 0;
 }
 
-int changeset_each(struct changeset *set, enum tree tree,
-		   void (*visit)(const struct tree_file *file, void *context), void *context,
-		   struct error *err)
+static struct file_list apply_overlay(struct arena *arena, struct file_list under,
+				      struct file_list over)
 {
-	if (tree_is_empty(set, tree))
-		return 0;
-	if (pack_load_list(&set->pack, TREE_TARGET, err) < 0 ||
-	    pack_load_list(&set->delta, tree, err) < 0)
-		return -1;
-	const struct file_list *under = &set->pack.lists[TREE_TARGET],
-			       *over = &set->delta.lists[tree];
+	if (over.count == 0)
+		return under;
+	struct file_list merged = {
+		arena_alloc(arena, (under.count + over.count) * sizeof(struct tree_file)), 0};
 	size_t next = 0;
-	for (const struct tree_file *file = over->items; file < over->items + over->count; file++) {
-		const struct {
-			const struct tree_file *items;
-			size_t len;
-		} all = {under->items, under->count};
-		for (size_t end = vec_count_leading(item, &all, strcmp(item->path, file->path) < 0);
-		     next < end;)
-			visit(&under->items[next++], context);
-		next += next < under->count && strcmp(under->items[next].path, file->path) == 0;
+	for (const struct tree_file *file = over.items; file < over.items + over.count; file++) {
+		for (int order = 0; next < under.count &&
+				    (order = strcmp(under.items[next].path, file->path)) <= 0;
+		     next++)
+			if (order < 0)
+				merged.items[merged.count++] = under.items[next];
 		if (!(file->flags & PACK_FILE_ABSENT))
-			visit(file, context);
+			merged.items[merged.count++] = *file;
 	}
-	while (next < under->count)
-		visit(&under->items[next++], context);
-	return 0;
-}
-
-size_t changeset_most_files(const struct changeset *set, enum tree tree)
-{
-	return (set->pack.header.sections[SECTION_TARGET].size +
-		set->delta.header.sections[tree].size) /
-	       sizeof(struct pack_file);
-}
-
-static void append_file(const struct tree_file *file, void *context)
-{
-	struct file_list *list = context;
-	list->items[list->count++] = *file;
+	while (next < under.count)
+		merged.items[merged.count++] = under.items[next++];
+	return merged;
 }
 
 int changeset_list(struct changeset *set, enum tree tree, const struct tree_file **files,
 		   size_t *count, struct error *err)
 {
-	struct file_list list = set->trees[tree];
-	if (!list.items && !tree_is_empty(set, tree) && !set->delta.header.sections[tree].size) {
-		if (pack_load_list(&set->pack, TREE_TARGET, err) < 0)
+	if (!set->trees[tree].items && !tree_is_empty(set, tree)) {
+		if (pack_load_list(&set->pack, TREE_TARGET, err) < 0 ||
+		    pack_load_list(&set->delta, tree, err) < 0)
 			return -1;
-		list = set->pack.lists[TREE_TARGET];
-	} else if (!list.items && !tree_is_empty(set, tree)) {
-		list.items = arena_alloc(&set->delta.arena,
-					 changeset_most_files(set, tree) * sizeof(*list.items));
-		if (changeset_each(set, tree, append_file, &list, err) < 0)
-			return -1;
+		set->trees[tree] = apply_overlay(&set->delta.arena, set->pack.lists[TREE_TARGET],
+						 set->delta.lists[tree]);
 	}
-	set->trees[tree] = list;
-	*files = list.items;
-	*count = list.count;
+	*files = set->trees[tree].items;
+	*count = set->trees[tree].count;
 	return 0;
 }
 

@@ -3,13 +3,6 @@
 #include "base/map.h"
 #include "base/pack/word_index.h"
 
-/* Visits what changeset_list would give, without a copy of it. The changeset owns each file. */
-MUST_CHECK int changeset_each(struct changeset *set, enum tree tree,
-			      void (*visit)(const struct tree_file *file, void *context),
-			      void *context, struct error *err);
-/* The tree has no more than these. */
-size_t changeset_most_files(const struct changeset *set, enum tree tree);
-
 /* Like changeset_scan, for the files that hold a key of `names` as a whole word, and some others.
  * So `visit` still has to look. */
 MUST_CHECK int changeset_search(struct changeset *set, enum tree tree, const struct map *names,
