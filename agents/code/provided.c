@@ -96,7 +96,7 @@ static void scan_source(struct source *source, const char *text, void *context)
 			 !strstr(text, "require(") && !strstr(text, "export ") &&
 			 (!all || !strstr(text, WHOLE_MODULE));
 	/* A file of types declares globals only where it says so, or if it is no module. */
-	bool is_types = all && text_ends_with(source->path, ".d.ts"),
+	bool is_types = patterns_match(rules->type_files, path_name(source->path)),
 	     declares_all = is_types && (is_script || strstr(text, "declare global") ||
 					 strstr(text, "as namespace")),
 	     has_own_self = strstr(text, "self = ");

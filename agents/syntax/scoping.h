@@ -41,6 +41,7 @@ struct scoping {
 	const char *global_objects;  /* whose fields are also bare names */
 	const char *providing_files; /* patterns for settings whose words may be global names */
 	const char *importing_files; /* ... and for those that make imports needless */
+	const char *type_files;      /* the providing files that give only what they declare */
 	const char *probes;          /* calls that ask whether a name exists */
 	const char *missing_name_errors;
 	const char *argument_readers; /* names by which a function reads any arguments */

@@ -170,6 +170,10 @@ static bool check_renaming(struct inspection *in, const struct copy *copy, unsig
 	const struct form *function = function_around(in, left),
 			  *meant = find_renamed(in, exists(function) ? function : copy->parent,
 						left, renaming);
+	/* One enumeration need not have the members of another. */
+	if (left->kind == FORM_FIELD && name_fits("[A-Z]*", form_last_name(form_object(left))) &&
+	    !same_code(in, form_object(left), form_object(meant)))
+		meant = form_none();
 	bool is_exact = left->name == pairing->old[first]->name && left->kind == changed->kind;
 	bool tests_stale = is_exact && copy->span + (copy->parent->kind == FORM_SWITCH) > 1 &&
 			   left_at > first && scopes_is_written(in->scopes, changed) &&

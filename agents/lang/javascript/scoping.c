@@ -58,6 +58,7 @@ const struct scoping javascript_scoping = {
 	.providing_files =
 		".eslintrc* eslint.config.* .jshintrc biome.json* .oxlintrc.json webpack*.js "
 		"webpack*.ts vite.config.* rollup.config.* jest.config.* *.d.ts",
+	.type_files = "*.d.ts",
 	.importing_files = "nuxt.config.* nitro.config.* wxt.config.* auto-imports.d.ts",
 	.argument_readers = "arguments",
 	.probes = "typeof",
