@@ -169,6 +169,7 @@ static void check_stores(struct inspection *in, const struct form *block, uint32
 		/* Clearing first is a way to make a setter notice the change. */
 		const struct form *value = stored_value(first);
 		if (!is_literal(value) && value->kind != FORM_ASSIGN &&
+		    !(first->kind == FORM_CALL && value->kind == FORM_CONCAT) &&
 		    !(value->flags & FORM_IMPLIED) &&
 		    value->count + (value->kind == FORM_NAME) > (value->kind == FORM_MAP) &&
 		    !exists(find_code(in, stored_value(again), value)) &&
