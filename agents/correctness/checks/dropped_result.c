@@ -1,6 +1,7 @@
 /* A statement whose only purpose is a value that nothing takes. */
 #include <ctype.h>
 
+#include "agents/code/definers.h"
 #include "agents/code/mentions.h"
 #include "agents/code/role.h"
 #include "agents/correctness/shapes.h"
@@ -185,6 +186,11 @@ static bool is_pure(struct inspection *in, const struct form *call)
 	/* A class's method of that name, such as `GC.compact`. */
 	if (in->does->calls_without_parentheses && object->kind == FORM_NAME &&
 	    isupper((unsigned char)*object->name))
+		return false;
+	/* Where types are not written, any object may be of the project's class that has such a
+	 * method. */
+	if (in->does->calls_without_parentheses &&
+	    view_definers(in->source->view, in->scopes->language->family, form_last_name(call)))
 		return false;
 	if (call_fits("*.trim", call) && is_from_factory(in, object))
 		return false;

@@ -37,6 +37,8 @@ static void report(struct inspection *in, const struct form *field, const char *
 
 static const char *lack_of(struct inspection *in, struct symbol owner, const char *name)
 {
+	if (owner.kind == SYMBOL_CLASS && (!owner.form->name || !*owner.form->name))
+		return arena_format(in->arena, "Its class has no `%s`", name);
 	return arena_format(in->arena, "`%s` has no `%s`",
 			    owner.kind == SYMBOL_CLASS ? owner.form->name : owner.source->path,
 			    name);
