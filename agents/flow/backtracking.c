@@ -186,7 +186,7 @@ static bool is_slow_to_search(struct search *search)
 }
 
 const struct slow_input *slow_input_for(struct arena *arena, const char *pattern, bool from_start,
-					bool to_end)
+					bool to_end, bool exponential)
 {
 	/* A pattern of several lines is written with a flag that ignores its spaces. */
 	if (strlen(pattern) > MAX_PATTERN_BYTES || !strpbrk(pattern, "*+{") ||
@@ -205,9 +205,9 @@ const struct slow_input *slow_input_for(struct arena *arena, const char *pattern
 	search->search_steps = MAX_SEARCH_STEPS;
 	search->trial_steps = MAX_TRIAL_STEPS;
 	automaton_read(&search->automaton, pattern, false);
-	bool exponential = find_slow_input(search, true);
-	bool by_restarts = !exponential && !find_slow_input(search, false);
-	if (by_restarts && (from_start || search->automaton.starts || !is_slow_to_search(search)))
+	bool by_restarts = !find_slow_input(search, exponential);
+	if (by_restarts &&
+	    (exponential || from_start || search->automaton.starts || !is_slow_to_search(search)))
 		return NULL;
 	struct slow_input *input = arena_alloc(arena, sizeof(*input));
 	*input = (struct slow_input){arena_format(arena, "%s", search->prefix),

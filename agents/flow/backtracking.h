@@ -11,8 +11,9 @@ struct slow_input {
 	bool by_restarts; /* only because a search starts again at every character */
 };
 
-/* NULL if none was found. The arena owns the result. */
+/* Looks for exponential time, or else for quadratic. NULL if none was found. The arena owns the
+ * result. */
 const struct slow_input *slow_input_for(struct arena *arena, const char *pattern, bool from_start,
-					bool to_end);
+					bool to_end, bool exponential);
 /* A sentence that shows it. The caller frees it. */
 char *slow_input_describe(const struct slow_input *input);

@@ -153,15 +153,16 @@ flaw_set regex_shows(struct rules *rules, const char *pattern, unsigned mode)
 }
 
 static const struct slow_input *slow_input_of(struct rules *rules, const char *pattern,
-					      unsigned mode)
+					      unsigned mode, bool exponential)
 {
 	/* The complement keeps these apart from what regex_shows stores. */
-	const uintptr_t key[] = {(uintptr_t)name_of(pattern), ~(uintptr_t)mode};
+	const uintptr_t key[] = {(uintptr_t)name_of(pattern), ~(uintptr_t)mode, exponential};
 	struct map_entry *known = map_insert(&rules->regexes, key, sizeof(key));
 	if (!known->value)
-		known->value = (void *)slow_input_for(&rules->arena, pattern,
-						      mode & REGEX_FROM_START, mode & REGEX_TO_END)
-				       ?: rules;
+		known->value =
+			(void *)slow_input_for(&rules->arena, pattern, mode & REGEX_FROM_START,
+					       mode & REGEX_TO_END, exponential)
+				?: rules;
 	return known->value == rules ? NULL : known->value;
 }
 
@@ -174,7 +175,9 @@ void check_pattern(struct engine *e, struct hit hit, const struct call *call)
 	const char *text = pattern && (alone || taints) ? pattern_text(e, pattern, &mode) : NULL;
 	if (!text || strchr(text, TEXT_HOLE))
 		return;
-	hit.slow_input = slow_input_of(e->rules, text, mode);
+	hit.slow_input = slow_input_of(e->rules, text, mode, true);
+	if (!hit.slow_input && !alone)
+		hit.slow_input = slow_input_of(e->rules, text, mode, false);
 	bool exponential = hit.slow_input && hit.slow_input->exponential;
 	if (alone && exponential)
 		add_hit(e, hit);

@@ -2,6 +2,7 @@
 #include "agents/flow/value.h"
 
 #define MAX_TAINTS 6
+#define MAX_PARAMETER_DEPTH 4
 #define MAX_FACTS 48
 
 static struct taints *taints_new(struct arena *arena, const struct taint *items, uint32_t count)
@@ -23,7 +24,9 @@ const struct taints *taints_of(struct arena *arena, struct taint taint)
 static int harmlessness(const struct taint *taint)
 {
 	return (taint->origin == FROM_PARAMETER) * 100 +
-	       __builtin_popcountll((uint64_t)taint->safe) + !!(taint->safe & ALL_FRAGMENTS);
+	       (taint->safe ? __builtin_popcountll((uint64_t)taint->safe) +
+				      !!(taint->safe & ALL_FRAGMENTS)
+			    : 0);
 }
 
 static bool covers(const struct taint *a, const struct taint *b)
@@ -45,15 +48,73 @@ static uint32_t displaced_by(const struct taint *taint, const struct taint *item
 	int most = harmlessness(taint) + 1;
 	bool has_like = false;
 	for (uint32_t at = 0; at < MAX_TAINTS; at++) {
-		has_like |= is_as_dangerous(&items[at], taint);
-		for (uint32_t other = 0; other < at; other++)
-			twin = is_as_dangerous(&items[at], &items[other]) ? at : twin;
-		if (harmlessness(&items[at]) >= most) {
-			most = harmlessness(&items[at]);
+		bool is_like = is_as_dangerous(&items[at], taint);
+		int own = is_like ? 0 : harmlessness(&items[at]);
+		has_like |= is_like;
+		if (own >= most) {
+			most = own;
 			weakest = at;
 		}
 	}
-	return weakest < MAX_TAINTS || has_like || taint->origin == FROM_PARAMETER ? weakest : twin;
+	if (weakest < MAX_TAINTS || has_like || taint->origin == FROM_PARAMETER)
+		return weakest;
+	for (uint32_t at = 0; at < MAX_TAINTS; at++)
+		for (uint32_t other = 0; other < at; other++)
+			twin = is_as_dangerous(&items[at], &items[other]) ? at : twin;
+	return twin;
+}
+
+/* A union that is being made. It is copied only once it differs from the first set. */
+struct gathering {
+	const struct taints *first, *last;
+	const struct taint *items;
+	uint32_t count;
+	struct taint own[MAX_TAINTS];
+};
+
+static void gather(struct gathering *all, const struct taints *more)
+{
+	if (!more || more == all->first || more == all->last)
+		return;
+	all->last = more;
+	if (!all->first) {
+		all->first = more;
+		all->items = more->items;
+		all->count = more->count;
+		return;
+	}
+	taints_each (taint, more) {
+		uint32_t at = 0, count = all->count;
+		while (at < count && !covers(&all->items[at], taint))
+			at++;
+		if (at < count)
+			continue;
+		at = count < MAX_TAINTS ? all->count++ : displaced_by(taint, all->items);
+		if (at == MAX_TAINTS)
+			continue;
+		if (all->items != all->own)
+			all->items = memcpy(all->own, all->items, count * sizeof(*taint));
+		all->own[at] = *taint;
+	}
+}
+
+static void gather_value(struct gathering *all, const struct value *value)
+{
+	gather(all, value->taints);
+	for (size_t i = 0; value->flags & VALUE_TAINTED && i < value->count; i++)
+		gather_value(all, value->members[i].value);
+}
+
+static void gathering_start(struct gathering *all)
+{
+	all->first = all->last = NULL;
+	all->items = NULL;
+	all->count = 0;
+}
+
+static const struct taints *gathered(struct arena *arena, const struct gathering *all)
+{
+	return all->items == all->own ? taints_new(arena, all->own, all->count) : all->first;
 }
 
 const struct taints *taints_union(struct arena *arena, const struct taints *a,
@@ -61,23 +122,21 @@ const struct taints *taints_union(struct arena *arena, const struct taints *a,
 {
 	if (!a || !b || a == b)
 		return a ? a : b;
-	struct taint items[MAX_TAINTS];
-	uint32_t count = a->count;
-	memcpy(items, a->items, count * sizeof(*items));
-	bool changed = false;
-	taints_each (taint, b) {
-		uint32_t at = 0;
-		while (at < count && !covers(&items[at], taint))
-			at++;
-		if (at < count)
-			continue;
-		at = count < MAX_TAINTS ? count++ : displaced_by(taint, items);
-		if (at == MAX_TAINTS)
-			continue;
-		items[at] = *taint;
-		changed = true;
-	}
-	return changed ? taints_new(arena, items, count) : a;
+	struct gathering all;
+	gathering_start(&all);
+	gather(&all, a);
+	gather(&all, b);
+	return gathered(arena, &all);
+}
+
+const struct taints *value_all_taints(struct arena *arena, const struct value *value)
+{
+	if (!value->count)
+		return value->taints;
+	struct gathering all;
+	gathering_start(&all);
+	gather_value(&all, value);
+	return gathered(arena, &all);
 }
 
 const struct taints *taints_edit(struct arena *arena, const struct taints *taints, taint_edit *edit,
@@ -91,7 +150,9 @@ const struct taints *taints_edit(struct arena *arena, const struct taints *taint
 
 static void refine(struct taint *taint, void *name)
 {
-	taint->id = path_child(taint->id, name);
+	/* A linked structure has parts without end, and a parameter's matter little. */
+	if (taint->origin != FROM_PARAMETER || !taint->id || taint->id->depth < MAX_PARAMETER_DEPTH)
+		taint->id = path_child(taint->id, name);
 	taint->flags &= (uint8_t)~TAINT_WHOLE;
 }
 
@@ -189,9 +250,11 @@ const struct value *value_apply_facts(struct arena *arena, const struct value *v
 {
 	if (!facts || !(value->flags & VALUE_TAINTED))
 		return value;
-	const struct taints *all =
-		taints_union(arena, value_all_taints(arena, value), value->key_taints);
-	taints_each (taint, all)
+	struct gathering all;
+	gathering_start(&all);
+	gather_value(&all, value);
+	gather(&all, value->key_taints);
+	for (const struct taint *taint = all.items; taint < all.items + all.count; taint++)
 		if (facts_about(facts, taint->id) & ~taint->safe)
 			return value_edit_taints(arena, value, apply_facts, (void *)facts);
 	return value;

@@ -92,15 +92,6 @@ const struct value *value_member(const struct value *value, const char *key)
 	return NULL;
 }
 
-const struct taints *value_all_taints(struct arena *arena, const struct value *value)
-{
-	const struct taints *taints = value->taints;
-	for (size_t i = 0; value->flags & VALUE_TAINTED && i < value->count; i++)
-		taints = taints_union(arena, taints,
-				      value_all_taints(arena, value->members[i].value));
-	return taints;
-}
-
 static const struct value *flatten(struct arena *arena, const struct value *value)
 {
 	struct value flat = *value;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #define MAX_NAME_BYTES 64
+#define MAX_ENDING_BYTES 16
 #define TOKEN_LEAST_BYTES 16
 #define PASSWORD_LEAST_BYTES 10
 #define MASKED_LEAST_BYTES 3
@@ -53,29 +54,33 @@ bool is_name_byte(char c)
 	return isalnum((unsigned char)c) || c == '_' || c == '-';
 }
 
-/* Compares the end of a name, ignoring case and separators. */
-static bool name_ends_with(struct slice name, const char *const *endings)
+/* Compares the end of a name, ignoring case and separators. Every word of a text comes here. */
+static bool name_ends_with(struct slice name, const struct slice *endings)
 {
-	for (; *endings; endings++) {
-		size_t left = strlen(*endings);
-		for (size_t at = name.len; at > 0 && left > 0; at--) {
-			char c = name.data[at - 1];
-			if (tolower((unsigned char)c) == (*endings)[left - 1])
-				left--;
-			else if (c != '_' && c != '-')
-				break;
-		}
-		if (left == 0)
+	char tail[MAX_ENDING_BYTES], *end = tail + sizeof(tail), *start = end;
+	for (size_t at = name.len; at > 0 && start > tail; at--)
+		if (name.data[at - 1] != '_' && name.data[at - 1] != '-')
+			*--start = (char)tolower((unsigned char)name.data[at - 1]);
+	for (; endings->len; endings++)
+		if (endings->len <= (size_t)(end - start) &&
+		    *(end - endings->len) == *endings->data &&
+		    memcmp(end - endings->len, endings->data, endings->len) == 0)
 			return true;
-	}
 	return false;
 }
 
-static const char *const passwords[] = {"password", "passwd", "passphrase", "pwd", "dbpass", NULL};
-static const char *const tokens[] = {
-	"secret",        "token",      "apikey",      "secretkey",     "secretkeybase",
-	"accesskey",     "privatekey", "authkey",     "masterkey",     "signingkey",
-	"encryptionkey", "credential", "credentials", "authorization", NULL};
+#define ENDING(text)                   \
+	{                              \
+		text, sizeof(text) - 1 \
+	}
+static const struct slice passwords[] = {ENDING("password"), ENDING("passwd"), ENDING("passphrase"),
+					 ENDING("pwd"),      ENDING("dbpass"), {0}};
+static const struct slice tokens[] = {
+	ENDING("secret"),      ENDING("token"),         ENDING("apikey"),
+	ENDING("secretkey"),   ENDING("secretkeybase"), ENDING("accesskey"),
+	ENDING("privatekey"),  ENDING("authkey"),       ENDING("masterkey"),
+	ENDING("signingkey"),  ENDING("encryptionkey"), ENDING("credential"),
+	ENDING("credentials"), ENDING("authorization"), {0}};
 
 /* How long a value of this name must be to be reported, or 0 when the name is harmless. */
 static size_t least_length(struct slice name)

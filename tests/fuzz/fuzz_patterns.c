@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	     mode += 1 + REGEX_FROM_START * (mode & 1))
 		REQUIRE(!(regex_shows(rules, text, mode) & ~rules->data_flaws));
 	auto_arena struct arena arena = {0};
-	const struct slow_input *slow = slow_input_for(&arena, text, size & 1, size & 2);
+	const struct slow_input *slow = slow_input_for(&arena, text, size & 1, size & 2, size & 4);
 	REQUIRE(!slow || *slow->pump);
 	auto_free char *shown = slow ? slow_input_describe(slow) : NULL;
 	unsigned place = placing_after(rules, text).place;
