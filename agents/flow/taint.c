@@ -2,7 +2,6 @@
 #include "agents/flow/value.h"
 
 #define MAX_TAINTS 6
-#define MAX_PARAMETER_DEPTH 4
 #define MAX_FACTS 48
 
 static struct taints *taints_new(struct arena *arena, const struct taint *items, uint32_t count)
@@ -150,9 +149,7 @@ const struct taints *taints_edit(struct arena *arena, const struct taints *taint
 
 static void refine(struct taint *taint, void *name)
 {
-	/* A linked structure has parts without end, and a parameter's matter little. */
-	if (taint->origin != FROM_PARAMETER || !taint->id || taint->id->depth < MAX_PARAMETER_DEPTH)
-		taint->id = path_child(taint->id, name);
+	taint->id = path_child(taint->id, name);
 	taint->flags &= (uint8_t)~TAINT_WHOLE;
 }
 

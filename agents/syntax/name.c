@@ -30,19 +30,27 @@ bool wildcard_matches(const char *pattern, const char *text)
 	const char *star = NULL, *retry = NULL;
 	while (*text) {
 		if (*pattern == '*') {
-			star = ++pattern;
+			while (*pattern == '*')
+				pattern++;
+			if (!*pattern)
+				return true;
+			star = pattern;
 			retry = text;
 		} else if (folded(*pattern) == folded(*text)) {
 			pattern++;
 			text++;
 		} else if (star) {
 			pattern = star;
-			text = ++retry;
+			for (retry++; *retry && folded(*retry) != folded(*star);)
+				retry++;
+			text = retry;
 		} else {
 			return false;
 		}
 	}
-	return pattern[strspn(pattern, "*")] == '\0';
+	while (*pattern == '*')
+		pattern++;
+	return !*pattern;
 }
 
 /* "getAPIKey2" becomes "-get-api-key-". */
