@@ -120,10 +120,6 @@ static bool note_markup(const struct form *form, void *context)
 		return false;
 	}
 	search->has_sink |= takes_html(form);
-	/* A tag of a template literal escapes what is put into it. */
-	if (form->kind == FORM_CALL && form->count == 2 &&
-	    search->source->code[form_callee(form)->end] == '`')
-		return false;
 	const struct form *field = is_joined(form) && has_tag(form) ? text_field(form) : NULL;
 	if (field && !search->field && !map_get(&search->old, written(search->source, field)) &&
 	    change_adds(source_change(search->source), field->line, field->line))
