@@ -258,14 +258,8 @@ static const struct value *join_member(struct arena *arena, const struct member 
 		return value_join(arena, member->value, partner);
 	if (!other->taints)
 		return value_join(arena, member->value, &value_unknown);
-	bool has_input = false;
-	taints_each (taint, other->taints)
-		has_input |= taint->origin != FROM_PARAMETER;
-	/* Naming each part of a parameter again at every join costs much, and tells nothing new. */
-	bool is_named = has_input || !(member->value->flags & VALUE_TAINTED);
-	struct value *rest = value_with_taints(
-		arena, &value_unknown,
-		is_named ? taints_refine(arena, other->taints, member->key) : other->taints);
+	struct value *rest = value_with_taints(arena, &value_unknown,
+					       taints_refine(arena, other->taints, member->key));
 	return value_join(arena, member->value, rest);
 }
 
