@@ -14,6 +14,7 @@ struct version {
 /* What one file says on one side. */
 struct listing {
 	struct map versions; /* by the squeezed name */
+	struct map pinned;   /* every "NAME VERSION" */
 	size_t pins;
 	bool unreadable;
 };
@@ -94,6 +95,8 @@ static void read_pins(struct listing *listing, struct source *file, bool only_de
 		    (only_declared && !map_get(&listing->versions, key)))
 			continue;
 		struct version *version = version_in(index, listing, pin->name);
+		auto_free char *pinned = xformat("%s %s", pin->name, pin->version);
+		map_put(&listing->pinned, pinned, version);
 		if (!*version->text ||
 		    lock.registry->compare_versions(pin->version, version->text) > 0)
 			*version = (struct version){
@@ -184,6 +187,12 @@ static void compare_file(struct table *table, struct source *file)
 				      arena_format(&table->index->arena, "%zu", after.pins)});
 	map_each (entry, &after.versions) {
 		const struct version *old = map_get(&before.versions, entry->key);
+		const struct version *now = entry->value;
+		auto_free char *pinned = xformat("%s %s", now->name, now->text);
+		/* It was there already; only a later copy, which another package needed, is gone.
+		 */
+		if (map_get(&before.pinned, pinned))
+			continue;
 		if (is_read && old && (package || map_get(&direct.versions, entry->key)))
 			compare_versions(table, file, registry, old, entry->value);
 		else if (is_read && package)
@@ -195,6 +204,8 @@ static void compare_file(struct table *table, struct source *file)
 	map_release(&before.versions);
 	map_release(&after.versions);
 	map_release(&direct.versions);
+	map_release(&before.pinned);
+	map_release(&after.pinned);
 }
 
 void check_package_versions(struct index *index)

@@ -338,7 +338,9 @@ static void read_toml(struct package *package)
 static void read_setup_script(struct package *package)
 {
 	const char *settings = path_join(package->index, package->folder, "setup.cfg");
-	package->is_library = !is_for_end_users(package->manifest) &&
+	/* An ordinary module may have this name too. */
+	package->is_library = strstr(source_text(package->manifest), "setup(") &&
+			      !is_for_end_users(package->manifest) &&
 			      !is_for_end_users(view_find(package->manifest->view, settings));
 	package->name = path_name(package->folder);
 	tokens_each (token, source_tokens(package->manifest)) {
