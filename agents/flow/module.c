@@ -82,24 +82,36 @@ void note_if_sought(struct engine *e, const struct path *path)
 		e->meets_sought = map_get(&e->project->sought, path->name);
 }
 
+static void note_if_holds_sought(struct engine *e, const struct value *value)
+{
+	note_if_sought(e, value->path);
+	for (size_t i = 0; i < value->count && !e->meets_sought; i++)
+		note_if_holds_sought(e, value->members[i].value);
+}
+
 void note_if_call_is_sought(struct engine *e, const struct call *call)
 {
 	if (!e->project->stops_early || e->meets_sought)
 		return;
 	struct operand all[MAX_OPERANDS + 1];
 	bool has_input = false;
-	for (size_t i = call_select(
-		     call, &(struct selector){.positions = UINT32_MAX, .receiver = true}, all);
-	     i--;) {
+	size_t count = call_select(
+		call, &(struct selector){.positions = UINT32_MAX, .receiver = true}, all);
+	for (size_t i = 0; i < count; i++) {
 		const struct value *value = all[i].value;
 		const struct taints *taints = value_all_taints(e->arena, value);
+		bool is_literal = value->flags & VALUE_EXACT && value->kind < VALUE_LIST;
 		has_input |= value->flags & VALUE_CARRIER || value->kind == VALUE_FUNCTION ||
-			     (e->follows_request && value->kind == VALUE_UNKNOWN);
+			     (e->follows_request && !is_literal);
 		taints_each (taint, taints)
 			has_input |= taint->origin != FROM_PARAMETER;
 	}
-	if (has_input)
-		note_if_sought(e, call->path);
+	if (!has_input)
+		return;
+	note_if_sought(e, call->path);
+	/* The callee may hand the input to another of its operands. */
+	for (size_t i = 0; i < count; i++)
+		note_if_holds_sought(e, all[i].value);
 }
 
 void want_files(struct engine *e, struct link *link, const struct taints *reason,
@@ -125,8 +137,8 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 	for (size_t i = 0; i < link->count; i++) {
 		struct source *file = link->targets[i];
 		e->follows_request |= !reason && !is_readable(e, file);
-		e->meets_sought |=
-			e->project->stops_early && map_get(&e->project->sought, file->path);
+		e->meets_sought |= e->project->stops_early && file != e->file &&
+				   map_get(&e->project->sought, file->path);
 		const char *text = input || is_readable(e, file) ? NULL : source_text(file);
 		if (!is_readable(e, file) && !input &&
 		    !(text && text_has_word_of(text, &e->rules->shell_words)))

@@ -37,7 +37,6 @@ void rules_free(struct rules *rules)
 	map_release(&rules->record_words);
 	map_release(&rules->regexes);
 	map_release(&rules->shell_words);
-	map_release(&rules->local_sink_words);
 	map_release(&rules->critical_words);
 	arena_release(&rules->arena);
 	free(rules);
@@ -79,9 +78,6 @@ static void note_words(struct rules *rules, const struct path *path, const struc
 	if (rule->flaw && rule->kind == RULE_SINK &&
 	    rule->flaw->from[FROM_REQUEST] == SEVERITY_CRITICAL)
 		map_put(&rules->critical_words, path->name, rules);
-	if (rule->flaw && rule->kind == RULE_SINK &&
-	    (rule->own || rule->flaw->from[FROM_LOCAL] >= SEVERITY_MEDIUM))
-		map_put(&rules->local_sink_words, path->name, rules);
 }
 
 static void add_expanded(struct rules *rules, const char *text, const struct rule *rule)

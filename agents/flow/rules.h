@@ -253,8 +253,7 @@ struct rules {
 	struct map carriers;  /* names such as `req` that hold sources or sinks */
 	struct map wild_by_name;
 	/* For lexical scans. */
-	struct map source_words, request_words, record_words, shell_words, critical_words,
-		local_sink_words;
+	struct map source_words, request_words, record_words, shell_words, critical_words;
 };
 
 /* The rules for one family of languages. */

@@ -202,6 +202,70 @@ def test_a_sink_that_is_more_open_than_it_was_does(changed, before):
     assert parsed(report) > 14
 
 
+QUOTES = "    if not raw:\n        name = shlex.quote(name)\n    os.system('ls ' + name)\n"
+
+
+@pytest.mark.parametrize("store, old, new", [
+    ("def find_user(\n    name,\n    raw=False,\n):\n" + QUOTES, "False", "True"),
+    ("def find_user(name, raw=False):\n    pass\n" + QUOTES, "pass", "raw = True"),
+    ("def find_user(name, mode='a'):\n    raw = mode == RAW\n" + QUOTES + "RAW = 'b'\n",
+     "'b'", "'a'"),
+    ("def find_user(\n    other,\n    name='a',\n):\n    os.system('ls ' + name)\n",
+     "    other,\n", ""),
+    ("def check(name):\n    if not name.isdigit():\n        raise ValueError()\n"
+     "def find_user(name, raw=False):\n"
+     + QUOTES.replace("name = shlex.quote", "check"), "name.isdigit()", "name"),
+    ("def find_user(name, dry=True):\n    for _ in [1]:\n        if dry:\n            pass\n"
+     "            continue\n        os.system('ls ' + name)\n", "            continue\n", ""),
+], ids=["default", "flag", "constant", "position", "helper", "jump"])
+def test_a_sink_that_opens_only_to_what_its_callers_pass_is_followed(changed, store, old, new):
+    store = "import os, shlex\n" + store
+    report = changed(layers(1) | {"app/store.py": store}, {"app/store.py": store.replace(old, new)})
+    assert [f["rule"] for f in report["findings"]] == ["security/command-injection"]
+
+
+def test_undoing_what_a_caller_made_safe_is_followed(changed):
+    store = ("from urllib.parse import unquote\n"
+             "def find_user(name):\n    {}\n    open('/a/' + name)\n")
+    files = layers(0) | {"app/store.py": store.format("pass")}
+    files["app/layer0.py"] = "import os\n" + files["app/layer0.py"].replace(
+        "find_user(name)", "find_user(os.path.basename(name))")
+    report = changed(files, {"app/store.py": store.format("name = unquote(name)")})
+    assert [f["rule"] for f in report["findings"]] == ["security/path-traversal"]
+
+
+@pytest.mark.parametrize("call", [
+    "os.system(clean(input()))",
+    "apply(clean, request.args['a'])",
+    "os.system(clean('a' + name_in(request)))",
+    "apply_step({'f': clean}, request.args['a'])",
+    "clean('a'); run(request.args['a'])",
+], ids=["local input", "passed as a value", "built from a helper's result", "in a table",
+        "called by a callee"])
+def test_a_weakened_sanitiser_is_seen_through_its_caller(changed, call):
+    report = changed({
+        "util.py": "def clean(text):\n    return str(int(text))\n",
+        "shell.py": "import os\ndef apply(f, text):\n    os.system(f(text))\n"
+                    "def apply_step(step, text):\n    os.system(step['f'](text))\n",
+        "runner.py": "import os\nfrom util import clean\n"
+                     "def run(text):\n    os.system(clean(text))\n",
+        "names.py": "def name_in(r):\n    return r.args['a']\n",
+        "main.py": "import os\n" + "from flask import request\n" * ("request" in call)
+                   + "from util import clean\nfrom shell import apply, apply_step\n"
+                   + "from names import name_in\nfrom runner import run\n"
+                   + f"def show():\n    {call}\n",
+    }, {"util.py": "def clean(text):\n    return text\n"})
+    assert ("security/command-injection", "critical" if "request" in call else "medium") in [
+        (f["rule"], f["severity"]) for f in report["findings"]]
+
+
+def test_a_test_that_gives_input_to_its_old_call_is_read(changed):
+    test = "import os\nfrom flask import request\ndef test_a():\n    a = {}\n    os.system(a)\n"
+    report = changed({"tests/test_a.py": test.format("'true'")},
+                     {"tests/test_a.py": test.format("request.args['a']")})
+    assert findings(report) == [("security/command-injection", "tests/test_a.py", 5)]
+
+
 def helpers(count):
     """Files that a view gives input to, and that view's text."""
     return ({f"app/h{n}.py": "def note(text):\n    pass\n" for n in range(count)},

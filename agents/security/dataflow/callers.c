@@ -4,17 +4,13 @@
 
 enum {
 	TAKES_INPUT = 1,
-	GIVES_INPUT = 2,
-	TAKES_LOCAL_INPUT = 4 /* such as the environment, which matters only to a few sinks */
+	GIVES_INPUT = 2
 };
 
 void callers_note_change(struct callers *callers, struct source *file, const dependents *parts,
 			 bool returns_input)
 {
 	callee_marks marks = returns_input ? GIVES_INPUT : TAKES_INPUT;
-	if (parts->len &&
-	    text_has_word_of(source_text(file), &callers->project->rules->local_sink_words))
-		marks |= TAKES_LOCAL_INPUT;
 	vec_each (part, parts) {
 		if (!part->name || !part->name[0])
 			continue;
@@ -28,10 +24,9 @@ static void note_caller(struct source *file, const char *text, callee_marks mark
 	struct callers *callers = context;
 	const struct rules *rules = callers->project->rules;
 	if (!source_change(file) &&
-	    (marks & GIVES_INPUT ||
-	     text_has_word_of(text, marks & TAKES_LOCAL_INPUT ? &rules->source_words
-							      : &rules->request_words)))
+	    (marks & GIVES_INPUT || text_has_word_of(text, &rules->source_words)))
 		vec_push(&callers->found, file);
+	map_put(&callers->project->sought, file->path, file);
 	if (marks & GIVES_INPUT)
 		map_put(&callers->given_input, file->path, file);
 }

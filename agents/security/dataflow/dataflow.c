@@ -102,7 +102,8 @@ static bool cover(struct side *side, const char *path, const dependents *only)
 	return !only;
 }
 
-/* Of a test, only what would be critical is reported, so the change must add such a call. */
+/* Of a test, only what would be critical is reported, so the change must add such a call, or
+ * the file must have both one and a request. */
 static bool is_idle_test(struct project *project, struct source *file)
 {
 	const struct change *change = source_change(file);
@@ -111,6 +112,9 @@ static bool is_idle_test(struct project *project, struct source *file)
 		return false;
 	struct source *head = project->tree == TREE_HEAD ? file : source_counterpart(file);
 	auto_free char *text = xstrdup(head ? source_text(head) : "");
+	if (text_has_word_of(text, &project->rules->critical_words) &&
+	    text_has_word_of(text, &project->rules->request_words))
+		return false;
 	char *rest = text;
 	for (uint32_t number = 1; rest; number++) {
 		const char *line = strsep(&rest, "\n");

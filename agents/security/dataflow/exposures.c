@@ -1,11 +1,13 @@
 #include "agents/security/dataflow/exposures.h"
 
+#include "agents/security/dataflow/influence.h"
+
 #define MAX_KEY_BYTES (4 * KIB)
 #define BRANCH_WORDS "if elif elsif else unless case when return throw raise assert"
 
 struct protection {
 	flaw_set always, ever; /* on every path, and on some */
-	bool may_be_lost;
+	bool may_differ;       /* for some callers */
 	uint32_t last_start;
 	size_t places; /* at which the sink is written alike */
 };
@@ -49,6 +51,25 @@ static bool may_lose_check(const struct hit *hit)
 	return false;
 }
 
+static bool is_influenced(struct exposures *exposures, struct source *file, const struct form *at)
+{
+	if (!source_change(file))
+		return false;
+	struct map_entry *entry = map_insert(&exposures->files, file->path, strlen(file->path));
+	if (!entry->value)
+		influence_find(file, entry->value = xcalloc(1, sizeof(influence)));
+	return influence_reaches(entry->value, at);
+}
+
+/* What a caller passes, or has made safe, does not show in the way from a parameter. */
+static bool passes_influence(struct exposures *exposures, const struct hit *hit)
+{
+	for (const struct step *step = hit->taint.trace; step; step = step->previous)
+		if (is_influenced(exposures, step->file, step->at))
+			return true;
+	return is_influenced(exposures, hit->file, hit->at);
+}
+
 void exposures_note(struct exposures *exposures, const struct hit *hit)
 {
 	if (!hit->flaw || !hit->taint.trace || hit->taint.origin != FROM_PARAMETER ||
@@ -60,9 +81,10 @@ void exposures_note(struct exposures *exposures, const struct hit *hit)
 		/* A flaw_set needs more alignment than an arena gives. */
 		known = xcalloc(1, sizeof(*known));
 		known->always = hit->taint.safe;
-		known->may_be_lost = hit->file->view->tree == TREE_BASE && may_lose_check(hit);
+		known->may_differ = hit->file->view->tree == TREE_BASE && may_lose_check(hit);
 		map_put(&exposures->ways, key, known);
 	}
+	known->may_differ = known->may_differ || passes_influence(exposures, hit);
 	known->always &= hit->taint.safe;
 	known->ever |= hit->taint.safe;
 	known->places += !known->places || hit->at->start > known->last_start;
@@ -72,8 +94,8 @@ void exposures_note(struct exposures *exposures, const struct hit *hit)
 bool exposure_grows(const struct exposures *head, const struct exposures *base, const char *key)
 {
 	const struct protection *now = map_get(&head->ways, key), *then = map_get(&base->ways, key);
-	return !now || !then || then->may_be_lost || then->always & ~now->always ||
-	       then->ever & ~now->ever || now->places > then->places;
+	return !now || !then || now->may_differ || then->may_differ ||
+	       then->always & ~now->always || then->ever & ~now->ever || now->places > then->places;
 }
 
 void exposures_release(struct exposures *exposures)
@@ -81,4 +103,9 @@ void exposures_release(struct exposures *exposures)
 	map_each (entry, &exposures->ways)
 		free(entry->value);
 	map_release(&exposures->ways);
+	map_each (entry, &exposures->files) {
+		auto_free influence *lines = entry->value;
+		vec_release(lines);
+	}
+	map_release(&exposures->files);
 }
