@@ -114,6 +114,8 @@ const struct value *value_concat(struct engine *e, const struct value *const *pa
 			buf_add_text(&text, value_text(part));
 		else if (part->kind == VALUE_NUMBER && part->flags & VALUE_EXACT)
 			buf_printf(&text, "%" PRId64, part->number);
+		else if (part->path && part->path->name == NAME("pathname"))
+			buf_add_text(&text, (char[]){'/', TEXT_HOLE, '\0'});
 		else
 			buf_add_char(&text, TEXT_HOLE);
 		e->fuel -= (int64_t)(text.len / 256);

@@ -115,6 +115,8 @@ examples:
       const name = new URLSearchParams(location.search).get('name');
       box.innerHTML = `<b>${name}</b>`; // finding: xss
       eval(location.hash.slice(1)); // finding: code-injection
+      location.assign(location.origin + location.pathname + location.search);
+      location.assign(location.hash.slice(1) + location.pathname); // finding: open-redirect
       const token = Math.random().toString(36); // finding: weak-random
       function merge(target, source) {
         for (const key in source) {
