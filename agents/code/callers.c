@@ -14,9 +14,10 @@
 
 enum reach {
 	REACH_ANYWHERE,
-	REACH_NEAR,      /* its folder, and files that name its class, a relative or its module */
-	REACH_IMPORTERS, /* of its name, its module or its package */
-	REACH_WHOLE,     /* files that import its module */
+	REACH_NEAR,       /* its folder, and files that name its class, a relative or its module */
+	REACH_IMPORTERS,  /* of its name, its module or its package */
+	REACH_REEXPORTED, /* as that, but not by its name alone */
+	REACH_WHOLE,      /* files that import its module */
 };
 
 struct callee {
@@ -53,9 +54,24 @@ static bool is_defined_once(struct source *home, const char *name)
 	return !first || !first->next;
 }
 
+static bool is_imported(struct source *home, const char *name)
+{
+	void **noted = file_memo(home, "imported names noted", "");
+	if (!*noted) {
+		*noted = home;
+		vec_each (import, source_imports(home))
+			if (import->local)
+				*file_memo(home, "imports", import->local) = home;
+	}
+	return *file_memo(home, "imports", name);
+}
+
 static enum reach reach_of(struct source *home, const char *owner, const char *name)
 {
 	const struct semantics *does = source_does(home);
+	/* Most who use what the file imports have it from where it is defined. */
+	if (!*owner && does->needs_imports && is_imported(home, name))
+		return REACH_REEXPORTED;
 	if (name_is_distinct(name))
 		return REACH_ANYWHERE;
 	if (*owner)
@@ -188,7 +204,8 @@ static bool brings_in(const struct callee *callee, const char *name, struct sour
 		return destination && (!destination->file || destination->file == callee->home);
 	}
 	bool names_folder = !import->module[strspn(import->module, "./")];
-	return names_folder || import->flags & IMPORT_WILDCARD || text_equal(import->name, name) ||
+	return names_folder || import->flags & IMPORT_WILDCARD ||
+	       (callee->reach != REACH_REEXPORTED && text_equal(import->name, name)) ||
 	       text_has_word(import->module, callee->owners) ||
 	       (import->name && words_contain(callee->owners, import->name));
 }
@@ -273,6 +290,17 @@ static callee_marks marks_in(struct search *search, struct source *source, const
 	return marks;
 }
 
+static bool is_being_defined(struct source *source, const struct token *token)
+{
+	if (token->kind != TOKEN_NAME)
+		return false;
+	/* Without imports, an assignment may be to another file's variable. */
+	if (token->starts_line && token_is(token + 1, "="))
+		return source_does(source)->needs_imports;
+	return token[-1].kind == TOKEN_KEYWORD && token_is(token + 1, "(") &&
+	       token_is_any(token - 1, "def function func fun fn");
+}
+
 static void search_file(struct source *source, const char *text, void *context)
 {
 	struct search *search = context;
@@ -285,6 +313,10 @@ static void search_file(struct source *source, const char *text, void *context)
 	auto_free char *code = xmemdup(text, size);
 	vec_each (comment, &tokens->comments)
 		memset(code + (comment->text - text), ' ', comment->len);
+	/* Every subclass may define the member, and none of them uses it by that. */
+	tokens_each (token, tokens)
+		if (is_being_defined(source, token))
+			memset(code + (token->text - text), ' ', token->len);
 	callee_marks marks = marks_in(search, source, code);
 	if (marks)
 		search->visit(source, code, marks, search->context);

@@ -23,7 +23,7 @@ void callees_list(const struct callees *callees, struct map *keys);
 callee_marks callees_meant(const struct callees *callees, const char *name, struct source *file,
 			   const char *text);
 /* Visits the family's own files, other than tests, that may call any. In `text`, comments
- * are blank. */
+ * and the names that are being defined are blank. */
 void callees_find_callers(const struct callees *callees, struct view *view, enum family family,
 			  void (*visit)(struct source *file, const char *text, callee_marks marks,
 					void *context),

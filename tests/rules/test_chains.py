@@ -24,3 +24,25 @@ def test_bystanders_are_not_parsed(tmp_path, bystander):
     report = review(repo, "--agents", "security")
     assert report["status"] != "incomplete"
     assert report["agents"][0]["stats"]["files_parsed"] < 40
+
+
+def test_files_that_only_define_the_same_method_are_not_parsed(tmp_path):
+    site = "class Site{0}:\n    VALID_URL = '{1}'\n" \
+           "    def real_extract(self, request):\n        return {1}\n"
+    crowd = {f"sites/s{i}.py": site.format(i, "request.args") for i in range(40)}
+    repo = Repo(tmp_path).change(crowd, {"sites/s0.py": site.format(0, "request.form")})
+    assert review(repo, "--agents", "security")["agents"][0]["stats"]["files_parsed"] < 5
+
+
+@pytest.mark.parametrize("module, found", [("core.safe", []), ("lib.text", ["app/v0.py"])])
+def test_a_changed_import_concerns_only_those_who_import_through_it(tmp_path, module, found):
+    view = ("import os\nfrom flask import request\nfrom {} import quote_word\n"
+            "def show():\n    os.system('ls ' + quote_word(request.args['a']))\n")
+    base = {f"app/v{i}.py": view.format("core.safe" if i else module) for i in range(30)} | {
+        "core/safe.py": "import shlex\ndef quote_word(a):\n    return shlex.quote(a)\n",
+        "lib/raw.py": "def quote_word(a):\n    return a\n",
+        "lib/text.py": "from core.safe import quote_word\n"}
+    repo = Repo(tmp_path).change(base, {"lib/text.py": "from lib.raw import quote_word\n"})
+    report = review(repo, "--agents", "security")
+    assert [f["path"] for f in report["findings"]] == found
+    assert report["agents"][0]["stats"]["files_parsed"] < 10
