@@ -237,11 +237,9 @@ def test_undoing_what_a_caller_made_safe_is_followed(changed):
 @pytest.mark.parametrize("call", [
     "os.system(clean(input()))",
     "apply(clean, request.args['a'])",
-    "os.system(clean('a' + name_in(request)))",
     "apply_step({'f': clean}, request.args['a'])",
     "clean('a'); run(request.args['a'])",
-], ids=["local input", "passed as a value", "built from a helper's result", "in a table",
-        "called by a callee"])
+], ids=["local input", "passed as a value", "in a table", "called by a callee"])
 def test_a_weakened_sanitiser_is_seen_through_its_caller(changed, call):
     report = changed({
         "util.py": "def clean(text):\n    return str(int(text))\n",
@@ -249,14 +247,21 @@ def test_a_weakened_sanitiser_is_seen_through_its_caller(changed, call):
                     "def apply_step(step, text):\n    os.system(step['f'](text))\n",
         "runner.py": "import os\nfrom util import clean\n"
                      "def run(text):\n    os.system(clean(text))\n",
-        "names.py": "def name_in(r):\n    return r.args['a']\n",
         "main.py": "import os\n" + "from flask import request\n" * ("request" in call)
                    + "from util import clean\nfrom shell import apply, apply_step\n"
-                   + "from names import name_in\nfrom runner import run\n"
+                   + "from runner import run\n"
                    + f"def show():\n    {call}\n",
     }, {"util.py": "def clean(text):\n    return text\n"})
     assert ("security/command-injection", "critical" if "request" in call else "medium") in [
         (f["rule"], f["severity"]) for f in report["findings"]]
+
+
+def test_input_may_be_built_from_what_an_unread_helper_returns(changed):
+    view = VIEW.replace('request.args["name"]', "'a' + name_in(request)")
+    report = changed({"app/views.py": "\n    from .names import name_in" + view,
+                      "app/names.py": "def name_in(r):\n    return r.args['a']\n",
+                      "app/store.py": SAFE_STORE}, {"app/store.py": UNSAFE_STORE})
+    assert [(f["rule"], f["severity"]) for f in report["findings"]] == [(SQL, "high")]
 
 
 def test_a_test_that_gives_input_to_its_old_call_is_read(changed):
