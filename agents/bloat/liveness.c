@@ -165,13 +165,27 @@ static bool may_await_outsider(struct source *file, const struct definition *def
 	       definition->visibility == VISIBILITY_PACKAGE;
 }
 
+/* Such as a controller, which its framework finds by the routes on its methods. */
+static bool has_annotated_member(struct source *file, const struct definition *type)
+{
+	const struct outline *outline = source_outline(file);
+	for (const struct definition *member = type + 1;
+	     type->kind == DEFINITION_TYPE && member < outline->items + outline->len &&
+	     member->start < type->end;
+	     member++)
+		if (member->decorated && type->inherits &&
+		    source_does(file)->enforces_declared_types)
+			return true;
+	return false;
+}
+
 bool definition_is_entry_point(struct source *file, const struct definition *definition,
 			       bool had_users)
 {
 	bool is_unclear = definition->nested || definition->bodiless || definition->damaged ||
 			  strchr(definition->name, '$');
-	if (is_unclear || is_called_implicitly(file, definition) ||
-	    may_be_built(file, definition->name))
+	if (is_unclear || has_annotated_member(file, definition) ||
+	    is_called_implicitly(file, definition) || may_be_built(file, definition->name))
 		return true;
 	if (!is_public(file, definition))
 		return !had_users && may_await_outsider(file, definition);
