@@ -193,7 +193,7 @@ static void report(struct search *search, const struct candidate *candidate)
 	const char *title =
 		definition ? definition_title(search->index, definition) : candidate->file->path;
 	struct finding finding =
-		remark("bloat/dead-code", SEVERITY_MEDIUM, candidate->file,
+		remark("bloat/dead-code", SEVERITY_LOW, candidate->file,
 		       definition ? definition->line : 1, 0, definition ? title : "file");
 	if (candidate->loss)
 		finding.message = xformat(

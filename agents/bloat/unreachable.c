@@ -168,7 +168,7 @@ void check_unreachable(struct index *index, struct source *file)
 		if (known)
 			continue;
 		struct finding finding =
-			remark("bloat/dead-code", SEVERITY_MEDIUM, file, stranded->line,
+			remark("bloat/dead-code", SEVERITY_LOW, file, stranded->line,
 			       stranded->end_line, stranded->anchor);
 		finding.message =
 			xformat("This statement is unreachable: control always leaves at line %u.",

@@ -8,7 +8,8 @@ from support.marked import cases, side, sides
 def commented(report):
     assert (report["status"] != "incomplete", report["skipped"]) == (True, [])
     return sorted((f["rule"].split("/")[1], f["path"], f["line"])
-                  for f in report["findings"] if f["severity"] != "low")
+                  for f in report["findings"]
+                  if f["severity"] != "low" or f["rule"] == "bloat/dead-code")
 
 
 @pytest.mark.parametrize("case", cases("stacks"))

@@ -1,5 +1,5 @@
 title: Dead code
-severity: medium
+severity: low
 finds: A function or file that nothing uses, or a statement that cannot be reached.
 why: Readers spend time on it, and no test shows when it breaks.
 fix: Delete it, or add the call that is missing.
