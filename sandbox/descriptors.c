@@ -241,9 +241,10 @@ int copy_sparse(int from, off_t start, off_t end, int to, off_t offset, struct e
 
 void describe_file(struct buf *text, const struct stat *status)
 {
+	/* To the millisecond, since a seal keeps a mark below that, which changes each hour. */
 	buf_printf(text, "file %llu %lld %lld.%ld\n", (unsigned long long)status->st_ino,
 		   (long long)status->st_size, (long long)status->st_mtim.tv_sec,
-		   status->st_mtim.tv_nsec);
+		   status->st_mtim.tv_nsec / 1000000);
 }
 
 off_t file_size(int fd)

@@ -60,7 +60,8 @@ int install_cache_open(struct install_cache *cache, const struct settings *setti
 		return error_errno(err, "the toolchain");
 	describe_file(&machine, &toolchain);
 	buf_add_json(&machine, policy);
-	buf_printf(&machine, "%lld", (long long)(clock_wall_ms() / LIFE_MS));
+	buf_printf(&machine, "%lld %lld", (long long)(clock_wall_ms() / LIFE_MS),
+		   (long long)settings->limits.file_kb);
 	cache->owner = describe_owner(plan, fetched);
 	auto_free char *name =
 		identity_digest((const char *[]){cache->owner, buf_text(&machine), NULL});
