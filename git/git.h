@@ -76,6 +76,7 @@ struct git_snapshot {
 	char *dir, *pack_path, *delta_path;
 	char *cached_path; /* of the same pack among its repository's */
 	bool pack_reused;
+	bool base_on_mainline; /* among the target's recent first parents, or empty */
 };
 
 /* ERR_UNAVAILABLE (the forge is down, or a ref is late or stale) and ERR_TIMEOUT are worth another

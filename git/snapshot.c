@@ -118,7 +118,9 @@ static int try_snapshot(struct git_snapshot *out, bool *healed, struct launcher 
 	if (cached < -1 || cached >= (int64_t)claim.pack_names.len)
 		return error_set(err, ERR_INPUT, "the git worker named an unknown pack");
 
-	auto_git_snapshot struct git_snapshot snapshot = {.pack_reused = cached >= 0};
+	auto_git_snapshot struct git_snapshot snapshot = {
+		.pack_reused = cached >= 0,
+		.base_on_mainline = json_flag(reply, "base_on_mainline")};
 	if (read_ids(&snapshot, request, &claim,
 		     cached < 0 ? "pack" : claim.pack_names.items[cached], err) < 0)
 		return -1;
@@ -187,6 +189,7 @@ json_t *git_snapshot_to_json(const struct git_snapshot *snapshot)
 	json_set_text(stored, "dir", snapshot->dir);
 	json_set_text(stored, "cached_path", snapshot->cached_path);
 	json_set_flag(stored, "pack_reused", snapshot->pack_reused);
+	json_set_flag(stored, "base_on_mainline", snapshot->base_on_mainline);
 	return stored;
 }
 
@@ -202,6 +205,7 @@ int git_snapshot_from_json(struct git_snapshot *out, const json_t *stored, struc
 		.target_name = xstrdup(json_text_or(stored, "target_name", "")),
 		.cached_path = xstrdup(json_text_or(stored, "cached_path", "")),
 		.pack_reused = json_flag(stored, "pack_reused"),
+		.base_on_mainline = json_flag(stored, "base_on_mainline"),
 	};
 	set_paths(out, dir);
 	return 0;

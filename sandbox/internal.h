@@ -31,6 +31,7 @@ struct sandbox {
 	struct run *run; /* while sandbox_run is under way */
 	bool broken;     /* a run failed, or the VM was paused */
 	/* Set this before a command runs on the head: such a VM is never saved. */
+	bool distrusts_base;
 	bool ran_head_code;
 };
 

@@ -135,6 +135,7 @@ int sandbox_create(struct sandbox **out, struct sandbox_host *host, const struct
 		.job_context = spec->job_context,
 		.registry_charges = spec->registry_charges,
 		.in_background = spec->in_background,
+		.distrusts_base = spec->distrusts_base,
 		.info = {.backend = sandbox_backend_name(host->info.backend),
 			 .accel = host->info.accel},
 		.drives = {-1, -1, -1, -1},

@@ -93,6 +93,7 @@ struct sandbox_spec {
 	int pack_fd, delta_fd;
 	const int *toolchain_fd; /* likewise, or NULL */
 	bool trust_code;         /* as in the options: sandbox_create's own guard */
+	bool distrusts_base;     /* so that its code counts as the change's */
 	/* Resume this instead of cloning. Any fault in it gives a fresh VM and `fresh_reason`.
 	 * Either way the file is removed. */
 	const struct sandbox_snapshot *resume;

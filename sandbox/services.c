@@ -89,8 +89,9 @@ static int judge_command(struct sandbox *sandbox, const json_t *message, struct 
 	bool on_head = !json_is_false(json_at(message, "on_head"));
 	sandbox->ran_head_code |= on_head && !refusal;
 	sandbox->services.phase = refusal || !json_flag(message, "setup") ? EGRESS_OTHER_WORK
-				  : sandbox->ran_head_code                ? EGRESS_CHANGE_SETUP
-									  : EGRESS_TARGET_SETUP;
+				  : sandbox->ran_head_code || sandbox->distrusts_base
+					  ? EGRESS_CHANGE_SETUP
+					  : EGRESS_TARGET_SETUP;
 
 	auto_free char *script = shown(message, "script", MAX_RECORDED_SCRIPT_BYTES);
 	sandbox_event(sandbox, "vm.command",

@@ -5,6 +5,7 @@
 #include "base/process/confine.h"
 #include "git/worker/worker.h"
 
+#define MAX_MAINLINE_STEPS 2000
 #define MAX_OPEN_FILES 1024
 #define MAPPED_WINDOW_BYTES (32 * MIB)
 
@@ -95,6 +96,25 @@ static int find_merge_base(struct worker *worker, struct error *err)
 	return result < 0 ? error_libgit2(err, "finding the merge base") : 0;
 }
 
+/* An author chooses the merge base, and may choose a commit that a merged branch later undid. */
+static bool base_is_on_mainline(const struct worker *worker)
+{
+	const git_oid *base = &worker->ids[TREE_BASE];
+	git_oid at = worker->ids[TREE_TARGET];
+	for (int step = 0; !worker->all && !git_oid_equal(&at, base); step++) {
+		git_commit *commit = NULL;
+		bool goes_on = step < MAX_MAINLINE_STEPS &&
+			       git_commit_lookup(&commit, worker->repository, &at) == 0 &&
+			       git_commit_parentcount(commit);
+		if (goes_on)
+			at = *git_commit_parent_id(commit, 0);
+		git_commit_free(commit);
+		if (!goes_on)
+			return false;
+	}
+	return true;
+}
+
 static int explain_missing_object(const json_t *remote, struct error *err)
 {
 	if (err->kind != ERR_NOT_FOUND)
@@ -128,6 +148,7 @@ static int serve(struct worker *worker, json_t *reply, struct error *err)
 	if (find_merge_base(worker, err) < 0 || build_snapshot(worker, &cached_pack, err) < 0)
 		return explain_missing_object(remote, err);
 	json_set_int(reply, "cached_pack", cached_pack);
+	json_set_flag(reply, "base_on_mainline", base_is_on_mainline(worker));
 	json_set_text(reply, "target_name", worker->target_name);
 	return 0;
 }

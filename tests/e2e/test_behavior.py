@@ -213,6 +213,31 @@ def test_registries_serve_only_set_ups_and_only_the_target_fills_the_cache(repo,
         assert len(origin.requests) == 2
 
 
+def test_a_base_that_was_never_the_targets_own_is_neither_trusted_nor_kept(repo, tmp_path):
+    asks = "curl -s ${npm_config_registry}" + "a" * 120
+    settings = {"image": "own", "test": "true", "setup": ". ./install"}
+    repo.commit({".bulkhead.yml": yaml.safe_dump({"behavior": settings}), "install": ""})
+    repo.git("checkout", "-qb", "merged")
+    repo.commit({"install": "".join(f"{asks}{n}\n" for n in range(20)) + "true\n"})
+    repo.git("branch", "sly")
+    repo.commit({"install": ""})
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "-m", "Merge", "merged")
+    repo.git("checkout", "-q", "sly")
+    repo.commit({"install": "false\n"})
+    install_image(tmp_path / "cache", "own")
+    with Origin() as origin:
+        (tmp_path / "settings.yml").write_text(yaml.safe_dump({
+            "data_dir": "data", "cache_dir": "cache", "sandbox": {"memory_mib": 384},
+            "registries": {"max_asked_kib": 1, "urls": {
+                "npm": f"http://127.0.0.1:{origin.port}",
+                **dict.fromkeys(["pypi", "go", "cargo", "maven"], "")}}}))
+        report = review(repo, "--agents", "behavior", "--allow-registries", "--config",
+                        tmp_path / "settings.yml", vm=True)
+    assert 0 < len(origin.requests) < 20, report
+    assert not list(tmp_path.glob("cache/installed/*"))
+
+
 @pytest.fixture
 def shop(tmp_path):
     """A service with the registries open, and a project that installs what its manifest lists."""

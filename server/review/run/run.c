@@ -234,8 +234,11 @@ static int run_tests(struct attempt *attempt, struct sandbox_spec spec, const js
 		return 0;
 	spec.toolchain_fd = &toolchain_fd;
 	auto_install_cache struct install_cache cache = {0};
+	spec.distrusts_base = !json_flag(attempt->fetched, "base_on_mainline");
+	spec.resume = spec.distrusts_base ? NULL : spec.resume;
 	/* Scripts from the change's own settings are the change's code, also on the base. */
-	if (json_at(input, "registries") && !attempt->plan->tries_settings) {
+	if (json_at(input, "registries") && !attempt->plan->tries_settings &&
+	    !spec.distrusts_base) {
 		if (install_cache_open(&cache, attempt->host->settings, attempt->plan,
 				       attempt->fetched, &spec, err) < 0)
 			return -1;
