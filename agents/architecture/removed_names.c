@@ -181,6 +181,16 @@ static bool is_now_nested(const struct removal *removal)
 	return is_made_of(removal->name, &parts, false, max_parts);
 }
 
+/* Other than as the controller in "posts#index", which gives no name. */
+static bool still_mentions(struct source *routes, const char *name)
+{
+	for (const char *at = source_text(routes); (at = find_word(at, strlen(at), name));
+	     at += strlen(name))
+		if (at[strlen(name)] != '#')
+			return true;
+	return false;
+}
+
 static void check_route(struct index *index, const struct removal *removal,
 			struct mentions *mentions)
 {
@@ -196,8 +206,7 @@ static void check_route(struct index *index, const struct removal *removal,
 			find_uses(*file, kind->definition, removal->names, &definitions);
 			/* The name may now come from the path, or from another way to write the
 			 * route. */
-			if (kind->endings &&
-			    find_word(source_text(*file), source_size(*file), removal->name))
+			if (kind->endings && still_mentions(*file, removal->name))
 				return;
 		}
 		find_uses(*file, other_definition, removal->names, &definitions);

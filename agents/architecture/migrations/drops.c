@@ -82,6 +82,22 @@ static uint32_t line_reading(struct source *file, const char *table, const char 
 	return 0;
 }
 
+/* In a query, `NAME=` defines nothing. */
+static uint32_t line_querying(struct source *file, const char *table, const char *name)
+{
+	auto_arena struct arena arena = {0};
+	auto_vec match_list queries = {0};
+	pattern_match_all(
+		&queries, &arena,
+		"\\b(\\w++)\\.objects\\.(?:filter|exclude|get|create|order_by|values(?:_list)?)"
+		"\\(\\s*(?:[\"']-?)?(\\w+)",
+		source_text(file), strlen(source_text(file)));
+	vec_each (query, &queries)
+		if (text_equal(query->groups[2], name) && tables_match(query->groups[1], table))
+			return query->line;
+	return 0;
+}
+
 static bool may_supply(const struct migration_tool *tool, struct source *file, const char *name)
 {
 	if (!words_match_path(tool->implied.files, file->path))
@@ -101,9 +117,10 @@ static struct reference find_reader(const struct migration_tool *tool, const sou
 		    (!is_template && !source_is_production(*file)))
 			continue;
 		/* A model may now compute it, or take it from a base. */
-		if (!is_template && may_supply(tool, *file, name))
+		uint32_t query = line_querying(*file, table, name);
+		if (!is_template && !query && may_supply(tool, *file, name))
 			return (struct reference){0};
-		uint32_t line = user.file ? 0 : line_reading(*file, table, name);
+		uint32_t line = user.file ? 0 : query ?: line_reading(*file, table, name);
 		user = line ? (struct reference){*file, NULL, line} : user;
 	}
 	return user;

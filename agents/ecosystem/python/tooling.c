@@ -89,7 +89,9 @@ static const struct migration_tool migration_tools[] = {
 		.migration_mark = "^down_revision\\b",
 		.undo = "^def downgrade",
 		.operation = "(?|op\\.((?:add|drop|alter|create|rename)_\\w+)\\(|Column\\("
-			     "\\s*" QUOTED_WORD "|\\b(nullable=\\w+|length=\\d+))",
+			     "\\s*" QUOTED_WORD "|\\b(nullable=\\w+|length=\\d+)"
+			     "|\\bsa\\.((?:String|Numeric)\\([\\d, "
+			     "]+\\)|(?:Big|Small)?Integer\\b|Text\\b|Boolean\\b|Float\\b))",
 		.alters = "batch_alter_table\\(\\s*" QUOTED_WORD,
 		.drops = "(?|\\bop\\.(?:drop_column|alter_column(?=" UP_TO_RENAME
 			 "))\\(\\s*" QUOTED_WORD ",\\s*" QUOTED_WORD
