@@ -503,6 +503,8 @@ struct module *module_load(struct engine *e, struct source *file);
 const struct value *module_exports(struct engine *e, const struct module *module);
 const struct value *eval_import(struct engine *e, const struct form *form);
 const struct value *module_member(struct engine *e, const struct value *module, const char *name);
+
+/* definition.c */
 /* A definition in another file, or else a value with this path that says where to look. */
 const struct value *find_definition(struct engine *e, const char *scope, const char *name,
 				    const struct path *path);
@@ -511,12 +513,18 @@ const struct value *find_imported_static(struct engine *e, const char *name);
 /* A member that another file gives a partial class; NULL if none does. Accepts a NULL class. */
 const struct value *find_in_other_parts(struct engine *e, const struct class *class,
 					const char *name);
+
+/* dispatch.c */
 /* Whether it has no body, or one that does nothing but throw. */
 bool function_is_abstract(const struct value *function);
 /* Calls the method in each subtype of the receiver's class, or in another file; NULL when there is
  * none. */
 const struct value *call_elsewhere(struct engine *e, const struct call *call,
 				   const struct value *receiver, const struct taints *reason);
+
+/* wanted.c */
+/* One of the link's targets, or NULL if this analysis does not read it. */
+struct module *linked_module(struct engine *e, const struct link *link, size_t position);
 /* Asks for another pass with the link's files read, if data with these taints is worth following
  * there. NULL taints always are. */
 void want_files(struct engine *e, struct link *link, const struct taints *reason,

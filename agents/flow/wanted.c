@@ -1,0 +1,131 @@
+/* Decides which other files an analysis reads. */
+#include "agents/flow/engine.h"
+
+#define MAX_FILES_WANTED 40
+#define MAX_FILES_FOR_CHANGE 200
+#define MAX_FILES_FOR_PARAMETERS 6
+#define MAX_IMPLEMENTATIONS 1000
+
+static unsigned *last_wanted(const struct engine *e, const struct source *file)
+{
+	return &e->project->wanted[file - file->view->sources];
+}
+
+static bool is_readable(const struct engine *e, const struct source *file)
+{
+	return file == e->file || *last_wanted(e, file) == e->project->analyses;
+}
+
+/* What the change touches may take more than its surroundings. */
+static unsigned files_allowed(const struct engine *e, const struct source *file,
+			      const struct taints *reason, const struct form *at)
+{
+	bool touched =
+		e->follows_change || changeset_change(e->project->job->set, file->path) ||
+		changed_step(e->project->job, &(struct step){.file = current_file(e), .at = at});
+	taints_each (taint, reason)
+		touched |= changed_step(e->project->job, taint->trace) != NULL;
+	return touched ? MAX_FILES_FOR_CHANGE + MAX_FILES_WANTED * (e->effort - 1)
+		       : MAX_FILES_WANTED * e->effort;
+}
+
+bool call_needs_more_files(struct engine *e, const struct call *call)
+{
+	if (*e->files_wanted < MAX_FILES_WANTED)
+		return false;
+	const struct taints *carried =
+		call_taints(e, call, &(struct selector){.positions = UINT32_MAX, .receiver = true});
+	taints_each (taint, carried)
+		if (taint->origin < FROM_LOCAL && changed_step(e->project->job, taint->trace))
+			return true;
+	return false;
+}
+
+void note_if_sought(struct engine *e, const struct path *path)
+{
+	for (; path && e->project->stops_early && !e->meets_sought; path = path->parent)
+		e->meets_sought = map_get(&e->project->sought, path->name);
+}
+
+static void note_if_holds_sought(struct engine *e, const struct value *value)
+{
+	note_if_sought(e, value->path);
+	for (size_t i = 0; i < value->count && !e->meets_sought; i++)
+		note_if_holds_sought(e, value->members[i].value);
+}
+
+void note_if_call_is_sought(struct engine *e, const struct call *call)
+{
+	if (!e->project->stops_early || e->meets_sought)
+		return;
+	struct operand all[MAX_OPERANDS + 1];
+	bool has_input = false;
+	size_t count = call_select(
+		call, &(struct selector){.positions = UINT32_MAX, .receiver = true}, all);
+	for (size_t i = 0; i < count; i++) {
+		const struct value *value = all[i].value;
+		const struct taints *taints = value_all_taints(e->arena, value);
+		bool is_literal = value->flags & VALUE_EXACT && value->kind < VALUE_LIST;
+		has_input |= value->flags & VALUE_CARRIER || value->kind == VALUE_FUNCTION ||
+			     (e->follows_request && !is_literal);
+		taints_each (taint, taints)
+			has_input |= taint->origin != FROM_PARAMETER;
+	}
+	if (!has_input)
+		return;
+	note_if_sought(e, call->path);
+	/* The callee may hand the input to another of its operands. */
+	for (size_t i = 0; i < count; i++)
+		note_if_holds_sought(e, all[i].value);
+}
+
+void want_files(struct engine *e, struct link *link, const struct taints *reason,
+		const struct form *at)
+{
+	bool input = !reason, exported = false;
+	taints_each (taint, reason) {
+		input |= taint->origin < FROM_RANDOM && taint->safe != e->rules->data_flaws;
+		exported |= taint->flags & TAINT_EXPORTED && taint->safe != e->rules->data_flaws;
+	}
+	/* A parameter matters only on its way to a shell, and only a cheap look is worth it. */
+	if (!link || !(input || (exported && link->kind == LINK_MODULE &&
+				 *e->files_wanted < MAX_FILES_FOR_PARAMETERS)))
+		return;
+	link_resolve(e->project, link);
+	if (link->is_ambiguous && reason && e->project->tree == TREE_HEAD &&
+	    changed_step(e->project->job, &(struct step){.file = current_file(e), .at = at})) {
+		auto_free char *why = xformat(
+			"input goes to `%s`, which too many files define to tell which runs",
+			link->name);
+		job_skip(e->project->job, current_file(e)->path, false, why);
+	}
+	for (size_t i = 0; i < link->count; i++) {
+		struct source *file = link->targets[i];
+		e->follows_request |= !reason && !is_readable(e, file);
+		e->meets_sought |= e->project->stops_early && file != e->file &&
+				   map_get(&e->project->sought, file->path);
+		const char *text = input || is_readable(e, file) ? NULL : source_text(file);
+		if (!is_readable(e, file) && !input &&
+		    !(text && text_has_word_of(text, &e->rules->shell_words)))
+			continue;
+		/* The implementations of one method count as one file. */
+		bool counts = link->kind != LINK_IMPLEMENTATION || !i;
+		if (!is_readable(e, file) &&
+		    (e->last_pass || i >= MAX_IMPLEMENTATIONS ||
+		     *e->files_wanted + counts > files_allowed(e, file, reason, at))) {
+			e->outcome.skipped_calls = true;
+			e->files_refused++;
+			continue;
+		}
+		*e->files_wanted += counts && !is_readable(e, file);
+		e->again |= !is_readable(e, file) || link->wanted != e->project->analyses;
+		*last_wanted(e, file) = link->wanted = e->project->analyses;
+	}
+}
+
+struct module *linked_module(struct engine *e, const struct link *link, size_t position)
+{
+	bool ready = position < link->count && is_readable(e, link->targets[position]) &&
+		     (link->kind == LINK_MODULE || link->wanted == e->project->analyses);
+	return ready ? module_load(e, link->targets[position]) : NULL;
+}
