@@ -77,7 +77,13 @@ PROJECTS = {
         test=ruby_test, prefix="class Object; ", closing="end\n", function="def {}(total)\n{}",
         end="  return {}\nend\n\n"),
 }
-MEASURED = ["python", "node", "go"]
+PROJECTS["typescript"] = SimpleNamespace(**vars(PROJECTS["node"]) | dict(
+    code="fee.ts", tests="fee.test.ts", function="export function {}(total: number): number {{\n{}",
+    files={"package.json": '{"type": "module",'
+                           ' "scripts": {"test": "tsc && node --test out/*.test.js"}}',
+           "tsconfig.json": '{"compilerOptions": {"outDir": "out", "sourceMap": true,'
+                            ' "module": "nodenext", "noCheck": true, "lib": ["es5"]}}'}))
+MEASURED = ["python", "node", "typescript", "go"]
 USUAL = [("small", 1, 5), ("medium", 50, 5)]
 
 
