@@ -24,7 +24,7 @@ PROJECTS = {
     "JavaHamcrest": "3d58e993",
 }
 RULES = ["untested-change", "weak-test", "vacuous-test", "test-disabled", "test-regression"]
-# A commit that changes none of these is not run, since only a regression could be found in it.
+# A commit that changes none of these is not counted, since only a regression could be found in it.
 SOURCES = ["*.py", "*.js", "*.mjs", "*.cjs", "*.ts", "*.go", "*.rs", "*.java"]
 # What the package managers need to reach their registries.
 PASSED_ON = ("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "PIP_INDEX_URL", "GOPROXY",
@@ -42,16 +42,13 @@ def review_in_vm(repo: Path, commit: str) -> str:
 
 def count_history(repo: Path, newest: str, count: int) -> str:
     commits = subprocess.check_output(
-        ["git", "-C", repo, "rev-list", "--first-parent", f"-{count}", newest], text=True).split()
+        ["git", "-C", repo, "rev-list", "--first-parent", f"-{count}", newest, "--", *SOURCES],
+        text=True).split()
     env = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
     env |= {"PATH": os.environ["PATH"], "GOCACHE": str(DEPS.resolve() / "go-cache")}
     fired: collections.Counter[str] = collections.Counter()
     with tempfile.TemporaryDirectory() as folder:
         for commit in commits:
-            if not subprocess.check_output(["git", "-C", repo, "diff", "--name-only",
-                                            f"{commit}~", commit, "--", *SOURCES]):
-                continue
-            fired["run"] += 1
             records = run_behavior(repo, Path(folder), env, base=f"{commit}~", head=commit)
             report = as_report(records)
             fired.update({found["rule"].split("/")[1] for found in report["findings"]})
@@ -62,7 +59,7 @@ def count_history(repo: Path, newest: str, count: int) -> str:
             for one in report["findings"] + report["skipped"]:
                 print("   ", one["path"], one.get("line"), one.get("message") or one["reason"])
     return " | ".join(map(str, [len(commits), *(
-        fired[name] for name in ["run", "measured", *RULES, "incomplete"])]))
+        fired[name] for name in ["measured", *RULES, "incomplete"])]))
 
 
 def main() -> None:
@@ -71,7 +68,7 @@ def main() -> None:
     parser.add_argument("projects", nargs="*", default=PROJECTS)
     parser.add_argument("--history", type=int, metavar="COMMITS")
     options = parser.parse_args()
-    columns = (["Commits", "Run", "With changed logic", *RULES, "Incomplete"] if options.history
+    columns = (["Commits", "With changed logic", *RULES, "Incomplete"] if options.history
                else ["Status", "Tests", "Time"])
     rows = []
     for name in options.projects:

@@ -34,7 +34,7 @@ class Supervisor:
         (self.home / "tmp").mkdir()
         index = {**os.environ, "GIT_INDEX_FILE": str(self.home / "index")}
         self.git("read-tree", commit, env=index, check=True)
-        self.git("checkout-index", "-a", f"--prefix={self.work}/", env=index, check=True)
+        self.git(f"--work-tree={self.work}", "checkout-index", "-a", env=index, check=True)
 
     def check_out_again(self, commit, paths):
         for path in paths:
