@@ -106,12 +106,14 @@ static void check_function(struct index *index, struct source *file,
 void check_complexity(struct index *index, const sources *changed)
 {
 	int64_t norms[FAMILY_COUNT] = {[0 ... FAMILY_COUNT - 1] = -1};
-	vec_each (file, changed)
+	vec_each (file, changed) {
+		if (!source_is_production(*file))
+			continue;
 		vec_each (definition, source_outline(*file))
 			if (definition->kind == DEFINITION_FUNCTION && !definition->damaged &&
-			    source_is_production(*file) &&
 			    change_adds(source_change(*file), definition->line,
 					definition->end_line))
 				check_function(index, *file, definition,
 					       &norms[source_language(*file)->family]);
+	}
 }
