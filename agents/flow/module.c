@@ -1,8 +1,30 @@
 /* Runs a file's top level, and gives what an import of it names. */
+#include "agents/code/scopes.h"
 #include "agents/ecosystem/ecosystem.h"
 #include "agents/flow/engine.h"
 #include "agents/job/words.h"
 #include "base/text.h"
+
+/* An import is lowered under the end of its path, but a package may give itself another name. */
+static void bind_package_names(struct engine *e, struct module *module, const struct form *form)
+{
+	if (form->kind == FORM_BLOCK || form->kind == FORM_MIX)
+		form_each (child, form)
+			bind_package_names(e, module, child);
+	if (form->kind != FORM_ASSIGN || form_value(form)->kind != FORM_IMPORT)
+		return;
+	const char *guess = form_target(form)->name, *path = form_value(form)->name;
+	auto_free char *use = xformat("%s.", guess ? guess : "");
+	if (!guess || !strstr(path, guess) || strstr(module->file->code + form->end, use))
+		return;
+	struct source *file = import_resolve(e->project->view, e->family, module->file->path,
+					     &(struct import){.module = path})
+				      .file;
+	const struct scopes *scopes = file ? source_scopes(file) : NULL;
+	if (scopes && scopes->namespace)
+		scope_set(e, module->scope, scopes->namespace,
+			  eval_in(e, module->scope, form_value(form)));
+}
 
 struct module *module_load(struct engine *e, struct source *file)
 {
@@ -24,6 +46,8 @@ struct module *module_load(struct engine *e, struct source *file)
 	e->hits = file == e->file ? kept : &ignored;
 	int64_t allowance = file == e->file ? 0 : (int64_t)file->file->size * 4;
 	e->fuel += allowance;
+	if (ecosystem_of(e->family)->packages_are_folders)
+		bind_package_names(e, module, file->form);
 	eval_in(e, module->scope, file->form);
 	e->hits = kept;
 	return module;

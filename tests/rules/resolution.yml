@@ -546,3 +546,64 @@ examples:
     \App\Ping::make($_GET['a'])->run();
     (new \App\Ping('localhost'))->with($_GET['a'])->trace();
     (new \App\Ping($_GET['a']))->with('localhost')->dig();
+- path: web/app.py
+  files:
+    pyproject.toml: |
+      [tool.poetry]
+      packages = [{include = "shop", from = "code"}]
+    code/shop/__init__.py: ""
+    code/shop/files.py: &python-helper |
+      import os
+      def drop(name):
+          os.remove("/tmp/" + name)  # finding: path-traversal
+    site/settings.py: |
+      sys.path.insert(0, os.path.join(BASE_DIR, "apps"))
+    apps/blog/__init__.py: ""
+    apps/blog/files.py: *python-helper
+    tools/sweep.py: *python-helper
+    scripts/redis.py: |
+      import os
+      def drop(name):
+          os.remove("/tmp/" + name)
+  failing: |
+    import sys
+    sys.path.append(str(ROOT / "tools"))
+    import redis, shop.files, sweep
+    from blog.files import drop
+    from flask import request
+    def view():
+        shop.files.drop(request.args["a"])
+        drop(request.args["a"])
+        sweep.drop(request.args["a"])
+        redis.drop(request.args["a"])
+- path: app.js
+  files:
+    deno.json: '{"imports": {"@one/": "./first/"}}'
+    package.json: '{"_moduleAliases": {"@two": "second"}}'
+    first/files.js: &script-helper |
+      import fs from "fs";
+      export function drop(name) {
+        fs.unlinkSync("/tmp/" + name); // finding: path-traversal
+      }
+    second/files.js: *script-helper
+  failing: |
+    import express from "express";
+    import * as one from "@one/files.js";
+    import * as two from "@two/files";
+    express().get("/", (req, res) => { one.drop(req.query.a); two.drop(req.query.a); });
+- path: main.go
+  files:
+    go.mod: module example.test/shop
+    file-tools/files.go: |
+      package files
+      import "os"
+      func Drop(name string) {
+        os.Remove("/tmp/" + name) // finding: path-traversal
+      }
+  failing: |
+    package main
+    import (
+      "net/http"
+      "example.test/shop/file-tools"
+    )
+    func handle(w http.ResponseWriter, r *http.Request) { files.Drop(r.FormValue("a")) }

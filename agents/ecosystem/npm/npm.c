@@ -133,6 +133,29 @@ static struct destination resolve_by_config(const struct resolver *resolver, str
 		     : destination_missing(json_object_get(paths, "*") ? NULL : expected);
 }
 
+/* Deno's import map and module-alias replace the start of a specifier. */
+static struct source *resolve_by_prefix(const struct resolver *resolver, const char *folder,
+					const char *file, const char *section)
+{
+	const char *specifier = resolver->import->module, *key = NULL;
+	json_t *value = NULL;
+	json_object_foreach (
+		json_object_get(source_json(view_findf(resolver->view, "%s/%s", folder, file)),
+				section),
+		key, value) {
+		const char *to = json_string_value(value);
+		if (!to || !*key || !text_starts_with(specifier, key) ||
+		    !(text_ends_with(key, "/") || strchr("/", specifier[strlen(key)])))
+			continue;
+		auto_free char *path = xformat("%s%s", to, specifier + strlen(key));
+		struct source *found =
+			module_at(resolver->view, path_join(resolver->index, folder, path));
+		if (found)
+			return found;
+	}
+	return NULL;
+}
+
 static struct destination resolve_alias(const struct resolver *resolver)
 {
 	static const char *const names[] = {"tsconfig.json", "jsconfig.json", "tsconfig.app.json",
@@ -145,6 +168,12 @@ static struct destination resolve_alias(const struct resolver *resolver)
 			if (destination.kind != DESTINATION_UNKNOWN)
 				return destination;
 		}
+		struct source *mapped =
+			resolve_by_prefix(resolver, folder, "deno.json", "imports")
+				?: resolve_by_prefix(resolver, folder, "package.json",
+						     "_moduleAliases");
+		if (mapped)
+			return destination_internal(mapped);
 	}
 	return destination_internal(NULL);
 }

@@ -2,6 +2,8 @@
 
 #include "agents/ecosystem/ecosystem.h"
 
+#define MAX_LINE_BYTES 200
+
 static const char standard_modules[] =
 	"abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit "
 	"audioop base64 bdb binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath "
@@ -149,6 +151,68 @@ static bool root_holds(const struct resolver *resolver, const char *root, const 
 	       (name && module_at(resolver->view, path_join(resolver->index, full, name)));
 }
 
+/* Whether the file quotes a path that ends in the folder, on a line with one of the words. */
+static bool adds_to_path(struct source *file, const char *words, const char *folder)
+{
+	const char *name = path_name(folder), *text = file ? source_text(file) : "";
+	size_t len = strlen(name);
+	for (const char *at = text; len && (at = strstr(at, name)); at += len) {
+		if (at == text || !strchr("\"'/", at[-1]) ||
+		    !strchr("\"'", at[len + (at[len] == '/')]))
+			continue;
+		const char *line = at - MIN_OF(at - text, MAX_LINE_BYTES), *end = NULL;
+		line = (end = memrchr(line, '\n', (size_t)(at - line))) ? end : line;
+		const char *cursor = words, *word = NULL;
+		for (size_t size; (size = words_next(&cursor, &word));)
+			if (memmem(line, (size_t)(at - line), word, size))
+				return true;
+	}
+	return false;
+}
+
+/* A build names the folder that holds its packages, and a program may add one as it starts. */
+static bool is_declared_root(const struct resolver *resolver, const char *root)
+{
+	const struct package *project = view_package_of(resolver->view, FAMILY_PYTHON, root);
+	if (project && (text_equal(root, project->folder) ||
+			text_equal(root, path_join(resolver->index, project->folder, "src")) ||
+			adds_to_path(project->manifest,
+				     "from where package-dir package_dir pythonpath", root)))
+		return true;
+	static const char *const starters[] = {"manage.py", "settings.py", "wsgi.py"};
+	for (size_t i = 0; i < COUNT_OF(starters); i++)
+		for (const struct source_link *link = view_named(resolver->view, starters[i]); link;
+		     link = link->next)
+			if (adds_to_path(link->source, "sys.path", root))
+				return true;
+	return adds_to_path(view_find(resolver->view, resolver->path), "sys.path", root);
+}
+
+/* The one root that holds the module, away from the importer's own; or NULL. */
+static const char *find_distant_root(const struct resolver *resolver, const char *top,
+				     const char *path)
+{
+	auto_vec VEC(const char *) roots = {0};
+	auto_free char *file = xformat("%s.py", top);
+	for (const struct source_link *link = view_folders_named(resolver->view, top); link;
+	     link = link->next)
+		vec_push(&roots, path_up(resolver->index, source_folder(link->source)));
+	for (const struct source_link *link = view_named(resolver->view, file); link;
+	     link = link->next)
+		if (!is_package(resolver->view, source_folder(link->source)))
+			vec_push(&roots, source_folder(link->source));
+	const char *found = NULL;
+	vec_each (root, &roots) {
+		if (!*root || text_equal(found, *root) || !root_holds(resolver, *root, top, path) ||
+		    !is_declared_root(resolver, *root))
+			continue;
+		if (found)
+			return NULL;
+		found = *root;
+	}
+	return found;
+}
+
 static const char *find_root(const struct resolver *resolver, const char *top, const char *path)
 {
 	struct index *index = resolver->index;
@@ -163,22 +227,7 @@ static const char *find_root(const struct resolver *resolver, const char *top, c
 			    root_holds(resolver, roots[i], top, path))
 				return roots[i];
 	}
-	/* Another project of a monorepo. */
-	const char *found = NULL;
-	for (const struct source_link *link = view_folders_named(resolver->view, top); link;
-	     link = link->next) {
-		const char *folder = source_folder(link->source), *root = path_up(index, folder);
-		const struct package *project =
-			view_package_of(resolver->view, FAMILY_PYTHON, folder);
-		if (!root || !project || !root_holds(resolver, root, top, path) ||
-		    !(text_equal(root, project->folder) ||
-		      text_equal(root, path_join(index, project->folder, "src"))))
-			continue;
-		if (found)
-			return NULL;
-		found = root;
-	}
-	return found;
+	return find_distant_root(resolver, top, path);
 }
 
 /* A folder with no __init__.py may be a package, or only have a library's name. */
