@@ -67,8 +67,9 @@ struct flaw {
 	flaw_set hindered_by;    /* the fragments that hold a marker */
 	bool at_start;           /* only the start of a URL is dangerous */
 	bool only_in_production;
-	/* Words for what a safeguard protects, words that name one, and text that one looks for. */
-	const char *safeguard_of, *safeguard_names, *safeguard_texts;
+	/* How a safeguard against it is known; rules_load.h describes the keys. */
+	const char *safeguard_of, *safeguard_names, *safeguard_texts, *safeguard_attacks;
+	const char *safeguard_tests, *safeguard_values, *safeguard_beside, *safeguard_entries;
 	const char *names; /* variables and functions that are sinks by their names */
 	const char *near,
 		*not_near; /* words that the enclosing function must have, and must lack */
@@ -255,6 +256,10 @@ struct rules {
 	/* For lexical scans. */
 	struct map source_words, request_words, record_words, shell_words, critical_words;
 };
+
+#define flaws_each(flaw, rules)                        \
+	for (const struct flaw *flaw = (rules)->flaws; \
+	     flaw < (rules)->flaws + (rules)->flaw_count; flaw++)
 
 /* The rules for one family of languages. */
 struct rules *rules_new(enum family family);

@@ -92,10 +92,16 @@ static void add_flaw(struct loader *loader, struct flaw model, const struct yaml
 	flaw->not_near = read_words(loader, yaml_get(entry, "not_near"));
 	const struct yaml_value *safeguards = yaml_get(entry, "safeguards");
 	if (safeguards) {
-		check_rule_keys(loader, safeguards, "of names texts", "");
+		check_rule_keys(loader, safeguards,
+				"of names texts attacks tests values beside entries", "");
 		flaw->safeguard_of = read_words(loader, yaml_get(safeguards, "of"));
 		flaw->safeguard_names = read_words(loader, yaml_get(safeguards, "names"));
 		flaw->safeguard_texts = read_words(loader, yaml_get(safeguards, "texts"));
+		flaw->safeguard_attacks = read_words(loader, yaml_get(safeguards, "attacks"));
+		flaw->safeguard_tests = read_words(loader, yaml_get(safeguards, "tests"));
+		flaw->safeguard_values = read_words(loader, yaml_get(safeguards, "values"));
+		flaw->safeguard_beside = read_words(loader, yaml_get(safeguards, "beside"));
+		flaw->safeguard_entries = read_words(loader, yaml_get(safeguards, "entries"));
 	}
 	const struct yaml_value *markers = yaml_get(entry, "markers"),
 				*from = yaml_get(entry, "from");
