@@ -1,4 +1,4 @@
-/* The members and ancestors of classes, and the class of a value. */
+/* The members and ancestors of classes. */
 #include <ctype.h>
 
 #include "agents/code/definers.h"
@@ -13,6 +13,8 @@ struct ancestry {
 	size_t first;
 	size_t certain; /* how many come before the first unknown base */
 	unsigned gaps;
+	const char *sought; /* a member, or NULL */
+	bool library_has_it;
 };
 
 bool is_undecorated(const struct scoping *rules, const struct form *definition)
@@ -95,6 +97,19 @@ static struct symbol find_by_path(struct source *source, const struct form *base
 	return class.form ? class : UNKNOWN_SYMBOL;
 }
 
+const struct library_base *library_base_of(struct source *source, struct symbol base)
+{
+	const struct scoping *rules = source_scopes(source)->rules;
+	/* Where classes are found by name alone, one that is not found is the language's own. */
+	bool is_named = base.kind == SYMBOL_LIBRARY || base.kind == SYMBOL_BUILTIN ||
+			(rules->finds_classes && base.is_unseen);
+	for (const struct library_base *known = rules->library_bases;
+	     is_named && base.name && known && known->names; known++)
+		if (patterns_match(known->names, base.name))
+			return known;
+	return NULL;
+}
+
 static void add_ancestors(struct ancestry *ancestry, struct symbol class);
 
 static void add_bases(struct ancestry *ancestry, struct source *source, const struct form *bases)
@@ -114,8 +129,16 @@ static void add_bases(struct ancestry *ancestry, struct source *source, const st
 		    base->kind == FORM_FIELD)
 			found = find_by_path(source, base);
 		const char *name = form_last_name(base);
+		const struct library_base *known = library_base_of(source, found);
 		if (found.kind == SYMBOL_CLASS) {
 			add_ancestors(ancestry, found);
+		} else if (known) {
+			if (ancestry->sought && (patterns_match(known->members, ancestry->sought) ||
+						 text_starts_with(ancestry->sought, "__"))) {
+				ancestry->library_has_it = true;
+				ancestry->certain =
+					MIN_OF(ancestry->certain, ancestry->classes->len);
+			}
 		} else if (!name || !words_contain(rules->empty_bases, name) ||
 			   (found.kind == SYMBOL_LIBRARY && rules->passes_receiver &&
 			    !patterns_match("typing.* typing_extensions.* abc.*", found.name))) {
@@ -158,9 +181,10 @@ static void add_ancestors(struct ancestry *ancestry, struct symbol class)
 	add_bases(ancestry, class.source, (has_traits ? form_bases : form_mixins)(class.form));
 }
 
-static struct ancestry ancestry_of(struct symbol class, symbols *out)
+static struct ancestry ancestry_of(struct symbol class, const char *sought, symbols *out)
 {
-	struct ancestry ancestry = {.classes = out, .first = out->len, .certain = SIZE_MAX};
+	struct ancestry ancestry = {
+		.classes = out, .first = out->len, .certain = SIZE_MAX, .sought = sought};
 	if (class.kind == SYMBOL_CLASS)
 		add_ancestors(&ancestry, class);
 	else
@@ -170,7 +194,7 @@ static struct ancestry ancestry_of(struct symbol class, symbols *out)
 
 unsigned class_ancestry(struct symbol class, symbols *out)
 {
-	return ancestry_of(class, out).gaps;
+	return ancestry_of(class, NULL, out).gaps;
 }
 
 unsigned class_gaps(struct symbol class)
@@ -205,13 +229,14 @@ static struct symbol find_from(struct symbol class, size_t from, const char *nam
 	if (found.kind != SYMBOL_UNDEFINED)
 		return found;
 	auto_vec symbols classes = {0};
-	struct ancestry ancestry = ancestry_of(class, &classes);
+	struct ancestry ancestry = ancestry_of(class, name, &classes);
 	for (size_t i = 1; i < classes.len; i++) {
 		found = own_member(classes.items[i], name, called);
 		if (found.kind != SYMBOL_UNDEFINED)
 			return i < ancestry.certain ? found : UNKNOWN_SYMBOL;
 	}
-	if (words_contain(source_scopes(class.source)->rules->object_members, name) ||
+	if (ancestry.library_has_it ||
+	    words_contain(source_scopes(class.source)->rules->object_members, name) ||
 	    (text_starts_with(name, "__") && text_ends_with(name, "__")))
 		return (struct symbol){.kind = SYMBOL_BUILTIN, .name = name};
 	class.kind = ancestry.gaps ? SYMBOL_UNKNOWN : SYMBOL_UNDEFINED;
@@ -250,7 +275,10 @@ static bool search_subtype(const struct form *form, void *context)
 		return !search->found;
 	auto_vec symbols classes = {0};
 	struct symbol class = symbol_of(search->source, form);
-	class_ancestry(class, &classes);
+	/* A base that was not found, as among a page's scripts, may be the one. */
+	if (class_ancestry(class, &classes) & CLASS_HAS_UNKNOWN_BASE &&
+	    class_find(class, search->name, true).kind > SYMBOL_BUILTIN)
+		search->found = true;
 	vec_each (ancestor, &classes)
 		if (ancestor->form == search->base)
 			search->found =
@@ -289,115 +317,4 @@ bool subtype_may_have(struct symbol class, const char *name)
 			form_walk(source_form(*file), search_subtype, &search);
 	}
 	return search.found;
-}
-
-/* Whether the name at the heart of an annotation is the type itself, or that or nothing. */
-static bool is_single_type(const char *text)
-{
-	const char *bar = strchr(text, '|');
-	if (bar && !words_contain("None null undefined", bar + 1 + strspn(bar + 1, " ")))
-		return false;
-	return !strstr(text, "[]") && !strpbrk(text, "{(&") && !strstr(text, "typeof ") &&
-	       !strstr(text, "keyof ");
-}
-
-static struct symbol as_class(struct symbol symbol)
-{
-	symbol = module_as_value(symbol);
-	return symbol.kind == SYMBOL_CLASS || symbol.kind == SYMBOL_LIBRARY ||
-			       symbol.kind == SYMBOL_BUILTIN
-		       ? symbol
-		       : UNKNOWN_SYMBOL;
-}
-
-/* Of an assignment or a parameter. */
-static struct symbol declared_class(struct source *source, const struct form *declaration)
-{
-	const struct form *annotation = form_annotation(declaration);
-	if (annotation->kind == FORM_TYPE &&
-	    (!is_single_type(annotation->name) || annotation->name == NAME("var")))
-		return UNKNOWN_SYMBOL;
-	return declaration->flags & FORM_REST ? UNKNOWN_SYMBOL
-					      : as_class(symbol_of(source, form_type(declaration)));
-}
-
-static struct symbol class_of_variable(struct symbol variable)
-{
-	struct symbol class = UNKNOWN_SYMBOL;
-	const struct binding_site *first = variable.variable ? variable.variable->sites : NULL;
-	if (!first || variable.variable->site_count > MAX_SITES)
-		return class;
-	bool enforced = source_language(variable.source)->does->enforces_declared_types;
-	for (const struct binding_site *site = first; site; site = site->next) {
-		if (site->value && site->value->kind == FORM_NULL &&
-		    form_type(site->form)->kind == FORM_NONE)
-			continue;
-		bool whole = form_target(site->form)->kind == FORM_NAME ||
-			     form_target(site->form)->kind == FORM_FIELD;
-		struct symbol one =
-			whole ? declared_class(variable.source, site->form) : UNKNOWN_SYMBOL;
-		if (one.kind != SYMBOL_UNKNOWN &&
-		    (enforced || variable.variable->region->kind == REGION_CLASS))
-			return one;
-		if (one.kind == SYMBOL_UNKNOWN && site->value && !site->key &&
-		    form_type(site->form)->kind == FORM_NONE)
-			one = class_of(variable.source, site->value);
-		if (one.kind == SYMBOL_UNKNOWN && enforced)
-			continue;
-		if (one.kind == SYMBOL_UNKNOWN ||
-		    (class.kind != SYMBOL_UNKNOWN &&
-		     (one.form != class.form || one.name != class.name)))
-			return UNKNOWN_SYMBOL;
-		class = one;
-	}
-	/* A member that is a descriptor reads as whatever that gives. */
-	bool is_descriptor = variable.variable->region->kind == REGION_CLASS &&
-			     class.kind == SYMBOL_CLASS &&
-			     source_scopes(class.source)->rules->passes_receiver &&
-			     (class_gaps(class) & CLASS_HAS_UNKNOWN_BASE ||
-			      class_find(class, NAME("__get__"), true).kind == SYMBOL_FUNCTION) &&
-			     form_target(first->form)->kind == FORM_NAME;
-	return is_descriptor ? UNKNOWN_SYMBOL : class;
-}
-
-static struct symbol class_of_call(struct source *source, const struct form *call)
-{
-	const struct form *callee = form_callee(call);
-	bool by_method = source_language(source)->does->constructs_by_method;
-	struct symbol made = module_as_value(symbol_of(
-		source, by_method && call->flags & FORM_NEW ? form_object(callee) : callee));
-	if (made.kind == SYMBOL_CLASS) {
-		bool is_factory =
-			class_find(made, by_method ? NAME("new") : NAME("__new__"), true).kind ==
-			SYMBOL_FUNCTION;
-		return is_factory ? UNKNOWN_SYMBOL : made;
-	}
-	if (made.kind != SYMBOL_FUNCTION)
-		return call->flags & FORM_NEW ? as_class(made) : UNKNOWN_SYMBOL;
-	const struct form *results = form_results(made.form);
-	bool direct = !(made.form->flags & FORM_ASYNC) || call->flags & FORM_AWAITED;
-	return results->count == 1 && direct &&
-			       is_undecorated(source_scopes(made.source)->rules, made.form)
-		       ? declared_class(made.source, results->kids[0])
-		       : UNKNOWN_SYMBOL;
-}
-
-struct symbol class_of(struct source *source, const struct form *form)
-{
-	auto_step struct lookup_step step = lookup_enter();
-	const struct scopes *scopes = step.allowed ? source_scopes(source) : NULL;
-	if (!scopes)
-		return UNKNOWN_SYMBOL;
-	if (form->kind == FORM_CALL)
-		return class_of_call(source, form);
-	if (form->kind == FORM_MAP || form->kind == FORM_CAST)
-		return as_class(symbol_of(source, form_type(form)));
-	const struct region *receiver = scopes_receiver(scopes, form);
-	if (receiver)
-		return form->name == NAME("super") ? UNKNOWN_SYMBOL
-						   : symbol_of_region(source, receiver);
-	struct symbol found = symbol_of(source, form);
-	return found.kind == SYMBOL_VARIABLE || found.kind == SYMBOL_PARAMETER
-		       ? class_of_variable(found)
-		       : UNKNOWN_SYMBOL;
 }

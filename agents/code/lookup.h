@@ -21,6 +21,8 @@ void lookup_leave(struct lookup_step *step);
 struct symbol symbol_of_variable(struct source *source, const struct variable *variable);
 struct symbol symbol_member(struct symbol owner, const char *name, bool called);
 struct symbol symbol_of_region(struct source *source, const struct region *class);
+/* What the standard library's class of that symbol adds; NULL if it is none that is listed. */
+const struct library_base *library_base_of(struct source *source, struct symbol base);
 /* Looks among the bases alone, as `super` does. */
 struct symbol class_find_inherited(struct symbol class, const char *name, bool called);
 /* Whether an object of the class, which lacks the member, may have it all the same. */
@@ -29,6 +31,8 @@ bool instance_may_have(struct symbol class, const char *name);
 bool subtype_may_have(struct symbol class, const char *name);
 /* Whether all of a definition's decorators leave it as it is written. */
 bool is_undecorated(const struct scoping *rules, const struct form *definition);
+/* Whether a method runs when its name is read. */
+bool is_property(const struct form *function);
 
 /* Whether a call may take a variable by reference, and so make it. See scopes_passed_key. */
 bool is_filled_by_call(struct source *source, const struct variable *passed);

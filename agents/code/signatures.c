@@ -1,4 +1,5 @@
 /* From a call to the parameters that take its arguments. */
+#include "agents/code/decorators.h"
 #include "agents/code/lookup.h"
 
 static bool has_decorator(const struct form *function, const char *name)
@@ -25,6 +26,19 @@ static struct symbol choose_overload(struct symbol found, const struct form *cal
 		chosen = site->form;
 	}
 	return chosen ? symbol_of(found.source, chosen) : UNKNOWN_SYMBOL;
+}
+
+/* Declarations of its types, and then the function. */
+static struct symbol past_overloads(struct symbol found)
+{
+	const struct binding_site *site = found.variable->sites;
+	while (site->next && has_decorator(site->form, "overload"))
+		site = site->next;
+	struct symbol last = site->next || site->form->kind != FORM_FUNCTION
+				     ? UNKNOWN_SYMBOL
+				     : symbol_of(found.source, site->form);
+	last.variable = found.variable;
+	return last;
 }
 
 static bool passes_receiver(struct source *source, const struct form *callee,
@@ -69,11 +83,19 @@ bool call_signature(struct source *source, const struct form *call, struct signa
 		step.allowed && call->kind == FORM_CALL ? source_scopes(source) : NULL;
 	if (!scopes)
 		return false;
+	const struct form *callee = form_callee(call);
+	bool by_method = scopes->language->does->constructs_by_method && call->flags & FORM_NEW;
+	return call_signature_to(
+		source, call,
+		module_as_value(symbol_of(source, by_method ? form_object(callee) : callee)), out);
+}
+
+bool call_signature_to(struct source *source, const struct form *call, struct symbol found,
+		       struct signature *out)
+{
+	const struct scopes *scopes = source_scopes(source);
 	const struct semantics *does = scopes->language->does;
 	const struct form *callee = form_callee(call);
-	struct symbol found = module_as_value(symbol_of(
-		source, does->constructs_by_method && call->flags & FORM_NEW ? form_object(callee)
-									     : callee));
 	bool constructs = found.kind == SYMBOL_CLASS, is_wrapped = false;
 	if (!constructs && does->constructs_by_method && call->flags & FORM_NEW)
 		return false;
@@ -95,6 +117,8 @@ bool call_signature(struct source *source, const struct form *call, struct signa
 	}
 	if (found.kind == SYMBOL_VARIABLE && found.variable && does->has_overloads)
 		found = choose_overload(found, call);
+	else if (found.kind == SYMBOL_VARIABLE && found.variable && found.variable->site_count > 1)
+		found = past_overloads(found);
 	if (found.kind != SYMBOL_FUNCTION || form_parameters(found.form)->kind == FORM_NONE)
 		return false;
 	const struct form *parameters = form_parameters(found.form);
@@ -105,6 +129,8 @@ bool call_signature(struct source *source, const struct form *call, struct signa
 		.count = parameters->count - skipped,
 		.is_wrapped = is_wrapped || found.form->flags & FORM_ACCESSOR ||
 			      !is_undecorated(scopes->rules, found.form),
+		.keeps_parameters = !is_wrapped && !(found.form->flags & FORM_ACCESSOR) &&
+				    decorators_pass_arguments(found),
 	};
 	count_parameters(out);
 	if (scopes_inside(source_scopes(found.source), found.form)->reads_any_arguments)

@@ -60,10 +60,14 @@ struct signature {
 	bool takes_any_keyword;
 	/* A decorator or an accessor stands between, so the call may fit other parameters. */
 	bool is_wrapped;
+	bool keeps_parameters; /* whatever stands between takes the same arguments */
 };
 
 /* False unless the call leads to exactly one function of the repository. */
 bool call_signature(struct source *source, const struct form *call, struct signature *out);
+/* The same, for a call in a file with scopes whose callee is taken to be `found`. */
+bool call_signature_to(struct source *source, const struct form *call, struct symbol found,
+		       struct signature *out);
 /* The parameter that takes one of the call's arguments; NULL for none, or after a spread. */
 const struct form *signature_parameter(const struct signature *signature, const struct form *call,
 				       const struct form *argument);

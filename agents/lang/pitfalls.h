@@ -45,8 +45,9 @@ struct pitfalls {
 	const char *valued_callbacks; /* calls that use what their callback returns */
 	const char *void_calls;       /* that change their object, and give nothing */
 	const char *valued_methods;   /* whose callers expect a result */
-	const char *unthrown;    /* calls that make an error or a refusal, and do not send it */
-	bool reads_call_nothing; /* a method named without parentheses does not run */
+	const char *unthrown; /* calls that make an error or a refusal, and do not send it */
+	const char *on_wrong_unpacking; /* into another number of names; ends "This line ..." */
+	bool reads_call_nothing;        /* a method named without parentheses does not run */
 
 	const char *size_calls, *size_members; /* never negative */
 	const char *boolean_calls, *position_calls;

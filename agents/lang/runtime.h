@@ -23,11 +23,11 @@ struct runtime {
 	struct core_type core_types[5];
 	struct core_type core_modules[7]; /* and built-in objects, whose members hardly change */
 	const char *common_members;       /* of other library types, as spellings to compare with */
-	/* Library classes that are often extended, and what they add to the common members. */
-	const char *known_bases, *known_base_members;
-	const char *common_constants; /* likewise */
-	const char *arities;          /* of built-in functions: the fewest and most, as "f:12" */
-	const char *subject_calls;    /* and where each takes the text or item to be examined */
+	const char *common_constants;     /* likewise */
+	/* Decorators and bases, in full, that give a class a constructor which takes its fields. */
+	const char *record_makers;
+	const char *arities;       /* of built-in functions: the fewest and most, as "f:12" */
+	const char *subject_calls; /* and where each takes the text or item to be examined */
 
 	const char *promise;         /* what an async function gives, as a word for a message */
 	const char *promise_members; /* ... and what that has */

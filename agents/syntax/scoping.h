@@ -3,6 +3,12 @@
 #pragma once
 #include <stdbool.h>
 
+/* Classes of the standard library that are often extended. Both lists are patterns. A class is
+ * named by its dotted path if it is imported. */
+struct library_base {
+	const char *names, *members;
+};
+
 struct scoping {
 	bool has_block_scopes;
 	/* A local variable is known only after its declaration. */
@@ -51,12 +57,15 @@ struct scoping {
 	const char *file_openers;  /* texts by which a file can give itself any name */
 	const char *filling_calls; /* library calls that assign to an argument */
 
-	const char *object_members; /* of every object and class */
-	const char *empty_bases;    /* library classes that add no member */
+	const char *object_members;               /* of every object and class */
+	const char *empty_bases;                  /* library classes that add no member */
+	const struct library_base *library_bases; /* ended by one with no names */
 	const char *catch_all_members;
 	const char *class_openers;    /* names by which a class can give itself any member */
 	const char *plain_decorators; /* that change neither members nor parameters */
-	const char *member_macros; /* calls in a class's body that define the members they name */
+	const char
+		*passing_decorators; /* that pass their arguments on, and may change the result */
+	const char *member_macros;   /* calls in a class's body that define the members they name */
 	const char *mixin_macros;
 	const char *plain_macros; /* ... and those that define nothing */
 };

@@ -1,38 +1,9 @@
 /* A test for null that comes just after the use which it was to guard. */
 #include "agents/code/role.h"
 #include "agents/correctness/bugs.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/nulls.h"
 
 #define MAX_STATEMENTS_BETWEEN 3
-
-/* A use of a member of `place` that is made whenever `form` runs. */
-static const struct form *sure_use(struct inspection *in, const struct form *form,
-				   const struct form *place)
-{
-	const struct pitfalls *pitfalls = pitfalls_of(in);
-	if (form->kind == FORM_AND || form->kind == FORM_OR)
-		return form->flags & FORM_STRICT && pitfalls->null_probes
-			       ? form_none()
-			       : sure_use(in, form_left(form), place);
-	if (form->kind == FORM_IF)
-		return sure_use(in, form_condition(form), place);
-	if (form->kind >= FORM_FUNCTION || call_fits(pitfalls->null_probes, form))
-		return form_none();
-	if (form->kind == FORM_FIELD && same_code(in, form_object(form), place))
-		return form->flags & FORM_OPTIONAL ||
-				       name_fits(pitfalls->null_members, form->name) ||
-				       /* Such a method may take a null receiver. */
-				       (pitfalls->null_receives &&
-					scopes_is_called(in->scopes, form))
-			       ? form_none()
-			       : form;
-	form_each (part, form) {
-		const struct form *use = sure_use(in, part, place);
-		if (exists(use))
-			return use;
-	}
-	return form_none();
-}
 
 static void report(struct inspection *in, const struct form *use, const struct form *test)
 {

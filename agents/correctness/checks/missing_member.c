@@ -416,7 +416,8 @@ static bool is_never_given(struct inspection *in, const struct form *field, stru
 	return owner.kind == SYMBOL_CLASS && *field->name != '@' &&
 	       (is_made_here || scopes_receiver(in->scopes, object)) &&
 	       is_undecorated(in->scopes->rules, function_around(in, field)) &&
-	       is_dereferenced(in->scopes, field) &&
+	       (is_dereferenced(in->scopes, field) || !in->runtime->missing_field_is_empty ||
+		!is_tested(in->scopes, field)) &&
 	       class_find(owner, field->name, false).kind == SYMBOL_UNDEFINED &&
 	       !class_is_given_member(owner, field->name) &&
 	       (is_made_here || !subtype_may_have(owner, field->name));
@@ -462,6 +463,16 @@ static bool may_be_mixin(struct symbol class)
 	return !text_equal(map_get(&view->memo, key), "yes");
 }
 
+static bool has_library_base(struct symbol class)
+{
+	form_each_item (base, class.kind == SYMBOL_CLASS ? form_bases(class.form) : form_none())
+		if (library_base_of(class.source,
+				    symbol_of(class.source,
+					      base->kind == FORM_INDEX ? form_object(base) : base)))
+			return true;
+	return false;
+}
+
 static void check_field(struct inspection *in, const struct form *field)
 {
 	const struct form *parent = scopes_parent(in->scopes, field);
@@ -498,7 +509,7 @@ static void check_field(struct inspection *in, const struct form *field)
 	bool is_optional = in->runtime->missing_field_is_empty && !spelling.nearest &&
 			   (is_tested(in->scopes, field) || parent->flags & FORM_OPTIONAL);
 	/* A class that has no state of its own may be there to be mixed in, too. */
-	if (in->scopes->rules->passes_receiver && !spelling.nearest &&
+	if (in->scopes->rules->passes_receiver && !spelling.nearest && !has_library_base(owner) &&
 	    scopes_receiver(in->scopes, form_object(field)))
 		is_optional |= (!scopes_is_called(in->scopes, field) &&
 				class_find(owner, name_of(in->does->constructor), true).kind ==

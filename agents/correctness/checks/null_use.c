@@ -178,9 +178,18 @@ static const struct form *branch_of(struct inspection *in, const struct form *te
 	}
 	if (test != form_condition(parent))
 		return form_none();
-	return parent->kind == FORM_LOOP ? (outcome ? form_body(parent) : form_none())
-	       : outcome                 ? form_then(parent)
-					 : form_else(parent);
+	if (parent->kind == FORM_LOOP)
+		return outcome ? form_body(parent) : form_none();
+	const struct form *branch = outcome ? form_then(parent) : form_else(parent),
+			  *leave = last_statement(outcome ? form_else(parent) : form_then(parent)),
+			  *block = parent_of(in, parent);
+	if (exists(branch) || leave->kind < FORM_RETURN || leave->kind > FORM_CONTINUE ||
+	    leave->flags & FORM_YIELDS || block->kind != FORM_BLOCK || parent->flags & FORM_IMPLIED)
+		return branch;
+	/* The other outcome leaves, so the rest of the block is this one's. */
+	struct form *rest = arena_alloc(in->arena, sizeof(*rest));
+	*rest = (struct form){.kind = FORM_BLOCK, .start = parent->end, .end = block->end};
+	return rest;
 }
 
 /* Whether the function itself shows that the variable can be null, so that a test is not idle. */

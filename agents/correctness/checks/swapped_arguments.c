@@ -114,7 +114,7 @@ static bool check_left_out(struct inspection *in, const struct form *call,
 static void check_names(struct inspection *in, const struct form *call, uint32_t count)
 {
 	struct signature signature = {0};
-	if (!call_signature(in->source, call, &signature) || signature.is_wrapped)
+	if (!call_signature(in->source, call, &signature) || !signature.keeps_parameters)
 		return;
 	const struct form *const *parameters = signature.parameters;
 	struct form *const *arguments = call->kids + 1;

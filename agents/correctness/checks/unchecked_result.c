@@ -4,14 +4,22 @@
 #include "agents/correctness/callers.h"
 
 #define FEWEST_CALLERS 3
-#define FIRM_CUSTOM 5
+
+/* An error may come after it. */
+static const struct form *result_target(struct inspection *in, const struct form *assignment)
+{
+	const struct form *target = form_target(assignment);
+	return in->does->returns_status_last && target->count == 2 && is_error_name(last_of(target))
+		       ? first_of(target)
+		       : target;
+}
 
 /* The variable that takes a call's result, and nothing else. */
 static const struct variable *holder_of(struct inspection *in, const struct form *call)
 {
 	const struct form *parent = parent_of(in, call);
 	const struct variable *variable = parent->kind == FORM_ASSIGN && form_value(parent) == call
-						  ? local_variable(in, form_target(parent))
+						  ? local_variable(in, result_target(in, parent))
 						  : NULL;
 	return variable && variable->sites->form == parent ? variable : NULL;
 }
@@ -46,7 +54,11 @@ static const struct custom testing = {"tests", judge};
 
 static bool returns_null(struct inspection *in, const struct form *form, const void *function)
 {
-	return form->kind == FORM_RETURN && form_value(form)->kind == FORM_NULL &&
+	const struct form *value = form_value(form);
+	bool is_pair = in->does->returns_status_last && value->count == 2;
+	return form->kind == FORM_RETURN &&
+	       (is_pair ? first_of(value) : value)->kind == FORM_NULL &&
+	       (!is_pair || last_of(value)->kind == FORM_NULL) &&
 	       function_around(in, form) == function;
 }
 
@@ -91,7 +103,8 @@ static bool follows_plainly(struct inspection *in, const struct form *call, cons
 	}
 	form_each_item (statement, use == call ? form_none() : block)
 		if (statement->kind == FORM_IF && statement->start >= call->end &&
-		    statement->end <= use->start)
+		    statement->end <= use->start &&
+		    !is_error_name(presence_tested(in, form_condition(statement))))
 			return false;
 	return true;
 }
@@ -138,9 +151,7 @@ static void visit(struct inspection *in, const struct form *call)
 		"`%s` can give %s, and this line then %s. %s.", quote(in, form_callee(call)),
 		pitfalls->null, pitfalls->on_null_use,
 		survey ? "Its other callers test for that" : "The test for that comes too late");
-	found->severity = survey && (survey->careful < FIRM_CUSTOM || !exists(origin))
-				  ? SEVERITY_LOW
-				  : SEVERITY_MEDIUM;
+	found->severity = survey && !exists(origin) ? SEVERITY_LOW : SEVERITY_MEDIUM;
 	bug_show(found, exists(origin) ? callee.function.source : NULL, origin, "it returns here");
 	if (survey)
 		bug_show_custom(found, survey, "test it, as here");

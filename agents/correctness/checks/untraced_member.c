@@ -6,18 +6,19 @@
 #include "agents/code/mentions.h"
 #include "agents/code/role.h"
 #include "agents/correctness/bugs.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/likely_class.h"
 #include "agents/correctness/spelling.h"
 #include "agents/correctness/traces.h"
 
 #define RULE "correctness/missing-member"
 #define MIN_NEAR_BYTES 5
-#define MIN_FITTING_USES 4
 /* Words by which a file gives an object the members of another. */
 #define INHERITING_WORDS "inherits inherit extend mixin __proto__ setPrototypeOf assign"
 /* A library or a loop may make these from the names of others. */
 #define DERIVED_NAMES "*Async *Sync $* __* get_*_display"
-#define STANDARD_BASES "typing* abc.* collections.* contextlib.* threading.* events* node:events*"
+#define STANDARD_BASES "typing* abc.*"
+#define TYPE_TESTS "instanceof isinstance is_a kind_of typeof"
+#define MAX_SUBTYPE_FILES 8
 
 enum maker {
 	MAKER_UNKNOWN,
@@ -30,15 +31,19 @@ static bool has_plain_bases(struct symbol class)
 {
 	const struct scopes *scopes = source_scopes(class.source);
 	form_each_item (base, form_bases(class.form)) {
-		const struct form *name = base->kind == FORM_INDEX ? form_object(base) : base;
+		/* A metaclass of the project's adds nothing that its text does not name. */
+		const struct form *name = base->kind == FORM_INDEX  ? form_object(base)
+					  : base->kind == FORM_PAIR ? form_value(base)
+								    : base;
 		struct symbol found = module_as_value(symbol_of(class.source, name));
 		const char *word = base->kind == FORM_CALL ? NULL : form_last_name(name);
 		bool is_known =
 			word &&
-			(words_contain(scopes->language->runtime->known_bases, word) ||
+			(base->kind == FORM_PAIR ||
 			 words_contain(scopes->rules->empty_bases, word)) &&
 			(found.kind != SYMBOL_LIBRARY || name_fits(STANDARD_BASES, found.name));
-		if (found.kind != SYMBOL_CLASS && !is_known)
+		if (found.kind != SYMBOL_CLASS && !is_known && !is_literal(name) &&
+		    !library_base_of(class.source, found))
 			return false;
 	}
 	/* An interface adds nothing to a class that can be made. */
@@ -52,6 +57,51 @@ static bool has_plain_bases(struct symbol class)
 	return !included || !(class_gaps(class) & CLASS_HAS_UNKNOWN_BASE);
 }
 
+static bool catches_all(const struct scopes *scopes, struct symbol class)
+{
+	const char *cursor = scopes->rules->catch_all_members ?: "", *word = NULL;
+	const char *code = source_text(class.source) + class.form->start;
+	size_t size = class.form->end - class.form->start;
+	for (size_t len; (len = words_next(&cursor, &word));)
+		if (find_word(code, size, name_of_bytes(word, len)))
+			return true;
+	return strstr(source_text(class.source), "new Proxy");
+}
+
+struct subtype_search {
+	struct source *source;
+	const struct form *base;
+	unsigned plain, others;
+};
+
+static bool note_subtype(const struct form *form, void *context)
+{
+	struct subtype_search *search = context;
+	auto_vec symbols classes = {0};
+	unsigned gaps = form->kind == FORM_CLASS && form != search->base
+				? class_ancestry(symbol_of(search->source, form), &classes)
+				: 0;
+	vec_each (ancestor, &classes)
+		if (ancestor->form == search->base)
+			++*(gaps & CLASS_HAS_UNKNOWN_BASE ? &search->others : &search->plain);
+	return true;
+}
+
+/* Whether it has subclasses, and none of them has a library's class for another base. */
+static bool has_plain_subtypes(struct symbol class)
+{
+	auto_vec sources files = {0};
+	struct subtype_search search = {.base = class.form};
+	view_subtypes(class.source->view, source_language(class.source)->family, class.form->name,
+		      &files);
+	vec_each (file, &files) {
+		search.source = *file;
+		if (files.len <= MAX_SUBTYPE_FILES && source_scopes(*file))
+			form_walk(source_form(*file), note_subtype, &search);
+	}
+	return search.plain && !search.others;
+}
+
 static enum maker find_maker(struct inspection *in, struct symbol class)
 {
 	auto_vec symbols classes = {0};
@@ -62,11 +112,11 @@ static enum maker find_maker(struct inspection *in, struct symbol class)
 	if (class.form->flags & FORM_MIXIN || strstr(class.form->name, "Mixin") ||
 	    ((rules->passes_receiver || rules->reopens_classes) &&
 	     class_find(class, name_of(in->does->constructor), true).kind != SYMBOL_FUNCTION))
-		maker = MAKER_LIBRARY;
+		maker = !rules->reopens_classes && has_plain_subtypes(class) ? maker
+									     : MAKER_LIBRARY;
 	vec_each (ancestor, &classes) {
 		const struct scopes *scopes = source_scopes(ancestor->source);
-		const char *text = source_text(ancestor->source);
-		if (text_has_word(text, rules->catch_all_members) || strstr(text, "new Proxy"))
+		if (catches_all(scopes, *ancestor))
 			return MAKER_UNKNOWN;
 		if (!has_plain_bases(*ancestor) || !is_undecorated(rules, ancestor->form))
 			maker = MAKER_LIBRARY;
@@ -123,19 +173,51 @@ static bool is_method_or_constructor(struct inspection *in, const struct form *f
 	return name && isupper((unsigned char)*name);
 }
 
+static bool is_exports(const struct form *form)
+{
+	return form->kind == FORM_ASSIGN
+		       ? is_exports(form_target(form))
+		       : is_location(form) && form_last_name(form) == NAME("exports");
+}
+
+static bool may_inherit(const char *code)
+{
+	return text_has_word(code, INHERITING_WORDS) || strstr(code, "Object.create") ||
+	       strstr(code, "prototype = new");
+}
+
+/* A module that others add to is still the project's, unless it passes on what it has loaded. */
+static enum maker maker_of_module(struct inspection *in, struct symbol module)
+{
+	const struct scopes *scopes = source_scopes(module.source);
+	if (!scopes || !in->does->has_dynamic_this || scopes->is_strict || !scopes->is_module ||
+	    source_role(module.source) != FILE_ROLE_PRODUCTION)
+		return MAKER_UNKNOWN;
+	struct inspection there = inspection_of(in, module.source);
+	const struct variable *whole = scopes_find(scopes, scopes->exports, WHOLE_MODULE);
+	for (const struct binding_site *site = whole ? whole->sites : NULL; site;
+	     site = site->next) {
+		const struct form *value = value_behind(&there, site->value ?: form_none());
+		if (value->kind != FORM_FUNCTION && !is_plain_object(&there, value) &&
+		    !(value->kind == FORM_MAP && value->count == 1))
+			return MAKER_UNKNOWN;
+	}
+	const char *code = source_text(module.source);
+	return may_inherit(code) || strstr(code, "] = ") ? MAKER_LIBRARY : MAKER_DATA;
+}
+
 static enum maker maker_of_object(struct inspection *in, const struct form *object)
 {
 	const struct form *value = value_behind(in, object);
+	if (is_exports(value))
+		return maker_of_module(
+			in, (struct symbol){.kind = SYMBOL_MODULE, .source = in->source});
 	if (!in->does->has_dynamic_this ||
 	    !(value->kind == FORM_NAME && value->name == NAME("this")
 		      ? is_method_or_constructor(in, function_around(in, value))
 		      : is_plain_object(in, value)))
 		return MAKER_UNKNOWN;
-	const char *code = in->source->code;
-	return text_has_word(code, INHERITING_WORDS) || strstr(code, "Object.create") ||
-			       strstr(code, "prototype = new")
-		       ? MAKER_LIBRARY
-		       : MAKER_DATA;
+	return may_inherit(in->source->code) ? MAKER_LIBRARY : MAKER_DATA;
 }
 
 static bool is_library_member(const struct inspection *in, const char *name)
@@ -144,8 +226,11 @@ static bool is_library_member(const struct inspection *in, const char *name)
 	for (const struct core_type *type = runtime->core_types; type->name; type++)
 		if (words_contain(type->members, name))
 			return true;
-	return words_contain(runtime->known_base_members, name) ||
-	       words_contain(runtime->common_members, name) ||
+	for (const struct library_base *base = in->scopes->rules->library_bases;
+	     in->does->has_dynamic_this && base && base->names; base++)
+		if (patterns_match(base->members, name))
+			return true;
+	return words_contain(runtime->common_members, name) ||
 	       words_contain(in->scopes->rules->object_members, name) ||
 	       words_contain(in->scopes->rules->builtins, name) || name_fits(DERIVED_NAMES, name);
 }
@@ -177,70 +262,6 @@ static bool is_near(struct inspection *in, const struct spelling *spelling)
 	       count_word(in, name + (*name == '@')) == 1 && word_is_only_in(in->source, name);
 }
 
-struct use_search {
-	const struct form *field;
-	struct symbol class;
-	unsigned fitting, others;
-};
-
-static bool note_use(const struct form *form, void *context)
-{
-	struct use_search *search = context;
-	if (form->kind == FORM_FIELD && form->name != search->field->name &&
-	    form_object(form)->kind == form_object(search->field)->kind &&
-	    form_object(form)->name == form_object(search->field)->name)
-		++*(class_find(search->class, form->name, true).kind > SYMBOL_BUILTIN
-			    ? &search->fitting
-			    : &search->others);
-	return true;
-}
-
-/* "_line_item" and "lineItem" both give "LineItem". */
-static const char *as_class_name(struct inspection *in, const char *name)
-{
-	char *title = arena_format(in->arena, "%s", name), *out = title;
-	for (bool starts = true; *name; name++) {
-		if (isalnum((unsigned char)*name))
-			*out++ = (char)(starts ? toupper((unsigned char)*name) : *name);
-		starts = !isalnum((unsigned char)*name);
-	}
-	*out = '\0';
-	return name_of(title);
-}
-
-/* The class that an object is named after, if that has all else that the file asks of the object.
- * This costs a scan, so it is only for a name that is new to the file. */
-static struct symbol class_by_name(struct inspection *in, const struct form *field)
-{
-	const struct form *object = form_object(field);
-	struct source *other_side = source_counterpart(in->source);
-	if ((object->kind != FORM_NAME && object->kind != FORM_FIELD) ||
-	    source_size(in->source) > MAX_SEARCHED_BYTES || !scopes_is_called(in->scopes, field) ||
-	    (other_side && text_has_word(source_text(other_side), field->name)) ||
-	    symbol_of(in->source, object).kind == SYMBOL_LIBRARY ||
-	    class_of(in->source, object).kind != SYMBOL_UNKNOWN ||
-	    name_has_trace(in->source, field->name))
-		return UNKNOWN_SYMBOL;
-	const char *title = as_class_name(in, object->name);
-	/* A library may well have its own `App` or `Headers`. */
-	bool is_distinct = *title && strpbrk(title + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-	if (!is_distinct && object->kind != FORM_NAME)
-		return UNKNOWN_SYMBOL;
-	const struct definer *definer =
-		view_definers(in->source->view, in->scopes->language->family, title);
-	const struct scopes *scopes =
-		definer && !definer->next ? source_scopes(definer->source) : NULL;
-	const struct variable *variable = scopes ? scopes_find(scopes, scopes->file, title) : NULL;
-	struct use_search search = {
-		.field = field,
-		.class = variable ? symbol_of_variable(definer->source, variable) : UNKNOWN_SYMBOL};
-	if (search.class.kind == SYMBOL_CLASS)
-		form_walk(source_form(in->source), note_use, &search);
-	return search.fitting >= (is_distinct ? 1 : MIN_FITTING_USES) && !search.others
-		       ? search.class
-		       : UNKNOWN_SYMBOL;
-}
-
 static void visit(struct inspection *in, const struct form *field)
 {
 	const struct form *object = form_object(field), *user = parent_of(in, field);
@@ -252,10 +273,18 @@ static void visit(struct inspection *in, const struct form *field)
 	if (symbol_of(in->source, field).kind != SYMBOL_UNKNOWN)
 		return;
 	struct symbol owner = owner_of(in, object);
-	if (owner.kind != SYMBOL_CLASS && owner.kind != SYMBOL_MODULE)
-		owner = class_by_name(in, field);
-	enum maker maker = owner.kind == SYMBOL_CLASS ? maker_of_class(in, owner)
-						      : maker_of_object(in, object);
+	struct likely_class likely = {0};
+	if (owner.kind != SYMBOL_CLASS && owner.kind != SYMBOL_MODULE) {
+		likely = likely_class_of(in, field);
+		owner = likely.class;
+	}
+	if (owner.kind == SYMBOL_CLASS &&
+	    class_find(owner, field->name, scopes_is_called(in->scopes, field)).kind >
+		    SYMBOL_UNDEFINED)
+		return;
+	enum maker maker = owner.kind == SYMBOL_CLASS    ? maker_of_class(in, owner)
+			   : owner.kind == SYMBOL_MODULE ? maker_of_module(in, owner)
+							 : maker_of_object(in, object);
 	if (!maker || failure_is_expected(in, field, field->name))
 		return;
 	struct spelling spelling = {.name = field->name};
@@ -273,15 +302,23 @@ static void visit(struct inspection *in, const struct form *field)
 		maker == MAKER_PROJECT
 			? fails || !is_tested(in->scopes, field)
 			: maker == MAKER_DATA && (is_called || is_dereferenced(in->scopes, field));
-	if (!(is_missing || is_near(in, &spelling)) || name_has_trace(in->source, field->name) ||
+	if (!(is_missing || is_near(in, &spelling)))
+		return;
+	bool is_of_others = likely.is_firm && maker == MAKER_PROJECT && fails &&
+			    !text_has_word(in->source->code, TYPE_TESTS) && !class_gaps(owner) &&
+			    !instance_may_have(owner, field->name);
+	if ((!is_of_others && name_has_trace(in->source, field->name)) ||
 	    source_is_test(in->source))
 		return;
-	struct finding *found =
-		bug(in, RULE, field, field->name,
-		    "Nothing in the repository defines `%s`, so this line %s.", field->name,
-		    fails         ? in->runtime->on_missing_method
-		    : is_variable ? "reads `nil`"
-				  : in->runtime->on_missing_field);
+	struct finding *found = bug(
+		in, RULE, field, field->name, "%s, so this line %s.",
+		is_of_others ? arena_format(in->arena, "`%s` is used as a `%s`, which has no `%s`",
+					    quote(in, object), owner.form->name, field->name)
+			     : arena_format(in->arena, "Nothing in the repository defines `%s`",
+					    field->name),
+		fails         ? in->runtime->on_missing_method
+		: is_variable ? "reads `nil`"
+			      : in->runtime->on_missing_field);
 	found->severity = SEVERITY_MEDIUM;
 	bug_has_one_cause(found);
 	if (owner.kind == SYMBOL_CLASS)

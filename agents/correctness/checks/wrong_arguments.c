@@ -1,6 +1,7 @@
 /* A call that does not fit the parameters of what it calls. */
+#include "agents/code/definers.h"
 #include "agents/correctness/bugs.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/likely_class.h"
 #include "agents/correctness/spelling.h"
 
 #define RULE "correctness/wrong-arguments"
@@ -13,13 +14,15 @@ struct call {
 	struct signature signature;
 	const char *title;
 	uint32_t positional;
-	bool spreads, spreads_keywords, has_keywords;
+	bool spreads, spreads_keywords, has_keywords, is_guessed;
 };
 
 static struct finding *report(const struct call *call, const char *fault, const char *outcome)
 {
 	struct finding *found = bug(call->in, RULE, call->form, call->title,
 				    "`%s` %s, so this line %s.", call->title, fault, outcome);
+	if (call->is_guessed)
+		found->severity = SEVERITY_MEDIUM;
 	bug_show(found, call->signature.function.source, call->signature.function.form,
 		 "`%s` is defined here", call->title);
 	return found;
@@ -410,13 +413,35 @@ static bool is_tagged_template(struct inspection *in, const struct form *call)
 	return call->end && in->source->code[call->end - 1] == '`';
 }
 
+/* Also of a method whose object's class is only likely. */
+static bool find_signature(struct call *call)
+{
+	struct inspection *in = call->in;
+	const struct form *callee = form_callee(call->form);
+	if (call_signature(in->source, call->form, &call->signature))
+		return true;
+	if (callee->kind != FORM_FIELD || call->form->flags & FORM_NEW ||
+	    !is_compound_name(callee->name))
+		return false;
+	struct symbol class = likely_class_of(in, callee).class;
+	const struct definer *definer =
+		class.kind == SYMBOL_CLASS
+			? view_definers(in->source->view, in->scopes->language->family,
+					callee->name)
+			: NULL;
+	call->is_guessed = true;
+	return definer && !definer->next &&
+	       call_signature_to(in->source, call->form, class_find(class, callee->name, true),
+				 &call->signature);
+}
+
 static void visit(struct inspection *in, const struct form *form)
 {
 	struct call call = {.in = in, .form = form};
 	if (!in->runtime->on_missing_argument || form->flags & FORM_IMPLIED ||
 	    form->count > MAX_ARGUMENTS || form_callee(form)->kind == FORM_FUNCTION ||
 	    is_tagged_template(in, form) || check_builtin(in, form) || check_base_call(in, form) ||
-	    !call_signature(in->source, form, &call.signature) || call.signature.is_wrapped ||
+	    !find_signature(&call) || !call.signature.keeps_parameters ||
 	    call.signature.count > MAX_ARGUMENTS ||
 	    (form_callee(form)->kind == FORM_FIELD &&
 	     is_placeholder(call.signature.function.form)) ||

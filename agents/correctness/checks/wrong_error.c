@@ -123,7 +123,8 @@ static bool returns_as_last(struct inspection *in, const struct form *form, cons
 static bool is_zero(const struct form *form)
 {
 	return form->kind == FORM_NULL || (form->kind == FORM_TEXT && !*form->name) ||
-	       (form->kind == FORM_NUMBER && !form->number);
+	       (form->kind == FORM_NUMBER && !form->number) ||
+	       (form->kind == FORM_MAP && form->count == 1 && form_type(form)->kind != FORM_NONE);
 }
 
 /* That fails when the client has gone, which is no error of the server's. */
@@ -196,6 +197,25 @@ static void check_wrapped(struct inspection *in, const struct form *leave)
 	}
 }
 
+static bool logs_error(struct inspection *in, const struct form *form, const void *context)
+{
+	return form->kind == FORM_CALL && only_logs(form) &&
+	       name_has_word(form_last_name(form), "error errorf errorln");
+}
+
+/* The branch logs an error, or returns no value at all where one was missing. */
+static bool gives_up(struct inspection *in, const struct form *branch, const struct form *leave)
+{
+	const struct form *values = form_value(leave), *test = form_condition(branch),
+			  *type = form_annotation(
+				  first_statement(form_results(function_around(in, leave))));
+	if (exists(find_form(in, form_then(branch), logs_error, NULL)))
+		return true;
+	return values->kind == FORM_LIST && values->count == 2 &&
+	       values->kids[0]->kind == FORM_NULL && !has_comment(in, branch->start, branch->end) &&
+	       exists(type) && *type->name == '*' && !exists(find_code(in, test, last_of(values)));
+}
+
 /* `err.Error()`, or `if !ok { return nil, err }`, where `err` is nil. */
 static void check_stale(struct inspection *in, const struct form *name)
 {
@@ -214,6 +234,9 @@ static void check_stale(struct inspection *in, const struct form *name)
 			   is_within(statement, form_then(branch)) && test->kind == FORM_NOT &&
 			   (form_value(test)->name == NAME("ok") ||
 			    form_mentions(in, test, "StatusCode"));
+	is_returned |= statement->kind == FORM_RETURN && last_of(form_value(statement)) == name &&
+		       branch->kind == FORM_IF && is_within(statement, form_then(branch)) &&
+		       gives_up(in, branch, statement);
 	const struct form *proof = (is_called || is_returned) && statement->kind != FORM_IF
 					   ? proof_of_nil(in, statement, name)
 					   : form_none();
@@ -223,6 +246,27 @@ static void check_stale(struct inspection *in, const struct form *name)
 			     is_called ? "this line panics"
 				       : "the caller takes the failure for success"),
 			 in->source, proof, "any other `%s` has left here", name->name);
+}
+
+/* The branch leaves with the error and no result, or hands it to a call, and what follows has no
+ * more use for it. */
+static bool treats_as_failure(struct inspection *in, const struct form *branch,
+			      const struct form *error)
+{
+	const struct form *body = form_then(branch), *first = first_statement(body),
+			  *values = form_value(first),
+			  *call = first->kind == FORM_RETURN ? last_of(values) : first;
+	if (!is_error_name(error) || exists(form_else(branch)) || changes(in, body, error) ||
+	    last_statement(body)->kind != FORM_RETURN)
+		return false;
+	bool fails = first->kind == FORM_RETURN && values->kind == FORM_LIST && values->count > 1 &&
+		     same_code(in, call, error);
+	for (uint32_t i = 0; fails && i + 1 < values->count; i++)
+		fails = is_zero(values->kids[i]);
+	form_each_item (argument, call->kind == FORM_CALL ? call : form_none())
+		fails |= same_code(in, argument, error);
+	const struct form *next = statement_after(in, branch);
+	return fails && (changes(in, next, error) || !exists(find_code(in, next, error)));
 }
 
 /* `if err == nil { return wrap(err) }` */
@@ -241,7 +285,8 @@ static void check_inverted(struct inspection *in, const struct form *branch)
 			 (call_fits(pitfalls_of(in)->error_wrappers, call) ||
 			  name_has_word(form_last_name(call), COMPLAINTS)) &&
 			 exists(find_code(in, call, error)) && !changes(in, call, error);
-	if (is_error_name(error) && ((first->kind == FORM_RETURN && hides_failure) || complains))
+	if (is_error_name(error) && ((first->kind == FORM_RETURN && hides_failure) || complains ||
+				     treats_as_failure(in, branch, error)))
 		bug_suggest(in,
 			    bug(in, "correctness/wrong-error", test, NULL,
 				"This reports `%s` when it is nil, and goes on when the call has "

@@ -4,14 +4,6 @@
 
 #define RULE "correctness/wrong-type"
 
-static bool is_property(const struct form *function)
-{
-	form_each_item (decorator, form_decorators(function))
-		if (name_fits("property cached_property", form_last_name(decorator)))
-			return true;
-	return function->flags & FORM_ACCESSOR;
-}
-
 static bool gives_data(struct inspection *in, struct symbol getter)
 {
 	struct inspection there = inspection_of(in, getter.source);

@@ -68,12 +68,6 @@ const struct runtime javascript_runtime = {
 		"writeFile writeFileSync existsSync createReadStream createWriteStream "
 		"createElement "
 		"removeChild parentNode target headers params query redirect setHeader statusCode",
-	.known_bases = "Error TypeError RangeError EventEmitter",
-	.known_base_members =
-		"addListener captureStackTrace cause code domain emit eventNames getMaxListeners "
-		"listenerCount listeners off on once prependListener prependOnceListener "
-		"rawListeners removeAllListeners removeListener setMaxListeners _events "
-		"_eventsCount _maxListeners",
 	.promise = "promise",
 	.promise_members = "then catch finally constructor should",
 	.async_calls = "fetch Promise.all Promise.allSettled Promise.race Promise.any "

@@ -1,5 +1,16 @@
 #include "agents/syntax/scoping.h"
 
+static const struct library_base bases[] = {
+	{"Error TypeError RangeError",
+	 "captureStackTrace cause code errno message stack stackTraceLimit"},
+	{"events node:events events.EventEmitter node:events.EventEmitter",
+	 "addListener captureRejection* defaultMaxListeners domain emit errorMonitor eventNames "
+	 "getMaxListeners listenerCount listeners off on once prependListener prependOnceListener "
+	 "rawListeners removeAllListeners removeListener setMaxListeners _events _eventsCount "
+	 "_maxListeners"},
+	{0},
+};
+
 const struct scoping javascript_scoping = {
 	.has_block_scopes = true,
 	.declares_exports = true,
@@ -67,6 +78,7 @@ const struct scoping javascript_scoping = {
 	.object_members =
 		"constructor prototype __proto__ name length call apply bind hasOwnProperty "
 		"isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf",
+	.library_bases = bases,
 	.empty_bases = "Object",
 	.class_openers = "assign extend defineProperty defineProperties setPrototypeOf Proxy",
 	.exiting_calls = "process.exit",

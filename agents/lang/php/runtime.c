@@ -13,9 +13,6 @@ const struct runtime php_runtime = {
 	.ignores_extra_arguments = true,
 	.member_probes = "isset empty unset method_exists property_exists is_callable defined",
 	.common_members = "getMessage execute prepare fetch fetchAll format",
-	.known_bases = "Exception RuntimeException InvalidArgumentException LogicException",
-	.known_base_members = "code file line message getCode getFile getLine getPrevious getTrace "
-			      "getTraceAsString",
 	.arities = "strlen:11 count:12 strpos:23 stripos:23 strrpos:23 substr:23 str_replace:34 "
 		   "str_contains:22 str_starts_with:22 str_ends_with:22 explode:23 implode:12 "
 		   "trim:12 ltrim:12 rtrim:12 strtolower:11 strtoupper:11 in_array:23 "

@@ -1,5 +1,12 @@
 #include "agents/syntax/scoping.h"
 
+static const struct library_base bases[] = {
+	{"Exception RuntimeException InvalidArgumentException LogicException",
+	 "code file line message getCode getFile getLine getMessage getPrevious getTrace "
+	 "getTraceAsString"},
+	{0},
+};
+
 const struct scoping php_scoping = {
 	.local_initials = "$",
 	.index_declares = true,
@@ -23,6 +30,7 @@ const struct scoping php_scoping = {
 		"*Match* ldap_* msg_receive bind_result bindColumn bindParam "
 		"mysqli_stmt_bind_result",
 	.object_members = "class cases from tryFrom",
+	.library_bases = bases,
 	.empty_bases = "Countable JsonSerializable Stringable ArrayAccess IteratorAggregate "
 		       "Iterator Serializable",
 	.catch_all_members = "__get __call __callStatic",

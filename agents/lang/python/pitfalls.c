@@ -28,6 +28,7 @@ const struct pitfalls python_pitfalls = {
 			  "__enter__ __aenter__ __iter__ __next__ __len__ __getitem__ __contains__ "
 			  "__eq__ __hash__ __str__ __repr__ __getattr__",
 	.unthrown = "*Error *Exception Http404 PermissionDenied HttpResponse* JsonResponse",
+	.on_wrong_unpacking = "raises a `ValueError`",
 	.reads_call_nothing = true,
 	.compares_collections_by_identity = true,
 	.joins_adjacent_texts = true,

@@ -75,12 +75,7 @@ const struct runtime python_runtime = {
 		"version_info platform stdout stderr unlink listdir remove rename urlopen "
 		"urlparse urlencode hexdigest cancel result acquire release flush parent "
 		"filter objects headers status_code request response message",
-	.known_bases = "Exception ValueError RuntimeError TypeError KeyError Thread dict list set "
-		       "OrderedDict defaultdict Mapping MutableMapping Sequence Iterable Iterator "
-		       "AsyncIterator Sized Awaitable AbstractContextManager",
-	.known_base_members = "add_note args with_traceback daemon getName ident isAlive isDaemon "
-			      "is_alive name native_id run setDaemon setName start _target _args "
-			      "_kwargs _name _started _stop default_factory move_to_end",
+	.record_makers = "dataclasses.dataclass typing.NamedTuple",
 	.arities = "len:11 isinstance:22 issubclass:22 hasattr:22 getattr:23 setattr:33 range:13 "
 		   "repr:11 abs:11 any:11 all:11 list:01 set:01 tuple:01 sorted:11 reversed:11 "
 		   "float:01 bool:01 callable:11 next:12 ord:11 chr:11",

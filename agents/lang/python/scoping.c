@@ -1,5 +1,51 @@
 #include "agents/syntax/scoping.h"
 
+static const struct library_base bases[] = {
+	{"BaseException Exception ArithmeticError AssertionError IndexError KeyError LookupError "
+	 "NotImplementedError RuntimeError TypeError ValueError Warning UserWarning "
+	 "DeprecationWarning",
+	 "add_note args with_traceback"},
+	{"OSError IOError ConnectionError TimeoutError",
+	 "add_note args with_traceback characters_written errno filename filename2 strerror "
+	 "winerror"},
+	{"dict collections.OrderedDict collections.defaultdict typing.Dict "
+	 "collections.abc.*Mapping typing.*Mapping",
+	 "clear copy default_factory fromkeys get has_key items iter* keys move_to_end pop popitem "
+	 "setdefault update values"},
+	{"list tuple typing.List collections.abc.*Sequence typing.*Sequence",
+	 "append clear copy count extend index insert pop remove reverse sort"},
+	{"set frozenset collections.abc.*Set typing.*Set",
+	 "add clear copy difference* discard intersection* isdisjoint issubset issuperset pop "
+	 "remove symmetric_difference* union update _from_iterable _hash"},
+	{"collections.abc.*Iterable typing.*Iterable collections.abc.*Iterator typing.*Iterator "
+	 "collections.abc.Sized typing.Sized collections.abc.Container typing.Container "
+	 "collections.abc.Collection typing.Collection collections.abc.Awaitable typing.Awaitable "
+	 "collections.abc.Callable typing.Callable collections.abc.Hashable typing.Hashable "
+	 "contextlib.Abstract*ContextManager typing.*ContextManager",
+	 ""},
+	{"typing.NamedTuple", "count index _asdict _field* _make _replace"},
+	{"enum.Enum enum.Flag", "name value _*_ _ignore*"},
+	{"threading.Thread",
+	 "daemon getName ident isAlive isDaemon is_alive join name native_id run setDaemon setName "
+	 "start _args _bootstrap* _context _daemonic _delete _handle _ident _initialized "
+	 "_invoke_excepthook _is_stopped _kwargs _name _native_id _os_thread_handle _set_* "
+	 "_started _stderr _stop _target _tstate_lock _wait_for_tstate_lock _Thread__*"},
+	{"logging.Handler logging.StreamHandler logging.Filter",
+	 "acquire addFilter close createLock emit filter filters flush format formatter get_name "
+	 "handle handleError level lock name nlen release removeFilter setFormatter setLevel "
+	 "setStream set_name stream terminator _closed _name _at_fork_reinit"},
+	{"logging.Formatter", "converter datefmt default_* format formatException formatMessage "
+			      "formatStack formatTime usesTime _fmt _style"},
+	{"json.JSONEncoder", "allow_nan check_circular default encode ensure_ascii indent "
+			     "item_separator iterencode key_separator skipkeys sort_keys"},
+	{"asyncio.*Protocol", "buffer_updated connection_lost connection_made data_received "
+			      "datagram_received eof_received error_received get_buffer "
+			      "pause_writing pipe_* process_exited resume_writing"},
+	{"argparse.Action", "choices const default deprecated dest format_usage help metavar nargs "
+			    "option_strings required type container _get_*"},
+	{0},
+};
+
 const struct scoping python_scoping = {
 	.class_body_runs = true,
 	.passes_receiver = true,
@@ -38,10 +84,13 @@ const struct scoping python_scoping = {
 	.file_openers = "global_enum ._convert_( vars().update( locals().update( "
 			"setattr(sys.modules[",
 	.object_members = "mro",
+	.library_bases = bases,
 	.empty_bases = "object ABC Generic Protocol",
 	.catch_all_members = "__getattr__ __getattribute__",
 	.class_openers = "setattr __setattr__ __dict__ vars",
 	.plain_decorators =
 		"staticmethod classmethod abstractmethod override final dataclass total_ordering",
+	.passing_decorators =
+		"cache lru_cache contextmanager asynccontextmanager atomic deprecated",
 	.exiting_calls = "exit quit sys.exit os._exit",
 };

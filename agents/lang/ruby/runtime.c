@@ -14,9 +14,6 @@ const struct runtime ruby_runtime = {
 		"select reject compact flatten uniq merge fetch strip downcase upcase "
 		"split join gsub include? where update destroy message starts_with? ends_with? "
 		"parse sort_by group_by find_by to_sym delete values created_at updated_at",
-	.known_bases = "StandardError RuntimeError ArgumentError",
-	.known_base_members = "backtrace backtrace_locations cause detailed_message exception "
-			      "full_message set_backtrace",
 	.common_constants =
 		"Process Thread Mutex Signal Socket Marshal Encoding Enumerable Comparable "
 		"Logger Pathname Tempfile FileUtils Timeout Digest SecureRandom "

@@ -1,5 +1,12 @@
 #include "agents/syntax/scoping.h"
 
+static const struct library_base bases[] = {
+	{"StandardError RuntimeError ArgumentError",
+	 "backtrace backtrace_locations cause detailed_message exception full_message message "
+	 "set_backtrace"},
+	{0},
+};
+
 const struct scoping ruby_scoping = {
 	.local_initials = "_abcdefghijklmnopqrstuvwxyz",
 	.keeps_functions_apart = true,
@@ -32,6 +39,7 @@ const struct scoping ruby_scoping = {
 		"respond_to? send __send__ singleton_class superclass tap then to_enum to_json "
 		"to_param to_query to_s to_yaml try try! with yield_self should should_not stub "
 		"stubs expects any_instance",
+	.library_bases = bases,
 	.empty_bases = "Object",
 	.catch_all_members = "method_missing const_missing",
 	.class_openers =
