@@ -39,7 +39,7 @@ static const struct value *read_super(struct engine *e)
 {
 	struct class *class = e->frame->scope->class;
 	const struct value *bases = class ? class_bases(e, class) : &value_unknown;
-	const struct value *self = find_variable(e, NAME("this"), false);
+	const struct value *self = find_variable(e, receiver_name(e), false);
 	if (!bases->count || !self || bases->members[0].value->kind != VALUE_CLASS)
 		return value_of_path(e, path_unowned(NAME("super")),
 				     bases->count ? bases->members[0].value->unread : NULL);
@@ -84,11 +84,21 @@ static const struct value *read_free_name(struct engine *e, const char *name, bo
 	return find_definition(e, NULL, name, path);
 }
 
+static bool is_getter(const struct engine *e, const struct form *function)
+{
+	const struct form *decorators = form_decorators(function);
+	if (!e->does->getter_decorators || !decorators->count)
+		return function->flags & FORM_ACCESSOR && e->does->reads_run_getters;
+	const struct form *first = decorators->kids[0];
+	return (first->kind == FORM_NAME || first->kind == FORM_FIELD) &&
+	       words_contain(e->does->getter_decorators, first->name);
+}
+
 static const struct value *run_if_getter(struct engine *e, const struct value *value,
 					 const struct form *at)
 {
 	const struct form *function = value->kind == VALUE_FUNCTION ? value->closure->form : NULL;
-	if (!function || !(function->flags & FORM_ACCESSOR) || !e->does->reads_run_getters)
+	if (!function || !is_getter(e, function))
 		return value;
 	const struct form *results = form_results(function);
 	return value_as_type(
@@ -280,10 +290,27 @@ static const struct value *read_unlisted(struct engine *e, const struct value *o
 			     : value;
 }
 
+/* A field that an embedded struct holds, or one of a struct whose literal had no type; or NULL. */
+static const struct value *field_of_literal(struct engine *e, const struct value *owner, const char *name)
+{
+	if (owner->kind == VALUE_LIST)
+		return value_element(e->arena, owner);
+	const struct value *bases = owner->class ? class_bases(e, owner->class) : &value_unknown;
+	for (size_t i = 0; i < bases->count; i++) {
+		const struct path *type = bases->members[i].value->path;
+		const struct value *base = type ? value_member(owner, type->name) : NULL;
+		if (base && value_member(base, name))
+			return value_member(base, name);
+	}
+	return NULL;
+}
+
 const struct value *read_member(struct engine *e, const struct value *owner, const char *name,
 				const struct form *at, bool called)
 {
 	const struct value *value = value_member(owner, name);
+	if (!value && !called && owner->count && e->does->has_struct_literals)
+		value = field_of_literal(e, owner, name);
 	if (value)
 		return bind_receiver(
 			e, owner->flags & VALUE_EXACT ? value : value_loosen(e->arena, value),

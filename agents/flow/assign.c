@@ -1,5 +1,9 @@
 /* Assignments. An object is changed by storing a new value under the name that reached it. */
 #include "agents/flow/engine.h"
+#include "agents/flow/shadow.h"
+#include "agents/job/words.h"
+
+#define LEADING_STATEMENTS 3
 
 const struct value *eval_quietly(struct engine *e, const struct form *form)
 {
@@ -11,12 +15,22 @@ const struct value *eval_quietly(struct engine *e, const struct form *form)
 	return value;
 }
 
+static bool is_nonlocal(const struct engine *e, const char *name)
+{
+	const struct form *body = form_body(e->frame->function ?: form_none());
+	for (uint32_t i = 0; i < body->count && i < LEADING_STATEMENTS; i++)
+		for (uint32_t j = 0; body->kids[i]->kind == FORM_NONLOCAL && j < body->kids[i]->count; j++)
+			if (body->kids[i]->kids[j]->name == name)
+				return true;
+	return false;
+}
+
 static void set_variable(struct engine *e, const char *name, const struct value *value,
 			 bool rebinds)
 {
 	struct scope *scope = e->frame->scope;
 	bool local = rebinds && e->does->assignment_declares &&
-		     !(e->does->blocks_share_variables && scope->kind == SCOPE_LAMBDA);
+		     !(e->does->blocks_share_variables && scope->kind == SCOPE_LAMBDA) && !is_nonlocal(e, name);
 	for (struct scope *outer = scope; !local && outer && outer->kind != SCOPE_MODULE;
 	     outer = outer->parent) {
 		struct slot *slot = outer->kind == SCOPE_CLASS ? NULL : scope_find(e, outer, name);
@@ -52,8 +66,34 @@ static const struct value *with_element(struct engine *e, const struct value *ow
 		    : value_absorb(e->arena, owner, value);
 }
 
+const char *receiver_name(struct engine *e)
+{
+	const struct form *parameters = form_parameters(e->frame->function ?: form_none());
+	bool named = parameters->count && parameters->kids[0]->flags & FORM_SELF &&
+		     form_target(parameters->kids[0])->kind == FORM_NAME;
+	return named ? form_target(parameters->kids[0])->name : NAME("this");
+}
+
+/* A base's method has changed the object, which stays of its own class. */
+static void store_through_super(struct engine *e, const struct value *value)
+{
+	const struct value *self = find_variable(e, receiver_name(e), false);
+	struct value *changed = value_copy(e->arena, value);
+	changed->class = self && self->class ? self->class : value->class;
+	set_variable(e, receiver_name(e), changed, false);
+}
+
 void store_back(struct engine *e, const struct form *form, const struct value *value)
 {
+	/* What `map.setdefault(key, []).append(item)` changes stays in the map. */
+	if (form && form->kind == FORM_CALL && form_callee(form)->kind == FORM_FIELD &&
+	    is_place(form_callee(form)) && value->flags & VALUE_TAINTED &&
+	    words_contain("setdefault computeIfAbsent getOrPut", form_callee(form)->name)) {
+		form = form_object(form_callee(form));
+		const struct value *map = eval_quietly(e, form);
+		store_back(e, form, value_join(e->arena, map, value_absorb(e->arena, &value_unknown, value)));
+		return;
+	}
 	/* A chain such as text.append(a).append(b) changes its first receiver. */
 	while (form && form->kind == FORM_CALL && form->kids[0]->kind == FORM_FIELD &&
 	       form->count > 1)
@@ -63,8 +103,10 @@ void store_back(struct engine *e, const struct form *form, const struct value *v
 	form = with_implied_receiver(e, form);
 	aliases_store(e, form, value);
 	if (form->kind == FORM_NAME) {
-		set_variable(e, form->name == NAME("super") ? NAME("this") : form->name, value,
-			     false);
+		if (form->name == NAME("super"))
+			store_through_super(e, value);
+		else
+			set_variable(e, form->name, value, false);
 		return;
 	}
 	const struct value *owner = eval_quietly(e, form->kids[0]);
@@ -268,6 +310,8 @@ const struct value *eval_assign(struct engine *e, const struct form *form)
 		pointer->by_reference = true;
 		value = pointer;
 	}
+	if ((form->flags & (FORM_DECLARES | FORM_HOISTED)) == FORM_DECLARES)
+		shadows_note(e, target);
 	assign(e, target, value, form);
 	struct slot *slot = target->kind == FORM_NAME ? scope_find(e, scope, target->name) : NULL;
 	if (slot)

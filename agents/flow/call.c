@@ -28,6 +28,10 @@ size_t call_select(const struct call *call, const struct selector *selector, str
 	size_t count = 0, position = 0;
 	if (selector->receiver && call->receiver.value)
 		found[count++] = call->receiver;
+	else if (selector->field && call->receiver.value &&
+		 value_member(call->receiver.value, selector->field))
+		found[count++] = (struct operand){
+			value_member(call->receiver.value, selector->field), NULL, NULL};
 	for (size_t i = 0; i < call->count; i++) {
 		const struct operand *operand = &call->operands[i];
 		const struct value *option =
@@ -82,6 +86,32 @@ static void add_operand(struct engine *e, struct call *call, const struct form *
 		call_add(call, value->members[i].value, NULL, value->members[i].key);
 }
 
+#define BOUND_OPERANDS NAME("bound operands")
+
+const struct value *with_bound_operands(struct engine *e, const struct value *function,
+					const struct operand *operands, size_t count)
+{
+	const struct value *bound = value_of_kind(e->arena, VALUE_OBJECT);
+	/* A position is a key that no keyword can be. */
+	for (size_t i = 0; i < count; i++)
+		bound = value_with_member(e->arena, bound,
+					  operands[i].keyword
+						  ?: name_of(arena_format(e->arena, "%zu", i)),
+					  operands[i].value);
+	return count ? value_with_member(e->arena, function, BOUND_OPERANDS, bound) : function;
+}
+
+static void add_bound_operands(struct call *call)
+{
+	const struct value *bound =
+		call->callee->count ? value_member(call->callee, BOUND_OPERANDS) : NULL;
+	for (size_t i = 0; bound && i < bound->count; i++) {
+		const struct member *operand = &bound->members[i];
+		call_add(call, operand->value, NULL,
+			 isdigit((unsigned char)*operand->key) ? NULL : operand->key);
+	}
+}
+
 bool worth_following(struct engine *e, const struct call *call, const struct taints **reason)
 {
 	*reason = NULL;
@@ -107,6 +137,15 @@ static void run_unused_callbacks(struct engine *e, const struct call *call)
 	}
 }
 
+/* An enumeration gives only one of its members, whatever it is asked for. */
+static const struct value *construct(struct engine *e, const struct call *call)
+{
+	const struct value *made = class_construct(e, call->callee->class, call);
+	return made->taints && call->written && call->written->kind == FORM_NAME
+		       ? value_as_type(e, made, call->written)
+		       : made;
+}
+
 const struct value *call_defined(struct engine *e, struct call *call)
 {
 	const struct value *callee = call->callee, *self = callee->self, *result = NULL;
@@ -116,7 +155,7 @@ const struct value *call_defined(struct engine *e, struct call *call)
 		    (*rule)->event != ON_ASSIGN && rule_applies(e, *rule, call))
 			check_sink(e, *rule, call);
 	if (callee->kind == VALUE_CLASS)
-		return library_result(e, call, class_construct(e, callee->class, call), true);
+		return library_result(e, call, construct(e, call), true);
 	if (!callee->closure->form) {
 		struct closure *next = callee->closure;
 		if (!next->ignores_errors || !call->count) {
@@ -130,6 +169,10 @@ const struct value *call_defined(struct engine *e, struct call *call)
 							       call->operands[i].value);
 		return &value_unknown;
 	}
+	/* Recursion is followed only once, so its count must be able to end there. */
+	for (size_t i = 0; callee->closure->running && i < call->count; i++)
+		if (call->operands[i].value->kind == VALUE_NUMBER)
+			call->operands[i].value = value_loosen(e->arena, call->operands[i].value);
 	bool constructs = call->at->flags & FORM_NEW;
 	if (constructs)
 		self = value_with_member(e->arena, value_of_kind(e->arena, VALUE_OBJECT),
@@ -235,6 +278,16 @@ static bool calls_receiver(const struct value *receiver, const char *name)
 	       words_contain("call apply accept test get run invoke", name);
 }
 
+/* `f.bind(self, ...)`. */
+static const struct value *eval_bind(struct engine *e, const struct value *function,
+				     const struct form *form)
+{
+	struct call call = {.at = form};
+	for (uint32_t i = 2; i < form->count; i++)
+		add_operand(e, &call, form->kids[i]);
+	return with_bound_operands(e, function, call.operands, call.count);
+}
+
 const struct value *eval_call(struct engine *e, const struct form *form)
 {
 	const struct form *callee = with_implied_receiver(e, form->kids[0]);
@@ -242,8 +295,11 @@ const struct value *eval_call(struct engine *e, const struct form *form)
 	uint32_t first = 1;
 	if (callee->kind == FORM_FIELD) {
 		const struct value *receiver = eval(e, form_object(callee));
-		if (receiver->kind == VALUE_FUNCTION && callee->name == NAME("bind"))
-			return receiver;
+		if (callee->name == NAME("bind") &&
+		    (receiver->kind == VALUE_FUNCTION ||
+		     (e->does->has_dynamic_this && receiver->unread && form->count > 2 &&
+		      !(receiver->flags & VALUE_RESULT))))
+			return eval_bind(e, receiver, form);
 		if ((is_constructor_call(e, callee) && receiver->kind == VALUE_CLASS) ||
 		    calls_receiver(receiver, callee->name)) {
 			call.callee = receiver;
@@ -256,7 +312,12 @@ const struct value *eval_call(struct engine *e, const struct form *form)
 		call.callee =
 			callee->kind == FORM_NAME ? read_name(e, callee, true) : eval(e, callee);
 	}
+	if (call.callee->kind == VALUE_OBJECT && call.callee->class && e->does->call_method &&
+	    class_member(e, call.callee->class, name_of(e->does->call_method), -1))
+		call.callee =
+			read_member(e, call.callee, name_of(e->does->call_method), form, true);
 	call.path = call.callee->path;
+	add_bound_operands(&call);
 	for (uint32_t i = first; i < form->count; i++)
 		add_operand(e, &call, form->kids[i]);
 	if (!current(e)->live)

@@ -172,6 +172,15 @@ const struct value *class_instance(struct engine *e, struct class *class)
 	return class->instance;
 }
 
+const char *class_field_at(const struct class *class, size_t position)
+{
+	form_each_item (field, form_body(class->form ?: form_none()))
+		if (field->kind == FORM_ASSIGN && form_target(field)->kind == FORM_NAME &&
+		    form_annotation(field)->kind != FORM_NONE && !position--)
+			return form_target(field)->name;
+	return NULL;
+}
+
 const struct value *class_construct(struct engine *e, struct class *class, const struct call *call)
 {
 	const struct value *self = blank_instance(e, class),
@@ -185,8 +194,11 @@ const struct value *class_construct(struct engine *e, struct class *class, const
 	}
 	for (size_t i = 0; i < call->count; i++) {
 		const struct operand *operand = &call->operands[i];
-		self = operand->keyword
-			       ? value_with_member(e->arena, self, operand->keyword, operand->value)
+		const char *field = operand->keyword;
+		/* A data class takes its fields in order, unless a base has some first. */
+		if (!field && !class_bases(e, class)->count && operand->form && operand->form->kind != FORM_SPREAD)
+			field = class_field_at(class, i);
+		self = field ? value_with_member(e->arena, self, field, operand->value)
 			       : value_absorb(e->arena, self, operand->value);
 	}
 	return self;

@@ -1,5 +1,6 @@
 /* Blocks, branches, loops and jumps. A branch that constants rule out is not run. */
 #include "agents/flow/engine.h"
+#include "agents/flow/shadow.h"
 #include "agents/flow/template.h"
 
 #define MAX_REPEATED_LOOPS 3
@@ -28,6 +29,18 @@ static const struct value *eval_block(struct engine *e, const struct form *form)
 		e->frame->attempt = attempt;
 	}
 	return last;
+}
+
+/* A function's own variables outlast its body, since its closures may run later. */
+static const struct value *eval_nested_block(struct engine *e, const struct form *form)
+{
+	if (!(form->flags & FORM_SCOPE) || !e->frame->function || form == form_body(e->frame->function))
+		return eval_block(e, form);
+	struct shadows shadows;
+	shadows_open(e, &shadows);
+	const struct value *value = eval_block(e, form);
+	shadows_close(e, &shadows);
+	return value;
 }
 
 void merge_branch(struct engine *e, struct branch *merged, const struct value *value)
@@ -81,7 +94,7 @@ static const struct value *eval_choice(struct engine *e, const struct form *test
 }
 
 /* What a loop assigns is no longer a constant when it goes round. */
-static void loosen_assigned(struct engine *e, const struct form *form)
+static void loosen_assigned(struct engine *e, const struct form *form, bool break_ends_loop)
 {
 	const struct form *target = form->kind == FORM_ASSIGN ? form->kids[0] : NULL;
 	if (form->kind == FORM_CALL && form->kids[0]->kind == FORM_FIELD)
@@ -99,8 +112,14 @@ static void loosen_assigned(struct engine *e, const struct form *form)
 	} else if (slot) {
 		slot->value = value_loosen(e->arena, slot->value);
 	}
-	for (uint32_t i = 0; i < form->count && --e->fuel > 0; i++)
-		loosen_assigned(e, form->kids[i]);
+	for (uint32_t i = 0; i < form->count && --e->fuel > 0; i++) {
+		const struct form *kid = form->kids[i];
+		/* As in `found = true; break`, which no later round sees. */
+		if (break_ends_loop && form->kind == FORM_BLOCK && i + 1 < form->count &&
+		    kid->kind == FORM_ASSIGN && form->kids[i + 1]->kind == FORM_BREAK)
+			continue;
+		loosen_assigned(e, kid, break_ends_loop && kid->kind != FORM_LOOP && kid->kind != FORM_EACH && kid->kind != FORM_SWITCH);
+	}
 }
 
 /* `first_time` asks for a variable that held no input before. */
@@ -178,15 +197,20 @@ static const struct value *eval_loop(struct engine *e, const struct form *form)
 {
 	const struct value *collection =
 		form->kind == FORM_EACH ? eval_collection(e, form_collection(form)) : NULL;
-	const struct value *element = collection
-					      ? library_read(e, value_element(e->arena, collection),
-							     collection, form->kids[1])
-					      : NULL;
+	const struct value *element = collection && e->does->iterates_over_keys ? any_key(e, collection) : NULL;
+	if (collection && !element)
+		element = library_read(e, value_element(e->arena, collection), collection, form->kids[1]);
 	struct jump jump = {.outer = e->frame->jump, .loop = true};
 	struct branch done = {0};
 	e->frame->jump = &jump;
 	e->frame->loops++;
-	loosen_assigned(e, form);
+	loosen_assigned(e, form, true);
+	struct shadows shadows;
+	shadows_open(e, &shadows);
+	if (collection && (form->flags & (FORM_DECLARES | FORM_HOISTED)) == FORM_DECLARES)
+		shadows_note(e, form_target(form));
+	/* What the body declares is for its own block to hide. */
+	e->frame->shadows = shadows.outer;
 
 	auto_state struct state before = state_copy(e, current(e));
 	done.value = run_round(e, form, element, &done.state);
@@ -214,7 +238,9 @@ static const struct value *eval_loop(struct engine *e, const struct form *form)
 	state_join(e, &done.state, &jump.broken);
 	vec_release(&jump.broken.slots);
 	vec_release(&jump.continued.slots);
-	return continue_from(e, &done);
+	const struct value *value = continue_from(e, &done);
+	shadows_close(e, &shadows);
+	return value;
 }
 
 /* Enters a case from `unmatched`, which then keeps only the ways that miss it. */
@@ -288,22 +314,54 @@ void leave_function(struct engine *e, const struct value *result)
 	state_join(e, &frame->exit, current(e));
 }
 
+/* A body may come with a status and with headers, which may set another type. */
+static const struct value *body_of(const struct value *response, const struct form *written)
+{
+	if (written->kind != FORM_LIST || response->count < 2 || response->count > 3)
+		return response;
+	for (size_t i = 1; i < response->count; i++) {
+		const struct value *more = response->members[i].value;
+		const struct value *type = value_member(more, NAME("Content-Type")) ?: value_member(more, NAME("content-type"));
+		if (type ? !type->text || !strstr(type->text, "html")
+			 : more->kind != VALUE_NUMBER && more->kind != VALUE_OBJECT)
+			return response;
+	}
+	return response->members[0].value;
+}
+
+void check_response(struct engine *e, const struct value *value, const struct form *written, const struct form *at)
+{
+	if (!e->frame->handler || !e->frame->handler->flaw)
+		return;
+	struct call call = {.at = at, .path = path_child(NULL, NAME("return"))};
+	call_add(&call, body_of(value, written), written, NULL);
+	check_sink(e, e->frame->handler, &call);
+}
+
+/* A bare `return` gives the results that have names, if any do. */
+static const struct value *named_results(struct engine *e)
+{
+	const struct value *null = value_of_number(e->arena, VALUE_NULL, 0);
+	const struct form *results = form_results(e->frame->function ?: form_none());
+	if (!results->count || form_target(results->kids[0])->kind != FORM_NAME)
+		return null;
+	const struct value *all = value_of_kind(e->arena, VALUE_LIST);
+	form_each_item (result, results) {
+		const struct form *name = form_target(result);
+		all = value_append(e->arena, all,
+				   scope_find(e, e->frame->scope, name->name) ? eval(e, name) : null);
+	}
+	return all->count == 1 ? all->members[0].value : all;
+}
+
 static void eval_return(struct engine *e, const struct form *form)
 {
-	const struct value *value = form->kids[0]->kind == FORM_NONE
-					    ? value_of_number(e->arena, VALUE_NULL, 0)
-					    : eval(e, form->kids[0]);
+	const struct value *value =
+		form->kids[0]->kind == FORM_NONE ? named_results(e) : eval(e, form->kids[0]);
 	const struct rule *handler = e->frame->handler;
 	if (e->frame->entry)
 		render_named(e, value, form);
-	if (handler && handler->flaw) {
-		struct call call = {.at = form, .path = path_child(NULL, NAME("return"))};
-		/* A body may come with a status, but headers may set another type. */
-		bool with_status = form->kids[0]->kind == FORM_LIST && value->count == 2 &&
-				   value->members[1].value->kind == VALUE_NUMBER;
-		call_add(&call, with_status ? value->members[0].value : value, form->kids[0], NULL);
-		check_sink(e, handler, &call);
-	}
+	check_response(e, value, form->kids[0], form);
 	if (handler)
 		library_assign(e, path_child(NULL, NAME("<response>")),
 			       &(struct operand){value, form->kids[0], NULL}, form);
@@ -335,7 +393,7 @@ const struct value *eval_control(struct engine *e, const struct form *form)
 	switch (form->kind) {
 	case FORM_BLOCK:
 	case FORM_WITH:
-		return eval_block(e, form);
+		return eval_nested_block(e, form);
 	case FORM_IF:
 		return eval_choice(e, form->kids[0], form->kids[1], form->kids[2]);
 	case FORM_AND:
@@ -352,6 +410,8 @@ const struct value *eval_control(struct engine *e, const struct form *form)
 	case FORM_RETURN:
 		eval_return(e, form);
 		break;
+	/* A goroutine may read a channel that is written only later. */
+	case FORM_GO:
 	case FORM_DEFER:
 		eval_defer(e, form);
 		break;

@@ -97,9 +97,11 @@ struct jump {
 
 struct frame {
 	struct scope *scope;
+	const struct form *function; /* that is running, or NULL */
 	const struct value *result;
 	struct state exit;
 	struct jump *jump;
+	struct shadows *shadows; /* of the innermost block, or NULL */
 	struct attempt *attempt;    /* the innermost `try` */
 	const struct value *thrown; /* input that leaves in an exception, or NULL */
 	const struct form *deferred[MAX_DEFERRED];
@@ -212,7 +214,7 @@ const struct value *read_index(struct engine *e, const struct value *owner, cons
 			       const struct form *at);
 
 /* sequence.c */
-/* For `list[1:]` and `list[:1]`; NULL for any other, or if the items' places are not known. */
+/* Of a list or a text; NULL if the bounds or the items' places are not known. */
 const struct value *read_slice(struct engine *e, const struct value *list,
 			       const struct form *bounds);
 void delete_item(struct engine *e, const struct form *target);
@@ -234,6 +236,8 @@ void call_setter(struct engine *e, const struct value *owner, const struct form 
 /* assign.c */
 void assign(struct engine *e, const struct form *target, const struct value *value,
 	    const struct form *at);
+/* The variable that holds the running method's object. */
+const char *receiver_name(struct engine *e);
 /* Records that the object that `form` names has changed. */
 void store_back(struct engine *e, const struct form *form, const struct value *value);
 const struct value *eval_assign(struct engine *e, const struct form *form);
@@ -269,6 +273,8 @@ void merge_branch(struct engine *e, struct branch *merged, const struct value *v
 /* Releases `merged`. */
 const struct value *continue_from(struct engine *e, struct branch *merged);
 const struct value *eval_control(struct engine *e, const struct form *form);
+/* Reports what a handler gives back, if that is its response. */
+void check_response(struct engine *e, const struct value *value, const struct form *written, const struct form *at);
 void leave_function(struct engine *e, const struct value *result);
 
 /* operator.c */
@@ -285,6 +291,8 @@ const struct value *value_format(struct engine *e, const struct value *template,
 /* call.c */
 const struct value *eval_call(struct engine *e, const struct form *form);
 const struct value *call_value(struct engine *e, struct call *call);
+/* The function, with operands that each call of it gets first. */
+const struct value *with_bound_operands(struct engine *e, const struct value *function, const struct operand *operands, size_t count);
 /* Whether the operands would lead somewhere if the callee were read, and why. */
 bool worth_following(struct engine *e, const struct call *call, const struct taints **reason);
 /* For a callee that is a class, or a function with a body. */
@@ -332,6 +340,9 @@ const struct taints *source_taints(struct engine *e, const struct rule *rule, en
 
 /* operation.c: NULL when the rule does not suit the operands. */
 const struct value *operate(struct engine *e, const struct rule *rule, struct call *call);
+
+/* operation_tuples.c: NULL unless it is a map whose keys are written in the code. */
+const struct value *any_key(struct engine *e, const struct value *map);
 
 /* guard.c */
 /* What a rule says of data that a schema or an annotation lets through. */
@@ -391,6 +402,9 @@ flaw_set regex_shows(struct rules *rules, const char *pattern, unsigned mode);
 
 /* Reports a pattern that is slow, or the data that it is slow on. */
 void check_pattern(struct engine *e, struct hit hit, const struct call *call);
+
+/* command_line.c: whether data reached a word that is run. */
+bool check_command_line(struct engine *e, struct hit hit, const struct operand *found, size_t count);
 
 /* options.c */
 /* Reports data that a program may take for one of its options. */
@@ -495,6 +509,8 @@ const struct value *class_bases(struct engine *e, struct class *class);
 /* NULL when neither the class nor a base that was read has it. */
 const struct value *class_member(struct engine *e, struct class *class, const char *name,
 				 int operands);
+/* The name of the field that is declared at this position, or NULL. */
+const char *class_field_at(const struct class *class, size_t position);
 const struct value *class_instance(struct engine *e, struct class *class);
 const struct value *class_construct(struct engine *e, struct class *class, const struct call *call);
 

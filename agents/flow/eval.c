@@ -63,8 +63,11 @@ const struct value *value_as_type(struct engine *e, const struct value *value,
 		plain->flags |= VALUE_PLAIN;
 		return plain;
 	}
-	bool says_less = value->flags & VALUE_CARRIER && !(named->flags & VALUE_CARRIER) &&
-			 !e->does->enforces_declared_types;
+	/* A response stays one when it is passed as a `Writer`. */
+	bool is_interface = e->does->implements_implicitly && named->path && named->kind != VALUE_CLASS &&
+			    text_ends_with(named->path->name, "Writer");
+	bool says_less = value->flags & VALUE_CARRIER && (is_interface ? value->path && text_ends_with(value->path->name, "Writer") : !(named->flags & VALUE_CARRIER) &&
+			 !e->does->enforces_declared_types);
 	if (value->flags & VALUE_TYPED || value->class || says_less || !named->path)
 		return value;
 	struct value *typed = value_copy(e->arena, value);
@@ -123,6 +126,38 @@ static const struct value *eval_list(struct engine *e, const struct form *form)
 				list = value_append(e->arena, list, item->members[j].value);
 	}
 	return list;
+}
+
+/* `Pair{a, b}`, whose type is aside. It stays a list unless that is a struct of the repository. */
+static const struct value *eval_struct(struct engine *e, const struct form *form)
+{
+	const struct value *list = eval_list(e, form), *type = eval_type(e, form->aside);
+	if (type->kind != VALUE_CLASS || !type->class->form) {
+		if (list->flags & VALUE_TAINTED)
+			want_files(e, type->unread, value_all_taints(e->arena, list), form);
+		return list;
+	}
+	const struct value *made = value_as_type(e, &value_unknown, form->aside);
+	bool embeds = form_bases(type->class->form)->count;
+	for (size_t i = 0; i < list->count; i++) {
+		const char *field = embeds ? NULL : class_field_at(type->class, i);
+		made = field ? value_with_member(e->arena, made, field, list->members[i].value)
+			     : value_absorb(e->arena, made, list->members[i].value);
+	}
+	return made;
+}
+
+/* The grammar takes `decode[T](r)` for a conversion. */
+static const struct value *eval_cast(struct engine *e, const struct form *form)
+{
+	const struct form *type = form_type(form);
+	if (!e->does->has_struct_literals || type->kind == FORM_NONE || type->start != form->start ||
+	    !memchr(current_file(e)->code + type->start, '[', form_value(form)->start - type->start))
+		return value_as_type(e, eval(e, form_value(form)), type);
+	struct form *call = arena_alloc(e->arena, sizeof(*call));
+	*call = *form;
+	call->kind = FORM_CALL;
+	return eval_call(e, call);
 }
 
 static const struct value *spread_into(struct engine *e, const struct value *map,
@@ -257,8 +292,6 @@ static const struct value *eval_by_kind(struct engine *e, const struct form *for
 		return checked(e, eval_call(e, form));
 	case FORM_SPREAD:
 	case FORM_LABEL:
-
-	case FORM_GO:
 		return eval(e, form->kids[0]);
 	case FORM_CONCAT:
 		return eval_concat(e, form);
@@ -267,11 +300,11 @@ static const struct value *eval_by_kind(struct engine *e, const struct form *for
 	case FORM_NOT:
 		return value_not(e, eval(e, form->kids[0]));
 	case FORM_LIST:
-		return eval_list(e, form);
+		return form->aside && e->does->has_struct_literals ? eval_struct(e, form) : eval_list(e, form);
 	case FORM_MAP:
 		return eval_map(e, form);
 	case FORM_CAST:
-		return value_as_type(e, eval(e, form->kids[1]), form->kids[0]);
+		return eval_cast(e, form);
 	case FORM_UNKNOWN:
 		return form->count == 1 ? eval(e, form->kids[0]) : eval_mix(e, form);
 	case FORM_MATCH:

@@ -64,11 +64,16 @@ static bool is_named(const struct form *parameter, const char *keyword)
 static const struct value *gather_rest(struct engine *e, const struct call *call, uint32_t *used,
 				       bool keywords)
 {
-	const struct value *rest = value_of_kind(e->arena, keywords ? VALUE_OBJECT : VALUE_LIST);
+	struct value *empty = value_of_kind(e->arena, keywords ? VALUE_OBJECT : VALUE_LIST);
+	/* Only operands that were written one by one have known places. */
+	empty->flags = keywords ? 0 : VALUE_EXACT;
+	const struct value *rest = empty;
 	for (size_t i = 0; i < call->count; i++) {
 		const struct operand *operand = &call->operands[i];
 		if (*used >> i & 1 || !operand->value || !operand->keyword == keywords)
 			continue;
+		if (!operand->form || operand->form->kind == FORM_SPREAD)
+			rest = value_loosen(e->arena, rest);
 		*used |= UINT32_C(1) << i;
 		rest = keywords
 			       ? value_with_member(e->arena, rest, operand->keyword, operand->value)
@@ -154,6 +159,14 @@ static const struct value *changed_value(struct engine *e, const struct binding 
 		       : NULL;
 }
 
+static const struct form *last_statement(const struct form *function)
+{
+	const struct form *last = form_body(function);
+	while (last->kind == FORM_BLOCK && last->count)
+		last = last->kids[last->count - 1];
+	return last;
+}
+
 struct outcome run_function(struct engine *e, struct closure *closure, const struct value *self,
 			    const struct call *call, bool entry)
 {
@@ -164,6 +177,7 @@ struct outcome run_function(struct engine *e, struct closure *closure, const str
 	scope->form = closure->scope->form && !function->name ? closure->scope->form : function;
 	struct frame *caller = e->frame;
 	struct frame frame = {.scope = scope,
+ .function = function,
 			      .calls = entry ? 0 : caller->calls + 1,
 			      .entry = entry,
 			      .handler = entry ? closure->handler : NULL};
@@ -180,6 +194,8 @@ struct outcome run_function(struct engine *e, struct closure *closure, const str
 	const struct value *last = eval(e, form_body(function));
 	if (function->flags & FORM_YIELDS)
 		check_named_sink(e, closure->symbol, last, form_body(function));
+	if (function->flags & FORM_YIELDS && frame.handler && current(e)->live)
+		check_response(e, last, last_statement(function), last_statement(function));
 	leave_function(e, function->flags & FORM_YIELDS ? last
 							: value_of_number(e->arena, VALUE_NULL, 0));
 

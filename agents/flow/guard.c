@@ -1,4 +1,6 @@
 /* What a test shows about the data in it, when it passes and when it fails. */
+#include <ctype.h>
+
 #include "agents/flow/engine.h"
 #include "base/text.h"
 
@@ -266,6 +268,17 @@ static void test_pattern(struct engine *e, struct value *result, enum guard_test
 		scope_set(e, e->frame->scope, LAST_MATCH, captured);
 }
 
+/* Only presence is certain: code that is not followed may have added to the list. */
+static bool lists_constant(const struct value *list, const struct value *item)
+{
+	for (size_t i = 0; list->kind == VALUE_LIST && list->flags & VALUE_EXACT && is_scalar(item) && i < list->count; i++) {
+		const struct value *member = list->members[i].value;
+		if (is_scalar(member) && member->kind == VALUE_TEXT && text_equal(member->text, item->text))
+			return true;
+	}
+	return false;
+}
+
 const struct value *test_values(struct engine *e, enum guard_test test, const struct value *subject,
 				const struct value *other)
 {
@@ -283,6 +296,8 @@ const struct value *test_values(struct engine *e, enum guard_test test, const st
 		return value_of_number(e->arena, VALUE_BOOL,
 				       (test == TEST_PREFIX ? text_starts_with : text_ends_with)(
 					       subject->text, other->text));
+	if (test == TEST_CONTAINS && lists_constant(subject, other))
+		return value_of_number(e->arena, VALUE_BOOL, true);
 	struct value *result = value_of_kind(e->arena, VALUE_BOOL);
 	if (!((subject->flags | other->flags) & VALUE_TAINTED))
 		return result;
@@ -292,7 +307,8 @@ const struct value *test_values(struct engine *e, enum guard_test test, const st
 			e->arena, facts_for(e, subject, lacking_matches(e, other, false)),
 			facts_of_difference(e, other, value_characters(e->arena, subject)));
 		/* A path none of whose segments is ".." cannot climb. */
-		taints_each (taint, subject->taints)
+		const struct taints *segments = value_all_taints(e->arena, subject);
+		taints_each (taint, segments)
 			if (text_equal(other->text, "..") && taint->id->parent &&
 			    name_has_word(taint->id->name, "split parts"))
 				result->when_false =
@@ -322,6 +338,33 @@ static const struct fact *facts_of_length(struct engine *e, const struct value *
 			   facts_for(e, length, flaws_needing(e->rules, "length")));
 }
 
+struct range {
+	char low, high;
+};
+
+static bool leaves_range(const struct fragment *fragment, const void *context)
+{
+	const struct range *range = context;
+	for (const char *at = fragment->text; *at; at++)
+		if (*at < range->low || *at > range->high)
+			return true;
+	return false;
+}
+
+static bool is_character(const struct value *value)
+{
+	return is_scalar(value) && value->kind == VALUE_TEXT && isalnum((unsigned char)*value->text) && !value->text[1];
+}
+
+/* What is known of one of a text's characters that is on this side of a bound. */
+static const struct fact *facts_of_range(struct engine *e, const struct value *character, char bound, bool below)
+{
+	if (!character->taints || character->taints->items[0].id->name != NAME("[]"))
+		return NULL;
+	struct range range = {below ? '\0' : bound, below ? bound : '\x7f'};
+	return facts_for(e, character, lacking(e->rules, leaves_range, &range));
+}
+
 const struct value *test_order(struct engine *e, const char *sign, const struct value *left,
 			       const struct value *right)
 {
@@ -338,6 +381,13 @@ const struct value *test_order(struct engine *e, const char *sign, const struct 
 		return less ? value_not(e, found) : found;
 	}
 	struct value *result = value_of_kind(e->arena, VALUE_BOOL);
+	if (is_character(left) || is_character(right)) {
+		const struct value *bound = is_character(right) ? right : left, *character = bound == right ? left : right;
+		bool below = less == (bound == right);
+		result->when_true = facts_of_range(e, character, *bound->text, below);
+		result->when_false = facts_of_range(e, character, *bound->text, !below);
+		return result;
+	}
 	result->when_true = facts_of_length(e, less ? left : right);
 	result->when_false = facts_of_length(e, less ? right : left);
 	return result;

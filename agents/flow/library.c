@@ -104,7 +104,9 @@ static const struct value *apply_sanitiser(struct engine *e, const struct rule *
 	const struct taints *taints = result->flags & VALUE_TAINTED
 					      ? value_all_taints(e->arena, result)
 					      : call_taints(e, call, &rule->subject);
-	if (!taints && !result->unread)
+	/* A known length says nothing of what was measured. */
+	if ((!taints && !result->unread) ||
+	    (result->kind == VALUE_NUMBER && result->flags & VALUE_EXACT))
 		return result;
 	/* It is other data than went in: a check of a name's extension says nothing of the name. */
 	taints = taints_refine(e->arena, taints, call->path->name);

@@ -1,6 +1,7 @@
 /* The ways in which a propagator's result is made from its operands. */
 #include "agents/flow/operation.h"
 #include "agents/code/properties.h"
+#include "agents/job/words.h"
 
 #define MAX_JOINED_ITEMS 32
 
@@ -185,26 +186,46 @@ static const struct value *put(const struct work *w)
 static const struct value *get(const struct work *w)
 {
 	const struct value *owner = w->subject;
-	if (w->count < 2 || (!owner->count && !owner->taints))
+	/* As in `getattr(os, "system")`. */
+	bool names_member = w->count > 1 && !w->rule->subject.receiver && owner->path &&
+			    value_key(w->found[1].value);
+	if (w->count < 2 || (!owner->count && !owner->taints && !names_member))
 		return NULL;
 	const char *long_key = w->count > 2 ? key_of(w, 3) : NULL;
 	if (long_key && value_member(owner, long_key))
 		return value_member(owner, long_key);
 	const struct value *found = read_index(w->e, owner, w->found[1].value, w->call->at);
-	return w->count > 2 ? value_join(w->e->arena, found, w->found[2].value) : found;
+	if (w->count == 2 || (found->flags & VALUE_EXACT && found->kind == VALUE_TEXT))
+		return found;
+	/* A section and an option, unless the second is a default. */
+	const char *option = found->kind == VALUE_OBJECT ? value_key(w->found[2].value) : NULL;
+	return (option ? value_member(found, option) : NULL)
+		       ?: value_join(w->e->arena, found, w->found[2].value);
+}
+
+/* An item is chosen by its position, or by its text. -1 if it is not known. */
+static int64_t position_of(const struct value *list, const struct value *choice)
+{
+	const char *key = value_key(choice);
+	if (!key || choice->kind == VALUE_NUMBER)
+		return key ? choice->number : -1;
+	for (int64_t i = 0; i < list->count; i++)
+		if (value_key(list->members[i].value) == key)
+			return i;
+	return -1;
 }
 
 static const struct value *remove_item(const struct work *w)
 {
 	const struct value *list = w->subject, *index = w->count > 1 ? w->found[1].value : NULL;
+	if (list->kind != VALUE_LIST && index)
+		forget_member(w->e, &w->found[0], index);
 	if (list->kind != VALUE_LIST)
-		return !index && list->taints ? value_element(w->e->arena, list) : get(w);
-	bool from_front =
-		w->call->path->name == NAME("shift") || w->call->path->name == NAME("array_shift");
-	int64_t position = index ? index->number : from_front ? 0 : list->count - 1;
-	bool exact = list->flags & VALUE_EXACT &&
-		     (!index || (index->kind == VALUE_NUMBER && index->flags & VALUE_EXACT)) &&
-		     position >= 0 && position < list->count;
+		return !index && list->flags & VALUE_TAINTED ? value_element(w->e->arena, list)
+							     : get(w);
+	bool from_front = words_contain("shift array_shift popleft", w->call->path->name);
+	int64_t position = index ? position_of(list, index) : from_front ? 0 : list->count - 1;
+	bool exact = list->flags & VALUE_EXACT && position >= 0 && position < list->count;
 	store_back(w->e, w->found[0].form,
 		   exact ? value_without_item(w->e->arena, list, (size_t)position)
 			 : value_loosen(w->e->arena, list));
@@ -300,6 +321,19 @@ static const struct value *compute(const struct work *w)
 		return operate_reorder(w);
 	case DO_LENGTH:
 		return operate_length(w);
+	case DO_SPLIT:
+		return operate_split(w);
+	case DO_ENTRIES:
+		return operate_entries(w);
+	case DO_ENUMERATE:
+		return operate_enumerate(w);
+	case DO_ZIP:
+		return operate_zip(w);
+	case DO_BIND:
+		return w->count ? with_bound_operands(w->e, w->subject, w->found + 1, w->count - 1)
+				: NULL;
+	case DO_CALL:
+		return operate_call(w);
 	case DO_CHARACTER:
 		return w->count > 1 ? read_index(w->e, w->subject, w->found[1].value, w->call->at)
 				    : NULL;

@@ -16,11 +16,20 @@ const struct value *operate_iterate(const struct work *w);
 const struct value *operate_promise(const struct work *w);
 const struct value *operate_fold(const struct work *w);
 const struct value *operate_quantify(const struct work *w);
+const struct value *operate_call(const struct work *w);
 
 /* sequence.c: NULL when the operands are not known well enough. */
 const struct value *operate_insert(const struct work *w);
 const struct value *operate_reorder(const struct work *w);
 const struct value *operate_length(const struct work *w);
+const struct value *operate_split(const struct work *w);
+/* Records that the map no longer holds what it did under the key. */
+void forget_member(struct engine *e, const struct operand *map, const struct value *key);
+
+/* operation_tuples.c: NULL when nothing is gained by telling the parts apart. */
+const struct value *operate_entries(const struct work *w);
+const struct value *operate_enumerate(const struct work *w);
+const struct value *operate_zip(const struct work *w);
 
 /* operation_schemas.c */
 const struct value *operate_constrain(const struct work *w);

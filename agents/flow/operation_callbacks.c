@@ -84,3 +84,38 @@ const struct value *operate_promise(const struct work *w)
 	return resolve->closure->resolved ? value_loosen(w->e->arena, resolve->closure->resolved)
 					  : &value_unknown;
 }
+
+/* A job's class stands for the method that `type` names, and a pair for an owner's method. */
+static const struct value *callable_of(const struct work *w)
+{
+	const struct value *given = w->subject;
+	if (given->kind == VALUE_CLASS && w->rule->type)
+		return read_member(w->e, class_instance(w->e, given->class), w->rule->type->name, w->call->at, true);
+	const char *method = given->kind == VALUE_LIST && given->count == 2 ? value_key(given->members[1].value) : NULL;
+	return method ? read_member(w->e, given->members[0].value, method, w->call->at, true) : given;
+}
+
+/* The operands after the function are its own, or else they come in a list that `other` picks. */
+const struct value *operate_call(const struct work *w)
+{
+	struct engine *e = w->e;
+	const struct value *function = callable_of(w), *list = call_operand(w->call, &w->rule->other).value;
+	if (function->kind != VALUE_FUNCTION && (!function->path || function->class))
+		return NULL;
+	struct call call = {.at = w->call->at, .path = function->path, .callee = function};
+	for (size_t i = 0; list && i < list->count; i++)
+		call_add(&call, list->members[i].value, NULL, NULL);
+	bool follows = w->rule->subject.receiver;
+	for (const struct operand *at = w->call->operands; !list && at < w->call->operands + w->call->count; at++) {
+		if (follows)
+			call_add(&call, at->value, NULL, at->keyword);
+		follows |= at->value == w->subject;
+	}
+	const struct taints *reason = NULL;
+	if (!worth_following(e, &call, &reason))
+		return NULL;
+	const struct value *result = call_value(e, &call);
+	/* It runs apart from its caller, which goes on even if it fails. */
+	current(e)->live = true;
+	return value_with_taints(e->arena, &value_unknown, value_all_taints(e->arena, result));
+}

@@ -109,8 +109,10 @@ const struct value *value_concat(struct engine *e, const struct value *const *pa
 		result->unread = result->unread ? result->unread : part->unread;
 		result->flags |= part->flags & VALUE_RESULT;
 		flags &= part->kind == VALUE_TEXT || part->kind == VALUE_NUMBER ? part->flags : 0;
-		pieces += !part->text || *part->text;
-		if (value_text(part))
+		/* Input with an empty default has that as its text, but is not empty. */
+		bool is_empty = part->text && !*part->text;
+		pieces += !is_empty || part->taints;
+		if (value_text(part) && !(is_empty && part->taints))
 			buf_add_text(&text, value_text(part));
 		else if (part->kind == VALUE_NUMBER && part->flags & VALUE_EXACT)
 			buf_printf(&text, "%" PRId64, part->number);
@@ -155,8 +157,11 @@ static size_t placeholder(const char *text, const char **name, bool *numeric)
 	else
 		len = 0;
 	len += 1 + strspn(text + len + 1, "-+#0123456789.$*lhz[]");
-	*numeric = text[len] && strchr("dioufeg", text[len]);
-	return text[len] && strchr("srvqxXpcdioufegSw", text[len]) ? len + 1 : 0;
+	/* Go counts the operands of `%[2]s` from 1. */
+	if (text[1] == '[' && text[2] >= '1' && text[2] <= '9')
+		*name = name_of((char[]){(char)(text[2] - 1), '\0'});
+	*numeric = text[len] && strchr("dioufegxXT", text[len]);
+	return text[len] && strchr("srvqxXpcdioufegSwT", text[len]) ? len + 1 : 0;
 }
 
 static const struct value *format_operand(struct engine *e, const struct call *call, size_t first,
@@ -203,6 +208,8 @@ const struct value *value_format(struct engine *e, const struct value *template,
 		}
 		parts[count++] =
 			value_of_text(e->arena, arena_copy(e->arena, start, (size_t)(at - start)));
+		/* A star takes the width from an operand of its own. */
+		next += *at == '%' && memchr(at, '*', len);
 		const struct value *operand =
 			format_part(e, format_operand(e, call, first, name, &next), at, call->at);
 		parts[count++] =
@@ -239,6 +246,8 @@ static const struct value *arithmetic(struct engine *e, char sign, const struct 
 	bool exact = left->flags & right->flags & VALUE_EXACT && left->kind == VALUE_NUMBER &&
 		     right->kind == VALUE_NUMBER && a > -MAX_FOLDED && a < MAX_FOLDED &&
 		     b > -MAX_FOLDED && b < MAX_FOLDED;
+	if (exact && strchr("&^", sign))
+		return value_of_number(e->arena, VALUE_NUMBER, sign == '&' ? a & b : a ^ b);
 	if (exact && strchr("+-*|", sign))
 		return value_of_number(e->arena, VALUE_NUMBER,
 				       sign == '+'   ? a + b
@@ -272,6 +281,28 @@ static const struct value *add(struct engine *e, const struct value *left,
 	if (e->does->text_is_pointer && right->kind == VALUE_NUMBER)
 		return value_loosen(e->arena, left);
 	return value_concat(e, (const struct value *[]){left, right}, 2, at);
+}
+
+static bool is_repeatable(const struct value *value)
+{
+	return value->flags & VALUE_TAINTED && value->kind != VALUE_NUMBER &&
+	       (value->kind == VALUE_LIST ||
+		(value->taints && value->taints->items[0].flags & TAINT_TEXT));
+}
+
+/* Of two maps or two sets. */
+static const struct value *unite(struct engine *e, const struct value *left,
+				 const struct value *right, const struct form *at)
+{
+	if (left->kind == VALUE_LIST)
+		return add(e, left, right, at);
+	for (size_t i = 0; right->kind == VALUE_OBJECT && i < right->count; i++)
+		left = value_with_member(e->arena, left, right->members[i].key,
+					 right->members[i].value);
+	return value_absorb(e->arena, left,
+			    right->kind == VALUE_OBJECT
+				    ? value_with_taints(e->arena, &value_unknown, right->taints)
+				    : right);
 }
 
 /* Ruby's append, and C++'s output to a stream. */
@@ -381,6 +412,13 @@ const struct value *eval_binary(struct engine *e, const struct form *form)
 		return shift(e, form, left, right);
 	if (sign == NAME(">>") && !numeric && e->does->shift_appends && e->does->text_is_pointer)
 		return read_stream(e, form, left);
+	if (sign == NAME("*") && numeric && e->does->star_repeats &&
+	    (is_repeatable(left) || is_repeatable(right)))
+		return value_loosen(e->arena, is_repeatable(left) ? left : right);
+	if (sign == NAME("|") &&
+	    (left->kind == VALUE_LIST || (left->kind == VALUE_OBJECT && !left->class)) &&
+	    (left->flags | right->flags) & VALUE_TAINTED)
+		return unite(e, left, right, form);
 	/* Flags stay apart, so that a rule can ask for one of them. */
 	if (sign == NAME("|") && !numeric && !((left->flags | right->flags) & VALUE_TAINTED))
 		return value_append(

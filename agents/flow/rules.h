@@ -79,6 +79,7 @@ struct flaw {
 struct selector {
 	uint32_t positions; /* the top bit stands for all later ones */
 	bool receiver, last, result;
+	const char *field;    /* of the receiver */
 	const char *keywords; /* keyword arguments, or keys of an object of options */
 };
 
@@ -186,6 +187,12 @@ enum operation {
 	DO_REORDER,
 	DO_LENGTH,
 	DO_CHARACTER,
+	DO_SPLIT,
+	DO_ENTRIES,
+	DO_ENUMERATE,
+	DO_ZIP,
+	DO_CALL,
+	DO_BIND,
 	DO_EACH,
 	DO_TRANSFORM,
 	DO_FILTER,

@@ -14,7 +14,8 @@ static const char tests[] = "passes fails returns asserts hardens equals differs
 static const char operations[] =
 	"copy part normalise concat join-path resolve-path relative-path join format replace "
 	"replace-pattern decode same keys "
-	"list map append put get remove merge insert reorder length character each transform "
+	"list map append put get remove merge insert reorder length character "
+	"split entries enumerate zip call bind each transform "
 	"filter promise setting "
 	"retype all any fold capture last-match constrain schema validate render expose";
 static const char *const events[ON_COUNT] = {
@@ -126,6 +127,8 @@ static struct selector selector(struct loader *loader, const struct yaml_value *
 			result.positions = UINT32_MAX;
 		else if (text_equal(text, "receiver"))
 			result.receiver = true;
+		else if (text_starts_with(text, "receiver."))
+			result.field = name_of(strchr(text, '.') + 1);
 		else if (text_equal(text, "last"))
 			result.last = true;
 		else if (text_equal(text, "result"))

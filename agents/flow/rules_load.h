@@ -12,7 +12,8 @@
  *   <password>.
  *
  * Conditions
- *   `other` and `to` choose operands as `argument` does. `is` compares wildcards with a constant's
+ *   `other` and `to` choose operands as `argument` does, where `receiver.NAME` is a field that was
+ *   set on the receiver. `is` compares wildcards with a constant's
  *   text or the end of a path. It also knows <list>, <object>, <variable>, <function>, <empty>,
  *   <always-true>, <regex>, <request> (request data), <star> (`*` or `.*`) and <literal> (text that
  *   is written in the code, also as a fallback). `holds: [err.stack]` asks that the operand has one
@@ -99,13 +100,15 @@
  *   normalise                    A path that a prefix check can protect.
  *   list, map, append, put, get, remove, merge, insert, reorder, length, character
  *                                That operation on a collection.
- *   each, transform, filter, fold, promise
- *                                What running the callback gives.
- *   all, any                     Whether every element, or some element, passes a test.
- *   setting                      A key's value in the repository's .properties files.
- *   render                       Nothing; it renders the named template with its other arguments.
- *   expose                       Nothing; it sets a value for a template.
- *   retype                       Nothing; the operand has `type` from here on.
+ *   split                        The pieces between each `other`, if the first ones are constant.
+ *   entries, enumerate, zip      Tuples of a key, a count or another operand's item, with each
+ * item. call                         What the function gives for the later operands, or for
+ * `other`. Of a class, that is the method that `type` names. bind                         The
+ * function, with its first operands given. each, transform, filter, fold, promise What running the
+ * callback gives. all, any                     Whether every element, or some element, passes a
+ * test. setting                      A key's value in the repository's .properties files. render
+ * Nothing; it renders the named template with its other arguments. expose Nothing; it sets a value
+ * for a template. retype                       Nothing; the operand has `type` from here on.
  */
 #pragma once
 #include "agents/flow/rules.h"

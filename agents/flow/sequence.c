@@ -11,22 +11,94 @@ static int64_t position_in(const struct value *list, const struct value *number)
 	return position <= list->count ? position : -1;
 }
 
-const struct value *read_slice(struct engine *e, const struct value *list,
+/* Languages count other characters differently, and the form keeps escapes as they were written. */
+static size_t countable_bytes(const char *text)
+{
+	size_t len = 0;
+	while (text[len] && text[len] != '\\' && text[len] != TEXT_HOLE && !(text[len] & 0x80))
+		len++;
+	return len;
+}
+
+/* Whether it is constant text and then input, however it was reached. */
+static bool starts_with_constant(const struct value *text)
+{
+	taints_each (taint, text->taints)
+		if (!(taint->place & PLACE_TAIL))
+			return false;
+	return text->kind == VALUE_TEXT && text->text && text->taints;
+}
+
+struct span {
+	int64_t from, to;
+};
+
+/* False unless each bound is a known number, and there is no step. */
+static bool read_bounds(struct engine *e, const struct form *bounds, struct span *span)
+{
+	const char *code = current_file(e)->code;
+	uint32_t colon = 0;
+	form_each (bound, bounds) {
+		if (bound->kind == FORM_NONE)
+			continue;
+		bool is_lower = code[bound->start - 1] == '[';
+		if (!is_lower && (code[bound->start - 1] != ':' ||
+				  (bound->start - 1 != colon && code[bound->start - 2] != '[')))
+			return false;
+		const struct value *number = eval_quietly(e, bound);
+		if (number->kind != VALUE_NUMBER || !(number->flags & VALUE_EXACT))
+			return false;
+		*(is_lower ? &span->from : &span->to) = number->number;
+		colon = is_lower ? bound->end : 0;
+	}
+	return bounds->count;
+}
+
+static int64_t within(int64_t position, size_t len)
+{
+	return position < 0 ? MAX_OF(position + (int64_t)len, 0) : MIN_OF(position, (int64_t)len);
+}
+
+const struct value *read_slice(struct engine *e, const struct value *whole,
 			       const struct form *bounds)
 {
-	const struct form *only = NULL;
-	form_each (bound, bounds) {
-		if (bound->kind != FORM_NONE && (only || bound->kind != FORM_NUMBER))
-			return NULL;
-		only = bound->kind == FORM_NONE ? only : bound;
-	}
-	int64_t position = only ? position_in(list, eval(e, only)) : -1;
-	const char *before = position < 0 ? NULL : current_file(e)->code + only->start - 1;
-	if (!before || (*before != '[' && !text_starts_with(before - 1, "[:")))
+	bool is_list = whole->kind == VALUE_LIST && whole->flags & VALUE_EXACT,
+	     is_text = whole->kind == VALUE_TEXT && whole->flags & VALUE_EXACT && !whole->text[countable_bytes(whole->text)];
+	struct span span = {0, INT64_MAX};
+	if (!(is_list || is_text || starts_with_constant(whole)) || !read_bounds(e, bounds, &span))
 		return NULL;
-	for (int64_t cut = *before == '[' ? position : list->count - position; cut > 0; cut--)
-		list = value_without_item(e->arena, list, *before == '[' ? 0 : list->count - 1U);
-	return list;
+	size_t len = is_list ? whole->count : countable_bytes(whole->text);
+	if (!is_list && !is_text && (span.from < 0 || span.to < 0 || span.to > (int64_t)len))
+		return NULL;
+	int64_t from = within(span.from, len), to = MAX_OF(from, within(span.to, len));
+	if (!is_list)
+		return value_of_text(e->arena, name_of_bytes(whole->text + from, (size_t)(to - from)));
+	struct value *empty = value_of_kind(e->arena, VALUE_LIST);
+	empty->flags = VALUE_EXACT;
+	const struct value *part = empty;
+	for (int64_t i = from; i < to; i++)
+		part = value_append(e->arena, part, whole->members[i].value);
+	return part;
+}
+
+const struct value *operate_split(const struct work *w)
+{
+	struct arena *arena = w->e->arena;
+	const struct value *given = call_operand(w->call, &w->rule->other).value;
+	const char *separator = !given ? " " : given->flags & VALUE_EXACT ? given->text : NULL;
+	if (!starts_with_constant(w->subject) || !separator || !*separator)
+		return NULL;
+	struct value *empty = value_of_kind(arena, VALUE_LIST);
+	empty->flags = VALUE_EXACT;
+	empty->path = w->call->path;
+	const struct value *pieces = empty;
+	const char *at = w->subject->text, *end = at + countable_bytes(at);
+	for (const char *next; (next = strstr(at, separator)) && next < end; at = next + strlen(separator))
+		if (given || next > at)
+			pieces = value_append(arena, pieces, value_of_text(arena, name_of_bytes(at, (size_t)(next - at))));
+	/* The last piece stands for all that follow it. */
+	const struct taints *rest = taints_refine(arena, w->subject->taints, w->call->path->name);
+	return pieces->count ? value_append(arena, pieces, value_with_taints(arena, &value_unknown, rest)) : NULL;
 }
 
 /* Its items, of which no place is known. */
@@ -36,14 +108,26 @@ static const struct value *shuffled(struct engine *e, const struct value *list)
 			    value_element(e->arena, list));
 }
 
+void forget_member(struct engine *e, const struct operand *map, const struct value *key)
+{
+	const char *name = value_key(key);
+	if (name && map->value->kind == VALUE_OBJECT && value_member(map->value, name))
+		store_back(e, map->form, value_with_member(e->arena, map->value, name, &value_unknown));
+}
+
 void delete_item(struct engine *e, const struct form *target)
 {
 	const struct value *list = target->kind == FORM_INDEX && is_place(target)
 					   ? eval_quietly(e, form_object(target))
 					   : &value_unknown;
-	if (list->kind != VALUE_LIST)
+	if (list->kind != VALUE_LIST && list->kind != VALUE_OBJECT)
 		return;
-	int64_t position = position_in(list, eval_quietly(e, form_key(target)));
+	const struct value *key = eval_quietly(e, form_key(target));
+	if (list->kind == VALUE_OBJECT) {
+		forget_member(e, &(struct operand){list, form_object(target), NULL}, key);
+		return;
+	}
+	int64_t position = position_in(list, key);
 	store_back(e, form_object(target),
 		   position >= 0 && position < list->count
 			   ? value_without_item(e->arena, list, (size_t)position)
@@ -72,14 +156,15 @@ const struct value *operate_reorder(const struct work *w)
 								       : NULL;
 }
 
-/* Only of ASCII text, since languages count other characters differently. */
+/* Of a list only if it holds input and was written out, since unread code may add to others. */
 const struct value *operate_length(const struct work *w)
 {
-	const struct value *text = w->subject;
-	if (text->kind != VALUE_TEXT || !(text->flags & VALUE_EXACT) || !*text->text)
+	const struct value *whole = w->subject;
+	if (!(whole->flags & VALUE_EXACT))
 		return NULL;
-	for (const char *at = text->text; *at; at++)
-		if (*at == '\\' || *at & 0x80)
-			return NULL;
-	return value_of_number(w->e->arena, VALUE_NUMBER, (int64_t)strlen(text->text));
+	if (whole->kind == VALUE_LIST && whole->flags & VALUE_TAINTED && !whole->path)
+		return value_of_number(w->e->arena, VALUE_NUMBER, whole->count);
+	if (whole->kind != VALUE_TEXT || !*whole->text || whole->text[countable_bytes(whole->text)])
+		return NULL;
+	return value_of_number(w->e->arena, VALUE_NUMBER, (int64_t)strlen(whole->text));
 }

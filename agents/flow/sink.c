@@ -7,7 +7,6 @@
 #define MANY_HITS 256
 #define MAX_HITS 4000
 #define MAX_UNFOLLOWED 200000
-#define MAX_ARGV 256
 #define NEAR_LINES 5
 #define CHECKING_WORDS "is assert ensure check validate verify safe allowed"
 
@@ -110,44 +109,12 @@ static bool looks_like_sql(const char *text)
 		"*update *set *", "*delete from*",   "*drop table*",    "*create table*",
 		"*alter table*",  "* where *",       "*order by *",     "*call *(*",
 		"*exec *",        "*truncate *",     "*select\n*from*", "*select*\nfrom *",
-		"*= ?*",          "* like ?*",
+		"*= ?*", "* like ?*", "replace into *", "merge into *", "with * as (*", "call *", "{call *", "match (*",
 	};
 	for (size_t i = 0; text && i < COUNT_OF(shapes); i++)
 		if (wildcard_matches(shapes[i], text))
 			return true;
 	return false;
-}
-
-static bool is_shell_word(const struct value *value)
-{
-	static const char words[] =
-		"sh bash zsh dash ksh ash cmd cmd.exe powershell powershell.exe pwsh";
-	return value->text && value->flags & VALUE_CONSTANT &&
-	       words_contain(words, path_name(value->text));
-}
-
-/* In a program's arguments, data is dangerous as the program, or as a shell's script. */
-static bool check_argv(struct engine *e, struct hit hit, const struct operand *found, size_t count)
-{
-	const struct value *words[MAX_ARGV];
-	size_t len = 0;
-	for (size_t i = 0; i < count; i++) {
-		const struct value *value = found[i].value;
-		for (size_t j = 0; value->kind == VALUE_LIST && j < value->count && len < MAX_ARGV;
-		     j++)
-			words[len++] = value->members[j].value;
-		if ((value->kind != VALUE_LIST || value->taints) && value->kind != VALUE_OBJECT &&
-		    len < MAX_ARGV)
-			words[len++] = value;
-	}
-	bool any = len && add_hits(e, hit, words[0]->taints, 0, 0), shell = false;
-	for (size_t i = 0; i + 1 < len; i++) {
-		shell |= is_shell_word(words[i]) || (i == 0 && !(words[i]->flags & VALUE_CONSTANT));
-		if (shell && words[i]->text &&
-		    words_contain("-c /c /C -lc -ec -Command", words[i]->text))
-			any |= add_hits(e, hit, words[i + 1]->taints, 0, 0);
-	}
-	return any;
 }
 
 static bool check_filter(struct engine *e, struct hit hit, const struct value *filter)
@@ -313,7 +280,7 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 	if (function && count && found[0].value->flags & VALUE_TAINTED &&
 	    speaks_of_safeguard(e, function, rule->flaw))
 		current(e)->facts = facts_add(e->arena, facts, NULL, rule->flaw->bit);
-	bool any = rule->shape == SHAPE_ARGV && check_argv(e, hit, found, count);
+	bool any = rule->shape == SHAPE_ARGV && check_command_line(e, hit, found, count);
 	for (size_t i = 0; i < count; i++) {
 		const struct value *value = found[i].value;
 		unsigned refused = e->files_refused;

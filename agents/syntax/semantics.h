@@ -24,6 +24,7 @@ struct semantics {
 	bool delimits_patterns;
 
 	const char *constructor;   /* its name in the form, if not "constructor" */
+	const char *call_method; /* what runs when an object is called, or NULL */
 	const char *package_roots; /* the words that fully written names start with */
 	/* A file can export one value as a whole, under no name. */
 	bool has_default_exports;
@@ -79,6 +80,14 @@ struct semantics {
 	bool gathers_keywords;
 	/* A callback that goes through a map gets each key and value. */
 	bool iterates_over_pairs;
+	/* A loop over a map gets its keys. */
+	bool iterates_over_keys;
+	/* A struct's literal may give its fields by position, and holds each base by its name. */
+	bool has_struct_literals;
+	/* `*` repeats text or a list. */
+	bool star_repeats;
+	/* A method with one of these decorators runs when its name is read. */
+	const char *getter_decorators;
 	bool break_leaves_switch;
 	bool ranges_over_functions;
 	/* ... and so is empty text. */

@@ -17,9 +17,9 @@ NAMING = re.compile(
     rf'|"(?:{"|".join(name for name in LANGUAGES if name != "c")})"'
     rf'|"[^"\n]*[.](?:{"|".join(map(re.escape, EXTENSIONS))})[ "]')
 BELOW = ("agents/ecosystem/", "agents/lang/", "agents/syntax/", "agents/job/")
-# Rules about the files of builds, which are told by name; and the host's own files.
-EXEMPT = {"agents/security/supply/patterns.c", "server/console/console.c",
-          "server/doctor/sandbox.c", "server/cli/cmd_image.c"}
+# Rules about programs and the files of builds, which are told by name; and the host's own files.
+EXEMPT = {"agents/security/supply/patterns.c", "agents/flow/command_line.c",
+          "server/console/console.c", "server/doctor/sandbox.c", "server/cli/cmd_image.c"}
 
 
 def tracked(*patterns):

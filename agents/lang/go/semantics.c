@@ -4,6 +4,7 @@ const struct semantics go_semantics = {
 	.needs_imports = false,
 	.enforces_declared_types = true,
 	.copies_structs = true,
+	.has_struct_literals = true,
 	.returns_status_last = true,
 	.break_leaves_switch = true,
 	.ranges_over_functions = true,

@@ -4,6 +4,7 @@ const struct semantics php_semantics = {
 	.return_ends_line = true,
 	.needs_imports = false,
 	.delimits_patterns = true,
+	.call_method = "__invoke",
 	.constructor = "__construct",
 	.has_qualified_names = true,
 	.assignment_declares = true,

@@ -5,7 +5,11 @@ const struct semantics python_semantics = {
 	.return_ends_line = true,
 	.needs_imports = true,
 	.constructor = "__init__",
+	.call_method = "__call__",
 	.assignment_declares = true,
+	.iterates_over_keys = true,
+	.star_repeats = true,
+	.getter_decorators = "property cached_property",
 	.percent_formats = true,
 	.slash_joins_paths = true,
 };

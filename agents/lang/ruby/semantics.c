@@ -15,6 +15,7 @@ const struct semantics ruby_semantics = {
 	.iterates_over_pairs = true,
 	.zero_is_true = true,
 	.division_truncates = true,
+	.star_repeats = true,
 	.percent_formats = true,
 	.shift_appends = true,
 };

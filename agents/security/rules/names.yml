@@ -25,6 +25,7 @@ guards:
 propagators:
   - call: ["*unescape*", "*urldecode*"]
     does: decode
+  - {call: "*.split", unless: {argument: [1, maxsplit]}, does: split, argument: receiver, other: 0}
   - call: "*.{split,rsplit,splitlines,partition,slice,substring,substr,removeprefix,removesuffix,group}"
     does: part
     argument: receiver

@@ -5,9 +5,15 @@ sinks:
   - {flaw: sql-injection, call: "{sql,sqlx}.{DB,Tx,Open,Connect}.{Query,QueryRow,Queryx,QueryRowx,Exec,MustExec,Prepare}"}
   - {flaw: sql-injection, call: "{sql,sqlx}.{DB,Tx,Conn,Open}.{QueryContext,QueryRowContext,ExecContext,PrepareContext}", argument: 1}
   - flaw: sql-injection
-    call: "*.{Query,QueryRow,Queryx,QueryRowx,Exec,MustExec,Prepare,QueryContext,QueryRowContext,ExecContext,PrepareContext,NamedExec,Raw}"
-    argument: [0, 1]
+    call: &runs "*.{Query,QueryRow,Queryx,QueryRowx,Exec,MustExec,Prepare,QueryContext,QueryRowContext,ExecContext,PrepareContext,NamedExec,Raw}"
     shape: sql
+  # After a context comes the statement; after a statement, a bound value.
+  - {flaw: sql-injection, call: *runs, argument: 1, shape: sql, unless: {is: "<literal>"}}
+  - {flaw: sql-injection, call: ["{pgx.Conn,pgx.Connect,pgx.Tx,pgxpool.Pool,pgxpool.New}.{Query,QueryRow,Exec}", "sqlx.{DB,Tx,Open,Connect}.{Get,Select}"], argument: 1}
+  - {flaw: sql-injection, call: "gorm.DB.{Where,Or,Not,Having,Exec,Table,Select}", shape: html}
+  - {flaw: sql-injection, call: "*.Where", when: {is: ["*=*", "* like *"]}, shape: built}
+  - {flaw: nosql-injection, call: &finds "*.{Find,FindOne,FindOneAndUpdate,UpdateOne,UpdateMany,DeleteOne,DeleteMany,CountDocuments}", argument: 1, when: {argument: 1, is: [bson.M, bson.D]}}
+  - {flaw: nosql-injection, call: *finds, argument: 1, when: {argument: 1, is: $where}, shape: deep}
   - {flaw: sql-injection, call: "*.{Get,Select}", argument: 1, when: {argument: 1}, shape: sql}
   - {flaw: sql-injection, call: "*.{GetContext,SelectContext}", argument: 2, shape: sql}
   - {flaw: sql-injection, call: "*.{Where,Or,Not,Having,Joins}", shape: built, mentions: [gorm, xorm, squirrel]}
@@ -26,6 +32,10 @@ reads:
 
 writes:
   - {call: "*.{Create,Save,Updates}", argument: 0, mentions: [gorm]}
+
+types:
+  - {value: "{sql,sqlx}.{DB,Open,Conn}.{Begin,BeginTx,Beginx,BeginTxx,MustBegin,Conn}", type: sql.Tx}
+  - {value: [gorm.Open, "gorm.DB.{Model,Table,Where,Select,Joins,Preload,WithContext,Debug,Unscoped,Begin}"], type: gorm.DB}
 
 examples:
   - failing: |

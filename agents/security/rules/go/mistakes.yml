@@ -14,7 +14,7 @@ unsafe:
     message: lets any site read responses with a visitor's cookies.
   - {flaw: logged-password, call: "{log,slog,logger,Logger,logrus,Sugar}.{Print,Debug,Info,Warn,Error,Fatal}{,f,ln,w}", when: {argument: all, holds: "<password>"}}
   - flaw: returned-password
-    call: &responses ["{Context,Ctx,Ctx.Status}.{JSON,IndentedJSON,AbortWithStatusJSON,String,SendString}", http.Error, ResponseWriter.Write]
+    call: &responses ["{Context,Ctx}.{JSON,IndentedJSON,AbortWithStatusJSON,String,SendString}", http.Error, ResponseWriter.Write]
     when: {argument: all, holds: "<password>"}
   - {flaw: stack-trace-exposure, call: *responses, when: &trace {argument: all, holds: debug.Stack}}
   - {flaw: stack-trace-exposure, call: "fmt.{Fprint,Fprintf,Fprintln}", when: [{is: http.ResponseWriter}, *trace]}
@@ -29,6 +29,7 @@ unsafe:
   - {flaw: directory-listing, assign: "{StaticConfig,Config,Static}.Browse", when: {is: ["true"]}, mentions: [echo, fiber]}
   - {flaw: xss, call: template.HTML, when: {holds: "*Error"}, severity: medium,
      message: "marks an error's text, which often quotes the input, as safe HTML."}
+  - {flaw: unverified-token, call: jwt.Parse, when: {argument: 1, is: "null"}}
 
 examples:
   - failing: |

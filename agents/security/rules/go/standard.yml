@@ -7,7 +7,7 @@ sources:
              "tar.{NewReader,Reader}.Next.{Name,Linkname}", "tar.Header.{Name,Linkname}"], origin: archive, text: true}
   - {value: "zip.{OpenReader,NewReader,Reader,ReadCloser}.File", origin: archive, text: true}
   - {call: "math.rand.{,v2.}{Int*,Uint*,Float*,NormFloat64,ExpFloat64,Perm,N,New}", origin: random}
-  - {call: math.rand.Read, origin: random, to: 0}
+  - {call: [math.rand.Read, math.rand.New.Read], origin: random, to: 0}
 
 sinks:
   - {flaw: command-injection, call: "{exec,execabs}.Command", argument: all, shape: argv}
@@ -19,20 +19,26 @@ sinks:
   - {flaw: archive-extraction, call: ["os.{OpenFile,Create,WriteFile}", ioutil.WriteFile]}
   - {flaw: archive-extraction, call: "os.{Symlink,Link}", argument: [0, 1]}
   - {flaw: xss, call: "template.{HTML,JS,JSStr,HTMLAttr,URL,CSS,Srcset}"}
-  - {flaw: template-injection, call: ["template.New.Parse", "template.New.{Funcs,Delims,Option}.Parse", "template.Template.Parse"]}
+  - {flaw: template-injection, call: ["template.New.Parse", "template.New.{Funcs,Delims,Option}.Parse", "template.Template.Parse",
+                                      "template.{Must,Template}.New.Parse", "pongo2.{FromString,FromBytes}"]}
   - {flaw: ssrf, call: "net.{Dial,DialTimeout}", argument: 1}
   - {flaw: ldap-injection, call: ldap.NewSearchRequest, argument: 6}
   - {flaw: xpath-injection, call: ["{xmlquery,htmlquery}.{Find,FindOne,Query,QueryAll}"], argument: 1}
   - {flaw: xpath-injection, call: ["{xpath,xmlpath}.{Compile,MustCompile}", "goxpath.{Parse,MustParse,ParseExec}", "etree.{CompilePath,MustCompilePath}"]}
-  - {flaw: xpath-injection, call: "*.{FindElement,FindElements}", mentions: etree}
+  - {flaw: xpath-injection, call: "*.{FindElement,FindElements,SelectElement,SelectElements}", mentions: [etree, xmlquery]}
   - {flaw: argument-injection, call: "{exec,execabs}.Command", argument: all, shape: options}
   - {flaw: argument-injection, call: "{exec,execabs}.CommandContext", argument: 1+, shape: options}
   - {flaw: command-injection, call: "{NewSession,ssh.Session}.{Run,Start,Output,CombinedOutput}", mentions: ssh}
   - {flaw: command-injection, assign: exec.Cmd.Path}
   - {flaw: command-injection, assign: exec.Cmd.Args, shape: argv}
-  - {flaw: code-injection, call: ["{otto,goja}.New.{Run,RunString,Eval}", lua.NewState.DoString, interp.New.Eval, plugin.Open]}
-  - {flaw: path-traversal, call: ["os.{Chown,Truncate,Readlink,DirFS}", "filepath.{Walk,WalkDir,Glob}", "template.{ParseFiles,ParseGlob}", zip.OpenReader]}
-  - {flaw: ssrf, call: [tls.Dial, "net.Dialer.Dial"], argument: 1}
+  - {flaw: code-injection, call: ["{otto,goja}.New.{Run,RunString,Eval}", otto.Run, "*lua.{NewState,LState}.DoString", interp.New.Eval, plugin.Open]}
+  - {flaw: code-injection, call: "goja.{New,Runtime}.RunScript", argument: 1}
+  - {flaw: code-injection, call: reflect.ValueOf.MethodByName, severity: high, when: {is: "<request>"}, fix: Choose the method from a fixed table.}
+  - {flaw: command-injection, assign: "exec.{Command,CommandContext}.Args", shape: argv}
+  - {flaw: path-traversal, call: ["os.{Chown,Lchown,Chtimes,Chdir,Truncate,Readlink,DirFS,OpenRoot,OpenInRoot,CreateTemp,MkdirTemp,CopyFS}", "syscall.{Open,Unlink}", "filepath.{Walk,WalkDir,Glob}", "template.{ParseFiles,ParseGlob}", zip.OpenReader]}
+  - {flaw: ssrf, call: [tls.Dial, net.Dialer.Dial], argument: 1}
+  - {flaw: ssrf, call: "net.Dial{TCP,UDP}", argument: 2}
+  - {flaw: ssrf, call: "smtp.{Dial,SendMail}"}
   - {flaw: ssrf, call: "net.Dialer.DialContext", argument: 2}
   - {flaw: ldap-injection, assign: ldap.SearchRequest.Filter}
   - {flaw: path-traversal, call: "os.{Stat,Lstat}", severity: low}
@@ -40,23 +46,26 @@ sinks:
   - {flaw: xxe, call: "ResolvingParser.{Parse,ParseString,ParseReader}"}
   - {flaw: xxe, call: "libxml2.{Parse,ParseString,ParseReader}", when: {argument: 1+, is: XMLParseNoEnt}}
   - {flaw: unsafe-deserialization, call: gob.NewDecoder, severity: low, fix: "Use JSON for a request: gob is not made to withstand hostile input."}
+  - {flaw: weak-random, call: aes.NewCipher}
 
 unsafe:
   - {flaw: tls-verification, assign: "*.InsecureSkipVerify", when: {is: ["true"]}, replace: "true", with: "false"}
   # Near a big integer, `Sign` is its sign.
   - {flaw: weak-hash, call: ["{md5,sha1,md4}.{New,Sum}", "crypto.{MD4,MD5,SHA1}.New"], not_near: big}
-  - {flaw: weak-cipher, call: ["des.{NewCipher,NewTripleDESCipher}", "{rc4,blowfish}.NewCipher"]}
+  - {flaw: weak-cipher, call: ["des.{NewCipher,NewTripleDESCipher}", "{rc4,blowfish,tea,xtea,cast5}.NewCipher"]}
+  - {flaw: weak-cipher, call: "cipher.New{CBCEncrypter,CFBEncrypter,CTR,OFB}", when: {argument: 1, is: "<literal>"}, message: "uses a fixed IV, so equal texts encrypt alike.",
+     fix: Make a random IV for each message.}
 
 sanitisers:
   - {call: ["strconv.{Atoi,ParseInt,ParseUint,ParseFloat,ParseBool}", "uuid.{Parse,MustParse,FromString}", "time.Parse", len, "net.ParseIP",
-            "hex.EncodeToString", "sha256.Sum256"], argument: all}
+            "netip.{ParseAddr,MustParseAddr}", "sha256.Sum256"], argument: all}
   - {call: "{filepath,path}.{Base,Ext}", for: [path-traversal, archive-extraction], argument: all}
-  - {call: "*.SecureJoin", for: [path-traversal, archive-extraction], argument: all}
+  - {call: ["*.SecureJoin", filepath.Localize], for: [path-traversal, archive-extraction], argument: all}
   - {call: ["html.EscapeString", "template.{HTMLEscapeString,JSEscapeString}", "json.Marshal"], for: xss, argument: all}
   - {call: "url.{QueryEscape,PathEscape}", for: [xss, ssrf, open-redirect, command-injection], argument: all}
   - {call: ldap.EscapeFilter, for: ldap-injection, argument: all}
   - {call: "{shellescape,shellquote}.{Quote,Join}", for: command-injection, quotes_for_shell: true, argument: all}
-  - {call: "base64.*Encoding.EncodeToString", argument: 0, for: [xss, sql-injection, command-injection, code-injection, xpath-injection, ldap-injection, template-injection,
+  - {call: ["base{32,64}.*Encoding.EncodeToString", hex.EncodeToString], argument: 0, for: [xss, sql-injection, command-injection, code-injection, xpath-injection, ldap-injection, template-injection,
                                                                path-traversal, argument-injection]}
 
 guards:
@@ -66,13 +75,16 @@ guards:
   - {call: "{filepath,path}.IsAbs", test: fails, without: ["^/"]}
   - {call: "{strings,bytes}.HasPrefix", test: prefix, argument: 0, other: 1}
   - {call: strings.EqualFold, test: equals, argument: 0, other: 1}
-  - {call: strings.Index, test: position, argument: 0, other: 1}
+  - {call: "{strings,slices}.Index", test: position, argument: 0, other: 1}
   - {call: strings.IndexAny, test: position, argument: 0, other: 1, any_of: true}
+  - {call: "*.Match", when: {argument: receiver, is: "^*"}, test: pattern, argument: 0, other: receiver}
   - {call: regexp.MatchString, test: pattern, argument: 1, other: 0}
   - {call: "*.MatchString", unless: {argument: 1}, test: pattern, argument: 0, other: receiver}
   - {call: [filepath.IsLocal, fs.ValidPath], for: [path-traversal, archive-extraction]}
   - {call: "strconv.{Atoi,ParseInt,ParseUint,ParseFloat}", test: fails}
-  - {call: uuid.Parse, test: fails}
+  - {call: ["uuid.{Parse,Validate}", "netip.{ParseAddr,ParsePrefix}", net.ParseCIDR, hex.DecodeString, time.ParseDuration], test: fails}
+  - {call: time.Parse, test: fails, argument: 1}
+  - call: [net.ParseIP, "unicode.{IsLetter,IsDigit,IsNumber,IsUpper,IsLower}"]
 
 parts:
   - {value: ["*.{Host,Hostname}"], for: [ssrf, open-redirect]}
@@ -80,8 +92,25 @@ parts:
 propagators:
   - {call: "*.Find{,All}{String,}{,Submatch}", does: capture, argument: 0, other: receiver}
   - {call: "fmt.{Sprintf,Errorf}", does: format, argument: 0}
-  - {call: fmt.Fprintf, does: concat, argument: all, to: 0, mentions: [Builder, Buffer],
+  - {call: ["fmt.{Fprintf,Fprint,Fprintln}", io.WriteString], does: concat, argument: all, to: 0, mentions: [Builder, Buffer, NewBuffer, NewBufferString],
      unless: {is: [http.ResponseWriter, Context.Writer, os.Stdout, os.Stderr]}}
+  - {call: "strings.{Split,Fields}", does: split, argument: 0, other: 1}
+  - {call: "{Builder,Buffer}.Reset", does: concat, argument: 0, to: receiver}
+  - {call: "text.template.*.Execute", when: {is: [bytes.Buffer, strings.Builder]}, does: concat, argument: 1, to: 0}
+  - {call: delete, does: remove, argument: all}
+  - {call: ["{maps,slices}.Clone", bufio.NewWriter], does: same, argument: 0}
+  - {call: maps.Copy, does: merge, argument: all, to: 0}
+  - {call: ["{Values,Header}.{Set,Add}"], when: {argument: receiver, is: "<object>"}, does: put, argument: [receiver, 0, 1], to: receiver}
+  - {call: "{Values,Header}.Get", when: {argument: receiver, is: "<object>"}, does: get, argument: [receiver, 0]}
+  - {call: "atomic.{Value,Pointer}.Store", argument: 0, to: receiver}
+  - {call: "base64.*Encoding.Decode", does: decode, argument: 1, to: 0}
+  - {call: "{URL,url.Parse}.String", when: {argument: receiver.Host, is: "<request>"}, argument: receiver.Host}
+  - {call: url.JoinPath, does: join-path, argument: all}
+  - {call: [http.MaxBytesReader, "net.Resolve{TCP,UDP}Addr"], argument: 1}
+  - {call: ["slices.{Delete,Insert}", cmp.Or, net.JoinHostPort, "fmt.Append{,f,ln}", io.MultiReader], argument: all}
+  - {call: ["strconv.{Quote,Unquote}", strings.ToValidUTF8, os.ExpandEnv, net.SplitHostPort, "io.{LimitReader,TeeReader,NopCloser}", xml.Marshal, reflect.ValueOf], argument: 0}
+  - {call: "url.{Parse,ParseRequestURI}.Query", does: part, argument: receiver}
+  - {call: new, when: {is: http.Cookie}, does: map, argument: 1}
   - {call: "fmt.{Sprint,Sprintln}", does: concat, argument: all}
   - {call: "{filepath,path}.Join", does: join-path, argument: all, normalises: true}
   - {call: "{filepath,path}.{Clean,Abs,EvalSymlinks}", does: normalise, argument: all}
@@ -94,7 +123,8 @@ propagators:
   - {call: "*.ReplaceAllString", does: replace-pattern, argument: 0, other: receiver}
   - {call: strings.Join, does: join, argument: 0, other: 1}
   - {call: ["url.{QueryUnescape,PathUnescape}", html.UnescapeString, "*.DecodeString"], does: decode, argument: 0}
-  - {call: "{json,xml,yaml}.Unmarshal", argument: 0, to: 1}
+  - {call: "{json,xml,yaml,toml,bson}.Unmarshal", argument: 0, to: 1}
+  - {call: bson.UnmarshalExtJSON, argument: 0, to: 2}
   - {call: "NewDecoder.Decode", unless: {argument: 1}, argument: receiver, to: 0}
   - {call: append, does: append, argument: all}
   - {call: keys, does: keys, argument: 0}
@@ -104,12 +134,12 @@ propagators:
   - {call: "{Builder,Buffer}.{WriteRune,WriteByte}", does: concat, to: receiver}
   - {call: ["io.{Copy,CopyN}", copy], unless: {is: [http.ResponseWriter, Context.Writer, "os.*"]}, does: merge, argument: [0, 1], to: 0}
   - {call: "io.{ReadFull,ReadAtLeast}", argument: 0, to: 1}
-  - {call: Body.Read, argument: receiver, to: 0}
+  - {call: "{Body,NewReader}.Read", when: {argument: 0}, argument: receiver, to: 0}
   - {call: fmt.Sscanf, when: {argument: 1, is: "*%s*"}, argument: 0, to: 2+}
   - {call: "fmt.{Sscan,Sscanln,Fscan,Fscanln}", argument: 0, to: 1+}
   - {call: "schema.{NewDecoder,Decoder}.Decode", argument: 1, to: 0}
   - {call: mapstructure.Decode, argument: 0, to: 1}
-  - {call: sync.Map.Store, does: put, argument: [receiver, 0, 1], to: receiver}
+  - {call: "sync.Map.{Store,LoadOrStore}", does: put, argument: [receiver, 0, 1], to: receiver}
   - {call: sync.Map.Load, does: get, argument: [receiver, 0]}
   - {call: "list.New.{PushBack,PushFront}", does: merge, argument: [receiver, 0], to: receiver}
   - {call: errors.New, argument: 0}
@@ -121,6 +151,9 @@ types:
   - {value: [errors.New, fmt.Errorf], type: error}
   - {value: parser.New, when: {argument: all, is: XMLParseNoEnt}, type: ResolvingParser}
   - {value: new, when: {is: [bytes.Buffer, strings.Builder]}, type: bytes.Buffer}
+  - {value: "bytes.{NewBuffer,NewBufferString}", type: bytes.Buffer}
+  - {value: new, when: {is: http.Cookie}, type: http.Cookie}
+  - {value: new, when: {is: http.Client}, type: http.Client}
 
 plain:
   - value: [int, int8, int16, int32, int64, uint, uint8, uint16, uint32, uint64, float32, float64, bool, time.Time, uuid.UUID]

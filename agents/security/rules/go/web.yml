@@ -2,12 +2,12 @@ title: net/http, Gin, Echo, Fiber, chi, gorilla/mux and gRPC
 languages: [go]
 
 sources:
-  - {call: "{Request,Request.WithContext}.{FormValue,PostFormValue,PathValue,Cookie,Cookies,Referer,UserAgent,FormFile}", text: true}
+  - {call: "Request.{FormValue,PostFormValue,PathValue,Cookie,Cookies,CookiesNamed,Referer,UserAgent,FormFile}", text: true}
   - {value: "Request.{Form,PostForm,MultipartForm,Header,Trailer}", text: true}
   - {value: Request.Body}
   - {value: "Request.URL.{Query,RawQuery}", text: true}
   - {value: ["Request.URL.Path", "Request.RequestURI"], text: true, for: [open-redirect, ssrf]}
-  - {call: [mux.Vars, chi.URLParam, httprouter.Params.ByName], text: true}
+  - {call: [mux.Vars, chi.URLParam, chi.RouteContext.URLParam, "httprouter.{Params,ParamsFromContext}.ByName"], text: true}
   - call: "gin.Context.{Param,Query,DefaultQuery,GetQuery,QueryArray,QueryMap,PostForm,DefaultPostForm,GetPostForm,PostFormArray,GetHeader,Cookie,FormFile,GetRawData}"
     text: true
   - {call: "echo.Context.{Param,QueryParam,QueryParams,FormValue,FormParams,FormFile,Cookie}", text: true}
@@ -17,12 +17,17 @@ sources:
   - {call: "*pb.*Request.Get*", text: true, severity: medium}
   - {call: "Request.{BasicAuth,MultipartReader}", text: true}
   - {value: "Request.URL.{RawPath,EscapedPath,Fragment,String,RequestURI}", text: true, for: [open-redirect, ssrf]}
-  - {call: ["gin.Context.{GetQueryArray,GetPostFormArray,PostFormMap,MultipartForm}", "echo.Context.{QueryString,ParamValues,MultipartForm,Cookies}",
-            "fiber.Ctx.{Queries,AllParams,MultipartForm,BodyRaw}", chi.URLParamFromCtx], text: true}
+  - {call: ["gin.Context.{GetQueryArray,GetQueryMap,GetPostFormArray,PostFormMap,GetPostFormMap,MultipartForm,ContentType}", "echo.Context.{QueryString,ParamValues,MultipartForm,Cookies}",
+            "fiber.Ctx.{Queries,AllParams,MultipartForm,BodyRaw,GetReqHeaders}", "fiber.{Query,Params,GetReqHeader}", chi.URLParamFromCtx], text: true}
   - {value: gin.Context.Params, text: true}
-  - {call: ["gin.Context.{BindXML,BindYAML,BindHeader,ShouldBindXML,ShouldBindYAML,ShouldBindHeader,ShouldBindWith,ShouldBindBodyWith,MustBindWith}",
-            "fiber.Ctx.{ParamsParser,ReqHeaderParser}", "Upgrade.ReadJSON"], to: 0, text: true}
-  - {call: ["{Controller,Ctx.Input}.{GetString,GetStrings,GetFile}", "Ctx.Input.{Param,Query,Header,Cookie}", "*.{GetString,GetStrings}"], mentions: [beego], not_mentions: [viper, AppConfig], text: true}
+  - {call: ["gin.Context.{,Should}Bind{XML,YAML,TOML,Plain,Header,With}", gin.Context.MustBindWith, "gin.Context.ShouldBindBodyWith{,JSON,XML,YAML}",
+            "fiber.Ctx.{ParamsParser,ReqHeaderParser,CookieParser}", "Upgrade.ReadJSON"], to: 0, text: true}
+  - {call: "DefaultBinder.Bind{Body,QueryParams,PathParams,Headers}", to: 1, text: true}
+  - {call: "fiber.Ctx.{OriginalURL,Path}", text: true, for: [open-redirect, ssrf]}
+  - {call: "*.{GetString,GetStrings}", mentions: [beego], not_mentions: [viper, AppConfig], text: true}
+  - {value: ["{beego,web}.Controller.{GetString,GetStrings,GetFile,GetFiles,Input}", "Ctx.Input.{Param,Params,Query,Header,Cookie,UserAgent,RequestBody}", Ctx.GetCookie], text: true}
+  - {call: "Ctx.Input.{Referer,Refer,URI,URL}", text: true, for: [open-redirect, ssrf]}
+  - {call: ["{beego,web}.Controller.{ParseForm,Bind,BindJSON,BindXML,BindYAML,BindForm}", Ctx.Input.Bind], to: 0, text: true}
   - {call: ["RequestCtx.{FormValue,QueryArgs,PostArgs,PostBody,UserValue}", "iris.Context.{URLParam,FormValue,PostValue,Params,GetHeader}",
             "macaron.Context.{Query,QueryTrim,Params,GetCookie}", "restful.Request.{PathParameter,QueryParameter,HeaderParameter}"], text: true}
   # No page can make a visitor's browser name another host.
@@ -32,27 +37,32 @@ sources:
 
 sinks:
   - {flaw: xss, call: "{ResponseWriter,Context.Writer}.{Write,WriteString}", shape: html}
-  - {flaw: xss, call: ["fmt.{Fprintf,Fprint,Fprintln}", io.WriteString], argument: 1+, shape: html, when: &response {is: [http.ResponseWriter, Context.Writer]},
-     unless: &numbers {argument: 1, is: "*%d*"}}
+  - {flaw: xss, call: ["fmt.{Fprintf,Fprint,Fprintln}", io.WriteString], argument: 1+, shape: html, when: &response {is: [http.ResponseWriter, Context.Writer, Context.Response, Response.Writer, Ctx.ResponseWriter]},
+     unless: &numbers {argument: 1, is: ["*%d*", "*%x*"]}}
   - {flaw: xss, call: fmt.Fprintf, argument: 2+, shape: html, when: [*response, *numbers, {argument: 1, is: ["*%s*", "*%v*", "*%q*"]}]}
-  - {flaw: xss, call: io.Copy, argument: 1, when: [*response, {argument: 1, is: ["strings.NewReader", "bytes.New*"]}]}
+  - {flaw: xss, call: io.Copy, argument: 1, when: [*response, {argument: 1, is: [strings.NewReader, "bytes.New*", bytes.Buffer]}]}
   # Unlike html/template, it escapes nothing.
   - {flaw: xss, call: ["text.template.{Must,ParseFiles,ParseGlob,ParseFS,Template,New.Parse,New.ParseFiles,New.Funcs.Parse}.{Execute,ExecuteTemplate}"],
      argument: last, shape: deep, when: *response, fix: Use `html/template`.}
-  - {flaw: xss, call: "fiber.Ctx.{SendString,Type.SendString}", shape: markup, mentions: [html, MIMETextHTML]}
+  - {flaw: xss, call: "fiber.Ctx.{Send,SendString,WriteString}", shape: markup, mentions: [html, MIMETextHTML, MIMETextHTMLCharsetUTF8]}
   - {flaw: trust-boundary, assign: "{Get,New,Session}.Values.*", mentions: sessions}
-  - {flaw: trust-boundary, call: sessions.Default.Set, argument: [0, 1]}
+  - {flaw: trust-boundary, call: [sessions.Default.Set, Controller.SetSession], argument: [0, 1]}
   - {flaw: weak-random, assign: "{Get,New,Session}.Values.*", mentions: sessions, severity: low}
   - {flaw: weak-random, call: http.SetCookie, argument: Value, when: &identifies {argument: Name, is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, "user*"]}}
   - {flaw: weak-random, call: http.SetCookie, argument: Value, unless: *identifies, severity: low}
   - {flaw: xss, call: echo.Context.HTML, argument: 1}
-  - {flaw: xss, call: gin.Context.Data, argument: 2, when: {argument: 1, is: "text/html*"}}
+  - {flaw: xss, call: gin.Context.Data, argument: 2, when: &html {argument: 1, is: ["text/html*", MIMEHTML, "MIMETextHTML*"]}}
+  - {flaw: xss, call: echo.Context.Blob, argument: 2, when: *html}
+  - {flaw: xss, call: [Ctx.WriteString, Ctx.Output.Body], shape: html, not_mentions: fiber}
   - {flaw: open-redirect, call: http.Redirect, argument: 2}
-  - {flaw: open-redirect, call: "{gin,echo}.Context.Redirect", argument: 1}
-  - {flaw: open-redirect, call: fiber.Ctx.Redirect}
-  - {flaw: path-traversal, call: http.ServeFile, argument: 2, mentions: [Query, FormValue, PathValue, Vars, URLParam]}
-  - {flaw: path-traversal, call: ["{gin,echo}.Context.{File,FileAttachment,Attachment}", "fiber.Ctx.{SendFile,Download}"]}
+  - {flaw: open-redirect, call: ["{gin,echo}.Context.Redirect", Controller.Ctx.Redirect], argument: 1}
+  - {flaw: open-redirect, call: ["fiber.Ctx.{Redirect,Location}", "{beego,web}.Controller.Redirect"]}
+  - {flaw: open-redirect, assign: ResponseWriter.Header.Location, shape: deep}
+  - {flaw: path-traversal, call: http.ServeFile, argument: 2, mentions: [Query, FormValue, PathValue, Vars, URLParam, Cookie, Header.Get]}
+  - {flaw: path-traversal, call: ["{gin,echo}.Context.{File,FileAttachment,Attachment,Inline}", "fiber.Ctx.{SendFile,Download}"]}
   - {flaw: path-traversal, call: [gin.Context.SaveUploadedFile, fiber.Ctx.SaveFile], argument: 1, shape: built}
+  - {flaw: path-traversal, call: Controller.SaveToFile, argument: 1}
+  - {flaw: xss, call: io.Copy, argument: 1, when: [*response, {argument: 1, is: Request.Body}], near: text-html}
   - {flaw: ssrf, call: "{http,http.Client,http.DefaultClient}.{Get,Head,Post,PostForm}"}
   - {flaw: ssrf, call: httputil.NewSingleHostReverseProxy}
   - {flaw: ssrf, call: http.NewRequest, argument: 1}
@@ -64,19 +74,21 @@ sinks:
   - {flaw: ssrf, call: "fasthttp.{Get,Post}", argument: 1}
   - {flaw: xss, call: echo.Context.HTMLBlob, argument: 1}
   - {flaw: xss, call: "echo.Context.Response.{,Writer.}Write", shape: markup}
-  - {flaw: xss, call: gin.Context.String, argument: 1+, shape: markup, near: text-html}
+  - {flaw: xss, call: gin.Context.String, argument: 1+, shape: html, near: text-html}
   - {flaw: open-redirect, call: fiber.Ctx.Redirect.To}
   - {flaw: xss, call: Buffer.WriteTo, argument: receiver, shape: markup, when: *response}
 
 unsafe:
   - {flaw: insecure-cookie, call: gin.Context.SetCookie, when: {argument: [5, 6], is: ["false"]}}
-  - {flaw: insecure-cookie, assign: "http.Cookie.{Secure,HttpOnly}", when: {is: ["false"]}, replace: "false", with: "true"}
+  - {flaw: insecure-cookie, assign: ["{http.Cookie,sessions.Options}.{Secure,HttpOnly}", "fiber.Cookie.{Secure,HTTPOnly}"], when: {is: ["false"]}, replace: "false", with: "true"}
   - flaw: insecure-cookie
-    call: http.SetCookie
+    call: &sets [http.SetCookie, echo.Context.SetCookie]
     when: *identifies
-    unless: [{argument: [HttpOnly, Secure]}, {argument: Name, is: "*srf*"}, {argument: Value, is: ""}, {argument: MaxAge, is: "-*"}]
+    unless: [{argument: HttpOnly}, {argument: Secure, is: ["false"]}, &forgery {argument: Name, is: "*srf*"}, &cleared {argument: Value, is: ""}, &expired {argument: MaxAge, is: "-*"}]
     message: sets a cookie that identifies its user, and lets scripts read it.
     fix: Set `HttpOnly` and `Secure`.
+  - {flaw: insecure-cookie, call: *sets, when: [*identifies, {argument: HttpOnly, is: ["true"]}], unless: [{argument: Secure}, *forgery, *cleared, *expired], severity: low,
+     message: sets a cookie that identifies its user without `Secure`.}
 
 sanitisers:
   # A client's own requests have the same type as a server's.
@@ -87,8 +99,15 @@ sanitisers:
 guards:
   - call: ["Header.{Set,Add}", gin.Context.Header]
     when: [{is: "*Content*Type"}, {argument: 1, is: ["application/*", "text/plain*", "text/csv*", "text/event-stream*", "image/*"]}]
+    unless: {argument: 1, is: ["*xhtml*", "*svg*"]}
     test: hardens
     for: xss
+
+types:
+  - {value: "Request.{WithContext,Clone}", type: http.Request}
+  - {value: gin.Context.Copy, type: gin.Context}
+  - {value: "fiber.Ctx.{Status,Type}", type: fiber.Ctx}
+  - {value: fiber.Ctx.Context, type: fasthttp.RequestCtx}
 
 examples:
   - failing: |

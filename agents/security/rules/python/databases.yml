@@ -9,27 +9,31 @@ sinks:
   - {flaw: sql-injection, call: qmark.execute, placeholder: "?"}
   - {flaw: sql-injection, call: percent.execute, placeholder: "%s"}
   - flaw: sql-injection
-    call: ["{cursor,cur,conn,connection,db,session,engine,qmark,percent}.{execute,executemany,executescript}", "*.{executescript,exec_driver_sql,execute_sql}",
+    call: ["{cursor,cur,conn,connection,db,get_db,session,engine,qmark,percent}.{execute,executemany,executescript}", "*.{executescript,exec_driver_sql,execute_sql}",
            "{sqlalchemy,SQLAlchemy,sql,expression,db}.{text,literal_column}", "pandas.{read_sql,read_sql_query}"]
     argument: [0, sql, query, statement]
   - flaw: sql-injection
-    call: "*.{execute,executemany,query,fetch,fetchrow,fetchval,fetch_all,fetch_one,raw,sql,prepare,mogrify}"
+    call: "*.{execute,executemany,query,fetch,fetchrow,fetchval,fetch_all,fetch_one,raw,sql,prepare,mogrify,run}"
     argument: [0, sql, query]
     shape: sql
   - flaw: nosql-injection
-    call: "*.{find,find_one,find_one_and_update,find_one_and_delete,update_one,update_many,delete_one,delete_many,count_documents}"
+    call: "*.{find,find_one,find_one_and_update,find_one_and_delete,update_one,update_many,delete_one,delete_many,count_documents,aggregate}"
     mentions: [pymongo, motor, mongo, MongoClient, flask_pymongo]
     shape: filter
-  - {flaw: nosql-injection, assign: "*.$where"}
+  - {flaw: nosql-injection, assign: ["*.$where", "*.__raw__"]}
   - {flaw: ldap-injection, call: "*.{search_s,search_st,search_ext_s}", argument: [0, 2, filterstr]}
-  - {flaw: ldap-injection, call: "*.search", mentions: [ldap, ldap3], argument: [1, search_filter], shape: built}
+  - {flaw: ldap-injection, call: "*.{search,paged_search}", mentions: [ldap, ldap3], argument: [1, search_filter], shape: built, unless: {argument: receiver, is: re}}
+  - {flaw: ldap-injection, call: ["ldap3.Connection.search", standard.paged_search], argument: [1, search_filter]}
+  - {flaw: ldap-injection, call: ["*.{search,search_ext}"], argument: [1, 2, search_filter, filterstr], when: {argument: [1, 2, search_filter, filterstr], is: "(*=*)"},
+     unless: {argument: receiver, is: re}}
+  - {flaw: sql-injection, call: "query.{filter,having}", when: {is: ["*=*", "* like *"]}, shape: built}
   - {flaw: sql-injection, call: [peewee.SQL, "duckdb.{sql,execute,query}", "*.{execute_query,execute_query_dict,copy_expert}"]}
   - {flaw: nosql-injection, call: "*.{delete_one,delete_many,update_one,replace_one,find_one_and_replace}", argument: filter, shape: filter}
 
 sanitisers:
   - {call: "sql.{Identifier,Literal}", for: sql-injection}
   - {call: "*.ObjectId"}
-  - {call: "*.{escape_filter_chars,escape_dn_chars,escape_rdn}", for: ldap-injection}
+  - {call: "*.{escape_filter_chars,escape_dn_chars,escape_rdn,filter_format}", for: ldap-injection}
 
 propagators:
   - {call: sql.SQL, does: same, argument: 0}

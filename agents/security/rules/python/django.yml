@@ -3,9 +3,9 @@ languages: [python]
 
 sources:
   - {value: "{request,HttpRequest}.{GET,POST,COOKIES,FILES,META,query_params}", text: true}
-  - {value: "{request,HttpRequest}.{headers,body}", mentions: [django, rest_framework], text: true}
+  - {value: "{request,HttpRequest}.{headers,body,read,readline,readlines,content_params,resolver_match.kwargs}", mentions: [django, rest_framework], text: true}
   - {value: request.data, mentions: rest_framework}
-  - {value: "{request,HttpRequest}.{path,path_info,get_full_path}", mentions: django, text: true, for: [open-redirect, ssrf, xss]}
+  - {value: "{request,HttpRequest}.{path,path_info,get_full_path,get_full_path_info,build_absolute_uri}", mentions: django, text: true, for: [open-redirect, ssrf, xss]}
   - {value: "{View,APIView,TemplateView,DetailView,ListView}.kwargs", text: true}
 
 handlers:
@@ -15,7 +15,7 @@ handlers:
   - {method: "*.{get_success_url,get_redirect_url}", parameters: [none], flaw: open-redirect}
 
 sinks:
-  - {flaw: sql-injection, call: ["objects.raw", "*.RawSQL"], argument: [0, raw_query, sql]}
+  - {flaw: sql-injection, call: ["objects.raw", "objects.{all,using}.raw", "*.RawSQL"], argument: [0, raw_query, sql]}
   - {flaw: sql-injection, call: "*.extra", argument: [select, where, tables, order_by], shape: deep}
   - flaw: xss
     call: "*.{HttpResponse,HttpResponseBadRequest,HttpResponseNotFound,HttpResponseForbidden}"
@@ -23,11 +23,12 @@ sinks:
     argument: [0, content]
     shape: html
   - {flaw: xss, call: ["*.{mark_safe,SafeString}", html.format_html]}
-  - {flaw: open-redirect, call: [shortcuts.redirect, "*.{HttpResponseRedirect,HttpResponsePermanentRedirect}"]}
+  - {flaw: open-redirect, call: [shortcuts.redirect, "*.{HttpResponseRedirect,HttpResponsePermanentRedirect}"], argument: [0, to, redirect_to]}
   - {flaw: template-injection, call: template.Template}
   - {flaw: open-redirect, assign: "*.Location", mentions: [HttpResponse, make_response]}
   - {flaw: trust-boundary, assign: "{request,HttpRequest}.session.*"}
-  - {flaw: template-injection, call: "engines.*.from_string"}
+  - {flaw: template-injection, call: ["engines.*.from_string", "{Engine,Engine.get_default}.from_string"]}
+  - {flaw: xss, call: HttpResponse.write, assign: HttpResponse.content, shape: markup}
   - {flaw: sql-injection, call: "*.Func", argument: [template, function]}
   - {flaw: xss, call: "*.{HttpResponseServerError,StreamingHttpResponse}", shape: markup}
   - {flaw: xss, call: html.format_html, argument: 1+, role: safe-way}
@@ -46,6 +47,9 @@ sanitisers:
   - {call: "*.conditional_escape", for: xss}
   - {call: "META.get", when: {is: HTTP_REFERER}, argument: receiver, for: open-redirect}
   - {value: META.HTTP_REFERER, for: open-redirect}
+  # The server sets these.
+  - {call: META.get, when: {is: [REMOTE_ADDR, SERVER_PORT, REQUEST_METHOD]}, argument: receiver}
+  - value: "META.{REMOTE_ADDR,SERVER_PORT,REQUEST_METHOD}"
 
 guards:
   - {call: "*.url_has_allowed_host_and_scheme", argument: [0, url], for: open-redirect}

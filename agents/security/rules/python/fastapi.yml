@@ -10,10 +10,12 @@ sources:
   - {call: "*.{get_query_arguments,get_body_arguments,get_cookie}", mentions: [tornado, bottle], text: true}
   - {value: "request.{body,arguments,files,headers}", mentions: tornado, text: true}
   - {value: "bottle.request.{GET,POST,body,files,cookies}", text: true}
-  - {call: ["{request,Request}.{text,read,multipart,stream}", "{websocket,WebSocket}.{receive_text,receive_json}"], mentions: [fastapi, starlette, aiohttp], text: true}
+  - {call: ["{request,Request}.{text,read,multipart,stream}", "{websocket,WebSocket}.{receive_text,receive_bytes,receive_json,iter_text,iter_json}"], mentions: [fastapi, starlette, aiohttp], text: true}
   - {value: "request.rel_url.query", text: true}
   - {value: "req.{params,media,get_param,get_media,get_header}", mentions: falcon, text: true}
   - {value: "request.{params,matchdict,json_body}", mentions: pyramid, text: true}
+  - {value: "Request.url.{path,query}", mentions: [fastapi, starlette], text: true, for: [open-redirect, ssrf]}
+  - {value: "bottle.request.{query_string,url_args,get_header}", text: true}
 
 handlers:
   - decorator: "*.{get,post,put,patch,delete,api_route}"
@@ -42,6 +44,8 @@ sinks:
   - {flaw: path-traversal, call: "{responses,web}.FileResponse", argument: [0, path]}
   - {flaw: open-redirect, call: ["*.{HTTPSeeOther,HTTPMovedPermanently,HTTPTemporaryRedirect,HTTPPermanentRedirect}", httpexceptions.HTTPFound, sanic.response.redirect], argument: [0, location]}
   - {flaw: path-traversal, call: bottle.static_file, argument: [1, root]}
+  - {flaw: xss, call: "{fastapi,responses}.{Response,StreamingResponse}", when: {argument: [3, media_type], is: text/html*}, argument: [0, content]}
+  - {flaw: template-injection, call: bottle.template, shape: markup}
 
 examples:
   - failing: |

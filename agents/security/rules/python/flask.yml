@@ -3,10 +3,12 @@ languages: [python]
 
 sources:
   - {value: "request.{args,form,values,cookies,files,query_string,view_args}", text: true}
-  - {value: "{flask,quart}.request.{headers,data,stream,user_agent,authorization,content_type,mimetype,origin,access_route,accept_languages}", text: true}
+  - {value: "{flask,quart}.request.{headers,data,stream,user_agent,authorization,content_type,mimetype,origin,access_route,accept_languages,accept_mimetypes,
+                                     accept_charsets,accept_encodings,content_encoding,content_md5,mimetype_params,pragma,if_match,if_none_match}", text: true}
   - {value: "{flask,quart}.request.{url,path,full_path,base_url}", text: true, for: [open-redirect, ssrf]}
   - {value: ["{flask,quart}.request.json", "request.{get_json,get_data}"]}
-  - {value: ["{flask,quart}.request.environ.{HTTP_*,QUERY_STRING,PATH_INFO}"], text: true}
+  - {value: ["{flask,quart}.request.environ.{HTTP_*,QUERY_STRING,PATH_INFO,RAW_URI,REQUEST_URI}"], text: true}
+  - {call: request.environ.get, when: {is: [HTTP_*, QUERY_STRING]}, unless: {is: [HTTP_HOST, HTTP_REFERER]}, text: true}
   # No page can make a visitor's browser name another host.
   - {value: "{flask,quart}.request.{host,host_url,url_root}", text: true, for: [open-redirect, xss, ssrf]}
   - {call: RequestParser.parse_args, text: true}
@@ -26,10 +28,15 @@ handlers:
   - {call: "*.add_url_rule", text: true, flaw: xss, shape: html}
 
 sinks:
-  - {flaw: template-injection, call: "*.render_template_string", argument: [0, source]}
-  - {flaw: xss, call: ["{flask,quart}.{make_response,Response}", "{flask,markupsafe}.Markup"], shape: html,
-     unless: {argument: [mimetype, content_type], is: ["application/*", text/plain*, text/csv*]}}
-  - {flaw: open-redirect, call: "{flask,quart,utils}.redirect", argument: [0, location]}
+  - {flaw: template-injection, call: "*.{render_template_string,stream_template_string}", argument: [0, source]}
+  - {flaw: xss, call: ["{flask,quart}.{make_response,Response}", "{flask,markupsafe}.Markup", "{Flask,current_app}.{make_response,response_class}"], argument: [0, response], shape: html,
+     unless: {argument: [mimetype, content_type, Content-Type], is: ["application/*", text/plain*, text/csv*]}}
+  - {flaw: xss, call: "{flask.Response,make_response}.set_data", assign: "{flask.Response,make_response}.data", shape: markup}
+  - {flaw: xss, call: "*.render_template_string", when: {is: ["*|safe*", "*| safe*"]}, argument: all, shape: html}
+  - {flaw: open-redirect, assign: "{Response,make_response}.location"}
+  - {flaw: open-redirect, call: "headers.{add,set}", when: {is: Location}, argument: 1}
+  - {flaw: path-traversal, call: "{Flask,current_app}.{open_resource,open_instance_resource}"}
+  - {flaw: open-redirect, call: "{flask,quart,utils,Flask}.redirect", argument: [0, location]}
   - {flaw: path-traversal, call: ["{flask,quart}.{send_file,send_from_directory}"], argument: [0, path_or_file, directory]}
   - {flaw: path-traversal, call: "*.save", argument: 0, mentions: [flask, quart]}
   - {flaw: trust-boundary, assign: "{flask,quart}.session.*"}
@@ -44,16 +51,19 @@ unsafe:
   - flaw: insecure-cookie
     call: "*.set_cookie"
     when: *identifies
-    unless: [{argument: [2, httponly, secure]}, {argument: [0, key], is: "*srf*"}, {argument: [1, value], is: ""}]
+    unless: [{argument: [6, httponly, secure]}, &forgery {argument: [0, key], is: "*srf*"}, &cleared {argument: [1, value], is: ""}]
     message: sets a cookie that identifies its user, and lets scripts read it.
     fix: Pass `httponly=True` and `secure=True`.
+  - {flaw: insecure-cookie, call: "*.set_cookie", when: [*identifies, {argument: httponly, is: ["true"]}], unless: [{argument: secure}, *forgery, *cleared], severity: low,
+     message: sets a cookie that identifies its user without `Secure`.}
 
 sanitisers:
-  - {call: "*.{get,getlist}", when: {argument: type, is: [int, float, bool]}}
+  - {call: "*.{get,getlist}", when: {argument: [2, type], is: [int, float, bool]}}
   - {call: "*.safe_join", for: path-traversal}
 
 guards:
   - {assign: "*.{Content-Type,content_type,mimetype}", unless: {is: "*html*"}, test: hardens, for: xss}
+  - {call: "headers.{add,set}", when: {is: Content-Type}, unless: {argument: 1, is: "*html*"}, test: hardens, for: xss}
 
 exits:
   - call: "{flask,quart,exceptions}.abort"

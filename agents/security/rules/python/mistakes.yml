@@ -81,6 +81,9 @@ unsafe:
   - {flaw: autoescape-off, call: aiohttp_jinja2.setup, when: {argument: autoescape, is: ["false"]}}
   - {flaw: xss, call: "*.{mark_safe,Markup}", when: {holds: ["*error", "*error_message"]}, severity: medium,
      message: "marks an error's text, which often quotes the input, as safe HTML."}
+  - {flaw: hardcoded-password, call: ["{psycopg,psycopg2,pymysql,MySQLdb,connector,asyncpg,SSHClient}.connect", "{MongoClient,pymongo.MongoClient,redis.Redis}"],
+     when: {argument: [password, passwd], is: "<literal>"}, severity: medium, message: &connects signs in with a password that is written in the code.}
+  - {flaw: hardcoded-password, call: "{SMTP,SMTP_SSL,FTP}.login", when: {argument: 1, is: "<literal>"}, unless: {is: anonymous}, severity: medium, message: *connects}
 
 examples:
   - failing: |

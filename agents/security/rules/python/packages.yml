@@ -3,11 +3,12 @@ languages: [python]
 
 sinks:
   - flaw: ssrf
-    call: "{requests,httpx,Session,Client,AsyncClient,ClientSession}.{get,post,put,patch,delete,head,options}"
+    call: "{requests,httpx,Session,Client,AsyncClient,ClientSession}.{get,post,put,patch,delete,head,options,ws_connect}"
     mentions: [requests, httpx, aiohttp]
     argument: [0, url]
-  - {flaw: ssrf, call: "{requests,httpx,PoolManager}.request", argument: [1, url]}
-  - {flaw: template-injection, call: [jinja2.Template, mako.template.Template, "*.from_string"], mentions: [jinja2, mako, jinja_env],
+  - {flaw: ssrf, call: ["{requests,httpx,PoolManager}.request", PoolManager.urlopen], argument: [1, url]}
+  - {flaw: ssrf, call: "httpx.{Client,AsyncClient}", argument: base_url}
+  - {flaw: template-injection, call: [jinja2.Template, mako.template.Template, "*.{from_string,compile_expression}"], mentions: [jinja2, mako, jinja_env], argument: [0, source, text],
      unless: {argument: receiver, is: "*SandboxedEnvironment"}}
   - {flaw: template-injection, call: "*SandboxedEnvironment.from_string", role: safe-way}
   - {flaw: xpath-injection, call: ["*.xpath", etree.XPath], shape: built}
@@ -26,24 +27,29 @@ sinks:
   - {flaw: xxe, call: *parses, when: {argument: [1, parser], is: ClosedParser}, role: safe-way}
   - {flaw: code-injection, call: "ImageMath.{eval,unsafe_eval}"}
   - {flaw: xxe, call: "lxml.etree.{fromstring,parse,XML}", unless: {argument: [1, parser]}, role: watched}
+  - {flaw: xpath-injection, call: etree.XPathEvaluator, when: {is: "*[*"}, shape: built}
+  - {flaw: xpath-injection, call: "*.{find,findall,findtext,iterfind}", when: {is: ["*[@*=*", "*//*[*=*"]}, shape: built}
 
 types:
   - {value: etree.XMLParser, when: {argument: resolve_entities, is: ["true"]}, type: ResolvingParser}
   - {value: etree.XMLParser, when: {argument: [load_dtd, dtd_validation], is: ["true"]}, unless: {argument: resolve_entities}, type: ResolvingParser}
   - {value: etree.XMLParser, when: {argument: resolve_entities, is: ["false"]}, type: ClosedParser}
+  # Unless it is told to, such a template escapes nothing.
+  - {value: [jinja2.Template, mako.template.Template], when: {is: "*<*>*"}, unless: [{argument: [autoescape, default_filters]}, {is: ["*|*", "*autoescape*"]}], type: RawTemplate}
 
 propagators:
   - call: "*.setFeature"
-    when: [{argument: 0, is: [feature_external_ges, feature_external_pes, "*external-general-entities"]}, {argument: 1, is: ["true"]}]
+    when: [{argument: 0, is: [feature_external_ges, feature_external_pes, "*external-general-entities"]}, {argument: 1, is: ["true", "1"]}]
     does: retype
     type: ResolvingParser
     argument: receiver
   # Markdown may hold HTML, which these let through.
   - {call: [markdown.markdown, markdown2.markdown], argument: 0}
+  - {call: RawTemplate.render, does: concat, argument: all}
 
 unsafe:
   - flaw: tls-verification
-    assign: ["{requests,httpx,session,Session,client}.*.verify", "{session,Session}.verify", "{TCPConnector,get,post}.verify_ssl"]
+    assign: ["{requests,httpx,session,Session,client}.*.verify", "{session,Session}.verify", "{TCPConnector,get,post}.verify_ssl", TCPConnector.ssl]
     when: {is: ["false"]}
     replace: "False"
     with: "True"
