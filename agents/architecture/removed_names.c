@@ -13,6 +13,7 @@
 static const char other_definition[] =
 	"(?|\\bdef (\\w+)_(?:path|url)\\b|\\b(\\w+)_(?:path|url)(?:\"| =[^=]|\\|)|"
 	"\\bdef .*?[(, ](\\w+)_(?:path|url)\\b|add_url_rule\\(.*?[\"'](\\w+))";
+/* Rails has helpers of these names with no route. */
 static const char asset_helpers[] = "asset audio font image javascript stylesheet video";
 
 static const char template_use[] =
@@ -29,8 +30,7 @@ struct removal {
 	const struct route_names *kind;
 	struct source *old;
 	const char *name;
-	const char *names; /* a list of words: it, and those that it brings */
-	uint32_t line;     /* in the base */
+	uint32_t line, outer_line; /* in the base; names of one outer line share a cause */
 };
 
 typedef VEC(struct removal) removals;
@@ -46,66 +46,84 @@ static bool is_searched(struct source *file)
 	return !(source_path_traits(file) & (TRAITS_FOREIGN | TRAIT_PROSE));
 }
 
-/* `resources :posts` also names one post, and its forms. */
-static const char *names_of(struct arena *arena, const struct match *definition)
+static void list_routes(struct source *file, const struct route_names *kind, named_routes *out)
 {
-	const char *name = definition->groups[1];
-	if (!text_starts_with(definition->start, "resource"))
-		return name;
-	bool is_plural =
-		     text_starts_with(definition->start, "resources") && text_ends_with(name, "s"),
-	     ends_in_y = is_plural && text_ends_with(name, "ies");
-	auto_free char *one = xformat("%.*s%s", (int)strlen(name) - (ends_in_y ? 3 : is_plural),
-				      name, ends_in_y ? "y" : "");
-	return arena_format(arena, "%s %s new_%s edit_%s", name,
-			    words_contain(asset_helpers, one) ? name : one, one, one);
+	if (kind->list) {
+		kind->list(file, out);
+		return;
+	}
+	auto_vec match_list matches = {0};
+	match_in(&matches, file, kind->definition);
+	vec_each (match, &matches) {
+		uint32_t last = match->line + line_of(match->start, match->end) - 1;
+		vec_push(out, (struct named_route){match->groups[1], last, last, last});
+	}
+}
+
+/* Notes its names. False if the change adds a statement that may give any, as does each one of a
+ * file that may be included under a prefix. */
+static bool add_kept_names(struct source *now, const struct route_names *kind, bool may_be_included,
+			   struct map *kept)
+{
+	auto_vec named_routes routes = {0};
+	list_routes(now, kind, &routes);
+	vec_each (route, &routes) {
+		if (route->name)
+			map_put(kept, route->name, now);
+		if ((!route->name || may_be_included) &&
+		    change_adds(source_change(now), route->line, route->last_line))
+			return false;
+	}
+	return true;
 }
 
 static void find_removed_routes(struct source *old, const struct route_names *kind, removals *out)
 {
 	struct source *now = source_counterpart(old);
-	auto_vec match_list before = {0}, after = {0};
-	match_in(&before, old, kind->definition);
-	if (now && before.len)
-		match_in(&after, now, kind->definition);
+	auto_vec named_routes before = {0};
 	auto_map struct map kept = {0};
-	vec_each (match, &after)
-		map_put(&kept, match->groups[1], now);
-	vec_each (match, &before) {
-		if (!map_get(&kept, match->groups[1]))
-			vec_push(out, (struct removal){
-					      kind, old, match->groups[1],
-					      names_of(&old->view->index->arena, match),
-					      match->line + line_of(match->start, match->end) - 1});
-		map_put(&kept, match->groups[1], old);
+	list_routes(old, kind, &before);
+	if (!before.len || (now && !add_kept_names(now, kind, false, &kept)))
+		return;
+	/* Such a name does not stand in the file that has it now, so no search would find that. */
+	struct view *head = &old->view->index->head;
+	for (size_t i = 0; kind->list && i < head->count; i++) {
+		struct source *other = &head->sources[i];
+		if (other != now && words_match_path(kind->files, other->path) &&
+		    !add_kept_names(other, kind, true, &kept))
+			return;
+	}
+	vec_each (route, &before) {
+		if (!route->name || map_get(&kept, route->name) ||
+		    (kind->endings && words_contain(asset_helpers, route->name)))
+			continue;
+		vec_push(out,
+			 (struct removal){kind, old, route->name, route->line, route->outer_line});
+		map_put(&kept, route->name, old);
 	}
 }
 
 /* With `mentioners`, gathers the files that hold a spelling of it; without, asks for the scan. */
 static void look_for(const struct removal *removal, struct mentions *mentions, sources *mentioners)
 {
-	const char *names = removal->names, *name = NULL;
-	for (size_t name_len; (name_len = words_next(&names, &name));) {
-		const char *endings = removal->kind->endings, *ending = "";
-		size_t len = 0;
-		do {
-			auto_free char *word =
-				xformat("%.*s%.*s", (int)name_len, name, (int)len, ending);
-			if (!mentioners)
-				mentions_want(mentions, word);
-			else
-				vec_each (file, mentions_of(mentions, word))
-					vec_push(mentioners, *file);
-		} while (endings && (len = words_next(&endings, &ending)));
-	}
+	const char *endings = removal->kind->endings, *ending = "";
+	size_t len = endings ? words_next(&endings, &ending) : 0;
+	do {
+		auto_free char *word = xformat("%s%.*s", removal->name, (int)len, ending);
+		if (!mentioners)
+			mentions_want(mentions, word);
+		else
+			vec_each (file, mentions_of(mentions, word))
+				vec_push(mentioners, *file);
+	} while (endings && (len = words_next(&endings, &ending)));
 }
 
-static void find_uses(struct source *file, const char *pattern, const char *names, references *out)
+static void find_uses(struct source *file, const char *pattern, const char *name, references *out)
 {
 	auto_vec match_list uses = {0};
 	match_in(&uses, file, pattern);
 	vec_each (use, &uses)
-		if (words_contain(names, use->groups[1]))
+		if (text_equal(name, use->groups[1]))
 			vec_push(out, (struct reference){file, NULL, use->line});
 }
 
@@ -146,85 +164,64 @@ static void find_qualified_uses(struct source *file, const struct removal *remov
 	}
 }
 
-/* Whether parts, joined by underscores, make the name. One must be new, and so have a value. */
-static bool is_made_of(const char *name, const struct map *parts, bool has_new, int room)
-{
-	for (size_t len = 1; room && len <= strlen(name); len++) {
-		const struct map_entry *part =
-			name[len] == '_' || !name[len] ? map_find(parts, name, len) : NULL;
-		if (part &&
-		    (name[len] ? is_made_of(name + len + 1, parts, has_new || part->value, room - 1)
-			       : has_new || part->value))
-			return true;
-	}
-	return false;
-}
-
-/* Rails joins the names of nested routes: `doff_hat` is `get :doff` in `resources :hats`. */
-static bool is_now_nested(const struct removal *removal)
-{
-	const int max_parts = 4;
-	struct source *now = source_counterpart(removal->old);
-	if (!now || !removal->kind->part)
-		return false;
-	auto_vec match_list declared = {0};
-	match_in(&declared, now, removal->kind->part);
-	auto_map struct map parts = {0};
-	vec_each (match, &declared) {
-		const char *names = names_of(&now->view->index->arena, match), *name = NULL;
-		for (size_t len; (len = words_next(&names, &name));) {
-			struct map_entry *part = map_insert(&parts, name, len);
-			if (change_adds(source_change(now), match->line, match->line))
-				part->value = now;
-		}
-	}
-	return is_made_of(removal->name, &parts, false, max_parts);
-}
-
-/* Other than as the controller in "posts#index", which gives no name. */
-static bool still_mentions(struct source *routes, const char *name)
-{
-	for (const char *at = source_text(routes); (at = find_word(at, strlen(at), name));
-	     at += strlen(name))
-		if (at[strlen(name)] != '#')
-			return true;
-	return false;
-}
-
-static void check_route(struct index *index, const struct removal *removal,
-			struct mentions *mentions)
+static void find_route_users(const struct removal *removal, struct mentions *mentions,
+			     references *users)
 {
 	const struct route_names *kind = removal->kind;
 	auto_vec sources mentioners = {0};
-	auto_vec references users = {0}, definitions = {0};
+	auto_vec references definitions = {0};
 	look_for(removal, mentions, &mentioners);
 	sources_sort_unique(&mentioners);
 	vec_each (file, &mentioners) {
 		if (!is_searched(*file))
 			continue;
-		if (words_match_path(kind->files, (*file)->path)) {
-			find_uses(*file, kind->definition, removal->names, &definitions);
-			/* The name may now come from the path, or from another way to write the
-			 * route. */
-			if (kind->endings && still_mentions(*file, removal->name))
-				return;
-		}
-		find_uses(*file, other_definition, removal->names, &definitions);
+		if (kind->definition && words_match_path(kind->files, (*file)->path))
+			find_uses(*file, kind->definition, removal->name, &definitions);
+		find_uses(*file, other_definition, removal->name, &definitions);
 	}
 	vec_each (file, &mentioners) {
 		if (is_searched(*file) && definitions.len)
-			find_qualified_uses(*file, removal, &definitions, &users);
+			find_qualified_uses(*file, removal, &definitions, users);
 		else if (is_searched(*file))
-			find_uses(*file, kind->use, removal->names, &users);
+			find_uses(*file, kind->use, removal->name, users);
 	}
-	if (!users.len || is_now_nested(removal))
-		return;
-	struct source *now = source_counterpart(removal->old);
-	auto_free char *what =
-		xformat("The route name `%s` is gone from `%s`", removal->name, removal->old->path);
-	report_stale_callers(index, now && source_size(now) ? now : NULL,
-			     line_after_change(removal->old, removal->line), removal->name, what,
-			     &users, SEVERITY_HIGH);
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct reference *a = left, *b = right;
+	int order = strcmp(a->file->path, b->file->path);
+	return order ? order : (a->line > b->line) - (a->line < b->line);
+}
+
+/* Checks the removals that share the first one's cause, and gives the next. */
+static const struct removal *check_routes(const struct removal *first, const struct removal *end,
+					  struct mentions *mentions)
+{
+	auto_vec references users = {0};
+	const struct removal *used = NULL, *next = first;
+	size_t count = 0;
+	for (; next < end && next->old == first->old && next->kind == first->kind &&
+	       next->outer_line == first->outer_line;
+	     next++) {
+		size_t earlier = users.len;
+		find_route_users(next, mentions, &users);
+		count += users.len > earlier;
+		used = users.len && !used ? next : used;
+	}
+	if (!used)
+		return next;
+	vec_sort(&users, by_place);
+	struct source *old = used->old, *now = source_counterpart(old);
+	auto_free char *others = xformat(", with %zu more", count - 1);
+	auto_free char *what = xformat("The route name `%s` is gone from `%s`%s", used->name,
+				       old->path, count > 1 ? others : "");
+	uint32_t line = !edit_removing(old, used->line) && edit_removing(old, used->outer_line)
+				? used->outer_line
+				: used->line;
+	report_stale_callers(old->view->index, now && source_size(now) ? now : NULL,
+			     line_after_change(old, line), used->name, what, &users, SEVERITY_HIGH);
+	return next;
 }
 
 static void check_template(struct index *index, struct source *old, const struct mentions *mentions)
@@ -274,8 +271,9 @@ void check_removed_names(struct index *index)
 	vec_each (removal, &routes)
 		look_for(removal, &mentions, NULL);
 	mentions_scan(&mentions, index);
-	vec_each (removal, &routes)
-		check_route(index, removal, &mentions);
+	for (const struct removal *next = routes.items;
+	     routes.len && next < routes.items + routes.len;)
+		next = check_routes(next, routes.items + routes.len, &mentions);
 	vec_each (old, &templates)
 		check_template(index, *old, &mentions);
 }

@@ -2,7 +2,10 @@
  * agents/ecosystem/NAME/tooling.c. File lists are for words_match_path, and the other texts are
  * patterns unless they are called words. Any may be NULL, and an array ends with a zeroed entry. */
 #pragma once
+#include <stdint.h>
+
 #include "agents/syntax/language.h"
+#include "base/vec.h"
 
 #define QUOTED_WORD "[\"'](\\w+)[\"']"
 #define QUOTED_NAME "[\"']([\\w.-]+)[\"']"
@@ -28,12 +31,23 @@ struct runner {
 	const char *commands, *files; /* words */
 };
 
+struct named_route {
+	const char *name; /* NULL for a statement that may give any names */
+	uint32_t line, last_line;
+	uint32_t outer_line; /* of the outermost block that lends it a part of its name */
+};
+
+typedef VEC(struct named_route) named_routes;
+
+struct source;
+
 /* How a framework names its routes. Each pattern captures the name. */
 struct route_names {
 	const char *files; /* that define them */
 	const char *definition, *use;
 	const char *endings; /* words that make a word of the name, if it is not one itself */
-	const char *part;    /* of a name that nested routes join with underscores */
+	/* In place of `definition`, where a name is not written out. The index owns the names. */
+	void (*list)(struct source *file, named_routes *out);
 };
 
 struct migration_tool {

@@ -1,5 +1,7 @@
 #include "agents/ecosystem/tooling.h"
 
+#include "agents/ecosystem/ruby/routes.h"
+
 static const struct known_linter linters[] = {
 	{"rubocop standardrb", "rb", ".rubocop.yml", {NULL, BY_DEFAULT, NULL, BY_DEFAULT}},
 	{0},
@@ -7,15 +9,10 @@ static const struct known_linter linters[] = {
 
 static const struct route_names route_names[] = {
 	/* Rails */
-	{"**/config/routes.rb **/config/routes/*.rb",
-	 "(?|(?:\\bas: *|:as *=> *|\\bresources? +)[:\"'](\\w+)|"
-	 "^  (?:get|post) +[\"']/?(\\w+)[\"'](?!.*\\bas\\b))",
+	{"**/config/routes.rb **/config/routes/*.rb", NULL,
 	 "(?:(?<![.@:])|(?<=helpers\\.|routes\\.|Routes\\.|main_app\\.))\\b(\\w+)_(?:path|url)\\b(?"
 	 "!:)",
-	 "_path _url",
-	 "(?:\\bas: *|:as *=> "
-	 "*|\\b(?:namespace|resources?|get|post|put|patch|delete|match) +)"
-	 "[:\"'](\\w+)"},
+	 "_path _url", rails_list_routes},
 	{0},
 };
 

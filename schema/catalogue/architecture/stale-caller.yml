@@ -20,7 +20,7 @@ notes: |
     now land in the wrong place. Changes of type are left to the compiler.
   - When a route's name or namespace goes, `{% url %}`, `reverse`, `url_for`, `name_path`,
     `route()` and the like are checked, in Django, Flask, FastAPI, Rails, Laravel, Symfony and
-    gorilla/mux. In Rails, a name is missed if `routes.rb` still has its word, as in a path.
+    gorilla/mux. Rails is not checked if `routes.rb` gains a macro, a concern or a computed name.
   - When a template goes, the code that renders it is checked, and so are templates that include
     or extend it. A template is a file under `templates/`, `views/`, `layouts/` or `partials/`.
   - When a view stops passing a variable, its template and those that it includes are checked,
