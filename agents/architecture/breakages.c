@@ -3,8 +3,10 @@
 #include "agents/architecture/stale_callers.h"
 #include "agents/code/bodies.h"
 #include "agents/code/exports.h"
+#include "agents/code/mentions.h"
 #include "agents/code/occurrences.h"
 #include "agents/code/traits.h"
+#include "agents/syntax/scoping.h"
 
 /* Of all overloads, the one that needs the fewest arguments. */
 static const struct definition *least_demanding(const struct outline *outline, const char *owner,
@@ -64,11 +66,23 @@ const struct parameter *breakage_lost_position(const struct breakage *breakage)
 	return NULL;
 }
 
+/* A function, or a type whose own parameters are the only way to build it. */
+static bool is_called_as_declared(struct source *file, const struct definition *definition)
+{
+	if (!definition || !definition->has_primary)
+		return definition && definition->kind == DEFINITION_FUNCTION;
+	size_t len = (size_t)(definition->end - definition->start);
+	return !outline_find(source_outline(file), definition->name, definition->name, NULL) &&
+	       !find_word(definition->start, len, "constructor") &&
+	       !find_word(definition->start, len, "invoke") &&
+	       !find_word(definition->start, len, "partial");
+}
+
 static bool fits_fewer_calls(struct source *old, const struct definition *before,
 			     const struct definition *after)
 {
-	if (!before || !after || before->kind != DEFINITION_FUNCTION ||
-	    after->kind != DEFINITION_FUNCTION)
+	if (!is_called_as_declared(old, before) ||
+	    !is_called_as_declared(source_counterpart(old), after))
 		return false;
 	struct breakage breakage = {.old = old, .before = before, .after = after};
 	return after->required > before->required || breakage_lost_keyword(&breakage, NULL) ||
@@ -130,6 +144,38 @@ static void compare_exports(struct source *old, struct source *now, breakages *o
 	}
 }
 
+/* Whether the file does nothing with the name but import it, and perhaps list it in a string. */
+static bool only_passes_on(struct source *file, const char *name)
+{
+	for (const struct occurrence *at = occurrences_of(file, name); at; at = at->next)
+		if (token_is(at->token, name) && !source_token_is_import(file, at->token))
+			return false;
+	return true;
+}
+
+/* What a package's own file imports from the package, its users may import from it. */
+static void compare_passed_on(struct source *old, struct source *now, breakages *out)
+{
+	const struct scoping *rules = source_language(old)->scoping;
+	if (!rules || !text_equal(source_stem(old), rules->package_stem))
+		return;
+	auto_map struct map kept = {0};
+	vec_each (import, source_imports(now))
+		if (import->local)
+			map_put(&kept, import->local, now);
+	vec_each (import, source_imports(old)) {
+		if (!import->name || !import->local || map_get(&kept, import->local))
+			continue;
+		map_put(&kept, import->local, old);
+		const struct destination *from = import_destination(old, import);
+		/* A module of that name can still be imported from the package. */
+		if (from->file && !from->is_module &&
+		    !text_equal(source_import_word(from->file), import->local) &&
+		    only_passes_on(old, import->local))
+			add(out, old, import->local, NULL, NULL, import->line);
+	}
+}
+
 bool is_scoped_beyond_file(struct source *file)
 {
 	return source_conventions(file)->sharing != SHARED_WITH_NONE;
@@ -149,8 +195,10 @@ static void compare(struct source *old, struct source *now, breakages *out)
 	const struct outline *earlier = source_outline(old), *later = source_outline(now);
 	if (now ? !later->len && !later->complete : !is_scoped_beyond_file(old))
 		return;
-	if (now)
+	if (now) {
 		compare_exports(old, now, out);
+		compare_passed_on(old, now, out);
+	}
 	auto_map struct map seen = {0};
 	vec_each (definition, earlier) {
 		const char *title = definition_title(old->view->index, definition);

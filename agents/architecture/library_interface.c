@@ -145,6 +145,11 @@ void check_library_interface(struct index *index, const breakages *removed_or_ch
 		const struct referent *referent = &breakage->referent;
 		auto_free char *title = xformat("%s%s%s", referent->owner ? referent->owner : "",
 						referent->owner ? "." : "", referent->name);
+		/* A definition that goes takes its name from the front door too. */
+		auto_free char *key = xformat("interface:%s", title);
+		if (map_get(&index->head.memo, key))
+			continue;
+		map_put(&index->head.memo, key, file);
 		struct finding finding =
 			remark("architecture/breaking-change", SEVERITY_MEDIUM, file,
 			       breakage->now ? breakage_line(breakage) : 1, 0, title);

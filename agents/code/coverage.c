@@ -21,6 +21,9 @@ static const struct build_format {
 	{"*.yml *.yaml *.toml Pipfile setup.cfg pip.conf .npmrc .yarnrc package.json composer.json "
 	 "package-lock.json npm-shrinkwrap.json pom.xml gradle.lockfile",
 	 {.return_ends_line = true}},
+	/* Contracts and models, which the architecture agent compares. */
+	{"*.graphql *.graphqls *.gql", {.return_ends_line = true}},
+	{"*.proto *.prisma", {0}},
 	{"Dockerfile Dockerfile.* *.Dockerfile *.dockerfile Containerfile Containerfile.* go.mod "
 	 "yarn.lock Cargo.lock Gemfile.lock Pipfile.lock composer.lock poetry.lock uv.lock "
 	 "pdm.lock",

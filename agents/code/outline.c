@@ -168,7 +168,10 @@ static const struct definition *add(struct walk *walk, TSNode node, enum definit
 		definition.inherits =
 			node_len(node_child_of_type(node, walk->conventions->defines.bases)) ||
 			node_is_any(node, "module trait_item trait_declaration");
-	if (kind == DEFINITION_FUNCTION)
+	definition.has_primary =
+		kind == DEFINITION_TYPE && walk->conventions->defines.primary &&
+		node_len(node_child_of_type(node, walk->conventions->defines.primary));
+	if (kind == DEFINITION_FUNCTION || definition.has_primary)
 		definition_read_parameters(walk->index, walk->syntax, node, &definition);
 	return vec_push(&walk->outline, definition);
 }

@@ -31,6 +31,7 @@ struct definition {
 	bool inherits;     /* it, or its owner, extends, implements or mixes something in */
 	bool bodiless;     /* a prototype or a signature */
 	bool damaged;      /* the parser lost its way in it */
+	bool has_primary;  /* a type that takes parameters itself, as a record does */
 	VEC(struct parameter) parameters;  /* without the receiver */
 	uint32_t required;                 /* how many of them are */
 	uint32_t line, end_line;           /* from its name */

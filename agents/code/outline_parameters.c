@@ -54,6 +54,29 @@ static void read_flat_list(struct index *index, const struct syntax *syntax, TSN
 	index_adopt(index, &definition->parameters);
 }
 
+/* The same language's constructor, where they stand inside it. */
+static void read_primary_list(struct index *index, const struct syntax *syntax, TSNode list,
+			      struct definition *definition)
+{
+	node_each (child, list) {
+		TSNode name = node_child_of_type(child.node, "identifier");
+		if (!node_len(name))
+			continue;
+		const char *start = node_start(syntax, child.node);
+		bool variadic =
+			     find_word(start, (size_t)(node_start(syntax, name) - start), "vararg"),
+		     defaulted = false;
+		for (TSNode at = name; !ts_node_is_null(at); at = ts_node_next_sibling(at))
+			defaulted |= node_is(at, "=");
+		add(definition,
+		    (struct parameter){.name = arena_copy(&index->arena, node_start(syntax, name),
+							  node_len(name)),
+				       .required = !variadic && !defaulted,
+				       .variadic = variadic});
+	}
+	index_adopt(index, &definition->parameters);
+}
+
 void definition_read_parameters(struct index *index, const struct syntax *syntax, TSNode node,
 				struct definition *definition)
 {
@@ -67,7 +90,14 @@ void definition_read_parameters(struct index *index, const struct syntax *syntax
 	if (node_len(node_field(node, "parameter")))
 		add(definition, (struct parameter){.name = "", .required = true});
 
-	TSNode list = parameter_list(conventions, node);
+	TSNode list = definition->has_primary
+			      ? node_child_of_type(node, conventions->defines.primary)
+			      : parameter_list(conventions, node);
+	if (conventions->defines.parameter && definition->has_primary) {
+		read_primary_list(index, syntax, node_child_of_type(list, "class_parameters"),
+				  definition);
+		return;
+	}
 	if (conventions->defines.parameter) {
 		read_flat_list(index, syntax, list, definition);
 		return;

@@ -46,6 +46,8 @@ struct conventions {
 		const char *functions, *types, *values, *namespaces, *transparent, *bases;
 		/* A function's, where the grammar has no fields for them. */
 		const char *body, *parameters, *parameter;
+		/* What holds the parameters that a type takes itself, as a record does. */
+		const char *primary;
 	} defines;
 	/* Node types. What is `reached_otherwise` is hoisted, jumped to, or not a statement at all.
 	 */

@@ -6,6 +6,7 @@ const struct conventions csharp_conventions = {
 			     "enum_declaration record_declaration",
 		    .transparent = "declaration_list namespace_declaration preproc_if preproc_elif "
 				   "preproc_else",
+		    .primary = "parameter_list",
 		    .bases = "base_list"},
 	.statements = {.blocks = "block",
 		       .reached_otherwise =

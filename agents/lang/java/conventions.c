@@ -5,6 +5,7 @@ const struct conventions java_conventions = {
 		    .types = "class_declaration interface_declaration enum_declaration "
 			     "record_declaration",
 		    .transparent = "class_body interface_body enum_body enum_body_declarations",
+		    .primary = "formal_parameters",
 		    .bases = "superclass super_interfaces extends_interfaces"},
 	.statements = {.blocks = "block"},
 	.inert_marks = "@SuppressWarnings @SafeVarargs @Nullable @NonNull @Nonnull "

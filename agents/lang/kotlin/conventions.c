@@ -8,6 +8,7 @@ const struct conventions kotlin_conventions = {
 		    .body = "function_body",
 		    .parameters = "function_value_parameters",
 		    .parameter = "parameter",
+		    .primary = "primary_constructor",
 		    .bases = "delegation_specifiers"},
 	.statements = {.blocks = "block lambda_literal",
 		       .reached_otherwise = "function_declaration class_declaration"},

@@ -19,7 +19,6 @@ notes: |
   - A library breaks when a public definition goes, or its parameters fit fewer calls. That is
     allowed if the definition was deprecated, or if the manifest's major version changes, is 0
     or is not yet released. In Python, JavaScript and Rust, what the entry files name is public.
-    A Python name that only leaves `__init__.py`, and is still defined, is missed.
 fails:
   base: &base
     schema.graphql: |
