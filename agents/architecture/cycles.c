@@ -82,7 +82,9 @@ static void report(struct search *search, struct unit *from, const route *cycle,
 	vec_each (step, cycle) {
 		const struct edge *edge = *step;
 		auto_free char *note = xformat("imports `%s`", edge->to->name);
-		finding_add_evidence(&finding, edge->importer->path, edge->import->line, note);
+		if (edge != first)
+			finding_add_evidence(&finding, edge->importer->path, edge->import->line,
+					     note);
 		buf_printf(&chain, " -> `%s`", edge->to->name);
 		map_put(&search->reported, edge->to->name, edge->to);
 	}

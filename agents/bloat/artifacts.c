@@ -57,11 +57,15 @@ static void check_size(struct causes *causes, struct source *file)
 	if (!(file->file->flags & FILE_LARGE) || file_must_be_read(file->file) ||
 	    file_is_text(file->file))
 		return;
-	struct finding finding = remark("bloat/large-binary", SEVERITY_MEDIUM, file, 1, 0, "file");
+	/* A test of images or archives needs its input beside it. */
+	bool is_input = source_path_traits(file) & (TRAIT_TEST | TRAIT_FIXTURE);
+	struct finding finding =
+		remark("bloat/large-binary", is_input ? SEVERITY_LOW : SEVERITY_MEDIUM, file, 1, 0,
+		       "file");
 	finding.message = xstrdup(
 		"This binary file takes 1 MiB or more, and every clone will carry it for ever.");
 	finding.fix = xstrdup("Keep it in Git LFS or with the releases, or build it.");
-	causes_add(causes, "", &finding, path_name(file->path));
+	causes_add(causes, is_input ? "input" : "", &finding, path_name(file->path));
 }
 
 /* Where installing runs no other build, what a program embeds has to be committed. */

@@ -191,6 +191,9 @@ static enum severity grade(const struct copy *copy, const struct definition *ori
 			       : SEVERITY_LOW;
 	}
 	bool is_long = copy->tokens >= LONG_TOKENS && copy->statements >= LONG_LINES;
+	/* Sharing a frame means passing its calls in, which only a far longer one repays. */
+	if (is_long && calls_other_code(copy))
+		is_long = copy->tokens >= 2 * LONG_TOKENS && copy->statements >= 2 * LONG_LINES;
 	return is_long && tally->old_files < 2 && !are_parallel(copy, original) ? SEVERITY_MEDIUM
 										: SEVERITY_LOW;
 }

@@ -47,6 +47,14 @@ struct cause {
 	size_t others;
 };
 
+static bool shows(const struct finding *finding, const char *path, uint32_t line)
+{
+	vec_each (step, &finding->evidence)
+		if (step->line == line && text_equal(step->path, path))
+			return true;
+	return false;
+}
+
 void causes_add(struct causes *causes, const char *name, struct finding *finding, const char *label)
 {
 	auto_free char *key = xformat("%s %d %s", finding->rule, finding->waived, name);
@@ -62,7 +70,9 @@ void causes_add(struct causes *causes, const char *name, struct finding *finding
 		buf_printf(&cause->labels, "%s`%s`", cause->labels.len ? ", " : "",
 			   label ? label : place);
 	cause->finding.severity = MAX_OF(cause->finding.severity, finding->severity);
-	finding_add_evidence(&cause->finding, finding->path, finding->line, finding->message);
+	if (label || !shows(&cause->finding, finding->path, finding->line))
+		finding_add_evidence(&cause->finding, finding->path, finding->line,
+				     finding->message);
 	/* It would mend only the first. */
 	free(STEAL(cause->finding.suggestion));
 	finding_release(finding);

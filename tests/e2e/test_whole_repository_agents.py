@@ -60,6 +60,22 @@ def test_large_binaries_and_compiled_files(tmp_path):
         ("bloat/build-output", "tool.o", 1), ("bloat/large-binary", "assets/video.bin", 1)]
 
 
+def test_a_large_input_of_a_test_draws_no_comment(repo):
+    repo.change({"README": "Shop\n"}, {"tests/data/scan.png": bytes(range(256)) * 5000,
+                                       "web/intro.bin": bytes(range(256)) * 5001})
+    found = review(repo, "--agents", "bloat")["findings"]
+    assert [(each["path"], each["severity"]) for each in found] == [
+        ("web/intro.bin", "medium"), ("tests/data/scan.png", "low")]
+
+
+def test_the_evidence_of_a_cycle_shows_each_other_import_once(repo):
+    repo.change({"a.py": "import b, c\n", "b.py": "", "c.py": "", "d.py": ""},
+                {"b.py": "import d\n", "c.py": "import d\n", "d.py": "import a\n"})
+    cycle, = review(repo, "--agents", "architecture")["findings"]
+    assert [(place["path"], place["line"]) for place in [cycle, *cycle["evidence"]]] == [
+        ("b.py", 1), ("d.py", 1), ("a.py", 1), ("c.py", 1)]
+
+
 def test_parsing_does_not_grow_with_the_repository(tmp_path):
     def bytes_parsed(modules):
         base = {f"shop/m{n}.py": f"from shop import m{n + 1}\ndef f{n}():\n    return m{n + 1}\n"

@@ -11,7 +11,8 @@ notes: |
 
   The author could call the original when it is a whole function of 45 tokens or more that the
   copy's file can reach, and both call the same things with the same strings. A copy is long from
-  200 tokens on 25 lines, unless the project already repeats it in two other files.
+  200 tokens on 25 lines, or twice that if each side makes calls of its own, unless the project
+  already repeats it in two other files.
 
   These are not reported:
 

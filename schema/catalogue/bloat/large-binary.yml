@@ -1,5 +1,6 @@
 title: Large binary file
 severity: medium
+varies: Low among tests.
 finds: A new binary file of 1 MiB or more.
 why: Every clone downloads it for ever, even after it is deleted.
 fix: Keep it in Git LFS or a release.
