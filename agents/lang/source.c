@@ -5,6 +5,7 @@
 #include "agents/syntax/lower/lower.h"
 
 /* A tree takes some fifty times its text. */
+#define MAX_LINES_WORKED_AROUND 10
 #define MAX_KEPT_BYTES (768 * KIB)
 
 const struct language *source_language(struct source *source)
@@ -80,6 +81,39 @@ static const struct syntax *newer_syntax(struct source *source, const struct lan
 	return newer;
 }
 
+struct loss {
+	const struct change *change;
+	uint32_t first, last;
+};
+
+static bool find_loss(TSNode node, void *context)
+{
+	struct loss *loss = context;
+	if (loss->first || !ts_node_has_error(node))
+		return false;
+	uint32_t first = node_line(node), last = node_end_line(node);
+	if (last - first < MAX_LINES_WORKED_AROUND)
+		return false;
+	if (ts_node_is_error(node) && change_adds(loss->change, first, last))
+		*loss = (struct loss){loss->change, first, last};
+	return true;
+}
+
+/* An error that swallows whole functions leaves their pieces, in which no flow is found. */
+static void skip_if_change_is_lost(struct source *source, const struct syntax *syntax)
+{
+	struct job *job = source->view->index->job;
+	struct loss loss = {.change = source_change(source)};
+	if (source->view->tree != TREE_HEAD || !loss.change || syntax->language->unparsed_bytes)
+		return;
+	node_walk(syntax->root, find_loss, &loss);
+	if (!loss.first || job_ignores(job, source->path))
+		return;
+	auto_free char *reason = xformat("lines %u to %u do not parse as %s", loss.first, loss.last,
+					 syntax->language->name);
+	job_skip(job, source->path, !changeset_info(job->set)->empty_base, reason);
+}
+
 static struct syntax *parse_or_skip(struct source *source, const struct language *language)
 {
 	struct job *job = source->view->index->job;
@@ -91,8 +125,10 @@ static struct syntax *parse_or_skip(struct source *source, const struct language
 	struct syntax *syntax = NULL;
 	if ((newer ? syntax_parse_older(&syntax, newer, change->edits, change->edit_count, text,
 					len, &err)
-		   : syntax_parse(&syntax, language, text, len, &err)) == 0)
+		   : syntax_parse(&syntax, language, text, len, &err)) == 0) {
+		skip_if_change_is_lost(source, syntax);
 		return syntax;
+	}
 	job_count(job, "files_unparsed", 1);
 	if (source->view->tree == TREE_HEAD && change && !job_ignores(job, source->path))
 		job_skip(job, source->path, true, err.message);

@@ -26,3 +26,32 @@ def test_both_languages_in_real_vms(repo):
     base, head, expected = sides("".join(case.values[0] for case in cases("stacks")
                                          if case.id.endswith(chosen)))
     assert commented(review(repo.change(base, head), vm=True)) == expected
+
+
+BROKEN = """import org.springframework.web.bind.annotation.*
+@RestController
+class Tools {
+    @GetMapping("/a")
+    fun a(@RequestParam q: String) {
+        val x = when (q) { is ! => @@ }
+        Runtime.getRuntime().exec(q)
+    }
+    @GetMapping("/b")
+    fun b(@RequestParam q: String, new !! syntax<) {
+        Runtime.getRuntime().exec(q)
+    }
+    @GetMapping("/c")
+    fun c(@RequestParam q: String) {
+        val [a, b] = q.split(",")
+        Runtime.getRuntime().exec(a)
+    }
+}
+"""
+
+
+@pytest.mark.parametrize("agent", ["security", "correctness"])
+def test_changed_lines_that_an_error_swallows_never_pass(repo, agent):
+    repo.change({"README.md": "# Tools\n"}, {"Tools.kt": BROKEN})
+    report = review(repo, "--agents", agent)
+    assert (report["status"], report["skipped"]) == ("incomplete", [
+        {"path": "Tools.kt", "reason": "lines 1 to 18 do not parse as kotlin", "blocking": True}])
