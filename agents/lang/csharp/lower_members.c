@@ -227,10 +227,11 @@ struct form *csharp_field(struct lowering *l, struct cst *node)
 					 list.len ? form_none() : lower_attributes(l, node)));
 		if (!cst_child(node, "using"))
 			continue;
-		struct form *dispose = form_call(
-			l, node,
-			form_field(l, node, csharp_name(l, cst_first(child)), NAME("Dispose")),
-			NULL);
+		/* One that is null is left alone. */
+		struct form *method =
+			form_field(l, node, csharp_name(l, cst_first(child)), NAME("Dispose"));
+		struct form *dispose =
+			form_call(l, node, form_flagged(method, FORM_OPTIONAL), NULL);
 		vec_push(&list, form_new(l, FORM_DEFER, node, form_flagged(dispose, FORM_IMPLIED)));
 	}
 	return list.len == 1 ? list.items[0] : form_of_list(l, FORM_BLOCK, node, &list);

@@ -10,6 +10,7 @@ const struct pitfalls csharp_pitfalls = {
 		"File.CreateText File.AppendText ZipFile.Open ZipFile.OpenRead SqlConnection "
 		"NpgsqlConnection MySqlConnection SqliteConnection",
 	.closing_methods = "Close CloseAsync Dispose DisposeAsync",
+	.resource_member = "ConfigureAwait",
 	.borrowing_calls = "*.CopyTo *.CopyToAsync JsonSerializer.*",
 	.pure_calls =
 		"*.Trim:0 *.TrimEnd *.TrimStart *.ToLower:0 *.ToUpper:0 *.ToLowerInvariant "

@@ -20,7 +20,7 @@ sinks:
   - {flaw: open-redirect, assign: return, when: {is: "redirect:*"}}
   - {flaw: open-redirect, call: [RedirectView, view.RedirectView]}
   - {flaw: path-traversal, call: [FileSystemResource, io.FileSystemResource, MultipartFile.transferTo]}
-  - {flaw: ssrf, call: ["RestTemplate.{put,delete,execute,patchForObject,postForLocation,headForHeaders}", "{WebClient,RestClient}.{*,*.*,builder.build.*}.uri", RestClient.create, io.UrlResource]}
+  - {flaw: ssrf, call: ["RestTemplate.{put,delete,execute,patchForObject,postForLocation,headForHeaders}", "{WebClient,RestClient}.{*,*.*,builder.build.*,builder.*.build.*,Builder.build.*,Builder.*.build.*}.uri", RestClient.create, io.UrlResource]}
   - {flaw: open-redirect, call: [ModelAndView, servlet.ModelAndView, ModelAndView.setViewName], when: {is: "redirect:*"}}
   - {flaw: open-redirect, call: [HttpHeaders.setLocation, "{ResponseEntity,ServerResponse}.status.location", "ServerResponse.{seeOther,temporaryRedirect,permanentRedirect}", "Response.{seeOther,temporaryRedirect}"]}
   - {flaw: path-traversal, call: [io.ClassPathResource, io.PathResource, ResourceUtils.getFile, ResourceLoader.getResource, "ServletContext.{getResource,getResourceAsStream}"]}
