@@ -90,8 +90,7 @@ static bool looks_declared(const struct token *name, const struct token *opener,
 			  (token_is(name - 1, ")") && token_is(name + 1, "(")));
 }
 
-/* Most files of a package that hold a name only use it, which the lexer can tell. */
-static bool may_declare(struct source *file, const char *word)
+bool source_may_declare(struct source *file, const char *word)
 {
 	unsigned number = (unsigned)(file - file->view->sources);
 	struct map_entry *lexed = view_memo(file->view, "declares", number, "", 0);
@@ -125,7 +124,7 @@ struct symbol find_in_folder(struct source *source, const char *key, const char 
 	view_list_folder(source->view, source_folder(source), source_language(source)->family,
 			 &files);
 	vec_each (file, &files) {
-		if (!may_declare(*file, word))
+		if (!source_may_declare(*file, word))
 			continue;
 		const struct scopes *scopes = source_scopes(*file);
 		const struct variable *variable = scopes && scopes->namespace == package

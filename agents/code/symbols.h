@@ -71,3 +71,7 @@ bool call_signature_to(struct source *source, const struct form *call, struct sy
 /* The parameter that takes one of the call's arguments; NULL for none, or after a spread. */
 const struct form *signature_parameter(const struct signature *signature, const struct form *call,
 				       const struct form *argument);
+
+/* Where a folder is one scope: most files that hold a name only use it, which the lexer can tell.
+ */
+bool source_may_declare(struct source *file, const char *word);

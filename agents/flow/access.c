@@ -5,8 +5,6 @@
 #include "agents/flow/engine.h"
 #include "agents/job/words.h"
 
-#define MAX_METHOD_DEPTH 6
-
 const struct value *find_variable(struct engine *e, const char *name, bool called)
 {
 	const struct value *self = NULL;
@@ -40,11 +38,12 @@ static const struct value *read_super(struct engine *e)
 	struct class *class = e->frame->scope->class;
 	const struct value *bases = class ? class_bases(e, class) : &value_unknown;
 	const struct value *self = find_variable(e, receiver_name(e), false);
-	if (!bases->count || !self || bases->members[0].value->kind != VALUE_CLASS)
+	struct class *above = class && self ? class_above(e, class) : NULL;
+	if (!above)
 		return value_of_path(e, path_unowned(NAME("super")),
 				     bases->count ? bases->members[0].value->unread : NULL);
 	struct value *super = value_copy(e->arena, self);
-	super->class = bases->members[0].value->class;
+	super->class = above;
 	return super;
 }
 
@@ -75,11 +74,8 @@ static const struct value *read_free_name(struct engine *e, const char *name, bo
 		if (imported)
 			return imported;
 		/* It may be inherited from a class in another file. */
-		const struct value *bases =
-			e->frame->scope->class ? class_bases(e, e->frame->scope->class)
-					       : &value_unknown;
 		return value_of_path(e, path_unowned(name),
-				     bases->count ? bases->members[0].value->unread : NULL);
+				     class_outer_base(e, e->frame->scope->class)->unread);
 	}
 	return find_definition(e, NULL, name, path);
 }
@@ -152,6 +148,12 @@ const struct value *read_name(struct engine *e, const struct form *form, bool ca
 	    value->closure->form && value->closure->form->name == form->name)
 		return call_value(e,
 				  &(struct call){.at = form, .path = value->path, .callee = value});
+	if (e->does->calls_without_parentheses && !known && value->unread &&
+	    islower((unsigned char)*form->name)) {
+		struct value *result = value_copy(e->arena, value);
+		result->flags |= VALUE_RESULT;
+		value = result;
+	}
 	bool imported = known && value->kind == VALUE_UNKNOWN && !(value->flags & VALUE_TAINTED) &&
 			value->path && value->path->name == form->name;
 	return !known || imported ? library_read(e, value, NULL, form) : value;
@@ -181,9 +183,9 @@ static const struct value *find_method(struct engine *e, struct class *class, co
 	vec_each (slot, &class->scope->state.slots)
 		if (slot->name == name && is_method(slot->value, of_class))
 			return slot->value;
-	const struct value *bases = class_bases(e, class), *found = NULL;
-	for (size_t i = 0; !found && i < bases->count && depth && --e->fuel > 0; i++) {
-		const struct value *base = bases->members[i].value;
+	const struct value *base = NULL, *found = NULL;
+	for (size_t i = 0; !found && depth && (base = class_parent(e, class, i)) && --e->fuel > 0;
+	     i++) {
 		*unread |= base->unread != NULL;
 		if (base->kind == VALUE_CLASS)
 			found = find_method(e, base->class, name, of_class, depth - 1, unread);
@@ -199,7 +201,7 @@ static const struct value *member_for(struct engine *e, const struct value *owne
 	if (e->does->has_overloads || !is_method(declared, !of_class))
 		return declared;
 	const struct value *fitting =
-		find_method(e, owner->class, name, of_class, MAX_METHOD_DEPTH, &unread);
+		find_method(e, owner->class, name, of_class, MAX_ANCESTOR_DEPTH, &unread);
 	return fitting || (unread && of_class && e->does->constructs_by_method) ? fitting
 										: declared;
 }
@@ -274,10 +276,8 @@ static const struct value *read_unlisted(struct engine *e, const struct value *o
 		return elsewhere;
 	if (owner->class) {
 		/* It belongs to a base that is a library's, or has not been read. */
-		const struct value *bases = class_bases(e, owner->class);
-		const struct value *base = bases->count ? bases->members[0].value : &value_unknown;
-		path = base->path && base->kind != VALUE_CLASS ? path_child(base->path, name)
-							       : path;
+		const struct value *base = class_outer_base(e, owner->class);
+		path = base->path ? path_child(base->path, name) : path;
 		unread = base->unread;
 	} else if (may_name_a_class(e, owner, name) || may_be_a_module(e, owner)) {
 		auto_buf struct buf scope = BUF_INIT(KIB);
@@ -291,7 +291,8 @@ static const struct value *read_unlisted(struct engine *e, const struct value *o
 }
 
 /* A field that an embedded struct holds, or one of a struct whose literal had no type; or NULL. */
-static const struct value *field_of_literal(struct engine *e, const struct value *owner, const char *name)
+static const struct value *field_of_literal(struct engine *e, const struct value *owner,
+					    const char *name)
 {
 	if (owner->kind == VALUE_LIST)
 		return value_element(e->arena, owner);
@@ -333,6 +334,9 @@ const struct value *read_index(struct engine *e, const struct value *owner, cons
 	    (size_t)key->number < strlen(owner->text))
 		return value_of_text(e->arena, name_of_bytes(owner->text + key->number, 1));
 	const char *name = value_key(key);
+	if (name && !value_member(owner, name) && !owner->taints &&
+	    value_member(owner, DECLARED_ITEM))
+		return value_member(owner, DECLARED_ITEM);
 	if (name && owner->kind != VALUE_LIST)
 		return read_member(e, owner, name, at, false);
 

@@ -19,7 +19,8 @@ static bool is_nonlocal(const struct engine *e, const char *name)
 {
 	const struct form *body = form_body(e->frame->function ?: form_none());
 	for (uint32_t i = 0; i < body->count && i < LEADING_STATEMENTS; i++)
-		for (uint32_t j = 0; body->kids[i]->kind == FORM_NONLOCAL && j < body->kids[i]->count; j++)
+		for (uint32_t j = 0;
+		     body->kids[i]->kind == FORM_NONLOCAL && j < body->kids[i]->count; j++)
 			if (body->kids[i]->kids[j]->name == name)
 				return true;
 	return false;
@@ -30,7 +31,8 @@ static void set_variable(struct engine *e, const char *name, const struct value 
 {
 	struct scope *scope = e->frame->scope;
 	bool local = rebinds && e->does->assignment_declares &&
-		     !(e->does->blocks_share_variables && scope->kind == SCOPE_LAMBDA) && !is_nonlocal(e, name);
+		     !(e->does->blocks_share_variables && scope->kind == SCOPE_LAMBDA) &&
+		     !is_nonlocal(e, name);
 	for (struct scope *outer = scope; !local && outer && outer->kind != SCOPE_MODULE;
 	     outer = outer->parent) {
 		struct slot *slot = outer->kind == SCOPE_CLASS ? NULL : scope_find(e, outer, name);
@@ -91,7 +93,9 @@ void store_back(struct engine *e, const struct form *form, const struct value *v
 	    words_contain("setdefault computeIfAbsent getOrPut", form_callee(form)->name)) {
 		form = form_object(form_callee(form));
 		const struct value *map = eval_quietly(e, form);
-		store_back(e, form, value_join(e->arena, map, value_absorb(e->arena, &value_unknown, value)));
+		store_back(
+			e, form,
+			value_join(e->arena, map, value_absorb(e->arena, &value_unknown, value)));
 		return;
 	}
 	/* A chain such as text.append(a).append(b) changes its first receiver. */
@@ -253,7 +257,8 @@ static const struct value *assigned_value(struct engine *e, const struct form *f
 	if (form_value(form)->kind != FORM_NONE || type->kind == FORM_NONE ||
 	    e->frame->scope->kind < SCOPE_FUNCTION ||
 	    !text_starts_with(current_file(e)->code + type->start, "[]string"))
-		return value_as_type(e, eval(e, form_value(form)), form->kids[2]);
+		return with_declared_items(
+			e, value_as_type(e, eval(e, form_value(form)), form_type(form)), form);
 	struct value *empty = value_of_kind(e->arena, VALUE_LIST);
 	empty->flags = VALUE_EXACT;
 	return empty;

@@ -237,6 +237,8 @@ const struct value *call_value(struct engine *e, struct call *call)
 		bool followed_change = e->follows_change;
 		e->follows_change = followed_change || call_needs_more_files(e, call);
 		want_files(e, callee->unread, reason, call->at);
+		if (!defined)
+			want_inherited(e, call, reason);
 		const struct value *owner = callee->self ? callee->self : receiver;
 		const struct value *result =
 			owner && call->path ? call_elsewhere(e, call, owner, reason) : NULL;
@@ -247,7 +249,8 @@ const struct value *call_value(struct engine *e, struct call *call)
 		if (result)
 			return result;
 	}
-	return defined ? call_defined(e, call) : library_call(e, call);
+	return with_declared_result(e, call,
+				    defined ? call_defined(e, call) : library_call(e, call));
 }
 
 const struct value *call_back(struct engine *e, const struct value *function,

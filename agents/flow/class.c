@@ -1,13 +1,16 @@
 /* Classes, and the declarations that a block makes before it runs. */
 #include "agents/flow/engine.h"
 
-#define MAX_BASES_DEPTH 6
+const struct path *class_path(const struct class *class)
+{
+	return path_child(class->scope->module->path, class->name ?: NAME("class"));
+}
 
 static const struct value *class_value(struct engine *e, struct class *class)
 {
 	struct value *value = value_of_kind(e->arena, VALUE_CLASS);
 	value->class = class;
-	value->path = path_child(class->scope->module->path, class->name);
+	value->path = class_path(class);
 	return value;
 }
 
@@ -80,7 +83,7 @@ const struct value *class_bases(struct engine *e, struct class *class)
 {
 	if (class->bases)
 		return class->bases;
-	class->bases = value_of_kind(e->arena, VALUE_LIST);
+	class->bases = class->mixins = value_of_kind(e->arena, VALUE_LIST);
 	if (!class->form)
 		return class->bases;
 	const struct form *bases = class->form->kids[0], *body = class->form->kids[1];
@@ -88,6 +91,7 @@ const struct value *class_bases(struct engine *e, struct class *class)
 		const struct value *base = eval_in(e, class->scope, bases->kids[i]);
 		class->bases = value_append(e->arena, class->bases, base);
 	}
+	class_add_mixins(e, class);
 	for (uint32_t i = 0; body->kind == FORM_BLOCK && i < body->count; i++)
 		if (body->kids[i]->kind != FORM_FUNCTION && body->kids[i]->kind != FORM_CLASS)
 			eval_in(e, class->scope, body->kids[i]);
@@ -101,7 +105,7 @@ const struct value *class_bases(struct engine *e, struct class *class)
 static const struct value *find_member(struct engine *e, struct class *class, const char *name,
 				       int operands, unsigned depth)
 {
-	const struct value *bases = class_bases(e, class);
+	class_bases(e, class);
 	const struct slot *found = NULL;
 	for (const struct slot *slot = NULL;
 	     (slot = state_next(e, &class->scope->state, name, slot));) {
@@ -113,8 +117,10 @@ static const struct value *find_member(struct engine *e, struct class *class, co
 	}
 	if (found)
 		return slot_seen_from_outside(e, found);
-	for (size_t i = 0; i < bases->count && depth < MAX_BASES_DEPTH && --e->fuel > 0; i++) {
-		const struct value *base = bases->members[i].value;
+	const struct value *base = NULL;
+	for (size_t i = 0;
+	     depth < MAX_ANCESTOR_DEPTH && (base = class_parent(e, class, i)) && --e->fuel > 0;
+	     i++) {
 		const struct value *member =
 			base->kind == VALUE_CLASS
 				? find_member(e, base->class, name, operands, depth + 1)
@@ -192,14 +198,18 @@ const struct value *class_construct(struct engine *e, struct class *class, const
 		made->class = class;
 		return made;
 	}
+	const struct taints *reason = NULL;
+	if (worth_following(e, call, &reason))
+		want_ancestors(e, class, constructor_name(e->does), reason, call->at);
 	for (size_t i = 0; i < call->count; i++) {
 		const struct operand *operand = &call->operands[i];
 		const char *field = operand->keyword;
 		/* A data class takes its fields in order, unless a base has some first. */
-		if (!field && !class_bases(e, class)->count && operand->form && operand->form->kind != FORM_SPREAD)
+		if (!field && !class_bases(e, class)->count && operand->form &&
+		    operand->form->kind != FORM_SPREAD)
 			field = class_field_at(class, i);
 		self = field ? value_with_member(e->arena, self, field, operand->value)
-			       : value_absorb(e->arena, self, operand->value);
+			     : value_absorb(e->arena, self, operand->value);
 	}
 	return self;
 }

@@ -91,7 +91,8 @@ const struct value *find_definition(struct engine *e, const char *scope, const c
 const struct value *find_in_other_parts(struct engine *e, const struct class *class,
 					const char *name)
 {
-	if (!class || !class->form || !(class->form->flags & FORM_PARTIAL))
+	/* With no form, only some of its methods are in this file. */
+	if (!class || !class->name || (class->form && !(class->form->flags & FORM_PARTIAL)))
 		return NULL;
 	struct link *link =
 		project_link(e->project, LINK_PART, class->scope->module->file, class->name, name);

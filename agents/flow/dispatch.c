@@ -120,25 +120,33 @@ static void add_methods(struct engine *e, const struct module *module, const str
 		vec_push(out, closure_new(e, assigned, module->scope));
 }
 
-static bool is_described_by_rule(struct engine *e, const struct value *receiver, const char *name)
+static bool is_described(struct engine *e, const struct path *path)
 {
-	for (const struct rule *const *rule =
-		     rules_matching(e->rules, path_child(receiver->path, name));
-	     *rule; rule++)
+	for (const struct rule *const *rule = rules_matching(e->rules, path); *rule; rule++)
 		if (!(*rule)->guessed)
 			return true;
 	return false;
 }
 
-static bool only_declares(const struct class *class, const char *name)
+const struct form *class_declaration(const struct class *class, const char *name)
 {
 	const struct form *body = class->form ? form_body(class->form) : form_none();
 	for (uint32_t i = 0; i < body->count; i++) {
 		const struct form *declared = body->kids[i]->aside;
 		if (declared && declared->kind == FORM_FUNCTION && declared->name == name)
-			return true;
+			return declared;
 	}
-	return false;
+	return NULL;
+}
+
+void want_inherited(struct engine *e, const struct call *call, const struct taints *reason)
+{
+	const struct value *receiver = call->receiver.value;
+	bool is_bare = !receiver && e->does->has_implicit_this && call->written &&
+		       call->written->kind == FORM_NAME;
+	struct class *class = receiver ? receiver->class : is_bare ? e->frame->scope->class : NULL;
+	if (class && call->path && !is_described(e, call->path))
+		want_ancestors(e, class, call->path->name, reason, call->at);
 }
 
 /* The name by which a container was asked for a service: `mailer` in `app.mailer`, `app["mailer"]`,
@@ -191,7 +199,7 @@ static struct link *method_link(struct engine *e, const struct value *receiver, 
 		bool is_abstract = (class->form && class->form->flags & FORM_INEXACT) ||
 				   (!e->does->writes_methods_apart &&
 				    (declared ? declared->kind == VALUE_FUNCTION
-					      : only_declares(class, name)));
+					      : class_declaration(class, name) != NULL));
 		return !class->name || !(is_abstract || e->does->writes_methods_apart)
 			       ? NULL
 			       : project_link(e->project,
@@ -202,7 +210,7 @@ static struct link *method_link(struct engine *e, const struct value *receiver, 
 	if (receiver->path && isupper((unsigned char)*receiver->path->name) &&
 	    (e->does->has_default_exports || e->does->paths_name_modules) &&
 	    path_root(receiver->path)->name != NAME("?") &&
-	    !is_described_by_rule(e, receiver, name)) {
+	    !is_described(e, path_child(receiver->path, name))) {
 		struct link *link = project_link(e->project, LINK_IMPLEMENTATION, current_file(e),
 						 receiver->path->name, name);
 		link_resolve(e->project, link);
@@ -212,7 +220,7 @@ static struct link *method_link(struct engine *e, const struct value *receiver, 
 	bool unowned = receiver->path && (path_root(receiver->path)->name == NAME("?") ||
 					  (e->does->paths_name_modules && !receiver->taints));
 	if (!unowned || e->does->variables_keep_their_type || strlen(name) < MIN_DISTINCT_NAME ||
-	    receiver->flags & VALUE_CARRIER || is_described_by_rule(e, receiver, name))
+	    receiver->flags & VALUE_CARRIER || is_described(e, path_child(receiver->path, name)))
 		return NULL;
 	return project_link(e->project, LINK_METHOD, current_file(e), NULL, name);
 }

@@ -4,6 +4,7 @@
 
 #define MAX_OPERANDS 30
 #define MAX_DEFERRED 8
+#define MAX_ANCESTOR_DEPTH 10
 
 struct slot {
 	const char *name;
@@ -67,6 +68,8 @@ struct class
 	const char *name;
 	struct scope *scope;
 	const struct value *bases;          /* a list, once prepared */
+	const struct value *mixins;         /* likewise */
+	struct class *above;                /* see class_above */
 	const struct value *instance;       /* one made with unknown arguments */
 	bool binds_no_field, has_no_filter; /* once a search has shown it */
 	bool learnt;                        /* a method has stored input in `instance` */
@@ -101,7 +104,7 @@ struct frame {
 	const struct value *result;
 	struct state exit;
 	struct jump *jump;
-	struct shadows *shadows; /* of the innermost block, or NULL */
+	struct shadows *shadows;    /* of the innermost block, or NULL */
 	struct attempt *attempt;    /* the innermost `try` */
 	const struct value *thrown; /* input that leaves in an exception, or NULL */
 	const struct form *deferred[MAX_DEFERRED];
@@ -274,7 +277,8 @@ void merge_branch(struct engine *e, struct branch *merged, const struct value *v
 const struct value *continue_from(struct engine *e, struct branch *merged);
 const struct value *eval_control(struct engine *e, const struct form *form);
 /* Reports what a handler gives back, if that is its response. */
-void check_response(struct engine *e, const struct value *value, const struct form *written, const struct form *at);
+void check_response(struct engine *e, const struct value *value, const struct form *written,
+		    const struct form *at);
 void leave_function(struct engine *e, const struct value *result);
 
 /* operator.c */
@@ -292,7 +296,8 @@ const struct value *value_format(struct engine *e, const struct value *template,
 const struct value *eval_call(struct engine *e, const struct form *form);
 const struct value *call_value(struct engine *e, struct call *call);
 /* The function, with operands that each call of it gets first. */
-const struct value *with_bound_operands(struct engine *e, const struct value *function, const struct operand *operands, size_t count);
+const struct value *with_bound_operands(struct engine *e, const struct value *function,
+					const struct operand *operands, size_t count);
 /* Whether the operands would lead somewhere if the callee were read, and why. */
 bool worth_following(struct engine *e, const struct call *call, const struct taints **reason);
 /* For a callee that is a class, or a function with a body. */
@@ -404,7 +409,8 @@ flaw_set regex_shows(struct rules *rules, const char *pattern, unsigned mode);
 void check_pattern(struct engine *e, struct hit hit, const struct call *call);
 
 /* command_line.c: whether data reached a word that is run. */
-bool check_command_line(struct engine *e, struct hit hit, const struct operand *found, size_t count);
+bool check_command_line(struct engine *e, struct hit hit, const struct operand *found,
+			size_t count);
 
 /* options.c */
 /* Reports data that a program may take for one of its options. */
@@ -503,6 +509,7 @@ const struct value *invoke(struct engine *e, const struct value *function, const
 			   const struct value **self);
 
 /* class.c */
+const struct path *class_path(const struct class *class);
 void hoist(struct engine *e, struct scope *scope, const struct form *block);
 const struct value *class_new(struct engine *e, const struct form *form, struct scope *scope);
 const struct value *class_bases(struct engine *e, struct class *class);
@@ -513,6 +520,26 @@ const struct value *class_member(struct engine *e, struct class *class, const ch
 const char *class_field_at(const struct class *class, size_t position);
 const struct value *class_instance(struct engine *e, struct class *class);
 const struct value *class_construct(struct engine *e, struct class *class, const struct call *call);
+
+/* inheritance.c */
+void class_add_mixins(struct engine *e, struct class *class);
+/* Its mixins and then its bases, as a member is sought; NULL past the last. */
+const struct value *class_parent(struct engine *e, struct class *class, size_t position);
+/* What `super` is an object of; NULL if that is a single class that was not read. */
+struct class *class_above(struct engine *e, struct class *class);
+/* The nearest first base that is a library's or was not read; else an unknown value. */
+const struct value *class_outer_base(struct engine *e, struct class *class);
+/* Asks for the ancestors that are not read, and may have the member. Accepts a NULL class. */
+void want_ancestors(struct engine *e, struct class *class, const char *name,
+		    const struct taints *reason, const struct form *at);
+
+/* declared_types.c */
+/* The member that stands for any item of a collection, as its type declares them. */
+#define DECLARED_ITEM NAME("[]")
+const struct value *with_declared_items(struct engine *e, const struct value *value,
+					const struct form *declaration);
+const struct value *with_declared_result(struct engine *e, const struct call *call,
+					 const struct value *result);
 
 /* module.c */
 struct module *module_load(struct engine *e, struct source *file);
@@ -531,6 +558,10 @@ const struct value *find_in_other_parts(struct engine *e, const struct class *cl
 					const char *name);
 
 /* dispatch.c */
+/* A method that an interface only declares, or NULL. */
+const struct form *class_declaration(const struct class *class, const char *name);
+/* Asks for the ancestors from which the class may have the callee. */
+void want_inherited(struct engine *e, const struct call *call, const struct taints *reason);
 /* Whether it has no body, or one that does nothing but throw. */
 bool function_is_abstract(const struct value *function);
 /* Calls the method in each subtype of the receiver's class, or in another file; NULL when there is

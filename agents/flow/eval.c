@@ -64,16 +64,21 @@ const struct value *value_as_type(struct engine *e, const struct value *value,
 		return plain;
 	}
 	/* A response stays one when it is passed as a `Writer`. */
-	bool is_interface = e->does->implements_implicitly && named->path && named->kind != VALUE_CLASS &&
+	bool is_interface = e->does->implements_implicitly && named->path &&
+			    named->kind != VALUE_CLASS &&
 			    text_ends_with(named->path->name, "Writer");
-	bool says_less = value->flags & VALUE_CARRIER && (is_interface ? value->path && text_ends_with(value->path->name, "Writer") : !(named->flags & VALUE_CARRIER) &&
-			 !e->does->enforces_declared_types);
+	bool says_less = value->flags & VALUE_CARRIER &&
+			 (is_interface ? value->path && text_ends_with(value->path->name, "Writer")
+				       : !(named->flags & VALUE_CARRIER) &&
+						 !e->does->enforces_declared_types);
 	if (value->flags & VALUE_TYPED || value->class || says_less || !named->path)
 		return value;
 	struct value *typed = value_copy(e->arena, value);
 	typed->path = named->path;
 	typed->flags = (uint8_t)((typed->flags & ~VALUE_CARRIER) | (named->flags & VALUE_CARRIER));
 	typed->unread = value->unread ? value->unread : named->unread;
+	if (named->unread && !typed->unread->resolved && typed->unread != named->unread)
+		typed->unread->hides_another = true;
 	if (named->kind == VALUE_CLASS && value->kind != VALUE_LIST && value->kind != VALUE_TEXT) {
 		typed->class = named->class;
 		typed->kind = VALUE_OBJECT;
@@ -151,8 +156,10 @@ static const struct value *eval_struct(struct engine *e, const struct form *form
 static const struct value *eval_cast(struct engine *e, const struct form *form)
 {
 	const struct form *type = form_type(form);
-	if (!e->does->has_struct_literals || type->kind == FORM_NONE || type->start != form->start ||
-	    !memchr(current_file(e)->code + type->start, '[', form_value(form)->start - type->start))
+	if (!e->does->has_struct_literals || type->kind == FORM_NONE ||
+	    type->start != form->start ||
+	    !memchr(current_file(e)->code + type->start, '[',
+		    form_value(form)->start - type->start))
 		return value_as_type(e, eval(e, form_value(form)), type);
 	struct form *call = arena_alloc(e->arena, sizeof(*call));
 	*call = *form;
@@ -166,6 +173,13 @@ static const struct value *spread_into(struct engine *e, const struct value *map
 	for (size_t i = 0; other->kind != VALUE_LIST && i < other->count; i++)
 		map = value_with_member(e->arena, map, other->members[i].key,
 					other->members[i].value);
+	/* As an index of modules does: what it lacks may be in one that is not read yet. */
+	if (other->kind == VALUE_MODULE && other->unread && other->unread->count && !map->unread &&
+	    !linked_module(e, other->unread, 0)) {
+		struct value *open = value_copy(e->arena, map);
+		open->unread = other->unread;
+		map = open;
+	}
 	const struct taints *rest =
 		other->kind == VALUE_LIST ? value_all_taints(e->arena, other) : other->taints;
 	return rest ? value_with_taints(e->arena, map, taints_union(e->arena, map->taints, rest))
@@ -300,7 +314,8 @@ static const struct value *eval_by_kind(struct engine *e, const struct form *for
 	case FORM_NOT:
 		return value_not(e, eval(e, form->kids[0]));
 	case FORM_LIST:
-		return form->aside && e->does->has_struct_literals ? eval_struct(e, form) : eval_list(e, form);
+		return form->aside && e->does->has_struct_literals ? eval_struct(e, form)
+								   : eval_list(e, form);
 	case FORM_MAP:
 		return eval_map(e, form);
 	case FORM_CAST:

@@ -17,9 +17,8 @@ const struct value *closure_new(struct engine *e, const struct form *form, struc
 		queue_entry(e, closure);
 
 	struct value *value = value_of_kind(e->arena, VALUE_FUNCTION);
-	const struct path *owner = scope->kind == SCOPE_CLASS
-					   ? path_child(scope->module->path, scope->class->name)
-					   : scope->module->path;
+	const struct path *owner =
+		scope->kind == SCOPE_CLASS ? class_path(scope->class) : scope->module->path;
 	value->closure = closure;
 	value->path = form->name ? path_child(owner, form->name) : NULL;
 	if (form->name && scope->module->file == e->file)
@@ -50,7 +49,9 @@ const struct value *parameter_value(struct engine *e, const struct form *paramet
 		named->flags |= given ? given->flags & VALUE_RESULT : 0;
 		given = named;
 	}
-	return value_as_type(e, given ? given : &value_unknown, form_type(parameter));
+	return with_declared_items(
+		e, value_as_type(e, given ? given : &value_unknown, form_type(parameter)),
+		parameter);
 }
 
 static bool is_named(const struct form *parameter, const char *keyword)
@@ -177,7 +178,7 @@ struct outcome run_function(struct engine *e, struct closure *closure, const str
 	scope->form = closure->scope->form && !function->name ? closure->scope->form : function;
 	struct frame *caller = e->frame;
 	struct frame frame = {.scope = scope,
- .function = function,
+			      .function = function,
 			      .calls = entry ? 0 : caller->calls + 1,
 			      .entry = entry,
 			      .handler = entry ? closure->handler : NULL};

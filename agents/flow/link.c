@@ -1,6 +1,7 @@
 #include "agents/flow/link.h"
 
 #include "agents/code/definers.h"
+#include "agents/code/symbols.h"
 #include "agents/ecosystem/ecosystem.h"
 
 /* Of a method whose class is known, how many files in other folders are searched for that class. */
@@ -78,6 +79,19 @@ static void find_in_folder(struct project *project, const char *folder, const ch
 	}
 }
 
+/* The definers leave out variables. */
+static void find_in_package(struct project *project, const char *folder, const char *name,
+			    sources *out)
+{
+	find_in_folder(project, folder, name, out);
+	auto_vec sources files = {0};
+	if (!out->len)
+		view_list_folder(project->view, folder, project->family, &files);
+	vec_each (file, &files)
+		if (project_covers(project, (*file)->file) && source_may_declare(*file, name))
+			vec_push(out, *file);
+}
+
 static void list_definers(struct project *project, const char *name, sources *out)
 {
 	for (const struct definer *at = view_definers(project->view, project->family, name); at;
@@ -125,7 +139,10 @@ static void find_parts(struct project *project, const struct link *link, sources
 {
 	for (const struct definer *at = view_definers(project->view, project->family, link->scope);
 	     at; at = at->next)
-		if (at->source != link->from && text_has_word(source_text(at->source), link->name))
+		if (at->source != link->from &&
+		    (!ecosystem_of(project->family)->packages_are_folders ||
+		     text_equal(source_folder(at->source), source_folder(link->from))) &&
+		    text_has_word(source_text(at->source), link->name))
 			vec_push(out, at->source);
 }
 
@@ -143,8 +160,8 @@ void link_resolve(struct project *project, struct link *link)
 	else if (link->kind == LINK_IMPLEMENTATION)
 		find_implementations(project, link, &found);
 	else if (ecosystem_of(project->family)->packages_are_folders)
-		find_in_folder(project, link->scope ? link->scope : source_folder(link->from),
-			       link->name, &found);
+		find_in_package(project, link->scope ? link->scope : source_folder(link->from),
+				link->name, &found);
 	else
 		link->is_ambiguous = !source_find_name(link->from, project->family, link->scope,
 						       link->name, &found);

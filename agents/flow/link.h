@@ -18,6 +18,7 @@ struct link {
 	struct source *from;
 	const char *scope, *name;
 	bool resolved;
+	bool hides_another;      /* a value has it in place of its declared type's */
 	bool is_ambiguous;       /* too many files define the name, so it has no targets */
 	const char *folder;      /* that a module link names, if there is one */
 	const char *real_module; /* see struct destination */

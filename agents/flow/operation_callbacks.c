@@ -7,7 +7,13 @@ static const struct value *callback_of(const struct work *w)
 	for (size_t i = 0; !named && i < w->call->count; i++)
 		if (w->call->operands[i].value->kind == VALUE_FUNCTION)
 			return w->call->operands[i].value;
-	return named;
+	/* A function of a file that is not read yet is only a name. */
+	const struct operand *only = !named && w->call->count == 1 ? w->call->operands : NULL;
+	return only && only->form && is_place(only->form) && only->value->unread &&
+			       !(only->value->flags & (VALUE_TAINTED | VALUE_RESULT)) &&
+			       w->subject->flags & VALUE_TAINTED
+		       ? only->value
+		       : named;
 }
 
 const struct value *operate_iterate(const struct work *w)
@@ -90,23 +96,29 @@ static const struct value *callable_of(const struct work *w)
 {
 	const struct value *given = w->subject;
 	if (given->kind == VALUE_CLASS && w->rule->type)
-		return read_member(w->e, class_instance(w->e, given->class), w->rule->type->name, w->call->at, true);
-	const char *method = given->kind == VALUE_LIST && given->count == 2 ? value_key(given->members[1].value) : NULL;
-	return method ? read_member(w->e, given->members[0].value, method, w->call->at, true) : given;
+		return read_member(w->e, class_instance(w->e, given->class), w->rule->type->name,
+				   w->call->at, true);
+	const char *method = given->kind == VALUE_LIST && given->count == 2
+				     ? value_key(given->members[1].value)
+				     : NULL;
+	return method ? read_member(w->e, given->members[0].value, method, w->call->at, true)
+		      : given;
 }
 
 /* The operands after the function are its own, or else they come in a list that `other` picks. */
 const struct value *operate_call(const struct work *w)
 {
 	struct engine *e = w->e;
-	const struct value *function = callable_of(w), *list = call_operand(w->call, &w->rule->other).value;
+	const struct value *function = callable_of(w),
+			   *list = call_operand(w->call, &w->rule->other).value;
 	if (function->kind != VALUE_FUNCTION && (!function->path || function->class))
 		return NULL;
 	struct call call = {.at = w->call->at, .path = function->path, .callee = function};
 	for (size_t i = 0; list && i < list->count; i++)
 		call_add(&call, list->members[i].value, NULL, NULL);
 	bool follows = w->rule->subject.receiver;
-	for (const struct operand *at = w->call->operands; !list && at < w->call->operands + w->call->count; at++) {
+	for (const struct operand *at = w->call->operands;
+	     !list && at < w->call->operands + w->call->count; at++) {
 		if (follows)
 			call_add(&call, at->value, NULL, at->keyword);
 		follows |= at->value == w->subject;

@@ -92,6 +92,8 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 				 *e->files_wanted < MAX_FILES_FOR_PARAMETERS)))
 		return;
 	link_resolve(e->project, link);
+	e->again |= link->hides_another && !link->count;
+	link->hides_another = false;
 	if (link->is_ambiguous && reason && e->project->tree == TREE_HEAD &&
 	    changed_step(e->project->job, &(struct step){.file = current_file(e), .at = at})) {
 		auto_free char *why = xformat(

@@ -1,0 +1,94 @@
+/* What declarations say of a value whose making was not seen: a collection's items, the result of
+ * a method with no body, and what a container gives for a class. */
+#include <ctype.h>
+
+#include "agents/flow/engine.h"
+#include "agents/job/words.h"
+#include "base/text.h"
+
+#define COLLECTIONS                                                                             \
+	"Array Collection Dict Dictionary HashMap IEnumerable IList Iterable List Map Mapping " \
+	"Record Sequence Set Vec dict list map set"
+#define CONTAINER_GETTERS "resolve inject"
+
+static bool is_in_name(char c)
+{
+	return is_word_byte(c) || c == '.';
+}
+
+static bool names_collection(const char *type)
+{
+	return text_starts_with(type, "[]") || text_ends_with(type, "[]") ||
+	       (strpbrk(type, "<[") && words_contain_n(COLLECTIONS, type, strcspn(type, "<[")));
+}
+
+/* The last name in the text, with its qualifier. */
+static const struct form *item_type(struct engine *e, const struct form *annotation)
+{
+	const char *end = annotation->name + strlen(annotation->name);
+	while (end > annotation->name && !is_word_byte(end[-1]))
+		end--;
+	const char *at = end;
+	while (at > annotation->name && is_in_name(at[-1]))
+		at--;
+	struct form *type = NULL;
+	for (size_t len; at < end; at += len + 1) {
+		len = MIN_OF(strcspn(at, "."), (size_t)(end - at));
+		struct form *part = arena_alloc(e->arena, sizeof(*part));
+		*part = *annotation;
+		part->kind = type ? FORM_FIELD : FORM_NAME;
+		part->flags = FORM_IMPLIED;
+		part->name = name_of_bytes(at, len);
+		part->count = type != NULL;
+		part->kids = arena_alloc(e->arena, sizeof(void *));
+		part->kids[0] = type;
+		type = part;
+	}
+	return type && isupper((unsigned char)*type->name) ? type : form_none();
+}
+
+const struct value *with_declared_items(struct engine *e, const struct value *value,
+					const struct form *declaration)
+{
+	const struct form *annotation = form_annotation(declaration);
+	if (value->count || value->flags & (VALUE_TAINTED | VALUE_EXACT) ||
+	    annotation->kind != FORM_TYPE || !names_collection(annotation->name))
+		return value;
+	const struct value *item = value_as_type(e, &value_unknown, item_type(e, annotation));
+	return item->class || item->unread ? value_with_member(e->arena, value, DECLARED_ITEM, item)
+					   : value;
+}
+
+static const struct form *declaration_of(struct engine *e, const struct call *call,
+					 struct scope **scope)
+{
+	const struct closure *closure = call->callee->closure;
+	if (closure && closure->form) {
+		*scope = closure->scope;
+		return closure->form;
+	}
+	const struct class *class = call->receiver.value ? call->receiver.value->class : NULL;
+	*scope = class ? class->scope : NULL;
+	return class && call->path ? class_declaration(class, call->path->name) : NULL;
+}
+
+const struct value *with_declared_result(struct engine *e, const struct call *call,
+					 const struct value *result)
+{
+	if (result->kind != VALUE_UNKNOWN || result->flags & (VALUE_TAINTED | VALUE_CARRIER))
+		return result;
+	const struct form *class = call->count == 1 ? call->operands[0].form : NULL;
+	if (class && class->kind == FORM_NAME && isupper((unsigned char)*class->name) &&
+	    call->path && words_contain(CONTAINER_GETTERS, call->path->name))
+		return value_as_type(e, result, class);
+	struct scope *scope = NULL;
+	const struct form *function = declaration_of(e, call, &scope);
+	const struct form *results = function ? form_results(function) : form_none();
+	if (results->count != 1)
+		return result;
+	struct frame *caller = e->frame, frame = {.scope = scope, .calls = caller->calls};
+	e->frame = &frame;
+	const struct value *typed = value_as_type(e, result, form_type(results->kids[0]));
+	e->frame = caller;
+	return typed;
+}

@@ -1,0 +1,164 @@
+title: Data follows a method or a field to the class that declares it
+examples:
+  - path: views.py
+    files:
+      empty.py: |
+        class Empty:
+            def __init__(self):
+                self.user = None
+      middle.py: |
+        from roots import Files, Opened
+        class Middle(Files): pass
+        class Reader(Opened): pass
+      roots.py: |
+        import os
+        class Files:
+            def drop(self, name):
+                os.remove("/a/" + name)  # finding: path-traversal
+        class Opened:
+            def __init__(self, name):
+                os.remove("/b/" + name)  # finding: path-traversal
+      mixins.py: |
+        import os
+        class Sweeps:
+            def sweep(self, name):
+                os.remove("/c/" + name)  # finding: path-traversal
+        class Clears:
+            def clear(self, name):
+                os.remove("/d/" + name)  # finding: path-traversal
+        class Unrelated:
+            def sweep(self, name):
+                os.remove("/e/" + name)
+    failing: |
+      from flask import request
+      from flask.views import MethodView
+      from empty import Empty
+      from middle import Middle, Reader
+      from mixins import Clears, Sweeps
+      class Grandchild(Middle):
+          def get(self):
+              self.drop(request.args["a"])
+              Reader(request.args["a"])
+      class Mixed(MethodView, Sweeps):
+          def get(self):
+              self.sweep(request.args["a"])
+      class Deferring(Empty, Clears):
+          def clear(self):
+              super().clear(request.args["a"])
+              super().setting
+  - path: src/Page.php
+    files:
+      src/Drops.php: |
+        <?php
+        namespace App;
+        trait Drops { function drop($name) { unlink("/a/" . $name); } } // finding: path-traversal
+    failing: |
+      <?php
+      namespace App;
+      class Page extends \Library\Controller {
+        use Drops;
+        function show() { $this->drop($_GET['a']); }
+      }
+  - path: app/controllers/pages_controller.rb
+    files:
+      app/controllers/application_controller.rb: |
+        class ApplicationController < ActionController::Base
+          include Dropping
+          def chosen = params[:a]
+        end
+      app/controllers/concerns/dropping.rb: |
+        module Dropping
+          def drop(name) = File.delete("/a/#{name}") # finding: path-traversal
+        end
+    failing: |
+      class PagesController < ApplicationController
+        def show = drop(params[:a])
+        def clear = File.delete("/b/#{chosen}") # finding: path-traversal
+      end
+  - path: shop/Web.java
+    files:
+      shop/Middle.java: "package shop;\nclass Middle extends Root {}"
+      shop/Root.java: |
+        package shop;
+        class Root {
+          void drop(String name) { new java.io.File("/a/" + name).delete(); } // finding: path-traversal
+        }
+      shop/Each.java: |
+        package shop;
+        class Each {
+          void go(String name) { new java.io.File("/b/" + name).delete(); } // finding: path-traversal
+        }
+      shop/Keyed.java: |
+        package shop;
+        class Keyed {
+          void go(String name) { new java.io.File("/c/" + name).delete(); } // finding: path-traversal
+        }
+      shop/Named.java: |
+        package shop;
+        class Named {
+          static void go(String name) { new java.io.File("/d/" + name).delete(); } // finding: path-traversal
+        }
+    failing: |
+      package shop;
+      import java.util.*;
+      import org.springframework.web.bind.annotation.*;
+      class Web extends Middle {
+        ArrayDeque<Each> all;
+        Map<String, Keyed> keyed;
+        @GetMapping("/") void show(@RequestParam String a) {
+          drop(a);
+          for (Each each : all) each.go(a);
+          keyed.get("first").go(a);
+          List.of(a).forEach(Named::go);
+        }
+      }
+  - path: handlers.go
+    files:
+      go.mod: module example.test/shop
+      server.go: |
+        package main
+        import "example.test/shop/files"
+        type server struct {
+          disk *files.Disk
+          all  files.Stores
+        }
+      files/default.go: |
+        package files
+        var Default *Disk
+      files/disk.go: |
+        package files
+        import "os"
+        type Stores interface{ Disk() *Disk }
+        type Disk struct{}
+        func (d *Disk) A(name string) { os.Remove("/a/" + name) } // finding: path-traversal
+        func (d *Disk) B(name string) { os.Remove("/b/" + name) } // finding: path-traversal
+        func (d *Disk) C(name string) { os.Remove("/c/" + name) } // finding: path-traversal
+    failing: |
+      package main
+      import (
+        "net/http"
+        "example.test/shop/files"
+      )
+      func (s *server) handle(w http.ResponseWriter, r *http.Request) {
+        s.disk.A(r.FormValue("a"))
+        s.all.Disk().B(r.FormValue("a"))
+        files.Default.C(r.FormValue("a"))
+      }
+  - path: app.js
+    files:
+      tools/index.js: 'module.exports = {...require("./other"), ...require("./files")};'
+      tools/other.js: "exports.other = () => 1;"
+      tools/files.js: |
+        exports.drop = name => require("fs").unlinkSync("/a/" + name); // finding: path-traversal
+      disk.js: |
+        exports.Disk = class Disk {
+          go(name) { require("fs").unlinkSync("/b/" + name); } // finding: path-traversal
+        };
+    failing: |
+      const { container } = require("tsyringe");
+      const { drop } = require("./tools");
+      const { Disk } = require("./disk");
+      require("express")().get("/", (req, res) => {
+        drop(req.query.a);
+        container.resolve(Disk).go(req.query.a);
+      });
