@@ -7,14 +7,15 @@ types:
 sinks:
   - flaw: sql-injection
     call: ["Statement.{execute,executeQuery,executeUpdate,executeLargeUpdate,addBatch}", "*.{prepareStatement,prepareCall}",
-           "*.{createQuery,createNativeQuery,createSQLQuery}", "Restrictions.sqlRestriction",
+           "*.{createQuery,createNativeQuery,createSQLQuery,createSelectionQuery,createMutationQuery}", Restrictions.sqlRestriction, JpaSort.unsafe,
            "{JdbcTemplate,JdbcOperations,NamedParameterJdbcTemplate}.{execute,update,batchUpdate,query}",
-           "*.{queryForObject,queryForList,queryForMap,queryForRowSet,queryForInt,queryForLong}"]
+           "*.{queryForObject,queryForList,queryForMap,queryForRowSet,queryForInt,queryForLong,queryForStream}"]
     shape: deep
-  - {flaw: sql-injection, call: "*.{execute,executeQuery,executeUpdate,query,update,batchUpdate,rawQuery,execSQL,sql}", shape: sql}
+  - {flaw: sql-injection, call: "*.{execute,executeQuery,executeUpdate,query,update,batchUpdate,rawQuery,execSQL,sql,fetch,fetchOne,resultQuery,createUpdate}", shape: sql}
   - {flaw: sql-injection, call: "*.{last,apply,having}", mentions: mybatisplus, shape: built}
   - {flaw: ssrf, call: DriverManager.getConnection, fix: "Choose the database from a fixed list: a JDBC URL can also load classes and read files."}
   - {flaw: nosql-injection, call: ["{Document,BasicDBObject}.parse", BasicQuery, query.BasicQuery, Filters.where], shape: built}
+  - {flaw: sql-injection, call: "DSL.{condition,field,table}", shape: built}
 
 reads:
   - call: ["*.{findBy*,findAll*,findOne,getOne,getReferenceById,selectById,selectOne,selectList}", EntityManager.find]

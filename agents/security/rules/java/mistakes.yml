@@ -6,6 +6,8 @@ sinks:
   - {flaw: redos, call: "Pattern.{compile,matches}"}
   - {flaw: redos, call: "*.matcher", shape: regex, other: receiver, test: whole-pattern}
   - {flaw: redos, call: "*.matches", shape: regex, argument: receiver, other: 0, test: whole-pattern}
+  - {flaw: weak-hash, call: ["MessageDigest.{,getInstance.}{digest,update}", "DigestUtils.sha{256,512}Hex"], not_mentions: [MD5, SHA-1, SHA1, BCrypt, PBEKeySpec, salt],
+     message: "which hashes a password so fast that it is quick to guess."}
 
 unsafe:
   - {flaw: redos, call: [Pattern.compile, "*.{replaceAll,replaceFirst}"], shape: regex, other: 0, message: can take very long to match.}
@@ -36,6 +38,8 @@ unsafe:
     message: makes a parser that resolves external entities, which can read local files.
   - {flaw: permissive-cors, decorator: "*.CrossOrigin", when: [{argument: originPatterns, is: "<star>"}, {argument: allowCredentials, is: ["true"]}],
      message: lets any site read responses with a visitor's cookies.}
+  - {flaw: hardcoded-password, call: DriverManager.getConnection, when: {argument: 2, is: "<literal>"}, severity: medium, message: signs in with a password that is written in the code.}
+  - {flaw: weak-hash, call: "*.{MessageDigestPasswordEncoder,Md4PasswordEncoder,LdapShaPasswordEncoder}"}
 
 examples:
   - failing: |

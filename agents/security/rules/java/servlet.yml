@@ -3,9 +3,9 @@ languages: [java]
 
 sources:
   - call: "{HttpServletRequest,ServletRequest,WebRequest}.{getParameter,getParameterValues,getParameterMap,getParameterNames,getHeader,
-           getHeaders,getHeaderNames,getCookies,getQueryString,getPathInfo,getInputStream,getReader,getPart,getParts}"
+           getHeaders,getHeaderNames,getCookies,getQueryString,getPathInfo,getInputStream,getReader,getPart,getParts,getContentType,getRequestedSessionId}"
     text: true
-  - {call: "HttpServletRequest.{getRequestURI,getRequestURL}", text: true, for: [open-redirect, ssrf, xss]}
+  - {call: "HttpServletRequest.{getRequestURI,getRequestURL,getServletPath,getServerName}", text: true, for: [open-redirect, ssrf, xss]}
   - {call: ["UriInfo.{getQueryParameters,getPathParameters}", "ServerRequest.{queryParam,pathVariable}", "ServerHttpRequest.getQueryParams"], text: true}
 
 handlers:
@@ -15,6 +15,7 @@ handlers:
 types:
   - {value: "{HttpServletResponse,ServletResponse}.{getWriter,getOutputStream}", type: ResponseWriter}
   - {value: HttpServletRequest.getSession, type: HttpSession}
+  - {value: [PrintWriter, io.PrintWriter], when: {is: ResponseWriter}, type: ResponseWriter}
 
 sinks:
   - {flaw: xss, call: "ResponseWriter.{print,println,write,append,printf,format}", argument: all, shape: deep}
@@ -26,6 +27,9 @@ sinks:
 
 unsafe:
   - {flaw: insecure-cookie, call: "Cookie.{setSecure,setHttpOnly}", when: {is: ["false"]}, replace: "false", with: "true"}
+  - {flaw: insecure-cookie, call: "*.{httpOnly,secure}", when: {is: ["false"]}, mentions: ResponseCookie, replace: "false", with: "true"}
+  - {flaw: insecure-cookie, call: [Cookie, http.Cookie], when: {is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*"]}, unless: [{is: "*srf*"}, {argument: 1, is: ["", "null"]}],
+     mentions: addCookie, not_mentions: [setHttpOnly, setSecure], message: sets a cookie that identifies its user and that scripts can read., fix: Call `setHttpOnly(true)` and `setSecure(true)`.}
 
 guards:
   - {call: HttpServletResponse.setContentType, when: {is: ["application/*", "text/plain*", "text/csv*", "APPLICATION_JSON*"]}, test: hardens, for: xss}

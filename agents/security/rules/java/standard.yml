@@ -20,9 +20,10 @@ sinks:
   - {flaw: command-injection, call: Runtime.exec, argument: 0, shape: argv}
   - {flaw: command-injection, call: Runtime.exec, argument: 1, shape: deep, severity: high}
   - {flaw: command-injection, call: ["*.ProcessBuilder", ProcessBuilder, ProcessBuilder.command], argument: all, shape: argv}
-  - {flaw: command-injection, call: CommandLine.parse}
-  - {flaw: code-injection, call: ["ScriptEngine.eval", "getEngineByName.eval", "GroovyShell.{evaluate,parse}", "MVEL.eval", "Ognl.getValue",
-                                  "{ExpressionParser,SpelExpressionParser}.parseExpression", ELProcessor.eval]}
+  - {flaw: command-injection, call: [CommandLine.parse, "RuntimeUtil.{exec,execForStr}"]}
+  - {flaw: code-injection, call: ["ScriptEngine.eval", "getEngineBy{Name,Extension,MimeType}.eval", "GroovyShell.{evaluate,parse}", "MVEL.eval", "Ognl.getValue",
+                                  "{ExpressionParser,SpelExpressionParser}.{parseExpression,parseRaw}", ELProcessor.eval, Eval.me, Ognl.parseExpression, "PythonInterpreter.{exec,eval}",
+                                  InitialContext.doLookup, "System.{load,loadLibrary}"]}
   - {flaw: code-injection, call: "{InitialContext,Context}.lookup", mentions: naming}
   - {flaw: template-injection, call: "{Velocity,VelocityEngine}.evaluate", argument: 3}
   - {flaw: template-injection, call: [template.Template], argument: 1}
@@ -35,7 +36,7 @@ sinks:
   - {flaw: archive-extraction, call: *opens}
   - {flaw: path-traversal, call: "Files.{copy,move}", argument: 1}
   - {flaw: archive-extraction, call: "Files.{copy,move}", argument: 1}
-  - {flaw: path-traversal, call: "File.{exists,delete,createNewFile,listFiles,list,mkdirs,renameTo}", argument: receiver}
+  - {flaw: path-traversal, call: "File.{exists,delete,createNewFile,listFiles,list,mkdir,mkdirs,renameTo}", argument: receiver}
   - {flaw: xpath-injection, call: "XPath.{evaluate,compile}"}
   - {flaw: xpath-injection, call: "*.{selectNodes,selectSingleNode}"}
   - {flaw: ldap-injection, call: "{DirContext,InitialDirContext,LdapContext,InitialLdapContext,LdapTemplate}.search", argument: [0, 1]}
@@ -43,7 +44,7 @@ sinks:
   - {flaw: ssrf, call: ["methods.{HttpGet,HttpPost,HttpPut}", "{HttpGet,HttpPost}", HttpRequest.newBuilder, "HttpRequest.newBuilder.uri", Builder.url, Jsoup.connect]}
   - {flaw: unsafe-deserialization, call: "{ObjectInputStream,XMLDecoder}.{readObject,readUnshared}", argument: receiver}
   - {flaw: unsafe-deserialization, call: [XStream.fromXML, SerializationUtils.deserialize]}
-  - {flaw: unsafe-deserialization, call: "Yaml.{load,loadAll}", severity: high}
+  - {flaw: unsafe-deserialization, call: "Yaml.{load,loadAs,loadAll}", severity: high}
   - flaw: xxe
     call: ["{DocumentBuilder,SAXParser,XMLReader,newSAXParser}.parse", "SAXReader.read", "SAXBuilder.build", "*.{createXMLStreamReader,createXMLEventReader}"]
   - {flaw: weak-random, call: [SecretKeySpec, "spec.{SecretKeySpec,IvParameterSpec}", IvParameterSpec]}
@@ -60,7 +61,7 @@ sinks:
   - {flaw: path-traversal, call: &copies ["FileUtils.{copyInputStreamToFile,copyToFile,copyURLToFile}"], argument: 1}
   - {flaw: archive-extraction, call: *copies, argument: 1}
   - {flaw: archive-extraction, call: ["FileUtils.{openOutputStream,write}", Files.createSymbolicLink]}
-  - {flaw: ssrf, call: ["methods.{HttpDelete,HttpHead,HttpPatch,GetMethod,PostMethod}", "fluent.Request.{Get,Post,get,post}", net.Socket, "HttpUtil.{get,post}", "Unirest.{get,post}"]}
+  - {flaw: ssrf, call: ["methods.{HttpDelete,HttpHead,HttpPatch,GetMethod,PostMethod}", "fluent.Request.{Get,Post,get,post}", Socket, net.Socket, "HttpUtil.{get,post}", "Unirest.{get,post}"]}
   - {flaw: unsafe-deserialization, call: ["{HessianInput,Hessian2Input}.readObject"], argument: receiver}
   - {flaw: unsafe-deserialization, call: Kryo.readClassAndObject}
   - {flaw: path-traversal, call: "Files.{copy,move}", shape: built}
@@ -68,13 +69,21 @@ sinks:
   - {flaw: unsafe-deserialization, call: "JSON.{parse,parseObject}", when: {argument: 1+, is: SupportAutoType}}
   - {flaw: template-injection, call: "{TemplateEngine,SpringTemplateEngine}.process", shape: markup}
   - {flaw: ssrf, call: "toURL.{openConnection,openStream}", argument: receiver}
+  - {flaw: code-injection, call: ["*.{createValueExpression,createMethodExpression}", "Context.{,enter.}evaluateString"], argument: 1}
+  - {flaw: code-injection, call: [URLClassLoader, net.URLClassLoader], when: {is: "<request>"}, shape: deep}
+  - {flaw: template-injection, call: StringTemplateLoader.putTemplate, argument: 1}
+  - {flaw: path-traversal, call: &reads [PrintWriter, io.PrintWriter, Scanner, util.Scanner, ImageIO.read, "IOUtils.{toString,toByteArray}"], when: {is: [File, Path, Paths.get]}}
+  - {flaw: ssrf, call: *reads, when: {is: URL}}
+  - {flaw: path-traversal, call: [ZipFile, zip.ZipFile, Files.createDirectory, "*.getResourceAsStream"]}
+  - {flaw: xxe, call: ["{Transformer,newTransformer}.transform", Digester.parse, "*.newSchema"]}
 
 unsafe:
   - {flaw: weak-hash, call: MessageDigest.getInstance, when: {is: [MD2, MD4, MD5, SHA, SHA1, SHA-1]}}
   - {flaw: weak-hash, call: ["DigestUtils.{md5,md5Hex,sha1,sha1Hex,md5DigestAsHex}", "Hashing.{md5,sha1}"]}
   - flaw: weak-cipher
     call: Cipher.getInstance
-    when: {is: [DES, "DES/*", "DESede*", "RC2*", "RC4*", ARCFOUR, "Blowfish*", AES, "AES/ECB/*"]}
+    when: {is: [DES, "DES/*", "DESede*", "RC2*", "RC4*", ARCFOUR, "Blowfish*", AES, "AES/ECB/*", "RSA/*/NoPadding"]}
+  - {flaw: weak-cipher, call: [NullCipher, crypto.NullCipher]}
   - {flaw: tls-verification, value: ["NoopHostnameVerifier.INSTANCE", "*.ALLOW_ALL_HOSTNAME_VERIFIER", "{InsecureTrustManagerFactory,TrustAllStrategy}.INSTANCE"]}
   - {flaw: tls-verification, assign: "*.checkServerTrusted", when: {is: "<empty>"}}
   - {flaw: tls-verification, assign: "*.verify", when: {is: "<always-true>"}, mentions: HostnameVerifier}

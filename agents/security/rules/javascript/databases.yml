@@ -13,15 +13,16 @@ sinks:
     argument: [0, sql, text]
     shape: sql
   - {flaw: sql-injection, call: "*.{where,andWhere,orWhere,having,orderBy}", mentions: [createQueryBuilder], shape: built}
-  - {flaw: nosql-injection, assign: "*.$where"}
+  - {flaw: nosql-injection, assign: "*.$where", call: "*.$where"}
   - flaw: nosql-injection
-    call: "*.{find,findOne,findOneAndUpdate,findOneAndDelete,updateOne,updateMany,deleteOne,deleteMany,countDocuments}"
+    call: "*.{find,findOne,findOneAndUpdate,findOneAndDelete,findOneAndRemove,findOneAndReplace,replaceOne,updateOne,updateMany,deleteOne,deleteMany,countDocuments}"
     shape: filter
     severity: medium
   - {flaw: nosql-injection, call: "*.{update,remove}", mentions: [mongodb, mongoose, collection], unless: {argument: receiver, is: "req.*"}, shape: filter, severity: medium}
   - {flaw: sql-injection, call: "*.{groupByRaw,fromRaw,orHavingRaw,andWhereRaw}"}
   - {flaw: sql-injection, call: "*.{addOrderBy,groupBy,addSelect,andHaving}", mentions: [createQueryBuilder], shape: built}
   - {flaw: nosql-injection, call: "*.aggregate", shape: filter, severity: medium}
+  - {flaw: sql-injection, call: ["Database.{all,get,run,each,exec,prepare}", "better-sqlite3.{prepare,exec}", "mssql.Request.{query,batch}"], mentions: [sqlite3, better-sqlite3, mssql]}
 
 sanitisers:
   - call: ["*.{ObjectId,ObjectID}"]

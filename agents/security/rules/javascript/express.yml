@@ -3,7 +3,7 @@ languages: [javascript, typescript]
 
 sources:
   - value: ["{req,request,Request,FastifyRequest,NextApiRequest}.{query,body,payload,cookies}", "ctx.query"]
-  - value: ["{req,request,Request,FastifyRequest,ctx}.params", "{req,Request,IncomingMessage,ctx}.headers",
+  - value: ["{req,request,Request,FastifyRequest,ctx}.params", "{req,Request,IncomingMessage,ctx}.headers", "{req,Request}.{rawHeaders,rawBody}",
             "{req,request,NextRequest}.nextUrl.searchParams"]
     text: true
   - {value: "{req,IncomingMessage}.{url,originalUrl,path}", text: true, for: [open-redirect, ssrf, xss]}
@@ -26,6 +26,8 @@ sources:
   - {value: [RequestEvent.params, "PageProps.{params,searchParams}"], text: true}
   # With `files`, such a common name does not count as a request elsewhere.
   - {value: "?.args.*", files: ["*.js", "*.mjs", "*.ts"], mentions: [resolvers, Resolvers, GraphQLObjectType], near: [query, mutation, resolve]}
+  # Its schema is not read, so a text must be in sight.
+  - {value: ProcedureOptions.input, text: true, near: string, severity: medium}
 
 handlers:
   - call: "{app,router,server,express,Router,fastify}.{get,post,put,patch,delete,all}"
@@ -41,9 +43,13 @@ handlers:
   - {parameter_decorator: "common.{Param,Headers}", text: true}
   - {method: "<exports>.{GET,POST,PUT,PATCH,DELETE,load}", files: ["+server.*", "+page.server.*", "+layout.server.*"], parameters: [RequestEvent]}
   - {method: "<exports>.*Page", files: [page.js, page.jsx, page.tsx], parameters: [PageProps]}
+  - {call: ["{IncomingForm,formidable,multiparty.Form}.parse"], parameters: [none, data, none]}
+  - {call: "{busboy,Busboy}.on", when: {is: file}, parameters: [none, none, data], text: true}
+  - {call: "input.{query,mutation}", parameters: [ProcedureOptions]}
 
 types:
-  - {value: "{res,response,Response,reply}.{status,code}", type: res}
+  - {value: "{res,response,Response,reply}.{status,code,cookie,clearCookie}", type: res}
+  - {value: "{res,Response}.{set,header,setHeader,append,contentType,writeHead}", when: {argument: 0}, type: res}
   - {value: URL, when: {is: [req.url, request.url, Request.url, NextRequest.url, IncomingMessage.url]}, type: RequestURL}
   - {value: "{res,response,Response,reply}.type", when: {is: "*html*"}, type: res}
   - {value: "reply.header", when: {argument: 1, is: "*html*"}, type: res}
@@ -62,7 +68,7 @@ sinks:
   - {flaw: path-traversal, call: "{req,Request}.files.*.mv"}
   - {flaw: xss, assign: ctx.body, shape: built}
   - {flaw: open-redirect, call: "{res,response,Response,reply,ctx}.{redirect,location}", argument: last}
-  - {flaw: open-redirect, call: "{res,response,Response}.writeHead", argument: [Location, location]}
+  - {flaw: open-redirect, call: "{res,response,Response}.{writeHead,set}", argument: [Location, location]}
   - {flaw: open-redirect, call: "{res,response,Response}.{set,setHeader,header}", when: {is: location}, argument: 1}
   - {flaw: path-traversal, call: "{res,response,Response}.{sendFile,sendfile,download}", unless: {argument: root}}
   - {flaw: open-redirect, call: [h.redirect, h.response.redirect]}
@@ -71,6 +77,7 @@ sinks:
   - {flaw: weak-random, call: "{res,response,Response,reply}.{cookie,setCookie}", argument: 1, when: &identifies {is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, "user*"]}}
   - {flaw: open-redirect, call: [sendRedirect, h3.sendRedirect], argument: 1}
   - {flaw: ssrf, call: [proxyRequest, sendProxy, "h3.{proxyRequest,sendProxy}"], argument: 1, mentions: *h3}
+  - {flaw: ssrf, call: "{createProxyServer,createProxy}.{web,ws}", argument: target}
 
 unsafe:
   - flaw: insecure-cookie
@@ -83,6 +90,7 @@ unsafe:
     unless: [{argument: 2}, {is: "*srf*"}, {argument: 1, is: ["", "null"]}]
     message: sets a cookie that identifies its user, and lets scripts read it.
     fix: "Pass `{ httpOnly: true, secure: true }`."
+  - {flaw: insecure-cookie, assign: "*.secure", when: {is: ["false"]}, mentions: [express-session, cookie-session], near: cookie, replace: "false", with: "true"}
 
 guards:
   - {call: "{res,response,Response}.{type,contentType}", unless: {is: "*html*"}, test: hardens, for: xss}

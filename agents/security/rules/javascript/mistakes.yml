@@ -19,7 +19,7 @@ unsafe:
     mentions: [express-session, cookie-session, express-jwt, koa-jwt, passport-jwt, JwtModule, NextAuth, fastify/jwt, fastify/session, fastify/cookie, hono/jwt]
   - {flaw: hardcoded-key, assign: "*.keys", when: *literal, mentions: [cookie-session, koa-session]}
   - {flaw: hardcoded-key, call: cookie-parser, when: *literal}
-  - {flaw: hardcoded-key, call: ["{jsonwebtoken,jwt}.{sign,verify}", "crypto.{createCipheriv,createDecipheriv}"], when: {argument: 1, is: "<literal>"},
+  - {flaw: hardcoded-key, call: ["{jsonwebtoken,jwt}.{sign,verify}", "crypto.{createCipheriv,createDecipheriv,createCipher}", "AES.{encrypt,decrypt}"], when: {argument: 1, is: "<literal>"},
      unless: {argument: 1, is: "*PUBLIC KEY*"}}
   - flaw: permissive-cors
     call: [cors, "*.{cors,enableCors,register}"]
@@ -46,6 +46,9 @@ unsafe:
   - {flaw: directory-listing, call: serve-index}
   - {flaw: session-fixation, assign: "{req,Request}.session.{user,userId,user_id,userid,uid,username,loggedIn,loggedin,isLoggedIn,authenticated}", unless: {is: ["null", "false"]},
      near: password, not_near: [regenerate, passport], not_mentions: [cookie-session, iron-session, getIronSession, withIronSessionApiRoute]}
+  - {flaw: unverified-token, call: [jwt-decode, jwt-decode.jwtDecode], when: {is: "<request>"}, mentions: [req.headers, req.cookies], not_mentions: [verify, jwtVerify]}
+  - {flaw: hardcoded-password, call: ["{mysql,mysql2,promise}.{createConnection,createPool}", "pg.{Pool,Client}"], when: {argument: password, is: "<literal>"}, severity: medium,
+     message: signs in with a password that is written in the code.}
 
 examples:
   - failing: |

@@ -7,6 +7,7 @@ sources:
 
 types:
   - {value: util.promisify, when: {is: exec}, type: child_process.exec}
+  - {value: util.promisify, when: {is: execFile}, type: child_process.execFile}
 
 sinks:
   - {flaw: command-injection, call: ["{child_process,shelljs}.{exec,execSync}", "execa.{command,commandSync,execaCommand}"]}
@@ -30,20 +31,26 @@ sinks:
            "{http,https}.{get,request}"]
     argument: [0, url, uri, host, hostname]
   - {flaw: ssrf, call: "request.{get,post}", when: {argument: receiver, is: request}, mentions: require, argument: [0, url]}
-  - {flaw: ssrf, call: page.goto}
+  - {flaw: ssrf, call: [page.goto, JSDOM.fromURL, ws]}
+  - {flaw: ssrf, call: needle, argument: 1}
   - {flaw: unsafe-deserialization, call: ["{node-serialize,serialize-to-js,funcster}.{unserialize,deserialize,deepDeserialize}"]}
   - {flaw: xxe, call: "*.{parseXml,parseXmlString}", when: {argument: noent, is: ["true"]}, replace: "noent: true", with: "noent: false"}
   - flaw: template-injection
-    call: ["{ejs,pug,jade,handlebars,Handlebars,nunjucks,dot,hbs}.{render,compile,renderString,template}", "{lodash,underscore,_}.template"]
+    call: ["{ejs,pug,jade,handlebars,Handlebars,nunjucks,dot,hbs}.{render,compile,renderString,template}", "{lodash,underscore,_}.template",
+           "nunjucks.{configure,Environment}.renderString", "Liquid.parseAndRender{,Sync}", "Eta.renderString{,Async}"]
+  - {flaw: template-injection, call: twig.twig, argument: data}
   - {flaw: xpath-injection, call: "xpath.{select,select1,evaluate,parse}"}
   - {flaw: ldap-injection, call: "*.search", mentions: [ldapjs, ldapts], argument: filter, shape: built}
   - {flaw: prototype-pollution, call: "{lodash,_}.{set,setWith}", argument: 1}
   - {flaw: argument-injection, call: ["child_process.{spawn,spawnSync,execFile,execFileSync}", execa, "execa.{execa,execaSync}", cross-spawn], argument: [0, 1], shape: options}
   - {flaw: command-injection, call: [execa.shell, execa.shellSync, "child-process-promise.exec", "*.execCommand"], not_mentions: document}
   - {flaw: code-injection, call: ["vm2.{VM,NodeVM}.run", child_process.fork]}
+  - {flaw: code-injection, call: worker_threads.Worker, when: {is: "<request>"}}
+  - {flaw: code-injection, call: page.evaluate, shape: built}
   - flaw: path-traversal
     call: ["{fs,fs-extra,graceful-fs,fs.promises}.{mkdir,mkdirSync,chmod,chmodSync,truncate,opendir,readJson,readJsonSync,readJSON,writeJson,outputJson,
-            removeSync,emptyDir,outputFileSync}", rimraf, "rimraf.{sync,rimraf}", Bun.file, "Deno.{readFile,readTextFile,writeTextFile}", sharp.toFile]
+            removeSync,emptyDir,outputFileSync}", rimraf, "rimraf.{sync,rimraf}", Bun.file, "Deno.{readFile,readTextFile,writeTextFile}", sharp.toFile,
+           adm-zip.extractAllTo]
   - {flaw: path-traversal, call: "{fs,fs-extra,fs.promises}.{cp,cpSync,copySync,moveSync,symlink,symlinkSync,link,linkSync}", argument: [0, 1]}
   - {flaw: archive-extraction, call: "{fs,fs-extra,fs.promises}.{outputFile,outputFileSync,symlink,symlinkSync,link,linkSync}", argument: [0, 1], shape: built}
   - {flaw: ssrf, call: ["{axios.create,HttpService,ky,request-promise}.{get,post,put,delete,patch,request}", ky, request-promise, "{undici,node-fetch}.fetch", got.stream, ofetch.ofetch],
@@ -52,6 +59,8 @@ sinks:
   - {flaw: unsafe-deserialization, call: [cryo.parse, v8.deserialize]}
   - {flaw: prototype-pollution, call: ["{object-path,dot-prop,dottie}.set", set-value], argument: 1, severity: medium}
   - {flaw: code-injection, call: "mathjs.{eval,evaluate,compile}", severity: high}
+  - {flaw: path-traversal, call: "fs.{existsSync,statSync,accessSync}", severity: low}
+  - {flaw: unsafe-deserialization, call: "js-yaml.{load,loadAll}", when: {argument: schema, is: DEFAULT_FULL_SCHEMA}}
 
 unsafe:
   - {flaw: weak-hash, call: crypto.createHash, when: {is: [md5, md4, sha1]}}

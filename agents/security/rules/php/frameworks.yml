@@ -12,12 +12,14 @@ sources:
   - {call: "{request,Request}.{getParam,getParams,getQuery,getData,getParsedBodyParam,getStringParam,getPayload,toArray}", text: true}
 
 sinks:
-  - {flaw: sql-injection, call: ["DB.{select,insert,update,delete,statement,unprepared,raw}", "*.{whereRaw,orWhereRaw,selectRaw,orderByRaw,havingRaw,groupByRaw}"]}
+  - {flaw: sql-injection, call: ["DB.{select,selectOne,scalar,insert,update,delete,statement,unprepared,raw}", "*.{whereRaw,orWhereRaw,selectRaw,orderByRaw,havingRaw,groupByRaw}"]}
   - {flaw: sql-injection, call: "wpdb.{query,get_results,get_row,get_var,get_col,prepare}"}
   - {flaw: open-redirect, call: [redirect, "{redirect,Redirect}.{to,away}", RedirectResponse, this.redirect, wp_redirect]}
   - {flaw: xss, call: [response, Response, HtmlString], shape: built}
   - {flaw: path-traversal, call: ["response.{download,file}", BinaryFileResponse, "File.{get,put,delete}"]}
   - {flaw: template-injection, call: [Blade.render, "*.createTemplate"]}
+  - {flaw: template-injection, call: ["Smarty.{display,fetch}"], when: {is: ["string:*", "eval:*"]}}
+  - {flaw: template-injection, call: [ArrayLoader, Loader.ArrayLoader, Twig_Loader_Array], shape: deep}
   - {flaw: command-injection, call: [Process.fromShellCommandline, Process.run]}
   - {flaw: ssrf, call: ["Http.{get,post,put,delete}", "Client.{get,post}", wp_remote_get, wp_remote_post]}
   - {flaw: ssrf, call: ["{Client,ClientInterface,HttpClientInterface,HttpClient.create}.request"], argument: 1}
@@ -64,6 +66,10 @@ writes:
 
 handlers:
   - {parameter_decorator: "*.{MapQueryParameter,MapQueryString,MapRequestPayload}", text: true}
+  # A parameter with a class is a service, or a record that the router loads.
+  - {decorator: "*.Route", mentions: Symfony, except: &classes "[A-Z]*", text: true}
+  - {call: "Route.{get,post,put,patch,delete,any}", when: {is: "*{*}*"}, except: *classes, text: true}
+  - {method: "Controller.{show,edit,update,destroy,delete,download,search,view}", files: "**/Http/Controllers/**", except: *classes, text: true}
 
 examples:
   - failing: |

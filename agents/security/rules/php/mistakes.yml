@@ -5,6 +5,8 @@ sinks:
   - {flaw: permissive-cors, call: header, when: {is: "Access-Control-Allow-Origin:*"}, mentions: Access-Control-Allow-Credentials}
   - {flaw: unrestricted-upload, call: move_uploaded_file, argument: 1,
      not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, content-type, filetype, allowed, endswith, ends-with, getimagesize, pathinfo, file-filter, validate, type]}
+  - {flaw: weak-hash, call: hash, argument: 1, when: {is: [sha256, sha512]}, not_mentions: [password_hash, hash_pbkdf2, pwnedpasswords],
+     message: "which hashes a password so fast that it is quick to guess."}
 
 unsafe:
   - {flaw: redos, call: "preg_{match,match_all,replace,replace_callback,split}", shape: regex, other: 0, severity: low, message: can take very long to match.}
@@ -24,6 +26,12 @@ unsafe:
      message: resolves entities that can read local files.}
   - {flaw: session-fixation, assign: "$_SESSION.{user,user_id,userid,uid,username,logged_in,loggedin,authenticated}", unless: {is: ["null", "false"]},
      near: password, not_near: regenerate}
+  - {flaw: hardcoded-password, call: [mysqli_connect, mysql_connect, mysqli, PDO], when: {argument: 2, is: "<literal>"}, severity: medium,
+     message: signs in with a password that is written in the code.}
+  - {flaw: stack-trace-exposure, call: [die, exit], when: {holds: [mysql_error, mysqli_error, pg_last_error]}, not_mentions: [argv, PHP_SAPI, STDERR], severity: low,
+     message: "sends the database's error, which quotes the query, to the client."}
+  - {flaw: debug-mode, call: phpinfo, not_near: [admin, auth, login, permission, ob], message: shows the server's settings and environment to whoever asks.}
+  - {flaw: session-fixation, call: session_id, when: {is: "<request>"}, message: lets a request choose its session's id., fix: Let PHP choose the id.}
 
 examples:
   - failing: |

@@ -3,13 +3,17 @@ languages: [php]
 
 sources:
   - {value: ["$_GET", "$_POST", "$_REQUEST", "$_COOKIE"], text: true}
-  - {value: ["$_SERVER.HTTP_*", "$_SERVER.{QUERY_STRING,PATH_INFO}"], text: true}
+  - {value: ["$_SERVER.HTTP_*", "$_SERVER.{QUERY_STRING,PATH_INFO,PHP_AUTH_USER,PHP_AUTH_PW,CONTENT_TYPE}", "$_FILES.*.type"], text: true}
   - {value: $_SERVER.PHP_SELF, text: true, for: [open-redirect, ssrf]}
   # A browser percent-encodes brackets and quotes in it.
   - {value: $_SERVER.REQUEST_URI, text: true, for: [open-redirect, ssrf, xss]}
   - {value: "$_FILES.*.name", text: true, for: path-traversal}
   - {call: filter_input, text: true, unless: {argument: 2, is: ["FILTER_VALIDATE_*", "FILTER_SANITIZE_*"]}}
-  - {call: file_get_contents, when: {is: "php://input"}}
+  - {call: filter_input_array, text: true, unless: {argument: 1}}
+  - {call: [getallheaders, apache_request_headers], text: true}
+  - {call: getenv, when: {is: [HTTP_*, QUERY_STRING]}, unless: {is: [HTTP_PROXY, HTTP_HOST]}, text: true}
+  - {call: [file_get_contents, fopen], when: {is: "php://input"}}
+  - {call: [md5, sha1], when: {holds: [time, microtime]}, origin: random}
   - {call: ["ZipArchive.{getNameIndex,statIndex}", zip_entry_name], origin: archive, text: true}
   - {call: [rand, mt_rand, uniqid, lcg_value, str_shuffle], origin: random}
 
@@ -21,16 +25,27 @@ sinks:
   - {flaw: code-injection, call: create_function, argument: all}
   - {flaw: code-injection, call: [call_user_func, call_user_func_array], severity: high, unless: {is: "<list>"}, shape: html}
   - {flaw: path-traversal, call: include, severity: critical, fix: Choose the file to include from a fixed list.}
-  - {flaw: path-traversal, call: [file_get_contents, file_put_contents, fopen, file, readfile, unlink, rmdir, mkdir, scandir, opendir, highlight_file, show_source]}
+  - {flaw: path-traversal, call: [file_get_contents, file_put_contents, fopen, file, readfile, unlink, rmdir, mkdir, scandir, opendir, highlight_file, show_source], unless: &remote {is: ["http://*", "https://*"]}}
+  - {flaw: ssrf, call: &opens [file_get_contents, fopen, file, readfile, getimagesize], when: *remote}
+  - {flaw: ssrf, call: *opens, when: [{is: "<request>"}, {holds: "*url"}], unless: *remote}
+  - {flaw: path-traversal, call: [dir, DirectoryIterator, RecursiveDirectoryIterator, DOMDocument.load]}
+  - {flaw: path-traversal, call: [file_exists, is_file], severity: low}
+  - {flaw: code-injection, call: assert, shape: built}
+  - {flaw: code-injection, call: preg_replace, when: {is: ["/*/e", "/*/ie", "/*/ei", "#*#e"]}, argument: [1, 2]}
+  - {flaw: code-injection, call: array_map, when: {is: "<request>"}, shape: html, severity: high}
+  - {flaw: code-injection, call: [usort, uasort, array_filter, array_walk], argument: 1, when: {argument: 1, is: "<request>"}, shape: html, severity: high}
+  - {flaw: xxe, call: "*.loadXML", when: {argument: receiver.substituteEntities, is: ["true"]}}
+  - {flaw: weak-random, call: [setcookie, setrawcookie], argument: 1, when: {is: ["*sess*", "*token*", "*auth*", "*remember*"]}}
   - {flaw: path-traversal, call: [copy, rename], argument: [0, 1]}
   - {flaw: path-traversal, call: move_uploaded_file, argument: 1}
   - {flaw: archive-extraction, call: [file_put_contents, fopen]}
   - {flaw: xss, call: [echo, exit, die, printf], argument: all}
-  - {flaw: xss, call: print_r, shape: deep, unless: {argument: 1}}
-  - {flaw: open-redirect, call: header, when: {is: "Location:*"}}
+  - {flaw: xss, call: [print_r, var_export], shape: deep, unless: {argument: 1}}
+  - {flaw: open-redirect, call: header, when: {is: ["Location:*", "Refresh:*url=*"]}}
   - {flaw: ssrf, call: [curl_init, fsockopen, get_headers]}
   - {flaw: ssrf, call: curl_setopt, argument: 2, when: {argument: 1, is: CURLOPT_URL}}
-  - {flaw: unsafe-deserialization, call: unserialize, unless: {argument: allowed_classes}}
+  - {flaw: unsafe-deserialization, call: [unserialize, igbinary_unserialize], unless: {argument: allowed_classes}}
+  - {flaw: unsafe-deserialization, call: unserialize, when: {argument: allowed_classes, is: ["true"]}}
   - {flaw: xxe, call: [simplexml_load_string, "*.loadXML", SimpleXMLElement], when: {argument: 1+, is: [LIBXML_NOENT, LIBXML_DTDLOAD]}}
   - {flaw: ldap-injection, call: [ldap_search, ldap_list, ldap_read], argument: 2}
   - {flaw: xpath-injection, call: ["DOMXPath.{query,evaluate}", "*.xpath"]}
@@ -53,11 +68,14 @@ unsafe:
   - {flaw: insecure-cookie, call: [setcookie, setrawcookie], when: {is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*"]},
      unless: [{argument: [5, httponly]}, {is: "*srf*"}, {argument: 1, is: ["", "null", "false"]}, {argument: 2, is: "<object>"}],
      message: sets a cookie that identifies its user and that scripts can read., fix: Set `httponly` and `secure`.}
+  - {flaw: weak-cipher, call: mcrypt_encrypt, when: {argument: [0, 3], is: [MCRYPT_DES, MCRYPT_3DES, MCRYPT_RC2, MCRYPT_BLOWFISH, MCRYPT_MODE_ECB]}}
+  - {flaw: insecure-cookie, call: ini_set, when: [{is: [session.cookie_httponly, session.cookie_secure]}, {argument: 1, is: ["0", "false", "off"]}]}
 
 sanitisers:
   - {call: [random_bytes, openssl_random_pseudo_bytes], for: weak-random}
   - {call: [isset, intval, floatval, boolval, abs, round, count, strlen, md5, sha1, hash, bin2hex, number_format, date, strtotime, password_hash]}
-  - {call: [htmlspecialchars, htmlentities, strip_tags, json_encode], for: xss}
+  - {call: [htmlspecialchars, htmlentities, json_encode], for: xss}
+  - {call: strip_tags, without: ["<", ">"]}
   - {call: [urlencode, rawurlencode, http_build_query, base64_encode]}
   - {call: escapeshellarg, for: command-injection, quotes_for_shell: true}
   - {call: escapeshellcmd, for: command-injection}
@@ -90,7 +108,8 @@ propagators:
   - {call: [sprintf, vsprintf], does: format, argument: 0}
   - {call: [trim, ltrim, rtrim, strtolower, strtoupper, strval, isset], does: same, argument: 0}
   - {call: [substr, mb_substr, ucfirst, ucwords, nl2br, str_pad, str_repeat, json_decode, dirname, parse_url, filter_var, array_values, array_filter,
-            array_unique, array_shift, array_pop, end, reset, current, utf8_encode, utf8_decode], argument: 0}
+            array_unique, array_shift, array_pop, end, reset, current, utf8_encode, utf8_decode, stream_get_contents, fgets, fread], argument: 0}
+  - {call: call_user_func, does: call, argument: 0}
   - {call: [explode, preg_split], argument: 1}
   - {call: [urldecode, rawurldecode, base64_decode, html_entity_decode, htmlspecialchars_decode, stripslashes], does: decode, argument: 0}
   - {call: realpath, does: normalise}

@@ -10,29 +10,34 @@ sources:
 sinks:
   - {flaw: command-injection, call: [File.open, File.read], role: safe-way}
   - {flaw: unsafe-deserialization, call: ["{YAML,Psych}.safe_load", JSON.parse], role: safe-way}
-  - {flaw: command-injection, call: [backticks, "Open3.{pipeline,pipeline_r}"]}
+  - {flaw: command-injection, call: [backticks, "Open3.pipeline{,_r,_w,_rw,_start}"]}
   - flaw: command-injection
     call: [system, exec, spawn, "{Kernel,Process,PTY}.{system,exec,spawn}", IO.popen, "Open3.{popen2,popen2e,popen3,capture2,capture2e,capture3}"]
     argument: all
     shape: argv
   - {flaw: command-injection, call: [open, Kernel.open], severity: high, fix: "Use File.open: Kernel#open runs a name that starts with `|`."}
   - {flaw: code-injection, call: [eval, instance_eval, class_eval, module_eval, "*.{instance_eval,class_eval,module_eval}", "{Kernel,binding}.eval"]}
-  - {flaw: template-injection, call: "{ERB,Erubi.Engine,Haml.Engine,Slim.Template}.new"}
+  - {flaw: template-injection, call: "{ERB,Erubis.Eruby,Erubi.Engine,Haml.Engine,Slim.Template}.new"}
   - flaw: path-traversal
     call: ["{File,IO}.{open,new,read,binread,readlines,foreach,write,binwrite,delete,unlink}", "Dir.{entries,children,glob,mkdir}", "FileUtils.{rm,rm_f,rm_r,rm_rf,mkdir_p,touch}"]
   - {flaw: path-traversal, call: ["FileUtils.{cp,cp_r,mv,copy,move}", File.rename], argument: [0, 1]}
   - {flaw: archive-extraction, call: ["File.{open,write,binwrite}", entry.extract]}
-  - {flaw: unsafe-deserialization, call: ["Marshal.{load,restore}", "{YAML,Psych}.unsafe_load", "Oj.{load,object_load}"]}
+  - {flaw: unsafe-deserialization, call: ["Marshal.{load,restore}", "{YAML,Psych}.unsafe_load", "Oj.{load,object_load}", Ox.parse_obj]}
   - {flaw: unsafe-deserialization, call: "{YAML,Psych}.load", severity: high, fix: Use YAML.safe_load., replace: ".load", with: ".safe_load"}
+  - {flaw: unsafe-deserialization, call: "{YAML,Psych}.load_stream", severity: high}
   - {flaw: ssrf, call: ["HTTP.{get,get_response,post,post_form,start,new}", URI.open, "{HTTParty,Faraday,RestClient,Excon,Typhoeus}.{get,post,put,delete,head}"],
      unless: {argument: receiver, is: "<object>"}}
   - {flaw: xpath-injection, call: "*.{xpath,at_xpath}", shape: built}
   - {flaw: ldap-injection, call: "Filter.{construct,from_rfc2254}"}
-  - {flaw: sql-injection, call: "*.{execute,exec,exec_params,query,prepare,get_first_row,get_first_value,run}", shape: sql}
+  - {flaw: sql-injection, call: "*.{execute,execute_batch,exec,async_exec,exec_params,query,fetch,prepare,get_first_row,get_first_value,run}", shape: sql}
   - {flaw: argument-injection, call: [system, spawn, IO.popen, "Open3.{popen2,popen2e,popen3,capture2,capture2e,capture3}"], argument: all, shape: options}
   - {flaw: path-traversal, call: ["FileUtils.{remove_dir,remove_entry,remove_entry_secure,rmtree,mkdir}", "{YAML,Psych}.load_file", "CSV.{read,open,foreach}"]}
   - {flaw: path-traversal, call: ["File.{symlink,link}", "FileUtils.{ln_s,copy_file}"], argument: [0, 1]}
-  - {flaw: ssrf, call: [OpenURI.open_uri, "Down.{download,open}", "{Faraday,Excon,TCPSocket}.new", "HTTPX.{get,post}", "RestClient.Request.execute"], argument: [0, url]}
+  - {flaw: ssrf, call: [OpenURI.open_uri, "Down.{download,open}", "{Faraday,Excon,TCPSocket}.new", "HTTPX.{get,post}", "{Mechanize,HTTPClient}.new.{get,post}", "RestClient.Request.execute"], argument: [0, url]}
+  - {flaw: ssrf, call: "{URI,URI.parse}.{open,read}", argument: receiver}
+  - {flaw: path-traversal, call: "{root.join,Pathname,Pathname.new,Pathname.new.join}.{read,binread,readlines,write,binwrite,open,unlink,delete,rmtree,children}", argument: receiver}
+  - {flaw: path-traversal, call: [load, require], when: {is: "<request>"}, severity: critical, fix: Choose the file from a fixed list.}
+  - {flaw: path-traversal, call: "File.exist?", severity: low}
 
 unsafe:
   - {flaw: tls-verification, assign: "*.verify_mode", when: {is: VERIFY_NONE}, replace: VERIFY_NONE, with: VERIFY_PEER}
@@ -40,6 +45,9 @@ unsafe:
   - {flaw: tls-verification, assign: "*.{verify_ssl,ssl_verify_peer}", when: {is: ["false"]}, replace: "false", with: "true"}
   - {flaw: weak-hash, call: "Digest.{MD5,SHA1}.{hexdigest,digest,base64digest,new}"}
   - {flaw: weak-cipher, call: "Cipher.new", when: {is: ["des*", "rc4*", "rc2*", "bf*", "*-ecb"]}}
+  - {flaw: weak-cipher, call: "Cipher.{DES,RC2,RC4,BF}.new"}
+  - {flaw: weak-cipher, call: "Cipher.AES{,128,192,256}.new", when: {argument: last, is: ECB}}
+  - {flaw: weak-hash, call: "OpenSSL.Digest.{new,digest,hexdigest}", when: {is: [md5, sha1]}}
   - {flaw: xxe, call: "*.noent", mentions: [Nokogiri]}
   - {flaw: xxe, value: ParseOptions.NOENT}
 
@@ -75,6 +83,7 @@ propagators:
   - {call: "*.{to_s,to_str,strip,chomp,downcase,upcase,dup,clone,freeze,presence,squish,to_h,to_a,to_sym}", does: same, argument: receiver}
   - {call: File.join, does: join-path, argument: all}
   - {call: [root.join, Pathname.new.join], does: resolve-path}
+  - {call: Pathname.new, argument: 0}
   - {call: "File.{expand_path,realpath,absolute_path}", does: normalise, argument: all}
   - {call: ["{JSON,URI}.parse", URI, String, Pathname], argument: 0}
   - {call: ["Base64.{decode64,strict_decode64,urlsafe_decode64}", "CGI.{unescape,unescapeHTML}"], does: decode, argument: 0}
