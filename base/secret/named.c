@@ -82,6 +82,23 @@ static const struct slice tokens[] = {
 	ENDING("signingkey"),  ENDING("encryptionkey"), ENDING("credential"),
 	ENDING("credentials"), ENDING("authorization"), {0}};
 
+/* By its last two letters, which rules out most words at little cost. */
+static bool may_have_an_ending(struct slice name)
+{
+	static _Thread_local uint32_t last_letters[32];
+	const struct slice *lists[] = {passwords, tokens};
+	if (!last_letters['e' & 31])
+		for (size_t i = 0; i < COUNT_OF(lists); i++)
+			for (const struct slice *ending = lists[i]; ending->len; ending++)
+				last_letters[ending->data[ending->len - 2] & 31] |=
+					UINT32_C(1) << (ending->data[ending->len - 1] & 31);
+	if (name.len < 2)
+		return false;
+	char before = name.data[name.len - 2], last = name.data[name.len - 1];
+	return before == '_' || before == '-' || last == '_' || last == '-' ||
+	       last_letters[before & 31] >> (last & 31) & 1;
+}
+
 /* How long a value of this name must be to be reported, or 0 when the name is harmless. */
 static size_t least_length(struct slice name)
 {
@@ -272,6 +289,8 @@ static bool is_worth_masking(const struct named_value *named, struct secret_scan
 bool find_named_value(struct secret *out, struct secret_scanner *scanner,
 		      struct secret_context context, struct slice text, size_t name_end)
 {
+	if (!context.for_masking && !may_have_an_ending((struct slice){text.data, name_end}))
+		return false;
 	size_t start = name_end;
 	while (start > 0 && name_end - start < MAX_NAME_BYTES && is_name_byte(text.data[start - 1]))
 		start--;
