@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #define SMALLEST_BLOCK ((size_t)1024)
@@ -42,6 +43,17 @@ char *arena_format(struct arena *arena, const char *format, ...)
 	auto_free char *text = xvformat(format, args);
 	va_end(args);
 	return arena_copy(arena, text, strlen(text));
+}
+
+void arena_rewind(struct arena *arena, const char *mark)
+{
+	if (mark == arena->next || (uintptr_t)mark < (uintptr_t)arena->blocks->space ||
+	    (uintptr_t)mark > (uintptr_t)arena->next)
+		return;
+	size_t size = (size_t)(arena->next - mark);
+	arena->next -= size;
+	arena->room += size;
+	memset(arena->next, 0, size);
 }
 
 void arena_release(struct arena *arena)

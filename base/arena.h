@@ -15,5 +15,7 @@ NEVER_NULL void *arena_alloc(struct arena *arena, size_t size);
 /* Copies `len` bytes and adds a NUL. */
 NEVER_NULL char *arena_copy(struct arena *arena, const void *data, size_t len);
 NEVER_NULL char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Takes back all that was allocated since the arena's `next` was `mark`, if that is cheap. */
+void arena_rewind(struct arena *arena, const char *mark);
 void arena_release(struct arena *arena);
 #define auto_arena __attribute__((cleanup(arena_release)))

@@ -438,6 +438,8 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 	unsigned files_wanted = 0;
 	index_trim_for(project->view->index, file);
 	project->analyses++;
+	bool names_a_shell =
+		source_form(file) && text_has_word_of(file->code, &project->rules->shell_words);
 	for (unsigned pass = 1; source_form(file); pass++) {
 		unsigned effort = effort_for(project, file);
 		auto_arena struct arena arena = {0};
@@ -450,7 +452,7 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 			.family = project->family,
 			.does = project->rules->does,
 			.file = file,
-			.names_a_shell = text_has_word_of(file->code, &project->rules->shell_words),
+			.names_a_shell = names_a_shell,
 			.hits = &found,
 			.effort = effort,
 			.fuel = (int64_t)FUEL_FOR_FILE * effort + 2 * reserve,

@@ -11,6 +11,7 @@ struct pattern {
 	const struct path *path;
 	const struct rule *rule;
 	struct pattern *next;
+	uint64_t pairs; /* of a last name with a wildcard */
 };
 
 struct rules *rules_new(enum family family)
@@ -86,6 +87,7 @@ static void add_expanded(struct rules *rules, const char *text, const struct rul
 	*pattern = (struct pattern){.path = path_parse(text), .rule = rule};
 	const char *name = pattern->path->name;
 	if (strchr(name, '*')) {
+		pattern->pairs = wildcard_pairs(name);
 		pattern->next = rules->wild;
 		rules->wild = pattern;
 	} else {
@@ -165,11 +167,12 @@ static const struct pattern *wild_patterns_for(struct rules *rules, const char *
 		map_insert(&rules->wild_by_name, (const void *)&name, sizeof(name));
 	if (!entry->value) {
 		struct pattern *first = &end, **last = &first;
+		uint64_t pairs = wildcard_pairs(name);
 		for (const struct pattern *wild = rules->wild; wild; wild = wild->next) {
-			if (!wildcard_matches(wild->path->name, name))
+			if (wild->pairs & ~pairs || !wildcard_matches(wild->path->name, name))
 				continue;
 			*last = arena_alloc(&rules->arena, sizeof(**last));
-			**last = (struct pattern){wild->path, wild->rule, NULL};
+			**last = (struct pattern){.path = wild->path, .rule = wild->rule};
 			last = &(*last)->next;
 		}
 		entry->value = first;
@@ -206,7 +209,12 @@ const struct rule *const *rules_matching(struct rules *rules, const struct path 
 
 bool rules_is_carrier(const struct rules *rules, const struct path *path)
 {
-	return path && map_get(&rules->carriers, path->name);
+	if (path && path->judged_for != rules->id) {
+		struct path *cache = (struct path *)path;
+		cache->judged_for = rules->id;
+		cache->is_carrier = map_get(&rules->carriers, path->name);
+	}
+	return path && path->is_carrier;
 }
 
 flaw_set flaws_needing(const struct rules *rules, const char *text)
@@ -215,7 +223,7 @@ flaw_set flaws_needing(const struct rules *rules, const char *text)
 	for (size_t i = 0; i < rules->flaw_count; i++) {
 		const char *cursor = rules->flaws[i].markers, *word = NULL;
 		for (size_t len; cursor && (len = words_next(&cursor, &word));)
-			if (memmem(text, strlen(text), word, len))
+			if (strchr(text, *word) && memmem(text, strlen(text), word, len))
 				marked |= rules->flaws[i].bit;
 	}
 	return marked;

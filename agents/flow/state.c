@@ -195,13 +195,13 @@ struct step *step_new(struct engine *e, const struct step *previous, enum step_k
 		      const struct form *at, const char *name)
 {
 	struct step *step = arena_alloc(e->arena, sizeof(*step));
-	*step = (struct step){previous,
-			      current_file(e),
-			      at,
-			      e->frame->scope->symbol,
-			      name,
-			      kind,
-			      previous ? previous->length + 1 : 1};
+	*step = (struct step){.previous = previous,
+			      .file = current_file(e),
+			      .at = at,
+			      .symbol = e->frame->scope->symbol,
+			      .name = name,
+			      .kind = kind,
+			      .length = previous ? previous->length + 1 : 1};
 	return step;
 }
 

@@ -9,6 +9,7 @@
 #define MAX_IDLE_DEPTH 3 /* for calls that carry no input */
 #define MAX_IDLE_SUMMARIES 4
 #define MAX_EXACT_SUMMARIES 32
+#define MAX_REBASED_STEPS 100
 #define MAX_SUMMARIES ((size_t)256)
 
 struct summary {
@@ -28,6 +29,7 @@ struct marking {
 	struct taint taints[MAX_MARKERS];
 	size_t count;
 	uint64_t shape;
+	uint64_t number; /* of this use of a summary */
 	bool input, interesting, direct;
 };
 
@@ -108,23 +110,36 @@ static const struct path *rebase_id(const struct marking *marking, const struct 
 	return number < marking->count ? marking->taints[number].id : id;
 }
 
-/* Copies the callee's steps onto this caller's. NULL when the trace began inside the callee. */
-static const struct step *rebase_trace(const struct marking *marking, const struct step *step)
+static const struct step *rebase_trace(const struct marking *marking, const struct step *step);
+
+static const struct step *rebase_step(const struct marking *marking, const struct step *step)
 {
 	const struct call *call = marking->call;
-	for (size_t i = 0; step && i < marking->count; i++)
+	for (size_t i = 0; step->kind == STEP_CALL && i < marking->count; i++)
 		if (step == marking->summary->markers[i])
 			return step_new(marking->e, marking->taints[i].trace, STEP_CALL, call->at,
 					call->path ? call->path->name : NULL);
-	const struct step *previous = step ? rebase_trace(marking, step->previous) : NULL;
-	if (!previous)
-		return NULL;
+	const struct step *previous = step->previous ? rebase_trace(marking, step->previous) : NULL;
+	/* A long trace keeps its ends. */
+	if (!previous || previous->length >= MAX_REBASED_STEPS)
+		return previous;
 	struct step *copy = arena_alloc(marking->e->arena, sizeof(*copy));
 	*copy = *step;
 	copy->previous = previous;
 	copy->length = previous->length + 1;
-	/* A long trace keeps its ends. */
-	return copy->length > 100 ? previous : copy;
+	return copy;
+}
+
+/* Copies the callee's steps onto this caller's, each once for all the traces that share it. NULL
+ * when the trace began inside the callee. */
+static const struct step *rebase_trace(const struct marking *marking, const struct step *step)
+{
+	if (step->rebased_in != marking->number) {
+		struct step *cache = (struct step *)step;
+		cache->rebased = rebase_step(marking, step);
+		cache->rebased_in = marking->number;
+	}
+	return step->rebased;
 }
 
 static void rebase(struct taint *taint, void *context)
@@ -209,6 +224,8 @@ static struct outcome apply(struct marking *marking)
 {
 	struct engine *e = marking->e;
 	const struct summary *summary = marking->summary;
+	static uint64_t uses;
+	marking->number = ++uses;
 	for (size_t i = 0; i < summary->hit_count && --e->fuel > 0; i++) {
 		struct hit hit = summary->hits[i];
 		if (hit.taint.trace) {
@@ -310,10 +327,11 @@ static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 	}
 	size_t known = 0;
 	marking.summary = find_summary(closure, marking.shape, &known);
-	struct call vaguer = *call;
-	if (!marking.summary && marking.input && known >= MAX_EXACT_SUMMARIES &&
-	    forget_constants(&vaguer))
-		return run_or_recall(e, closure, self, &vaguer, general);
+	if (!marking.summary && marking.input && known >= MAX_EXACT_SUMMARIES) {
+		struct call vaguer = *call;
+		if (forget_constants(&vaguer))
+			return run_or_recall(e, closure, self, &vaguer, general);
+	}
 	if (marking.input &&
 	    (marking.direct ? limited
 			    : !marking.summary && (limited || known >= MAX_SUMMARIES * e->effort)))

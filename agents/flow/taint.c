@@ -68,8 +68,21 @@ struct gathering {
 	const struct taints *first, *last;
 	const struct taint *items;
 	uint32_t count;
+	int most_harmless; /* in a full set, or -1 until it is asked */
 	struct taint own[MAX_TAINTS];
 };
+
+/* A parameter enters a full set only in place of a more harmless one, and there seldom is one. */
+static bool is_crowded_out(struct gathering *all, const struct taint *taint)
+{
+	if (all->count < MAX_TAINTS || taint->origin != FROM_PARAMETER)
+		return false;
+	if (all->most_harmless < 0)
+		for (uint32_t at = 0; at < MAX_TAINTS; at++)
+			all->most_harmless =
+				MAX_OF(all->most_harmless, harmlessness(&all->items[at]));
+	return harmlessness(taint) >= all->most_harmless;
+}
 
 static void gather(struct gathering *all, const struct taints *more)
 {
@@ -83,6 +96,8 @@ static void gather(struct gathering *all, const struct taints *more)
 		return;
 	}
 	taints_each (taint, more) {
+		if (is_crowded_out(all, taint))
+			continue;
 		uint32_t at = 0, count = all->count;
 		while (at < count && !covers(&all->items[at], taint))
 			at++;
@@ -94,6 +109,7 @@ static void gather(struct gathering *all, const struct taints *more)
 		if (all->items != all->own)
 			all->items = memcpy(all->own, all->items, count * sizeof(*taint));
 		all->own[at] = *taint;
+		all->most_harmless = -1;
 	}
 }
 
@@ -109,6 +125,7 @@ static void gathering_start(struct gathering *all)
 	all->first = all->last = NULL;
 	all->items = NULL;
 	all->count = 0;
+	all->most_harmless = -1;
 }
 
 static const struct taints *gathered(struct arena *arena, const struct gathering *all)
@@ -138,13 +155,25 @@ const struct taints *value_all_taints(struct arena *arena, const struct value *v
 	return gathered(arena, &all);
 }
 
+static bool is_same(const struct taint *a, const struct taint *b)
+{
+	return a->trace == b->trace && covers(a, b) && a->whole == b->whole &&
+	       a->whole_flaws == b->whole_flaws && a->severity == b->severity;
+}
+
 const struct taints *taints_edit(struct arena *arena, const struct taints *taints, taint_edit *edit,
 				 void *context)
 {
-	struct taints *copy = taints ? taints_new(arena, taints->items, taints->count) : NULL;
-	for (uint32_t i = 0; copy && i < copy->count; i++)
-		edit(&copy->items[i], context);
-	return copy;
+	struct taints *copy = NULL;
+	taints_each (old, taints) {
+		struct taint taint = *old;
+		edit(&taint, context);
+		if (is_same(&taint, old))
+			continue;
+		copy = copy ?: taints_new(arena, taints->items, taints->count);
+		copy->items[old - taints->items] = taint;
+	}
+	return copy ?: taints;
 }
 
 static void refine(struct taint *taint, void *name)
@@ -247,6 +276,8 @@ const struct value *value_apply_facts(struct arena *arena, const struct value *v
 {
 	if (!facts || !(value->flags & VALUE_TAINTED))
 		return value;
+	if (!value->count && !value->key_taints)
+		return value_edit_taints(arena, value, apply_facts, (void *)facts);
 	struct gathering all;
 	gathering_start(&all);
 	gather_value(&all, value);

@@ -8,9 +8,8 @@ const struct step *first_step(const struct step *step)
 	return step;
 }
 
-bool lines_changed(const struct job *job, const char *path, uint32_t first, uint32_t last)
+static bool edits_lines(const struct change *change, uint32_t first, uint32_t last)
 {
-	const struct change *change = changeset_change(job->set, path);
 	size_t low = 0, high = change ? change->edit_count : 0, count = high;
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
@@ -22,11 +21,16 @@ bool lines_changed(const struct job *job, const char *path, uint32_t first, uint
 	return low < count && change->edits[low].new_start <= last;
 }
 
+bool lines_changed(const struct job *job, const char *path, uint32_t first, uint32_t last)
+{
+	return edits_lines(changeset_change(job->set, path), first, last);
+}
+
 const struct step *changed_step(const struct job *job, const struct step *step)
 {
 	/* A call's later lines may be a whole callback. */
-	while (step && !lines_changed(job, step->file->path, step->at->line,
-				      MIN_OF(step->at->end_line, step->at->line + 5)))
+	while (step && !edits_lines(source_change(step->file), step->at->line,
+				    MIN_OF(step->at->end_line, step->at->line + 5)))
 		step = step->previous;
 	return step;
 }

@@ -237,6 +237,15 @@ static bool same_constant(const struct value *a, const struct value *b)
 	       (a->text == b->text || (a->text && b->text && strcmp(a->text, b->text) == 0));
 }
 
+/* Most joins and edits change nothing. Then all that they made since `mark` is waste. */
+static const struct value *unless_same(struct arena *arena, const char *mark,
+				       const struct value *old, const struct value *made)
+{
+	if (made == old)
+		arena_rewind(arena, mark);
+	return made;
+}
+
 static void join_items(struct arena *arena, struct value *joined, const struct value *a,
 		       const struct value *b)
 {
@@ -249,18 +258,26 @@ static void join_items(struct arena *arena, struct value *joined, const struct v
 	}
 }
 
+/* Objects that are joined mostly list their members in one order. */
+static const struct value *partner_of(const char *key, size_t at, const struct value *other)
+{
+	return key && at < other->count && other->members[at].key == key ? other->members[at].value
+									 : value_member(other, key);
+}
+
 /* A member that one side does not list has that side's own taints there. */
-static const struct value *join_member(struct arena *arena, const struct member *member,
+static const struct value *join_member(struct arena *arena, const struct member *member, size_t at,
 				       const struct value *other)
 {
-	const struct value *partner = value_member(other, member->key);
+	const struct value *partner = partner_of(member->key, at, other);
 	if (partner)
 		return value_join(arena, member->value, partner);
 	if (!other->taints)
 		return value_join(arena, member->value, &value_unknown);
+	const char *mark = arena->next;
 	struct value *rest = value_with_taints(arena, &value_unknown,
 					       taints_refine(arena, other->taints, member->key));
-	return value_join(arena, member->value, rest);
+	return unless_same(arena, mark, member->value, value_join(arena, member->value, rest));
 }
 
 static void join_members(struct arena *arena, struct value *joined, const struct value *a,
@@ -271,13 +288,13 @@ static void join_members(struct arena *arena, struct value *joined, const struct
 	size_t count = 0;
 	for (; count < a->count; count++)
 		members[count] = (struct member){a->members[count].key,
-						 join_member(arena, &a->members[count], b)};
+						 join_member(arena, &a->members[count], count, b)};
 	for (size_t i = 0; i < b->count; i++) {
-		if (value_member(a, b->members[i].key))
+		if (partner_of(b->members[i].key, i, a))
 			continue;
 		if (count < MAX_MEMBERS)
-			members[count++] = (struct member){b->members[i].key,
-							   join_member(arena, &b->members[i], a)};
+			members[count++] = (struct member){
+				b->members[i].key, join_member(arena, &b->members[i], i, a)};
 		else
 			joined->taints = taints_union(arena, joined->taints,
 						      value_all_taints(arena, b->members[i].value));
@@ -311,6 +328,7 @@ const struct value *value_join(struct arena *arena, const struct value *a, const
 		return a ? a : b;
 	if (interest(b) > interest(a))
 		return value_join(arena, b, a);
+	const char *mark = arena->next;
 	if (b->count && (a->kind == VALUE_LIST) != (b->kind == VALUE_LIST))
 		b = flatten(arena, b);
 	if (a->weight + b->weight > 2 * MAX_WEIGHT)
@@ -335,7 +353,8 @@ const struct value *value_join(struct arena *arena, const struct value *a, const
 					    : facts_shared(arena, a->when_false, b->when_false);
 	if (a->members != b->members || a->count != b->count)
 		(a->kind == VALUE_LIST ? join_items : join_members)(arena, joined, a, b);
-	return is_unchanged(a, settle(joined)) ? a : value_copy(arena, joined);
+	return unless_same(arena, mark, a,
+			   is_unchanged(a, settle(joined)) ? a : value_copy(arena, joined));
 }
 
 static const struct value *under(struct arena *arena, const struct value *value,
@@ -369,11 +388,25 @@ const struct value *value_edit_taints(struct arena *arena, const struct value *v
 {
 	if (!(value->flags & VALUE_TAINTED))
 		return value;
-	struct value *copy = value_copy(arena, value);
-	copy->taints = taints_edit(arena, value->taints, edit, context);
-	copy->key_taints = taints_edit(arena, value->key_taints, edit, context);
-	struct member *members = value->count ? copy_members(arena, copy, value->count) : NULL;
-	for (size_t i = 0; members && i < value->count; i++)
-		members[i].value = value_edit_taints(arena, members[i].value, edit, context);
+	const struct taints *taints = taints_edit(arena, value->taints, edit, context),
+			    *key_taints = taints_edit(arena, value->key_taints, edit, context);
+	struct value *copy = NULL;
+	struct member *members = NULL;
+	for (size_t i = 0; i < value->count; i++) {
+		const struct value *member =
+			value_edit_taints(arena, value->members[i].value, edit, context);
+		if (member == value->members[i].value)
+			continue;
+		if (!copy) {
+			copy = value_copy(arena, value);
+			members = copy_members(arena, copy, value->count);
+		}
+		members[i].value = member;
+	}
+	if (!copy && taints == value->taints && key_taints == value->key_taints)
+		return value;
+	copy = copy ?: value_copy(arena, value);
+	copy->taints = taints;
+	copy->key_taints = key_taints;
 	return copy;
 }

@@ -24,6 +24,9 @@ struct step {
 	const char *name;   /* of the variable or function, or NULL */
 	enum step_kind kind;
 	unsigned length;
+	/* What it became in the call that `rebased_in` numbers; see summary.c. */
+	const struct step *rebased;
+	uint64_t rebased_in;
 };
 
 enum taint_flag {
@@ -157,7 +160,8 @@ const struct value *value_join_under(struct arena *arena, const struct value *a,
 				     const struct fact *a_facts, const struct value *b,
 				     const struct fact *b_facts);
 
-/* Changes a copy of each taint in the value and its members, in a fixed order. */
+/* Changes a copy of each taint in the value and its members, in a fixed order. What stays the
+ * same is shared. */
 typedef void taint_edit(struct taint *taint, void *context);
 const struct value *value_edit_taints(struct arena *arena, const struct value *value,
 				      taint_edit *edit, void *context);

@@ -225,10 +225,15 @@ const char *source_stem(const struct source *source)
 
 const struct change *source_change(const struct source *source)
 {
-	const struct changeset *set = source->view->index->job->set;
-	if (source->view->tree == TREE_BASE)
-		return changeset_change_from(set, source->path);
-	return changeset_change(set, source->path);
+	if (!source->change_known) {
+		const struct changeset *set = source->view->index->job->set;
+		struct source *cache = (struct source *)source;
+		cache->change = source->view->tree == TREE_BASE
+					? changeset_change_from(set, source->path)
+					: changeset_change(set, source->path);
+		cache->change_known = true;
+	}
+	return source->change;
 }
 
 struct source *source_counterpart(const struct source *source)

@@ -11,7 +11,8 @@ struct source {
 
 	/* Filled on demand, by the functions named after them. */
 	const struct language *language;
-	bool language_known;
+	bool language_known, change_known;
+	const struct change *change;
 	char *text;
 	struct tokens *tokens;
 	struct syntax *syntax;

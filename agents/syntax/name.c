@@ -1,14 +1,18 @@
 #include "agents/syntax/name.h"
 
-#include <ctype.h>
-
 #include "agents/job/words.h"
 #include "base/map.h"
 
 #define MAX_PATH_DEPTH 12
 #define MAX_WORDS_BYTES 256
+#define FIRST_PATH_SLOTS 4096
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
-static struct map names, paths;
+static struct map names;
+static struct {
+	const struct path **slots;
+	size_t count, capacity;
+} paths;
 
 const char *name_of_bytes(const char *text, size_t len)
 {
@@ -53,19 +57,42 @@ bool wildcard_matches(const char *pattern, const char *text)
 	return !*pattern;
 }
 
-/* "getAPIKey2" becomes "-get-api-key-". */
-static void add_words(struct buf *out, const char *name)
+uint64_t wildcard_pairs(const char *text)
 {
+	uint64_t pairs = 0;
+	for (; text[0] && text[1]; text++)
+		if (text[0] != '*' && text[1] != '*')
+			pairs |= UINT64_C(1)
+				 << (unsigned)(folded(text[0]) * 11 + folded(text[1])) % 64;
+	return pairs;
+}
+
+static bool is_upper(char c)
+{
+	return c >= 'A' && c <= 'Z';
+}
+
+static bool is_lower(char c)
+{
+	return c >= 'a' && c <= 'z';
+}
+
+/* "getAPIKey2" becomes "-get-api-key-". Returns a bit for each letter that starts a word. */
+static uint32_t add_words(struct buf *out, const char *name)
+{
+	uint32_t initials = 0;
 	buf_add_char(out, '-');
-	for (const unsigned char *at = (const unsigned char *)name; *at && !out->overflowed; at++) {
-		bool open = out->data[out->len - 1] != '-';
-		if (open &&
-		    (!isalpha(*at) || (isupper(*at) && (islower(at[-1]) || islower(at[1])))))
+	for (const char *at = name; *at && !out->overflowed; at++) {
+		bool open = out->data[out->len - 1] != '-', letter = is_lower(*at) || is_upper(*at);
+		if (open && (!letter || (is_upper(*at) && (is_lower(at[-1]) || is_lower(at[1])))))
 			buf_add_char(out, '-');
-		if (isalpha(*at))
-			buf_add_char(out, (char)tolower(*at));
+		if (letter && out->data[out->len - 1] == '-')
+			initials |= UINT32_C(1) << (*at & 31);
+		if (letter)
+			buf_add_char(out, (char)folded(*at));
 	}
 	buf_add_char(out, '-');
+	return initials;
 }
 
 bool name_has_word(const char *name, const char *words)
@@ -73,28 +100,54 @@ bool name_has_word(const char *name, const char *words)
 	if (!name || !words)
 		return false;
 	auto_buf struct buf split = BUF_INIT(MAX_WORDS_BYTES);
-	add_words(&split, name);
+	uint32_t initials = add_words(&split, name);
 	const char *word = NULL;
 	for (size_t len; (len = words_next(&words, &word));)
-		for (const char *at = split.data; (at = strchr(at, '-')); at++)
-			if (strncmp(at + 1, word, len) == 0 && at[len + 1] == '-')
+		for (const char *at = split.data;
+		     initials >> (*word & 31) & 1 && (at = strchr(at, '-')); at++)
+			if (at[1] == *word && strncmp(at + 1, word, len) == 0 && at[len + 1] == '-')
 				return true;
 	return false;
+}
+
+/* The free slot, or the one with this path. The interpreter asks at nearly every step, which a map
+ * of bytes is too slow for. */
+static const struct path **path_slot(const struct path *parent, const char *name)
+{
+	uint64_t hash = ((uintptr_t)parent * GOLDEN_RATIO ^ (uintptr_t)name) * GOLDEN_RATIO;
+	for (size_t at = hash >> 32;; at++) {
+		const struct path **slot = &paths.slots[at & (paths.capacity - 1)];
+		if (!*slot || ((*slot)->name == name && (*slot)->parent == parent))
+			return slot;
+	}
+}
+
+static void grow_paths(void)
+{
+	auto_free const struct path **old = paths.slots;
+	size_t old_capacity = old ? paths.capacity : 0;
+	paths.capacity = old ? 2 * old_capacity : FIRST_PATH_SLOTS;
+	paths.slots = (const struct path **)xcalloc(paths.capacity, sizeof(void *));
+	for (size_t i = 0; i < old_capacity; i++)
+		if (old[i])
+			*path_slot(old[i]->parent, old[i]->name) = old[i];
 }
 
 const struct path *path_child(const struct path *parent, const char *name)
 {
 	if (parent && parent->depth >= MAX_PATH_DEPTH)
 		parent = path_unowned(parent->name);
-	const void *key[] = {parent, name};
-	struct map_entry *entry = map_insert(&paths, key, sizeof(key));
-	if (!entry->value) {
+	if (2 * paths.count >= paths.capacity)
+		grow_paths();
+	const struct path **slot = path_slot(parent, name);
+	if (!*slot) {
 		struct path *path = arena_alloc(&names.keys, sizeof(*path));
 		*path = (struct path){
 			.parent = parent, .name = name, .depth = parent ? parent->depth + 1 : 1};
-		entry->value = path;
+		*slot = path;
+		paths.count++;
 	}
-	return entry->value;
+	return *slot;
 }
 
 const struct path *path_unowned(const char *name)

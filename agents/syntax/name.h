@@ -17,6 +17,9 @@ const char *name_of_bytes(const char *text, size_t len);
 
 /* Whether `text` fits `pattern`, in which `*` stands for any text. Ignores case. */
 bool wildcard_matches(const char *pattern, const char *text);
+/* A bit for each pair of neighbouring characters. A text has all those of a pattern that it fits.
+ */
+uint64_t wildcard_pairs(const char *text);
 /* Whether a word of a camelCase, snake_case or spaced name is in `words`; an entry such as
  * "api-key" stands for two words in a row. */
 bool name_has_word(const char *name, const char *words);
@@ -27,8 +30,9 @@ struct path {
 	const struct path *parent;
 	const char *name;
 	unsigned depth;
-	/* A cache for rules_matching. */
-	unsigned matched_for;
+	/* Caches for rules_matching and rules_is_carrier, with the ids of their rules. */
+	unsigned matched_for, judged_for;
+	bool is_carrier;
 	const struct rule *const *matches;
 };
 
