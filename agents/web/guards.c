@@ -1,12 +1,14 @@
 #include "agents/web/guards.h"
 
 #include "agents/code/definers.h"
+#include "agents/web/reader.h"
 
 #define MAX_IDENTITY_BYTES (2 * KIB)
 #define MAX_BRANCH_LINES 12
 #define MAX_GUARD_LINES 80
 #define MAX_DEFINERS 3
 #define MAX_LEARNING_DEPTH 2
+#define ROLE_OPTIONS "role roles permission permissions"
 
 static enum guard_kind kind_of(unsigned terms)
 {
@@ -56,6 +58,10 @@ void guards_add_declared(guards *out, struct source *source, const struct form *
 	}
 	if (strpbrk(name, "/ "))
 		return;
+	if (name == NAME("bind") && form_callee(form)->kind == FORM_FIELD) {
+		guards_add_declared(out, source, form_object(form_callee(form)), is_shared);
+		return;
+	}
 	unsigned terms = terms_of_form(source, form);
 	if (form->kind == FORM_CALL && terms & TERM_GUARD_LISTS) {
 		add_arguments(out, source, form, is_shared);
@@ -69,6 +75,8 @@ void guards_add_declared(guards *out, struct source *source, const struct form *
 		terms = terms_of(source, name);
 	}
 	enum guard_kind kind = kind_of(terms);
+	if (kind == GUARD_UNKNOWN && form->kind == FORM_CALL && call_option(form, ROLE_OPTIONS))
+		kind = GUARD_ROLE;
 	if (form->kind == FORM_CALL && kind == GUARD_ROLE &&
 	    find_term(source, form, TERM_OPEN_MARKS))
 		kind = GUARD_OPEN;
@@ -130,6 +138,31 @@ static bool weighs_user(struct source *source, const struct form *form)
 	return false;
 }
 
+static bool speaks_of(const struct source *source, const struct form *form, const char *words)
+{
+	auto_free char *text = xmemdup(source->code + form->start,
+				       MIN_OF(form->end - form->start, MAX_IDENTITY_BYTES));
+	return name_has_word(text, words);
+}
+
+bool compares_secret(const struct source *source, const struct form *form, const char *words)
+{
+	bool compares =
+		form->kind == FORM_BINARY
+			? form->name == NAME("==") && form_left(form)->kind > FORM_NULL &&
+				  form_right(form)->kind > FORM_NULL
+			: form->kind == FORM_CALL &&
+				  name_has_word(
+					  final_name(form),
+					  "equal equals compare cmp valid validate verify check");
+	if (compares)
+		return speaks_of(source, form, words);
+	form_each (child, form)
+		if (child->kind != FORM_FUNCTION && compares_secret(source, child, words))
+			return true;
+	return false;
+}
+
 static void add_inline(guards *out, struct source *source, enum guard_kind kind, const char *name,
 		       const struct form *at)
 {
@@ -154,8 +187,8 @@ static void add_test(guards *out, struct source *source, const struct form *test
 		return;
 	const struct form *csrf = find_term(source, condition, TERM_CSRF_GUARDS),
 			  *check = find_term(source, condition, TERM_CHECKS);
-	if (csrf) {
-		add_inline(out, source, GUARD_CSRF, final_name(csrf), condition);
+	if (csrf || (!check && compares_secret(source, condition, "csrf xsrf"))) {
+		add_inline(out, source, GUARD_CSRF, csrf ? final_name(csrf) : NULL, condition);
 	} else if (check) {
 		bool signs_in = kind_of(terms_of_form(source, check)) == GUARD_SIGN_IN &&
 				!weighs_user(source, condition);
@@ -210,6 +243,14 @@ static void add_setting(guards *out, struct source *source, const struct form *p
 	}
 }
 
+/* A token that is checked without being passed is the one in the request's form. */
+static bool checks_form_token(const struct form *call)
+{
+	const char *name = call->kind == FORM_CALL && call->count == 1 ? final_name(call) : NULL;
+	return name && wildcard_matches("check*token", name) &&
+	       !name_has_word(name, "access api auth jwt bearer refresh session user login next");
+}
+
 static void add_statement(guards *out, struct source *source, const struct form *statement)
 {
 	if (statement->kind == FORM_ASSIGN && form_value(statement)->kind == FORM_CALL)
@@ -218,8 +259,8 @@ static void add_statement(guards *out, struct source *source, const struct form 
 	enum guard_kind kind = kind_of(terms);
 	if (turns_csrf_off(source, statement) || limits_paths(source, statement))
 		return;
-	if (kind == GUARD_CSRF)
-		add_inline(out, source, kind, final_name(statement), statement);
+	if (kind == GUARD_CSRF || checks_form_token(statement))
+		add_inline(out, source, GUARD_CSRF, final_name(statement), statement);
 	else if (terms & TERM_CHECKS)
 		add_inline(out, source, kind == GUARD_SIGN_IN ? kind : GUARD_ROLE,
 			   final_name(statement), statement);
@@ -298,6 +339,9 @@ static bool learn_from(const struct form *form, void *context)
 	auto_vec guards found = {0};
 	if (form->kind == FORM_FUNCTION)
 		guards_add_inline(&found, learning->source, form_body(form));
+	else if (form->kind == FORM_CALL && terms_of_form(learning->source, form) & TERM_FILTERS &&
+		 !call_option(form, "only if unless"))
+		add_arguments(&found, learning->source, form, true);
 	else if (form->kind == FORM_CLASS)
 		guards_add_declared(&found, learning->source, form_decorators(form), true);
 	vec_each (guard, &found)
@@ -331,8 +375,21 @@ static enum guard_kind kind_by_definition(struct source *from, const char *name,
 	return learning.kind;
 }
 
+/* The file that `Orders` is imported from, for `Orders.check`; else the guard's own. */
+static struct source *home_of(const struct guard *guard)
+{
+	const struct form *at = guard->at ?: form_none();
+	const char *owner = final_name(form_object(at->kind == FORM_CALL ? form_callee(at) : at));
+	if (!owner)
+		return guard->source;
+	vec_each (import, source_imports(guard->source))
+		if (text_equal(import->local, owner))
+			return import_target(guard->source, import) ?: guard->source;
+	return guard->source;
+}
+
 void guard_learn(struct guard *guard)
 {
 	if (guard->kind == GUARD_UNKNOWN)
-		guard->kind = kind_by_definition(guard->source, guard->name, 0);
+		guard->kind = kind_by_definition(home_of(guard), guard->name, 0);
 }

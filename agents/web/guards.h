@@ -38,6 +38,9 @@ void guards_add_inline(guards *out, struct source *source, const struct form *bo
 /* Settles an unknown guard's kind from its definition, which may cost a scan of the tree. */
 void guard_learn(struct guard *guard);
 
+/* Whether a test compares two values, one of which has such a word in its name. */
+bool compares_secret(const struct source *source, const struct form *form, const char *words);
+
 struct definition {
 	struct source *source;
 	const struct form *form; /* NULL when there is none, or too many */

@@ -57,5 +57,7 @@ bool reader_read_block(struct reader *reader, const struct form *call);
 /* routes_by_class.c */
 void reader_read_function(struct reader *reader, const struct form *function, const char *name,
 			  bool is_private);
+/* What a function shares with its routes ends with it, so it is recorded as a mount. */
+void reader_read_scope(struct reader *reader, const struct form *form, const char *name);
 void reader_read_class(struct reader *reader, const struct form *class);
 void reader_read_hooks(struct reader *reader, const struct form *block);

@@ -155,6 +155,8 @@ static bool find_lookup(const struct form *form, void *context)
 		form_each_item (argument, link) {
 			bool has_id = argument->kind != FORM_TEXT && holds_id(source, argument);
 			lookup.is_by_id |= has_id;
+			lookup.is_scoped |= argument->kind == FORM_NAME &&
+					    words_contain("user $user", argument->name);
 			lookup.takes_input |= has_id && takes_input(search, argument, true);
 		}
 	vec_push(search->lookups, lookup);

@@ -73,7 +73,15 @@ static bool lists(const struct form *list, const char *name)
 
 static bool applies(const struct shared *shared, const struct route *route, const char *router)
 {
-	return (route->kind != ROUTE_MOUNT || !*route->path || shared->prefix == route->path) &&
+	/* A base class has no actions of its own to show what an exception lets through. */
+	if (route->kind == ROUTE_MOUNT && shared->except &&
+	    name_has_word(route->name, "base application") &&
+	    find_term(route->source, shared->except, TERM_CHANGING_ROUTES))
+		return false;
+	/* What is used before a mount runs before it, but the router of another mount is no guard.
+	 */
+	return (route->kind != ROUTE_MOUNT || !*route->path || shared->prefix == route->path ||
+		guard_limits_access(&shared->guard)) &&
 	       (!shared->router || shared->router == router) &&
 	       (!shared->prefix || text_starts_with(route->path, shared->prefix)) &&
 	       (!shared->only || lists(shared->only, route->name)) &&
@@ -119,8 +127,7 @@ void reader_add_route(struct reader *reader, struct route route, const char *rou
 	vec_push(&reader->routes->all, route);
 }
 
-/* What a function shares with its routes ends with it, so it is recorded as a mount. */
-static void read_scope(struct reader *reader, const struct form *form, const char *name)
+void reader_read_scope(struct reader *reader, const struct form *form, const char *name)
 {
 	size_t outer = reader->shared.len;
 	reader_read(reader, form->kind == FORM_FUNCTION ? form_body(form) : form);
@@ -144,7 +151,7 @@ void reader_read(struct reader *reader, const struct form *form)
 			: final_name(form->kind == FORM_PAIR ? form_key(form) : form_target(form));
 	if (function->kind == FORM_FUNCTION && name) {
 		reader_read_function(reader, function, name, false);
-		read_scope(reader, function, name);
+		reader_read_scope(reader, function, name);
 		return;
 	}
 	if (form->kind == FORM_CLASS) {
@@ -195,7 +202,7 @@ struct routes routes_read(struct source *source)
 		return routes;
 	struct reader reader = {.source = source, .routes = &routes};
 	form_walk(source->form, note_name, &reader);
-	read_scope(&reader, source->form, NULL);
+	reader_read_scope(&reader, source->form, NULL);
 	demote_registered(&routes);
 	vec_release(&reader.shared);
 	map_release(&reader.functions);

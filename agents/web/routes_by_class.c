@@ -155,6 +155,8 @@ void reader_read_class(struct reader *reader, const struct form *class)
 					     is_private || is_hidden ||
 						     text_starts_with(written, "private ") ||
 						     text_starts_with(written, "protected "));
+			if (!reader->in_controller)
+				reader_read_scope(reader, member, member->name);
 		} else {
 			reader_read(reader, member);
 		}

@@ -3,11 +3,13 @@
 
 #include <ctype.h>
 
+#include "agents/code/edits.h"
 #include "agents/code/remark.h"
 #include "agents/code/role.h"
 #include "agents/code/trim.h"
 #include "agents/job/words.h"
 #include "agents/security/access/checks.h"
+#include "agents/security/access/demands.h"
 #include "schema/catalogue.h"
 
 /* A file with none of these has nothing to check, and is not parsed. */
@@ -143,19 +145,28 @@ static struct comparison compare(struct index *index, const struct change *chang
 	return file;
 }
 
+static void note_owner(const char *text, size_t len, uint32_t line, void *found)
+{
+	auto_free char *copy = xmemdup(text, len);
+	*(bool *)found = *(bool *)found || name_has_word(copy, OWNER_IDS);
+}
+
 static bool may_matter(struct source *source)
 {
 	if (!source || !source_language(source) || source_is_in_test_suite(source) ||
 	    !source_is_own_code(source, source->language->family))
 		return false;
 	/* What a browser checks guards nothing. */
-	if (strstr(source_text(source), "@angular/core"))
+	if (strstr(source_text(source), "@angular/core") ||
+	    strstr(source_text(source), "useState("))
 		return false;
 	const char *cursor = STEMS, *word = NULL;
 	for (size_t len; (len = words_next(&cursor, &word));)
 		if (strcasestr(source_text(source), name_of_bytes(word, len)))
 			return true;
-	return false;
+	bool edits_owner = false;
+	edits_each_line(source, note_owner, &edits_owner);
+	return edits_owner;
 }
 
 int access_review(struct index *index, struct error *err)
@@ -173,6 +184,7 @@ int access_review(struct index *index, struct error *err)
 	for (size_t i = 0; i < changes.len && !changeset_info(job->set)->empty_base; i++) {
 		auto_comparison struct comparison file = compare(index, changes.items[i]);
 		note_gained_guards(&file, &elsewhere);
+		note_gained_demands(&file, &elsewhere);
 	}
 	vec_each (change, &changes) {
 		auto_comparison struct comparison file = compare(index, *change);
@@ -185,6 +197,7 @@ int access_review(struct index *index, struct error *err)
 		check_claimed_users(&file);
 		check_sign_in(&file);
 		check_mass_assignment(&file);
+		check_weakened_guards(&file, &elsewhere);
 	}
 	map_release(&elsewhere.unguarded);
 	return index_check(index, err);

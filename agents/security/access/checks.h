@@ -22,6 +22,7 @@ static inline size_t position_of(const struct comparison *file, const struct rou
 /* What the change does in all its files, which may account for what one of them lacks. */
 struct elsewhere {
 	unsigned gained; /* a bit for each kind of guard that is added where many routes may pass */
+	bool gains_demand;    /* see demands.h */
 	struct map unguarded; /* the titles of the routes that had no guard in the base */
 };
 
@@ -46,6 +47,8 @@ bool calls_new_check(const struct route *route, const struct route *before,
 
 void note_gained_guards(struct comparison *file, struct elsewhere *elsewhere);
 void check_removed_guards(struct comparison *file, const struct elsewhere *elsewhere);
+void note_gained_demands(struct comparison *file, struct elsewhere *elsewhere);
+void check_weakened_guards(struct comparison *file, const struct elsewhere *elsewhere);
 void check_neighbours(struct comparison *file, const struct elsewhere *elsewhere);
 void check_mounts(struct comparison *file);
 void check_changes_on_get(struct comparison *file);

@@ -69,6 +69,16 @@ static enum guard_kind inherited_guard(struct source *from, const char *base)
 	return GUARD_NONE;
 }
 
+/* A route that hands the request to another of its file leaves the question to that one. */
+static bool calls_route(const struct comparison *file, const struct form *call)
+{
+	vec_each (route, &file->head.all)
+		if (route_is_served(route) && route->name == final_name(call) &&
+		    form_callee(call)->kind == FORM_NAME)
+			return true;
+	return false;
+}
+
 static bool is_for_any_user(const struct comparison *file, struct route *route)
 {
 	const char *base = base_of(file, route);
@@ -104,7 +114,7 @@ void check_claimed_users(struct comparison *file)
 			continue;
 		struct route handler = route_handler(route);
 		const struct form *use = claimed_user(&handler);
-		if (!use || !is_for_any_user(file, route))
+		if (!use || calls_route(file, use) || !is_for_any_user(file, route))
 			continue;
 		struct finding finding = access_finding(RULE_AUTHORIZATION, route, "user id");
 		finding.cwe = CWE_USER_CONTROLLED_KEY;

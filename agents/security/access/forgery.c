@@ -5,6 +5,10 @@
 #define ACCEPT_ONLY_POST "Accept only POST, and send the token with the form."
 /* A page with such a name may only show a form. */
 #define SHOWING_WORDS "new create add edit form confirm"
+#define CHANGING_WORDS                                                                      \
+	"delete destroy remove save update restore reset revoke release publish unpublish " \
+	"approve enable disable toggle cancel ban promote transfer clear"
+#define POST_TESTS "isPost is_post post? isMethod isPostRequest"
 
 struct effects {
 	const struct form *deletes, *saves;
@@ -61,20 +65,8 @@ static bool insists_on_post(const struct route *route)
 	return *route->method && route->method != NAME("GET");
 }
 
-/* Only its name tells that the route changes something, now that its method does not. */
-static void check_method(struct comparison *file, const struct route *route)
+static void report_get(struct comparison *file, const struct route *route)
 {
-	const struct route *before = file->before[position_of(file, route)];
-	if (!before || !route_is_served(route) || !insists_on_post(before) ||
-	    insists_on_post(route) || !route->changes_state || route->path != before->path ||
-	    route_is_public(route) || route_guard(route, GUARD_CSRF) ||
-	    name_has_word(route->name, SHOWING_WORDS) || name_has_word(route->path, SHOWING_WORDS))
-		return;
-	struct effects effects = {0};
-	if (route->function)
-		form_walk(form_body(route->function), note_effect, &effects);
-	if (effects.asks_method)
-		return;
 	struct finding finding = access_finding(RULE_CSRF, route, "GET");
 	finding.message =
 		xformat("`%s` now answers GET, which no check for forged requests covers. "
@@ -85,8 +77,110 @@ static void check_method(struct comparison *file, const struct route *route)
 	access_send(file, route, &finding);
 }
 
+struct methods {
+	const struct form *test;   /* of whether the request is a POST */
+	const struct form *change; /* a call that changes something */
+	bool asks;
+};
+
+static bool note_method(const struct form *form, void *context)
+{
+	struct methods *methods = context;
+	const char *name = final_name(form);
+	bool compares =
+		form->kind == FORM_BINARY && name_has_word(final_name(form_left(form)), "method") &&
+		name_has_word(final_name(form_object(form_left(form))), "request req r server");
+	/* Any mention of the method after the change may be its test in another shape. */
+	methods->asks |= name_has_word(name, "method post submit submitted");
+	if (compares || (form->kind != FORM_TEXT && name && words_contain(POST_TESTS, name)))
+		methods->test = form;
+	if (form->kind == FORM_CALL && name_has_word(name, CHANGING_WORDS))
+		methods->change = form;
+	return true;
+}
+
+/* The handler told POST from GET itself. */
+static void check_method_test(struct comparison *file, const struct route *route,
+			      const struct route *before)
+{
+	struct methods then = {0}, now = {0};
+	if (!route->function || !before->function || insists_on_post(route) ||
+	    route_is_public(route) || route_guard(route, GUARD_CSRF) ||
+	    !change_removes(source_change(route->source), before->function->line,
+			    before->function->end_line))
+		return;
+	form_walk(before->function, note_method, &then);
+	if (then.test)
+		form_walk(route->function, note_method, &now);
+	if (!now.asks && now.change && then.change &&
+	    final_name(now.change) == final_name(then.change))
+		report_get(file, route);
+}
+
+/* Only its name tells that the route changes something, now that its method does not. */
+static void check_method(struct comparison *file, const struct route *route)
+{
+	const struct route *before = file->before[position_of(file, route)];
+	if (before && !insists_on_post(before))
+		check_method_test(file, route, before);
+	if (!before || !route_is_served(route) || !insists_on_post(before) ||
+	    insists_on_post(route) || !route->changes_state || route->path != before->path ||
+	    route_is_public(route) || route_guard(route, GUARD_CSRF) ||
+	    name_has_word(route->name, SHOWING_WORDS) || name_has_word(route->path, SHOWING_WORDS))
+		return;
+	struct effects effects = {0};
+	if (route->function)
+		form_walk(form_body(route->function), note_effect, &effects);
+	if (effects.asks_method)
+		return;
+	report_get(file, route);
+}
+
+/* The bare calls of a file of routes that name a path and no handler, as `post "release"` does. */
+static bool note_path(const struct form *form, void *context)
+{
+	const char *name = form->kind == FORM_CALL && form_callee(form)->kind == FORM_NAME &&
+					   form->count > 1 && form->kids[1]->kind == FORM_TEXT
+				   ? final_name(form)
+				   : NULL;
+	if (!name || !words_contain("get post put patch delete", name))
+		return true;
+	auto_free char *key = xformat("%c%s", name == NAME("get") ? '<' : '>', form->kids[1]->name);
+	struct map_entry *entry = map_insert(context, key, strlen(key));
+	entry->value = entry->value ?: (void *)form;
+	return true;
+}
+
+static void check_listed_paths(struct comparison *file)
+{
+	struct source *head =
+		file->head.all.len && file->base.all.len ? file->head.all.items[0].source : NULL;
+	if (!head || !name_has_word(head->path, "routes"))
+		return;
+	auto_map struct map now = {0}, then = {0};
+	form_walk(head->form, note_path, &now);
+	form_walk(file->base.all.items[0].source->form, note_path, &then);
+	map_each (entry, &now) {
+		const char *path = entry->key + 1;
+		auto_free char *posted = xformat(">%s", path);
+		const struct form *call = entry->value;
+		if (*entry->key != '<' || map_get(&then, entry->key) || !map_get(&then, posted) ||
+		    map_get(&now, posted) || !name_has_word(path, CHANGING_WORDS) ||
+		    name_has_word(path, SHOWING_WORDS) ||
+		    call->kids[call->count - 1]->kind == FORM_FUNCTION)
+			continue;
+		report_get(file, &(struct route){.source = head,
+						 .at = call,
+						 .method = "",
+						 .path = name_of(path),
+						 .name = "",
+						 .owner = ""});
+	}
+}
+
 void check_changes_on_get(struct comparison *file)
 {
+	check_listed_paths(file);
 	vec_each (route, &file->head.all) {
 		const struct form *change = change_on_get(route);
 		if (!change)

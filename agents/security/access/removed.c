@@ -1,5 +1,6 @@
 /* Guards that a change takes away, puts where they never run, or turns off. */
 #include "agents/security/access/checks.h"
+#include "agents/security/access/demands.h"
 
 void note_gained_guards(struct comparison *file, struct elsewhere *elsewhere)
 {
@@ -123,6 +124,11 @@ static bool is_replaced(struct route *route, const struct route *before, const s
 		    (lost->kind == GUARD_SIGN_IN && (lost->name || !guard->is_inline)))
 			return true;
 	}
+	/* A test that loses one of its alternatives turns more away. */
+	const struct form *test = lost->at->kind == FORM_NOT ? form_value(lost->at) : lost->at;
+	if (lost->is_inline && test->kind == (test == lost->at ? FORM_AND : FORM_OR) &&
+	    route_count_tests(route) >= MAX_OF(route_count_tests(before), 1))
+		return true;
 	return is_still_asked(route, before, lost) || calls_new_check(route, before, lost) ||
 	       (lost->is_inline && count_scoped(route) > count_scoped(before));
 }
@@ -169,7 +175,9 @@ static void check_lost(struct comparison *file, struct route *route, struct rout
 		bool is_csrf = lost->kind == GUARD_CSRF;
 		/* Outside a handler, an early return on who the user is may be any logic. */
 		if (!(is_csrf || guard_limits_access(lost)) ||
-		    (route->kind == ROUTE_HELPER && !lost->name && lost->kind != GUARD_ROLE) ||
+		    (route->kind == ROUTE_HELPER && !lost->name && lost->kind == GUARD_SIGN_IN &&
+		     !compares_secret(lost->source, lost->at,
+				      "token api-key secret password signature")) ||
 		    may_have_moved(elsewhere, lost) ||
 		    (lost->kind == GUARD_SIGN_IN && route_is_public(route)) ||
 		    (!is_csrf && file->reported[position_of(file, route)]) ||
@@ -254,14 +262,24 @@ static bool has_idle_guard(const struct route *route)
 	return false;
 }
 
+#define LAST_TURN (ROUTE_HELPER + 1)
+
+/* A route says more than the function or the class that it is part of, and those say more than one
+ * of their mounts. */
+static int turn_of(const struct route *route)
+{
+	return (int)route->kind +
+	       (route->kind == ROUTE_HELPER || (route->kind == ROUTE_MOUNT && *route->path));
+}
+
 void check_removed_guards(struct comparison *file, const struct elsewhere *elsewhere)
 {
 	auto_map struct map told = {0};
-	/* A route says more than the function or the class that it is part of. */
-	for (enum route_kind kind = ROUTE_DECLARED; kind <= ROUTE_HELPER; kind++)
+
+	for (int turn = 0; turn <= LAST_TURN; turn++)
 		vec_each (route, &file->head.all) {
 			struct route *before = file->before[position_of(file, route)];
-			if (route->kind != kind)
+			if (turn_of(route) != turn)
 				continue;
 			if (before && !has_idle_guard(route))
 				check_lost(file, route, before, elsewhere, &told);

@@ -8,7 +8,7 @@ role_guards: ["*authoriz*", "*authoris*", authz, "*permission*", "*admin*", "*ro
   "*roles*allowed", "*roles*guard", "*staff*", "*superuser*", "*moderator*", "*owner*", "can:*", "role:*", secured,
   "*policy", "*policies*", restrict_to, "*require*scope*", "*check*access*", "*require*access*"]
 csrf_guards: ["*check*csrf*", "*verify*csrf*", "*valid*csrf*", "*csrf*valid*", "*csrf*check*", "*csrf*protect*",
-  "*require*csrf*", "*csrf*middleware*", "*csrf*ok", csrf, csurf, csrfer, "*check*xsrf*", "*check*anti*forgery*",
+  "*require*csrf*", "apply*csrf*", "*csrf*guard", "*csrf*middleware*", "*csrf*ok", csrf, csurf, csrfer, "*check*xsrf*", "*check*anti*forgery*",
   check_token, check_form_token, "check*form*security*token*", csrf.protect, csrf.init_app]
 csrf_exemptions: [csrf_exempt, csrf.exempt, "skip*csrf*", "disable*csrf*", "no_csrf*"]
 not_guards: ["*optional_auth*", "*auth_optional*", "*rate_limit*", "*limiter", "*throttle*", "*cache*", "*logger",
