@@ -312,6 +312,9 @@ const struct value *read_member(struct engine *e, const struct value *owner, con
 	const struct value *value = value_member(owner, name);
 	if (!value && !called && owner->count && e->does->has_struct_literals)
 		value = field_of_literal(e, owner, name);
+	/* A flag in capitals, as among a script's exports, stays as it was set. */
+	if (value && value->kind == VALUE_BOOL && !strpbrk(name, "abcdefghijklmnopqrstuvwxyz"))
+		return value;
 	if (value)
 		return bind_receiver(
 			e, owner->flags & VALUE_EXACT ? value : value_loosen(e->arena, value),

@@ -72,11 +72,27 @@ static bool value_is(struct engine *e, const struct value *value, const struct y
 	       (any_fits(patterns, value->path->name) || any_fits(patterns, buf_text(&tail)));
 }
 
+/* An option that another file's constant sets decides only once that file is read. */
+static void want_option(struct engine *e, const struct operand *option, const struct call *call)
+{
+	const struct value *value = option->value;
+	if (!value->unread || value->unread->kind != LINK_MODULE || value->flags & VALUE_RESULT ||
+	    value->kind != VALUE_UNKNOWN)
+		return;
+	const struct taints *carried =
+		call_taints(e, call, &(struct selector){.positions = UINT32_MAX});
+	if (carried)
+		want_files(e, value->unread, carried, call->at);
+}
+
 static bool condition_holds(struct engine *e, const struct condition *condition,
 			    const struct call *call)
 {
 	struct operand found[MAX_OPERANDS + 1];
-	for (size_t i = 0, count = call_select(call, &condition->operand, found); i < count; i++)
+	size_t count = call_select(call, &condition->operand, found);
+	for (size_t i = 0; i < count && condition->is && condition->operand.keywords; i++)
+		want_option(e, &found[i], call);
+	for (size_t i = 0; i < count; i++)
 		if (condition->holds
 			    ? operand_holds(&found[i], condition->holds)
 			    : !condition->is || value_is(e, found[i].value, condition->is) ||
