@@ -65,3 +65,18 @@ def test_the_input_that_is_shown_keeps_python_busy(changed):
     with pytest.raises(subprocess.TimeoutExpired):
         subprocess.run([sys.executable, "-c", f"import re; re.search({pattern!r}, {shown})"],
                        timeout=1)
+
+
+@pytest.mark.parametrize("path, old, new, lost", [
+    ("a.html.haml", "%p= shop.name", "%p!= shop.name", True),
+    ("a.html.haml", "%p= h(shop.name).html_safe", "%p= shop.name.html_safe", True),
+    ("a.html.haml", "%p= h(shop.name)", "%p= shop.name", False),
+    ("a.html.haml", "%p= t('.hello')", "%p!= t('.hello')", False),
+    ("a.tpl", "<p>{$shop.name|escape:'html'}</p>", "<p>{$shop.name}</p>", True),
+    ("a.ftl", "<p>${shop.name?html}</p>", "<p>${shop.name}</p>", True),
+    ("a.vm", "<p>$tools.escapeHTML($shop.name)</p>", "<p>$shop.name</p>", True),
+    ("a.html", '<p data-bind="text: name"></p>', '<p data-bind="html: name"></p>', True),
+])
+def test_a_lost_escape_needs_no_reader_for_the_engine(changed, path, old, new, lost):
+    found = changed({path: f"-\n{old}\n"}, {path: f"-\n{new}\n"})
+    assert [(finding["rule"], finding["line"]) for finding in found] == [("security/xss", 2)] * lost

@@ -21,6 +21,18 @@ bool template_has_ending(const char *path)
 	       text_ends_with(path, ".blade.php");
 }
 
+bool template_is_page(const char *path)
+{
+	return (template_has_ending(path) && !words_contain("txt xml", path_extension(path))) ||
+	       words_contain("jade jspf tag ftlh vm mako latte vue svelte astro jelly gsp",
+			     path_extension(path));
+}
+
+bool template_escapes_unread(const char *path)
+{
+	return words_contain("haml slim pug jade ftlh latte", path_extension(path));
+}
+
 struct template_reading template_read(struct arena *arena, const char *path, const char *bytes,
 				      size_t len)
 {

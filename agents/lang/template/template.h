@@ -45,6 +45,10 @@ bool template_is_known(const char *path);
 bool template_is_possible(const char *path);
 /* Whether a file of this name, in a folder of templates, is one of any engine. */
 bool template_has_ending(const char *path);
+/* Whether it makes HTML, in an engine that we read or in another. */
+bool template_is_page(const char *path);
+/* Whether it is of an engine that we do not read, and that escapes what it prints. */
+bool template_escapes_unread(const char *path);
 
 struct template_reading template_read(struct arena *arena, const char *path, const char *bytes,
 				      size_t len);

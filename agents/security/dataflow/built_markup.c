@@ -25,13 +25,13 @@
 
 struct search {
 	struct source *source;
-	const struct map *reported;
+	struct map *reported;
 	struct map old; /* the fields that the base built into markup */
 	bool has_sink;
 	const struct form *field;
 };
 
-static bool takes_html(const struct form *form)
+bool takes_html(const struct form *form)
 {
 	const struct form *callee = form_callee(form), *owner = form_object(callee);
 	if (form->kind == FORM_ASSIGN || form->kind == FORM_PAIR)
@@ -79,6 +79,11 @@ static const struct form *text_field(const struct form *form)
 		       : NULL;
 }
 
+bool is_text_field(const struct form *form)
+{
+	return text_field(form);
+}
+
 static const char *written(const struct source *source, const struct form *form)
 {
 	return name_of_bytes(source->code + form->start, form->end - form->start);
@@ -108,6 +113,8 @@ static void report(struct search *search)
 		"script in the reader's browser.",
 		strlen(text) <= MAX_QUOTED_BYTES && !strpbrk(text, "`\n") ? text : field->name);
 	remark_send(source->view->index, &finding);
+	auto_free char *place = xformat("%s %u", source->path, field->line);
+	map_put(search->reported, place, source);
 }
 
 static void check_function(struct search *search, const struct form *body);
@@ -148,7 +155,7 @@ static void check_function(struct search *outer, const struct form *body)
 		report(&search);
 }
 
-void report_built_markup(struct index *index, const struct map *reported)
+void report_built_markup(struct index *index, struct map *reported)
 {
 	for (size_t i = 0; i < index->job->change_count; i++) {
 		const struct change *change = &index->job->changes[i];

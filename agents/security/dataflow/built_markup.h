@@ -3,4 +3,8 @@
 #include "agents/code/index.h"
 
 /* `reported` has "PATH LINE" for each line that has a finding already. */
-void report_built_markup(struct index *index, const struct map *reported);
+void report_built_markup(struct index *index, struct map *reported);
+/* Whether an assignment, an entry or a call takes its value for HTML. */
+bool takes_html(const struct form *form);
+/* Whether it is a field that mostly holds what a user typed, such as `name`. */
+bool is_text_field(const struct form *form);

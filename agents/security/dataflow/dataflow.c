@@ -3,11 +3,12 @@
 
 #include "agents/security/dataflow/callers.h"
 #include "agents/security/dataflow/flows.h"
-#include "agents/security/dataflow/safeguards.h"
 #include "agents/security/dataflow/shipped.h"
 #include "agents/security/dataflow/stored.h"
 #include "agents/security/dataflow/templates.h"
 #include "agents/security/dataflow/undecided.h"
+#include "agents/security/lost/lists.h"
+#include "agents/security/lost/safeguards.h"
 
 #define NEAR_LINES 3
 #define MAX_SINKS_APART 3
@@ -157,6 +158,21 @@ static struct flow_outcome analyse(struct side *side, const char *path)
 	return analyse_parts(side, path, NULL);
 }
 
+/* The sink of a sanitiser is in a caller, and the request may be further back still. */
+static void start_at_weakened(struct side *head, struct source *file)
+{
+	auto_strings strings names = {0};
+	safeguards_find_weakened(head->project.rules, file, &names);
+	vec_each (name, &names)
+		vec_each (part, &head->undecided.edited) {
+			if (!text_equal(part->name, *name))
+				continue;
+			auto_free char *symbol =
+				xformat("%s%s%s", part->owner, *part->owner ? "." : "", *name);
+			chains_start(&head->undecided.chains, file, symbol, UINT32_MAX);
+		}
+}
+
 static void analyse_changed(struct side *head, struct callers *callers, const char *path)
 {
 	struct undecided *undecided = &head->undecided;
@@ -168,6 +184,8 @@ static void analyse_changed(struct side *head, struct callers *callers, const ch
 		dependents_of_change(file, &undecided->edited);
 	struct flow_outcome outcome = analyse(head, path);
 	callers_note_change(callers, file, &undecided->edited, outcome.returns_input);
+	if (undecided->edited.len)
+		start_at_weakened(head, file);
 }
 
 /* The other functions of a caller's file do what they did before, and so does a caller that gives
@@ -381,7 +399,7 @@ static void gather_causes(struct flows *flows)
 	vec_each (flow, &flows->items) {
 		struct flow *first = flow->cause ? map_get(&firsts, flow->cause) : NULL;
 		if (!first || first == flow || !is_told(flow) ||
-		    !(flow->is_slow_match || flow->only_looks) ||
+		    !(flow->slow_pattern || flow->only_looks) ||
 		    flow->finding.severity > first->finding.severity)
 			continue;
 		flow->old = true;
@@ -458,7 +476,8 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 	if (index_check(index, err) < 0)
 		return -1;
 	report(&index->head, &head.flows, &files->reported);
-	safeguards_report(index, rules, changed, &head.flows);
+	safeguards_report(index, rules, changed, &head.flows, &files->reported);
+	lists_report(index, rules, changed);
 	return index_check(index, err);
 }
 

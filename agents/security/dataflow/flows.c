@@ -277,7 +277,6 @@ void flows_add(const struct hit *found, void *context)
 	if (head) {
 		describe_hit(&flow.finding, hit);
 		flow.cause = cause_of(hit);
-		flow.is_slow_match = hit->slow_input;
 		flow.only_looks = words_contain(FILE_PROBES, hit->sink);
 		if (hit->slow_input) {
 			auto_free char *message = flow.finding.message;

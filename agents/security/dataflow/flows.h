@@ -30,8 +30,7 @@ struct flow {
 	bool old;             /* the base has it too */
 	const char *entry, *source_path; /* interned; the file that was run, and the source's */
 	const char *keys[KEY_COUNT];     /* interned */
-	const char *cause; /* interned, or NULL; shared by flows that one edit mends */
-	bool is_slow_match;
+	const char *cause;           /* interned, or NULL; shared by flows that one edit mends */
 	bool only_looks;             /* at whether a file is there */
 	const struct path *input_id; /* which part of the parameter */
 	/* For a field of a record, which becomes a flaw if a request writes it. */

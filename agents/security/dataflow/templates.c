@@ -6,7 +6,9 @@
 #include "agents/code/remark.h"
 #include "agents/code/role.h"
 #include "agents/security/dataflow/built_markup.h"
-#include "agents/security/dataflow/unescaped.h"
+#include "agents/security/lost/escapes.h"
+#include "agents/security/lost/marks.h"
+#include "agents/security/lost/placements.h"
 #include "schema/catalogue.h"
 
 #define MAX_COMPARED 300
@@ -217,6 +219,7 @@ static void check_new_outputs(struct source *source, const template_outputs *now
 		if (!why || map_get(reported, place) || strlen(core) > MAX_QUOTED_BYTES ||
 		    strchr(core, '`'))
 			continue;
+		map_put(reported, place, source);
 		const struct rule_entry *rule = catalogue_rule("security/xss");
 		struct finding finding = remark(rule->name, SEVERITY_MEDIUM, source,
 						(*output)->line, (*output)->line, core);
@@ -286,5 +289,6 @@ void templates_report_unescaped(struct index *index, struct map *reported)
 		check_new_outputs(source, &now->in_code, &before->in_code, reported);
 		check_new_outputs(source, &now->in_page, &before->in_page, reported);
 	}
-	report_unescaped_text(index, reported);
+	report_new_placements(index, reported, report_unescaped_text(index, reported));
+	report_lost_marks(index, reported);
 }

@@ -8,7 +8,9 @@ flow:
   markers: ["^-"]
   message: where a value that starts with `-` is read as an option.
   safeguards:
-    texts: [--end-of-options]
+    settings: [--end-of-options, --]
+    beside: [git, exec, command, cmd, subprocess, spawn, popen]
+    attacks: [argument-injection, option-injection, flag-injection]
 fails:
   head:
     app.py: |

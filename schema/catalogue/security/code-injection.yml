@@ -11,6 +11,7 @@ flow:
   message: where it is run as code.
   safeguards:
     names: [simple-evaluation-context]
+    attacks: [code-injection, code-execution, rce]
 fails:
   head:
     app.py: |

@@ -13,7 +13,8 @@ flow:
   message: where it can run other commands.
   safeguards:
     of: [shell, command, cmd]
-    names: [escapeshellarg, escapeshellcmd, shellescape, shell-quote, shellquote]
+    names: [escapeshellarg, escapeshellcmd, shellescape, shell-quote, shellquote, shell-escape]
+    attacks: [command-injection, shell-injection]
 fails:
   head:
     app.py: |

@@ -12,8 +12,16 @@ flow:
   markers: [//]
   message: where it can send the user to another site.
   safeguards:
-    of: [redirect, return-to, next-url]
-    names: [valid-redirect, validate-redirect, same-site-url, is-local-url, allowed-host-and-scheme]
+    of: [redirect, return-to, next-url, return-url, back-url, callback-url, referer, referrer]
+    names: [valid-redirect, validate-redirect, same-site-url, is-local-url, allowed-host-and-scheme, same-site-uri,
+      same-origin-url, is-relative-url, is-relative-path, is-safe-url, local-redirect, allowed-redirect, check-redirect,
+      url-from, is-same-site]
+    texts: ["/\\", "^//", "^//+"]
+    attacks: [open-redirect, open-redirects, open-redirection, unvalidated-redirect]
+    tests: [starts-with, start-with, startswith, has-prefix, match, test, contains, includes, include, in, is-abs]
+    values: [redirect, return-to, return-url, return-path, next, next-url, back-url, callback-url, referer, referrer]
+    beside: [redirect, location]
+    takers: [redirect]
 fails:
   head:
     app.py: |

@@ -17,8 +17,18 @@ flow:
   message: where it can name a file outside the intended folder.
   safeguards:
     of: [path, filepath, filename, file-name, directory, dir, folder, join]
-    names: [traversal, safejoin, is-subpath, is-relative-to, within-directory, within-dir, within-root, within-scope, within-base, inside-directory, inside-dir, path-inside, path-within, valid-filename, validate-filename]
-    texts: ["..", "../", "/..", "/../", "..\\"]
+    names: [traversal, safejoin, is-subpath, is-relative-to, within-directory, within-dir, within-root, within-scope,
+      within-base, inside-directory, inside-dir, path-inside, path-within, valid-filename, validate-filename,
+      valid-file-name, validate-file-name, valid-folder-path, valid-file-path, validate-base-path, secure-join,
+      commonpath, zip-slip, is-sub-path, or-sub-path, is-within-path]
+    texts: ["..", "../", "/..", "/../", "..\\", "\\.."]
+    attacks: [traversal, zip-slip, zipslip, lfi, file-inclusion, arbitrary-file, path-injection]
+    tests: [starts-with, start-with, startswith, has-prefix, strncmp, is-local, within, inside]
+    values: [path, filepath, dir, directory, folder, root, file, filename]
+    beside: [realpath, abspath, canonical, resolve, normalize, normpath, expand-path, cleanpath, clean, abs,
+      eval-symlinks]
+    takers: [path-join, filepath-join, file-join, path-resolve, paths-get, path-of, path-combine, read-file, write-file,
+      send-file, unlink, rmtree, file-get-contents, file-put-contents, readfile, fopen, os-open, os-remove]
 fails:
   head:
     app.py: |

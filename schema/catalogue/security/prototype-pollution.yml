@@ -12,6 +12,8 @@ flow:
   safeguards:
     names: [pollution, polluted, unsafe-key, safe-key]
     texts: [__proto__]
+    attacks: [prototype-pollution]
+    entries: [__proto__]
 fails:
   head:
     app.js: |

@@ -13,8 +13,16 @@ flow:
   markers: ['''']
   message: where it can change the SQL statement.
   safeguards:
-    of: [sql, identifier, order-by, column]
-    names: [quote-identifier, quote-column-name, quote-table-name, real-escape-string]
+    of: [sql, identifier, order-by, column, sort]
+    names: [quote-identifier, quote-column-name, quote-table-name, real-escape-string, escape-identifier, quote-literal,
+      quote-ident, escape-like, addslashes, valid-identifier, validate-identifier, valid-sort, validate-sort,
+      valid-order-by, validate-order-by]
+    attacks: [sql-injection, sql-injections, sqli]
+    tests: [in, includes, include, contains, match, matches, test, key-exists]
+    values: [sort, order-by, orderby, sort-by, order-field, order-column, sort-order, order-direction, direction,
+      column]
+    beside: [order, order-by, sql, query]
+    takers: [order-by, reorder]
 fails:
   head:
     app.py: |

@@ -15,8 +15,21 @@ flow:
   message: where it chooses the host that the server contacts.
   safeguards:
     of: [host, hostname, ip, address, url]
-    names: [ssrf, private-ip, private-host, private-hostname, private-address, private-network, local-hostname, local-network, internal-ip, blocked-host, public-ip, public-address, url-private, host-private, ip-private, address-private, reserved-ip, is-site-local, is-link-local]
-    texts: [169.254.169.254]
+    names: [ssrf, private-ip, private-host, private-hostname, private-address, private-network, local-hostname,
+      local-network, internal-ip, blocked-host, public-ip, public-address, url-private, host-private, ip-private,
+      address-private, reserved-ip, is-site-local, is-link-local, is-loopback, loopback-address, non-public,
+      global-address, blocked-ip, blocked-address, blocked-url, forbidden-ip, internal-address, internal-host,
+      internal-url, private-url, public-url, public-host, restricted-address, restricted-ip, no-priv-range, loopback-ip,
+      link-local-ip, local-network-ip, advocate, safeurl, safe-http, safe-client, safe-fetch, safe-dial, safe-dialer,
+      safe-transport]
+    texts: [169.254.169.254, 169.254.0.0/16, "169.254.", "file:", "file://"]
+    attacks: [ssrf, server-side-request, dns-rebinding]
+    tests: [in, includes, include, contains, match, test, starts-with, start-with, startswith, has-prefix]
+    values: [scheme, protocol]
+    beside: [fetch, curl, urlopen, requests, axios, download, client, webhook, proxy, dial, http-get]
+    entries: [169.254.169.254, 169.254.0.0/16, 127.0.0.0/8, 10.0.0.0/8, 192.168.0.0/16, 172.16.0.0/12, 100.64.0.0/10,
+      "fc00::/7", "fe80::/10", gopher]
+    takers: [urlopen, requests-get, http-get, axios-get, curl-init]
 fails:
   head:
     app.py: |

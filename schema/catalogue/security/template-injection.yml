@@ -7,6 +7,9 @@ fix: Keep the template constant and pass the data as a variable of it.
 flow:
   markers: ['{']
   message: where it is compiled as a template and can run code.
+  safeguards:
+    names: [sandboxed-environment]
+    attacks: [template-injection, ssti]
 fails:
   head:
     app.py: |

@@ -7,7 +7,9 @@ fix: Allow only a list of extensions, or choose the file's name and extension yo
 flow:
   message: which saves a file of any type where the site serves it.
   safeguards:
-    names: [allowed-file, allowed-extension, allowed-extensions, dangerous-extension]
+    names: [allowed-file, allowed-extension, allowed-extensions, dangerous-extension, allowed-mime, allowed-file-type,
+      forbidden-extension, blocked-extension]
+    entries: [php, .php, phtml, .phtml, phar, .phar, pht, php5, php7, jsp, .jsp, jspx, aspx, htaccess, .htaccess]
 fails:
   head:
     upload.php: |

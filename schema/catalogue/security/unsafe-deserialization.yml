@@ -8,7 +8,10 @@ flow:
   message: which can build any object and so run code.
   safeguards:
     names: [restricted-unpickler, safe-constructor, object-input-filter]
-    texts: ["phar://", phar]
+    texts: [phar]
+    attacks: [object-injection, unsafe-deserialization, insecure-deserialization]
+    settings: ["phar://", allowed_classes]
+    of: [unpickler]
 fails:
   head:
     app.py: |

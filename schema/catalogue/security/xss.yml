@@ -38,8 +38,19 @@ flow:
   markers: [<]
   message: where a browser reads it as HTML.
   safeguards:
-    names: [xss, purify, purifier, dompurify, sanitize-html, html-sanitizer, sanitize-svg, bleach, kses, sanitize-url, sanitize-href]
-    texts: ["javascript:", image/svg+xml, Content-Security-Policy]
+    names: [xss, purify, purifier, dompurify, sanitize-html, html-sanitizer, sanitize-svg, bleach, kses, sanitize-url,
+      sanitize-href, clean-html, html-clean, sanitize-link, sanitize-markdown, sanitize-uri, sanitize-css, safe-href,
+      safe-link, antisamy, filter-protocols, unsafe-html, valid-uri-scheme, valid-scheme, allowed-scheme, safe-scheme,
+      valid-protocol, allowed-protocol, safe-protocol]
+    texts: ["javascript:", image/svg+xml, javascript, "vbscript:", "<script", "&lt;", "&quot;", "&#39;"]
+    attacks: [xss, cross-site-scripting, html-injection, script-injection]
+    tests: [match, test, starts-with, start-with, startswith, has-prefix, in, includes, include, contains]
+    values: [scheme, protocol, href]
+    beside: [href, link, html, src]
+    entries: [svg, .svg, image/svg+xml, text/html, application/xhtml+xml, script, iframe, javascript, "javascript:",
+      vbscript, onerror, onload, onclick, srcdoc, foreignObject]
+    settings: [Content-Security-Policy, nosniff, FILTER_SANITIZE_SPECIAL_CHARS, FILTER_SANITIZE_FULL_SPECIAL_CHARS,
+      JSON_HEX_TAG]
 fails:
   head:
     hello.php: |

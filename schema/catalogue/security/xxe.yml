@@ -8,7 +8,11 @@ flow:
   message: whose XML parser resolves external entities and so can read local files.
   safeguards:
     names: [disable-entity-loader]
-    texts: ["http://apache.org/xml/features/disallow-doctype-decl", "http://xml.org/sax/features/external-general-entities"]
+    settings: ["http://apache.org/xml/features/disallow-doctype-decl",
+      "http://xml.org/sax/features/external-general-entities",
+      "http://xml.org/sax/features/external-parameter-entities", ACCESS_EXTERNAL_DTD, SUPPORT_DTD,
+      IS_SUPPORTING_EXTERNAL_ENTITIES]
+    attacks: [xxe, external-entity, external-entities]
 fails:
   head:
     app.py: |

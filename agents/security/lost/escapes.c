@@ -1,4 +1,4 @@
-#include "agents/security/dataflow/unescaped.h"
+#include "agents/security/lost/escapes.h"
 
 #include "agents/code/mentions.h"
 #include "agents/code/remark.h"
@@ -10,13 +10,19 @@
 
 #define MAX_EXPRESSION_BYTES 400
 #define MAX_QUOTED_BYTES 60
-#define ESCAPERS                                                                              \
-	"*escape*html* *html*escape* *encode*html* *html*encode* *sanitize*html* escapexml* " \
-	"htmlspecialchars* htmlentities esc_html esc_attr forhtml* *replaceentities "         \
-	"conditional_escape escape_javascript escapejs escapeecmascript"
-/* These escape other things too. */
-#define GENERAL_ESCAPERS "escape escapestring h e sanitize"
+#define ESCAPERS                                                                                   \
+	"*escape*html* *html*escape* *encode*html* *html*encode* *sanitize*html* *escape*xml* "    \
+	"*xml*escape* *html*special*chars* *htmlentities* *esc_html* *esc_attr* *esc_js *esc_url " \
+	"eschtml* escattr* *escape*attr* forhtml* forjavascript* *replaceentities *strip*tags "    \
+	"*strip*html* conditional_escape *escape*javascript* escapejs escapeecmascript "           \
+	"sanitize*text* *jsescape*"
+/* These escape other things too, as they do on the owners below. */
+#define GENERAL_ESCAPERS "escape escapestring h e esc sanitize sanitizebytes"
+#define OTHER_OWNERS                                                                            \
+	"re regex regexp reg-exp pattern sql mysql sequelize db database conn connection pool " \
+	"shell shellwords url uri querystring qs css glob ldap path filename"
 #define TEXT_TAKERS "text val value attr set-attribute json log debug info warn error"
+#define STRING_MAKERS "String str strval toString to_s valueOf trim strip"
 #define FORMATTERS "format sprintf Sprintf Fprintf printf append concat write"
 
 struct side {
@@ -30,33 +36,57 @@ struct tally {
 	const struct form *at, *whole;
 };
 
-static bool is_escaper(const struct form *form)
+bool names_escaper(const char *name, const char *owner)
 {
-	const char *name = form->kind == FORM_CALL && form->count > 1 ? final_name(form) : NULL;
-	const struct form *callee = form_callee(form), *owner = form_object(callee);
 	const char *cursor = ESCAPERS, *word = NULL;
-	if (!name || strcasestr(name, "unescape"))
+	if (!name || strcasestr(name, "unescape") || strcasestr(name, "decode"))
 		return false;
-	for (size_t len; (len = words_next(&cursor, &word));)
+	for (size_t len; strlen(name) > strlen("escape") && (len = words_next(&cursor, &word));)
 		if (wildcard_matches(name_of_bytes(word, len), name))
 			return true;
-	bool is_of_html = callee->kind == FORM_NAME ||
-			  ((owner->kind == FORM_NAME || owner->kind == FORM_FIELD) &&
-			   words_contain("html markupsafe cgi _ text DOMPurify Util", owner->name));
 	auto_free char *lower = xstrdup(name);
 	for (char *at = lower; *at; at++)
 		*at |= *at >= 'A' && *at <= 'Z' ? ' ' : 0;
-	return is_of_html && words_contain(GENERAL_ESCAPERS, lower);
+	/* `Log.e` writes to a log. */
+	return words_contain(GENERAL_ESCAPERS, lower) &&
+	       !name_has_word(owner, OTHER_OWNERS " log timber");
+}
+
+static bool is_escaper(const struct form *form)
+{
+	return form->kind == FORM_CALL && form->count > 1 &&
+	       names_escaper(final_name(form), final_name(form_object(form_callee(form))));
+}
+
+/* Without what only makes it a string, or stands in for none. */
+static const struct form *heart_of(const struct form *value)
+{
+	const char *name = value->kind == FORM_CALL ? final_name(value) : NULL;
+	if (value->kind == FORM_CAST)
+		return heart_of(form_value(value));
+	if (value->kind == FORM_OR && form_right(value)->kind <= FORM_NULL)
+		return heart_of(form_left(value));
+	if (name && value->count <= 2 && words_contain(STRING_MAKERS, name))
+		return heart_of(value->count == 2 ? value->kids[1]
+						  : form_object(form_callee(value)));
+	return value;
 }
 
 static void count(struct side *side, struct map *counts, const struct form *value,
 		  const struct form *whole)
 {
 	auto_buf struct buf text = BUF_INIT(MAX_EXPRESSION_BYTES);
-	if (value->kind < FORM_NAME || value->kind > FORM_CALL ||
+	value = heart_of(value);
+	if (value->kind < FORM_NAME || value->kind > FORM_MIX ||
 	    value->end - value->start > MAX_EXPRESSION_BYTES)
 		return;
 	buf_add_form(&text, value);
+	char *conversion = strstr(buf_text(&text), ".to_s().");
+	if (conversion) {
+		size_t len = strlen(".to_s()");
+		memmove(conversion, conversion + len, strlen(conversion + len) + 1);
+		buf_truncate(&text, text.len - len);
+	}
 	struct map_entry *entry = map_insert(counts, buf_text(&text), text.len);
 	struct tally *tally = entry->value =
 		entry->value ?: arena_alloc(&side->source->view->index->forms, sizeof(*tally));
@@ -81,6 +111,7 @@ static bool hands_on(const struct form *form)
 			    : form->kind == FORM_CALL ? final_name(form)
 						      : NULL;
 	return builds_text(form) || form->kind == FORM_RETURN || form->kind == FORM_PAIR ||
+	       form->kind == FORM_IF || form->kind == FORM_LIST ||
 	       (taker && !name_has_word(taker, TEXT_TAKERS));
 }
 
@@ -92,7 +123,8 @@ static bool note_form(const struct form *form, void *context)
 		count(side, &side->escaped, form->kids[1], form);
 		return false;
 	}
-	for (uint32_t i = form->kind == FORM_CALL; hands_on(form) && i < form->count; i++)
+	for (uint32_t i = form->kind == FORM_CALL || form->kind == FORM_IF;
+	     hands_on(form) && i < form->count; i++)
 		count(side, &side->built, form->kids[i], form);
 	return true;
 }
@@ -146,8 +178,7 @@ static void add_finding(findings *out, struct source *source, const struct form 
 	vec_push(out, finding);
 }
 
-/* Data flow says more, and its sink may be on another line. */
-static bool has_finding(const struct map *reported, const struct source *source)
+bool file_has_finding(const struct map *reported, const struct source *source)
 {
 	map_each (place, reported)
 		if (text_starts_with(place->key, source->path))
@@ -170,14 +201,14 @@ static bool compare(struct source *source, const struct map *reported, findings 
 		    count_of(&now.escaped, entry->key) >= count_of(&before.escaped, entry->key) ||
 		    source_role(source) != FILE_ROLE_PRODUCTION)
 			continue;
-		if (!has_finding(reported, source))
+		if (!file_has_finding(reported, source))
 			add_finding(out, source, tally->at, entry->key);
 		is_told = true;
 	}
 	return true;
 }
 
-void report_unescaped_text(struct index *index, const struct map *reported)
+bool report_unescaped_text(struct index *index, struct map *reported)
 {
 	auto_vec findings found = {0};
 	bool has_moved = false;
@@ -194,9 +225,14 @@ void report_unescaped_text(struct index *index, const struct map *reported)
 		index_trim_for(index, source);
 		has_moved = !compare(source, reported, &found);
 	}
-	vec_each (finding, &found)
-		if (has_moved)
+	vec_each (finding, &found) {
+		auto_free char *place = xformat("%s %u", finding->path, finding->line);
+		if (has_moved) {
 			finding_release(finding);
-		else
-			remark_send(index, finding);
+			continue;
+		}
+		map_put(reported, place, index);
+		remark_send(index, finding);
+	}
+	return has_moved;
 }
