@@ -5,12 +5,16 @@
 #include "agents/code/occurrences.h"
 #include "agents/code/outline.h"
 #include "agents/code/role.h"
+#include "agents/code/word_filter.h"
 #include "agents/ecosystem/ecosystem.h"
 #include "agents/job/search.h"
 #include "agents/syntax/form.h"
 
 #define MIN_DISTINCT_BYTES 8
 #define MIN_RARE_BYTES 6
+/* Noting the words of a file costs about as much as this many searches for one. */
+#define MAX_WORD_SEARCHES 12
+#define OUTLINES 4096
 
 enum reach {
 	REACH_ANYWHERE,
@@ -210,6 +214,25 @@ static bool brings_in(const struct callee *callee, const char *name, struct sour
 	       (import->name && words_contain(callee->owners, import->name));
 }
 
+void callers_keep_words(struct source *file, const char *code)
+{
+	file->words = word_filter_new(&file->view->index->arena, code);
+}
+
+/* With NULL for `text`, the file is read if need be. */
+static bool names_any(struct source *file, const char *text, const char *words)
+{
+	const char *word = NULL;
+	for (size_t len; (len = words_next(&words, &word));) {
+		if (!file->words && ++file->word_searches > MAX_WORD_SEARCHES)
+			callers_keep_words(file, text ?: source_text(file));
+		if ((!file->words || word_filter_admits(file->words, word, len)) &&
+		    text_has_word(text ?: source_text(file), name_of_bytes(word, len)))
+			return true;
+	}
+	return false;
+}
+
 static bool may_mean(const struct callee *callee, const char *name, struct source *file,
 		     const char *text)
 {
@@ -221,9 +244,9 @@ static bool may_mean(const struct callee *callee, const char *name, struct sourc
 		size_t len = (size_t)(path_name(file->path) - file->path);
 		return (path_name(callee->home->path) == callee->home->path + len &&
 			strncmp(file->path, callee->home->path, len) == 0) ||
-		       text_has_word(text, callee->owners);
+		       names_any(file, text, callee->owners);
 	}
-	vec_each (import, source_imports_in(file, text))
+	vec_each (import, text ? source_imports_in(file, text) : source_imports(file))
 		if (!(import->flags & IMPORT_TYPE_ONLY) && brings_in(callee, name, file, import))
 			return true;
 	return false;
@@ -241,13 +264,15 @@ callee_marks callees_meant(const struct callees *callees, const char *name, stru
 }
 
 struct search {
+	bool (*wants)(struct source *file, void *context);
+	void *wants_context;
 	const struct callees *callees;
 	enum family family;
 	void (*visit)(struct source *file, const char *text, callee_marks marks, void *context);
 	void *context;
-	struct map stems; /* the first word of each name, to a list of those names */
-	bool starts[UINT8_MAX + 1];
-	size_t texts; /* read so far */
+	struct map stems;        /* the first word of each name, to a list of those names */
+	bool outlines[OUTLINES]; /* of those words */
+	size_t texts;            /* read so far */
 	struct arena arena;
 };
 
@@ -259,8 +284,9 @@ struct stemmed {
 
 static bool is_searched(struct source *source, void *context)
 {
-	return source_is_own_code(source, ((struct search *)context)->family) &&
-	       !source_is_in_test_suite(source);
+	const struct search *search = context;
+	return (!search->wants || search->wants(source, search->wants_context)) &&
+	       source_is_own_code(source, search->family) && !source_is_in_test_suite(source);
 }
 
 static size_t word_len(const char *word)
@@ -271,13 +297,23 @@ static size_t word_len(const char *word)
 	return len;
 }
 
+/* A hash that reads only the ends of a word. */
+static size_t outline_of(const char *word, size_t len)
+{
+	return ((size_t)(unsigned char)word[0] * 131 + (size_t)(unsigned char)word[len - 1] * 29 +
+		len * 521) %
+	       OUTLINES;
+}
+
 static callee_marks marks_in(struct search *search, struct source *source, const char *text)
 {
 	callee_marks marks = 0;
 	search->texts++;
 	for (const char *at = text; *at;) {
+		while (*at && !is_word_byte(*at))
+			at++;
 		size_t len = word_len(at);
-		const struct map_entry *stem = len && search->starts[(unsigned char)*at]
+		const struct map_entry *stem = len && search->outlines[outline_of(at, len)]
 						       ? map_find(&search->stems, at, len)
 						       : NULL;
 		for (struct stemmed *one = stem ? stem->value : NULL; one; one = one->next) {
@@ -285,7 +321,7 @@ static callee_marks marks_in(struct search *search, struct source *source, const
 				marks |= callees_meant(search->callees, one->name, source, text);
 			one->asked = search->texts;
 		}
-		at += len ? len : 1;
+		at += len;
 	}
 	return marks;
 }
@@ -327,15 +363,29 @@ void callees_find_callers(const struct callees *callees, struct view *view, enum
 					void *context),
 			  void *context)
 {
-	struct search search = {
-		.callees = callees, .family = family, .visit = visit, .context = context};
+	callees_find_callers_among(callees, view, family, NULL, NULL, visit, context);
+}
+
+void callees_find_callers_among(
+	const struct callees *callees, struct view *view, enum family family,
+	bool (*wants)(struct source *file, void *context), void *wants_context,
+	void (*visit)(struct source *file, const char *text, callee_marks marks, void *context),
+	void *context)
+{
+	struct search search = {.wants = wants,
+				.wants_context = wants_context,
+				.callees = callees,
+				.family = family,
+				.visit = visit,
+				.context = context};
 	map_each (name, &callees->names) {
 		const char *stem = name->key + strspn(name->key, "$@#");
 		struct map_entry *entry = map_insert(&search.stems, stem, word_len(stem));
 		struct stemmed *one = arena_alloc(&search.arena, sizeof(*one));
 		*one = (struct stemmed){.next = entry->value, .name = name->key};
 		entry->value = one;
-		search.starts[(unsigned char)*stem] = true;
+		if (word_len(stem))
+			search.outlines[outline_of(stem, word_len(stem))] = true;
 	}
 	view_search(view, &callees->names, is_searched, search_file, &search);
 	map_release(&search.stems);

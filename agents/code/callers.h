@@ -19,15 +19,23 @@ void callees_add(struct callees *callees, struct source *home, const char *owner
 void callees_merge(struct callees *callees, const struct callees *from);
 /* Puts their names and their files' paths among the keys. */
 void callees_list(const struct callees *callees, struct map *keys);
-/* Of all that `name` may mean in `file`, whose code is `text`. */
+/* Of all that `name` may mean in `file`, whose code is `text`; or NULL if that is not at hand. */
 callee_marks callees_meant(const struct callees *callees, const char *name, struct source *file,
 			   const char *text);
+/* Makes later questions about the file quick. `code` is as a visit gets it. */
+void callers_keep_words(struct source *file, const char *code);
 /* Visits the family's own files, other than tests, that may call any. In `text`, comments
  * and the names that are being defined are blank. */
 void callees_find_callers(const struct callees *callees, struct view *view, enum family family,
 			  void (*visit)(struct source *file, const char *text, callee_marks marks,
 					void *context),
 			  void *context);
+/* Passes over the files that `wants` refuses. */
+void callees_find_callers_among(
+	const struct callees *callees, struct view *view, enum family family,
+	bool (*wants)(struct source *file, void *context), void *wants_context,
+	void (*visit)(struct source *file, const char *text, callee_marks marks, void *context),
+	void *context);
 void callees_release(struct callees *callees);
 #define auto_callees __attribute__((cleanup(callees_release)))
 

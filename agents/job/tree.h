@@ -25,6 +25,8 @@ struct source {
 	struct imports *imports;
 	struct outline *outline;
 	struct exports *exports;
+	const struct word_filter *words; /* once `word_searches` make it worth while */
+	unsigned word_searches;
 	unsigned traits;
 };
 

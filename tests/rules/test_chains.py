@@ -46,3 +46,15 @@ def test_a_changed_import_concerns_only_those_who_import_through_it(tmp_path, mo
     report = review(repo, "--agents", "security")
     assert [f["path"] for f in report["findings"]] == found
     assert report["agents"][0]["stats"]["files_parsed"] < 10
+
+
+def test_a_file_that_calls_each_link_of_a_long_chain_counts_once(tmp_path):
+    links = range(20)
+    store = "import os\ndef run_step_0(text):\n    os.system({})\n" + "".join(
+        f"def run_step_{i + 1}(text):\n    run_step_{i}(text)\n" for i in links)
+    user = "from store import *\ndef tidy():\n" + "".join(
+        f"    run_step_{i}('ls')\n" for i in links)
+    crowd = {f"jobs/j{i}.py": user for i in range(300)}
+    repo = Repo(tmp_path).change(crowd | {"store.py": store.format("'ls'")},
+                                 {"store.py": store.format("text")})
+    assert review(repo, "--agents", "security")["status"] != "incomplete"

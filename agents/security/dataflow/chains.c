@@ -1,14 +1,10 @@
 #include "agents/security/dataflow/chains.h"
 
+#include "agents/code/occurrences.h"
 #include "agents/flow/flow.h"
 #include "base/text.h"
 
 #define MAX_FILES_PARSED 5000
-#define MAX_POSITION 31U
-
-/* One bit for each position among a call's arguments. */
-typedef callee_marks positions;
-#define EVERY_POSITION UINT32_MAX
 
 static void add_target(struct chains *chains, struct source *file, const char *class,
 		       const char *name, positions dangerous)
@@ -25,6 +21,19 @@ static void add_target(struct chains *chains, struct source *file, const char *c
 	callees_add(&chains->targets, file, class, name, dangerous);
 }
 
+/* Such a value goes by any name. */
+static bool exports_a_whole(struct source *file)
+{
+	void **known = file_memo(file, "exports a whole", "");
+	const char *code = *known ? "" : source_text(file);
+	if (!*known)
+		*known = strstr(code, "export default") || strstr(code, "as default") ||
+					 strstr(code, "export =") || text_has_word(code, "exports")
+				 ? (void *)file
+				 : (void *)file->view;
+	return *known == file;
+}
+
 static void add_function(struct chains *chains, struct source *file, const char *class,
 			 const char *name, positions dangerous)
 {
@@ -32,44 +41,8 @@ static void add_function(struct chains *chains, struct source *file, const char 
 	if (name)
 		add_target(chains, file, class,
 			   *class && name == constructor_name(does) ? class : name, dangerous);
-	/* It may be what the script exports as a whole, which goes by any name. */
-	if (does->has_default_exports && !*class &&
-	    (strstr(file->code, "export default") || strstr(file->code, "as default") ||
-	     strstr(file->code, "export =") || text_has_word(file->code, "exports")))
+	if (does->has_default_exports && !*class && exports_a_whole(file))
 		add_target(chains, file, class, NAME("default"), dangerous);
-}
-
-/* None for the receiver, and for a context, which every call is given. */
-static positions positions_of(const struct form *function, const struct form *parameter)
-{
-	const struct form *form = form_parameters(function), *target = form_target(parameter);
-	unsigned position = 0;
-	for (uint32_t i = 0; i < form->count && form->kids[i] != parameter; i++)
-		position += !(form->kids[i]->flags & FORM_SELF);
-	if (parameter->flags & FORM_SELF ||
-	    (target->kind == FORM_NAME && target->name == NAME("ctx")))
-		return 0;
-	return (parameter->flags & FORM_REST ? EVERY_POSITION : 1U)
-	       << MIN_OF(position, MAX_POSITION);
-}
-
-static positions find_parameter(const struct form *form, const struct form *parameter)
-{
-	for (uint32_t i = 0; i < form_parameters(form)->count; i++)
-		if (form_parameters(form)->kids[i] == parameter)
-			return positions_of(form, parameter);
-	positions found = 0;
-	for (uint32_t i = 0; i < form->count && !found; i++)
-		if (form->kids[i]->kind == FORM_BLOCK ||
-		    (form->kids[i]->line <= parameter->line &&
-		     parameter->line <= form->kids[i]->end_line))
-			found = find_parameter(form->kids[i], parameter);
-	return found;
-}
-
-callee_marks chains_positions(struct source *file, const struct form *parameter)
-{
-	return find_parameter(file->form, parameter) ?: EVERY_POSITION;
 }
 
 void chains_start(struct chains *chains, struct source *file, const char *symbol,
@@ -86,142 +59,118 @@ bool chains_go_on(const struct chains *chains)
 	return !chains->cut && chains->targets.names.entries.len;
 }
 
-/* One file's part in the chains. */
-struct walk {
-	struct chains *chains;
-	struct source *file;
-	const char *class;
-	const char *function; /* the outermost one around the form, if it has a name */
-	bool in_function, calls;
-	struct map aliases;   /* the file's own names for targets */
-	struct map variables; /* which parameters each may be made from */
+/* One file's calls of one name. */
+struct calls {
+	const struct calls *next; /* of that name, in a file that was read earlier */
+	struct reading *in;
+	const char *callee;
+	const struct call_site *sites;
 };
 
-static positions recall(const struct map *names, const char *name)
+/* A file whose calls are known. */
+struct reading {
+	struct chains *chains;
+	struct source *file;
+	bool reads_request;
+	VEC(const struct calls *) all; /* by the address of the name */
+};
+
+static void note_calls(const char *callee, const struct call_site *sites, void *context)
 {
-	const positions *known = map_get(names, name);
-	return known ? *known : 0;
+	struct reading *in = context;
+	struct map_entry *entry = map_insert(&in->chains->calls, callee, strlen(callee));
+	struct calls *calls = arena_alloc(&in->chains->arena, sizeof(*calls));
+	*calls = (struct calls){entry->value, in, callee, sites};
+	entry->value = calls;
+	vec_push(&in->all, calls);
 }
 
-static void bind_names(struct walk *walk, struct map *names, const struct form *target,
-		       positions value)
+static int by_callee(const void *left, const void *right)
 {
-	if (value && target->kind == FORM_NAME) {
-		struct map_entry *entry = map_insert(names, target->name, strlen(target->name));
-		entry->value = entry->value ? entry->value
-					    : arena_alloc(&walk->chains->arena, sizeof(value));
-		*(positions *)entry->value |= value;
-	}
-	for (uint32_t i = 0; value && i < target->count; i++)
-		bind_names(walk, names, target->kids[i], value);
+	uintptr_t a = (uintptr_t)(*(const struct calls *const *)left)->callee,
+		  b = (uintptr_t)(*(const struct calls *const *)right)->callee;
+	return (a > b) - (a < b);
 }
 
-static positions dangerous_for(const struct walk *walk, const struct form *callee)
+/* NULL if the file has none. */
+static const struct calls *calls_of(const struct reading *in, const char *name)
 {
-	const char *name =
-		callee->kind == FORM_NAME || callee->kind == FORM_FIELD ? callee->name : NULL;
-	if (callee->kind == FORM_IMPORT) {
-		name = form_member(callee)->name;
-		name = name && name != NAME("default") ? name : module_word(callee->name);
-	}
-	if (callee->kind == FORM_FIELD && name == NAME("new"))
-		return dangerous_for(walk, form_object(callee));
-	return name ? recall(&walk->aliases, name) | callees_meant(&walk->chains->searched, name,
-								   walk->file, walk->file->code)
-		    : 0;
+	size_t at = vec_count_leading(item, &in->all, (uintptr_t)(*item)->callee < (uintptr_t)name);
+	return at < in->all.len && in->all.items[at]->callee == name ? in->all.items[at] : NULL;
 }
 
-static positions walk_form(struct walk *walk, const struct form *form, const char *assigned);
-
-/* A number, say, carries no attack to whatever it is passed to. */
-static bool is_plain(const struct walk *walk, const struct form *parameter)
+static bool is_unread(struct source *file, void *chains)
 {
-	const struct form *type = form_type(parameter);
-	struct rules *rules = walk->chains->project->rules;
-	if (type->kind != FORM_NAME || !rules->does->enforces_declared_types)
-		return false;
-	for (const struct rule *const *rule = rules_matching(rules, path_child(NULL, type->name));
-	     *rule; rule++)
-		if ((*rule)->kind == RULE_PLAIN)
-			return true;
-	return false;
+	return !map_get(&((struct chains *)chains)->read, file->path);
 }
 
-static void walk_definition(struct walk *walk, const struct form *form, const char *assigned)
+static void read_file(struct chains *chains, struct source *file)
 {
-	const char *class = walk->class;
-	bool outermost = form->kind == FORM_FUNCTION && !walk->in_function;
-	if (form->kind == FORM_CLASS || form_owner(form)->kind == FORM_NAME)
-		walk->class = (form->kind == FORM_CLASS ? form : form_owner(form))->name ?: "";
-	if (outermost) {
-		walk->in_function = true;
-		walk->function = form->name ? form->name : assigned;
-		for (uint32_t i = 0; i < form_parameters(form)->count; i++)
-			if (!is_plain(walk, form_parameters(form)->kids[i]))
-				bind_names(walk, &walk->variables,
-					   form_target(form_parameters(form)->kids[i]),
-					   positions_of(form, form_parameters(form)->kids[i]));
-	}
-	walk_form(walk, form_body(form), NULL);
-	if (outermost)
-		map_release(&walk->variables);
-	walk->in_function &= !outermost;
-	walk->class = class;
-}
-
-static positions walk_call(struct walk *walk, const struct form *call)
-{
-	positions dangerous = dangerous_for(walk, form_callee(call)),
-		  all = walk_form(walk, form_callee(call), NULL);
-	for (uint32_t i = 1; i < call->count; i++) {
-		const struct form *argument = call->kids[i];
-		positions from = walk_form(walk, argument, NULL);
-		bool unplaced = argument->kind == FORM_PAIR || argument->kind == FORM_SPREAD;
-		all |= from;
-		if (argument->kind <= FORM_NULL ||
-		    !(unplaced ? dangerous : dangerous >> MIN_OF(i - 1, MAX_POSITION) & 1))
-			continue;
-		walk->calls = true;
-		if (from)
-			add_function(walk->chains, walk->file, walk->class, walk->function, from);
-	}
-	return all;
-}
-
-/* Gives the enclosing function's parameters that the form's value may be made from. */
-static positions walk_form(struct walk *walk, const struct form *form, const char *assigned)
-{
-	if (form->kind == FORM_NAME)
-		return recall(&walk->variables, form->name);
-	if (form->kind == FORM_CALL)
-		return walk_call(walk, form);
-	if (form->kind == FORM_FUNCTION || form->kind == FORM_CLASS) {
-		walk_definition(walk, form, assigned);
-		return 0;
-	}
-	const struct form *target = form->kind == FORM_PAIR ? form_key(form) : form_target(form);
-	bool named = target->kind == FORM_NAME || target->kind == FORM_FIELD ||
-		     target->kind == FORM_TEXT;
-	positions from = 0;
-	for (uint32_t i = 0; i < form->count; i++) {
-		if (form->kids[i] == target)
-			continue;
-		from |= walk_form(walk, form->kids[i], named ? target->name : NULL);
-		if (form->kind != FORM_PAIR && i == 1)
-			bind_names(walk, &walk->variables, target, from);
-	}
-	positions renamed = form->kind == FORM_ASSIGN && !walk->in_function
-				    ? dangerous_for(walk, form_value(form))
-				    : 0;
-	bind_names(walk, &walk->aliases, target, renamed);
-	if (renamed && named && form->flags & FORM_PUBLIC)
-		add_function(walk->chains, walk->file, "", target->name, renamed);
-	return from;
+	struct project *project = chains->project;
+	chains->cut |= chains->read.entries.len == MAX_FILES_PARSED;
+	index_trim(project->view->index);
+	if (chains->cut)
+		return;
+	struct reading *in = arena_alloc(&chains->arena, sizeof(*in));
+	map_put(&chains->read, file->path, in);
+	*in = (struct reading){
+		.chains = chains,
+		.file = file,
+		.reads_request = source_form(file) &&
+				 text_has_word_of(file->code, &project->rules->request_words)};
+	call_sites_find(file, project->rules, in->reads_request, &chains->arena, note_calls, in);
+	vec_sort(&in->all, by_callee);
+	index_adopt(project->view->index, &in->all);
 }
 
 static void note_file(struct source *file, const char *text, callee_marks marks, void *files)
 {
+	callers_keep_words(file, text);
 	vec_push((sources *)files, file);
+}
+
+/* Gives an alias more dangerous positions. False if it had them all. */
+static bool widen_alias(struct chains *chains, struct map *aliases, const struct reading *in,
+			const char *name, positions dangerous)
+{
+	const void *key[] = {in, name};
+	struct map_entry *entry = map_insert(aliases, (const void *)key, sizeof(key));
+	positions *known = entry->value =
+		entry->value ?: arena_alloc(&chains->arena, sizeof(*known));
+	bool widens = dangerous & ~*known;
+	*known |= dangerous;
+	return widens;
+}
+
+struct visit {
+	const struct calls *calls;
+	positions dangerous;
+};
+
+typedef VEC(struct visit) visits;
+
+static void follow(struct chains *chains, struct visit visit, struct map *aliases, visits *pending,
+		   sources *found)
+{
+	struct reading *in = visit.calls->in;
+	for (const struct call_site *site = visit.calls->sites; site; site = site->next) {
+		if (site->alias && site->function) {
+			add_function(chains, in->file, site->class, site->function,
+				     visit.dangerous);
+		} else if (site->alias) {
+			const struct calls *own = calls_of(in, site->alias);
+			if (own && widen_alias(chains, aliases, in, site->alias, visit.dangerous))
+				vec_push(pending, (struct visit){own, visit.dangerous});
+		}
+		if (!(site->at & visit.dangerous))
+			continue;
+		if (site->from)
+			add_function(chains, in->file, site->class, site->function, site->from);
+		if (in->reads_request && !map_get(&chains->listed, in->file->path)) {
+			map_put(&chains->listed, in->file->path, chains);
+			vec_push(found, in->file);
+		}
+	}
 }
 
 void chains_extend(struct chains *chains, sources *found)
@@ -231,23 +180,24 @@ void chains_extend(struct chains *chains, sources *found)
 	chains->searched = chains->targets;
 	chains->targets = (struct callees){0};
 	auto_vec sources files = {0};
-	callees_find_callers(&chains->searched, project->view, project->family, note_file, &files);
+	callees_find_callers_among(&chains->searched, project->view, project->family, is_unread,
+				   chains, note_file, &files);
 	sources_sort_unique(&files);
-	vec_each (each, &files) {
-		struct source *file = *each;
-		chains->cut = ++chains->files_parsed > MAX_FILES_PARSED;
-		index_trim(project->view->index);
-		if (chains->cut || !source_form(file))
-			continue;
-		struct walk walk = {.chains = chains, .file = file, .class = ""};
-		walk_form(&walk, source_form(file), NULL);
-		map_release(&walk.variables);
-		map_release(&walk.aliases);
-		if (walk.calls && text_has_word_of(file->code, &project->rules->request_words)) {
-			map_put(&chains->listed, file->path, chains);
-			vec_push(found, file);
+	vec_each (file, &files)
+		read_file(chains, *file);
+
+	auto_vec visits pending = {0};
+	map_each (name, &chains->searched.names)
+		for (const struct calls *calls = map_get(&chains->calls, name->key); calls;
+		     calls = calls->next) {
+			positions dangerous =
+				callees_meant(&chains->searched, name->key, calls->in->file, NULL);
+			if (dangerous)
+				vec_push(&pending, (struct visit){calls, dangerous});
 		}
-	}
+	auto_map struct map aliases = {0};
+	for (size_t i = 0; i < pending.len; i++)
+		follow(chains, pending.items[i], &aliases, &pending, found);
 }
 
 void chains_release(struct chains *chains)
@@ -257,4 +207,6 @@ void chains_release(struct chains *chains)
 	arena_release(&chains->arena);
 	map_release(&chains->reached);
 	map_release(&chains->listed);
+	map_release(&chains->read);
+	map_release(&chains->calls);
 }

@@ -1,7 +1,7 @@
 /* Follows calls backwards, by name, from the changed functions whose parameters reach a sink. */
 #pragma once
-#include "agents/code/callers.h"
 #include "agents/flow/link.h"
+#include "agents/security/dataflow/call_sites.h"
 
 struct chains {
 	struct project *project;
@@ -11,16 +11,15 @@ struct chains {
 	struct callees searched; /* by the last one */
 	struct arena arena;
 	struct map listed; /* the paths of the calling files */
-	size_t files_parsed;
-	bool cut; /* by the limit on files */
+	struct map read;   /* the paths of all files whose calls are known */
+	struct map calls;  /* of those files, by the name that they call */
+	bool cut;          /* by the limit on files */
 };
 
 /* `symbol` is as in "Class.method", or "" for a file's anonymous export. */
 void chains_start(struct chains *chains, struct source *file, const char *symbol,
 		  callee_marks dangerous);
-/* A bit for each position among a call's arguments that the parameter takes. */
-callee_marks chains_positions(struct source *file, const struct form *parameter);
 bool chains_go_on(const struct chains *chains);
-/* Goes one call further back. Appends each calling file that may read a request. */
+/* Goes one call further back. Appends each calling file that may read a request, once. */
 void chains_extend(struct chains *chains, sources *found);
 void chains_release(struct chains *chains);

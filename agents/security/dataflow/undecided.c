@@ -87,13 +87,13 @@ void undecided_note(struct undecided *undecided, const struct hit *hit)
 	/* Or it may be in a helper, which no step passes through. */
 	if (on_change || (source->file == undecided->edited_file &&
 			  dependents_function_at(&undecided->edited, source->at->start)))
-		vec_push(&undecided->sinks,
-			 (struct open_sink){.key = key,
-					    .way = exposure_key(hit),
-					    .file = source->file,
-					    .symbol = source->symbol,
-					    .positions = chains_positions(source->file, source->at),
-					    .on_change = on_change});
+		vec_push(&undecided->sinks, (struct open_sink){.key = key,
+							       .way = exposure_key(hit),
+							       .file = source->file,
+							       .symbol = source->symbol,
+							       .positions = parameter_positions(
+								       source->file, source->at),
+							       .on_change = on_change});
 }
 
 void undecided_start_chains(struct undecided *undecided, const struct exposures *head,
