@@ -1,4 +1,6 @@
 #include "agents/lang/csharp/csharp.h"
+#include "agents/syntax/respelling.h"
+#include "base/alloc.h"
 
 DECLARE_LANGUAGE_PARTS(csharp);
 const struct TSLanguage *tree_sitter_c_sharp(void);
@@ -19,6 +21,16 @@ const struct lexicon csharp_lexicon = {
 	.function_body_follows = "{ => where",
 };
 
+/* The grammar wants a line's end after a directive, which an editor leaves off the last line. */
+static void respell(const char *text, size_t len, struct respelling *out)
+{
+	const char *last = memrchr(text, '\n', len);
+	last = last ? last + 1 : text;
+	*out = (struct respelling){.text = xmemdup(text, len), .len = len};
+	if (memchr(last, '#', len - (size_t)(last - text)))
+		vec_push(&out->insertions, (struct insertion){.at = len, .text = "\n"});
+}
+
 const struct language language_csharp = {
 	.id = LANGUAGE_CSHARP,
 	.name = "csharp",
@@ -27,6 +39,7 @@ const struct language language_csharp = {
 	.template_extensions = "cshtml razor",
 	.read_template = csharp_read_razor,
 	.grammar = tree_sitter_c_sharp,
+	.respell = respell,
 	.find_misreading = csharp_find_misreading,
 	.scopes = "class_declaration struct_declaration interface_declaration enum_declaration "
 		  "record_declaration method_declaration constructor_declaration "

@@ -67,12 +67,17 @@ static void spell(const struct speller *r, const struct token *token, const char
 		*at++ = *text++;
 }
 
+static void insert_at(const struct speller *r, const char *place, const char *text)
+{
+	if (r->out->insertions.len < MAX_INSERTIONS)
+		vec_push(&r->out->insertions,
+			 (struct insertion){.at = r->offset + (size_t)(place - r->in),
+					    .text = text});
+}
+
 static void insert_before(const struct speller *r, const struct token *token, const char *text)
 {
-	if (r->out->insertions.len >= MAX_INSERTIONS)
-		return;
-	vec_push(&r->out->insertions,
-		 (struct insertion){.at = r->offset + (size_t)(token->text - r->in), .text = text});
+	insert_at(r, token->text, text);
 }
 
 static void respell_template(const char *open, const char *close, void *context)
@@ -189,6 +194,8 @@ static void respell_word(struct speller *r, struct level *level, const struct to
 		respell_context(r, token);
 	else if (token_is(token, "by") && level->in_class_header)
 		respell_delegation(r, token);
+	else if (token_is(token, "suspend") && token_is(token + 1, "(") && token_is(token + 2, "("))
+		blank(r, token, token);
 	else if (token_is(token, "field") && level->kind == IN_MEMBERS && token->starts_line &&
 		 token_is_any(token + 1, "= :"))
 		spell(r, token, "val f"); /* an explicit backing field */
@@ -277,6 +284,32 @@ static void respell_annotations(struct speller *r, const struct token *first)
 		blank(r, first, next - 1);
 }
 
+/* An annotation would end the property before its accessor. */
+static void respell_accessor(struct speller *r, const struct token *first)
+{
+	if (r->annotations_end && first < r->annotations_end)
+		return;
+	const struct token *next = r->annotations_end = past_annotations(first);
+	const struct token *word = next + token_is_any(next, "private protected internal");
+	if (next > first && token_is_any(word, "get set"))
+		blank(r, first, token_is(word + 1, "(") ? next - 1 : word);
+}
+
+/* So would one on a line of its own end a class before its constructor. The bracket moves up. */
+static bool respell_constructor(struct speller *r, const struct token *first)
+{
+	if (r->annotations_end && first < r->annotations_end)
+		return false;
+	const struct token *word = past_annotations(first);
+	word += token_is_any(word, "public private protected internal");
+	if (!token_is(word, "constructor") || !token_is(word + 1, "("))
+		return false;
+	r->annotations_end = word;
+	blank(r, first, word + 1);
+	insert_at(r, first[-1].text + first[-1].len, "(");
+	return true;
+}
+
 /* The grammar may take `f<T>(x)` for two comparisons. The lowering finds the type in the text. */
 static void respell_type_arguments(const struct speller *r, const struct token *open)
 {
@@ -287,7 +320,8 @@ static void respell_type_arguments(const struct speller *r, const struct token *
 			     ? token_is(token + 1, "(") && !token_is(token, "suspend")
 			     : !token_is_any(token, "< > , . ? * -> ( ) in")))
 			return;
-	if (token_is_any(token + 1, "( {") && !token[1].starts_line)
+	/* Blank lines would part the name from its arguments. */
+	if (token_is_any(token + 1, "( {") && token[1].line == open->line)
 		blank(r, open, token);
 }
 
@@ -295,6 +329,16 @@ static void respell_punctuation(struct speller *r, struct level *level, const st
 {
 	if (token_is(token, "["))
 		respell_square_bracket(r, token);
+	if (token_is(token, "@") && token->starts_line && level->in_class_header &&
+	    (token[-1].kind == TOKEN_NAME || token_is(token - 1, ">")) &&
+	    respell_constructor(r, token))
+		return;
+	/* `{ (f)(x) }` would be a lambda whose parameter is taken apart. */
+	if (token_is(token, "(") && token_is(token - 1, "{") && token[1].kind == TOKEN_NAME &&
+	    token_is(token + 2, ")") && token_is(token + 3, "(")) {
+		blank(r, token, token);
+		blank(r, token + 2, token + 2);
+	}
 	if (token_nesting(token) > 0) {
 		struct level inner = {.kind = enclosure_of(r, level, token), .open = token};
 		level->in_class_header &= *token->text != '{';
@@ -307,9 +351,11 @@ static void respell_punctuation(struct speller *r, struct level *level, const st
 	} else if (token_is(token, "@") && (token->starts_line || token_is_any(token - 1, "{ ;")) &&
 		   (level->kind == IN_STATEMENTS || r->levels.len == 1)) {
 		respell_annotations(r, token);
+	} else if (token_is(token, "@") && token->starts_line && level->kind == IN_MEMBERS) {
+		respell_accessor(r, token);
 	} else if (token_is(token, "->")) {
 		level->past_arrow = true;
-	} else if (token_is(token, ",") && token_is(token + 1, ">")) {
+	} else if (token_is(token, ",") && token_is_any(token + 1, "> ]")) {
 		blank(r, token, token);
 	} else if (token_is_any(token, "+ -") && token->starts_line &&
 		   level->kind == IN_STATEMENTS && ends_value(token - 1) &&
@@ -331,6 +377,9 @@ static void respell_code(const char *text, size_t len, struct speller r)
 	tokens_each (token, &tokens) {
 		struct level *level = &r.levels.items[r.levels.len - 1];
 		level->past_arrow &= !token->starts_line || token_nesting(token) < 0;
+		/* What was blanked, such as an annotation's arguments, stays so. */
+		if (token->kind != TOKEN_PUNCTUATION && *place_of(&r, token->text) == ' ')
+			continue;
 		if (token->kind == TOKEN_STRING)
 			respell_string(&r, token);
 		else if (token_is_word(token))
