@@ -99,6 +99,26 @@ static void suspect_base(struct pass *pass)
 	map_release(&pass->lines);
 }
 
+static bool find_error(TSNode node, void *line)
+{
+	bool is_inside = ts_node_has_error(node) && !*(uint32_t *)line;
+	if (is_inside && (ts_node_is_error(node) || !ts_node_child_count(node)))
+		*(uint32_t *)line = node_line(node);
+	return is_inside;
+}
+
+/* The grammar may be older than the language, so the file may well be sound. */
+static void list_unchecked(struct source *source, const struct syntax *syntax)
+{
+	uint32_t line = 0;
+	node_walk(syntax->root, find_error, &line);
+	auto_free char *place = xformat(" from line %u", line);
+	auto_free char *reason =
+		xformat("not checked for bugs, since a part%s does not parse as %s",
+			line ? place : "", syntax->language->name);
+	job_skip(source->view->index->job, source->path, false, reason);
+}
+
 static void inspect(struct review *review, struct source *source, check_set running)
 {
 	auto_arena struct arena arena = {0};
@@ -127,6 +147,8 @@ static void inspect(struct review *review, struct source *source, check_set runn
 			checks[i]->finish(&pass.inspections[i]);
 		pass.finding |= pass.bugs.found.len > before ? KIND(i) : 0;
 	}
+	if (in_head && syntax && !scopes && !pass.finding)
+		list_unchecked(source, syntax);
 	if (in_head && pass.finding)
 		suspect_base(&pass);
 	bugs_send(&pass.bugs, source);

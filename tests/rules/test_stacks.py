@@ -55,3 +55,12 @@ def test_changed_lines_that_an_error_swallows_never_pass(repo, agent):
     report = review(repo, "--agents", agent)
     assert (report["status"], report["skipped"]) == ("incomplete", [
         {"path": "Tools.kt", "reason": "lines 1 to 18 do not parse as kotlin", "blocking": True}])
+
+
+def test_a_file_with_a_local_error_is_listed_as_not_checked_for_bugs(repo):
+    sound = "".join(f"fun f{i}() = {i}\n" for i in range(20))
+    repo.change({"A.kt": sound + "val odd = @version@\n"},
+                {"A.kt": "fun first() = 0\n" + sound + "val odd = @version@\n"})
+    skipped, = review(repo)["skipped"]
+    assert (skipped["reason"], skipped["blocking"]) == (
+        "not checked for bugs, since a part from line 22 does not parse as kotlin", False)
