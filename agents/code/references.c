@@ -37,6 +37,24 @@ struct spellings {
 	struct map bare, qualifiers;
 };
 
+/* The first part of the name of the file's first namespace, or NULL. */
+static const struct token *namespace_of(struct source *file)
+{
+	for (const struct occurrence *at = occurrences_of(file, "namespace"); at; at = at->next)
+		if (token_is(at->token, "namespace"))
+			return at->token + 1;
+	return NULL;
+}
+
+static bool lies_within_namespace_of(struct source *file, struct source *home)
+{
+	const struct token *inner = namespace_of(file), *outer = namespace_of(home);
+	for (; inner && outer && tokens_equal(inner, outer); inner += 2, outer += 2)
+		if (!token_is(outer + 1, ".") || !token_is(inner + 1, "."))
+			return !token_is(outer + 1, ".");
+	return false;
+}
+
 static bool shares_scope(const struct referent *referent, struct source *file)
 {
 	if (file == referent->home)
@@ -61,7 +79,9 @@ static bool shares_scope(const struct referent *referent, struct source *file)
 		return !referent->file_local;
 	case SHARED_IN_NAMESPACE:
 		return text_equal(source_folder(file), source_folder(referent->home)) ||
-		       !strstr(source_text(referent->home), "namespace ");
+		       !strstr(source_text(referent->home), "namespace ") ||
+		       (source_conventions(file)->sees_outer_namespaces &&
+			lies_within_namespace_of(file, referent->home));
 	default:
 		return false;
 	}

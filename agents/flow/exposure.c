@@ -80,7 +80,7 @@ static const char *last_name(const struct form *form)
 static bool form_holds(const struct form *form, const struct yaml_value *names)
 {
 	static const char copies[] = "format formatted Sprintf sprintf str string String dict "
-				     "stringify dumps json_encode join of";
+				     "stringify dumps json_encode join of GetBytes";
 	const struct form *callee = form_callee(form);
 	switch (form->kind) {
 	case FORM_NAME:

@@ -58,6 +58,7 @@ struct conventions {
 	enum privacy privacy;
 	enum sharing sharing;
 	enum receiver receiver;
+	bool sees_outer_namespaces;     /* code in `a.b` needs no import for a name of `a` */
 	bool annotations_are_modifiers; /* they change nothing about how a function is called */
 	bool bodies_are_optional;       /* a function with none is empty, not abstract */
 	bool has_preprocessor;          /* with headers and prototypes */

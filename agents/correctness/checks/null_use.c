@@ -52,7 +52,7 @@ static bool fails_on_null(const struct search *search, const struct form *form)
 		return in->does->enforces_declared_types && form_key(form)->kind == FORM_NUMBER;
 	if (form->kind == FORM_INDEX)
 		return !search->only_false || in->does->zero_is_true;
-	bool is_read = in->does->enforces_declared_types && !scopes_is_called(in->scopes, form);
+	bool is_read = pitfalls->null_receives && !scopes_is_called(in->scopes, form);
 	return (is_read || search->is_interface ||
 		!name_fits(pitfalls->null_members, form->name)) &&
 	       !(search->only_false && name_fits(pitfalls->false_members, form->name));

@@ -132,6 +132,9 @@ static const struct form *stored_by(const struct form *statement)
 	    statement->start == form_target(statement)->start &&
 	    is_location(form_target(statement)))
 		return form_target(statement);
+	/* A second seed may add to the first. */
+	if (call_fits("*.setSeed", statement))
+		return form_none();
 	return call_fits("*.set[A-Z]*:1 *.Set[A-Z]*:1", statement) ||
 			       (call_fits("*.set:2 *.put:2 *.Set:2", statement) &&
 				statement->kids[2]->kind != FORM_CALL &&
@@ -234,7 +237,10 @@ static void check_self_assignment(struct inspection *in, const struct form *form
 	bool is_own_field = value->name == target->name && value->kind == FORM_NAME &&
 			    form_object(target)->name == NAME("this") && read &&
 			    read->region == scopes_receiver(in->scopes, form_object(target));
-	if ((is_own_field || same_code(in, target, value)) && !source_is_test(in->source))
+	/* Two receivers may have one form, and only a label tells them apart. */
+	bool is_same = same_code(in, target, value) &&
+		       target->end - target->start == value->end - value->start;
+	if ((is_own_field || is_same) && !source_is_test(in->source))
 		bug(in, RULE, form, NULL, "This assigns `%s` to itself, so it keeps its old value.",
 		    quote(in, target));
 }

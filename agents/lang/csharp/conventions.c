@@ -16,6 +16,7 @@ const struct conventions csharp_conventions = {
 	.marks_discards = true,
 	.privacy = PRIVATE_UNLESS_OPENED,
 	.sharing = SHARED_IN_NAMESPACE,
+	.sees_outer_namespaces = true,
 	.callbacks =
 		"Main Awake Start Update FixedUpdate LateUpdate Reset On* Page_* Application_* "
 		"Session_* ShouldSerialize* Deconstruct GetEnumerator GetAwaiter PrintMembers "

@@ -9,6 +9,7 @@ const struct pitfalls csharp_pitfalls = {
 		"FileStream File.Open File.OpenRead File.OpenWrite File.OpenText File.Create "
 		"File.CreateText File.AppendText ZipFile.Open ZipFile.OpenRead SqlConnection "
 		"NpgsqlConnection MySqlConnection SqliteConnection",
+	.wrapping_calls = "StreamReader:1 StreamWriter:1 BinaryReader:1 BinaryWriter:1",
 	.closing_methods = "Close CloseAsync Dispose DisposeAsync",
 	.resource_member = "ConfigureAwait",
 	.borrowing_calls = "*.CopyTo *.CopyToAsync JsonSerializer.*",

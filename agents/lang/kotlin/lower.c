@@ -433,6 +433,19 @@ static struct form *lower_package(struct lowering *l, struct cst *node)
 	return form_leaf(l, FORM_NAMESPACE, node, cst_text(l, cst_first(node)));
 }
 
+/* Spring's `model["name"] = value` is `addAttribute`. */
+static struct form *lower_assignment(struct lowering *l, struct cst *node)
+{
+	struct form *form = lower_assign(l, node);
+	const struct form *target = form_target(form), *owner = form_object(target);
+	if (target->kind != FORM_INDEX || form->flags & FORM_COMPOUND || owner->kind != FORM_NAME ||
+	    owner->name != NAME("model") || form_key(target)->kind != FORM_TEXT)
+		return form;
+	return form_new(l, FORM_CALL, node,
+			form_field(l, node, target->kids[0], NAME("addAttribute")), target->kids[1],
+			form->kids[1]);
+}
+
 static const struct lower_entry entries[] = {
 	{"identifier", .handler = kotlin_identifier},
 	{"this_expression", .handler = kotlin_this},
@@ -450,7 +463,7 @@ static const struct lower_entry entries[] = {
 	{"in_expression is_expression", .handler = lower_test},
 	{"as_expression", .handler = lower_cast},
 	{"spread_expression", .kind = FORM_SPREAD, .fields = "#0"},
-	{"assignment", .handler = lower_assign},
+	{"assignment", .handler = lower_assignment},
 	{"parenthesized_expression property_delegate anonymous_initializer",
 	 .handler = lower_first},
 	{"annotated_expression", .handler = lower_annotated},

@@ -423,6 +423,15 @@ static struct form *simplified(struct lowering *l, const struct call_parts *part
 	return call;
 }
 
+/* In Ktor's `get<Page> { page -> }`, the parameter is of that type. */
+static void declare_resource(struct lowering *l, struct call_parts *parts,
+			     const struct form *lambda)
+{
+	const struct form *parameters = form_parameters(lambda);
+	if (parameters->count == 1 && form_type(parameters->kids[0])->kind == FORM_NONE)
+		form_set(parameters->kids[0], type, kotlin_type(l, &parts->types));
+}
+
 struct form *kotlin_call(struct lowering *l, struct cst *node)
 {
 	struct call_parts parts = parts_of(l, node);
@@ -445,6 +454,8 @@ struct form *kotlin_call(struct lowering *l, struct cst *node)
 		    "receive receiveNullable body readValue decodeFromString getOrFail inject",
 		    parts.name))
 		return form_new(l, FORM_CAST, node, kotlin_type(l, &parts.types), call);
+	if (parts.lambda && words_contain("get post put patch delete", parts.name))
+		declare_resource(l, &parts, kids.items[kids.len - 1]);
 	form_with_aside(l, node, kids.items[0], lower_annotation(l, &parts.types));
 	return call;
 }

@@ -4,6 +4,8 @@
 const struct pitfalls kotlin_pitfalls = {
 	.null = "null",
 	.on_null_use = "throws a NullPointerException",
+	/* Extensions that take a null receiver, or mostly do. */
+	.null_members = "or[A-Z]* isNull* to[A-Z]* equals hashCode",
 	.responders = "call response resp res httpResponse",
 	.final_replies =
 		"*.sendError *.sendRedirect call.respond call.respondText call.respondRedirect",

@@ -8,6 +8,8 @@ sinks:
 
 unsafe:
   - {flaw: redos, call: [Regex], shape: regex, other: 0, not_mentions: *limits, message: can take very long to match.}
+  - {flaw: weak-hash, call: ["SHA{256,384,512}.HashData", "SHA{256,384,512}.Create.ComputeHash"], when: {holds: "<password>"},
+     not_mentions: [BCrypt, Argon2, Rfc2898DeriveBytes, Pbkdf2, PasswordHasher], message: "hashes a password with a fast hash, which makes it quick to guess."}
   - {flaw: hardcoded-key, call: [SymmetricSecurityKey, "HMACSHA{256,384,512}"], when: {is: "<literal>"}}
   - {flaw: hardcoded-key, assign: "{Aes,Aes.Create}.Key", when: {is: "<literal>"}}
   - {flaw: permissive-cors, call: "*.SetIsOriginAllowed", when: {is: "<always-true>"}, mentions: AllowCredentials, message: lets any site read responses with a visitor's cookies.}
@@ -47,6 +49,7 @@ examples:
           {
               logger.LogInformation("Signing in with {Password}", password); // finding: logged-password
               new SymmetricSecurityKey(Encoding.UTF8.GetBytes("a long and secret phrase")); // finding: hardcoded-key
+              SHA256.HashData(Encoding.UTF8.GetBytes(password)); // finding: weak-hash
               cors.SetIsOriginAllowed(_ => true).AllowCredentials(); // finding: permissive-cors
               new CookieOptions { HttpOnly = false }; // finding: insecure-cookie
               app.UseDeveloperExceptionPage(); // finding: debug-mode
