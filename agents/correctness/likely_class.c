@@ -11,6 +11,7 @@
 #define MAX_FILE_BYTES (256 * KIB)
 #define MAX_GUESSES 2000
 #define MIN_WORD_BYTES 4
+#define MAX_WORD_BYTES 32
 /* How much a sign counts. A plain member's name counts one. */
 #define COMPOUND_WEIGHT 3
 #define LIKE_NAME_WEIGHT 2
@@ -101,6 +102,36 @@ static bool descends_from(struct symbol class, struct symbol base)
 	return false;
 }
 
+/* How many of a name's words the other has. */
+static unsigned count_shared_words(const char *name, const char *other)
+{
+	unsigned count = 0;
+	for (const char *at = name; *at;) {
+		char word[MAX_WORD_BYTES] = {0};
+		size_t len = 0;
+		do
+			word[len++] = (char)tolower((unsigned char)*at++);
+		while (len + 1 < sizeof(word) && islower((unsigned char)*at) && *word != '_');
+		count += len > 2 && !words_contain("get set", word) && name_has_word(other, word);
+	}
+	return count;
+}
+
+/* A name that the class lacks, but that is made of the words of one of its members. */
+static bool has_like_member(struct symbol class, const char *name)
+{
+	const struct region *region = scopes_inside(source_scopes(class.source), class.form);
+	struct spelling spelling = {.name = name};
+	if (!is_compound_name(name) || class_find(class, name, true).kind > SYMBOL_UNDEFINED)
+		return false;
+	spelling_offer_region(&spelling, class.source, region);
+	for (const struct variable *member = region->variables; member && !spelling.nearest;
+	     member = member->next)
+		if (count_shared_words(name, member->name) > 1)
+			return true;
+	return spelling.nearest;
+}
+
 /* A wrapper has the methods of what it wraps, so the class around the use is no candidate. */
 static void weigh_class(const struct form *form, struct guess *guess, struct source *source)
 {
@@ -118,6 +149,9 @@ static void weigh_class(const struct form *form, struct guess *guess, struct sou
 		else if (member->name != guess->field->name)
 			return;
 	}
+	if (weight >= COMPOUND_WEIGHT && weight < LIKELY_WEIGHT &&
+	    has_like_member(class, guess->field->name))
+		weight += LIKE_NAME_WEIGHT;
 	if (weight < LIKELY_WEIGHT || (guess->class.form && descends_from(class, guess->class)))
 		return;
 	guess->is_mixed |= guess->class.form && !descends_from(guess->class, class);

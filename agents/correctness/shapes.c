@@ -241,7 +241,7 @@ bool is_statement(const struct inspection *in, const struct form *form)
 		return true;
 	case FORM_BLOCK: {
 		const struct form *holder = parent_of(in, parent);
-		bool runs = !exists(holder) || holder->kind == FORM_BLOCK ||
+		bool runs = holder == form_none() || holder->kind == FORM_BLOCK ||
 			    parent == form_body(holder) || parent == form_then(holder) ||
 			    parent == form_else(holder) || parent == form_finally(holder);
 		return runs &&
@@ -305,6 +305,9 @@ const struct form *null_tested(const struct inspection *in, const struct form *t
 		return form_left(test);
 	if (is_operation(test, "==") && form_left(test)->kind == FORM_NULL)
 		return form_right(test);
+	if (is_operation(test, "==") && form_right(test)->name == NAME("undefined") &&
+	    form_right(test)->kind == FORM_TEXT && call_fits("typeof:1", form_left(test)))
+		return form_left(test)->kids[1];
 	if (test->kind != FORM_CALL || !form_last_name(test) ||
 	    !words_contain(pitfalls_of(in)->null_tests, form_last_name(test)))
 		return form_none();

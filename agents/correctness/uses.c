@@ -69,15 +69,37 @@ static bool asks_for_failure(const struct form *call)
 	return name && name_has_word(name, "raise raises throws rejects expect");
 }
 
-static bool probes(const struct inspection *in, const struct form *test, const char *name)
+/* Whether a call in the test asks what the object is or has. */
+static bool probes_object(const struct inspection *in, const struct form *test,
+			  const struct form *object)
+{
+	if (test->kind == FORM_CALL && form_last_name(test) &&
+	    words_contain(in->runtime->member_probes, form_last_name(test))) {
+		const struct form *asked = form_object(form_callee(test));
+		asked = asked->kind == FORM_NONE && test->count > 1 ? test->kids[1] : asked;
+		if (form_last_name(asked) == form_last_name(object))
+			return true;
+	}
+	form_each (part, test)
+		if (probes_object(in, part, object))
+			return true;
+	return false;
+}
+
+static bool probes(const struct inspection *in, const struct form *test, const struct form *object,
+		   const char *name)
 {
 	const struct runtime *runtime = in->runtime;
-	return mentions_any(in, test, runtime->member_probes) ||
-	       (name && runtime->missing_field_is_empty && form_mentions(in, test, name));
+	if (runtime->missing_field_is_empty && form_mentions(in, test, name))
+		return true;
+	return mentions_any(in, test, runtime->member_probes) &&
+	       (object->kind == FORM_NONE || form_mentions(in, test, name) ||
+		probes_object(in, test, object));
 }
 
 bool failure_is_expected(const struct inspection *in, const struct form *form, const char *name)
 {
+	const struct form *object = form_object(form->kind == FORM_CALL ? form_callee(form) : form);
 	for (const struct form *parent; (parent = scopes_parent(in->scopes, form)) != form_none();
 	     form = parent) {
 		if (parent->kind == FORM_TRY && form_body(parent) == form)
@@ -96,7 +118,7 @@ bool failure_is_expected(const struct inspection *in, const struct form *form, c
 			return true;
 		const struct form *test =
 			parent->kind == FORM_AND ? form_left(parent) : form_condition(parent);
-		if (name && test != form && probes(in, test, name))
+		if (name && test != form && probes(in, test, object, name))
 			return true;
 	}
 	return false;

@@ -47,10 +47,14 @@ struct pitfalls {
 	const char *valued_methods;   /* whose callers expect a result */
 	const char *unthrown; /* calls that make an error or a refusal, and do not send it */
 	const char *on_wrong_unpacking; /* into another number of names; ends "This line ..." */
+	const char *method_names;       /* that are hardly ever a field's */
 	bool reads_call_nothing;        /* a method named without parentheses does not run */
 
+	/* What makes a collection that a loop over it must not shrink. */
+	const char *fragile_collections;
 	const char *size_calls, *size_members; /* never negative */
 	const char *boolean_calls, *position_calls;
+	const char *index_calls;    /* that give -1 when they find nothing */
 	const char *type_names;     /* all that `typeof` gives */
 	const char *signed_32_type; /* whose hexadecimal literals may be negative */
 	bool compares_text_by_identity, compares_collections_by_identity;

@@ -8,6 +8,7 @@
 /* A type of the language's own, known by its literal's first character or its constructor. */
 struct core_type {
 	const char *name, *openers, *members;
+	const char *changers; /* methods that take one argument, and give nothing */
 };
 
 struct runtime {

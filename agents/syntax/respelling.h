@@ -6,7 +6,7 @@
 #include "base/vec.h"
 
 struct respelling {
-	char *text; /* owned: a copy in which bytes other than line ends may be changed */
+	char *text; /* owned: a copy in which bytes other than line ends may be changed; or NULL */
 	size_t len;
 	VEC(struct insertion {
 		size_t at;

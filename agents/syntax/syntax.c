@@ -58,8 +58,9 @@ static TSTree *parse_within_budget(struct syntax *syntax, const TSTree *earlier)
 					       STEPS_PER_REPORT};
 	auto_respelling struct respelling respelled = {0};
 	struct syntax read = *syntax;
-	if (syntax->language->respell) {
+	if (syntax->language->respell)
 		syntax->language->respell(syntax->text, syntax->len, &respelled);
+	if (respelled.text) {
 		respelling_insert_all(&respelled);
 		read = (struct syntax){.text = respelled.text, .len = respelled.len};
 		/* An edit may change how distant text is respelled. */

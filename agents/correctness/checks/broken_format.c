@@ -350,6 +350,12 @@ static struct finding *check_printf(struct inspection *in, const struct form *fo
 	auto_placeholders struct placeholders wanted = {0};
 	placeholders_of_printf(&wanted, text, in->runtime);
 	bool is_strict = style == STYLE_PRINTF, is_unfilled = !given && !is_strict;
+	if (style == STYLE_VERBATIM && !wanted.count && strstr(text, "{}")) {
+		auto_placeholders struct placeholders braces = {0};
+		placeholders_of_logger(&braces, text);
+		wanted.count = braces.count;
+		wanted.is_plain = given;
+	}
 	if (style == STYLE_VERBATIM)
 		return wanted.is_plain && !wanted.is_doubtful && given == wanted.count
 			       ? report(in, format, "is never filled in",

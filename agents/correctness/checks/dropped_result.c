@@ -180,6 +180,11 @@ static bool is_pure(struct inspection *in, const struct form *call)
 	if (exists(type) && words_contain(pitfalls_of(in)->immutable_types, type->name))
 		return !call_fits("*.intern *.get* *.wait *.notify* *.*Exact *.length *.charAt",
 				  call);
+	/* What only selects has no other purpose, unless its callback acts. */
+	if (pitfalls_of(in)->valued_callbacks && call_fits("*.filter:1", call) &&
+	    (call->kids[1]->flags & (FORM_YIELDS | FORM_ASYNC)) == FORM_YIELDS &&
+	    !may_vary(in, form_body(call->kids[1])))
+		return !is_own(in, call);
 	if (!call_fits(pitfalls_of(in)->pure_calls, call) ||
 	    exists(find_form(in, call, is_function, NULL)) || call->flags & FORM_AWAITED)
 		return false;
@@ -191,6 +196,8 @@ static bool is_pure(struct inspection *in, const struct form *call)
 	 * method. */
 	if (in->does->calls_without_parentheses &&
 	    view_definers(in->source->view, in->scopes->language->family, form_last_name(call)))
+		return false;
+	if (call_fits("*.bind", call) && call->kids[1]->name != NAME("this"))
 		return false;
 	if (call_fits("*.trim", call) && is_from_factory(in, object))
 		return false;
@@ -268,6 +275,11 @@ static void check_call(struct inspection *in, const struct form *call)
 static void check_comparison(struct inspection *in, const struct form *form)
 {
 	const struct form *left = form_left(form), *right = form_right(form);
+	if (is_operation(form, "+ -") && is_location(left) && !may_vary(in, right) &&
+	    parent_of(in, form)->kind == FORM_BLOCK && is_statement(in, form) &&
+	    right->start > left->end && !is_trial(in, form))
+		bug(in, RULE, form, NULL, "This works out `%s` and drops it: `%s` stays as it was.",
+		    quote(in, form), quote(in, left));
 	if (!is_operation(form, "==") || !is_location(left) ||
 	    parent_of(in, form)->kind != FORM_BLOCK || !is_statement(in, form) ||
 	    is_trial(in, form))

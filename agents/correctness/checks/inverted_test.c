@@ -70,9 +70,48 @@ static void check_flag(struct inspection *in, const struct form *choice)
 		    quote(in, flag));
 }
 
+/* What `a == ""`, `len(a) == 0` or `isEmpty(a)` asks about. */
+static const struct form *empty_tested(struct inspection *in, const struct form *test)
+{
+	const struct form *left = form_left(test), *right = form_right(test);
+	if (call_fits("*.isEmpty:0 *.isBlank:0 *.empty?:0", test))
+		return form_object(form_callee(test));
+	if (call_fits("*Utils.isEmpty:1 *Utils.isBlank:1 *.isNullOrEmpty:1", test))
+		return test->kids[1];
+	if (!is_operation(test, "=="))
+		return form_none();
+	if (right->kind == FORM_TEXT && !*right->name)
+		return left;
+	return right->kind == FORM_NUMBER && !right->number && !(right->flags & FORM_INEXACT) &&
+			       call_fits(pitfalls_of(in)->size_calls, left)
+		       ? (left->count > 1 ? left->kids[1] : form_object(form_callee(left)))
+		       : form_none();
+}
+
+static void check_empty(struct inspection *in, const struct form *choice)
+{
+	const struct form *test = form_condition(choice), *place = empty_tested(in, test),
+			  *branch = form_then(choice), *first = first_statement(branch),
+			  *loop = last_statement(branch);
+	if (!is_location(place) || statement_count(branch) > 1 + (loop->kind == FORM_EACH) ||
+	    changes(in, branch, place) || has_comment(in, choice->start, choice->end))
+		return;
+	bool is_stored = statement_count(branch) == 1 && !exists(form_else(choice)) &&
+			 form_else(parent_of(in, choice)) != choice && stores(in, first, place) &&
+			 !call_fits("*.add* *.append *.push", first);
+	bool is_looped = same_code(in, form_collection(loop), place) &&
+			 (first == loop || first->start >= loop->start);
+	if ((is_stored || is_looped) && !source_is_test(in->source))
+		bug(in, "correctness/constant-condition", test, NULL,
+		    "This uses `%s` only when it is empty, so the test seems to be the wrong way "
+		    "round.",
+		    quote(in, place));
+}
+
 static void visit(struct inspection *in, const struct form *choice)
 {
 	check_flag(in, choice);
+	check_empty(in, choice);
 	check_creation(in, choice);
 	const struct form *test = form_condition(choice), *place = null_tested(in, test),
 			  *branch = form_then(choice), *first = first_statement(branch);

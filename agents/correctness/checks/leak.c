@@ -84,6 +84,24 @@ static bool is_named_result(struct inspection *in, const struct form *name)
 	return local_variable(in, name)->sites->form->kind == FORM_PARAMETER;
 }
 
+/* A response that a function of the project has just got, and passes on unread. */
+static bool takes_response(struct inspection *in, const struct form *assignment)
+{
+	const struct form *held = first_of(form_target(assignment));
+	struct signature signature;
+	if (!pitfalls_of(in)->resource_member || held->kind != FORM_NAME ||
+	    !name_has_word(held->name, "resp res response") ||
+	    !call_signature(in->source, form_value(assignment), &signature))
+		return false;
+	const struct form *function = signature.function.form,
+			  *type = form_annotation(first_statement(form_results(function)));
+	struct inspection there = inspection_of(in, signature.function.source);
+	return exists(type) && *type->name == '*' && form_results(function)->count == 2 &&
+	       words_contain(pitfalls_of(in)->resource_types, type->name) &&
+	       form_mentions(&there, function, "Do") &&
+	       !form_mentions(&there, function, pitfalls_of(in)->resource_member);
+}
+
 static void check_resource(struct inspection *in, const struct cfg *cfg,
 			   const struct cfg_node *node, const struct form *function)
 {
@@ -101,7 +119,7 @@ static void check_resource(struct inspection *in, const struct cfg *cfg,
 		return;
 	/* A client of another kind gives no response to close. */
 	struct signature signature;
-	if (call_fits("*[cC]lient.*", call) &&
+	if (call_fits("*[cC]lient.*", call) && !takes_response(in, node->form) &&
 	    (call_signature(in->source, call, &signature) ||
 	     !name_has_word(holding.held->name, "resp res response") ||
 	     !strstr(in->source->code, "net/http")))
@@ -152,6 +170,34 @@ static void check_deferred_unlock(struct inspection *in, const struct form *lock
 	bug_suggest_name(in, found, callee, right);
 }
 
+static bool speaks_of_lock(struct inspection *in, const struct form *form, const void *lock)
+{
+	return form->start > ((const struct form *)lock)->end &&
+	       (form->kind == FORM_GO ||
+		((form->kind == FORM_NAME || form->kind == FORM_FIELD) &&
+		 (name_has_word(form->name, "unlock runlock unlocked release locked") ||
+		  same_code(in, form, form_object(form_callee(lock))))));
+}
+
+/* A mutex that is locked as a function starts its work, and that nothing after it could take over.
+ */
+static bool is_never_released(struct inspection *in, const struct form *lock,
+			      const struct form *function)
+{
+	const struct form *mutex = form_object(form_callee(lock));
+	struct span remarks = remarks_on(in, lock);
+	const struct form *holder = parent_of(in, lock);
+	while (holder->kind == FORM_BLOCK)
+		holder = parent_of(in, holder);
+	return in->does->returns_status_last && function->name && is_location(mutex) &&
+	       holder == function && exists(statement_after(in, lock)) &&
+	       name_has_word(form_last_name(mutex), "mu mutex mtx mux lock") &&
+	       !name_has_word(function->name, "lock rlock acquire begin start pause freeze hold") &&
+	       !has_comment(in, remarks.start, remarks.end) &&
+	       !exists(find_form(in, function, speaks_of_lock, lock)) &&
+	       !source_is_test(in->source);
+}
+
 static void check_lock(struct inspection *in, const struct cfg *cfg, const struct cfg_node *node,
 		       const struct form *function)
 {
@@ -162,6 +208,10 @@ static void check_lock(struct inspection *in, const struct cfg *cfg, const struc
 				  .releasers = "Unlock RUnlock unlock release"};
 	check_deferred_unlock(in, node->form);
 	const struct form *release = find_form(in, form_body(function), unlocks, &holding);
+	if (!exists(release) && is_never_released(in, node->form, function))
+		bug(in, "correctness/leak", node->form, quote(in, holding.held),
+		    "Nothing in this function unlocks `%s`, so the next caller waits for ever.",
+		    quote(in, holding.held));
 	/* A lock that is taken under a condition is released under the same one. */
 	if (!exists(release) || !is_location(holding.held) || !is_statement(in, node->form) ||
 	    !is_within(release, parent_of(in, node->form)) ||
@@ -256,9 +306,9 @@ static bool is_closed_later(struct inspection *in, const struct form *assignment
 
 static bool acquires(struct inspection *in, const struct form *form, const void *context)
 {
-	return is_lock(form) ||
-	       (form->kind == FORM_ASSIGN && pitfalls_of(in)->opening_calls &&
-		(opens(in, form_value(form), MAX_WRAPPERS) || is_closed_later(in, form)));
+	return is_lock(form) || (form->kind == FORM_ASSIGN && pitfalls_of(in)->opening_calls &&
+				 (opens(in, form_value(form), MAX_WRAPPERS) ||
+				  is_closed_later(in, form) || takes_response(in, form)));
 }
 
 static void visit(struct inspection *in, const struct form *function)

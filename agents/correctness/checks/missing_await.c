@@ -9,16 +9,25 @@
 #define MAX_DEFINERS 4
 #define MIN_HABIT 2
 
-/* Its only statement returns `new Promise(...)`, or a chain that ends in `then`. */
+static bool count_return(const struct form *form, void *count)
+{
+	*(unsigned *)count += form->kind == FORM_RETURN;
+	return form->kind != FORM_FUNCTION;
+}
+
+/* Its only result is `new Promise(...)`, or a chain that ends in `then` or `catch`. */
 static bool returns_promise(const struct form *function)
 {
 	const struct form *body = form_body(function);
-	const struct form *value =
-		body->kind == FORM_BLOCK && body->count == 1 && body->kids[0]->kind == FORM_RETURN
-			? form_value(body->kids[0])
-			: body;
-	return value->kind == FORM_CALL && form_callee(value)->kind != FORM_CALL &&
-	       text_equal(form_last_name(value), value->flags & FORM_NEW ? "Promise" : "then");
+	const struct form *last = last_statement(body),
+			  *value = last->kind == FORM_RETURN ? form_value(last) : body;
+	unsigned returns = 0;
+	if (value->kind != FORM_CALL || form_callee(value)->kind == FORM_CALL ||
+	    !words_contain(value->flags & FORM_NEW ? "Promise" : "then catch",
+			   form_last_name(value) ?: ""))
+		return false;
+	form_walk(body, count_return, &returns);
+	return returns <= 1;
 }
 
 static bool gives_promise(const struct scoping *rules, const struct form *function)

@@ -12,8 +12,19 @@
 struct placeholder {
 	const char *name;
 	const struct variable *variable; /* NULL for the receiver */
+	bool has_unread;                 /* nothing else reads this variable, or a later one's */
 	bool is_path;                    /* a member of it follows */
 };
+
+static bool is_never_read(struct inspection *in, const struct variable *variable)
+{
+	auto_vec form_list reads = {0};
+	return variable && variable->region->kind != REGION_FILE &&
+	       variable->region->kind != REGION_CLASS &&
+	       variable->sites->form->kind != FORM_PARAMETER &&
+	       !form_mentions(in, variable->region->form, "locals") &&
+	       variable_reads(in, variable, &reads) && !reads.len;
+}
 
 /* False unless there are placeholders, and each starts with a variable that is known there. */
 static bool read_placeholders(struct inspection *in, const struct form *text, const char *opener,
@@ -28,19 +39,22 @@ static bool read_placeholders(struct inspection *in, const struct form *text, co
 		at += *at == '@';
 		while (is_word_byte(*at))
 			at++;
-		struct placeholder one = {name_of_bytes(name, (size_t)(at - name)), NULL,
+		struct placeholder one = {name_of_bytes(name, (size_t)(at - name)), NULL, false,
 					  *at == '.' || *at == '-' || *at == '['};
 		one.variable = scopes_lookup(in->scopes, scopes_around(in->scopes, text), one.name,
 					     text->start);
 		bool is_receiver =
 			*name == '@' || (one.is_path && words_contain("this $this", one.name));
-		if (!*at || !strchr("}.[()!:-", *at) || !strchr(at, '}') ||
-		    (!is_receiver && (!one.variable || !one.variable->sites)) ||
+		if (!*at ||
+		    (!strchr("}.[()!:-", *at) && !text_starts_with(at, " or ") &&
+		     !text_starts_with(at, " !")) ||
+		    !strchr(at, '}') || (!is_receiver && (!one.variable || !one.variable->sites)) ||
 		    (one.variable && one.variable->region->kind == REGION_FILE &&
 		     !isupper((unsigned char)*name) &&
 		     function_around(in, text)->kind != FORM_NONE))
 			return false;
 		*first = first->name ? *first : one;
+		first->has_unread = first->has_unread || is_never_read(in, one.variable);
 	}
 	return first->name;
 }
@@ -85,16 +99,6 @@ static bool is_message(struct inspection *in, const struct form *string)
 			      "print puts echo log warn warning error exit abort fail die raise"));
 }
 
-static bool is_never_read(struct inspection *in, const struct variable *variable)
-{
-	auto_vec form_list reads = {0};
-	return variable && variable->region->kind != REGION_FILE &&
-	       variable->region->kind != REGION_CLASS &&
-	       variable->sites->form->kind != FORM_PARAMETER &&
-	       !form_mentions(in, variable->region->form, "locals") &&
-	       variable_reads(in, variable, &reads) && !reads.len;
-}
-
 /* It goes straight into `format`, `replace` or the like, or is compared with. */
 static bool is_template(struct inspection *in, const struct form *string)
 {
@@ -117,6 +121,13 @@ static bool is_followed_by_map(struct inspection *in, const struct form *text)
 	return call->kind == FORM_CALL && call->kids[call->count - 1]->kind == FORM_MAP;
 }
 
+/* It stays in its function, or is passed on with nothing to fill it from. */
+static bool is_filled_here_or_never(struct inspection *in, const struct form *text)
+{
+	const struct form *user = parent_of(in, text);
+	return user->kind == FORM_CALL ? user->count == 2 : form_target(user)->kind == FORM_NAME;
+}
+
 /* Words and a function's own variable, in a file that fills no template and writes others with the
  * prefix. */
 static bool is_prose(struct inspection *in, const struct form *text,
@@ -124,9 +135,12 @@ static bool is_prose(struct inspection *in, const struct form *text,
 {
 	const char *code = in->source->code;
 	return first->variable && first->variable->region->kind == REGION_FUNCTION &&
-	       text->line == text->end_line && strchr(text->name, ' ') &&
+	       text->line == text->end_line &&
+	       (strchr(text->name, ' ') || text_starts_with(text->name, "http")) &&
 	       !is_followed_by_map(in, text) && !strstr(text->name, "{{") &&
-	       !strstr(code, ".format") &&
+	       !(is_filled_here_or_never(in, text)
+			 ? form_mentions(in, function_around(in, text), "format")
+			 : strstr(code, ".format") != NULL) &&
 	       !text_has_word(code, "loguru structlog format_html format_lazy") &&
 	       (strstr(code, "f\"") || strstr(code, "f'"));
 }
@@ -162,7 +176,7 @@ static void visit(struct inspection *in, const struct form *text)
 	bool is_telling =
 		first.is_path ? !first.variable || first.variable->sites->form->flags & FORM_SELF
 			      : false;
-	if (!is_message(in, string) && !is_never_read(in, first.variable) &&
+	if (!is_message(in, string) && !first.has_unread &&
 	    (!(has_filled_part || is_telling || runtime->interpolating_quote ||
 	       is_prose(in, text, &first)) ||
 	     source_is_test(in->source)))

@@ -3,6 +3,7 @@
 
 #include "agents/code/definers.h"
 #include "agents/code/traits.h"
+#include "agents/correctness/core_types.h"
 #include "agents/correctness/spelling.h"
 #include "agents/correctness/uses.h"
 #include "agents/job/search.h"
@@ -44,60 +45,6 @@ static const char *lack_of(struct inspection *in, struct symbol owner, const cha
 			    name);
 }
 
-static const struct core_type *type_of_value(struct inspection *in, const struct form *value)
-{
-	bool is_literal = value->kind == FORM_TEXT || value->kind == FORM_CONCAT ||
-			  (value->kind == FORM_MAP && form_type(value)->kind == FORM_NONE) ||
-			  (value->kind == FORM_LIST && !(value->flags & FORM_TUPLE) &&
-			   in->source->code[value->start] == '[');
-	const struct form *callee = form_callee(value);
-	for (const struct core_type *type = in->runtime->core_types; type->name; type++)
-		if (is_literal
-			    ? strchr(type->openers, in->source->code[value->start]) != NULL
-			    : callee->kind == FORM_NAME && text_equal(callee->name, type->name) &&
-				      !scopes_variable(in->scopes, callee))
-			return type;
-	return NULL;
-}
-
-/* Of a literal, or of a local variable that only ever gets one kind of them. */
-static const struct core_type *core_type_of(struct inspection *in, const struct form *object)
-{
-	const struct variable *variable =
-		object->kind == FORM_NAME ? scopes_variable(in->scopes, object) : NULL;
-	if (!variable)
-		return type_of_value(in, object);
-	const struct core_type *type = NULL;
-	if (variable->site_count > MAX_SITES ||
-	    !region_enclosing(variable->region, REGION_FUNCTION))
-		return NULL;
-	for (const struct binding_site *site = variable->sites; site; site = site->next) {
-		const struct core_type *one =
-			site->value && !site->key && form_type(site->form)->kind == FORM_NONE
-				? type_of_value(in, site->value)
-				: NULL;
-		if (!one || (type && one != type))
-			return NULL;
-		type = one;
-	}
-	return type;
-}
-
-static const struct core_type *core_module_of(struct inspection *in, const struct form *object)
-{
-	for (const struct core_type *module = in->runtime->core_modules; module->name; module++) {
-		const char *last = strrchr(module->name, '.');
-		if (!text_equal(form_last_name(object), last ? last + 1 : module->name))
-			continue;
-		struct symbol found = symbol_of(in->source, object);
-		if ((found.kind == SYMBOL_LIBRARY || found.kind == SYMBOL_BUILTIN) &&
-		    text_equal(found.name, module->name) &&
-		    (found.kind == SYMBOL_BUILTIN) == in->scopes->rules->declares_exports)
-			return module;
-	}
-	return NULL;
-}
-
 static bool is_defined_in_file(struct inspection *in, const struct form *field)
 {
 	/* Each other mention must be a use as a member, too. */
@@ -115,8 +62,10 @@ static bool is_defined_in_file(struct inspection *in, const struct form *field)
 
 static bool check_core_type(struct inspection *in, const struct form *field)
 {
+	bool is_certain = true;
 	const struct core_type *module = core_module_of(in, form_object(field)),
-			       *type = module ? module : core_type_of(in, form_object(field));
+			       *type = module ? module
+					      : core_type_of(in, form_object(field), &is_certain);
 	if (!type)
 		return false;
 	if (words_contain(type->members, field->name) || *field->name == '_' ||
@@ -126,6 +75,8 @@ static bool check_core_type(struct inspection *in, const struct form *field)
 	    (in->runtime->missing_field_is_empty &&
 	     view_provides_member(in->source->view, in->scopes->language, field->name)))
 		return true;
+	if (!module && core_type_may_vary(in, form_object(field)))
+		return false;
 	struct spelling spelling = {.name = field->name};
 	spelling_offer_words(&spelling, type->members);
 	/* Another script of the page may extend the type. */
@@ -139,7 +90,7 @@ static bool check_core_type(struct inspection *in, const struct form *field)
 	       module ? arena_format(in->arena, "`%s` has no `%s`", type->name, field->name)
 		      : arena_format(in->arena, "`%s` is of the type `%s`, which has no `%s`",
 				     quote(in, form_object(field)), type->name, field->name),
-	       UNKNOWN_SYMBOL, &spelling, true);
+	       UNKNOWN_SYMBOL, &spelling, is_certain);
 	return true;
 }
 
@@ -463,6 +414,28 @@ static bool may_be_mixin(struct symbol class)
 	return !text_equal(map_get(&view->memo, key), "yes");
 }
 
+/* `e.message`, which an earlier version of the language had, of an error of its own. */
+static bool check_caught(struct inspection *in, const struct form *field)
+{
+	const struct form *object = form_object(field), *handler = field;
+	if (!in->runtime->handler_unsets_variable || field->name != NAME("message"))
+		return false;
+	while (handler != form_none() &&
+	       !(handler->kind == FORM_HANDLER && form_target(handler)->name == object->name))
+		handler = scopes_parent(in->scopes, handler);
+	form_each_item (type, form_type(handler))
+		if (!library_base_of(in->source, symbol_of(in->source, type)))
+			return false;
+	if (object->kind != FORM_NAME || !form_type(handler)->count ||
+	    failure_is_expected(in, field, field->name))
+		return false;
+	report(in, field,
+	       arena_format(in->arena, "`%s` has no `message`",
+			    quote(in, form_type(handler)->kids[0])),
+	       UNKNOWN_SYMBOL, &(struct spelling){0}, false);
+	return true;
+}
+
 static bool has_library_base(struct symbol class)
 {
 	form_each_item (base, class.kind == SYMBOL_CLASS ? form_bases(class.form) : form_none())
@@ -486,6 +459,8 @@ static void check_field(struct inspection *in, const struct form *field)
 	     patterns_match(in->runtime->promise_members, field->name)) ||
 	    (parent->flags & FORM_OPTIONAL && form_callee(parent) == field) ||
 	    check_core_type(in, field))
+		return;
+	if (check_caught(in, field))
 		return;
 	/* `::A` is not the `A` that is nearest. */
 	if (in->scopes->rules->reopens_classes && in->source->code[field->start] == ':')

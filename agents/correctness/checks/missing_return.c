@@ -202,15 +202,18 @@ static void check_branch(struct inspection *in, const struct form *choice,
 	const struct form *responder =
 		reply->kind == FORM_CALL ? refused_by(in, reply, branch) : form_none();
 	const struct form *next = exists(responder) ? statement_after(in, choice) : form_none();
+	bool is_renewed = false;
 	for (unsigned i = 0; exists(next) && i < MAX_FOLLOWED;
 	     i++, next = statement_after(in, next)) {
 		/* A later test of the same thing may be what keeps the two apart. */
 		const struct form *test = form_condition(next);
 		const struct form *asked = form_condition(choice);
-		if (exists(find_code(in, test,
-				     asked->kind == FORM_NOT ? form_value(asked) : asked)) ||
+		if ((!is_renewed &&
+		     exists(find_code(in, test,
+				      asked->kind == FORM_NOT ? form_value(asked) : asked))) ||
 		    exists(find_form(in, test, asks_if_answered, NULL)))
 			return;
+		is_renewed |= next->kind == FORM_ASSIGN && overwrites(in, next, asked);
 		const struct form *again = answer_in(in, next, responder);
 		if (exists(again) && !source_is_test(in->source)) {
 			report(in, reply, again, "the function goes on and answers a second time");

@@ -29,6 +29,36 @@ static bool only_computes(struct inspection *in, const struct form *function)
 	       !is_operation(value, "<<") && !may_vary(in, value);
 }
 
+static bool acts(struct inspection *in, const struct form *form, const void *context)
+{
+	if (form->kind == FORM_ASSIGN)
+		return !local_variable(in, first_of(form_target(form))) &&
+		       !local_variable(in, last_of(form_target(form)));
+	if (form->kind == FORM_CALL)
+		return !call_fits("append str int String", form) && !(form->flags & FORM_IMPLIED) &&
+		       !call_fits(pitfalls_of(in)->pure_calls, form) &&
+		       !call_fits(pitfalls_of(in)->size_calls, form) &&
+		       !call_fits(pitfalls_of(in)->boolean_calls, form);
+	return form->kind == FORM_THROW || form->kind == FORM_DELETE ||
+	       form->kind == FORM_UNKNOWN || form->kind == FORM_GO || form->kind == FORM_GLOBAL ||
+	       form->flags & FORM_AWAITED || form->flags & FORM_BY_REFERENCE ||
+	       is_operation(form, "<< <-") || form->kind == FORM_FUNCTION;
+}
+
+/* It gives back a changed value for one that it gets, and does nothing else. */
+static bool only_transforms(struct inspection *in, const struct form *function)
+{
+	const struct form *body = form_body(function), *value = form_value(last_statement(body));
+	const char *code = in->source->code + body->start;
+	size_t size = body->end - body->start;
+	return form_parameters(function)->count && last_statement(body)->kind == FORM_RETURN &&
+	       exists(value) && !is_literal(value) && !(function->flags & FORM_GENERATOR) &&
+	       !in->does->calls_without_parentheses && !memmem(code, size, "<-", 2) &&
+	       !memmem(code, size, "++", 2) && !memmem(code, size, "--", 2) &&
+	       !form_mentions(in, body, "assert") && statement_count(body) > 1 &&
+	       !exists(find_form(in, body, acts, NULL));
+}
+
 static bool returns_copy(struct inspection *in, const struct form *form, const void *class)
 {
 	return form->kind == FORM_RETURN && form_value(form)->flags & FORM_NEW &&
@@ -118,7 +148,9 @@ static void check_dropped(struct inspection *in, const struct form *call, struct
 	bool fails = returns_error(&there, callee.form);
 	if (is_in_cleanup(in, call) || callee.form->flags & FORM_ASYNC)
 		return;
-	if (!fails && (only_computes(&there, callee.form) || only_copies(&there, callee.form)) &&
+	if (!fails &&
+	    (only_computes(&there, callee.form) || only_transforms(&there, callee.form) ||
+	     only_copies(&there, callee.form)) &&
 	    (scopes_around(there.scopes, callee.form)->kind != REGION_CLASS || !callee.form->name ||
 	     !is_overridden(callee)) &&
 	    !source_is_test(in->source)) {

@@ -88,10 +88,26 @@ static void check_part(struct inspection *in, const struct form *choice, const s
 	}
 }
 
+/* `a != null || b` passes with null too, as `a == null && b` may fail with it. */
+static void check_loose(struct inspection *in, const struct form *choice, const struct form *test,
+			const struct form *other)
+{
+	bool outcome = form_condition(choice)->kind == FORM_OR;
+	struct guard guard = {choice, test, (outcome ? presence_tested : null_tested)(in, test),
+			      false};
+	if (exists(guard.place) && !exists(find_code(in, other, place_root(guard.place))))
+		check_guard(in, &guard, outcome);
+}
+
 static void visit(struct inspection *in, const struct form *choice)
 {
 	check_part(in, choice, form_condition(choice), true, true);
 	check_part(in, choice, form_condition(choice), false, false);
+	const struct form *test = form_condition(choice);
+	if (test->kind == FORM_AND || test->kind == FORM_OR) {
+		check_loose(in, choice, form_left(test), form_right(test));
+		check_loose(in, choice, form_right(test), form_left(test));
+	}
 }
 
 const struct check check_partial_guard = {.kinds = KIND(FORM_IF), .visit = visit};

@@ -33,6 +33,24 @@ static bool names_match(const struct form *argument, const struct form *paramete
 	       spelt_alike(plain_name(argument), plain_name(form_target(parameter)));
 }
 
+/* `user.ID` for `userID`, and `config_filename` for `filename`. */
+static bool names_agree(struct inspection *in, const struct form *argument,
+			const struct form *parameter)
+{
+	const char *name = plain_name(form_target(parameter)), *own = form_last_name(argument),
+		   *owner = form_last_name(form_object(argument));
+	if (!*name || !own || argument->kind == FORM_CALL)
+		return names_match(argument, parameter);
+	own += strspn(own, "$@#_");
+	size_t len = strlen(name), own_len = strlen(own);
+	if (own_len > len && !strcasecmp(own + own_len - len, name))
+		return own[own_len - len - 1] == '_' || isupper((unsigned char)own[own_len - len]);
+	return names_match(argument, parameter) ||
+	       (owner &&
+		spelt_alike(arena_format(in->arena, "%s%s", owner + strspn(owner, "$@#_"), own),
+			    name));
+}
+
 /* The end of one thing may well be the start of another. */
 static bool have_one_owner(struct inspection *in, const struct form *a, const struct form *b)
 {
@@ -128,14 +146,17 @@ static void check_names(struct inspection *in, const struct form *call, uint32_t
 		for (uint32_t j = i + 1; j < usable; j++) {
 			const char *own = plain_name(form_target(parameters[i])),
 				   *other = plain_name(form_target(parameters[j]));
-			bool crosses = j < count && names_match(arguments[j], parameters[i]) &&
+			bool crosses = j < count && names_agree(in, arguments[j], parameters[i]) &&
+				       !names_agree(in, arguments[i], parameters[i]) &&
+				       !names_agree(in, arguments[j], parameters[j]) &&
 				       have_one_owner(in, arguments[i], arguments[j]);
 			/* An optional parameter was passed over, and the next one's value took its
 			 * place. */
 			bool skips = j >= count && i + 1 == count && count == call->count - 1 &&
 				     *own && parameters[i]->flags & FORM_OPTIONAL &&
 				     !strcasestr(own, other) && !strcasestr(other, own);
-			if (!names_match(arguments[i], parameters[j]) || (!crosses && !skips) ||
+			if (!(crosses ? names_agree(in, arguments[i], parameters[j])
+				      : skips && names_match(arguments[i], parameters[j])) ||
 			    name_has_word(own, symmetric_words) ||
 			    may_be_meant(in, call, &signature))
 				continue;

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "agents/code/role.h"
+#include "agents/correctness/bugs.h"
 #include "agents/correctness/shapes.h"
 
 #define RULE "correctness/unedited-copy"
@@ -196,6 +197,8 @@ static bool check_renaming(struct inspection *in, const struct copy *copy, unsig
 	if (!(tests_stale || is_outvoted || breaks_table) || is_update ||
 	    source_is_test(in->source))
 		return false;
+	if (bugs_have(in->bugs, RULE, left->line))
+		return true;
 	struct finding *found =
 		bug(in, RULE, left, NULL,
 		    "This repeats the code above with `%s` for `%s`, but still uses `%s`.",

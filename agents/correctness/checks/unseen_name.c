@@ -7,7 +7,7 @@
 #include "agents/code/mentions.h"
 #include "agents/code/role.h"
 #include "agents/correctness/bugs.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/likely_class.h"
 #include "agents/correctness/spelling.h"
 #include "agents/correctness/traces.h"
 
@@ -58,6 +58,33 @@ static bool is_homemade(struct inspection *in, struct symbol class)
 	       has_plain_ancestry(class);
 }
 
+static bool declares(struct inspection *in, const struct form *form, const void *name)
+{
+	return (form->kind == FORM_ASSIGN || form->kind == FORM_PARAMETER) &&
+	       form_target(form)->kind == FORM_NAME && form_target(form)->name == name;
+}
+
+static bool is_unbound(struct inspection *in, const struct form *form, const void *context)
+{
+	const struct form *name = context;
+	return form->kind == FORM_NAME && form->name == name->name &&
+	       !scopes_variable(in->scopes, form) &&
+	       function_around(in, form) != function_around(in, name);
+}
+
+/* Another method of the class has a variable of that name, and no method is so named. A library's
+ * base may have any short name, such as `params`. */
+static bool is_other_methods_variable(struct inspection *in, const struct form *name,
+				      struct symbol class)
+{
+	return class.kind == SYMBOL_CLASS && !scopes_is_called(in->scopes, name) &&
+	       source_size(in->source) <= MAX_SEARCHED_BYTES &&
+	       exists(find_form(in, class.form, declares, name->name)) &&
+	       !exists(find_form(in, class.form, is_unbound, name)) &&
+	       (is_compound_name(name->name) || has_plain_ancestry(class)) &&
+	       !name_may_be_method(in->source, name->name);
+}
+
 static void visit(struct inspection *in, const struct form *name)
 {
 	if (!in->scopes->rules->reopens_classes || name->flags & FORM_IMPLIED ||
@@ -81,9 +108,10 @@ static void visit(struct inspection *in, const struct form *name)
 				!(text_starts_with(name->name, spelling.nearest) ||
 				  text_starts_with(spelling.nearest, name->name))) &&
 			       count_word(in, name->name) == 1;
-		if (!(is_homemade(in, class) ||
-		      (is_near && word_is_only_in(in->source, name->name))) ||
-		    name_has_trace(in->source, name->name))
+		if (!is_other_methods_variable(in, name, class) &&
+		    (!(is_homemade(in, class) ||
+		       (is_near && word_is_only_in(in->source, name->name))) ||
+		     name_has_trace(in->source, name->name)))
 			return;
 	} else {
 		/* A misspelt error of the language's own. */

@@ -2,10 +2,11 @@
 #include <limits.h>
 
 #include "agents/code/role.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/nulls.h"
 #include "agents/flow/cfg.h"
 
 #define RULE "correctness/unset-variable"
+#define RETURNING_CALLS "*.append *.add *.close *.rollback *.sleep *.print_exc *.remove *.write"
 #define MAX_EXPLORED_VARIABLES 64
 
 enum {
@@ -93,33 +94,36 @@ static bool sets(const struct variable *variable, const struct form *form)
 	return false;
 }
 
-/* Whether a branch goes on without setting the variable. Any call but a log's may not return. */
-static bool falls_through(const struct variable *variable, const struct form *branch)
+/* Whether a branch goes on without setting the variable. */
+static bool falls_through(struct inspection *in, const struct variable *variable,
+			  const struct form *branch)
 {
-	if (sets(variable, branch) || may_jump(branch))
+	if (sets(variable, branch) || may_jump(branch) || may_leave(in, branch))
 		return false;
+	/* Any other call that comes last may be one that never returns. */
+	const struct form *last = last_statement(branch);
 	form_each_item (statement, branch)
-		if (statement->kind != FORM_NONE && statement->kind != FORM_ASSIGN &&
-		    !only_logs(statement))
+		if (statement->kind >= FORM_IF)
 			return false;
-	return true;
+	return (last->kind != FORM_CALL || only_logs(last) || call_fits(RETURNING_CALLS, last));
 }
 
 /* The branch or handler of a statement that leaves the variable unset, or NULL. */
-static const struct form *forgetful_part(const struct variable *variable,
+static const struct form *forgetful_part(struct inspection *in, const struct variable *variable,
 					 const struct form *statement, bool *is_chain)
 {
 	if (statement->kind == FORM_TRY) {
 		form_each_item (handler, statement)
-			if (falls_through(variable, form_body(handler)))
+			if (falls_through(in, variable, form_body(handler)))
 				return handler;
 		return NULL;
 	}
 	for (const struct form *test = statement; test->kind == FORM_IF; test = form_else(test)) {
-		if (falls_through(variable, form_then(test)))
+		if (falls_through(in, variable, form_then(test)))
 			return test;
 		*is_chain = test != statement && form_else(test)->kind == FORM_NONE;
-		if (form_else(test)->kind != FORM_IF && falls_through(variable, form_else(test)))
+		if (form_else(test)->kind != FORM_IF &&
+		    falls_through(in, variable, form_else(test)))
 			return test;
 		*is_chain = false;
 	}
@@ -155,8 +159,9 @@ static bool check_some_paths(struct inspection *in, const struct variable *varia
 		    may_jump(statement))
 			return false;
 	bool is_chain = false;
-	const struct form *part =
-		setter->end <= reader->start ? forgetful_part(variable, setter, &is_chain) : NULL;
+	const struct form *part = setter->end <= reader->start
+					  ? forgetful_part(in, variable, setter, &is_chain)
+					  : NULL;
 	/* An earlier round may have set it. */
 	if (!part || form_mentions(in, form_condition(part), "TYPE_CHECKING") ||
 	    (part->kind == FORM_IF && !is_chain && is_in_loop(in, setter)))

@@ -262,17 +262,28 @@ static bool is_near(struct inspection *in, const struct spelling *spelling)
 	       count_word(in, name + (*name == '@')) == 1 && word_is_only_in(in->source, name);
 }
 
+/* With no base of its own, a class's `super` is whatever it is mixed with. */
+static struct symbol class_with_base(struct inspection *in, const struct form *super)
+{
+	struct symbol class = symbol_of_region(in->source, scopes_receiver(in->scopes, super));
+	return class.form && form_bases(class.form)->count ? class : UNKNOWN_SYMBOL;
+}
+
 static void visit(struct inspection *in, const struct form *field)
 {
 	const struct form *object = form_object(field), *user = parent_of(in, field);
 	if (!in->runtime->on_missing_method || field->flags & (FORM_IMPLIED | FORM_OPTIONAL) ||
 	    scopes_is_written(in->scopes, field) || isupper((unsigned char)*field->name) ||
-	    user->flags & FORM_OPTIONAL || object->name == NAME("super") ||
-	    bugs_have(in->bugs, RULE, field->line) || is_library_member(in, field->name))
+	    user->flags & FORM_OPTIONAL || bugs_have(in->bugs, RULE, field->line) ||
+	    is_library_member(in, field->name))
 		return;
-	if (symbol_of(in->source, field).kind != SYMBOL_UNKNOWN)
+	/* What a class with no gaps asks of itself has been judged in full. */
+	enum symbol_kind kind = symbol_of(in->source, field).kind;
+	if (kind > SYMBOL_UNDEFINED ||
+	    (kind == SYMBOL_UNDEFINED && scopes_receiver(in->scopes, object)))
 		return;
-	struct symbol owner = owner_of(in, object);
+	struct symbol owner =
+		object->name == NAME("super") ? class_with_base(in, object) : owner_of(in, object);
 	struct likely_class likely = {0};
 	if (owner.kind != SYMBOL_CLASS && owner.kind != SYMBOL_MODULE) {
 		likely = likely_class_of(in, field);

@@ -435,8 +435,35 @@ static bool find_signature(struct call *call)
 				 &call->signature);
 }
 
+/* Where a bare name calls a method, it does so with no arguments. */
+static void check_bare(struct inspection *in, const struct form *name)
+{
+	const struct form *caller = function_around(in, name);
+	if (!in->does->calls_without_parentheses || scopes_is_called(in->scopes, name) ||
+	    name->flags & FORM_IMPLIED || !exists(caller) || caller->flags & FORM_ARROW ||
+	    !scopes_is_private_name(in->scopes, name->name))
+		return;
+	struct symbol method = symbol_of(in->source, name);
+	const struct form *first = method.kind == SYMBOL_FUNCTION
+					   ? first_statement(form_parameters(method.form))
+					   : form_none();
+	if (form_target(first)->kind != FORM_NAME || method.form->name != name->name ||
+	    is_placeholder(method.form) ||
+	    first->flags & (FORM_REST | FORM_OPTIONAL | FORM_TAKES_BLOCK) ||
+	    (method.form->flags ^ caller->flags) & FORM_STATIC ||
+	    failure_is_expected(in, name, name->name))
+		return;
+	bug_show(bug(in, RULE, name, name->name, "`%s` needs a value for `%s`, so this line %s.",
+		     name->name, form_target(first)->name, in->runtime->on_missing_argument),
+		 method.source, method.form, "`%s` is defined here", name->name);
+}
+
 static void visit(struct inspection *in, const struct form *form)
 {
+	if (form->kind == FORM_NAME) {
+		check_bare(in, form);
+		return;
+	}
 	struct call call = {.in = in, .form = form};
 	if (!in->runtime->on_missing_argument || form->flags & FORM_IMPLIED ||
 	    form->count > MAX_ARGUMENTS || form_callee(form)->kind == FORM_FUNCTION ||
@@ -463,4 +490,5 @@ static void visit(struct inspection *in, const struct form *form)
 		bugs_withdraw(in->bugs, before);
 }
 
-const struct check check_wrong_arguments = {.kinds = KIND(FORM_CALL), .visit = visit};
+const struct check check_wrong_arguments = {.kinds = KIND(FORM_CALL) | KIND(FORM_NAME),
+					    .visit = visit};

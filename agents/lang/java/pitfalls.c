@@ -26,6 +26,8 @@ const struct pitfalls java_pitfalls = {
 	.immutable_types = "String BigDecimal BigInteger Instant Duration LocalDate LocalTime "
 			   "LocalDateTime ZonedDateTime OffsetDateTime",
 	.unthrown = "*Exception *Error",
+	.fragile_collections =
+		"ArrayList LinkedList HashMap HashSet LinkedHashMap LinkedHashSet TreeMap TreeSet",
 	.size_calls = "*.size:0 *.length:0",
 	.size_members = "length",
 	.boolean_calls = "*.containsKey *.containsValue *.contains *.equals *.isEmpty *.startsWith "

@@ -17,11 +17,14 @@ const struct pitfalls javascript_pitfalls = {
 	.pure_calls = "*.trim:0 *.trimStart *.trimEnd *.toLowerCase *.toUpperCase *.replace:2 "
 		      "*.replaceAll:2 *.substring *.substr *.padStart *.padEnd *.toFixed *.concat "
 		      "*.slice *.toSorted *.toReversed *.startsWith *.endsWith path.join "
-		      "path.resolve encodeURIComponent parseInt parseFloat Math.*",
+		      "path.resolve encodeURIComponent parseInt parseFloat Math.* *.bind:1 "
+		      "decodeURIComponent path.normalize",
 	.valued_callbacks =
 		"*.filter:1 *.find:1 *.findIndex:1 *.some:1 *.every:1 *.reduce *.sort:1 *.map:1",
 	.void_calls = "*.forEach",
 	.unthrown = "Error *Error *Exception Promise.reject",
+	.method_names = "toLowerCase toUpperCase toString toFixed push indexOf startsWith",
+	.index_calls = "*.indexOf:1 *.findIndex:1",
 	.reads_call_nothing = true,
 	.size_members = "length",
 	.boolean_calls = "*.includes *.startsWith *.endsWith *.hasOwnProperty Array.isArray",

@@ -8,9 +8,12 @@ const struct pitfalls php_pitfalls = {
 	.false_members = "",
 	.null_has_keys = true,
 	.header_calls = "header",
-	.pure_calls = "trim ltrim rtrim strtolower strtoupper str_replace preg_replace substr "
-		      "sprintf htmlspecialchars urlencode array_merge array_unique array_values "
-		      "array_reverse array_slice array_diff *.withHeader *.withStatus",
+	.pure_calls =
+		"trim ltrim rtrim strtolower strtoupper str_replace preg_replace substr "
+		"sprintf htmlspecialchars urlencode array_merge array_unique array_values "
+		"array_reverse array_slice array_diff *.withHeader *.withStatus "
+		"array_filter htmlspecialchars_decode html_entity_decode urldecode stripslashes "
+		"strip_tags mb_strtolower mb_substr ucfirst intval implode explode round",
 	.unthrown = "*Exception",
 	.size_calls = "count strlen",
 	.position_calls = "strpos stripos strrpos preg_match",

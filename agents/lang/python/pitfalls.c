@@ -22,18 +22,23 @@ const struct pitfalls python_pitfalls = {
 	.pure_calls = "*.strip *.lstrip *.rstrip *.lower *.upper *.removeprefix *.removesuffix "
 		      "*.splitlines *.startswith *.endswith *.replace:2 sorted reversed "
 		      "os.path.join os.path.abspath os.path.normpath os.path.expanduser *.order_by "
-		      "*.select_related *.prefetch_related *.astimezone",
+		      "*.select_related *.prefetch_related *.astimezone "
+		      "os.path.realpath os.path.dirname os.path.basename os.path.expandvars re.sub "
+		      "*.parse.quote *.parse.unquote *.parse.urljoin *.splitext *.casefold *.zfill",
 	.void_calls = "*.sort:0 *.reverse:0 random.shuffle",
 	.valued_methods = "get pop popitem setdefault read readline copy keys values items "
 			  "__enter__ __aenter__ __iter__ __next__ __len__ __getitem__ __contains__ "
 			  "__eq__ __hash__ __str__ __repr__ __getattr__",
 	.unthrown = "*Error *Exception Http404 PermissionDenied HttpResponse* JsonResponse",
 	.on_wrong_unpacking = "raises a `ValueError`",
+	.method_names =
+		"lower upper strip lstrip rstrip splitlines startswith endswith append setdefault",
 	.reads_call_nothing = true,
 	.compares_collections_by_identity = true,
 	.joins_adjacent_texts = true,
 	.adds_only_text_to_text = true,
 	.throws_only_errors = true,
+	.fragile_collections = "*",
 	.size_calls = "len",
 	.boolean_calls = "isinstance hasattr callable *.startswith *.endswith",
 };

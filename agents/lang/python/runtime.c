@@ -22,14 +22,16 @@ const struct runtime python_runtime = {
 			 "rstrip split splitlines startswith strip swapcase title translate "
 			 "upper zfill"},
 			{"list", "[",
-			 "append clear copy count extend index insert pop remove reverse sort"},
+			 "append clear copy count extend index insert pop remove reverse sort",
+			 "append extend remove"},
 			{"dict", "{",
 			 "clear copy fromkeys get has_key items iteritems iterkeys itervalues "
 			 "keys pop popitem setdefault update values"},
 			{"set", "",
 			 "add clear copy difference difference_update discard intersection "
 			 "intersection_update isdisjoint issubset issuperset pop remove "
-			 "symmetric_difference symmetric_difference_update union update"},
+			 "symmetric_difference symmetric_difference_update union update",
+			 "add discard remove"},
 		},
 	.core_modules =
 		{

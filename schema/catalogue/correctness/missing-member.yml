@@ -6,7 +6,8 @@ finds: An attribute, method or export that its class, module or type does not ha
 why: The line fails when it runs, or reads or sets a value that nothing else knows.
 fix: Use the member's real name, or define it.
 notes: |
-  It checks the project's own classes and modules, and the types of literals. It keeps quiet on
+  It checks the project's own classes and modules, and the types of literals. An object with no
+  declared type is of the one class that has all else that is asked of it. It keeps quiet on
   unknown bases, mixins, `method_missing` and the like, and members that a subclass or another
   file adds. Where no library makes the object, a member that nothing in the repository defines
   is reported all the same. On any other object it reports a misspelt member, unless another file

@@ -6,8 +6,8 @@ finds: A call with too few or too many arguments, or with a name that the functi
 why: The call fails when it runs.
 fix: Pass what the function's parameters ask for.
 notes: |
-  Common built-in functions are checked too. Decorated functions, overloads and spread arguments
-  are not. In JavaScript, a missing argument counts if the function uses it as an object, or if the
+  Dataclasses and common built-in functions are checked too. Spread arguments are not, nor a
+  function whose decorator may change them. In JavaScript, a missing argument counts if the function uses it as an object, or if the
   one before it has its name.
 fails:
   head:

@@ -2,7 +2,7 @@ title: Wrong type
 severity: high
 varies: Medium for raising what is no exception, since the line was meant to fail anyway.
 cwe: 704
-finds: A property that is called, a method that is used as a collection, or text added to a number or an error.
+finds: A property or a module that is called, a method that is used as a collection, a tuple unpacked into too many or too few names, or text added to a number.
 why: The line fails with a `TypeError`.
 fix: Add or remove the call, or convert the value.
 notes: |
