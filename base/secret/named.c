@@ -7,7 +7,6 @@
 #define MAX_NAME_BYTES 64
 #define MAX_ENDING_BYTES 16
 #define TOKEN_LEAST_BYTES 16
-#define PASSWORD_LEAST_BYTES 10
 #define MASKED_LEAST_BYTES 3
 
 enum link {
@@ -168,6 +167,10 @@ static void read_value(struct named_value *named, struct slice text, const char 
 		if (text_starts_with(at, wrappers[i]) &&
 		    span_until(at, "\"'") == strlen(wrappers[i]))
 			at += strlen(wrappers[i]);
+	/* YAML's block scalar starts on the next line. */
+	size_t header = *at == '>' || *at == '|' ? 1 + (at[1] == '-' || at[1] == '+') : 0;
+	if (header && (at[header] == '\n' || at[header] == '\r'))
+		at += header + strspn(at + header, "\r\n ");
 	at += *at && strchr("bru@", *at) && (at[1] == '"' || at[1] == '\'');
 	at += text_starts_with(at, "\"\"\"") || text_starts_with(at, "'''") ? 2 : 0;
 	size_t escapes = at[0] == '\\' ? MIN_OF(strspn(at, "\\"), 3) : 0;

@@ -130,6 +130,7 @@ void secret_scan(secret_list *found, struct secret_scanner *scanner, struct secr
 		struct secret secret;
 		unsigned char c = data[at], next = data[at + 1];
 		if (scanner->in_word[c]) {
+			size_t word = at;
 			if (scanner->starts[c][next / 8] & 1 << next % 8 &&
 			    find_format(&secret, scanner, context, text, at)) {
 				keep(found, first, context, secret);
@@ -139,6 +140,9 @@ void secret_scan(secret_list *found, struct secret_scanner *scanner, struct secr
 				at++;
 			if (!is_name_byte(text.data[at]) &&
 			    find_named_value(&secret, scanner, context, text, at))
+				keep(found, first, context, secret);
+			else if (!context.is_sample && !context.for_masking &&
+				 find_random_placed(&secret, scanner, text, word, at - word))
 				keep(found, first, context, secret);
 			continue;
 		}

@@ -6,7 +6,6 @@
 #define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
 #define KEY_LEAST_BYTES 60 /* an Ed25519 key has 64 */
 #define KEY_GAP_BYTES 200  /* headers, quotes and indentation between two lines */
-#define PASSWORD_LEAST_BYTES 10
 
 size_t span_until(const char *text, const char *stops)
 {

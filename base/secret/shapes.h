@@ -3,6 +3,7 @@
 #include "base/secret/scan.h"
 
 #define MAX_VALUE_BYTES 256
+#define PASSWORD_LEAST_BYTES 10
 
 /* Like strcspn, but it gives up past MAX_VALUE_BYTES, so that a long line costs no more. */
 size_t span_until(const char *text, const char *stops);
@@ -18,5 +19,8 @@ bool find_url_password(struct secret *out, struct secret_context context, struct
 /* Appends those that the word of `len` bytes at `at` leads to; with 0, the quote there. */
 void find_placed_passwords(secret_list *found, struct secret_scanner *scanner, struct slice text,
 			   size_t at, size_t len);
+/* The first of those that is worth reporting. */
+bool find_random_placed(struct secret *out, struct secret_scanner *scanner, struct slice text,
+			size_t at, size_t len);
 bool find_named_value(struct secret *out, struct secret_scanner *scanner,
 		      struct secret_context context, struct slice text, size_t name_end);

@@ -23,6 +23,7 @@ notes: |
   - A random-looking value for a name that ends in `password`, `secret`, `token`, `api_key` or the
     like is medium. It may be in an assignment, a connection string, a URL's query, a flag, XML,
     escaped JSON, or a `name` and `value` pair.
+  - So is one in a password's place, as in `curl -u`, `mysql -p` or `login(user, ...)`.
   - A GitHub or npm token whose checksum is wrong is low. GitLab's and Grafana's checksums are not
     verified.
 

@@ -129,10 +129,17 @@ static void urls_and_assignments(void **state)
 		{"A.java", "source.setPassword(\"<a20>\");"},
 		{"a.c", "#define API_KEY \"<a24>\""},
 		{"Dockerfile", "ENV API_TOKEN <a24>"},
+		{"a.sh", "curl -u admin:<a20> https://api.corp.net/"},
+		{"a.sh", "mysql -u root -p<a20>"},
+		{"a.ps1", "$p = ConvertTo-SecureString \"<a20>\" -AsPlainText"},
+		{"a.properties", "url=jdbc:oracle:thin:scott/<a20>@db.corp.net:1521:x"},
+		{"a.py", "requests.get(url, auth=('bob', '<a20>'))"},
+		{"a.go", "var dsn = \"bob:<a20>@tcp(db.corp.net:3306)/x\""},
 	};
 	for (size_t i = 0; i < COUNT_OF(assignments); i++)
 		check(assignments[i][0], assignments[i][1], "secret:1:medium");
 	check("a.yml", "- name: DB_PASSWORD\n  value: <a20>\n", "secret:2:medium");
+	check("a.yml", "password: >-\n  <a20>\n", "secret:2:medium");
 	check("a.tf", "variable \"db_password\" {\n  default = \"<a20>\"\n}", "secret:2:medium");
 	check("a.yml", "- name: DB_PASSWORD\n  valueFrom: <a20>\n- name: B\n  value: <a20>", "");
 }
@@ -161,6 +168,9 @@ static void made_up_values_stay_quiet(void **state)
 		"commit = '<h40>'",
 		"cache_key = '<h32>'",
 		"token_url = '<a32>'",
+		"login('bob', 'correct-horse')",
+		"run('curl -u admin:$PASSWORD_2024 x')",
+		"connect(host, '<a20>', port)",
 		"u = 'postgres://user:password@db.corp.net/app'",
 		"u = 'redis://:${PW}@db.corp.net'",
 		"u = 'mysql://app:hunter22@localhost/app'",
