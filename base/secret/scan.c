@@ -138,11 +138,10 @@ void secret_scan(secret_list *found, struct secret_scanner *scanner, struct secr
 			}
 			while (scanner->in_word[data[at]])
 				at++;
-			if (!is_name_byte(text.data[at]) &&
-			    find_named_value(&secret, scanner, context, text, at))
-				keep(found, first, context, secret);
-			else if (!context.is_sample && !context.for_masking &&
-				 find_random_placed(&secret, scanner, text, word, at - word))
+			if ((!is_name_byte(text.data[at]) &&
+			     find_named_value(&secret, scanner, context, text, at)) ||
+			    (!context.is_sample && !context.for_masking &&
+			     find_random_placed(&secret, scanner, text, word, at - word)))
 				keep(found, first, context, secret);
 			continue;
 		}
