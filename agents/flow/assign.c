@@ -20,7 +20,9 @@ static bool is_nonlocal(const struct engine *e, const char *name)
 	const struct form *body = form_body(e->frame->function ?: form_none());
 	for (uint32_t i = 0; i < body->count && i < LEADING_STATEMENTS; i++)
 		for (uint32_t j = 0;
-		     body->kids[i]->kind == FORM_NONLOCAL && j < body->kids[i]->count; j++)
+		     (body->kids[i]->kind == FORM_NONLOCAL || body->kids[i]->kind == FORM_GLOBAL) &&
+		     j < body->kids[i]->count;
+		     j++)
 			if (body->kids[i]->kids[j]->name == name)
 				return true;
 	return false;
@@ -33,8 +35,8 @@ static void set_variable(struct engine *e, const char *name, const struct value 
 	bool local = rebinds && e->does->assignment_declares &&
 		     !(e->does->blocks_share_variables && scope->kind == SCOPE_LAMBDA) &&
 		     !is_nonlocal(e, name);
-	for (struct scope *outer = scope; !local && outer && outer->kind != SCOPE_MODULE;
-	     outer = outer->parent) {
+	struct scope *outer = scope;
+	for (; !local && outer && outer->kind != SCOPE_MODULE; outer = outer->parent) {
 		struct slot *slot = outer->kind == SCOPE_CLASS ? NULL : scope_find(e, outer, name);
 		struct slot *self = scope_find(e, scope, NAME("this"));
 		if (slot && outer != scope)
@@ -54,6 +56,8 @@ static void set_variable(struct engine *e, const char *name, const struct value 
 			return;
 		}
 	}
+	if (!local && outer && outer->kind == SCOPE_MODULE)
+		share_input(e, name, value);
 	scope_set(e, scope, name, value)->rebound |= rebinds;
 }
 
@@ -250,13 +254,15 @@ void assign(struct engine *e, const struct form *target, const struct value *val
 	}
 }
 
-/* `var names []string` in a function starts empty. */
+/* In a function, `var names []string` starts empty, and `var found bool` false. */
 static const struct value *assigned_value(struct engine *e, const struct form *form)
 {
 	const struct form *type = form_annotation(form);
-	if (form_value(form)->kind != FORM_NONE || type->kind == FORM_NONE ||
-	    e->frame->scope->kind < SCOPE_FUNCTION ||
-	    !text_starts_with(current_file(e)->code + type->start, "[]string"))
+	bool starts_zero = form_value(form)->kind == FORM_NONE && type->kind != FORM_NONE &&
+			   e->frame->scope->kind >= SCOPE_FUNCTION && e->does->has_struct_literals;
+	if (starts_zero && type->name == NAME("bool") && form_target(form)->kind == FORM_NAME)
+		return value_of_number(e->arena, VALUE_BOOL, false);
+	if (!starts_zero || !text_starts_with(current_file(e)->code + type->start, "[]string"))
 		return with_declared_items(
 			e, value_as_type(e, eval(e, form_value(form)), form_type(form)), form);
 	struct value *empty = value_of_kind(e->arena, VALUE_LIST);

@@ -74,10 +74,19 @@ static void add_operand(struct engine *e, struct call *call, const struct form *
 			       call->path ? path_child(call->path, operand.keyword)
 					  : path_unowned(operand.keyword),
 			       &operand, form);
+		check_named_key(e, operand.keyword, operand.value, form);
 		call_add(call, operand.value, operand.form, operand.keyword);
 		return;
 	}
 	const struct value *value = eval(e, form);
+	/* As in `Scan(&count)`, after which it is no constant. */
+	if (form->flags & FORM_BY_REFERENCE && value->flags & VALUE_EXACT &&
+	    value->kind < VALUE_LIST) {
+		struct value *changed = value_copy(e->arena, value_loosen(e->arena, value));
+		changed->flags &= (uint8_t)~VALUE_CONSTANT;
+		value = changed;
+		store_back(e, form, value);
+	}
 	if (form->kind != FORM_SPREAD || !value->count) {
 		call_add(call, value, form, NULL);
 		return;
@@ -319,6 +328,9 @@ const struct value *eval_call(struct engine *e, const struct form *form)
 	    class_member(e, call.callee->class, name_of(e->does->call_method), -1))
 		call.callee =
 			read_member(e, call.callee, name_of(e->does->call_method), form, true);
+	if (callee->kind != FORM_FIELD && call.callee->taints)
+		library_assign(e, path_child(NULL, NAME("<callee>")),
+			       &(struct operand){call.callee, callee, NULL}, form);
 	call.path = call.callee->path;
 	add_bound_operands(&call);
 	for (uint32_t i = first; i < form->count; i++)

@@ -60,6 +60,7 @@ struct module {
 	struct scope *scope;
 	VEC(struct class *) classes;
 	VEC(const struct value *) starred; /* modules whose names were all imported */
+	bool learnt;                       /* a function has stored input in one of its variables */
 };
 
 struct class
@@ -244,6 +245,9 @@ const char *receiver_name(struct engine *e);
 /* Records that the object that `form` names has changed. */
 void store_back(struct engine *e, const struct form *form, const struct value *value);
 const struct value *eval_assign(struct engine *e, const struct form *form);
+
+/* shared.c: for a value that a function gives to a variable which is none of its own. */
+void share_input(struct engine *e, const char *name, const struct value *value);
 
 /* alias.c */
 /* Whether it is a name or a member of one, which can be evaluated twice. */
@@ -487,6 +491,9 @@ void check_decorators(struct engine *e, struct scope *scope, const struct form *
 void check_sink(struct engine *e, const struct rule *rule, const struct call *call);
 void check_named_sink(struct engine *e, const char *name, const struct value *value,
 		      const struct form *at);
+/* The same, for a map's entry or a keyword argument. */
+void check_named_key(struct engine *e, const char *key, const struct value *value,
+		     const struct form *pair);
 /* One for each of the taints that matters, has the flags of `needs` and none of `lacks`. */
 bool add_hits(struct engine *e, struct hit hit, const struct taints *taints, unsigned needs,
 	      unsigned lacks);

@@ -382,8 +382,9 @@ static void run_pass(struct engine *e, const dependents *only)
 	}
 	for (size_t i = 0, count = e->entries.len; i < count && e->fuel > 0; i++) {
 		struct closure *closure = e->entries.items[i];
-		if (closure->scope->kind == SCOPE_CLASS && closure->scope->class->learnt &&
-		    is_chosen(e, only, closure))
+		bool learnt = module->learnt || (closure->scope->kind == SCOPE_CLASS &&
+						 closure->scope->class->learnt);
+		if (learnt && is_chosen(e, only, closure))
 			run_entry(e, closure);
 	}
 	e->outcome.exhausted |= e->fuel <= 0;

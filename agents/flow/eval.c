@@ -203,6 +203,7 @@ static const struct value *eval_map(struct engine *e, const struct form *form)
 			library_assign(e,
 				       map->path ? path_child(map->path, name) : path_unowned(name),
 				       &(struct operand){value, entry->kids[1], NULL}, entry);
+			check_named_key(e, name, value, entry);
 			map = value_with_member(e->arena, map, name, value);
 		} else {
 			map = value_absorb(e->arena, value_absorb(e->arena, map, value), key);

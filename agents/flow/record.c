@@ -110,10 +110,19 @@ const struct value *read_record(struct engine *e, const struct rule *rule, const
 {
 	if (call_operand(call, &(struct selector){.keywords = "password"}).value)
 		note_sought_password(e, written_model(e, call->at), call);
+	const struct taints *row = call->receiver.value ? call->receiver.value->taints : NULL;
 	struct operand found[MAX_OPERANDS + 1];
 	for (size_t i = 0, count = call_select(call, &rule->to, found); i < count; i++) {
 		const struct class *class = found[i].value->class;
-		if (class)
+		/* A row's columns go to the operands in order. */
+		if (!class && row && record_of(row->items[0].id) &&
+		    !(found[i].value->flags & VALUE_PLAIN))
+			store_back(e, found[i].form,
+				   as_record(e, found[i].value,
+					     path_child(row->items[0].id,
+							name_of(arena_format(e->arena, "%zu", i))),
+					     call->at));
+		else if (class)
 			store_back(e, found[i].form,
 				   as_record(e, found[i].value,
 					     record_id(model_name(class->name, strlen(class->name))
@@ -148,8 +157,26 @@ static void write_members(struct engine *e, const char *model, const struct valu
 	}
 }
 
+/* As in `statement.setString(2, name)`, which is like running it with only that value known. */
+static void write_bound_value(struct engine *e, const struct call *call)
+{
+	const struct value *position = call->operands[0].value;
+	if (position->kind != VALUE_NUMBER || position->number < 1 ||
+	    position->number > MAX_OPERANDS)
+		return;
+	struct call run = {.at = call->at, .receiver = call->receiver};
+	for (int64_t i = 1; i < position->number; i++)
+		call_add(&run, &value_unknown, NULL, NULL);
+	call_add(&run, value_with_taints(e->arena, &value_unknown, call->operands[1].value->taints),
+		 NULL, NULL);
+	run_statement(e, &run, &value_unknown);
+}
+
 void write_record(struct engine *e, const struct rule *rule, const struct call *call)
 {
+	if (call->count == 2 && call->receiver.value && call->receiver.value->text &&
+	    call->operands[1].value->taints)
+		write_bound_value(e, call);
 	struct operand found[MAX_OPERANDS + 1];
 	for (size_t i = 0, count = call_select(call, &rule->subject, found); i < count; i++) {
 		const struct value *value = found[i].value;
@@ -251,6 +278,10 @@ const struct value *run_statement(struct engine *e, const struct call *call,
 	if (strncasecmp(text, "update", 6) == 0 && set && table_at(text + 6))
 		write_columns(e, call, first, table_at(text + 6), set,
 			      after_word(set, "where") ?: set + strlen(set), NULL);
+	/* Running a prepared query gives the rows that preparing it named. */
+	if (prepared && prepared->taints && record_of(prepared->taints->items[0].id) &&
+	    !call->count)
+		return as_record(e, result, prepared->taints->items[0].id, call->at);
 	if (strncasecmp(text, "select", 6) != 0 || !from || !table_at(from)) {
 		struct value *statement = value_copy(e->arena, result);
 		statement->text = (into || set) && first == call->count && !result->text

@@ -8,8 +8,8 @@
  *   built-in rule, a pattern of one name fits only the bare name. For `assign`, a named function is
  *   assigned to its name, a returned value to `return`, the keys of `a[b][c] = d` to `[][]`, and
  *   both b and c of `a[b] = c` to `a.[]`. What a handler returns is also assigned to <response>, a
- *   regular expression's literal to <regex>, and text that a request's password is compared with to
- *   <password>.
+ *   regular expression's literal to <regex>, data that is called to <callee>, and text that a
+ * request's password is compared with to <password>.
  *
  * Conditions
  *   `other` and `to` choose operands as `argument` does, where `receiver.NAME` is a field that was

@@ -7,6 +7,7 @@
 #define MANY_HITS 256
 #define MAX_HITS 4000
 #define MAX_UNFOLLOWED 200000
+#define NEAR_STEPS 4
 #define NEAR_LINES 5
 #define CHECKING_WORDS "is assert ensure check validate verify safe allowed"
 
@@ -109,7 +110,8 @@ static bool looks_like_sql(const char *text)
 		"*update *set *", "*delete from*",   "*drop table*",    "*create table*",
 		"*alter table*",  "* where *",       "*order by *",     "*call *(*",
 		"*exec *",        "*truncate *",     "*select\n*from*", "*select*\nfrom *",
-		"*= ?*", "* like ?*", "replace into *", "merge into *", "with * as (*", "call *", "{call *", "match (*",
+		"*= ?*",          "* like ?*",       "replace into *",  "merge into *",
+		"with * as (*",   "call *",          "{call *",         "match (*",
 	};
 	for (size_t i = 0; text && i < COUNT_OF(shapes); i++)
 		if (wildcard_matches(shapes[i], text))
@@ -338,4 +340,16 @@ void check_named_sink(struct engine *e, const char *name, const struct value *va
 					      .sink = name_of(last)},
 				 random, 0, 0);
 	}
+}
+
+/* Keys mostly hand on what has that name already, or what a server answered. So the number must
+ * have been made close by. */
+void check_named_key(struct engine *e, const char *key, const struct value *value,
+		     const struct form *pair)
+{
+	const struct taints *random = taints_from(e->arena, value->taints, FROM_RANDOM);
+	const struct form *given = form_value(pair);
+	if (random && random->items[0].trace->length <= NEAR_STEPS &&
+	    !(given->kind == FORM_NAME && !strcasecmp(given->name, key)))
+		check_named_sink(e, key, value, pair);
 }

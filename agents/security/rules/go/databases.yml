@@ -29,6 +29,7 @@ sinks:
 
 reads:
   - {call: "*.{First,Find,Take,Last}", to: 0, mentions: [gorm]}
+  - {call: "*.Scan", to: all}
 
 writes:
   - {call: "*.{Create,Save,Updates}", argument: 0, mentions: [gorm]}

@@ -3,18 +3,19 @@ languages: [go]
 
 sinks:
   - {flaw: permissive-cors, call: "*.{Set,Add,Header}", when: {is: Access-Control-Allow-Origin}, argument: 1, mentions: Access-Control-Allow-Credentials}
-  - {flaw: weak-hash, call: ["{md5,sha1}.Sum", sha256.Sum256, sha512.Sum512],
+  - {flaw: weak-hash, call: ["{md5,sha1}.Sum", sha256.Sum256, sha512.Sum512, "{md5,sha1,sha256,sha512}.New.Write"],
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
 
 unsafe:
   - {flaw: hardcoded-key, call: ["*.{SignedString,NewCookieStore}", cookie.NewStore, securecookie.New, aes.NewCipher, csrf.Protect], when: {is: "<literal>"}}
+  - {flaw: hardcoded-key, call: hmac.New, when: {argument: 1, is: "<literal>"}}
   - flaw: permissive-cors
     call: ["cors.{New,Handler}", middleware.CORSWithConfig]
     when: [{argument: AllowCredentials, is: ["true"]}, {argument: [AllowOriginFunc, AllowOriginsFunc, UnsafeWildcardOriginWithAllowCredentials], is: ["<always-true>", "true"]}]
     message: lets any site read responses with a visitor's cookies.
   - {flaw: logged-password, call: "{log,slog,logger,Logger,logrus,Sugar}.{Print,Debug,Info,Warn,Error,Fatal}{,f,ln,w}", when: {argument: all, holds: "<password>"}}
   - flaw: returned-password
-    call: &responses ["{Context,Ctx}.{JSON,IndentedJSON,AbortWithStatusJSON,String,SendString}", http.Error, ResponseWriter.Write]
+    call: &responses ["{Context,Ctx}.{JSON,IndentedJSON,AbortWithStatusJSON,String,SendString}", http.Error, ResponseWriter.Write, ResponseEncoder.Encode]
     when: {argument: all, holds: "<password>"}
   - {flaw: stack-trace-exposure, call: *responses, when: &trace {argument: all, holds: debug.Stack}}
   - {flaw: stack-trace-exposure, call: "fmt.{Fprint,Fprintf,Fprintln}", when: [{is: http.ResponseWriter}, *trace]}
@@ -30,6 +31,11 @@ unsafe:
   - {flaw: xss, call: template.HTML, when: {holds: "*Error"}, severity: medium,
      message: "marks an error's text, which often quotes the input, as safe HTML."}
   - {flaw: unverified-token, call: jwt.Parse, when: {argument: 1, is: "null"}}
+  - {flaw: hardcoded-password, call: "{sql,sqlx}.{Open,Connect}", when: [{argument: 1, is: "<literal>"}, {argument: 1, is: ["*:*@tcp(*", "*://*:*@*", "*password=*"]}],
+     unless: {argument: 1, is: ["*:@*", "*password= *"]}, severity: medium, message: signs in with a password that is written in the code.}
+  - {flaw: directory-listing, call: http.Dir, when: {is: [., ./, /]}, message: "serves the program's own folder, or all of the disk."}
+  - {flaw: debug-mode, call: *responses, when: {argument: all, holds: os.Environ}, message: sends the server's environment to the client.}
+  - {flaw: trusted-cookie, call: ["{Request,Context}.Cookie", fiber.Ctx.Cookies], when: {is: [admin, is_admin, isAdmin, role, user_role, user_id, userId, logged_in, authenticated]}}
 
 examples:
   - failing: |

@@ -107,7 +107,7 @@ propagators:
   - {call: "{URL,url.Parse}.String", when: {argument: receiver.Host, is: "<request>"}, argument: receiver.Host}
   - {call: url.JoinPath, does: join-path, argument: all}
   - {call: [http.MaxBytesReader, "net.Resolve{TCP,UDP}Addr"], argument: 1}
-  - {call: ["slices.{Delete,Insert}", cmp.Or, net.JoinHostPort, "fmt.Append{,f,ln}", io.MultiReader], argument: all}
+  - {call: ["slices.{Delete,Insert}", cmp.Or, context.WithValue, net.JoinHostPort, "fmt.Append{,f,ln}", io.MultiReader], argument: all}
   - {call: ["strconv.{Quote,Unquote}", strings.ToValidUTF8, os.ExpandEnv, net.SplitHostPort, "io.{LimitReader,TeeReader,NopCloser}", xml.Marshal, reflect.ValueOf], argument: 0}
   - {call: "url.{Parse,ParseRequestURI}.Query", does: part, argument: receiver}
   - {call: new, when: {is: http.Cookie}, does: map, argument: 1}
@@ -160,6 +160,10 @@ plain:
 
 exits:
   - call: [panic, os.Exit, "log.{Fatal,Fatalf,Fatalln,Panic,Panicf}"]
+
+opaque:
+  # A builder keeps its options apart, and a decoder names the format itself.
+  - call: ["*.With*", "image.Decode{,Config}"]
 
 examples:
   - failing: |

@@ -108,6 +108,7 @@ types:
   - {value: gin.Context.Copy, type: gin.Context}
   - {value: "fiber.Ctx.{Status,Type}", type: fiber.Ctx}
   - {value: fiber.Ctx.Context, type: fasthttp.RequestCtx}
+  - {value: json.NewEncoder, when: *response, type: ResponseEncoder}
 
 examples:
   - failing: |

@@ -22,6 +22,7 @@ reads:
 
 writes:
   - {call: "*.{save,saveAndFlush,persist,merge,insert,updateById}", argument: 0}
+  - {call: "*.{setString,setObject}", argument: 1, mentions: prepareStatement}
 
 examples:
   - path: app/Users.java

@@ -16,7 +16,7 @@ handlers:
 sinks:
   - {flaw: ssrf, call: "RestTemplate.{getForObject,getForEntity,postForObject,postForEntity,exchange}"}
   - {flaw: ssrf, call: WebClient.create}
-  - {flaw: xss, call: ["ResponseEntity.ok", "ResponseEntity.*.body"], shape: markup}
+  - {flaw: xss, call: ["ResponseEntity.ok", "ResponseEntity.*.body", ResponseEntity, http.ResponseEntity], shape: markup}
   - {flaw: open-redirect, assign: return, when: {is: "redirect:*"}}
   - {flaw: open-redirect, call: [RedirectView, view.RedirectView]}
   - {flaw: path-traversal, call: [FileSystemResource, io.FileSystemResource, MultipartFile.transferTo]}
@@ -24,6 +24,8 @@ sinks:
   - {flaw: open-redirect, call: [ModelAndView, servlet.ModelAndView, ModelAndView.setViewName], when: {is: "redirect:*"}}
   - {flaw: open-redirect, call: [HttpHeaders.setLocation, "{ResponseEntity,ServerResponse}.status.location", "ServerResponse.{seeOther,temporaryRedirect,permanentRedirect}", "Response.{seeOther,temporaryRedirect}"]}
   - {flaw: path-traversal, call: [io.ClassPathResource, io.PathResource, ResourceUtils.getFile, ResourceLoader.getResource, "ServletContext.{getResource,getResourceAsStream}"]}
+  - {flaw: open-redirect, call: ["HttpHeaders.{add,set}", "ResponseEntity.*.header"], when: {is: Location}, argument: 1}
+  - {flaw: ldap-injection, call: LdapQueryBuilder.query.filter, shape: built}
 
 guards:
   - {decorator: [Pattern, constraints.Pattern], test: whole-pattern, other: regexp}

@@ -91,6 +91,9 @@ unsafe:
     message: sets a cookie that identifies its user, and lets scripts read it.
     fix: "Pass `{ httpOnly: true, secure: true }`."
   - {flaw: insecure-cookie, assign: "*.secure", when: {is: ["false"]}, mentions: [express-session, cookie-session], near: cookie, replace: "false", with: "true"}
+  - {flaw: insecure-cookie, call: "{res,response,Response,reply}.{cookie,setCookie}", when: [*identifies, {argument: [maxAge, expires]}],
+     unless: [{is: "*srf*"}, {argument: 1, is: ["", "null"]}, {argument: secure, is: ["false"]}], not_mentions: httpOnly,
+     message: "sets a cookie that identifies its user, and lets scripts read it.", fix: "Pass `{ httpOnly: true, secure: true }`."}
 
 guards:
   - {call: "{res,response,Response}.{type,contentType}", unless: {is: "*html*"}, test: hardens, for: xss}

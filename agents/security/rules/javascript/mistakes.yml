@@ -49,6 +49,8 @@ unsafe:
   - {flaw: unverified-token, call: [jwt-decode, jwt-decode.jwtDecode], when: {is: "<request>"}, mentions: [req.headers, req.cookies], not_mentions: [verify, jwtVerify]}
   - {flaw: hardcoded-password, call: ["{mysql,mysql2,promise}.{createConnection,createPool}", "pg.{Pool,Client}"], when: {argument: password, is: "<literal>"}, severity: medium,
      message: signs in with a password that is written in the code.}
+  - {flaw: trusted-cookie, value: "cookies.{admin,is_admin,isAdmin,role,user_role,user_id,userId,logged_in,authenticated}", when: {argument: receiver, is: [req.cookies, request.cookies]}}
+  - {flaw: debug-mode, call: *responses, when: {holds: process.env}, message: sends the server's environment to the client.}
 
 examples:
   - failing: |

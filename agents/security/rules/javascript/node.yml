@@ -96,6 +96,7 @@ propagators:
   - {call: "*.join", unless: {argument: 1}, does: join, argument: receiver, other: 0}
   # Markdown may hold HTML, which these let through.
   - {call: [marked, "marked.{marked,parse,parseInline}", marked.marked.parse, "*.makeHtml"], argument: 0}
+  - {call: "{lodash,underscore,_}.{memoize,debounce,throttle,once}", does: same, argument: 0}
 
 exits:
   - call: process.exit

@@ -32,6 +32,7 @@ unsafe:
      message: "sends the database's error, which quotes the query, to the client."}
   - {flaw: debug-mode, call: phpinfo, not_near: [admin, auth, login, permission, ob], message: shows the server's settings and environment to whoever asks.}
   - {flaw: session-fixation, call: session_id, when: {is: "<request>"}, message: lets a request choose its session's id., fix: Let PHP choose the id.}
+  - {flaw: trusted-cookie, value: "$_COOKIE.{admin,is_admin,isAdmin,role,user_role,user_id,userId,logged_in,authenticated}", not_near: [hmac, hash, token, signature, verify]}
 
 examples:
   - failing: |

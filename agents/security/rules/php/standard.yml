@@ -57,6 +57,7 @@ sinks:
   - {flaw: xss, call: [var_dump, vprintf], argument: all, shape: deep}
   - {flaw: code-injection, call: extract, unless: {argument: 1}, when: {is: [$_GET, $_POST, $_REQUEST, $_COOKIE]}, severity: high,
      message: where it can set any variable., fix: Read the inputs by name.}
+  - {flaw: code-injection, assign: <callee>, when: {is: "<request>"}, shape: html, severity: high, message: which chooses what is called., fix: Choose it from a fixed table.}
 
 unsafe:
   - {flaw: weak-hash, call: [md5, sha1]}

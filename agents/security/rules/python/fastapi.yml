@@ -5,7 +5,7 @@ sources:
   - {value: "{request,Request}.{query_params,path_params,match_info}", text: true}
   - {value: "{request,Request}.{headers,cookies,query,body,form,post,json}", mentions: [fastapi, starlette, aiohttp, sanic], text: true}
   - {value: "bottle.request.{query,forms,params,headers,json}", text: true}
-  - {call: "*.{get_argument,get_arguments,get_query_argument,get_body_argument}", mentions: tornado, text: true}
+  - {call: "*.{get_argument,get_arguments,get_query_argument,get_body_argument}", mentions: [tornado, self.get_argument, self.get_query_argument, self.get_body_argument], text: true}
   - {value: "event.{queryStringParameters,pathParameters}", text: true}
   - {call: "*.{get_query_arguments,get_body_arguments,get_cookie}", mentions: [tornado, bottle], text: true}
   - {value: "request.{body,arguments,files,headers}", mentions: tornado, text: true}

@@ -61,7 +61,7 @@ unsafe:
     message: opens a debugger, which runs any code, on every network interface.
   - {flaw: debug-mode, assign: DEBUG, when: *on, mentions: [ALLOWED_HOSTS, INSTALLED_APPS], files: ["prod*.py", "*_prod*.py"]}
   - {flaw: debug-mode, assign: DEBUG, when: *on, mentions: ALLOWED_HOSTS, not_mentions: ["['*']", '["*"]'], files: [settings.py], severity: low}
-  - {flaw: debug-mode, assign: ["{FastAPI,Starlette,web.Application,Flask,Quart}.debug", "Flask.config.DEBUG", web.Application.serve_traceback, DebuggedApplication.evalex], when: *on}
+  - {flaw: debug-mode, assign: ["{FastAPI,Starlette,web.Application,Flask,Quart}.debug", "Flask.config.{,update.}DEBUG", web.Application.serve_traceback, DebuggedApplication.evalex], when: *on}
   - {flaw: world-writable, call: os.chmod, when: {argument: [1, mode], is: ["511", "438"]}}
   - flaw: weak-cipher
     call: [RSA.generate, DSA.generate, "{rsa,dsa}.generate_private_key", rsa.newkeys]
@@ -84,6 +84,10 @@ unsafe:
   - {flaw: hardcoded-password, call: ["{psycopg,psycopg2,pymysql,MySQLdb,connector,asyncpg,SSHClient}.connect", "{MongoClient,pymongo.MongoClient,redis.Redis}"],
      when: {argument: [password, passwd], is: "<literal>"}, severity: medium, message: &connects signs in with a password that is written in the code.}
   - {flaw: hardcoded-password, call: "{SMTP,SMTP_SSL,FTP}.login", when: {argument: 1, is: "<literal>"}, unless: {is: anonymous}, severity: medium, message: *connects}
+  - {flaw: trusted-cookie, call: "{request,Request,HttpRequest}.{cookies,COOKIES}.get", when: {is: [admin, is_admin, isAdmin, role, user_role, user_id, userId, logged_in, authenticated]}}
+  - {flaw: trusted-cookie, value: "{cookies,COOKIES}.{admin,is_admin,isAdmin,role,user_role,user_id,userId,logged_in,authenticated}", when: {argument: receiver, is: request.cookies}}
+  - {flaw: hardcoded-key, call: hmac.new, when: *literal}
+  - {flaw: debug-mode, call: *responses, assign: <response>, when: {holds: os.environ}, message: sends the server's environment to the client.}
 
 examples:
   - failing: |

@@ -24,6 +24,7 @@ unsafe:
   - {flaw: weak-cipher, call: "RSA.{new,generate}", when: {is: ["512", "768", "1024"]}, message: makes a key that is short enough to break., fix: Use 2048 bits or more.}
   - {flaw: missing-csrf-check, assign: "*.allow_forgery_protection", when: {is: ["false"]}}
   - {flaw: autoescape-off, assign: "*.escape_html_entities_in_json", when: {is: ["false"]}, message: lets JSON that is put in a page close its script.}
+  - {flaw: trusted-cookie, value: "cookies.{admin,is_admin,isAdmin,role,user_role,user_id,userId,logged_in,authenticated}"}
 
 examples:
   - failing: |
