@@ -349,5 +349,5 @@ const struct value *eval_call(struct engine *e, const struct form *form)
 		if (attribute)
 			return attribute;
 	}
-	return call_value(e, &call);
+	return call_with_rivals(e, &call);
 }

@@ -243,6 +243,51 @@ static bool only_hands_request_on(struct engine *e, const struct call *call, str
 	return has_request && link->count > MAX_HANDLERS_FOLLOWED;
 }
 
+/* Each is a branch. */
+static const struct value *call_each(struct engine *e, struct call *calls, size_t count,
+				     const struct value *(*make)(struct engine *e,
+								 struct call *call))
+{
+	const struct value *result = NULL;
+	auto_state struct state before = state_copy(e, current(e));
+	auto_state struct state after = {0};
+	for (size_t i = 0; i < count; i++) {
+		auto_state struct state branch = state_copy(e, &before);
+		state_swap(current(e), &branch);
+		result = value_join(e->arena, result, make(e, &calls[i]));
+		state_join(e, &after, current(e));
+	}
+	state_swap(current(e), &after);
+	return result;
+}
+
+const struct value *call_with_rivals(struct engine *e, struct call *call)
+{
+	const struct value *receiver = call->receiver.value;
+	const struct rival *rival = call->callee->rivals
+					    ?: receiver && call->written->kind == FORM_FIELD
+					       ? receiver->rivals
+					       : NULL;
+	const struct taints *reason = NULL;
+	if (!rival || !worth_following(e, call, &reason))
+		return call_value(e, call);
+	auto_vec VEC(struct call) calls = {0};
+	vec_push(&calls, *call);
+	for (; rival; rival = rival->next) {
+		struct call *other = vec_push(&calls, *call);
+		other->callee = rival->value;
+		if (!call->callee->rivals) {
+			/* What it stores in itself is not kept, since the variable holds the first.
+			 */
+			other->receiver = (struct operand){.value = rival->value};
+			other->callee =
+				read_member(e, rival->value, call->written->name, call->at, true);
+		}
+		other->path = other->callee->path;
+	}
+	return call_each(e, calls.items, calls.len, call_value);
+}
+
 const struct value *call_elsewhere(struct engine *e, const struct call *call,
 				   const struct value *receiver, const struct taints *reason)
 {
@@ -263,18 +308,8 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 	}
 	if (!methods.len)
 		return NULL;
-	/* Each implementation is a branch. */
-	const struct value *result = NULL;
-	auto_state struct state before = state_copy(e, current(e));
-	auto_state struct state after = {0};
-	for (size_t i = 0; i < (link->kind == LINK_IMPLEMENTATION ? methods.len : 1); i++) {
-		auto_state struct state branch = state_copy(e, &before);
-		state_swap(current(e), &branch);
-		struct call one = *call;
-		one.callee = choose_overload(e, methods.items[i], call);
-		result = value_join(e->arena, result, call_defined(e, &one));
-		state_join(e, &after, current(e));
-	}
-	state_swap(current(e), &after);
-	return result;
+	auto_vec VEC(struct call) calls = {0};
+	for (size_t i = 0; i < (link->kind == LINK_IMPLEMENTATION ? methods.len : 1); i++)
+		vec_push(&calls, *call)->callee = choose_overload(e, methods.items[i], call);
+	return call_each(e, calls.items, calls.len, call_defined);
 }

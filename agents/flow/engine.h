@@ -565,6 +565,8 @@ const struct value *find_in_other_parts(struct engine *e, const struct class *cl
 					const char *name);
 
 /* dispatch.c */
+/* Also makes the call of each rival of the callee, or of the receiver. */
+const struct value *call_with_rivals(struct engine *e, struct call *call);
 /* A method that an interface only declares, or NULL. */
 const struct form *class_declaration(const struct class *class, const char *name);
 /* Asks for the ancestors from which the class may have the callee. */

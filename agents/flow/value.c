@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 /* Past these, members are no longer told apart, which bounds every walk of a value. */
+#define MAX_RIVALS 64
 #define MAX_MEMBERS 128
 #define MAX_WEIGHT 600
 
@@ -318,8 +319,41 @@ static bool is_unchanged(const struct value *a, const struct value *joined)
 	       a->truth == joined->truth && a->taints == joined->taints &&
 	       a->key_taints == joined->key_taints && a->text == joined->text &&
 	       a->path == joined->path && a->unread == joined->unread && !a->search &&
-	       a->among == joined->among && a->when_true == joined->when_true &&
-	       a->when_false == joined->when_false;
+	       a->among == joined->among && a->rivals == joined->rivals &&
+	       a->when_true == joined->when_true && a->when_false == joined->when_false;
+}
+
+/* What decides the code that a call of the value, or of its method, runs; or NULL. */
+static const void *code_of(const struct value *value)
+{
+	if (value->kind == VALUE_FUNCTION)
+		return value->path ? (const void *)value->path : value->closure;
+	if (value->class)
+		return value->class;
+	return value->unread && !value->flags ? value->path : NULL;
+}
+
+static const struct rival *add_rival(struct arena *arena, const struct value *first,
+				     const struct rival *rivals, const struct value *other)
+{
+	const void *code = code_of(other);
+	if (!code || code == code_of(first) || (rivals && rivals->length == MAX_RIVALS))
+		return rivals;
+	for (const struct rival *rival = rivals; rival; rival = rival->next)
+		if (code_of(rival->value) == code)
+			return rivals;
+	struct rival *added = arena_alloc(arena, sizeof(*added));
+	*added = (struct rival){other, rivals, rivals ? rivals->length + 1 : 1};
+	return added;
+}
+
+static const struct rival *join_rivals(struct arena *arena, const struct value *a,
+				       const struct value *b)
+{
+	const struct rival *rivals = add_rival(arena, a, a->rivals, b);
+	for (const struct rival *rival = b->rivals; rival; rival = rival->next)
+		rivals = add_rival(arena, a, rivals, rival->value);
+	return rivals;
 }
 
 const struct value *value_join(struct arena *arena, const struct value *a, const struct value *b)
@@ -342,6 +376,7 @@ const struct value *value_join(struct arena *arena, const struct value *a, const
 	joined->unread = a->unread ? a->unread : b->unread;
 	joined->search = NULL;
 	joined->among = a->among == b->among ? a->among : NULL;
+	joined->rivals = join_rivals(arena, a, b);
 	joined->truth = (int8_t)(a->truth == b->truth ? a->truth : 0);
 	joined->flags &= b->flags | (uint8_t) ~(VALUE_CONSTANT | VALUE_PLAIN);
 	joined->flags &= same_constant(a, b) ? UINT8_MAX : (uint8_t)~VALUE_EXACT;

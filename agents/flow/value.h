@@ -99,6 +99,13 @@ struct member {
 	const struct value *value;
 };
 
+/* Another function, or an object of another class, that a value may be. */
+struct rival {
+	const struct value *value;
+	const struct rival *next;
+	unsigned length;
+};
+
 struct value {
 	uint8_t kind, flags;
 	int8_t truth; /* 1 or -1 when certainly true or false */
@@ -118,6 +125,7 @@ struct value {
 	const struct value *self;    /* a method's receiver */
 	const struct search *search; /* what it is the position of */
 	const struct value *among;   /* the constants that it runs through */
+	const struct rival *rivals;  /* what a join would otherwise have dropped */
 	struct link *unread;         /* a file that would tell more */
 	const struct fact *when_true, *when_false;
 };

@@ -162,3 +162,28 @@ examples:
         drop(req.query.a);
         container.resolve(Disk).go(req.query.a);
       });
+  - path: views.py
+    files:
+      first.py: "def drop(name): pass"
+      second.py: |
+        import os
+        def drop(name):
+            os.remove("/a/" + name)  # finding: path-traversal
+    failing: |
+      import os
+      import first, second
+      from flask import request
+      def keep(name): pass
+      def sweep(name):
+          os.remove("/b/" + name)  # finding: path-traversal
+      class Quiet:
+          def run(self, name): pass
+      class Loud:
+          def run(self, name):
+              os.remove("/c/" + name)  # finding: path-traversal
+      ACTIONS = {"first": first.drop, "second": second.drop}
+      def view(flag):
+          ACTIONS[request.args["action"]](request.args["a"])
+          (keep if flag else sweep)(request.args["a"])
+          worker = Quiet() if flag else Loud()
+          worker.run(request.args["a"])
