@@ -132,6 +132,11 @@ bool worth_following(struct engine *e, const struct call *call, const struct tai
 		}
 		*reason = taints_union(e->arena, *reason, value_all_taints(e->arena, value));
 	}
+	/* A method may work on what was put into its object's fields. */
+	const struct value *receiver = call->receiver.value;
+	if (!*reason && receiver && receiver->kind == VALUE_OBJECT && receiver->count &&
+	    (receiver->class || receiver->unread) && e->does->writes_methods_apart)
+		*reason = value_all_taints(e->arena, receiver);
 	return *reason;
 }
 

@@ -88,7 +88,9 @@ const struct value *class_bases(struct engine *e, struct class *class)
 		return class->bases;
 	const struct form *bases = class->form->kids[0], *body = class->form->kids[1];
 	for (uint32_t i = 0; i < bases->count; i++) {
-		const struct value *base = eval_in(e, class->scope, bases->kids[i]);
+		const struct form *named = bases->kids[i];
+		const struct value *base = eval_in(
+			e, class->scope, named->kind == FORM_INDEX ? form_object(named) : named);
 		class->bases = value_append(e->arena, class->bases, base);
 	}
 	class_add_mixins(e, class);

@@ -187,3 +187,36 @@ examples:
           (keep if flag else sweep)(request.args["a"])
           worker = Quiet() if flag else Loud()
           worker.run(request.args["a"])
+  - path: main.go
+    files:
+      go.mod: module example.test/shop
+      jobs/job.go: |
+        package jobs
+        type Job struct{ Name string }
+      jobs/run.go: |
+        package jobs
+        import "os"
+        func (j Job) Run() { os.Remove("/a/" + j.Name) } // finding: path-traversal
+    failing: |
+      package main
+      import (
+        "net/http"
+        "example.test/shop/jobs"
+      )
+      func handle(w http.ResponseWriter, r *http.Request) {
+        job := jobs.Job{Name: r.FormValue("a")}
+        job.Run()
+      }
+  - path: views.py
+    files:
+      store.py: |
+        import os
+        class Store[T]:
+            def drop(self, name):
+                os.remove("/a/" + name)  # finding: path-traversal
+    failing: |
+      from flask import request
+      from store import Store
+      class Files(Store[str]):
+          def get(self):
+              self.drop(request.args["a"])
