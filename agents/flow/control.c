@@ -5,6 +5,7 @@
 
 #define MAX_REPEATED_LOOPS 3
 #define MAX_ROUNDS 12
+#define MAX_SEARCH_BYTES 600
 
 static bool is_declaration(const struct form *form)
 {
@@ -34,7 +35,8 @@ static const struct value *eval_block(struct engine *e, const struct form *form)
 /* A function's own variables outlast its body, since its closures may run later. */
 static const struct value *eval_nested_block(struct engine *e, const struct form *form)
 {
-	if (!(form->flags & FORM_SCOPE) || !e->frame->function || form == form_body(e->frame->function))
+	if (!(form->flags & FORM_SCOPE) || !e->frame->function ||
+	    form == form_body(e->frame->function))
 		return eval_block(e, form);
 	struct shadows shadows;
 	shadows_open(e, &shadows);
@@ -93,8 +95,24 @@ static const struct value *eval_choice(struct engine *e, const struct form *test
 	return continue_from(e, &first);
 }
 
+static unsigned count_uses(struct engine *e, const struct form *form, const char *name)
+{
+	unsigned uses = form->kind == FORM_NAME && form->name == name;
+	for (uint32_t i = 0; i < form->count && uses < 2 && --e->fuel > 0; i++)
+		uses += count_uses(e, form->kids[i], name);
+	return uses;
+}
+
+/* As in `found = true`, in a short loop that does not read it, so that no later round differs. */
+static bool is_flag_of(struct engine *e, const struct form *form, const struct form *loop)
+{
+	return form->kind == FORM_ASSIGN && form_value(form)->kind == FORM_BOOL &&
+	       form_target(form)->kind == FORM_NAME && loop->end - loop->start < MAX_SEARCH_BYTES &&
+	       count_uses(e, loop, form_target(form)->name) == 1;
+}
+
 /* What a loop assigns is no longer a constant when it goes round. */
-static void loosen_assigned(struct engine *e, const struct form *form, bool break_ends_loop)
+static void loosen_assigned(struct engine *e, const struct form *form, const struct form *loop)
 {
 	const struct form *target = form->kind == FORM_ASSIGN ? form->kids[0] : NULL;
 	if (form->kind == FORM_CALL && form->kids[0]->kind == FORM_FIELD)
@@ -112,14 +130,9 @@ static void loosen_assigned(struct engine *e, const struct form *form, bool brea
 	} else if (slot) {
 		slot->value = value_loosen(e->arena, slot->value);
 	}
-	for (uint32_t i = 0; i < form->count && --e->fuel > 0; i++) {
-		const struct form *kid = form->kids[i];
-		/* As in `found = true; break`, which no later round sees. */
-		if (break_ends_loop && form->kind == FORM_BLOCK && i + 1 < form->count &&
-		    kid->kind == FORM_ASSIGN && form->kids[i + 1]->kind == FORM_BREAK)
-			continue;
-		loosen_assigned(e, kid, break_ends_loop && kid->kind != FORM_LOOP && kid->kind != FORM_EACH && kid->kind != FORM_SWITCH);
-	}
+	for (uint32_t i = 0; i < form->count && --e->fuel > 0; i++)
+		if (!is_flag_of(e, form->kids[i], loop))
+			loosen_assigned(e, form->kids[i], loop);
 }
 
 /* `first_time` asks for a variable that held no input before. */
@@ -197,14 +210,16 @@ static const struct value *eval_loop(struct engine *e, const struct form *form)
 {
 	const struct value *collection =
 		form->kind == FORM_EACH ? eval_collection(e, form_collection(form)) : NULL;
-	const struct value *element = collection && e->does->iterates_over_keys ? any_key(e, collection) : NULL;
+	const struct value *element =
+		collection && e->does->iterates_over_keys ? any_key(e, collection) : NULL;
 	if (collection && !element)
-		element = library_read(e, value_element(e->arena, collection), collection, form->kids[1]);
+		element = library_read(e, value_element(e->arena, collection), collection,
+				       form->kids[1]);
 	struct jump jump = {.outer = e->frame->jump, .loop = true};
 	struct branch done = {0};
 	e->frame->jump = &jump;
 	e->frame->loops++;
-	loosen_assigned(e, form, true);
+	loosen_assigned(e, form, form);
 	struct shadows shadows;
 	shadows_open(e, &shadows);
 	if (collection && (form->flags & (FORM_DECLARES | FORM_HOISTED)) == FORM_DECLARES)
@@ -321,7 +336,8 @@ static const struct value *body_of(const struct value *response, const struct fo
 		return response;
 	for (size_t i = 1; i < response->count; i++) {
 		const struct value *more = response->members[i].value;
-		const struct value *type = value_member(more, NAME("Content-Type")) ?: value_member(more, NAME("content-type"));
+		const struct value *type = value_member(more, NAME("Content-Type"))
+						   ?: value_member(more, NAME("content-type"));
 		if (type ? !type->text || !strstr(type->text, "html")
 			 : more->kind != VALUE_NUMBER && more->kind != VALUE_OBJECT)
 			return response;
@@ -329,7 +345,8 @@ static const struct value *body_of(const struct value *response, const struct fo
 	return response->members[0].value;
 }
 
-void check_response(struct engine *e, const struct value *value, const struct form *written, const struct form *at)
+void check_response(struct engine *e, const struct value *value, const struct form *written,
+		    const struct form *at)
 {
 	if (!e->frame->handler || !e->frame->handler->flaw)
 		return;
@@ -349,7 +366,8 @@ static const struct value *named_results(struct engine *e)
 	form_each_item (result, results) {
 		const struct form *name = form_target(result);
 		all = value_append(e->arena, all,
-				   scope_find(e, e->frame->scope, name->name) ? eval(e, name) : null);
+				   scope_find(e, e->frame->scope, name->name) ? eval(e, name)
+									      : null);
 	}
 	return all->count == 1 ? all->members[0].value : all;
 }

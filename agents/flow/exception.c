@@ -70,7 +70,7 @@ const struct value *eval_try(struct engine *e, const struct form *form)
 void eval_defer(struct engine *e, const struct form *form)
 {
 	eval(e, form_value(form));
-	if (form_callee(form_value(form))->kind == FORM_FUNCTION &&
+	if ((form->kind == FORM_GO || form_callee(form_value(form))->kind == FORM_FUNCTION) &&
 	    e->frame->deferred_count < MAX_DEFERRED)
 		e->frame->deferred[e->frame->deferred_count++] = form_value(form);
 }

@@ -271,9 +271,12 @@ static void test_pattern(struct engine *e, struct value *result, enum guard_test
 /* Only presence is certain: code that is not followed may have added to the list. */
 static bool lists_constant(const struct value *list, const struct value *item)
 {
-	for (size_t i = 0; list->kind == VALUE_LIST && list->flags & VALUE_EXACT && is_scalar(item) && i < list->count; i++) {
+	for (size_t i = 0; list->kind == VALUE_LIST && list->flags & VALUE_EXACT &&
+			   is_scalar(item) && i < list->count;
+	     i++) {
 		const struct value *member = list->members[i].value;
-		if (is_scalar(member) && member->kind == VALUE_TEXT && text_equal(member->text, item->text))
+		if (is_scalar(member) && member->kind == item->kind &&
+		    member->number == item->number && text_equal(member->text, item->text))
 			return true;
 	}
 	return false;
@@ -353,11 +356,13 @@ static bool leaves_range(const struct fragment *fragment, const void *context)
 
 static bool is_character(const struct value *value)
 {
-	return is_scalar(value) && value->kind == VALUE_TEXT && isalnum((unsigned char)*value->text) && !value->text[1];
+	return is_scalar(value) && value->kind == VALUE_TEXT &&
+	       isalnum((unsigned char)*value->text) && !value->text[1];
 }
 
 /* What is known of one of a text's characters that is on this side of a bound. */
-static const struct fact *facts_of_range(struct engine *e, const struct value *character, char bound, bool below)
+static const struct fact *facts_of_range(struct engine *e, const struct value *character,
+					 char bound, bool below)
 {
 	if (!character->taints || character->taints->items[0].id->name != NAME("[]"))
 		return NULL;
@@ -382,7 +387,8 @@ const struct value *test_order(struct engine *e, const char *sign, const struct 
 	}
 	struct value *result = value_of_kind(e->arena, VALUE_BOOL);
 	if (is_character(left) || is_character(right)) {
-		const struct value *bound = is_character(right) ? right : left, *character = bound == right ? left : right;
+		const struct value *bound = is_character(right) ? right : left,
+				   *character = bound == right ? left : right;
 		bool below = less == (bound == right);
 		result->when_true = facts_of_range(e, character, *bound->text, below);
 		result->when_false = facts_of_range(e, character, *bound->text, !below);

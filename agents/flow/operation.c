@@ -32,10 +32,16 @@ static const struct value *copy(const struct work *w)
 	return result;
 }
 
-static void undo_escapes(struct taint *taint, void *rules)
+static void undo_escapes(struct taint *taint, void *engine)
 {
-	if (taint->safe != ((const struct rules *)rules)->data_flaws)
-		taint->safe &= ((const struct rules *)rules)->url_flaws;
+	const struct engine *e = engine;
+	flaw_set checked = facts_about(current(e)->facts, taint->id),
+		 plain = lacking_text(e->rules, "%");
+	/* A check for `..` that lets `%2e` through says nothing of the decoded text. */
+	if (checked & ALL_FRAGMENTS && (checked & plain) != plain)
+		taint->id = path_child(taint->id, NAME("decoded"));
+	if (taint->safe != e->rules->data_flaws)
+		taint->safe &= e->rules->url_flaws;
 	taint->flags &= (uint8_t) ~(TAINT_NORMAL | TAINT_TEXT);
 }
 
@@ -199,8 +205,13 @@ static const struct value *get(const struct work *w)
 		return found;
 	/* A section and an option, unless the second is a default. */
 	const char *option = found->kind == VALUE_OBJECT ? value_key(w->found[2].value) : NULL;
-	return (option ? value_member(found, option) : NULL)
-		       ?: value_join(w->e->arena, found, w->found[2].value);
+	if (option && value_member(found, option))
+		return value_member(found, option);
+	/* As in `escapes.get(c, c)`, whose default is none of the keys. */
+	const struct fact *missing =
+		test_values(w->e, TEST_CONTAINS, owner, w->found[1].value)->when_false;
+	return value_join(w->e->arena, found,
+			  value_apply_facts(w->e->arena, w->found[2].value, missing));
 }
 
 /* An item is chosen by its position, or by its text. -1 if it is not known. */
@@ -283,7 +294,7 @@ static const struct value *compute(const struct work *w)
 	case DO_DECODE:
 		return result_with(w,
 				   taints_edit(arena, call_taints(w->e, w->call, &w->rule->subject),
-					       undo_escapes, w->e->rules));
+					       undo_escapes, w->e));
 	case DO_KEYS:
 		return result_with(w, taints_refine(arena, w->subject->taints, NAME("keys")));
 	case DO_CONCAT:

@@ -10,6 +10,7 @@
 /* Words for what a program chooses itself. */
 #define OWN_NAMES \
 	"table column index schema database db field type key prefix constraint sequence id"
+#define MAX_SHIFT 16
 #define MAX_FOLDED (INT64_C(1) << 31)
 
 const struct value *value_not(struct engine *e, const struct value *value)
@@ -391,6 +392,11 @@ const struct value *eval_binary(struct engine *e, const struct form *form)
 	if (sign == NAME("=~"))
 		return left->kind == VALUE_REGEX ? match_operator(e, right, left, form)
 						 : match_operator(e, left, right, form);
+	if (left->path && left->path->name == NAME("set") && words_contain("- <=", sign)) {
+		const struct value *within = test_values(e, TEST_CONTAINS, right, left);
+		return sign == NAME("-") ? value_absorb(e->arena, value_not(e, within), left)
+					 : within;
+	}
 	if (words_contain("< <= > >=", sign))
 		return test_order(e, sign, left, right);
 	if (sign == NAME("<-")) {
@@ -401,6 +407,11 @@ const struct value *eval_binary(struct engine *e, const struct form *form)
 		const struct value *rest = arithmetic(e, '%', left, right);
 		return arithmetic(e, '/', arithmetic(e, '-', left, rest), right);
 	}
+	if (sign == NAME("<<") && left->kind == VALUE_NUMBER && right->kind == VALUE_NUMBER &&
+	    right->flags & VALUE_EXACT && right->number >= 0 && right->number < MAX_SHIFT)
+		return arithmetic(
+			e, '*', left,
+			value_of_number(e->arena, VALUE_NUMBER, INT64_C(1) << right->number));
 	if (sign == NAME("instanceof"))
 		return value_of_kind(e->arena, VALUE_BOOL);
 	if (sign == NAME("%") && left->kind != VALUE_NUMBER && (left->text || !numeric) &&

@@ -202,8 +202,8 @@ static bool makes_plain_pattern(const struct rules *rules, const struct hit *hit
 static bool prints_bare_json(const struct hit *hit)
 {
 	const struct path *id = hit->taint.id;
-	return hit->sink == NAME(TEMPLATE_RAW) && id && id->parent &&
-	       words_contain("dumps stringify", id->name) &&
+	return (hit->sink == NAME(TEMPLATE_RAW) || hit->taint.place & PLACE_MARKUP) && id &&
+	       id->parent && words_contain("dumps stringify", id->name) &&
 	       !name_has_word(id->parent->name, "escape clean sanitize int float number") &&
 	       !(hit->taint.safe & hit->flaw->hindered_by);
 }

@@ -13,6 +13,7 @@ sanitisers:
   # So is a server's answer, whatever the request held.
   - {call: ["*.{load,fetch,request,post,urlopen,download}", fetch, requests.get], for: weak-random}
   - call: ["*escape*", "*sanitize*", "*sanitise*", "*slugify*"]
+  - {value: Segments.-1, without: [/]}
 
 guards:
   - call: ["is*valid*", "is*safe*", "is*allowed*", "is*trusted*", "is*whitelisted*", "is*local*url*", "is*within*", "is*inside*",
@@ -48,6 +49,7 @@ unsafe:
 types:
   # What a client's `request(method, url)` gives is a response, though its path ends as a request's does.
   - {value: "*.request", when: {argument: 1}, type: ClientResponse}
+  - {value: "*.{split,rsplit}", when: {is: /}, type: Segments}
 
 examples:
   - path: example.py

@@ -46,7 +46,7 @@ sinks:
   - {flaw: xxe, call: "ResolvingParser.{Parse,ParseString,ParseReader}"}
   - {flaw: xxe, call: "libxml2.{Parse,ParseString,ParseReader}", when: {argument: 1+, is: XMLParseNoEnt}}
   - {flaw: unsafe-deserialization, call: gob.NewDecoder, severity: low, fix: "Use JSON for a request: gob is not made to withstand hostile input."}
-  - {flaw: weak-random, call: aes.NewCipher}
+  - {flaw: weak-random, call: [aes.NewCipher, hmac.New], argument: last}
 
 unsafe:
   - {flaw: tls-verification, assign: "*.InsecureSkipVerify", when: {is: ["true"]}, replace: "true", with: "false"}
@@ -57,12 +57,12 @@ unsafe:
      fix: Make a random IV for each message.}
 
 sanitisers:
-  - {call: ["strconv.{Atoi,ParseInt,ParseUint,ParseFloat,ParseBool}", "uuid.{Parse,MustParse,FromString}", "time.Parse", len, "net.ParseIP",
+  - {call: ["strconv.{Atoi,ParseInt,ParseUint,ParseFloat,ParseBool,Itoa,FormatInt,FormatUint,FormatFloat}", "uuid.{Parse,MustParse,FromString}", "time.Parse", len, "net.ParseIP",
             "netip.{ParseAddr,MustParseAddr}", "sha256.Sum256"], argument: all}
   - {call: "{filepath,path}.{Base,Ext}", for: [path-traversal, archive-extraction], argument: all}
   - {call: ["*.SecureJoin", filepath.Localize], for: [path-traversal, archive-extraction], argument: all}
   - {call: ["html.EscapeString", "template.{HTMLEscapeString,JSEscapeString}", "json.Marshal"], for: xss, argument: all}
-  - {call: "url.{QueryEscape,PathEscape}", for: [xss, ssrf, open-redirect, command-injection], argument: all}
+  - {call: "url.{QueryEscape,PathEscape}", for: [xss, ssrf, open-redirect, command-injection, path-traversal], argument: all}
   - {call: ldap.EscapeFilter, for: ldap-injection, argument: all}
   - {call: "{shellescape,shellquote}.{Quote,Join}", for: command-injection, quotes_for_shell: true, argument: all}
   - {call: ["base{32,64}.*Encoding.EncodeToString", hex.EncodeToString], argument: 0, for: [xss, sql-injection, command-injection, code-injection, xpath-injection, ldap-injection, template-injection,
@@ -79,7 +79,7 @@ guards:
   - {call: strings.IndexAny, test: position, argument: 0, other: 1, any_of: true}
   - {call: "*.Match", when: {argument: receiver, is: "^*"}, test: pattern, argument: 0, other: receiver}
   - {call: regexp.MatchString, test: pattern, argument: 1, other: 0}
-  - {call: "*.MatchString", unless: {argument: 1}, test: pattern, argument: 0, other: receiver}
+  - {call: "*.{MatchString,FindStringSubmatch}", unless: {argument: 1}, test: pattern, argument: 0, other: receiver}
   - {call: [filepath.IsLocal, fs.ValidPath], for: [path-traversal, archive-extraction]}
   - {call: "strconv.{Atoi,ParseInt,ParseUint,ParseFloat}", test: fails}
   - {call: ["uuid.{Parse,Validate}", "netip.{ParseAddr,ParsePrefix}", net.ParseCIDR, hex.DecodeString, time.ParseDuration], test: fails}
@@ -119,6 +119,10 @@ propagators:
   - {call: ["strings.{Trim,TrimLeft,TrimRight,TrimPrefix,TrimSuffix,Split,SplitN,SplitSeq,Fields,FieldsSeq,Lines,Cut,NewReader,Repeat}", "{filepath,path}.Dir",
             "{io,ioutil}.ReadAll", "{json,xml,yaml,bufio,csv}.{NewDecoder,NewReader,NewScanner}", "bytes.{NewReader,NewBuffer,NewBufferString}",
             "url.{Parse,ParseRequestURI}", "strconv.{Itoa,FormatInt}"], argument: 0}
+  - {call: strings.NewReplacer, does: list, argument: all}
+  - {call: NewReplacer.Replace, does: replace, argument: 0, other: receiver}
+  - {call: "{strings,slices}.ContainsFunc", does: any, argument: 0}
+  - {call: strings.Replace, when: {argument: 3, is: "1"}, does: replace, argument: 0, other: 1, once: true}
   - {call: "strings.{Replace,ReplaceAll}", does: replace, argument: 0, other: 1}
   - {call: "*.ReplaceAllString", does: replace-pattern, argument: 0, other: receiver}
   - {call: strings.Join, does: join, argument: 0, other: 1}

@@ -77,6 +77,7 @@ sinks:
   - {flaw: xss, call: gin.Context.String, argument: 1+, shape: html, near: text-html}
   - {flaw: open-redirect, call: fiber.Ctx.Redirect.To}
   - {flaw: xss, call: Buffer.WriteTo, argument: receiver, shape: markup, when: *response}
+  - {flaw: ssrf, assign: "NewRequest{,WithContext}.URL.Host"}
 
 unsafe:
   - {flaw: insecure-cookie, call: gin.Context.SetCookie, when: {argument: [5, 6], is: ["false"]}}

@@ -7,7 +7,7 @@ sources:
   - {value: "snapshot.{queryParams,params,fragment}", text: true, for: [ssrf, redos]}
   - {value: ["*.useSearchParams", "{useRoute,useRouter,$route}.query"], text: true, for: [ssrf, redos]}
   - {call: Math.random, origin: random}
-  - {value: MessageEvent.data, not_mentions: [origin, source, WebSocket, Worker, EventSource], mentions: [window], text: true, for: [ssrf, redos]}
+  - {value: MessageEvent.data, not_mentions: [origin, source, WebSocket, Worker, EventSource], mentions: [window, document], text: true, for: [ssrf, redos]}
 
 sinks:
   - {flaw: code-injection, call: JSON.parse, role: safe-way}
@@ -60,7 +60,7 @@ propagators:
   - {value: "RegExp.{$*,lastMatch,lastParen}", does: last-match}
   - {call: "*.exec", does: capture, argument: 0, other: receiver}
   - {call: "*.{match,matchAll}", does: capture, argument: receiver, other: 0}
-  - {call: [typeof, String, encodeURI, btoa, JSON.stringify, "Object.{values,entries,fromEntries}", Array.from, Promise.all, structuredClone]}
+  - {call: [typeof, String, encodeURI, btoa, JSON.stringify, "Object.{values,entries,fromEntries,groupBy}", Array.from, Promise.all, structuredClone]}
   - {call: ["Promise.resolve", "Object.freeze", RegExp], does: same, argument: 0}
   - {call: "*.{trim,trimStart,trimEnd,toLowerCase,toUpperCase,toString,normalize,flat,sort,reverse}", argument: receiver}
   - {call: [decodeURIComponent, decodeURI, atob, JSON.parse], does: decode}
@@ -96,7 +96,7 @@ plain:
 
 handlers:
   # Any page can send a message to a window whose listener does not ask where it came from.
-  - {call: window.addEventListener, when: {is: message}, not_mentions: [origin, source, acquireVsCodeApi], parameters: [MessageEvent]}
+  - {call: [window.addEventListener, addEventListener], when: {is: message}, not_mentions: [origin, source, acquireVsCodeApi], parameters: [MessageEvent]}
 
 unsafe:
   - flaw: xss

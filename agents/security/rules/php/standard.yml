@@ -20,7 +20,7 @@ sources:
 sinks:
   - {flaw: unsafe-deserialization, call: json_decode, role: safe-way}
   - {flaw: xss, assign: return, shape: markup, role: watched}
-  - {flaw: command-injection, call: [system, exec, shell_exec, passthru, popen, proc_open, pcntl_exec]}
+  - {flaw: command-injection, call: [system, exec, shell_exec, passthru, popen, proc_open, pcntl_exec], argument: [0, command]}
   - {flaw: code-injection, call: eval}
   - {flaw: code-injection, call: create_function, argument: all}
   - {flaw: code-injection, call: [call_user_func, call_user_func_array], severity: high, unless: {is: "<list>"}, shape: html}
@@ -75,7 +75,9 @@ unsafe:
 sanitisers:
   - {call: [random_bytes, openssl_random_pseudo_bytes], for: weak-random}
   - {call: [isset, intval, floatval, boolval, abs, round, count, strlen, md5, sha1, hash, bin2hex, number_format, date, strtotime, password_hash]}
-  - {call: [htmlspecialchars, htmlentities, json_encode], for: xss}
+  - {call: [htmlspecialchars, htmlentities, json_encode], unless: {argument: [1, flags], is: [ENT_COMPAT, ENT_NOQUOTES]}, for: xss}
+  - {call: [htmlspecialchars, htmlentities], when: {argument: [1, flags], is: ENT_COMPAT}, without: ["<", ">", '"']}
+  - {call: [htmlspecialchars, htmlentities], when: {argument: [1, flags], is: ENT_NOQUOTES}, without: ["<", ">"]}
   - {call: strip_tags, without: ["<", ">"]}
   - {call: [urlencode, rawurlencode, http_build_query, base64_encode]}
   - {call: escapeshellarg, for: command-injection, quotes_for_shell: true}
@@ -106,6 +108,7 @@ parts:
 propagators:
   - {call: [preg_match, preg_match_all], does: capture, argument: 1, other: 0, to: 2}
   - {call: [parse_str, mb_parse_str], does: decode, argument: 0, to: 1}
+  - {call: sscanf, when: {argument: 1, is: "*%s*"}, argument: 0, to: [2+, result]}
   - {call: [sprintf, vsprintf], does: format, argument: 0}
   - {call: [trim, ltrim, rtrim, strtolower, strtoupper, strval, isset], does: same, argument: 0}
   - {call: [substr, mb_substr, ucfirst, ucwords, nl2br, str_pad, str_repeat, json_decode, dirname, parse_url, filter_var, array_values, array_filter,

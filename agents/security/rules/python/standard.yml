@@ -167,6 +167,7 @@ sanitisers:
   - {call: repr, for: code-injection}
   - {call: "*.{lstrip,strip}", when: {is: "*/*"}, argument: receiver, without: ["^/"]}
   - {call: saxutils.quoteattr, for: [xss, open-redirect]}
+  - {value: "path.{splitext,split}.1", for: [path-traversal, archive-extraction]}
 
 guards:
   - {call: isinstance, when: [{is: "<variable>"}, {argument: 1, is: str}], test: fails}
@@ -190,6 +191,8 @@ guards:
   - {call: "*.issubset", test: contains, argument: 0, other: receiver}
   - {call: "*.issuperset", test: contains, argument: receiver, other: 0}
   - {call: "*.find", test: position, argument: receiver, other: 0}
+  # Only who has the key can have made the data.
+  - {call: hmac.compare_digest, test: hardens, for: unsafe-deserialization}
 
 parts:
   - {value: "*.{netloc,hostname,host}", for: [ssrf, open-redirect]}
@@ -214,6 +217,9 @@ propagators:
     to: receiver
   - {call: "{heapq.heappush,bisect.insort}", argument: [0, 1], to: 0}
   - {call: "{ElementTree,etree}.{fromstring,XML}.{find,findall,findtext,iter}", does: part, argument: receiver}
+  - {call: str.maketrans, does: same, argument: last}
+  - {call: "*.translate", when: {argument: receiver, is: "<request>"}, does: replace, argument: receiver, other: 0, any_of: true}
+  - {call: ContextVar.set, argument: 0, to: receiver}
   - {call: setattr, does: put, argument: all, to: 0}
   - {call: vars, does: same, argument: 0}
   - {call: shlex.split, does: split, argument: 0}
