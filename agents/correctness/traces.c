@@ -101,6 +101,13 @@ static bool find_trace(struct source *source, const char *name, bool is_method)
 	return text_equal(map_get(memo, key), "yes");
 }
 
+bool file_has_trace(struct source *source, const char *name)
+{
+	struct trace_search search = {.word = name};
+	search_text(source, source_text(source), &search);
+	return search.found;
+}
+
 bool name_has_trace(struct source *source, const char *name)
 {
 	return find_trace(source, name, false);

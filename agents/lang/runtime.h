@@ -16,6 +16,7 @@ struct runtime {
 	const char *on_undefined_name, *on_undefined_variable, *on_unset_variable;
 	const char *on_missing_method, *on_missing_field, *on_missing_export;
 	const char *on_missing_argument, *on_extra_argument;
+	const char *on_wrong_type; /* of an argument; NULL where nothing checks that as it runs */
 	bool missing_field_is_empty, missing_argument_is_empty, ignores_extra_arguments;
 	const char *member_probes; /* calls that ask whether a member exists */
 	const char *missing_member_errors;

@@ -2,8 +2,8 @@
 #include <ctype.h>
 
 #include "agents/code/role.h"
+#include "agents/correctness/shapes.h"
 #include "agents/correctness/spelling.h"
-#include "agents/correctness/uses.h"
 
 #define RULE "correctness/swapped-arguments"
 #define MAX_ARGUMENTS 16
@@ -129,6 +129,31 @@ static bool check_left_out(struct inspection *in, const struct form *call,
 	return true;
 }
 
+/* Two arguments in a row are named as the parameters one place on. */
+static bool check_shifted(struct inspection *in, const struct form *call,
+			  const struct signature *signature, uint32_t at, uint32_t count)
+{
+	if (at + 2 > count || count >= signature->count || count < signature->required ||
+	    in->scopes->rules->is_compiled || form_holds(signature->function.form, call))
+		return false;
+	for (uint32_t i = at; i < at + 2; i++)
+		if (!names_match(call->kids[i + 1], signature->parameters[i + 1]) ||
+		    signature->parameters[i + 1]->flags & (FORM_REST | FORM_KEYWORD_ONLY))
+			return false;
+	/* The function may sort its arguments out. */
+	struct inspection there = inspection_of(in, signature->function.source);
+	if (form_mentions(&there, signature->function.form, "typeof") ||
+	    form_mentions(&there, signature->function.form, "arguments"))
+		return false;
+	bug_show(bug(in, RULE, call, NULL,
+		     "`%s` gets `%s` and `%s` one place too early, so an argument seems to be left "
+		     "out.",
+		     form_last_name(call), quote(in, call->kids[at + 1]),
+		     quote(in, call->kids[at + 2])),
+		 signature->function.source, signature->function.form, "its parameters");
+	return true;
+}
+
 static void check_names(struct inspection *in, const struct form *call, uint32_t count)
 {
 	struct signature signature = {0};
@@ -141,7 +166,8 @@ static void check_names(struct inspection *in, const struct form *call, uint32_t
 	       !(parameters[usable]->flags & (FORM_REST | FORM_KEYWORD_ONLY | FORM_TAKES_BLOCK)))
 		usable++;
 	for (uint32_t i = 0; i < MIN_OF(count, usable); i++) {
-		if (check_left_out(in, call, &signature, i, count))
+		if (check_left_out(in, call, &signature, i, count) ||
+		    check_shifted(in, call, &signature, i, count))
 			return;
 		for (uint32_t j = i + 1; j < usable; j++) {
 			const char *own = plain_name(form_target(parameters[i])),

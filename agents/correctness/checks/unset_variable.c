@@ -108,13 +108,25 @@ static bool falls_through(struct inspection *in, const struct variable *variable
 	return (last->kind != FORM_CALL || only_logs(last) || call_fits(RETURNING_CALLS, last));
 }
 
+/* `except Failure as e: if e.code == 404: break`, which lets every other failure go on. */
+static bool leaves_only_for_some(struct inspection *in, const struct variable *variable,
+				 const struct form *handler)
+{
+	const struct form *choice = last_statement(form_body(handler)),
+			  *error = form_target(handler);
+	return statement_count(form_body(handler)) == 1 && choice->kind == FORM_IF &&
+	       !(choice->flags & FORM_IMPLIED) && !exists(form_else(choice)) &&
+	       !sets(variable, handler) && exists(find_code(in, form_condition(choice), error));
+}
+
 /* The branch or handler of a statement that leaves the variable unset, or NULL. */
 static const struct form *forgetful_part(struct inspection *in, const struct variable *variable,
 					 const struct form *statement, bool *is_chain)
 {
 	if (statement->kind == FORM_TRY) {
 		form_each_item (handler, statement)
-			if (falls_through(in, variable, form_body(handler)))
+			if (falls_through(in, variable, form_body(handler)) ||
+			    leaves_only_for_some(in, variable, handler))
 				return handler;
 		return NULL;
 	}

@@ -12,6 +12,7 @@
 
 #define RULE "correctness/missing-member"
 #define MIN_NEAR_BYTES 5
+#define MIN_SPELT_FIELDS 4
 /* Words by which a file gives an object the members of another. */
 #define INHERITING_WORDS "inherits inherit extend mixin __proto__ setPrototypeOf assign"
 /* A library or a loop may make these from the names of others. */
@@ -269,6 +270,36 @@ static struct symbol class_with_base(struct inspection *in, const struct form *s
 	return class.form && form_bases(class.form)->count ? class : UNKNOWN_SYMBOL;
 }
 
+/* A long name that is read once, from an object whose class spells out its many fields. */
+static bool is_odd_one_out(struct inspection *in, const struct form *field, struct symbol class)
+{
+	if (class.kind != SYMBOL_CLASS || !is_compound_name(field->name) ||
+	    !scopes_receiver(in->scopes, form_object(field)))
+		return false;
+	unsigned fields = 0;
+	for (const struct variable *member = scopes_inside(in->scopes, class.form)->variables;
+	     member; member = member->next)
+		fields += member->sites && member->sites->form->kind == FORM_ASSIGN;
+	return fields >= MIN_SPELT_FIELDS && count_word(in, field->name) == 1;
+}
+
+/* What other classes define is of no use to this one, if it names nothing of the kind itself. Data
+ * may give it a field by any name, but hardly a method or a private one. */
+static bool is_foreign_to(struct inspection *in, const struct form *field, struct symbol class)
+{
+	auto_vec symbols classes = {0};
+	if (!in->scopes->rules->passes_receiver ||
+	    !scopes_receiver(in->scopes, form_object(field)) ||
+	    !(*field->name == '_' ||
+	      (scopes_is_called(in->scopes, field) && is_compound_name(field->name))) ||
+	    class_ancestry(class, &classes) & CLASS_HAS_UNKNOWN_BASE || classes.len < 2)
+		return false;
+	vec_each (ancestor, &classes)
+		if (file_has_trace(ancestor->source, field->name))
+			return false;
+	return true;
+}
+
 static void visit(struct inspection *in, const struct form *field)
 {
 	const struct form *object = form_object(field), *user = parent_of(in, field);
@@ -313,23 +344,30 @@ static void visit(struct inspection *in, const struct form *field)
 		maker == MAKER_PROJECT
 			? fails || !is_tested(in->scopes, field)
 			: maker == MAKER_DATA && (is_called || is_dereferenced(in->scopes, field));
-	if (!(is_missing || is_near(in, &spelling)))
+	if (!is_missing && !(maker >= MAKER_DATA && is_odd_one_out(in, field, owner)) &&
+	    !is_near(in, &spelling))
 		return;
-	bool is_of_others = likely.is_firm && maker == MAKER_PROJECT && fails &&
-			    !text_has_word(in->source->code, TYPE_TESTS) && !class_gaps(owner) &&
-			    !instance_may_have(owner, field->name);
+	bool is_of_others =
+		fails && owner.kind == SYMBOL_CLASS &&
+		(likely.is_firm ? maker == MAKER_PROJECT && !class_gaps(owner) &&
+					  !text_has_word(in->source->code, TYPE_TESTS)
+				: maker >= MAKER_DATA && is_foreign_to(in, field, owner)) &&
+		!instance_may_have(owner, field->name);
 	if ((!is_of_others && name_has_trace(in->source, field->name)) ||
 	    source_is_test(in->source))
 		return;
-	struct finding *found = bug(
-		in, RULE, field, field->name, "%s, so this line %s.",
-		is_of_others ? arena_format(in->arena, "`%s` is used as a `%s`, which has no `%s`",
-					    quote(in, object), owner.form->name, field->name)
-			     : arena_format(in->arena, "Nothing in the repository defines `%s`",
-					    field->name),
-		fails         ? in->runtime->on_missing_method
-		: is_variable ? "reads `nil`"
-			      : in->runtime->on_missing_field);
+	struct finding *found =
+		bug(in, RULE, field, field->name, "%s, so this line %s.",
+		    is_of_others && !likely.is_firm ? arena_format(in->arena, "`%s` has no `%s`",
+								   owner.form->name, field->name)
+		    : is_of_others
+			    ? arena_format(in->arena, "`%s` is used as a `%s`, which has no `%s`",
+					   quote(in, object), owner.form->name, field->name)
+			    : arena_format(in->arena, "Nothing in the repository defines `%s`",
+					   field->name),
+		    fails         ? in->runtime->on_missing_method
+		    : is_variable ? "reads `nil`"
+				  : in->runtime->on_missing_field);
 	found->severity = SEVERITY_MEDIUM;
 	bug_has_one_cause(found);
 	if (owner.kind == SYMBOL_CLASS)

@@ -234,6 +234,30 @@ static void check_defaults(const struct call *call)
 	}
 }
 
+/* Where declared types are checked as the call is made: a list for a scalar, or the reverse. */
+static void check_literals(const struct call *call)
+{
+	struct inspection *in = call->in;
+	form_each_item (argument, in->runtime->on_wrong_type ? call->form : form_none()) {
+		const struct form *parameter = signature_parameter(&call->signature, call->form,
+								   argument),
+				  *type = parameter ? form_annotation(parameter) : form_none();
+		bool is_list = argument->kind == FORM_LIST || argument->kind == FORM_MAP,
+		     is_scalar = argument->kind == FORM_TEXT || argument->kind == FORM_NUMBER ||
+				 argument->kind == FORM_BOOL;
+		if (exists(type) && (is_list || is_scalar) &&
+		    words_contain(is_list ? "string int float bool" : "array",
+				  type->name + (*type->name == '?'))) {
+			report(call,
+			       arena_format(in->arena, "takes `%s` as `%s` and gets `%s`",
+					    quote(in, form_target(parameter)), type->name,
+					    quote(in, argument)),
+			       in->runtime->on_wrong_type);
+			return;
+		}
+	}
+}
+
 static bool shares_word(struct inspection *in, const struct form *argument, const char *name)
 {
 	const char *text = quote(in, argument);
@@ -485,6 +509,7 @@ static void visit(struct inspection *in, const struct form *form)
 	if (!check_receiver(&call) && !check_keywords(&call) && !check_missing(&call)) {
 		check_extra(&call);
 		check_defaults(&call);
+		check_literals(&call);
 	}
 	if (in->bugs->found.len > before && !parses_whole(call.signature.function.source))
 		bugs_withdraw(in->bugs, before);

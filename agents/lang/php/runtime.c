@@ -9,6 +9,7 @@ const struct runtime php_runtime = {
 	.on_missing_export = "throws an `Error`",
 	.on_missing_argument = "throws an `ArgumentCountError`",
 	.on_extra_argument = "passes a value that is ignored",
+	.on_wrong_type = "throws a `TypeError`",
 	.missing_field_is_empty = true,
 	.ignores_extra_arguments = true,
 	.member_probes = "isset empty unset method_exists property_exists is_callable defined",
