@@ -2,7 +2,7 @@
 # with clang and libFuzzer, and keeps what it learns, and any crash, in $(BUILD)/fuzz/.
 
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
-GUEST_FUZZ_TARGETS := agents lockfile template lowering model patterns tool_output marks
+GUEST_FUZZ_TARGETS := agents lockfile template lowering model patterns tool_output marks shapes
 CHOSEN_FUZZ_TARGETS = $(or $(T),$(FUZZ_TARGETS))
 FUZZ_MAIN ?= $(call asan_objects,tests/fuzz/replay.c)
 FUZZ_SECONDS ?= 600
