@@ -45,6 +45,11 @@ struct definition find_model(struct source *from, const char *model);
 bool calls_new_check(const struct route *route, const struct route *before,
 		     const struct guard *wanted);
 
+/* Of two handlers that are both in their files. The second says that a test may have moved into a
+ * callee. */
+bool calls_as_often(const struct route *route, const struct route *before, const char *name);
+bool hands_user_to_new_call(const struct route *route, const struct route *before);
+
 void note_gained_guards(struct comparison *file, struct elsewhere *elsewhere);
 void check_removed_guards(struct comparison *file, const struct elsewhere *elsewhere);
 void note_gained_demands(struct comparison *file, struct elsewhere *elsewhere);

@@ -88,6 +88,32 @@ static bool count_call(const struct form *form, void *context)
 	return true;
 }
 
+bool calls_as_often(const struct route *route, const struct route *before, const char *name)
+{
+	struct call_count now = {name, 0}, then = now;
+	form_walk(route->function, count_call, &now);
+	form_walk(before->function, count_call, &then);
+	return now.count >= then.count;
+}
+
+bool hands_user_to_new_call(const struct route *route, const struct route *before)
+{
+	struct calls now = {0}, then = {0};
+	bool found = false;
+	form_walk(form_body(route->function), note_call, &now);
+	form_walk(form_body(before->function), note_call, &then);
+	map_each (entry, &now.names) {
+		const struct form *call = entry->value;
+		if (call->kind != FORM_CALL || map_get(&then.names, entry->key))
+			continue;
+		form_each_item (argument, call)
+			found |= (terms_of_form(route->source, argument) & TERM_CURRENT_USER) != 0;
+	}
+	map_release(&now.names);
+	map_release(&then.names);
+	return found;
+}
+
 /* Whether the call that the test made is still made, as when its result now goes to a variable. */
 static bool is_still_asked(const struct route *route, const struct route *before,
 			   const struct guard *lost)
@@ -97,10 +123,9 @@ static bool is_still_asked(const struct route *route, const struct route *before
 		call = call->kids[0];
 	if (!lost->is_inline || call->kind != FORM_CALL || !route->function || !before->function)
 		return false;
-	struct call_count now = {final_name(call), 0}, then = now;
-	form_walk(route->function, count_call, &now);
-	form_walk(before->function, count_call, &then);
-	return now.count >= then.count && final_name(form_callee(call)) && !lost->name;
+	return final_name(form_callee(call)) &&
+	       (!lost->name || name_has_word(lost->name, "check ensure assert")) &&
+	       calls_as_often(route, before, final_name(call));
 }
 
 static size_t count_scoped(const struct route *route)
@@ -128,6 +153,9 @@ static bool is_replaced(struct route *route, const struct route *before, const s
 	const struct form *test = lost->at->kind == FORM_NOT ? form_value(lost->at) : lost->at;
 	if (lost->is_inline && test->kind == (test == lost->at ? FORM_AND : FORM_OR) &&
 	    route_count_tests(route) >= MAX_OF(route_count_tests(before), 1))
+		return true;
+	if (lost->is_inline && lost->kind == GUARD_ROLE && route->function && before->function &&
+	    hands_user_to_new_call(route, before))
 		return true;
 	return is_still_asked(route, before, lost) || calls_new_check(route, before, lost) ||
 	       (lost->is_inline && count_scoped(route) > count_scoped(before));

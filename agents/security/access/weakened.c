@@ -68,7 +68,8 @@ static bool gains_guard(const struct route *route, const struct route *before)
 	vec_each (guard, &route->guards)
 		if (!same_guard(before, guard) && !guard->is_inline)
 			return true;
-	return calls_new_check(route, before, &(struct guard){.kind = GUARD_ROLE});
+	return hands_user_to_new_call(route, before) ||
+	       calls_new_check(route, before, &(struct guard){.kind = GUARD_ROLE});
 }
 
 /* A test may still be made for a variable, and a query may go as a whole. */
@@ -85,10 +86,6 @@ static bool is_lost(const struct route *route, const struct demand *demand, cons
 		return !count_alike(now, &mention);
 	if (demand->kind == DEMAND_SCOPE)
 		return count_alike(now, &unscoped) > count_alike(then, &unscoped);
-	vec_each (other, now)
-		if (other->kind == DEMAND_CALL && other->name == demand->name &&
-		    !count_alike(then, other))
-			return false;
 	return !count_alike(now, demand);
 }
 
@@ -121,20 +118,29 @@ static void check_demands(struct comparison *file, const struct route *route,
 		if (!is_lost(route, demand, &now, &then) || ++read > MAX_CALLS_READ ||
 		    !demand_is_real(before, demand))
 			continue;
-		if (!gains_guard(route, before))
+		bool is_still_made =
+			demand->kind == DEMAND_CALL && calls_as_often(route, before, demand->name);
+		if (!is_still_made && !gains_guard(route, before))
 			report_lost(file, route, demand);
 		return;
 	}
 }
 
-/* The highest that its arguments name, from 1; or 0. */
-static size_t rank_of(const struct form *form, bool is_argument)
+/* From 1, or 0 if it names none. */
+static size_t rank_of_name(const char *name)
 {
 	size_t rank = 0;
+	for (size_t i = 0; i < COUNT_OF(ranks); i++)
+		rank = name_has_word(name, ranks[i]) ? i + 1 : rank;
+	return rank;
+}
+
+/* The highest that its arguments name. */
+static size_t rank_of(const struct form *form, bool is_argument)
+{
 	bool is_named = form->kind == FORM_TEXT || form->kind == FORM_FIELD ||
 			(form->kind == FORM_NAME && !strpbrk(form->name, "aeiou"));
-	for (size_t i = 0; is_argument && is_named && i < COUNT_OF(ranks); i++)
-		rank = name_has_word(form->name, ranks[i]) ? i + 1 : rank;
+	size_t rank = is_argument && is_named ? rank_of_name(form->name) : 0;
 	form_each (child, form) {
 		size_t inner =
 			rank || child->kind == FORM_FUNCTION
@@ -150,8 +156,11 @@ static size_t highest_rank(const struct route *route, const char *name)
 {
 	size_t rank = 0;
 	vec_each (guard, &route->guards)
-		if (guard->name == name)
-			rank = MAX_OF(rank, rank_of(guard->at, false));
+		if (guard->name == name || guard->kind == GUARD_ROLE)
+			rank = MAX_OF(
+				rank,
+				MAX_OF(rank_of(guard->at, false),
+				       guard->kind == GUARD_ROLE ? rank_of_name(guard->name) : 0));
 	return rank;
 }
 
@@ -164,7 +173,10 @@ static void check_ranks(struct comparison *file, const struct route *route,
 					      name_has_word(guard->name, "role roles"))
 				      ? highest_rank(route, guard->name)
 				      : 0;
-		if (!rank || rank >= highest_rank(before, guard->name) || !route->changes_state ||
+		if (!rank ||
+		    !change_adds(source_change(route->source), guard->at->line,
+				 guard->at->end_line) ||
+		    rank >= highest_rank(before, guard->name) || !route->changes_state ||
 		    map_find(told, (const void *)&guard->at, sizeof(void *)))
 			continue;
 		map_insert(told, (const void *)&guard->at, sizeof(void *));

@@ -1,5 +1,6 @@
 #include "agents/security/dataflow/built_markup.h"
 
+#include "agents/code/edits.h"
 #include "agents/code/mentions.h"
 #include "agents/code/remark.h"
 #include "agents/code/role.h"
@@ -84,6 +85,34 @@ bool is_text_field(const struct form *form)
 	return text_field(form);
 }
 
+/* jQuery's `$("<b>" + name + "</b>")`, and a table's `formatter: function`, whose result is HTML.
+ */
+static bool makes_element(const struct form *form)
+{
+	if (form->kind == FORM_PAIR)
+		return form_value(form)->kind == FORM_FUNCTION &&
+		       words_contain("formatter render templateResult",
+				     final_name(form_key(form)) ?: "");
+	return form->kind == FORM_CALL && form->count == 2 &&
+	       form_callee(form)->kind == FORM_NAME &&
+	       words_contain("$ jQuery", form_callee(form)->name) && has_tag(form->kids[1]);
+}
+
+/* A name that is itself taken for HTML, as in `.html(user.name)`; or NULL. */
+static const struct form *bare_name(const struct form *form)
+{
+	const struct form *value = form->kind != FORM_CALL ? form_value(form)
+				   : form->count > 1       ? form->kids[form->count - 1]
+							   : form_object(form_callee(form));
+	const struct form *field =
+		(value->kind == FORM_FIELD || value->kind == FORM_CALL) && takes_html(form) &&
+				!words_contain(ADDING_CALLS, final_name(form) ?: "")
+			? text_field(value)
+			: NULL;
+	return field && name_has_word(field->name, "name username nickname email filename") ? field
+											    : NULL;
+}
+
 static const char *written(const struct source *source, const struct form *form)
 {
 	return name_of_bytes(source->code + form->start, form->end - form->start);
@@ -92,7 +121,7 @@ static const char *written(const struct source *source, const struct form *form)
 static bool note_old(const struct form *form, void *context)
 {
 	struct search *search = context;
-	const struct form *field = is_joined(form) ? text_field(form) : NULL;
+	const struct form *field = is_joined(form) ? text_field(form) : bare_name(form);
 	if (field)
 		map_put(&search->old, written(source_counterpart(search->source), field), search);
 	return true;
@@ -126,8 +155,9 @@ static bool note_markup(const struct form *form, void *context)
 		check_function(search, form_body(form));
 		return false;
 	}
-	search->has_sink |= takes_html(form);
-	const struct form *field = is_joined(form) && has_tag(form) ? text_field(form) : NULL;
+	search->has_sink |= takes_html(form) || makes_element(form);
+	const struct form *field =
+		is_joined(form) && has_tag(form) ? text_field(form) : bare_name(form);
 	if (field && !search->field && !map_get(&search->old, written(search->source, field)) &&
 	    change_adds(source_change(search->source), field->line, field->line))
 		search->field = field;
@@ -155,6 +185,25 @@ static void check_function(struct search *outer, const struct form *body)
 		report(&search);
 }
 
+static void glance_at_line(const char *text, size_t len, uint32_t line, void *found)
+{
+	auto_free char *copy = *(bool *)found ? NULL : xmemdup(text, len);
+	*(bool *)found = !copy || name_has_word(copy, TEXT_FIELDS);
+}
+
+static bool adds_markup(struct source *source)
+{
+	const char *text = source_text(source);
+	bool adds_field = false;
+	if (strstr(text, "</") ? text_has_word(text, HTML_FIELDS " " HTML_CALLS " " ADDING_CALLS
+								 " formatter render jQuery") ||
+					 strstr(text, "$(")
+			       : strstr(text, ".html(") ||
+					 text_has_word(text, HTML_FIELDS " html_safe mark_safe"))
+		edits_each_line(source, glance_at_line, &adds_field);
+	return adds_field;
+}
+
 void report_built_markup(struct index *index, struct map *reported)
 {
 	for (size_t i = 0; i < index->job->change_count; i++) {
@@ -162,10 +211,7 @@ void report_built_markup(struct index *index, struct map *reported)
 		struct source *source = change->new_file && !job_ignores(index->job, change->path)
 						? view_find(&index->head, change->path)
 						: NULL;
-		if (!source || !source_code_language(source) ||
-		    !strstr(source_text(source), "</") ||
-		    !text_has_word(source_text(source),
-				   HTML_FIELDS " " HTML_CALLS " " ADDING_CALLS) ||
+		if (!source || !source_code_language(source) || !adds_markup(source) ||
 		    source_is_in_test_suite(source) || source_is_built_bundle(source))
 			continue;
 		index_trim_for(index, source);

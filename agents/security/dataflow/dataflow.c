@@ -9,6 +9,7 @@
 #include "agents/security/dataflow/undecided.h"
 #include "agents/security/lost/lists.h"
 #include "agents/security/lost/safeguards.h"
+#include "agents/security/lost/switches.h"
 
 #define NEAR_LINES 3
 #define MAX_SINKS_APART 3
@@ -478,6 +479,7 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 	report(&index->head, &head.flows, &files->reported);
 	safeguards_report(index, rules, changed, &head.flows, &files->reported);
 	lists_report(index, rules, changed);
+	switches_report(index, rules, changed, &files->reported);
 	return index_check(index, err);
 }
 

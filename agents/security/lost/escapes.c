@@ -1,10 +1,12 @@
 #include "agents/security/lost/escapes.h"
 
+#include "agents/code/edits.h"
 #include "agents/code/mentions.h"
 #include "agents/code/remark.h"
 #include "agents/code/role.h"
 #include "agents/code/trim.h"
 #include "agents/job/words.h"
+#include "agents/security/lost/measures.h"
 #include "agents/web/vocabulary.h"
 #include "schema/catalogue.h"
 
@@ -136,11 +138,21 @@ static void side_release(struct side *side)
 }
 #define auto_side __attribute__((cleanup(side_release)))
 
+static void glance_at_line(const char *text, size_t len, uint32_t line, void *found)
+{
+	auto_free char *copy = *(bool *)found ? NULL : xmemdup(text, len);
+	*(bool *)found = !copy || strcasestr(copy, "esc") || strcasestr(copy, "html") ||
+			 strcasestr(copy, "entities") || strcasestr(copy, "sanitize") ||
+			 strcasestr(copy, "tags") || strcasestr(copy, "script") ||
+			 text_has_word(copy, "h e");
+}
+
 static bool may_escape(struct source *source)
 {
-	const char *text = source && source_code_language(source) ? source_text(source) : "";
-	return strcasestr(text, "escape") || strcasestr(text, "html") ||
-	       strcasestr(text, "entities") || text_has_word(text, "h e sanitize");
+	bool found = false;
+	if (source && source_code_language(source))
+		edits_each_line(source, glance_at_line, &found);
+	return found;
 }
 
 static struct side read_side(struct source *source)
@@ -218,8 +230,8 @@ bool report_unescaped_text(struct index *index, struct map *reported)
 							!job_ignores(index->job, change->path)
 						? view_find(&index->head, change->path)
 						: NULL;
-		if (!source || !(may_escape(source) || may_escape(source_counterpart(source))) ||
-		    source_is_in_test_suite(source) ||
+		if (!source || !is_written_to_ship(source) ||
+		    !(may_escape(source) || may_escape(source_counterpart(source))) ||
 		    !source_code_language(source_counterpart(source)))
 			continue;
 		index_trim_for(index, source);

@@ -5,6 +5,7 @@
 #include "agents/code/role.h"
 #include "agents/code/trim.h"
 #include "agents/job/words.h"
+#include "agents/security/lost/measures.h"
 #include "agents/web/vocabulary.h"
 
 #define MAX_ENTRY_BYTES 40
@@ -131,7 +132,7 @@ void lists_report(struct index *index, const struct rules *rules, const strings 
 		struct source *head = view_find(&index->head, *path),
 			      *base = head ? source_counterpart(head) : NULL;
 		struct glance glance = {.rules = rules};
-		if (!base || source_is_in_test_suite(head))
+		if (!base || !is_written_to_ship(head))
 			continue;
 		index_trim_for(index, head);
 		edits_each_line(head, glance_at_line, &glance);

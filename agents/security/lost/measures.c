@@ -1,14 +1,22 @@
 #include "agents/security/lost/measures.h"
 
 #include "agents/code/edits.h"
+#include "agents/code/role.h"
 #include "agents/web/vocabulary.h"
 
 #define MAX_IDENTITY_BYTES 600
+#define MINIFIED_LINE_BYTES 200
 
 struct search {
 	const struct change *change; /* NULL to take in what is not edited too */
 	measures *out;
 };
+
+bool is_written_to_ship(struct source *source)
+{
+	return !source_is_in_test_suite(source) && !(source_path_traits(source) & TRAITS_FOREIGN) &&
+	       source->file->size / MAX_OF(source->file->lines, 1) < MINIFIED_LINE_BYTES;
+}
 
 const char *name_at(const struct form *form)
 {
@@ -71,6 +79,15 @@ const char *name_given(const struct form *form)
 		       : NULL;
 }
 
+static bool leaves(const struct form *branch)
+{
+	while (branch->kind == FORM_BLOCK && branch->count)
+		branch = branch->kids[branch->count - 1];
+	return branch->kind == FORM_THROW || branch->kind == FORM_CONTINUE ||
+	       (branch->kind == FORM_RETURN && form_value(branch)->kind != FORM_CONCAT &&
+		form_value(branch)->kind != FORM_BINARY);
+}
+
 static void collect(struct search *search, struct measure here, const struct form *form)
 {
 	if (form->kind == FORM_FUNCTION && !is_touched(search, &here, form))
@@ -94,6 +111,9 @@ static void collect(struct search *search, struct measure here, const struct for
 		if (form->kind == FORM_IF) {
 			inner.is_tested = child == form_condition(form);
 			inner.check = inner.is_tested ? form : NULL;
+			inner.is_demanded = false;
+		} else if (form->kind == FORM_NOT && here.is_tested) {
+			inner.is_demanded = !here.is_demanded && leaves(form_then(here.check));
 		} else if (form->kind == FORM_RETURN &&
 			   name_has_word(here.function_name, CHECKING_WORDS)) {
 			inner.is_tested = true;

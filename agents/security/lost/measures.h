@@ -21,9 +21,13 @@ struct measure {
 	const struct form *check;
 	const char *name; /* of what is called, or the operator */
 	bool is_tested;   /* it stands in a condition */
+	bool is_demanded; /* ... which leaves the function unless it holds */
 	bool is_paired;
 };
 typedef VEC(struct measure) measures;
+
+/* False for tests, bundles and other people's code, as far as that shows without a parse. */
+bool is_written_to_ship(struct source *source);
 
 /* Appends all of one function's. */
 void measures_of_function(struct source *source, const struct form *function, measures *out);

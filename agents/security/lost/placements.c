@@ -8,6 +8,7 @@
 #include "agents/job/words.h"
 #include "agents/security/dataflow/built_markup.h"
 #include "agents/security/lost/escapes.h"
+#include "agents/security/lost/measures.h"
 #include "agents/web/vocabulary.h"
 #include "base/text.h"
 #include "schema/catalogue.h"
@@ -49,6 +50,7 @@ struct side {
 /* Where the walk stands. */
 struct way {
 	const char *function;
+	const struct form *parameters; /* of that function, or NULL */
 	enum placement placement;
 	bool in_query;
 };
@@ -68,6 +70,19 @@ static bool is_variable(const struct form *form)
 		is_getter) &&
 	       name && strpbrk(name, "abcdefghijklmnopqrstuvwxyz") &&
 	       form->end - form->start <= MAX_VALUE_BYTES;
+}
+
+static bool is_declared_number(const struct source *source, const struct form *parameters,
+			       const struct form *value)
+{
+	if (!parameters || value->kind != FORM_NAME)
+		return false;
+	form_each_item (parameter, parameters)
+		if (final_name(form_target(parameter)) == value->name)
+			return text_has_word(name_of_bytes(source->code + parameter->start,
+							   parameter->end - parameter->start),
+					     "int long float number int64 Integer Long");
+	return false;
 }
 
 static void note_use(struct side *side, struct way way, const struct form *value)
@@ -220,14 +235,16 @@ static void walk(struct side *side, struct way way, const struct form *form)
 	if (form->kind != FORM_BLOCK && form->kind != FORM_NONE && form->line &&
 	    !is_edited(side, form))
 		return;
-	if (form->kind == FORM_FUNCTION && form->name)
+	if (form->kind == FORM_FUNCTION && form->name) {
 		way.function = form->name;
+		way.parameters = form_parameters(form);
+	}
 	if (form->kind == FORM_CALL && form->count == 1 && takes_html(form)) {
 		way.placement = AS_HTML;
 		walk(side, way, form_object(form_callee(form)));
 		return;
 	}
-	if (is_variable(form))
+	if (is_variable(form) && !is_declared_number(side->source, way.parameters, form))
 		note_use(side, way, form);
 	if (walk_built(side, way, form))
 		return;
@@ -320,12 +337,12 @@ void report_new_placements(struct index *index, const struct map *reported, bool
 						? view_find(&index->head, change->path)
 						: NULL;
 		bool may_place = false;
-		if (!source || !source_code_language(source) || source_is_in_test_suite(source) ||
+		if (!source || !source_code_language(source) || !is_written_to_ship(source) ||
 		    !source_counterpart(source) || file_has_finding(reported, source))
 			continue;
 		index_trim_for(index, source);
 		edits_each_line(source, glance_at_line, &may_place);
-		if (may_place && !source_is_built_bundle(source) && source_form(source))
+		if (may_place && source_form(source))
 			compare(source, escaping_moved);
 	}
 }

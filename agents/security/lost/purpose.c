@@ -26,6 +26,7 @@
 #define VALIDATING_WORDS "valid validate check verify allowed unsafe invalid"
 #define MEMBERSHIP_WORDS "in includes include contains"
 #define MAX_ESCAPER_LINES 15
+#define MAX_HELPER_LINES 40
 #define DOUBTING_WORDS "todo fixme xxx nosec nolint noqa"
 #define TESTING_WORDS "if unless return elif elsif"
 #define STRIPPING_WORDS "replace sub gsub strip lstrip tr"
@@ -63,6 +64,14 @@ bool line_may_protect(const struct rules *rules, const char *line)
 		    (tests && name_has_word(line, flaw->safeguard_values)) ||
 		    text_has_word(line, flaw->safeguard_texts) ||
 		    text_has_word(line, flaw->safeguard_settings))
+			return true;
+	return false;
+}
+
+bool line_may_endanger(const struct rules *rules, const char *line)
+{
+	flaws_each (flaw, rules)
+		if (name_has_word(line, flaw->safeguard_takers))
 			return true;
 	return false;
 }
@@ -176,7 +185,7 @@ static bool has_operand(const struct measure *measure, const char *words)
 	return false;
 }
 
-static bool is_taker(const struct flaw *flaw, const struct form *call)
+bool is_taker(const struct flaw *flaw, const struct form *call)
 {
 	if (!call || call->kind != FORM_CALL || !final_name(call))
 		return false;
@@ -227,12 +236,23 @@ struct purpose purpose_by_surroundings(const struct rules *rules, const struct m
 	return (struct purpose){0};
 }
 
+static bool is_web_scheme(const struct form *text, const void *context)
+{
+	return text_starts_with(text->name + strspn(text->name, "/#~^\\A(?:"), "http");
+}
+
+/* As `if (!url.startsWith("https://")) throw` does. */
+static bool demands_web_address(const struct measure *measure)
+{
+	return measure->is_demanded && measure_find_text(measure, is_web_scheme, NULL);
+}
+
 /* A test for one word, such as "/api", chooses among ways to go on. */
 static bool tests_with(const struct measure *measure, const char *words)
 {
 	return measure->is_tested && is_short(form_then(measure->check)) &&
 	       name_has_word(measure->name, words) &&
-	       (name_has_word(measure->name, MEMBERSHIP_WORDS) ||
+	       (name_has_word(measure->name, MEMBERSHIP_WORDS) || demands_web_address(measure) ||
 		!measure_find_text(measure, is_word, NULL));
 }
 
@@ -252,7 +272,10 @@ static struct purpose by_shape(const struct rules *rules, const struct measure *
 	bool cleans = name_has_word(measure->name, CLEANING_WORDS);
 	flaws_each (flaw, rules) {
 		bool fits = cleans || tests_with(measure, flaw->safeguard_tests);
-		if ((fits && has_operand(measure, flaw->safeguard_values) &&
+		if ((fits &&
+		     (has_operand(measure, flaw->safeguard_values) ||
+		      (demands_web_address(measure) &&
+		       name_has_word("scheme", flaw->safeguard_values))) &&
 		     is_beside(flaw, measure)) ||
 		    ((fits || measure_narrows_value(measure)) && feeds_taker(flaw, measure)))
 			return (struct purpose){CLUE_SHAPE, flaw, measure->name};
@@ -367,7 +390,11 @@ static const struct flaw *flaw_of_callee(const struct rules *rules, const struct
 	struct definition callee = measure->at->kind == FORM_CALL
 					   ? find_definition_named(measure->source, measure->name)
 					   : (struct definition){0};
-	return callee.form ? flaw_of_function(rules, callee.source, callee.form, depth) : NULL;
+	/* A long function that is not named as a check does much else. */
+	if (!callee.form || (!name_has_word(measure->name, CHECKING_WORDS) &&
+			     callee.form->end_line - callee.form->line > MAX_HELPER_LINES))
+		return NULL;
+	return flaw_of_function(rules, callee.source, callee.form, depth);
 }
 
 struct purpose purpose_of_callee(const struct rules *rules, const struct measure *measure)

@@ -35,5 +35,8 @@ bool measure_narrows_value(const struct measure *measure);
 
 /* Whether a line of code may hold a measure with a purpose. Spares most files a parse. */
 bool line_may_protect(const struct rules *rules, const char *line);
+/* Whether it may hold one of a flaw's `takers`, and whether a call is one. Accepts a NULL call. */
+bool line_may_endanger(const struct rules *rules, const char *line);
+bool is_taker(const struct flaw *flaw, const struct form *call);
 /* Whether a function of this name may be a safeguard. */
 bool name_may_protect(const struct rules *rules, const char *name);

@@ -9,10 +9,12 @@
 #include "agents/code/role.h"
 #include "agents/code/trim.h"
 #include "agents/security/lost/purpose.h"
+#include "agents/web/vocabulary.h"
 
 #define MAX_LINE_BYTES 300
 #define CALLEE_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.:->"
 #define MAX_DEFINITIONS_READ 24
+#define MAX_CALLS_COMPARED 100
 #define MAX_SANITISER_LINES 30
 #define MAX_REWRITTEN_LINES 3
 
@@ -61,6 +63,17 @@ static bool drops_call(const char *before, const char *now)
 	return at == len && len > same;
 }
 
+static void glance_at_new_line(const char *text, size_t len, uint32_t line, void *context)
+{
+	struct glance *glance = context;
+	const struct change *change = glance->change;
+	const struct line_span *edit =
+		glance->may_protect ? NULL : edits_adding(change->edits, change->edit_count, line);
+	auto_free char *start =
+		edit && edit->old_count ? xmemdup(text, MIN_OF(len, MAX_LINE_BYTES)) : NULL;
+	glance->may_protect |= start && line_may_endanger(glance->rules, start);
+}
+
 static const char *line_at(const char *text, uint32_t *number, uint32_t wanted)
 {
 	for (; *number < wanted && strchr(text, '\n'); ++*number)
@@ -100,10 +113,12 @@ static bool glance_at_function(const struct form *form, void *context)
 static bool may_edit_safeguard(const struct rules *rules, struct source *side, struct source *head)
 {
 	struct glance glance = {.rules = rules, .change = source_change(side)};
-	if (source_is_in_test_suite(side) || !source_code_language(side) ||
+	if (!is_written_to_ship(side) || !source_code_language(side) ||
 	    (side != head && !change_removes(glance.change, 1, UINT32_MAX)))
 		return false;
 	edits_each_line(side, glance_at_line, &glance);
+	if (side != head)
+		edits_each_line(head, glance_at_new_line, &glance);
 	if (side != head && source_form(head))
 		form_walk(head->form, glance_at_function, &glance);
 	auto_map struct map unwrapped = {0};
@@ -141,6 +156,14 @@ static bool find_definition(const struct form *form, void *context)
 	return !count->last;
 }
 
+static bool mentions_call(const struct form *form, const char *name)
+{
+	form_each (child, form)
+		if (mentions_call(child, name))
+			return true;
+	return form->kind == FORM_CALL && final_name(form) == name;
+}
+
 static bool has_parameter(const struct form *function, const char *name)
 {
 	form_each_item (parameter, form_parameters(function))
@@ -157,6 +180,8 @@ static bool goes_on_unchecked(const struct measure *lost, const struct form *fun
 		return lost->check != NULL;
 	/* A variable that was made for the check stands for what it was made from. */
 	if (!uses_of(name, function, NULL)) {
+		if (lost->taker && !mentions_call(function, final_name(lost->taker)))
+			return false;
 		struct count count = {.name = name};
 		form_walk(lost->function, find_definition, &count);
 		name = count.last ? measure_subject(form_value(count.last)) : NULL;
@@ -211,23 +236,58 @@ static const struct form *successor_of(const struct measure *lost, struct source
 	return next.function;
 }
 
+static struct purpose read_callee(struct review *review, const struct measure *measure)
+{
+	return measure->at->kind == FORM_CALL && review->definitions_read++ < MAX_DEFINITIONS_READ
+		       ? purpose_of_callee(review->rules, measure)
+		       : (struct purpose){0};
+}
+
+static bool is_within(const struct measure *measure, const struct form *function)
+{
+	return measure->at->start >= function->start && measure->at->end <= function->end;
+}
+
 /* Any new check may do its work. Within a safeguard, so may anything new. */
-static bool is_replaced(const struct rules *rules, const struct purpose *purpose,
+static bool is_replaced(struct review *review, const struct purpose *purpose,
 			const struct form *function, const measures *gained)
 {
 	vec_each (measure, gained) {
-		if (measure->at->start < function->start || measure->at->end > function->end)
+		if (!is_within(measure, function))
 			continue;
-		struct purpose other = purpose_in_sight(rules, measure);
+		struct purpose other = purpose_in_sight(review->rules, measure);
+		if (!other.clue && purpose->clue == CLUE_DEFINITION)
+			other = read_callee(review, measure);
 		bool tests = measure->is_tested && measure->at->kind == FORM_CALL &&
-			     !name_has_word(measure->name, "len strlen count");
-		if (purpose->clue == CLUE_PART || name_has_word(measure->name, CHECKING_WORDS) ||
+			     !name_has_word(measure->name, "len strlen count"),
+		     only_tidies = name_has_word(measure->name, "clean") &&
+				   name_has_word(name_at(form_object(form_callee(measure->at))),
+						 "path filepath");
+		if (purpose->clue == CLUE_PART ||
+		    (name_has_word(measure->name, CHECKING_WORDS) && !only_tidies) ||
 		    (purpose->clue <= CLUE_SHAPE && tests) ||
 		    (other.flaw == purpose->flaw &&
 		     (other.clue != CLUE_TEXT || purpose->clue < CLUE_DEFINITION)))
 			return true;
 	}
 	return false;
+}
+
+/* The flaws whose dangerous calls are newly given what a lost call was, as when a helper gives way
+ * to its own last line. */
+static flaw_set flaws_bared(const struct rules *rules, const struct measure *lost,
+			    const measures *gained)
+{
+	const char *subject = lost->at->kind == FORM_CALL ? measure_subject(lost->at) : NULL;
+	flaw_set bared = 0;
+	for (size_t i = 0; subject && i < MIN_OF(gained->len, MAX_CALLS_COMPARED); i++)
+		flaws_each (flaw, rules)
+			if (flaw->safeguard_takers &&
+			    gained->items[i].function_name == lost->function_name &&
+			    is_taker(flaw, gained->items[i].at) &&
+			    uses_of(subject, gained->items[i].at, NULL))
+				bared |= flaw->bit;
+	return bared;
 }
 
 struct sighting {
@@ -267,13 +327,6 @@ static struct purpose purpose_by_flow(const struct measure *lost, const struct f
 		form_walk(form_body(function)->kind == FORM_NONE ? function : form_body(function),
 			  note_sighting, &sighting);
 	return (struct purpose){sighting.flaw ? CLUE_SHAPE : CLUE_NONE, sighting.flaw, lost->name};
-}
-
-static struct purpose read_callee(struct review *review, const struct measure *measure)
-{
-	return measure->at->kind == FORM_CALL && review->definitions_read++ < MAX_DEFINITIONS_READ
-		       ? purpose_of_callee(review->rules, measure)
-		       : (struct purpose){0};
 }
 
 /* With no value to follow, as for a safe client or parser, the line must have a successor. */
@@ -334,8 +387,11 @@ static void find_losses(struct review *review, struct source *base, struct sourc
 		bool is_worth_reading =
 			name_has_word(measure->name, CHECKING_WORDS) ||
 			map_find(&unwrapped, (const void *)&measure->at->line, sizeof(uint32_t));
+		flaw_set bared = purpose.clue || is_worth_reading
+					 ? 0
+					 : flaws_bared(review->rules, measure, &gained);
 		if (purpose.clue ? told & purpose.flaw->bit
-				 : !is_worth_reading && !measure_narrows_value(measure))
+				 : !is_worth_reading && !bared && !measure_narrows_value(measure))
 			continue;
 		/* Setting a header is the safeguard as a whole. */
 		if (purpose.clue == CLUE_SETTING && !is_rewritten(measure))
@@ -348,14 +404,16 @@ static void find_losses(struct review *review, struct source *base, struct sourc
 		if (!function ||
 		    !(has_no_value ? is_rewritten(measure) : goes_on_unchecked(measure, function)))
 			continue;
-		if (!purpose.clue && is_worth_reading)
+		if (!purpose.clue && (is_worth_reading || bared))
 			purpose = read_callee(review, measure);
+		if (purpose.clue && bared && !(bared & purpose.flaw->bit))
+			continue;
 		if (!purpose.clue)
 			purpose = purpose_by_flow(measure, function, &flow_lines);
 		if (!purpose.clue)
 			purpose = purpose_by_surroundings(review->rules, measure);
 		if (!purpose.clue || told & purpose.flaw->bit ||
-		    is_replaced(review->rules, &purpose, function, &gained))
+		    is_replaced(review, &purpose, function, &gained))
 			continue;
 		told |= purpose.flaw->bit;
 		add_loss(review, measure, purpose, head, function);

@@ -50,7 +50,10 @@ flow:
     entries: [svg, .svg, image/svg+xml, text/html, application/xhtml+xml, script, iframe, javascript, "javascript:",
       vbscript, onerror, onload, onclick, srcdoc, foreignObject]
     settings: [Content-Security-Policy, nosniff, FILTER_SANITIZE_SPECIAL_CHARS, FILTER_SANITIZE_FULL_SPECIAL_CHARS,
-      JSON_HEX_TAG]
+      JSON_HEX_TAG, Content-Disposition, escape=true, escapehtml=true, htmlescape=true, sanitize=true,
+      sanitizehtml=true, safemode=true, filterhtml=true, safelinksonly=true, asattachment=true, html=false,
+      allowhtml=false, enablehtml=false, unsafehtml=false, allowdangeroushtml=false, allowunsafelinks=false,
+      dangerouslyusehtmlstring=false]
 fails:
   head:
     hello.php: |

@@ -11,7 +11,7 @@ flow:
     settings: ["http://apache.org/xml/features/disallow-doctype-decl",
       "http://xml.org/sax/features/external-general-entities",
       "http://xml.org/sax/features/external-parameter-entities", ACCESS_EXTERNAL_DTD, SUPPORT_DTD,
-      IS_SUPPORTING_EXTERNAL_ENTITIES]
+      IS_SUPPORTING_EXTERNAL_ENTITIES, resolveentities=false, noent=false]
     attacks: [xxe, external-entity, external-entities]
 fails:
   head:
