@@ -76,6 +76,14 @@ static void count_parameters(struct signature *signature)
 	}
 }
 
+static bool has_namesake_function(struct symbol class)
+{
+	form_each_item (other, source_form(class.source))
+		if (other->kind == FORM_FUNCTION && other->name == class.form->name)
+			return true;
+	return false;
+}
+
 bool call_signature(struct source *source, const struct form *call, struct signature *out)
 {
 	auto_step struct lookup_step step = lookup_enter();
@@ -97,7 +105,11 @@ bool call_signature_to(struct source *source, const struct form *call, struct sy
 	const struct semantics *does = scopes->language->does;
 	const struct form *callee = form_callee(call);
 	bool constructs = found.kind == SYMBOL_CLASS, is_wrapped = false;
-	if (!constructs && does->constructs_by_method && call->flags & FORM_NEW)
+	/* With overloads, a function that is named as a class may stand beside its constructors. */
+	if (constructs && does->has_top_level_members && has_namesake_function(found))
+		return false;
+	if (!constructs && (does->constructs_by_method || does->has_overloads) &&
+	    call->flags & FORM_NEW)
 		return false;
 	if (constructs) {
 		/* A decorator may write the constructor, as `dataclass` does. */

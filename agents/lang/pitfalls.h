@@ -38,10 +38,13 @@ struct pitfalls {
 	const char *resource_types;  /* whose value the caller closes, if an error comes with it */
 	const char *borrowing_calls; /* that use a resource, and neither keep nor close it */
 	const char *wrapping_calls;  /* whose result owns the resource that they are given */
+	const char *path_readers;    /* those of them that open a file if they are given text */
 	const char *resource_member; /* that holds what is to be closed */
 
-	const char *pure_calls;       /* that only give a result */
-	const char *immutable_types;  /* all of whose methods are such */
+	const char *pure_calls; /* that only give a result */
+	const char
+		*pure_on_variables;  /* the same, callback and all, if called on a local variable */
+	const char *immutable_types; /* all of whose methods are such */
 	const char *valued_callbacks; /* calls that use what their callback returns */
 	const char *void_calls;       /* that change their object, and give nothing */
 	const char *valued_methods;   /* whose callers expect a result */

@@ -34,10 +34,13 @@ static bool is_receiver(const struct form *form)
 
 static bool is_overloaded(struct inspection *in, const struct form *function)
 {
+	/* A receiver counts among the parameters, and need not be written in the call. */
+	bool extends = form_parameters(function)->count &&
+		       form_parameters(function)->kids[0]->flags & FORM_EXTENDS;
 	form_each_item (other, parent_of(in, function))
 		if (other != function && other->kind == FORM_FUNCTION &&
 		    other->name == function->name &&
-		    form_parameters(other)->count == form_parameters(function)->count)
+		    (extends || form_parameters(other)->count == form_parameters(function)->count))
 			return true;
 	return false;
 }
@@ -172,6 +175,21 @@ static bool is_from_factory(struct inspection *in, const struct form *object)
 					: call_fits("create* *.create*", value));
 }
 
+/* A builder may have such a method too, which takes text or is reached through a member. */
+static bool is_pure_on(struct inspection *in, const struct variable *variable,
+		       const struct form *call)
+{
+	const struct form *last = call->kids[call->count - 1],
+			  *type = form_annotation(variable->sites->form);
+	if (!call_fits(pitfalls_of(in)->pure_on_variables, call) ||
+	    symbol_of(in->source, form_callee(call)).kind == SYMBOL_FUNCTION ||
+	    name_has_word(variable->name, "builder spec specification config options") ||
+	    (exists(type) && type->name && name_has_word(type->name, "builder")))
+		return false;
+	return last->kind == FORM_PAIR ||
+	       (last->kind == FORM_FUNCTION && !may_vary(in, form_body(last)));
+}
+
 static bool is_pure(struct inspection *in, const struct form *call)
 {
 	const struct form *object = form_object(form_callee(call));
@@ -180,6 +198,8 @@ static bool is_pure(struct inspection *in, const struct form *call)
 	if (exists(type) && words_contain(pitfalls_of(in)->immutable_types, type->name))
 		return !call_fits("*.intern *.get* *.wait *.notify* *.*Exact *.length *.charAt",
 				  call);
+	if (variable && is_pure_on(in, variable, call))
+		return true;
 	/* What only selects has no other purpose, unless its callback acts. */
 	if (pitfalls_of(in)->valued_callbacks && call_fits("*.filter:1", call) &&
 	    (call->kids[1]->flags & (FORM_YIELDS | FORM_ASYNC)) == FORM_YIELDS &&
@@ -272,12 +292,22 @@ static void check_call(struct inspection *in, const struct form *call)
 	}
 }
 
+/* A block that is written in place, as `withContext(a + b) { }` is, holds its arguments too. */
+static bool is_argument(struct inspection *in, const struct form *form)
+{
+	const char *code = in->source->code;
+	uint32_t at = form->start;
+	while (at && isspace((unsigned char)code[at - 1]))
+		at--;
+	return at && (code[at - 1] == '(' || code[at - 1] == ',');
+}
+
 static void check_comparison(struct inspection *in, const struct form *form)
 {
 	const struct form *left = form_left(form), *right = form_right(form);
 	if (is_operation(form, "+ -") && is_location(left) && !may_vary(in, right) &&
 	    parent_of(in, form)->kind == FORM_BLOCK && is_statement(in, form) &&
-	    right->start > left->end && !is_trial(in, form))
+	    right->start > left->end && !is_argument(in, form) && !is_trial(in, form))
 		bug(in, RULE, form, NULL, "This works out `%s` and drops it: `%s` stays as it was.",
 		    quote(in, form), quote(in, left));
 	if (!is_operation(form, "==") || !is_location(left) ||

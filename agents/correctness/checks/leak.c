@@ -198,6 +198,18 @@ static bool is_never_released(struct inspection *in, const struct form *lock,
 	       !source_is_test(in->source);
 }
 
+static bool is_in_handler(struct inspection *in, const struct form *form)
+{
+	while (exists(form) && form->kind != FORM_HANDLER && form->kind != FORM_FUNCTION)
+		form = parent_of(in, form);
+	return form->kind == FORM_HANDLER;
+}
+
+static bool unlocks_on_success(struct inspection *in, const struct form *form, const void *holding)
+{
+	return unlocks(in, form, holding) && !is_in_handler(in, form);
+}
+
 static void check_lock(struct inspection *in, const struct cfg *cfg, const struct cfg_node *node,
 		       const struct form *function)
 {
@@ -212,6 +224,9 @@ static void check_lock(struct inspection *in, const struct cfg *cfg, const struc
 		bug(in, "correctness/leak", node->form, quote(in, holding.held),
 		    "Nothing in this function unlocks `%s`, so the next caller waits for ever.",
 		    quote(in, holding.held));
+	/* One that is released only on failure is the caller's to release. */
+	if (!exists(find_form(in, form_body(function), unlocks_on_success, &holding)))
+		return;
 	/* A lock that is taken under a condition is released under the same one. */
 	if (!exists(release) || !is_location(holding.held) || !is_statement(in, node->form) ||
 	    !is_within(release, parent_of(in, node->form)) ||
@@ -277,7 +292,9 @@ static bool opens(struct inspection *in, const struct form *call, unsigned room)
 		return room == MAX_WRAPPERS || !call_fits("*[cC]lient.*", call) ||
 		       strstr(in->source->code, "(*http.Response, error)");
 	if (call_fits(pitfalls_of(in)->wrapping_calls, call))
-		return call->count > 1 && opens(in, call->kids[1], room - 1);
+		return call->count > 1 && (opens(in, call->kids[1], room - 1) ||
+					   (call->kids[1]->kind == FORM_TEXT &&
+					    call_fits(pitfalls_of(in)->path_readers, call)));
 	struct signature signature;
 	if (!form_last_name(call) || !name_has_word(form_last_name(call), OPENING_WORDS) ||
 	    !call_signature(in->source, call, &signature) || signature.is_wrapped)

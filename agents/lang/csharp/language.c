@@ -26,9 +26,10 @@ static void respell(const char *text, size_t len, struct respelling *out)
 {
 	const char *last = memrchr(text, '\n', len);
 	last = last ? last + 1 : text;
+	if (!memchr(last, '#', len - (size_t)(last - text)))
+		return;
 	*out = (struct respelling){.text = xmemdup(text, len), .len = len};
-	if (memchr(last, '#', len - (size_t)(last - text)))
-		vec_push(&out->insertions, (struct insertion){.at = len, .text = "\n"});
+	vec_push(&out->insertions, (struct insertion){.at = len, .text = "\n"});
 }
 
 const struct language language_csharp = {

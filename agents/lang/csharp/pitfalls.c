@@ -10,6 +10,7 @@ const struct pitfalls csharp_pitfalls = {
 		"File.CreateText File.AppendText ZipFile.Open ZipFile.OpenRead SqlConnection "
 		"NpgsqlConnection MySqlConnection SqliteConnection",
 	.wrapping_calls = "StreamReader:1 StreamWriter:1 BinaryReader:1 BinaryWriter:1",
+	.path_readers = "StreamReader StreamWriter",
 	.closing_methods = "Close CloseAsync Dispose DisposeAsync",
 	.resource_member = "ConfigureAwait",
 	.borrowing_calls = "*.CopyTo *.CopyToAsync JsonSerializer.*",
@@ -18,6 +19,7 @@ const struct pitfalls csharp_pitfalls = {
 		"*.ToUpperInvariant *.Substring *.PadLeft *.PadRight *.StartsWith *.EndsWith "
 		"*.AddDays:1 *.AddHours:1 *.AddMinutes:1 *.AddSeconds:1 *.AddMonths:1 "
 		"*.AddYears:1 *.ToUniversalTime:0 *.Distinct:0 String.Format Path.Combine Math.*",
+	.pure_on_variables = "*.Where:1 *.OrderBy:1 *.OrderByDescending:1 *.Select:1",
 	.unthrown = "*Exception",
 	.size_calls = "*.Count:0",
 	.size_members = "Length Count",

@@ -18,9 +18,11 @@ const struct pitfalls kotlin_pitfalls = {
 	.borrowing_calls = "*.load *.store *.copyTo",
 	.pure_calls =
 		"*.trim:0 *.trimIndent *.lowercase *.uppercase *.replaceFirst *.substring "
-		"*.removePrefix *.removeSuffix *.startsWith *.endsWith *.sorted:0 *.sortedBy "
+		"*.removePrefix *.removeSuffix *.startsWith *.endsWith *.sorted:0 "
 		"*.reversed:0 *.distinct:0 *.plusDays *.plusHours *.plusMinutes *.plusSeconds "
 		"*.minusDays *.minusHours *.minusMinutes *.setScale:2 String.format Math.*",
+	.pure_on_variables = "*.filter:1 *.filterNot:1 *.sortedBy:1 *.sortedByDescending:1 "
+			     "*.distinctBy:1 *.copy",
 	.unthrown = "*Exception",
 	.size_calls = "*.count:0",
 	.size_members = "size length",
