@@ -39,7 +39,7 @@ $(GRAMMAR_DIR)/%.scanner.o: | $(GRAMMAR_DIR)/npm
 INCLUDES += -isystem $(TREE_SITTER)/include
 LINT_NEEDS += $(GRAMMAR_DIR)/npm
 
-AGENT_SOURCES := $(filter-out agents/main.c,$(call files,agents,*.c))
+AGENT_SOURCES := $(filter-out agents/main.c %_main.c,$(call files,agents,*.c))
 AGENT_TEST_SOURCES := $(wildcard tests/unit/agents/*.c)
 AGENT_LIBS := $(GRAMMAR_OBJECTS) -ljansson -lyaml -lpcre2-8 -lxxhash -lzstd -lm
 AGENT_NAMES := $(patsubst agents/%/agent.c,AGENT(%),$(sort $(wildcard agents/*/agent.c)))

@@ -1,5 +1,6 @@
 #include "agents/security/dataflow/rulebook.h"
 
+#include "agents/security/dataflow/baked_rules.h"
 #include "base/embed.h"
 #include "base/text.h"
 
@@ -60,13 +61,11 @@ int rulebook_add_target(struct rulebook *book, struct changeset *set, struct err
 
 int rulebook_parse(struct rulebook *book, struct rule_file *file, struct error *err)
 {
-	/* A built-in file ends with its examples, which a review has no use for. */
-	const char *examples =
-		file->own || book->with_examples ? NULL : strstr(file->text, "\nexamples:");
-	size_t size = examples ? (size_t)(examples - file->text) + 1 : file->size;
+	if (!file->parsed && !file->own && !book->with_examples)
+		file->parsed = baked_rules(&book->arena, file->path);
 	return file->parsed ? 0
 			    : yaml_tree_parse(&file->parsed, &book->arena, file->path, file->text,
-					      size, err);
+					      file->size, err);
 }
 
 /* A built-in file's folder is named for its language, so the others need not be parsed. */
