@@ -110,6 +110,10 @@ static const char *given_name(struct index *index, const struct token *token)
 	if (token_is(token + 1, "=") && (*token->text == '@' || token_is(token - 1, "@")))
 		return arena_format(&index->arena, "%s%.*s", *token->text == '@' ? "" : "@",
 				    (int)token->len, token->text);
+	/* `{ render :json }` is a call with a symbol. */
+	if (token_is(token + 1, ":") && token[1].text != token->text + token->len &&
+	    token[2].text == token[1].text + 1)
+		return NULL;
 	bool is_key = token_is_any(token - 1, "( , {") &&
 		      (token_is_any(token + 1, "= :") ||
 		       (token_is_any(token + 1, ", }") &&

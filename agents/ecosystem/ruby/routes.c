@@ -254,8 +254,8 @@ static struct scope read_statement(struct reader *r, struct scope scope)
 		for (const struct token *path = argument; path; path = next_name(r, path)) {
 			const char *name =
 				name_option(r, token_is(call, "root") ? "root" : word_at(r, path));
-			if (*name)
-				add_action(r, &scope, name);
+			/* With no name of its own, as for "/", it takes that of its blocks. */
+			add_action(r, &scope, name);
 		}
 		/* What `direct` and `mount` are given holds no routes of this file. */
 		scope.is_unknown = true;
