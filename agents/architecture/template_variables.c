@@ -88,6 +88,18 @@ static void find_renderings(struct source *file, struct map *out)
 	}
 }
 
+/* Alone, or as in `@posts, @more = page`. */
+static bool is_assigned(const struct token *name)
+{
+	for (long i = 0; i < MAX_COMPACTED && token_is(name + 1, ",") && !name[2].starts_line;
+	     i++) {
+		name += 2 + token_is(name + 2, "@");
+		if (name->kind != TOKEN_NAME)
+			return false;
+	}
+	return token_is(name + 1, "=");
+}
+
 /* The name that a token gives to a template, if it is a key, a keyword or an instance variable. */
 static const char *given_name(struct index *index, const struct token *token)
 {
@@ -107,7 +119,7 @@ static const char *given_name(struct index *index, const struct token *token)
 	}
 	if (token->kind != TOKEN_NAME)
 		return NULL;
-	if (token_is(token + 1, "=") && (*token->text == '@' || token_is(token - 1, "@")))
+	if ((*token->text == '@' || token_is(token - 1, "@")) && is_assigned(token))
 		return arena_format(&index->arena, "%s%.*s", *token->text == '@' ? "" : "@",
 				    (int)token->len, token->text);
 	/* `{ render :json }` is a call with a symbol. */
