@@ -190,6 +190,18 @@ static const struct fact *facts_of_every_round(struct engine *e, const struct va
 	return current(e)->live ? facts : NULL;
 }
 
+/* The same for a loop that counts its way through the items. */
+static const struct fact *facts_of_every_index(struct engine *e, const struct form *loop)
+{
+	const struct fact *facts = NULL;
+	if (!current(e)->live || form_step(loop)->kind == FORM_NONE)
+		return NULL;
+	for (const struct fact *fact = current(e)->facts; fact; fact = fact->next)
+		if (fact->id && fact->id->name == NAME("[]") && fact->id->parent)
+			facts = facts_add(e->arena, facts, fact->id->parent, fact->safe);
+	return facts;
+}
+
 /* Go ranges over a function by handing it one to call with each item. */
 static const struct value *eval_collection(struct engine *e, const struct form *form)
 {
@@ -229,7 +241,8 @@ static const struct value *eval_loop(struct engine *e, const struct form *form)
 
 	auto_state struct state before = state_copy(e, current(e));
 	done.value = run_round(e, form, element, &done.state);
-	const struct fact *checked = collection ? facts_of_every_round(e, collection) : NULL;
+	const struct fact *checked =
+		collection ? facts_of_every_round(e, collection) : facts_of_every_index(e, form);
 	for (unsigned round = 1;
 	     round < MAX_ROUNDS && e->fuel > e->low_fuel &&
 	     gained_taint(&before, current(e), round > 1 || e->frame->loops > MAX_REPEATED_LOOPS);

@@ -133,6 +133,7 @@ enum sink_shape {
 	SHAPE_OPTIONS,
 	SHAPE_REGEX,
 	SHAPE_LINK,
+	SHAPE_FORMAT,
 	SHAPE_COUNT
 };
 

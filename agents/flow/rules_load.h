@@ -66,6 +66,7 @@
  *   html         Anything but an object, a list or a whole collection of inputs.
  *   argv         A program and its arguments: the program, or a shell's script.
  *   link         An address with request data at its start, where it can choose the scheme.
+ *   format       The text that it makes as a printf template for the later operands.
  *   filter       A MongoDB filter's values that may be objects.
  *   options      An argument that git, ssh, tar or the like may read as an option.
  *   regex        Data that the pattern `other` is slow on, matched as `test` says. Under `unsafe`,

@@ -155,6 +155,7 @@ static bool check_operand(struct engine *e, struct hit hit, const struct value *
 				TAINT_BUILT, 0);
 	case SHAPE_SQL:
 		return looks_like_sql(value->text) && add_hits(e, hit, value->taints, 0, 0);
+	case SHAPE_FORMAT:
 	case SHAPE_HTML:
 		return !structured &&
 		       add_hits(e, hit, value->taints, 0, TAINT_WHOLE | TAINT_ASSUMED);
@@ -254,6 +255,16 @@ void check_decorators(struct engine *e, struct scope *scope, const struct form *
 	}
 }
 
+static const struct value *formatted(struct engine *e, const struct call *call,
+				     const struct operand *template)
+{
+	size_t first = 0;
+	while (first < call->count && call->operands[first++].form != template->form)
+		continue;
+	return first < call->count ? value_format(e, template->value, call, first)
+				   : template->value;
+}
+
 void check_sink(struct engine *e, const struct rule *rule, const struct call *call)
 {
 	struct hit hit = hit_at(e, rule, call);
@@ -294,6 +305,8 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 		if (e->files_refused != refused)
 			note_unfollowed(e, call);
 		hit.operand = found[i].form;
+		if (rule->shape == SHAPE_FORMAT)
+			value = formatted(e, call, &found[i]);
 		if (rule->flaw->bit & flaws_needing(e->rules, "<") && rule->shape != SHAPE_LINK)
 			value = place_in_page(e, value, call->at);
 		any |= rule->shape != SHAPE_ARGV && check_operand(e, hit, value);

@@ -173,20 +173,18 @@ static const struct value *rebase_value(struct marking *marking, const struct va
 	if (!value)
 		return NULL;
 	value = value_edit_taints(arena, value, rebase, marking);
-	const struct value *last = value->kind == VALUE_LIST && value->count
-					   ? value->members[value->count - 1].value
-					   : &value_unknown;
-	if (!value->when_true && !value->when_false && !last->when_true && !last->when_false)
+	const struct value *old = value_status(value);
+	if (!value->when_true && !value->when_false && !old->when_true && !old->when_false)
 		return value;
 	struct value *copy = value_copy(arena, value);
 	copy->when_true = rebase_facts(marking, value->when_true);
 	copy->when_false = rebase_facts(marking, value->when_false);
-	if (!last->when_true && !last->when_false)
+	if (!old->when_true && !old->when_false)
 		return copy;
-	struct value *status = value_copy(arena, last);
-	status->when_true = rebase_facts(marking, last->when_true);
-	status->when_false = rebase_facts(marking, last->when_false);
-	return value_append(arena, value_without_item(arena, copy, copy->count - 1U), status);
+	struct value *status = value_copy(arena, old);
+	status->when_true = rebase_facts(marking, old->when_true);
+	status->when_false = rebase_facts(marking, old->when_false);
+	return value_with_status(arena, copy, status);
 }
 
 static struct summary *summarise(struct engine *e, struct closure *closure,

@@ -392,6 +392,28 @@ const struct value *value_join(struct arena *arena, const struct value *a, const
 			   is_unchanged(a, settle(joined)) ? a : value_copy(arena, joined));
 }
 
+static size_t status_position(const struct value *results)
+{
+	size_t last = results->count - 1U;
+	return results->members[0].value->kind == VALUE_BOOL &&
+			       results->members[last].value->kind != VALUE_BOOL
+		       ? 0
+		       : last;
+}
+
+const struct value *value_status(const struct value *results)
+{
+	return results->kind == VALUE_LIST && results->count
+		       ? results->members[status_position(results)].value
+		       : &value_unknown;
+}
+
+const struct value *value_with_status(struct arena *arena, const struct value *results,
+				      const struct value *status)
+{
+	return put_member(arena, results, status_position(results), (struct member){NULL, status});
+}
+
 static const struct value *under(struct arena *arena, const struct value *value,
 				 const struct fact *facts)
 {
@@ -400,11 +422,10 @@ static const struct value *under(struct arena *arena, const struct value *value,
 	struct value *copy = value_copy(arena, value_apply_facts(arena, value, facts));
 	copy->when_true = facts_union(arena, copy->when_true, facts);
 	copy->when_false = facts_union(arena, copy->when_false, facts);
-	/* The last of several results often tells whether the others can be used. */
-	if (copy->kind == VALUE_LIST && copy->count &&
-	    !copy->members[copy->count - 1].value->count) {
-		struct member *last = &copy_members(arena, copy, copy->count)[copy->count - 1];
-		last->value = under(arena, last->value, facts);
+	if (copy->kind == VALUE_LIST && copy->count && !value_status(copy)->count) {
+		struct member *status =
+			&copy_members(arena, copy, copy->count)[status_position(copy)];
+		status->value = under(arena, status->value, facts);
 	}
 	return copy;
 }

@@ -161,6 +161,11 @@ bool value_is_constants(const struct value *value);
 const struct value *value_characters(struct arena *arena, const struct value *text);
 /* Any one of its members. */
 const struct value *value_element(struct arena *arena, const struct value *value);
+/* The one of several results that tells whether the others can be used: the last, or a first that
+ * is true or false. Unknown for any other value. */
+const struct value *value_status(const struct value *results);
+const struct value *value_with_status(struct arena *arena, const struct value *results,
+				      const struct value *status);
 /* Either of two values. NULL stands for neither. */
 const struct value *value_join(struct arena *arena, const struct value *a, const struct value *b);
 /* The same, where each is known to come with some facts. */

@@ -97,6 +97,8 @@ propagators:
   - {call: "strings.{Split,Fields}", does: split, argument: 0, other: 1}
   - {call: "{Builder,Buffer}.Reset", does: concat, argument: 0, to: receiver}
   - {call: "text.template.*.Execute", when: {is: [bytes.Buffer, strings.Builder]}, does: concat, argument: 1, to: 0}
+  - {call: context.WithValue, does: put, argument: all}
+  - {call: "*.Value", when: {argument: 0}, does: get, argument: [receiver, 0]}
   - {call: delete, does: remove, argument: all}
   - {call: ["{maps,slices}.Clone", bufio.NewWriter], does: same, argument: 0}
   - {call: maps.Copy, does: merge, argument: all, to: 0}
@@ -107,7 +109,7 @@ propagators:
   - {call: "{URL,url.Parse}.String", when: {argument: receiver.Host, is: "<request>"}, argument: receiver.Host}
   - {call: url.JoinPath, does: join-path, argument: all}
   - {call: [http.MaxBytesReader, "net.Resolve{TCP,UDP}Addr"], argument: 1}
-  - {call: ["slices.{Delete,Insert}", cmp.Or, context.WithValue, net.JoinHostPort, "fmt.Append{,f,ln}", io.MultiReader], argument: all}
+  - {call: ["slices.{Delete,Insert}", cmp.Or, net.JoinHostPort, "fmt.Append{,f,ln}", io.MultiReader], argument: all}
   - {call: ["strconv.{Quote,Unquote}", strings.ToValidUTF8, os.ExpandEnv, net.SplitHostPort, "io.{LimitReader,TeeReader,NopCloser}", xml.Marshal, reflect.ValueOf], argument: 0}
   - {call: "url.{Parse,ParseRequestURI}.Query", does: part, argument: receiver}
   - {call: new, when: {is: http.Cookie}, does: map, argument: 1}

@@ -37,9 +37,8 @@ sources:
 
 sinks:
   - {flaw: xss, call: "{ResponseWriter,Context.Writer}.{Write,WriteString}", shape: html}
-  - {flaw: xss, call: ["fmt.{Fprintf,Fprint,Fprintln}", io.WriteString], argument: 1+, shape: html, when: &response {is: [http.ResponseWriter, Context.Writer, Context.Response, Response.Writer, Ctx.ResponseWriter]},
-     unless: &numbers {argument: 1, is: ["*%d*", "*%x*"]}}
-  - {flaw: xss, call: fmt.Fprintf, argument: 2+, shape: html, when: [*response, *numbers, {argument: 1, is: ["*%s*", "*%v*", "*%q*"]}]}
+  - {flaw: xss, call: ["fmt.{Fprint,Fprintln}", io.WriteString], argument: 1+, shape: html, when: &response {is: [http.ResponseWriter, Context.Writer, Context.Response, Response.Writer, Ctx.ResponseWriter]}}
+  - {flaw: xss, call: fmt.Fprintf, argument: 1, shape: format, when: *response}
   - {flaw: xss, call: io.Copy, argument: 1, when: [*response, {argument: 1, is: [strings.NewReader, "bytes.New*", bytes.Buffer]}]}
   # Unlike html/template, it escapes nothing.
   - {flaw: xss, call: ["text.template.{Must,ParseFiles,ParseGlob,ParseFS,Template,New.Parse,New.ParseFiles,New.Funcs.Parse}.{Execute,ExecuteTemplate}"],
@@ -110,6 +109,10 @@ types:
   - {value: "fiber.Ctx.{Status,Type}", type: fiber.Ctx}
   - {value: fiber.Ctx.Context, type: fasthttp.RequestCtx}
   - {value: json.NewEncoder, when: *response, type: ResponseEncoder}
+
+propagators:
+  - {call: "{gin,echo}.Context.Set", does: put, argument: [receiver, 0, 1], to: receiver}
+  - {call: ["gin.Context.{Get,GetString,MustGet}", echo.Context.Get], does: get, argument: [receiver, 0]}
 
 examples:
   - failing: |
