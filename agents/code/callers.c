@@ -9,9 +9,11 @@
 #include "agents/ecosystem/ecosystem.h"
 #include "agents/job/search.h"
 #include "agents/syntax/form.h"
+#include "agents/syntax/scoping.h"
 
 #define MIN_DISTINCT_BYTES 8
 #define MIN_RARE_BYTES 6
+#define INDEX_STEMS "index __init__ mod"
 /* Noting the words of a file costs about as much as this many searches for one. */
 #define MAX_WORD_SEARCHES 12
 #define OUTLINES 4096
@@ -43,7 +45,7 @@ const char *module_word(const char *path)
 	const char *name = path_name(path);
 	size_t len = strcspn(name, ".");
 	auto_free char *folder = path_parent(path);
-	if (words_contain_n("index __init__ mod", name, len)) {
+	if (words_contain_n(INDEX_STEMS, name, len)) {
 		name = path_name(folder);
 		len = strlen(name);
 	}
@@ -109,6 +111,8 @@ struct supertype {
 static bool note_supertypes(const struct form *form, void *context)
 {
 	struct source *home = context;
+	if (form->kind == FORM_CLASS && form->name && form->flags & FORM_MIXIN)
+		*file_memo(home, "mixins", form->name) = home;
 	const struct form *lists[] = {form_bases(form), form_mixins(form)};
 	for (size_t i = 0; form->kind == FORM_CLASS && form->name && i < 2; i++)
 		form_each_item (base, lists[i]) {
@@ -132,6 +136,72 @@ static const struct supertype *supertypes_of(struct source *home, const char *cl
 	return *file_memo(home, "supertypes", class);
 }
 
+struct mixin_search {
+	struct source *home;
+	const char *name;
+	sources users;
+};
+
+static bool may_use_mixin(struct source *file, void *context)
+{
+	const struct mixin_search *search = context;
+	return source_is_own_code(file, source_language(search->home)->family) &&
+	       !source_is_in_test_suite(file);
+}
+
+static void note_mixin_user(struct source *file, const char *text, void *context)
+{
+	struct mixin_search *search = context;
+	const struct scoping *rules = source_language(file)->scoping;
+	const char *verbs = rules && rules->mixin_macros ? rules->mixin_macros : "use";
+	for (const char *line = text, *end; *line; line = end + (*end != '\0')) {
+		end = strchrnul(line, '\n');
+		if (!find_word(line, (size_t)(end - line), search->name))
+			continue;
+		auto_free char *copy = xmemdup(line, (size_t)(end - line));
+		if (text_has_word(copy, verbs)) {
+			vec_push(&search->users, file);
+			return;
+		}
+	}
+}
+
+/* Appends the files whose classes take in a trait or a module, and those of their subclasses. */
+static void add_mixin_users(struct source *home, const char *name, sources *out)
+{
+	struct mixin_search search = {.home = home, .name = name};
+	view_search_name(home->view, name, may_use_mixin, note_mixin_user, &search);
+	vec_each (user, &search.users) {
+		vec_push(out, *user);
+		view_subtypes(home->view, source_language(home)->family, source_stem(*user), out);
+	}
+	vec_release(&search.users);
+}
+
+static bool may_pass_on(struct source *index, const char *name)
+{
+	vec_each (import, source_imports(index))
+		if (import->flags & IMPORT_WILDCARD || text_equal(import->name, name))
+			return true;
+	return false;
+}
+
+/* The packages further out, each of which may offer the name as its own. */
+static void add_packages(struct buf *words, struct source *home, const char *name)
+{
+	struct index *index = home->view->index;
+	for (const char *folder = path_up(index, source_folder(home)); folder && *folder;
+	     folder = path_up(index, folder)) {
+		const char *stems = INDEX_STEMS, *stem = NULL;
+		for (size_t len; (len = words_next(&stems, &stem));) {
+			struct source *file = view_findf(home->view, "%s/%.*s.%s", folder, (int)len,
+							 stem, path_extension(home->path));
+			if (file && may_pass_on(file, name))
+				buf_printf(words, " %s", path_name(folder));
+		}
+	}
+}
+
 /* A method is also called through what its class extends, and through what extends it. */
 static const char *owners_of(struct source *home, const char *owner, const char *name)
 {
@@ -148,12 +218,33 @@ static const char *owners_of(struct source *home, const char *owner, const char 
 			if (may_have_method(home, type->name, name))
 				buf_printf(&words, " %s", type->name);
 		view_subtypes(home->view, source_language(home)->family, owner, &heirs);
+		if (*file_memo(home, "mixins", owner))
+			add_mixin_users(home, owner, &heirs);
 	}
+	if (!*owner && source_does(home)->needs_imports)
+		add_packages(&words, home, name);
 	vec_each (heir, &heirs)
 		buf_printf(&words, " %s", module_word((*heir)->path));
 	char *kept = arena_copy(&home->view->index->arena, buf_text(&words), words.len);
 	map_put(&home->view->memo, key, kept);
 	return kept;
+}
+
+/* A subclass's name calls the constructor that it inherits. */
+static void add_heirs(struct callees *callees, struct source *home, const char *class,
+		      callee_marks marks)
+{
+	auto_map struct map types = {0};
+	map_put(&types, class, NULL);
+	for (size_t i = 0; i < types.entries.len; i++) {
+		auto_free char *key = xformat("<%s", types.entries.items[i].key);
+		for (const struct definer *heir =
+			     view_definers(home->view, source_language(home)->family, key);
+		     heir; heir = heir->next) {
+			map_put(&types, heir->name, NULL);
+			callees_add(callees, heir->source, "", name_of(heir->name), marks);
+		}
+	}
 }
 
 void callees_add(struct callees *callees, struct source *home, const char *owner, const char *name,
@@ -163,9 +254,11 @@ void callees_add(struct callees *callees, struct source *home, const char *owner
 		return;
 	const struct semantics *does = source_does(home);
 	bool is_whole = does->has_default_exports && name == NAME("default");
+	bool constructs = text_equal(name, does->constructor ? does->constructor : "constructor");
+	if (*owner && (constructs || name == owner) && !does->has_overloads)
+		add_heirs(callees, home, owner, marks);
 	/* Nobody calls these by their own names. */
-	if (*owner && (text_equal(name, does->constructor ? does->constructor : "constructor") ||
-		       text_starts_with(name, "__"))) {
+	if (*owner && (constructs || text_starts_with(name, "__"))) {
 		name = owner;
 		owner = "";
 	}
