@@ -245,6 +245,17 @@ static int by_start(const void *left, const void *right)
 	return a->is_function - b->is_function;
 }
 
+static struct dependent as_dependent(const struct part *part)
+{
+	return (struct dependent){.start = part->form->start,
+				  .end = part->form->end,
+				  .line = part->form->line,
+				  .end_line = part->form->end_line,
+				  .owner = part->owner,
+				  .name = part->depends ? part->name : NULL,
+				  .is_function = part->form->kind == FORM_FUNCTION};
+}
+
 static void collect(struct graph *graph, dependents *out)
 {
 	spread(graph);
@@ -261,15 +272,11 @@ static void collect(struct graph *graph, dependents *out)
 		bool is_passed = part->form->kind == FORM_FUNCTION && part->around &&
 				 part->around->depends && part->around->form->kind != FORM_CLASS;
 		if (part->depends || part->shares || is_passed)
-			vec_push(out,
-				 (struct dependent){part->form->start, part->form->end, part->owner,
-						    part->depends ? part->name : NULL,
-						    part->form->kind == FORM_FUNCTION});
+			vec_push(out, as_dependent(part));
 	}
 	vec_sort(out, by_start);
 }
 
-/* Whether it adds one of these lines, or removes some among them or next to them. */
 /* A class is touched in its heading, or between its members, where one may have been removed. */
 static bool is_touched(const struct change *change, const struct form *form)
 {
@@ -291,20 +298,164 @@ static bool is_touched(const struct change *change, const struct form *form)
 	return false;
 }
 
-void dependents_of_change(struct source *file, dependents *out)
+static void depend_on_edits(struct graph *graph, const struct change *change)
 {
-	const struct change *change = source_change(file);
-	auto_graph struct graph graph = graph_of(file);
-	vec_each (each, &graph.parts) {
+	vec_each (each, &graph->parts) {
 		const struct form *form = (*each)->form;
 		bool only_holds =
 			form_value(form)->kind == FORM_CLASS ||
 			((*each)->name == NAME("default") && form_value(form)->kind == FORM_MAP);
 		if (change && !only_holds && edits_touch(change, form->line, form->end_line) &&
 		    is_touched(change, form))
-			depend(&graph, *each);
+			depend(graph, *each);
 	}
+}
+
+void dependents_of_change(struct source *file, dependents *out)
+{
+	auto_graph struct graph graph = graph_of(file);
+	depend_on_edits(&graph, source_change(file));
 	collect(&graph, out);
+}
+
+/* Whether it acts only on the parts that name it. A class, or a statement that runs for its effect,
+ * may bear on any. */
+static bool acts_by_name(const struct part *part)
+{
+	const struct form *form = part->form;
+	return form->kind == FORM_FUNCTION ||
+	       (part->name && part->name != NAME("default") && form->kind == FORM_ASSIGN &&
+		(form->flags & FORM_DECLARES || form_value(form)->kind == FORM_IMPORT));
+}
+
+static void list_functions(const struct graph *graph, dependents *out)
+{
+	vec_each (part, &graph->parts)
+		if ((*part)->form->kind == FORM_FUNCTION)
+			vec_push(out, as_dependent(*part));
+	vec_sort(out, by_start);
+}
+
+/* Of the line that holds `at`. */
+static size_t indent_at(const char *text, const char *at)
+{
+	const char *end = memrchr(text, '\n', (size_t)(at - text));
+	return strspn(end ? end + 1 : text, " \t");
+}
+
+struct margin {
+	const char *text;
+	size_t least;
+};
+
+static void note_margin(const char *line, size_t len, uint32_t number, void *context)
+{
+	struct margin *margin = context;
+	margin->least = len ? MIN_OF(margin->least, indent_at(margin->text, line)) : margin->least;
+}
+
+/* As far as the layout shows, which spares a parse of the base. */
+static bool removes_only_inside_functions(const struct graph *graph, const struct change *change)
+{
+	struct source *base = source_counterpart(graph->file);
+	struct margin removed = {source_text(base), SIZE_MAX};
+	edits_each_line(base, note_margin, &removed);
+	auto_vec dependents functions = {0};
+	list_functions(graph, &functions);
+	const struct dependent *checked = NULL;
+	const char *code = graph->file->code;
+	for (size_t i = 0; i < change->edit_count; i++) {
+		const struct line_span *edit = &change->edits[i];
+		size_t before = vec_count_leading(item, &functions, item->line < edit->new_start);
+		const struct dependent *around = before ? &functions.items[before - 1] : NULL;
+		if (!edit->old_count)
+			continue;
+		if (!around || around->end_line < edit->new_start ||
+		    (around != checked && indent_at(code, code + around->start) >= removed.least))
+			return false;
+		checked = around;
+	}
+	return true;
+}
+
+/* False if something was removed that does not act by its name. */
+static bool depend_on_removals(struct graph *graph, const struct change *change)
+{
+	if (removes_only_inside_functions(graph, change))
+		return true;
+	auto_graph struct graph base = graph_of(source_counterpart(graph->file));
+	vec_each (each, &base.parts) {
+		const struct part *part = *each;
+		const struct form *form = part->form;
+		/* A class's members are parts of their own. */
+		uint32_t last = form->kind == FORM_CLASS && form_body(form)->count
+					? MAX_OF(form_body(form)->line, form->line)
+					: form->end_line;
+		if (!change_removes(change, form->line, last))
+			continue;
+		if (!acts_by_name(part) ||
+		    (part->around && part->name && alters_surroundings(&base, part)))
+			return false;
+		if (part->name)
+			depend_on_name(graph, part->name);
+	}
+	return base.parts.len;
+}
+
+static bool note_values(const struct form *form, void *names)
+{
+	form_each (child, form)
+		if (child != form_callee(form) && plain_name(child))
+			map_put(names, plain_name(child), names);
+	return true;
+}
+
+/* Such as a handler, which gets its input from whoever it is handed to. */
+static void share_passed_functions(struct graph *graph)
+{
+	auto_map struct map names = {0};
+	vec_each (part, &graph->parts)
+		if ((*part)->depends)
+			form_walk((*part)->form, note_values, &names);
+	vec_each (each, &graph->parts) {
+		struct part *part = *each;
+		const char *name = part->name ?: part->around ? part->around->name : NULL;
+		part->shares |= name && map_get(&names, name);
+	}
+}
+
+bool dependents_confine_change(struct source *file, dependents *out)
+{
+	const struct change *change = source_change(file);
+	auto_graph struct graph graph = graph_of(file);
+	depend_on_edits(&graph, change);
+	if (!source_form(file) || !depend_on_removals(&graph, change))
+		return false;
+	spread(&graph);
+	vec_each (part, &graph.parts)
+		if ((*part)->depends && !acts_by_name(*part))
+			return false;
+	share_passed_functions(&graph);
+	collect(&graph, out);
+	return true;
+}
+
+void dependents_in_base(struct source *base, const dependents *in_head, dependents *out)
+{
+	const struct change *change = source_change(base);
+	auto_graph struct graph graph = graph_of(base);
+	auto_vec dependents all = {0}, chosen = {0};
+	list_functions(&graph, &all);
+	vec_each (part, in_head)
+		if (part->is_function)
+			vec_push(&chosen, *part);
+	vec_each (function, &all) {
+		uint32_t line = change_new_line(change, function->line);
+		size_t before = vec_count_leading(item, &chosen, item->line <= line);
+		if (change_removes(change, function->line, function->end_line) ||
+		    (before && line <= chosen.items[before - 1].end_line))
+			vec_push(out, *function);
+	}
 }
 
 void dependents_of_callees(struct source *file, const struct callees *callees, dependents *out)

@@ -49,12 +49,62 @@ def test_a_changed_import_concerns_only_those_who_import_through_it(tmp_path, mo
 
 
 def test_a_file_that_calls_each_link_of_a_long_chain_counts_once(tmp_path):
-    links = range(20)
-    store = "import os\ndef run_step_0(text):\n    os.system({})\n" + "".join(
-        f"def run_step_{i + 1}(text):\n    run_step_{i}(text)\n" for i in links)
-    user = "from store import *\ndef tidy():\n" + "".join(
-        f"    run_step_{i}('ls')\n" for i in links)
+    first = "import os\ndef run_step_0(text):\n    os.system({})\n"
+    links = {f"step{i + 1}.py": f"from step{i} import run_step_{i}\n"
+             f"def run_step_{i + 1}(text):\n    run_step_{i}(text)\n" for i in range(30)}
+    user = "def tidy(steps):\n" + "".join(f"    steps.run_step_{i}('ls')\n" for i in range(30))
     crowd = {f"jobs/j{i}.py": user for i in range(300)}
-    repo = Repo(tmp_path).change(crowd | {"store.py": store.format("'ls'")},
-                                 {"store.py": store.format("text")})
+    repo = Repo(tmp_path).change(crowd | links | {"step0.py": first.format("'ls'")},
+                                 {"step0.py": first.format("text")})
     assert review(repo, "--agents", "security")["status"] != "incomplete"
+
+
+VIEW = ("from flask import request\n{}\n"
+        "def show():\n    {}(request.args['a'])\n")
+
+
+@pytest.mark.parametrize("path, code, argument, others", [
+    ("shop/a/net.py", "import os\ndef drop(a):\n    os.remove({})\n", "a", {
+        "shop/__init__.py": "from .a import *\n", "shop/a/__init__.py": "from .net import *\n",
+        "app.py": VIEW.format("import shop", "shop.drop")}),
+    ("jobs/base.py", "import os\nclass Job:\n    def __init__(self, a):\n        os.remove({})\n",
+     "a", {"jobs/sweep.py": "from jobs.base import Job\nclass Sweep(Job):\n    pass\n",
+           "app.py": VIEW.format("from jobs.sweep import Sweep", "Sweep")}),
+    ("lib/Drops.php", "<?php\ntrait Drops {{\n  function drop($a) {{ unlink({}); }}\n}}\n", "$a", {
+        "lib/Shelf.php": "<?php\nclass Shelf {\n  use Drops;\n}\n",
+        "index.php": "<?php\n(new Shelf)->drop($_GET['a']);\n"}),
+], ids=["packages that pass a name on", "an inherited constructor", "a trait"])
+def test_a_caller_need_not_name_the_changed_file(tmp_path, path, code, argument, others):
+    repo = Repo(tmp_path).change(others | {path: code.format("'old'")},
+                                 {path: code.format(argument)})
+    assert [f["path"] for f in review(repo, "--agents", "security")["findings"]] == [path]
+
+
+TOOLS = "import os\nimport sys\nfrom words import *\n{}\ndef tidy():\n    {}\n"
+
+
+def test_the_functions_that_an_edit_leaves_alone_are_not_followed(tmp_path):
+    others = "".join(f"import m{i}\ndef f{i}():\n    m{i}.run(sys.argv[1])\n" for i in range(30))
+    modules = {f"m{i}.py": "def run(a):\n    return a\n" for i in range(30)}
+    repo = Repo(tmp_path).change(modules | {"tools.py": TOOLS.format(others, "os.system('ls')")},
+                                 {"tools.py": TOOLS.format(others, "os.system(sys.argv[1])")})
+    report = review(repo, "--agents", "security")
+    assert [f["symbol"] for f in report["findings"]] == ["tidy"]
+    assert report["agents"][0]["stats"]["files_parsed"] < 10
+
+
+SWEEP = "def sweep():\n    os.system(shape(sys.argv[1]))\n"
+QUOTES = "import shlex\ndef shape(a):\n    return shlex.quote(a)\n"
+PASSES = "def shape(a):\n    return a\n"
+
+
+@pytest.mark.parametrize("words, before, after, symbol", [
+    ((PASSES, PASSES), (SWEEP, "pass"), (SWEEP, "os.system(shape(sys.argv[1]))"), "tidy"),
+    ((PASSES, PASSES), (QUOTES + "\ndef gap():\n    pass\n" + SWEEP, "pass"),
+     ("import shlex\n\ndef gap():\n    pass\n" + SWEEP, "pass"), "sweep"),
+    ((QUOTES, PASSES), (SWEEP, "pass"), (SWEEP, "print()"), "sweep"),
+], ids=["a copy of an old flaw", "a removed function", "a helper in another changed file"])
+def test_those_functions_hide_no_flaw(tmp_path, words, before, after, symbol):
+    repo = Repo(tmp_path).change({"words.py": words[0], "tools.py": TOOLS.format(*before)},
+                                 {"words.py": words[1], "tools.py": TOOLS.format(*after)})
+    assert [f["symbol"] for f in review(repo, "--agents", "security")["findings"]] == [symbol]

@@ -20,6 +20,7 @@
 struct coverage {
 	bool whole;
 	VEC(dependents) batches; /* of its functions, each analysed together */
+	size_t mirrored;         /* in the base of a changed file, how many of the head's batches */
 };
 
 struct side {
@@ -85,23 +86,28 @@ static bool is_covered(const struct coverage *coverage, const struct dependent *
 	return false;
 }
 
+static struct coverage *coverage_of(struct side *side, const char *path)
+{
+	struct map_entry *entry = map_insert(&side->done, path, strlen(path));
+	return entry->value = entry->value ?: xcalloc(1, sizeof(struct coverage));
+}
+
 /* Notes that this much of the file is about to be analysed. False if it all has been. */
 static bool cover(struct side *side, const char *path, const dependents *only)
 {
-	struct map_entry *entry = map_insert(&side->done, path, strlen(path));
-	struct coverage *coverage = entry->value = entry->value ?: xcalloc(1, sizeof(*coverage));
+	struct coverage *coverage = coverage_of(side, path);
 	if (coverage->whole)
 		return false;
 	coverage->whole = !only;
-	for (size_t i = 0; only && i < only->len; i++) {
-		if (is_covered(coverage, &only->items[i]))
-			continue;
-		dependents *batch = vec_push(&coverage->batches, (dependents){0});
-		vec_each (part, only)
-			vec_push(batch, *part);
+	if (!only)
 		return true;
-	}
-	return !only;
+	bool is_new = !coverage->batches.len;
+	vec_each (part, only)
+		is_new = is_new || !is_covered(coverage, part);
+	dependents *batch = is_new ? vec_push(&coverage->batches, (dependents){0}) : NULL;
+	for (size_t i = 0; batch && i < only->len; i++)
+		vec_push(batch, only->items[i]);
+	return is_new;
 }
 
 /* Of a test, only what would be critical is reported, so the change must add such a call, or
@@ -174,6 +180,18 @@ static void start_at_weakened(struct side *head, struct source *file)
 		}
 }
 
+/* Whether the functions that the edits leave alone can be left out, on both sides. A framework also
+ * runs a handler's neighbours for it, by convention. */
+static bool may_confine(struct project *project, struct source *file)
+{
+	const struct change *change = file ? source_change(file) : NULL;
+	return change && change->old_file && file_is_text(change->old_file) &&
+	       text_equal(change->old_path, change->path) && source_is(file, project->family) &&
+	       !source_template(file) && !is_idle_test(project, file) &&
+	       ((source_is_in_test_suite(file) && source_is_test(file)) ||
+		!text_has_word_of(source_text(file), &project->rules->request_words));
+}
+
 static void analyse_changed(struct side *head, struct callers *callers, const char *path)
 {
 	struct undecided *undecided = &head->undecided;
@@ -183,7 +201,10 @@ static void analyse_changed(struct side *head, struct callers *callers, const ch
 	if (file && source_counterpart(file) && source_is(file, head->project.family) &&
 	    !source_is_in_test_suite(file))
 		dependents_of_change(file, &undecided->edited);
-	struct flow_outcome outcome = analyse(head, path);
+	auto_vec dependents parts = {0};
+	bool confined =
+		may_confine(&head->project, file) && dependents_confine_change(file, &parts);
+	struct flow_outcome outcome = analyse_parts(head, path, confined ? &parts : NULL);
 	callers_note_change(callers, file, &undecided->edited, outcome.returns_input);
 	if (undecided->edited.len)
 		start_at_weakened(head, file);
@@ -235,16 +256,52 @@ static void retry_with_wider_limits(struct side *head, struct side *base, const 
 	analyse(head, path);
 }
 
+/* In the head's batches, so that both sides meet the same limits and have the same old flows. */
+static void analyse_as_head(struct side *base, const struct side *head, const char *path)
+{
+	const struct change *change = changeset_change(base->project.job->set, path);
+	const struct coverage *coverage = map_get(&head->done, path);
+	const char *old_path = change ? change->old_path : path;
+	struct source *file = project_source(&base->project, old_path);
+	if (coverage && !change)
+		vec_each (batch, &coverage->batches)
+			analyse_parts(base, path, batch);
+	if (!coverage || coverage->whole) {
+		analyse(base, old_path);
+		return;
+	}
+	struct coverage *old = change && file ? coverage_of(base, old_path) : NULL;
+	for (; old && old->mirrored < coverage->batches.len; old->mirrored++) {
+		auto_vec dependents parts = {0};
+		dependents_in_base(file, &coverage->batches.items[old->mirrored], &parts);
+		analyse_parts(base, old_path, &parts);
+	}
+}
+
+/* The rest of a changed file may call what other files change. A test is no caller. */
+static void analyse_changed_callers(struct side *head, const struct callees *callees,
+				    const strings *changed)
+{
+	vec_each (path, changed) {
+		const struct coverage *coverage = map_get(&head->done, *path);
+		struct source *file = project_source(&head->project, *path);
+		if (coverage && !coverage->whole &&
+		    !(source_is_in_test_suite(file) && source_is_test(file)))
+			analyse_caller(head, file, callees, true);
+	}
+}
+
 static void analyse_callers(struct side *head, struct side *base, struct callers *callers,
 			    const strings *changed)
 {
 	auto_vec sources chained = {0};
 	vec_each (sink, &head->undecided.sinks)
-		analyse(base, source_change(sink->file)->old_path);
+		analyse_as_head(base, head, sink->file->path);
 	undecided_start_chains(&head->undecided, &head->exposures, &base->exposures);
 	callers_find(callers);
 	follow_chains(head, &callers->callees, &chained);
 	callees_list(&callers->callees, &head->project.sought);
+	analyse_changed_callers(head, &callers->callees, changed);
 	vec_each (path, changed)
 		retry_with_wider_limits(head, base, *path);
 	vec_each (file, &chained)
@@ -252,18 +309,6 @@ static void analyse_callers(struct side *head, struct side *base, struct callers
 	undecided_report(&head->undecided, head->callers_left);
 	vec_each (file, &callers->found)
 		analyse_caller(head, *file, &callers->callees, callers_get_input(callers, *file));
-}
-
-/* In the head's batches, so that both sides meet the same limits. */
-static void analyse_as_head(struct side *base, const struct side *head, const char *path)
-{
-	const struct change *change = changeset_change(base->project.job->set, path);
-	const struct coverage *coverage = map_get(&head->done, path);
-	if (coverage && !change)
-		vec_each (batch, &coverage->batches)
-			analyse_parts(base, path, batch);
-	if (!coverage || change || coverage->whole)
-		analyse(base, change ? change->old_path : path);
 }
 
 static void analyse_base(struct side *base, const struct side *head, const strings *changed)
@@ -279,7 +324,7 @@ static void analyse_base(struct side *base, const struct side *head, const strin
 	for (size_t i = 0; open && i < changed->len; i++) {
 		const struct change *change = changeset_change(set, changed->items[i]);
 		if (!change->new_file || change_removes(change, 1, UINT32_MAX))
-			analyse(base, change->old_path);
+			analyse_as_head(base, head, change->path);
 	}
 }
 
@@ -467,10 +512,11 @@ static int review_family(struct index *index, struct rulebook *book, enum family
 
 	if (head.flows.items.len && !changeset_info(job->set)->empty_base) {
 		analyse_base(&base, &head, changed);
-		vec_each (path, &head.stored.written_in) {
-			const struct change *change = changeset_change(job->set, *path);
-			analyse(&base, change ? change->old_path : *path);
-		}
+		vec_each (path, &head.stored.written_in)
+			if (changeset_change(job->set, *path))
+				analyse_as_head(&base, &head, *path);
+			else
+				analyse(&base, *path);
 		stored_open(&base.stored, &base.flows);
 		flows_subtract(&head.flows, &base.flows);
 	}
