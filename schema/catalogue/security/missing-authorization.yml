@@ -11,7 +11,8 @@ notes: |
   such as `requireAuth`. A project's own also counts if it answers 401 or 403, sends the user to
   sign in, or tests the current user. A change is reported when it:
 
-  - removes a guard, or swaps a role's guard for a sign-in's;
+  - removes a guard, or swaps it for one that asks for less;
+  - takes a test of access out of a condition, or the owner out of a query for one record;
   - puts a guard above Flask's route decorator, where it never runs;
   - adds a route without the guard that its neighbours have;
   - adds a file or a mount of routes with no guard, among others in its folder that have one;
@@ -32,7 +33,7 @@ notes: |
 
   Sign-in, sign-up, health and webhook routes stay quiet, and so does a new route marked as public,
   as by `@PermitAll`. So do tests, examples, generated code, and a guard that moves to a hook, a
-  router, a class or a helper. A test of access that is weakened, and not removed, is missed.
+  router, a class or a helper. A test that gains an alternative is missed.
 
   Routes are read in Flask, FastAPI, Django and its REST framework; Express and Nest; Go's
   `net/http` and chi; Spring and Ktor; ASP.NET Core; Rails; and Laravel. Routers, annotations and

@@ -27,13 +27,14 @@ notes: |
 
   With no source in sight, printing a value unescaped is medium if it was escaped before the
   change, is escaped elsewhere in the template, is an attribute's value, or is a field such as
-  `username`. So is HTML that code builds from a field such as `name` or `title` and puts in a page,
-  and Markdown that is rendered there with no sanitiser.
+  `username`. So is a field such as `name` that code builds into HTML or takes for HTML, and
+  Markdown that is rendered in a page with no sanitiser.
 
   A template's name must be constant text. In Jinja and its like, every branch counts as taken,
   and data is not followed through a project's own filters. Go's `text/template` is taken to
   escape as `html/template` does. Other engines, such as FreeMarker, Haml and Pug, are listed as
-  not read, and so is a template with a tag that is not closed.
+  not read, and so is a template with a tag that is not closed. Of those engines, only a line that
+  loses its escape is reported.
 flow:
   markers: [<]
   message: where a browser reads it as HTML.
