@@ -94,7 +94,7 @@ unsafe:
 
 sanitisers:
   - call: ["{Integer,Long,Short,Double,Float,Boolean}.{parseInt,parseLong,parseShort,parseDouble,parseFloat,parseBoolean,valueOf}", UUID.fromString,
-           "*.{length,size,hashCode,isEmpty,indexOf,equals,contains,startsWith,digest,hasMoreElements,hasNext}"]
+           "*.{length,size,getClass,hashCode,isEmpty,indexOf,equals,contains,startsWith,digest,hasMoreElements,hasNext}"]
   - value: "*.length"
   - {call: [FilenameUtils.getName, File.getName, "*.getFileName"], for: [path-traversal, archive-extraction]}
   - {call: URLEncoder.encode, for: [xss, ssrf, open-redirect, path-traversal]}
@@ -181,6 +181,7 @@ examples:
         void handle(HttpServletRequest request, javax.xml.xpath.XPath xpath, javax.naming.directory.DirContext directory) throws Exception {
           String name = request.getParameter("name");
           Runtime.getRuntime().exec("ping " + name); // finding: command-injection
+          Runtime.getRuntime().exec("echo " + name.getClass().getName());
           new ProcessBuilder("sh", "-c", name).start(); // finding: command-injection
           new FileInputStream(new File("/srv", name)); // finding: path-traversal
           java.nio.file.Files.readAllBytes(java.nio.file.Paths.get("/srv", name)); // finding: path-traversal

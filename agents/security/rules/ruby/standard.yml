@@ -65,6 +65,8 @@ guards:
   - {call: "*.in?", test: contains, argument: 0, other: receiver}
   - {call: "*.start_with?", test: prefix, argument: receiver, other: 0}
   - {call: "*.end_with?", test: suffix, argument: receiver, other: 0}
+  # What is no string, such as an upload, names no path.
+  - {call: "*.{is_a?,kind_of?,instance_of?}", when: {argument: 0, is: [String]}, test: fails, argument: receiver, for: path-traversal}
   - {call: "*.absolute?", test: fails, argument: receiver, without: ["^/"]}
   - {call: "*.{eql?,equal?,casecmp?}", test: equals, argument: receiver, other: 0}
   - {call: "*.{match?,match}", test: pattern, argument: receiver, other: 0}
@@ -115,6 +117,12 @@ examples:
       def show
         Net::HTTP.new("example.org").get(params[:path])
         Net::HTTP.get(URI(params[:url])) # finding: ssrf
+      end
+      def upload
+        file = params[:file]
+        File.open(file) if file.is_a?(String) # finding: path-traversal
+        file = File.basename(file) if file.is_a?(String)
+        File.open(file) if file.is_a?(String)
       end
       def make_token
         rand(99) # finding: weak-random
