@@ -124,20 +124,12 @@ static bool ask_resolver(struct question *question, const char *qualifier, sourc
 				       source_size(question->resolved.file), question->name)));
 }
 
-static size_t count_shared_folders(const char *a, const char *b)
-{
-	size_t count = 0;
-	for (; *a && *a == *b; a++, b++)
-		count += *a == '/';
-	return count;
-}
-
 /* Of too many, those nearest in the tree stay; and of those, the ones that the change touches. */
 static void narrow(sources *found, struct source *from)
 {
 	size_t best = 0, kept = 0;
 	vec_each (source, found) {
-		size_t fit = 2 * count_shared_folders((*source)->path, from->path) +
+		size_t fit = 2 * path_shared_depth((*source)->path, from->path) +
 			     (source_change(*source) != NULL);
 		kept = fit > best ? 0 : kept;
 		best = MAX_OF(best, fit);
