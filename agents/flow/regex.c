@@ -25,7 +25,8 @@ static bool is_always_matched(const struct fragment *fragment, const void *code)
 	for (size_t i = 0; i < (fragment->is_name ? 1 : COUNT_OF(fillers)); i++) {
 		auto_free char *probe = xformat("%s%s%s", fragment->at_start ? "" : fillers[i],
 						fragment->text, fillers[i]);
-		if (match(code, probe, 0) < 0)
+		/* A pattern such as `\s*` matches everywhere, and takes nothing out. */
+		if (match(code, probe, PCRE2_NOTEMPTY) < 0)
 			return false;
 	}
 	return true;

@@ -129,7 +129,7 @@ propagators:
   - {call: "*.ReplaceAllString", does: replace-pattern, argument: 0, other: receiver}
   - {call: strings.Join, does: join, argument: 0, other: 1}
   - {call: ["url.{QueryUnescape,PathUnescape}", html.UnescapeString, "*.DecodeString"], does: decode, argument: 0}
-  - {call: "{json,xml,yaml,toml,bson}.Unmarshal", argument: 0, to: 1}
+  - {call: ["{json,xml,yaml,toml,bson}.Unmarshal", "render.Decode{JSON,XML,Form}"], argument: 0, to: 1}
   - {call: bson.UnmarshalExtJSON, argument: 0, to: 2}
   - {call: "NewDecoder.Decode", unless: {argument: 1}, argument: receiver, to: 0}
   - {call: append, does: append, argument: all}

@@ -34,6 +34,8 @@ sources:
   - {value: Request.Host, text: true, for: [open-redirect, ssrf, xss]}
   - {call: "{Upgrade,websocket.Conn}.ReadMessage", text: true, mentions: Upgrader}
   - {call: "fiber.Ctx.Bind.{Body,JSON,XML,Form,Query,URI,Header,Cookie,All}", to: 0, text: true}
+  - {value: graphql.ResolveParams.Args}
+  - {value: "events.APIGateway{Proxy,V2HTTP}Request.{Body,Headers,PathParameters,QueryStringParameters}", text: true}
 
 sinks:
   - {flaw: xss, call: "{ResponseWriter,Context.Writer}.{Write,WriteString}", shape: html}

@@ -1,16 +1,23 @@
-title: Servlets and JAX-RS
+title: Servlets, JAX-RS, Struts, Javalin, Spark and Vert.x
 languages: [java]
 
 sources:
-  - call: "{HttpServletRequest,ServletRequest,WebRequest}.{getParameter,getParameterValues,getParameterMap,getParameterNames,getHeader,
+  - call: "{HttpServletRequest,MultipartHttpServletRequest,ServletRequest,WebRequest}.{getParameter,getParameterValues,getParameterMap,getParameterNames,getHeader,
            getHeaders,getHeaderNames,getCookies,getQueryString,getPathInfo,getInputStream,getReader,getPart,getParts,getContentType,getRequestedSessionId}"
     text: true
   - {call: "HttpServletRequest.{getRequestURI,getRequestURL,getServletPath,getServerName}", text: true, for: [open-redirect, ssrf, xss]}
   - {call: ["UriInfo.{getQueryParameters,getPathParameters}", "ServerRequest.{queryParam,pathVariable}", "ServerHttpRequest.getQueryParams"], text: true}
+  - {call: "Context.{queryParam,queryParams,formParam,formParams,pathParam,header,cookie,body}", mentions: javalin, text: true}
+  - {call: "spark.Request.{params,queryParams,queryParamOrDefault,headers,cookie,body}", text: true}
+  - {call: ["RoutingContext.{pathParam,queryParam,body}", "{RoutingContext.request,HttpServerRequest}.{getParam,getHeader,getFormAttribute}"], text: true}
+  - {call: ["HttpExchange.{getRequestBody,getRequestHeaders}", "HttpExchange.getRequestURI.{getQuery,getRawQuery}"], text: true}
 
 handlers:
   - {parameter_decorator: ["{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}", "rs.{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}"], text: true}
   - {decorator: ["{POST,PUT,PATCH}", "rs.{POST,PUT,PATCH}"], mentions: rs, except: [Context, Suspended, Auth, UriInfo, SecurityContext], text: true}
+  # Struts calls an action's setters with the request's parameters.
+  - {method: "{ActionSupport,BaseAction}.set*", except: ["*Service", "*Dao", "*DAO", "*Manager", "*Repository", "*Factory", "*Context", "Http*", Map], text: true}
+  - {decorator: [GET, rs.GET], mentions: [text/html, TEXT_HTML], parameters: [none], flaw: xss, shape: markup}
 
 types:
   - {value: "{HttpServletResponse,ServletResponse}.{getWriter,getOutputStream}", type: ResponseWriter}

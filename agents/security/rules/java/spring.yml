@@ -12,6 +12,8 @@ handlers:
     text: true
     flaw: xss
     shape: markup
+  - {parameter_decorator: [Argument, annotation.Argument], mentions: graphql, text: true}
+  - {decorator: [MessageMapping, annotation.MessageMapping], except: [Principal, SimpMessageHeaderAccessor], text: true}
 
 sinks:
   - {flaw: ssrf, call: "RestTemplate.{getForObject,getForEntity,postForObject,postForEntity,exchange}"}

@@ -28,6 +28,7 @@ sources:
   - {value: "?.args.*", files: ["*.js", "*.mjs", "*.ts"], mentions: [resolvers, Resolvers, GraphQLObjectType], near: [query, mutation, resolve]}
   # Its schema is not read, so a text must be in sight.
   - {value: ProcedureOptions.input, text: true, near: string, severity: medium}
+  - {value: event.body, mentions: statusCode, text: true}
 
 handlers:
   - call: "{app,router,server,express,Router,fastify}.{get,post,put,patch,delete,all}"
@@ -46,6 +47,8 @@ handlers:
   - {call: ["{IncomingForm,formidable,multiparty.Form}.parse"], parameters: [none, data, none]}
   - {call: "{busboy,Busboy}.on", when: {is: file}, parameters: [none, none, data], text: true}
   - {call: "input.{query,mutation}", parameters: [ProcedureOptions]}
+  - {call: [io.on, socket.io.on, Server.on], when: {is: "connect*"}, mentions: socket.io, parameters: [socket]}
+  - {call: [passport-local, passport-local.Strategy], unless: {argument: passReqToCallback}, parameters: [data, data, none], text: true}
 
 types:
   - {value: "{res,response,Response,reply}.{status,code,cookie,clearCookie}", type: res}

@@ -6,13 +6,16 @@ sources:
   - {value: "{request,HttpRequest}.{headers,body,read,readline,readlines,content_params,resolver_match.kwargs}", mentions: [django, rest_framework], text: true}
   - {value: request.data, mentions: rest_framework}
   - {value: "{request,HttpRequest}.{path,path_info,get_full_path,get_full_path_info,build_absolute_uri}", mentions: django, text: true, for: [open-redirect, ssrf, xss]}
-  - {value: "{View,APIView,TemplateView,DetailView,ListView}.kwargs", text: true}
+  - {value: "{View,APIView,TemplateView,DetailView,ListView,GenericAPIView,ListAPIView,ModelViewSet,ReadOnlyModelViewSet}.kwargs", text: true}
+  - {value: "req.{GET,POST,COOKIES,FILES}", text: true}
 
 handlers:
   - {first_parameter: request, files: ["*views*.py", views/, api.py, apis.py], text: true}
   - {method: "{View,APIView,TemplateView}.{get,post,put,patch,delete}", text: true}
   - {method: "{GenericAPIView,ViewSet,ModelViewSet,GenericViewSet}.{get,post,put,patch,delete,retrieve,update,destroy}", text: true}
   - {method: "*.{get_success_url,get_redirect_url}", parameters: [none], flaw: open-redirect}
+  - {decorator: decorators.action, mentions: rest_framework, parameters: [none, data], text: true}
+  - {method: "{,Async}{,Json}WebsocketConsumer.{receive,receive_json}"}
 
 sinks:
   - {flaw: sql-injection, call: ["objects.raw", "objects.{all,using}.raw", "*.RawSQL"], argument: [0, raw_query, sql]}
@@ -32,6 +35,7 @@ sinks:
   - {flaw: sql-injection, call: "*.Func", argument: [template, function]}
   - {flaw: xss, call: "*.{HttpResponseServerError,StreamingHttpResponse}", shape: markup}
   - {flaw: xss, call: html.format_html, argument: 1+, role: safe-way}
+  - {flaw: path-traversal, call: static.serve, argument: [2, document_root]}
 
 unsafe:
   - flaw: insecure-cookie
@@ -42,6 +46,7 @@ unsafe:
     with: "True"
   - {flaw: autoescape-off, assign: "*.autoescape", when: {is: ["false"]}, mentions: TEMPLATES, replace: "False", with: "True"}
   - {flaw: unsafe-deserialization, assign: SESSION_SERIALIZER, when: {is: "*PickleSerializer"}, severity: medium, message: lets whoever learns the secret key run code through a session.}
+  - {flaw: weak-hash, assign: PASSWORD_HASHERS, when: {is: "*MD5PasswordHasher"}, unless: {is: ["*PBKDF2*", "*Argon2*", "*crypt*"]}, files: [settings.py, "prod*.py"]}
 
 sanitisers:
   - {call: "*.conditional_escape", for: xss}
