@@ -159,6 +159,21 @@ static struct slice bare_value(const char *at, struct slice text, const struct n
 	return (struct slice){at, len};
 }
 
+/* YAML's block scalar starts on the next line, unless that is no deeper than the key's. */
+static const char *past_block_header(struct slice text, const char *at)
+{
+	size_t header = *at == '>' || *at == '|' ? 1 + (at[1] == '-' || at[1] == '+') : 0;
+	if (!header || (at[header] != '\n' && at[header] != '\r'))
+		return at;
+	const char *first = at + header + strspn(at + header, "\r\n "), *line = at;
+	while (line > text.data && line[-1] != '\n')
+		line--;
+	size_t depth = 0;
+	while (*(first - depth - 1) == ' ')
+		depth++;
+	return depth > strspn(line, " ") ? first : at;
+}
+
 static void read_value(struct named_value *named, struct slice text, const char *at)
 {
 	static const char *const wrappers[] = {"[]byte(", "String::from(", "Buffer.from(",
@@ -167,10 +182,7 @@ static void read_value(struct named_value *named, struct slice text, const char 
 		if (text_starts_with(at, wrappers[i]) &&
 		    span_until(at, "\"'") == strlen(wrappers[i]))
 			at += strlen(wrappers[i]);
-	/* YAML's block scalar starts on the next line. */
-	size_t header = *at == '>' || *at == '|' ? 1 + (at[1] == '-' || at[1] == '+') : 0;
-	if (header && (at[header] == '\n' || at[header] == '\r'))
-		at += header + strspn(at + header, "\r\n ");
+	at = past_block_header(text, at);
 	at += *at && strchr("bru@", *at) && (at[1] == '"' || at[1] == '\'');
 	at += text_starts_with(at, "\"\"\"") || text_starts_with(at, "'''") ? 2 : 0;
 	size_t escapes = at[0] == '\\' ? MIN_OF(strspn(at, "\\"), 3) : 0;

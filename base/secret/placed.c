@@ -1,4 +1,6 @@
 /* Passwords that have no name, and are known by their place in a command, a call or a string. */
+#include <ctype.h>
+
 #include "base/alloc.h"
 #include "base/secret/shapes.h"
 #include "base/text.h"
@@ -111,6 +113,27 @@ static bool may_open_a_place(const char *word, size_t len)
 	return len < 32 && lengths[*word & 31][word[len - 1] & 31] >> len & 1;
 }
 
+/* Masking may take an option of the next command for a password, but a report may not. */
+static bool starts_another_command(const char *from, const char *to)
+{
+	static const char *const separators[] = {"&&", "||", " | ", "; "};
+	for (size_t i = 0; i < COUNT_OF(separators); i++)
+		if (memmem(from, (size_t)(to - from), separators[i], strlen(separators[i])))
+			return true;
+	return false;
+}
+
+/* Such as a container's `-p 0.0.0.0:80:80/tcp`, or a strategy's name with its version. */
+static bool is_port_or_name(struct slice value)
+{
+	size_t address = strspn(value.data, "0123456789.:-"), name = 0;
+	while (name < value.len && (isalpha((unsigned char)value.data[name]) ||
+				    value.data[name] == '-' || value.data[name] == '_'))
+		name++;
+	return (address + strlen("/tcp") == value.len && value.data[address] == '/') ||
+	       (name + 1 == value.len && isdigit((unsigned char)value.data[name]));
+}
+
 bool find_random_placed(struct secret *out, struct secret_scanner *scanner, struct slice text,
 			size_t at, size_t len)
 {
@@ -129,7 +152,8 @@ bool find_random_placed(struct secret *out, struct secret_scanner *scanner, stru
 						: password_in_place(scanner, text, at, len, i);
 		if (password.len < PASSWORD_LEAST_BYTES || value_classes(password) < 3 ||
 		    value_is_reference(password) || value_is_placeholder(password) ||
-		    !value_looks_random(password))
+		    !value_looks_random(password) || is_port_or_name(password) ||
+		    starts_another_command(text.data + at, password.data))
 			continue;
 		size_t start = (size_t)(password.data - text.data);
 		*out = (struct secret){.kind = "password",

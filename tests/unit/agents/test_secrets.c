@@ -140,6 +140,7 @@ static void urls_and_assignments(void **state)
 		check(assignments[i][0], assignments[i][1], "secret:1:medium");
 	check("a.yml", "- name: DB_PASSWORD\n  value: <a20>\n", "secret:2:medium");
 	check("a.yml", "password: >-\n  <a20>\n", "secret:2:medium");
+	check("a.yml", "db:\n  password: |\n  <a20>: 1\n", "");
 	check("a.tf", "variable \"db_password\" {\n  default = \"<a20>\"\n}", "secret:2:medium");
 	check("a.yml", "- name: DB_PASSWORD\n  valueFrom: <a20>\n- name: B\n  value: <a20>", "");
 }
@@ -171,6 +172,10 @@ static void made_up_values_stay_quiet(void **state)
 		"login('bob', 'correct-horse')",
 		"run('curl -u admin:$PASSWORD_2024 x')",
 		"connect(host, '<a20>', port)",
+		"run('docker run --name mongo -p 0.0.0.0:27017:27017/tcp mongo')",
+		"run('docker login ghcr.io && docker compose -p <a20> up')",
+		"run('zip -r a.zip .; mvn -P <a20>')",
+		"passport.authenticate(req, 'AzureAdOAuth2')",
 		"u = 'postgres://user:password@db.corp.net/app'",
 		"u = 'redis://:${PW}@db.corp.net'",
 		"u = 'mysql://app:hunter22@localhost/app'",
