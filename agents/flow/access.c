@@ -177,8 +177,10 @@ static bool is_method(const struct value *member, bool of_class)
 
 /* Sets *unread when a base that may hold it has not been read. */
 static const struct value *find_method(struct engine *e, struct class *class, const char *name,
-				       bool of_class, unsigned depth, bool *unread)
+				       bool of_class, unsigned depth, uint64_t search, bool *unread)
 {
+	if (!class_first_visit(class, search))
+		return NULL;
 	e->fuel -= (int64_t)(class->scope->state.slots.len / 32);
 	vec_each (slot, &class->scope->state.slots)
 		if (slot->name == name && is_method(slot->value, of_class))
@@ -188,7 +190,8 @@ static const struct value *find_method(struct engine *e, struct class *class, co
 	     i++) {
 		*unread |= base->unread != NULL;
 		if (base->kind == VALUE_CLASS)
-			found = find_method(e, base->class, name, of_class, depth - 1, unread);
+			found = find_method(e, base->class, name, of_class, depth - 1, search,
+					    unread);
 	}
 	return found;
 }
@@ -201,7 +204,8 @@ static const struct value *member_for(struct engine *e, const struct value *owne
 	if (e->does->has_overloads || !is_method(declared, !of_class))
 		return declared;
 	const struct value *fitting =
-		find_method(e, owner->class, name, of_class, MAX_ANCESTOR_DEPTH, &unread);
+		find_method(e, owner->class, name, of_class, MAX_ANCESTOR_DEPTH,
+			    class_search_number(), &unread);
 	return fitting || (unread && of_class && e->does->constructs_by_method) ? fitting
 										: declared;
 }
@@ -312,9 +316,14 @@ const struct value *read_member(struct engine *e, const struct value *owner, con
 	const struct value *value = value_member(owner, name);
 	if (!value && !called && owner->count && e->does->has_struct_literals)
 		value = field_of_literal(e, owner, name);
-	/* A flag in capitals, as among a script's exports, stays as it was set. */
-	if (value && value->kind == VALUE_BOOL && !strpbrk(name, "abcdefghijklmnopqrstuvwxyz"))
-		return value;
+	/* A flag in capitals, as among a script's exports, sets an option as it was written. It
+	 * rules out no branch, since other code may switch it. */
+	if (value && value->kind == VALUE_BOOL && !(owner->flags & VALUE_EXACT) &&
+	    !strpbrk(name, "abcdefghijklmnopqrstuvwxyz")) {
+		struct value *flag = value_copy(e->arena, value);
+		flag->truth = 0;
+		return flag;
+	}
 	if (value)
 		return bind_receiver(
 			e, owner->flags & VALUE_EXACT ? value : value_loosen(e->arena, value),

@@ -254,13 +254,33 @@ void assign(struct engine *e, const struct form *target, const struct value *val
 	}
 }
 
+/* Whether a pointer or a closure may change the variable, at a time that is not seen. */
+static bool may_change_unseen(struct engine *e, const struct form *form, const char *name,
+			      bool in_closure)
+{
+	const struct form *changed = form->flags & FORM_BY_REFERENCE           ? form
+				     : in_closure && form->kind == FORM_ASSIGN ? form_target(form)
+									       : form_none();
+	if (--e->fuel <= 0 || (changed->kind == FORM_NAME && changed->name == name))
+		return true;
+	for (uint32_t i = 0; changed->kind == FORM_LIST && i < changed->count; i++)
+		if (changed->kids[i]->name == name)
+			return true;
+	form_each (kid, form)
+		if (may_change_unseen(e, kid, name, in_closure || form->kind == FORM_FUNCTION))
+			return true;
+	return false;
+}
+
 /* In a function, `var names []string` starts empty, and `var found bool` false. */
 static const struct value *assigned_value(struct engine *e, const struct form *form)
 {
 	const struct form *type = form_annotation(form);
 	bool starts_zero = form_value(form)->kind == FORM_NONE && type->kind != FORM_NONE &&
 			   e->frame->scope->kind >= SCOPE_FUNCTION && e->does->has_struct_literals;
-	if (starts_zero && type->name == NAME("bool") && form_target(form)->kind == FORM_NAME)
+	if (starts_zero && type->name == NAME("bool") && form_target(form)->kind == FORM_NAME &&
+	    !may_change_unseen(e, form_body(e->frame->function ?: form_none()),
+			       form_target(form)->name, false))
 		return value_of_number(e->arena, VALUE_BOOL, false);
 	if (!starts_zero || !text_starts_with(current_file(e)->code + type->start, "[]string"))
 		return with_declared_items(

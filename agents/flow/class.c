@@ -105,8 +105,10 @@ const struct value *class_bases(struct engine *e, struct class *class)
 }
 
 static const struct value *find_member(struct engine *e, struct class *class, const char *name,
-				       int operands, unsigned depth)
+				       int operands, unsigned depth, uint64_t search)
 {
+	if (!class_first_visit(class, search))
+		return NULL;
 	class_bases(e, class);
 	const struct slot *found = NULL;
 	for (const struct slot *slot = NULL;
@@ -125,7 +127,7 @@ static const struct value *find_member(struct engine *e, struct class *class, co
 	     i++) {
 		const struct value *member =
 			base->kind == VALUE_CLASS
-				? find_member(e, base->class, name, operands, depth + 1)
+				? find_member(e, base->class, name, operands, depth + 1, search)
 				: NULL;
 		if (member)
 			return member;
@@ -136,7 +138,7 @@ static const struct value *find_member(struct engine *e, struct class *class, co
 const struct value *class_member(struct engine *e, struct class *class, const char *name,
 				 int operands)
 {
-	return find_member(e, class, name, operands, 0);
+	return find_member(e, class, name, operands, 0, class_search_number());
 }
 
 const char *constructor_name(const struct semantics *does)

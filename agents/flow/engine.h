@@ -4,7 +4,7 @@
 
 #define MAX_OPERANDS 30
 #define MAX_DEFERRED 8
-#define MAX_ANCESTOR_DEPTH 10
+#define MAX_ANCESTOR_DEPTH 32
 
 struct slot {
 	const char *name;
@@ -74,6 +74,8 @@ struct class
 	const struct value *instance;       /* one made with unknown arguments */
 	bool binds_no_field, has_no_filter; /* once a search has shown it */
 	bool learnt;                        /* a method has stored input in `instance` */
+	bool dispatched;                    /* see call_with_rivals */
+	uint64_t searched;                  /* see class_first_visit */
 };
 
 struct closure {
@@ -90,6 +92,7 @@ struct closure {
 	uint32_t first_decorator;       /* that wraps it when its route runs */
 	unsigned running;
 	bool exported, entered, ran;
+	bool dispatched; /* see call_with_rivals */
 };
 
 /* Where `break` and `continue` lead. */
@@ -532,6 +535,9 @@ const struct value *class_construct(struct engine *e, struct class *class, const
 void class_add_mixins(struct engine *e, struct class *class);
 /* Its mixins and then its bases, as a member is sought; NULL past the last. */
 const struct value *class_parent(struct engine *e, struct class *class, size_t position);
+/* Many ways may lead to one ancestor, which a search with a number of its own visits once. */
+uint64_t class_search_number(void);
+bool class_first_visit(struct class *class, uint64_t search);
 /* What `super` is an object of; NULL if that is a single class that was not read. */
 struct class *class_above(struct engine *e, struct class *class);
 /* The nearest first base that is a library's or was not read; else an unknown value. */

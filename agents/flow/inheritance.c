@@ -39,6 +39,19 @@ const struct value *class_parent(struct engine *e, struct class *class, size_t p
 	return position < bases->count ? bases->members[position].value : NULL;
 }
 
+uint64_t class_search_number(void)
+{
+	static uint64_t searches;
+	return ++searches;
+}
+
+bool class_first_visit(struct class *class, uint64_t search)
+{
+	bool is_first = class->searched != search;
+	class->searched = search;
+	return is_first;
+}
+
 struct class *class_above(struct engine *e, struct class *class)
 {
 	const struct value *first = class_parent(e, class, 0);
@@ -69,6 +82,7 @@ struct ancestor_search {
 	const char *name;
 	const struct taints *reason;
 	const struct form *at;
+	uint64_t number;
 };
 
 /* A class may have many mixins, and each is small and seldom has another. */
@@ -84,6 +98,8 @@ static bool may_supply(struct engine *e, struct link *link, const char *name)
 static void want_parents(struct engine *e, struct class *class,
 			 const struct ancestor_search *search, unsigned depth)
 {
+	if (!class_first_visit(class, search->number))
+		return;
 	const struct value *parent = NULL;
 	for (size_t i = 0; depth && --e->fuel > 0 && (parent = class_parent(e, class, i)); i++) {
 		if (parent->kind == VALUE_CLASS)
@@ -98,6 +114,7 @@ void want_ancestors(struct engine *e, struct class *class, const char *name,
 		    const struct taints *reason, const struct form *at)
 {
 	if (class)
-		want_parents(e, class, &(struct ancestor_search){name, reason, at},
+		want_parents(e, class,
+			     &(struct ancestor_search){name, reason, at, class_search_number()},
 			     MAX_ANCESTOR_DEPTH);
 }

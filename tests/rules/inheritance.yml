@@ -220,3 +220,69 @@ examples:
       class Files(Store[str]):
           def get(self):
               self.drop(request.args["a"])
+  - path: rivals.py
+    failing: |
+      import os
+      from flask import request
+      class Quiet:
+          def __init__(self, name): self.name = name
+          def run(self, why): pass
+      class Replaced:
+          def __init__(self, name): self.name = name
+          def run(self, why): os.remove("/a/" + self.name)
+      class Checked:
+          def __init__(self, name): self.name = name
+          def run(self, why): os.remove("/b/" + self.name)
+      class Fixed:
+          def __init__(self, name): self.name = name
+          def run(self, why): os.remove("/c/" + self.name)
+      class Loud:
+          def __init__(self, name): self.name = name
+          def run(self): os.remove("/d/" + self.name)  # finding: path-traversal
+      def make(flag, name):
+          return Quiet(name) if flag else Checked(name)
+      def replaced(flag):
+          name = request.args["a"]
+          worker = Quiet(name) if flag else Replaced(name)
+          worker.name = "fixed"
+          worker.run(request.args["b"])
+      def checked(flag):
+          name = request.args["a"]
+          if name.isalnum():
+              make(flag, name).run(request.args["b"])
+      def apart(flag):
+          name = request.args["a"]
+          (Quiet(name) if flag else Fixed("fixed")).run(request.args["b"])
+          (Quiet(name) if flag else Loud(name)).run()
+  - path: flags.js
+    failing: |
+      const fs = require("fs");
+      const flags = { ALLOW: false };
+      app.post("/on", (req, res) => { flags.ALLOW = true; });
+      app.get("/", (req, res) => {
+        if (flags.ALLOW) fs.unlinkSync("/a/" + req.query.a);  // finding: path-traversal
+      });
+  - path: flags.go
+    failing: |
+      package main
+      import ("net/http"; "os")
+      func pointed(w http.ResponseWriter, r *http.Request) {
+          var found bool
+          rows.Scan([]any{&found}...)
+          if found {
+              os.Remove("/a/" + r.FormValue("a"))  // finding: path-traversal
+          }
+      }
+      func captured(w http.ResponseWriter, r *http.Request) {
+          var found bool
+          apply(map[string]func(){"a": func() { found = true }})
+          if found {
+              os.Remove("/b/" + r.FormValue("a"))  // finding: path-traversal
+          }
+      }
+      func unset(w http.ResponseWriter, r *http.Request) {
+          var found bool
+          if found {
+              os.Remove("/c/" + r.FormValue("a"))
+          }
+      }

@@ -84,6 +84,36 @@ def test_each_equally_likely_definition_is_followed(changed, extension, definiti
     assert [f["path"] for f in report["findings"]] == [f"{flawed}/lib.{extension}"]
 
 
+FLASK = "import os\nfrom flask import request\n"
+
+
+def test_an_ancestor_that_many_ways_lead_to_is_searched_once(changed):
+    code = FLASK + "class Root:\n    def run(self, a): os.system(a)\n"
+    bases = "Root"
+    for level in range(12):
+        names = [f"Level{level}{letter}" for letter in "abcd"]
+        code += "".join(f"class {name}({bases}): pass\n" for name in names)
+        bases = ", ".join(names)
+    code += (f"class View({bases}):\n    def get(self):\n"
+             "        self.absent(request.args['a'])\n        self.run(request.args['a'])\n")
+    report = changed({}, {"views.py": code})
+    assert findings(report) == [("security/command-injection", "views.py", 4)]
+    assert report["skipped"] == []
+
+
+@pytest.mark.parametrize("handler", [
+    "def h{0}(n): return TABLE[n['a']](n['left']) + TABLE[n['b']](n['right'])\n",
+    "class h{0}:\n    def __init__(self, n): self.kid = make(n['kid'])\n"
+    "    def run(self, n): return make(n).run(n['left']) + self.kid.run(n)\n",
+], ids=["functions", "classes"])
+def test_handlers_that_dispatch_through_their_own_table_are_followed_to_the_end(changed, handler):
+    code = FLASK + "".join(handler.format(i) for i in range(30))
+    code += "TABLE = {" + ", ".join(f"'k{i}': h{i}" for i in range(30)) + "}\n"
+    code += "def make(n): return TABLE[n['kind']](n)\n"
+    code += "def view(): make(request.json).run(request.json)\n"
+    assert changed({}, {"views.py": code})["skipped"] == []
+
+
 def test_callers_of_callers_are_found(changed):
     service = "from .store import find_user\ndef lookup(name):\n    return find_user(name)\n"
     view = VIEW.replace(".store", ".service").replace("find_user", "lookup")
