@@ -607,3 +607,21 @@ examples:
       "example.test/shop/file-tools"
     )
     func handle(w http.ResponseWriter, r *http.Request) { files.Drop(r.FormValue("a")) }
+- path: service/app.py
+  files:
+    service/requirements.txt: redis
+    tools/requirements.txt: click
+    tools/redis.py: |
+      import os
+      def drop(name):
+          os.remove("/tmp/" + name)
+    sweep/pyproject.toml: |
+      [project]
+      name = "sweep"
+    sweep/sweep.py: *python-helper
+  failing: |
+    import redis, sweep
+    from flask import request
+    def view():
+        redis.drop(request.args["a"])
+        sweep.drop(request.args["a"])

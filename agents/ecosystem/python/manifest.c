@@ -4,6 +4,8 @@
 
 #include "agents/job/memo.h"
 
+#define MAX_INCLUDE_DEPTH 16
+
 /* Of the name that starts a specifier such as "flask>=3"; 0 if it is none. */
 static size_t name_length(const char *text)
 {
@@ -142,12 +144,16 @@ static bool is_frozen(const char *text)
 	return found >= 2;
 }
 
+static void require_indirect(struct package *package, struct source *list, const char *line,
+			     unsigned depth);
+
 /* Names that another file lists count as declared, on the manifest's first line. */
-static void require_from(struct package *package, const char *path)
+static void require_from(struct package *package, struct source *includer, const char *path,
+			 unsigned depth)
 {
-	const char *full = path_join(package->index, source_folder(package->manifest), path);
+	const char *full = path_join(package->index, source_folder(includer), path);
 	struct source *file = full ? view_find(package->manifest->view, full) : NULL;
-	if (!file)
+	if (!file || depth == MAX_INCLUDE_DEPTH)
 		return;
 	struct view *view = file->view;
 	struct map_entry *read =
@@ -161,7 +167,9 @@ static void require_from(struct package *package, const char *path)
 		line += strspn(line, " \t\r\n");
 		line += text_starts_with(line, "- ") ? 2 : 0;
 		auto_free char *name = xmemdup(line, name_length(line));
-		if (*name && !package_requirement(package, name))
+		if (!*name)
+			require_indirect(package, file, line, depth + 1);
+		else if (!package_requirement(package, name))
 			package_require_on(package, name, 1, REQUIREMENT_IMPLICIT);
 	}
 }
@@ -173,7 +181,8 @@ bool python_is_requirements_file(const char *path)
 }
 
 /* A line may name another list, or a package by its address. */
-static void require_indirect(struct package *package, const char *line)
+static void require_indirect(struct package *package, struct source *list, const char *line,
+			     unsigned depth)
 {
 	auto_free char *copy = xmemdup(line, strcspn(line, "\r\n"));
 	const char *egg = *line != '#' ? strstr(copy, "#egg=") : NULL;
@@ -182,10 +191,13 @@ static void require_indirect(struct package *package, const char *line)
 			xmemdup(egg + strlen("#egg="), strcspn(egg + strlen("#egg="), "&[ "));
 		package_require_on(package, name, 1, REQUIREMENT_IMPLICIT);
 	}
-	char *rest = copy;
-	if (words_contain("-r --requirement", strsep(&rest, " =")) && rest &&
-	    !python_is_requirements_file(rest))
-		require_from(package, strsep(&rest, " #"));
+	size_t option = text_starts_with(copy, "--requirement") ? strlen("--requirement")
+			: text_starts_with(copy, "-r")          ? strlen("-r")
+								: 0;
+	char *path = copy + option + strspn(copy + option, " \t=");
+	path[strcspn(path, " \t#")] = '\0';
+	if (option && !python_is_requirements_file(path))
+		require_from(package, list, path, depth);
 }
 
 static void read_declarations(struct package *package)
@@ -214,15 +226,15 @@ static void read_declarations(struct package *package)
 		require_specifier(package, line,
 				  direct ? REQUIREMENT_RUNTIME : REQUIREMENT_IMPLICIT);
 		if (!name_length(line))
-			require_indirect(package, line);
+			require_indirect(package, package->manifest, line, 0);
 	}
 }
 
 void python_read_manifest(struct package *package)
 {
 	read_declarations(package);
-	require_from(package, "environment.yml");
-	require_from(package, "environment.yaml");
+	require_from(package, package->manifest, "environment.yml", 0);
+	require_from(package, package->manifest, "environment.yaml", 0);
 }
 
 static const struct {

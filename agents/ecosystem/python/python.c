@@ -168,12 +168,17 @@ static bool adds_to_path(struct source *file, const char *words, const char *fol
 	return false;
 }
 
-/* A build names the folder that holds its packages, and a program may add one as it starts. */
-static bool is_declared_root(const struct resolver *resolver, const char *root)
+/* A build names the folder that holds its packages, and a program may add one as it starts.
+ * Another project's lone file is one of its scripts, unless the project is named after it. */
+static bool is_declared_root(const struct resolver *resolver, const char *root, const char *top)
 {
 	const struct package *project = view_package_of(resolver->view, FAMILY_PYTHON, root);
-	if (project && (text_equal(root, project->folder) ||
-			text_equal(root, path_join(resolver->index, project->folder, "src")) ||
+	bool is_shipped = project &&
+			  (view_has_folder(resolver->view, path_join(resolver->index, root, top)) ||
+			   (project->name && package_names_match(project->name, top)));
+	if (project && ((is_shipped &&
+			 (text_equal(root, project->folder) ||
+			  text_equal(root, path_join(resolver->index, project->folder, "src")))) ||
 			adds_to_path(project->manifest,
 				     "from where package-dir package_dir pythonpath", root)))
 		return true;
@@ -202,7 +207,7 @@ static const char *find_distant_root(const struct resolver *resolver, const char
 	const char *found = NULL;
 	vec_each (root, &roots) {
 		if (!*root || text_equal(found, *root) || !root_holds(resolver, *root, top, path) ||
-		    !is_declared_root(resolver, *root))
+		    !is_declared_root(resolver, *root, top))
 			continue;
 		if (found)
 			return NULL;
