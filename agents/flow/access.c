@@ -346,9 +346,11 @@ const struct value *read_index(struct engine *e, const struct value *owner, cons
 	    (size_t)key->number < strlen(owner->text))
 		return value_of_text(e->arena, name_of_bytes(owner->text + key->number, 1));
 	const char *name = value_key(key);
-	if (name && !value_member(owner, name) && !owner->taints &&
-	    value_member(owner, DECLARED_ITEM))
-		return value_member(owner, DECLARED_ITEM);
+	const struct value *item =
+		name && !value_member(owner, name) ? value_member(owner, DECLARED_ITEM) : NULL;
+	if (item)
+		return value_with_taints(e->arena, item,
+					 taints_refine(e->arena, owner->taints, name));
 	if (name && owner->kind != VALUE_LIST)
 		return read_member(e, owner, name, at, false);
 

@@ -104,6 +104,30 @@ const struct value *class_bases(struct engine *e, struct class *class)
 	return class->bases;
 }
 
+static bool inherits(struct engine *e, struct class *class, const struct class *ancestor,
+		     unsigned depth, uint64_t search)
+{
+	if (!class_first_visit(class, search))
+		return false;
+	const struct value *base = NULL;
+	for (size_t i = 0; depth && (base = class_parent(e, class, i)) && --e->fuel > 0; i++)
+		if (base->kind == VALUE_CLASS &&
+		    (base->class == ancestor ||
+		     inherits(e, base->class, ancestor, depth - 1, search)))
+			return true;
+	return false;
+}
+
+/* In a diamond, a later base's method replaces that of the ancestor which the bases share. */
+static bool overrides(struct engine *e, const struct value *method, const struct value *other)
+{
+	struct class *owner = method->kind == VALUE_FUNCTION && method->closure->form
+				      ? method->closure->scope->class
+				      : NULL;
+	return owner && inherits(e, owner, other->closure->scope->class, MAX_ANCESTOR_DEPTH,
+				 class_search_number());
+}
+
 static const struct value *find_member(struct engine *e, struct class *class, const char *name,
 				       int operands, unsigned depth, uint64_t search)
 {
@@ -121,7 +145,7 @@ static const struct value *find_member(struct engine *e, struct class *class, co
 	}
 	if (found)
 		return slot_seen_from_outside(e, found);
-	const struct value *base = NULL;
+	const struct value *base = NULL, *inherited = NULL;
 	for (size_t i = 0;
 	     depth < MAX_ANCESTOR_DEPTH && (base = class_parent(e, class, i)) && --e->fuel > 0;
 	     i++) {
@@ -129,10 +153,12 @@ static const struct value *find_member(struct engine *e, struct class *class, co
 			base->kind == VALUE_CLASS
 				? find_member(e, base->class, name, operands, depth + 1, search)
 				: NULL;
-		if (member)
-			return member;
+		if (member && (!inherited || overrides(e, member, inherited)))
+			inherited = member;
+		if (inherited && (inherited->kind != VALUE_FUNCTION || !inherited->closure->form))
+			break;
 	}
-	return NULL;
+	return inherited;
 }
 
 const struct value *class_member(struct engine *e, struct class *class, const char *name,

@@ -32,6 +32,21 @@ static const char *script_flags(const struct value *word)
 	return is_one_of(word, shells) ? shell_flags : NULL;
 }
 
+static bool is_option(const char *word)
+{
+	return *word == '-' || *word == '+' || (*word == '/' && strcspn(word, ":") == strlen("/c"));
+}
+
+/* The flags after a script's or a module's name are the script's own. */
+static bool names_script(const struct value *word, const struct value *previous)
+{
+	if (!word->text || !(word->flags & VALUE_CONSTANT) || is_option(word->text))
+		return false;
+	/* It may be the value of an option, as in `-o pipefail`. */
+	return strchr(word->text, '.') ||
+	       (previous->text && (!is_option(previous->text) || text_equal(previous->text, "-m")));
+}
+
 static size_t gather_words(const struct operand *found, size_t count, const struct value **words)
 {
 	size_t len = 0;
@@ -62,7 +77,9 @@ bool check_command_line(struct engine *e, struct hit hit, const struct operand *
 	/* A program that is not known may be a shell. */
 	const char *flags = words[0]->flags & VALUE_CONSTANT ? NULL : shell_flags;
 	for (size_t i = 0; i + 1 < len; i++) {
-		flags = script_flags(words[i]) ?: flags;
+		flags = script_flags(words[i])
+				?: i && names_script(words[i], words[i - 1]) ? NULL
+									     : flags;
 		if (flags && words[i]->text && words_contain(flags, words[i]->text))
 			any |= add_hits(e, hit, words[i + 1]->taints, 0, 0);
 	}

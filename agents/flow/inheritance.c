@@ -21,7 +21,8 @@ void class_add_mixins(struct engine *e, struct class *class)
 			add_mixin(e, class, mixin);
 	const struct scoping *rules = source_code_language(class->scope->module->file)->scoping;
 	const char *macros = rules ? rules->mixin_macros : NULL;
-	for (uint32_t i = 0; macros && i < body->count; i++) {
+	/* The last to be included is asked first. */
+	for (uint32_t i = body->count; macros && i-- > 0;) {
 		const struct form *call = body->kids[i];
 		if (call->kind == FORM_CALL && form_callee(call)->kind == FORM_NAME &&
 		    words_contain(macros, form_callee(call)->name))

@@ -446,3 +446,16 @@ examples:
       def leave
         redirect_to own(params[:to]) || "/"
       end
+  - path: scripts.py
+    failing: |
+      import subprocess
+      from flask import request
+      def view():
+          text = request.args["a"]
+          subprocess.run(["python3", "-u", "tool.py", "-c", text])
+          subprocess.run(["python3", "-m", "pytest", "-c", text])
+          subprocess.run(["node", "server", "-p", text])
+          subprocess.run(["bash", "deploy.sh", "-c", text])
+          subprocess.run(["bash", "-o", "pipefail", "-c", text])  # finding: command-injection
+          subprocess.run(["cmd", "/d", "/v:on", "/c", text])  # finding: command-injection
+          subprocess.run(["docker", "exec", "web", "sh", "-c", text])  # finding: command-injection

@@ -286,3 +286,44 @@ examples:
               os.Remove("/c/" + r.FormValue("a"))
           }
       }
+  - path: diamond.py
+    failing: |
+      import os
+      from flask import request
+      class Base:
+          def drop(self, name): os.remove("/a/" + name)
+          def keep(self, name): pass
+      class Left(Base): pass
+      class Right(Base):
+          def drop(self, name): pass
+          def keep(self, name): os.remove("/b/" + name)  # finding: path-traversal
+      class Both(Left, Right): pass
+      def view():
+          Both().drop(request.args["a"])
+          Both().keep(request.args["a"])
+  - path: items.py
+    failing: |
+      import os
+      from flask import request
+      class Cache:
+          def drop(self, name): os.remove("/b/" + name)  # finding: path-traversal
+      def view(caches: dict[str, Cache]):
+          caches["a"].drop(request.args["a"])
+  - path: app/controllers/order_controller.rb
+    failing: |
+      module Early
+        def drop(name) = File.delete("/a/#{name}")
+        def keep(name) = name
+      end
+      module Late
+        def drop(name) = name
+        def keep(name) = File.delete("/b/#{name}")  # finding: path-traversal
+      end
+      class OrderController < ApplicationController
+        include Early
+        include Late
+        def show
+          drop(params[:a])
+          keep(params[:a])
+        end
+      end
