@@ -227,7 +227,7 @@ static const struct value *eval_loop(struct engine *e, const struct form *form)
 	if (collection && !element)
 		element = library_read(e, value_element(e->arena, collection), collection,
 				       form->kids[1]);
-	struct jump jump = {.outer = e->frame->jump, .loop = true};
+	struct jump jump = {.outer = e->frame->jump, .shadows = e->frame->shadows, .loop = true};
 	struct branch done = {0};
 	e->frame->jump = &jump;
 	e->frame->loops++;
@@ -305,7 +305,7 @@ static const struct value *eval_switch(struct engine *e, const struct form *form
 	const struct value *subject =
 		form->kids[0]->kind == FORM_NONE ? NULL : eval(e, form->kids[0]);
 	auto_state struct state unmatched = state_copy(e, current(e));
-	struct jump jump = {.outer = e->frame->jump};
+	struct jump jump = {.outer = e->frame->jump, .shadows = e->frame->shadows};
 	struct branch done = {0};
 	bool has_default = false;
 	if (file_does(e)->break_leaves_switch)
@@ -411,11 +411,13 @@ static void eval_jump(struct engine *e, const struct form *form)
 	struct jump *jump = e->frame->jump;
 	while (jump && form->kind == FORM_CONTINUE && !jump->loop)
 		jump = jump->outer;
-	if (jump)
+	if (jump) {
+		shadows_leave(e, jump->shadows);
 		state_join(e, form->kind == FORM_BREAK ? &jump->broken : &jump->continued,
 			   current(e));
-	else
+	} else {
 		leave_function(e, &value_unknown);
+	}
 	current(e)->live = false;
 }
 

@@ -120,7 +120,7 @@ static void add_methods(struct engine *e, const struct module *module, const str
 		vec_push(out, closure_new(e, assigned, module->scope));
 }
 
-static bool is_described(struct engine *e, const struct path *path)
+bool is_described(struct engine *e, const struct path *path)
 {
 	for (const struct rule *const *rule = rules_matching(e->rules, path); *rule; rule++)
 		if (!(*rule)->guessed)

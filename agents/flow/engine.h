@@ -99,6 +99,7 @@ struct closure {
 struct jump {
 	struct state broken, continued;
 	struct jump *outer;
+	const struct shadows *shadows; /* of the block around the loop or switch */
 	bool loop;
 };
 
@@ -571,6 +572,8 @@ const struct value *find_in_other_parts(struct engine *e, const struct class *cl
 					const char *name);
 
 /* dispatch.c */
+/* Whether a rule that is no guess fits the path. */
+bool is_described(struct engine *e, const struct path *path);
 /* Also makes the call of each rival of the callee, or of the receiver. */
 const struct value *call_with_rivals(struct engine *e, struct call *call);
 /* A method that an interface only declares, or NULL. */

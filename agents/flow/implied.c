@@ -7,14 +7,6 @@
 #include "base/text.h"
 
 /* By a rule that does not go by what the name suggests. */
-static bool is_described(struct engine *e, const struct path *path)
-{
-	for (const struct rule *const *rule = rules_matching(e->rules, path); *rule; rule++)
-		if (!(*rule)->guessed)
-			return true;
-	return false;
-}
-
 static const struct path *member_path(const struct value *owner, const char *name)
 {
 	return owner->path ? path_child(owner->path, name) : path_unowned(name);

@@ -21,13 +21,25 @@ void shadows_note(struct engine *e, const struct form *target)
 		shadows->hidden[shadows->count++] = *slot;
 }
 
-void shadows_close(struct engine *e, const struct shadows *shadows)
+static void uncover(struct engine *e, const struct shadows *shadows)
 {
-	e->frame->shadows = shadows->outer;
 	/* Backwards, so that a name that was declared twice gets its oldest value. */
 	for (size_t i = shadows->count; i-- > 0 && current(e)->live;) {
 		struct slot *slot = scope_find(e, e->frame->scope, shadows->hidden[i].name);
 		if (slot)
 			*slot = shadows->hidden[i];
 	}
+}
+
+void shadows_close(struct engine *e, const struct shadows *shadows)
+{
+	e->frame->shadows = shadows->outer;
+	uncover(e, shadows);
+}
+
+void shadows_leave(struct engine *e, const struct shadows *around)
+{
+	for (const struct shadows *left = e->frame->shadows; left && left != around;
+	     left = left->outer)
+		uncover(e, left);
 }

@@ -15,3 +15,5 @@ void shadows_open(struct engine *e, struct shadows *shadows);
 /* Call it before the names in `target` are declared. */
 void shadows_note(struct engine *e, const struct form *target);
 void shadows_close(struct engine *e, const struct shadows *shadows);
+/* For a jump out of every block within `around`. They stay open for the other branches. */
+void shadows_leave(struct engine *e, const struct shadows *around);

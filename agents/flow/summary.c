@@ -75,6 +75,9 @@ static void add_to_shape(struct marking *marking, const struct value *value)
 	mix(marking, (uint64_t)value->number ^ (uint64_t)value->truth << 56);
 	mix(marking, (uintptr_t)value->class ^ (uintptr_t)value->closure ^
 			     (uintptr_t)(unread ? value->unread : NULL));
+	for (const struct rival *rival = value->rivals; rival; rival = rival->next)
+		mix(marking, (uintptr_t)rival->value->class ^ (uintptr_t)rival->value->closure ^
+				     (uintptr_t)rival->value->path);
 	mix(marking,
 	    value->path && (typed || path_root(value->path)->name != NAME("?")) && !value->taints
 		    ? (uintptr_t)value->path

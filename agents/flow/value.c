@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 /* Past these, members are no longer told apart, which bounds every walk of a value. */
-#define MAX_RIVALS 64
 #define MAX_MEMBERS 128
+#define MAX_RIVALS MAX_MEMBERS
 #define MAX_WEIGHT 600
 
 const struct value value_unknown;
@@ -351,7 +351,8 @@ static const struct rival *join_rivals(struct arena *arena, const struct value *
 				       const struct value *b)
 {
 	const struct rival *rivals = add_rival(arena, a, a->rivals, b);
-	for (const struct rival *rival = b->rivals; rival; rival = rival->next)
+	for (const struct rival *rival = b->rivals; rival && rival != a->rivals;
+	     rival = rival->next)
 		rivals = add_rival(arena, a, rivals, rival->value);
 	return rivals;
 }

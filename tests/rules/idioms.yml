@@ -459,3 +459,28 @@ examples:
           subprocess.run(["bash", "-o", "pipefail", "-c", text])  # finding: command-injection
           subprocess.run(["cmd", "/d", "/v:on", "/c", text])  # finding: command-injection
           subprocess.run(["docker", "exec", "web", "sh", "-c", text])  # finding: command-injection
+  - path: hidden.go
+    failing: |
+      package main
+      import ("net/http"; "os")
+      func left(w http.ResponseWriter, r *http.Request) {
+          name := "fixed"
+          for _, key := range keys {
+              if key != "" {
+                  name := r.FormValue(key)
+                  print(name)
+                  break
+              }
+          }
+          os.Remove("/a/" + name)
+      }
+      func kept(w http.ResponseWriter, r *http.Request) {
+          name := "fixed"
+          if ready() {
+              name := r.FormValue("a")
+              for more() {
+                  break
+              }
+              os.Remove("/b/" + name)  // finding: path-traversal
+          }
+      }

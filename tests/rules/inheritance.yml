@@ -327,3 +327,15 @@ examples:
           keep(params[:a])
         end
       end
+  - path: summaries.py
+    failing: |
+      import os
+      from flask import request
+      class Quiet:
+          def run(self, name): pass
+      class Loud:
+          def run(self, name): os.remove("/a/" + name)  # finding: path-traversal
+      def use(worker, name): worker.run(name)
+      def view(flag):
+          use(Quiet(), request.args["a"])
+          use(Quiet() if flag else Loud(), request.args["a"])

@@ -114,6 +114,14 @@ def test_handlers_that_dispatch_through_their_own_table_are_followed_to_the_end(
     assert changed({}, {"views.py": code})["skipped"] == []
 
 
+def test_the_last_of_a_hundred_handlers_is_followed(changed):
+    code = FLASK + "def h99(a): os.remove('/a/' + a)\n"
+    code += "".join(f"def h{i}(a): pass\n" for i in range(99))
+    code += "TABLE = {" + ", ".join(f"'k{i}': h{i}" for i in range(100)) + "}\n"
+    code += "def view(): TABLE[request.args['k']](request.args['a'])\n"
+    assert findings(changed({}, {"views.py": code})) == [("security/path-traversal", "views.py", 3)]
+
+
 def test_callers_of_callers_are_found(changed):
     service = "from .store import find_user\ndef lookup(name):\n    return find_user(name)\n"
     view = VIEW.replace(".store", ".service").replace("find_user", "lookup")
