@@ -62,7 +62,10 @@ static bool is_open(struct symbol class, const struct scopes *scopes)
 			return true;
 	const struct variable *declared =
 		scopes_find(scopes, scopes_around(scopes, class.form), class.form->name);
+	/* A stub of compiled code often lists only what its authors needed. */
+	const char *stub = source_conventions(class.source)->interface_suffix;
 	return region->is_open || !is_undecorated(rules, class.form) ||
+	       (stub && rules->passes_receiver && text_ends_with(class.source->path, stub)) ||
 	       (declared && declared->site_count > 1) ||
 	       (rules->reopens_classes && (words_contain(rules->builtins, class.form->name) ||
 					   class.form->flags & FORM_QUALIFIED ||

@@ -38,8 +38,10 @@ static struct map_entry *memo(const struct scan *scan, const char *topic, const 
 static bool is_page(const struct scan *scan, const struct source *source)
 {
 	return scan->language->scoping->declares_exports &&
-	       words_contain("html htm ejs erb hbs jinja2 njk phtml tmpl twig",
-			     path_extension(source->path));
+	       words_contain(
+		       "html htm cshtml ejs erb gohtml handlebars hbs j2 jinja jinja2 jsp liquid "
+		       "mustache njk phtml tmpl tpl twig",
+		       path_extension(source->path));
 }
 
 static bool is_scanned(struct source *source, void *context)

@@ -34,6 +34,26 @@ static struct symbol declared_class(struct source *source, const struct form *de
 					      : as_class(symbol_of(source, form_type(declaration)));
 }
 
+/* `with Saver() as file` binds what a method of the object gives. */
+static bool binds_another(struct source *source, const struct form *site, struct symbol class)
+{
+	const struct scopes *scopes = source_scopes(source);
+	const struct form *parent = scopes_parent(scopes, site);
+	while (parent->kind != FORM_WITH && parent->kind != FORM_NONE &&
+	       parent->kind != FORM_FUNCTION)
+		parent = scopes_parent(scopes, parent);
+	if (class.kind != SYMBOL_CLASS || !scopes->rules->passes_receiver ||
+	    parent->kind != FORM_WITH || site->end > form_resources(parent)->end)
+		return false;
+	struct symbol enter = class_find(
+		class, parent->flags & FORM_ASYNC ? NAME("__aenter__") : NAME("__enter__"), true);
+	if (enter.kind != SYMBOL_FUNCTION)
+		return true;
+	const char *end = enter.source->code + enter.form->end;
+	size_t len = strlen("return self");
+	return enter.form->end < len || strncmp(end - len, "return self", len) != 0;
+}
+
 static struct symbol class_of_variable(struct symbol variable)
 {
 	struct symbol class = UNKNOWN_SYMBOL;
@@ -55,6 +75,8 @@ static struct symbol class_of_variable(struct symbol variable)
 		if (one.kind == SYMBOL_UNKNOWN && site->value && !site->key &&
 		    form_type(site->form)->kind == FORM_NONE)
 			one = class_of(variable.source, site->value);
+		if (binds_another(variable.source, site->form, one))
+			return UNKNOWN_SYMBOL;
 		if (one.kind == SYMBOL_UNKNOWN && enforced)
 			continue;
 		if (one.kind == SYMBOL_UNKNOWN ||

@@ -15,6 +15,16 @@ static const struct form *measured(struct inspection *in, const struct form *for
 	return form->count > 1 ? form->kids[1] : form_object(form_callee(form));
 }
 
+/* Its keys may be any numbers. */
+static bool is_map(struct inspection *in, const struct form *list)
+{
+	const struct variable *variable = symbol_of(in->source, list).variable;
+	const char *type = variable && variable->sites
+				   ? form_last_name(form_type(variable->sites->form))
+				   : NULL;
+	return type && name_has_word(type, "map table hashtable dictionary cache");
+}
+
 /* The index with which the form reads an item of `list`. */
 static const struct form *index_in(struct inspection *in, const struct form *form,
 				   const struct form *list)
@@ -24,7 +34,8 @@ static const struct form *index_in(struct inspection *in, const struct form *for
 			       ? form_none()
 			       : form_key(form);
 	return in->scopes->rules->is_compiled && call_fits("*.get:1 *.charAt:1", form) &&
-			       same_code(in, form_object(form_callee(form)), list)
+			       same_code(in, form_object(form_callee(form)), list) &&
+			       !is_map(in, list)
 		       ? form->kids[1]
 		       : form_none();
 }

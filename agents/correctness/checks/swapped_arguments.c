@@ -43,7 +43,7 @@ static bool names_agree(struct inspection *in, const struct form *argument,
 		return names_match(argument, parameter);
 	own += strspn(own, "$@#_");
 	size_t len = strlen(name), own_len = strlen(own);
-	if (own_len > len && !strcasecmp(own + own_len - len, name))
+	if (own_len > len && islower((unsigned char)*own) && !strcasecmp(own + own_len - len, name))
 		return own[own_len - len - 1] == '_' || isupper((unsigned char)own[own_len - len]);
 	return names_match(argument, parameter) ||
 	       (owner &&

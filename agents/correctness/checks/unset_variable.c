@@ -7,6 +7,7 @@
 
 #define RULE "correctness/unset-variable"
 #define RETURNING_CALLS "*.append *.add *.close *.rollback *.sleep *.print_exc *.remove *.write"
+#define SURE_CALLS "os.umask *.getLogger *.getenv"
 #define MAX_EXPLORED_VARIABLES 64
 
 enum {
@@ -214,7 +215,7 @@ static bool check_after_failure(struct inspection *in, const struct variable *va
 		part = scopes_parent(in->scopes, part);
 	if (!in->runtime->handler_unsets_variable || attempt->kind != FORM_TRY ||
 	    form_body(attempt) != body || form_value(setter)->kind != FORM_CALL ||
-	    form_value(setter)->count < 2 ||
+	    form_value(setter)->count < 2 || call_fits(SURE_CALLS, form_value(setter)) ||
 	    call_fits(pitfalls_of(in)->pure_calls, form_value(setter)) ||
 	    (part != form_finally(attempt) && !catches_all(part)) ||
 	    !statement_in(in, part, read) || sets(variable, part) || is_in_loop(in, attempt) ||
