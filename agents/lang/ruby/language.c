@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "agents/lang/descriptor.h"
+#include "agents/lang/ruby/respell.h"
 
 DECLARE_LANGUAGE_PARTS(ruby);
 
@@ -37,6 +38,7 @@ const struct language language_ruby = {
 	.file_names = "Rakefile Gemfile Guardfile Capfile Vagrantfile",
 	.interpreters = "ruby jruby",
 	.grammar = tree_sitter_ruby,
+	.respell = ruby_respell,
 	.scopes = "method singleton_method class module",
 	.lexicon = &ruby_lexicon,
 	.lowering = &ruby_grammar,
