@@ -108,3 +108,11 @@ def test_those_functions_hide_no_flaw(tmp_path, words, before, after, symbol):
     repo = Repo(tmp_path).change({"words.py": words[0], "tools.py": TOOLS.format(*before)},
                                  {"words.py": words[1], "tools.py": TOOLS.format(*after)})
     assert [f["symbol"] for f in review(repo, "--agents", "security")["findings"]] == [symbol]
+
+
+def test_input_that_only_a_test_gives_may_go_unfollowed(tmp_path):
+    deep = "".join(f"def f{i}(a):\n    return f{i + 1}(a)\n" for i in range(60))
+    test = ("import os\nimport pytest\nfrom flask import request\nfrom deep import f0\n"
+            "def test_it():\n    os.system(f0(request.args['a']))\n")
+    repo = Repo(tmp_path).change({"app.py": ""}, {"deep.py": deep, "tests/test_deep.py": test})
+    assert review(repo, "--agents", "security")["status"] != "incomplete"

@@ -43,7 +43,9 @@ bool undecided_retries(struct undecided *undecided, const char *path)
 static void note_unfollowed(struct undecided *undecided, const struct hit *hit)
 {
 	struct job *job = undecided->chains.project->job;
-	if (is_bundle(hit->file))
+	/* What a test feeds in is no attacker's, and the limits are never widened for it. */
+	if (is_bundle(hit->file) ||
+	    source_is_test(project_source(undecided->chains.project, undecided->entry)))
 		return;
 	auto_free char *callee = hit->symbol ? xformat("%s\n%s", hit->symbol, hit->sink) : NULL;
 	struct map *calls = unfollowed_from(undecided, undecided->entry);
