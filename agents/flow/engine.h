@@ -5,6 +5,7 @@
 #define MAX_OPERANDS 30
 #define MAX_DEFERRED 8
 #define MAX_ANCESTOR_DEPTH 32
+#define RECENT_VALUE_BITS 10
 
 struct slot {
 	const char *name;
@@ -148,6 +149,9 @@ struct engine {
 	bool again;             /* another file is wanted */
 	bool last_pass;         /* ... but will not be read */
 	struct flow_outcome outcome;
+	/* Most values are a bare path or a constant, and are asked for again and again. */
+	const struct value *recent_paths[1 << RECENT_VALUE_BITS];
+	const struct value *recent_texts[1 << RECENT_VALUE_BITS];
 };
 
 struct operand {

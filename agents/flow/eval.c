@@ -9,9 +9,18 @@
 #define LOW_ARENA_BYTES (96 * MIB)
 #define MAX_ARENA_BYTES (256 * MIB)
 
+static size_t recent_place(const void *key)
+{
+	return (size_t)((uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_VALUE_BITS));
+}
+
 const struct value *value_of_path(struct engine *e, const struct path *path, struct link *unread)
 {
+	const struct value **recent = &e->recent_paths[recent_place(path)];
+	if (*recent && (*recent)->path == path && (*recent)->unread == unread)
+		return *recent;
 	struct value *value = value_of_kind(e->arena, VALUE_UNKNOWN);
+	*recent = value;
 	value->path = path;
 	value->unread = unread;
 	value->flags = rules_is_carrier(e->rules, path) ? VALUE_CARRIER : 0;
@@ -90,6 +99,12 @@ const struct value *value_as_type(struct engine *e, const struct value *value,
 
 static const struct value *eval_literal(struct engine *e, const struct form *form)
 {
+	const struct value **recent =
+		form->kind == FORM_TEXT && !(form->flags & (FORM_LOOPS | FORM_INEXACT))
+			? &e->recent_texts[recent_place(form->name)]
+			: NULL;
+	if (recent && *recent && (*recent)->text == form->name)
+		return *recent;
 	struct value *value = NULL;
 	if (form->kind == FORM_TEXT || form->kind == FORM_REGEX) {
 		value = value_of_text(e->arena, form->name);
@@ -108,6 +123,8 @@ static const struct value *eval_literal(struct engine *e, const struct form *for
 	}
 	if (e->does->zero_is_true && value->kind < VALUE_BOOL)
 		value->truth = 1;
+	if (recent)
+		*recent = value;
 	return form->flags & FORM_INEXACT ? value_loosen(e->arena, value) : value;
 }
 

@@ -1,14 +1,24 @@
 /* Making closures, and running a function's body once. */
 #include "agents/flow/engine.h"
 
+/* Each pass makes every method of the files that it reads, so the path keeps the joined name. */
+static const char *symbol_in(const char *owner, const char *name)
+{
+	struct path *path = (struct path *)path_child(path_child(NULL, owner), name);
+	if (!path->symbol) {
+		auto_free char *symbol = xformat("%s.%s", owner, name);
+		path->symbol = name_of(symbol);
+	}
+	return path->symbol;
+}
+
 const struct value *closure_new(struct engine *e, const struct form *form, struct scope *scope)
 {
 	struct closure *closure = arena_alloc(e->arena, sizeof(*closure));
 	*closure = (struct closure){.form = form, .scope = scope, .symbol = scope->symbol};
 	if (form->name)
-		closure->symbol = *scope->symbol ? name_of(arena_format(e->arena, "%s.%s",
-									scope->symbol, form->name))
-						 : form->name;
+		closure->symbol =
+			*scope->symbol ? symbol_in(scope->symbol, form->name) : form->name;
 	const struct form *class = scope->kind == SCOPE_CLASS ? scope->class->form : NULL;
 	closure->exported = form->flags & FORM_PUBLIC && scope->kind <= SCOPE_CLASS &&
 			    (!class || class->flags & FORM_PUBLIC);

@@ -101,6 +101,8 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 			link->name);
 		job_skip(e->project->job, current_file(e)->path, false, why);
 	}
+	/* No value stands in for such a method, so this pass goes on with its body. */
+	bool is_used_at_once = link->kind == LINK_METHOD || link->kind == LINK_IMPLEMENTATION;
 	for (size_t i = 0; i < link->count; i++) {
 		struct source *file = link->targets[i];
 		e->follows_request |= !reason && !is_readable(e, file);
@@ -120,7 +122,8 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 			continue;
 		}
 		*e->files_wanted += counts && !is_readable(e, file);
-		e->again |= !is_readable(e, file) || link->wanted != e->project->analyses;
+		e->again |= !is_used_at_once &&
+			    (!is_readable(e, file) || link->wanted != e->project->analyses);
 		*last_wanted(e, file) = link->wanted = e->project->analyses;
 	}
 }

@@ -9,8 +9,14 @@
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
 static struct map names;
+/* Holds the hash, so that a probe touches no other path. */
+struct path_slot {
+	const struct path *path;
+	uint64_t hash;
+};
+
 static struct {
-	const struct path **slots;
+	struct path_slot *slots;
 	size_t count, capacity;
 } paths;
 
@@ -112,25 +118,25 @@ bool name_has_word(const char *name, const char *words)
 
 /* The free slot, or the one with this path. The interpreter asks at nearly every step, which a map
  * of bytes is too slow for. */
-static const struct path **path_slot(const struct path *parent, const char *name)
+static struct path_slot *find_path(const struct path *parent, const char *name, uint64_t hash)
 {
-	uint64_t hash = ((uintptr_t)parent * GOLDEN_RATIO ^ (uintptr_t)name) * GOLDEN_RATIO;
 	for (size_t at = hash >> 32;; at++) {
-		const struct path **slot = &paths.slots[at & (paths.capacity - 1)];
-		if (!*slot || ((*slot)->name == name && (*slot)->parent == parent))
+		struct path_slot *slot = &paths.slots[at & (paths.capacity - 1)];
+		if (!slot->path || (slot->hash == hash && slot->path->name == name &&
+				    slot->path->parent == parent))
 			return slot;
 	}
 }
 
 static void grow_paths(void)
 {
-	auto_free const struct path **old = paths.slots;
+	auto_free struct path_slot *old = paths.slots;
 	size_t old_capacity = old ? paths.capacity : 0;
 	paths.capacity = old ? 2 * old_capacity : FIRST_PATH_SLOTS;
-	paths.slots = (const struct path **)xcalloc(paths.capacity, sizeof(void *));
+	paths.slots = xcalloc(paths.capacity, sizeof(*paths.slots));
 	for (size_t i = 0; i < old_capacity; i++)
-		if (old[i])
-			*path_slot(old[i]->parent, old[i]->name) = old[i];
+		if (old[i].path)
+			*find_path(NULL, NULL, old[i].hash) = old[i];
 }
 
 const struct path *path_child(const struct path *parent, const char *name)
@@ -139,15 +145,16 @@ const struct path *path_child(const struct path *parent, const char *name)
 		parent = path_unowned(parent->name);
 	if (2 * paths.count >= paths.capacity)
 		grow_paths();
-	const struct path **slot = path_slot(parent, name);
-	if (!*slot) {
+	uint64_t hash = ((uintptr_t)parent * GOLDEN_RATIO ^ (uintptr_t)name) * GOLDEN_RATIO;
+	struct path_slot *slot = find_path(parent, name, hash);
+	if (!slot->path) {
 		struct path *path = arena_alloc(&names.keys, sizeof(*path));
 		*path = (struct path){
 			.parent = parent, .name = name, .depth = parent ? parent->depth + 1 : 1};
-		*slot = path;
+		*slot = (struct path_slot){path, hash};
 		paths.count++;
 	}
-	return *slot;
+	return slot->path;
 }
 
 const struct path *path_unowned(const char *name)

@@ -34,6 +34,7 @@ struct path {
 	unsigned matched_for, judged_for;
 	bool is_carrier;
 	const struct rule *const *matches;
+	const char *symbol; /* a cache of "PARENT.NAME", interned */
 };
 
 /* A NULL parent makes a root. A path that grows too long forgets its beginning. */

@@ -61,7 +61,8 @@ static struct destination resolve(const struct resolver *resolver)
 	struct source *file = NULL;
 	const struct package *owner = NULL,
 			     *own = view_package_of(resolver->view, FAMILY_GO, resolver->path);
-	vec_each (module, view_packages(resolver->view, FAMILY_GO))
+	const struct packages *modules = view_packages(resolver->view, FAMILY_GO);
+	vec_each (module, modules)
 		if (module->name && path_is_under(path, module->name) &&
 		    (!owner || strlen(module->name) + (module == own) > strlen(owner->name)))
 			owner = module;
