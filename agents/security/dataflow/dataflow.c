@@ -61,7 +61,8 @@ static void take_hit(const struct hit *hit, void *context)
 		flows_add(hit, &side->flows);
 }
 
-/* Once for each of the definitions that a name is as likely to mean. */
+/* Once for each of the definitions that a name is as likely to mean. A test's own input is no
+ * attacker's, so one will do for it. */
 static struct flow_outcome analyse_choices(struct side *side, struct source *file,
 					   const dependents *only)
 {
@@ -74,6 +75,8 @@ static struct flow_outcome analyse_choices(struct side *side, struct source *fil
 		all.skipped_calls |= one.skipped_calls;
 		all.exhausted |= one.exhausted;
 		all.returns_input |= one.returns_input;
+		if (project->choices > 1 && source_is_in_test_suite(file) && source_is_test(file))
+			break;
 	}
 	return all;
 }
