@@ -62,7 +62,7 @@ static const char *model_of(const struct value *value)
 	taints_each (taint, value->taints)
 		if (record_of(taint->id))
 			return record_of(taint->id)->name;
-	return value->class && value->kind == VALUE_OBJECT && value->count
+	return value->class && value->class->name && value->kind == VALUE_OBJECT && value->count
 		       ? model_name(value->class->name, strlen(value->class->name))
 		       : NULL;
 }
@@ -300,7 +300,7 @@ const struct value *run_statement(struct engine *e, const struct call *call,
 	const struct path *id = path_child(record_id(table_at(from)), name_of(buf_text(&columns)));
 	/* A cursor keeps the rows, and gives them when it is asked. */
 	const struct operand *cursor = &call->receiver;
-	if (cursor->value && cursor->form->kind == FORM_NAME &&
+	if (cursor->value && cursor->form && cursor->form->kind == FORM_NAME &&
 	    name_has_word(cursor->form->name, "cursor cur curs c"))
 		store_back(e, cursor->form, as_record(e, cursor->value, id, call->at));
 	return as_record(e, result, id, call->at);
