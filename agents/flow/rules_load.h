@@ -53,7 +53,8 @@
  *   flaws        `from` gives a severity for each origin. `markers` is text that an attack needs;
  *                the lack of one protects, unless `harmless` names the flaw. `safeguards` has words
  *                that a check is `of`, words that are its `names`, and `texts` that it looks for.
- *                It may pass one of the `settings`, and its comment may name one of the `attacks`.
+ *                It may pass one of the `settings`, where `key=true` is an option's safe value.
+ *                Its comment may name one of the `attacks`.
  *                It may be one of the `tests`: of one of the `values` in a function with a word of
  *                `beside`, or of what goes on to the `takers`. No list may allow the `entries`.
  *                struct flaw has `at_start`, `names`, `near`, `not_near` and `only_in_production`.
