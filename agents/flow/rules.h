@@ -71,6 +71,7 @@ struct flaw {
 	const char *safeguard_of, *safeguard_names, *safeguard_texts, *safeguard_attacks;
 	const char *safeguard_tests, *safeguard_values, *safeguard_beside, *safeguard_entries;
 	const char *safeguard_settings, *safeguard_takers;
+	const char *safeguard_successors; /* calls that need no safeguard, and so may replace one */
 	const char *names; /* variables and functions that are sinks by their names */
 	const char *near,
 		*not_near; /* words that the enclosing function must have, and must lack */

@@ -92,14 +92,16 @@ static void add_flaw(struct loader *loader, struct flaw model, const struct yaml
 	flaw->not_near = read_words(loader, yaml_get(entry, "not_near"));
 	const struct yaml_value *safeguards = yaml_get(entry, "safeguards");
 	if (safeguards) {
-		check_rule_keys(
-			loader, safeguards,
-			"of names texts settings attacks tests values beside takers entries", "");
+		check_rule_keys(loader, safeguards,
+				"of names texts settings attacks tests values beside takers "
+				"entries successors",
+				"");
 		flaw->safeguard_of = read_words(loader, yaml_get(safeguards, "of"));
 		flaw->safeguard_names = read_words(loader, yaml_get(safeguards, "names"));
 		flaw->safeguard_texts = read_words(loader, yaml_get(safeguards, "texts"));
 		flaw->safeguard_settings = read_words(loader, yaml_get(safeguards, "settings"));
 		flaw->safeguard_takers = read_words(loader, yaml_get(safeguards, "takers"));
+		flaw->safeguard_successors = read_words(loader, yaml_get(safeguards, "successors"));
 		flaw->safeguard_attacks = read_words(loader, yaml_get(safeguards, "attacks"));
 		flaw->safeguard_tests = read_words(loader, yaml_get(safeguards, "tests"));
 		flaw->safeguard_values = read_words(loader, yaml_get(safeguards, "values"));

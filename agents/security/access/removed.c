@@ -50,7 +50,8 @@ static bool note_call(const struct form *form, void *context)
 {
 	struct calls *calls = context;
 	if ((form->kind == FORM_CALL || form->kind == FORM_NAME) && final_name(form) &&
-	    (form->kind == FORM_CALL || strchr(form->name, '_')))
+	    (form->kind == FORM_CALL ||
+	     (strchr(form->name, '_') && !map_get(&calls->names, form->name))))
 		map_put(&calls->names, final_name(form), (void *)form);
 	return true;
 }
@@ -96,19 +97,26 @@ bool calls_as_often(const struct route *route, const struct route *before, const
 	return now.count >= then.count;
 }
 
+/* The user, or something of the user's such as `request.user.notes`. */
+static bool takes_user(struct source *source, const struct form *call)
+{
+	form_each_item (argument, call && call->kind == FORM_CALL ? call : form_none())
+		if (terms_of_form(source, argument) & TERM_CURRENT_USER ||
+		    (argument->kind == FORM_FIELD &&
+		     terms_of_form(source, form_object(argument)) & TERM_CURRENT_USER))
+			return true;
+	return false;
+}
+
 bool hands_user_to_new_call(const struct route *route, const struct route *before)
 {
 	struct calls now = {0}, then = {0};
 	bool found = false;
 	form_walk(form_body(route->function), note_call, &now);
 	form_walk(form_body(before->function), note_call, &then);
-	map_each (entry, &now.names) {
-		const struct form *call = entry->value;
-		if (call->kind != FORM_CALL || map_get(&then.names, entry->key))
-			continue;
-		form_each_item (argument, call)
-			found |= (terms_of_form(route->source, argument) & TERM_CURRENT_USER) != 0;
-	}
+	map_each (entry, &now.names)
+		found |= takes_user(route->source, entry->value) &&
+			 !takes_user(before->source, map_get(&then.names, entry->key));
 	map_release(&now.names);
 	map_release(&then.names);
 	return found;

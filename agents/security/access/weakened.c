@@ -164,6 +164,25 @@ static size_t highest_rank(const struct route *route, const char *name)
 	return rank;
 }
 
+static bool names_rank(const struct form *form, size_t rank)
+{
+	form_each (child, form)
+		if (names_rank(child, rank))
+			return true;
+	return (form->kind == FORM_TEXT || form->kind == FORM_FIELD) &&
+	       rank_of_name(form->name) == rank;
+}
+
+/* Any one of a list of roles will do, so one that was on it lets nobody new through. */
+static bool had_role(const struct route *before, const char *name, size_t rank)
+{
+	vec_each (guard, &before->guards)
+		if (guard->name == name && name_has_word(name, "role roles") &&
+		    names_rank(guard->at, rank))
+			return true;
+	return false;
+}
+
 /* Letting those who may only read do the reading is no flaw. */
 static void check_ranks(struct comparison *file, const struct route *route,
 			const struct route *before, struct map *told)
@@ -177,6 +196,7 @@ static void check_ranks(struct comparison *file, const struct route *route,
 		    !change_adds(source_change(route->source), guard->at->line,
 				 guard->at->end_line) ||
 		    rank >= highest_rank(before, guard->name) || !route->changes_state ||
+		    had_role(before, guard->name, rank) ||
 		    map_find(told, (const void *)&guard->at, sizeof(void *)))
 			continue;
 		map_insert(told, (const void *)&guard->at, sizeof(void *));

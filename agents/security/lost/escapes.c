@@ -4,8 +4,10 @@
 #include "agents/code/mentions.h"
 #include "agents/code/remark.h"
 #include "agents/code/role.h"
+#include "agents/code/templates.h"
 #include "agents/code/trim.h"
 #include "agents/job/words.h"
+#include "agents/lang/template/template.h"
 #include "agents/security/lost/measures.h"
 #include "agents/web/vocabulary.h"
 #include "schema/catalogue.h"
@@ -158,7 +160,7 @@ static bool may_escape(struct source *source)
 static struct side read_side(struct source *source)
 {
 	struct side side = {.source = source};
-	if (source_form(source))
+	if (source && source_form(source))
 		form_walk(source->form, note_form, &side);
 	return side;
 }
@@ -198,6 +200,52 @@ bool file_has_finding(const struct map *reported, const struct source *source)
 	return false;
 }
 
+bool escapes_by_itself(struct source *page, uint32_t line)
+{
+	const struct template_file *template = source_template(page);
+	if (!template)
+		return template_escapes_unread(page->path);
+	const template_outputs *sides[] = {&template->reading.in_code, &template->reading.in_page};
+	bool prints = false;
+	for (size_t i = 0; i < COUNT_OF(sides); i++)
+		vec_each (output, sides[i]) {
+			if (output->line == line && !output->is_escaped)
+				return false;
+			prints |= output->line == line;
+		}
+	return prints;
+}
+
+static const struct form *call_around(const struct form *form, const struct form *value)
+{
+	const struct form *call = NULL;
+	form_each (child, form)
+		if (!call && child != value && child->start <= value->start &&
+		    child->end >= value->end)
+			call = call_around(child, value);
+	return call ?: form->kind == FORM_CALL ? form : NULL;
+}
+
+static size_t count_calls(const struct form *form, const char *name)
+{
+	size_t calls = form->kind == FORM_CALL && final_name(form) == name;
+	form_each (child, form)
+		calls += count_calls(child, name);
+	return calls;
+}
+
+/* Whether the value goes whole to a call that the change adds, which may do the escaping. */
+static bool goes_to_new_call(struct source *source, const struct tally *tally)
+{
+	enum form_kind kind = tally->whole->kind;
+	const struct form *call = kind == FORM_CALL ? tally->whole
+				  : kind == FORM_PAIR || kind == FORM_LIST
+					  ? call_around(source->form, tally->at)
+					  : NULL;
+	return call && count_calls(source->form, final_name(call)) >
+			       count_calls(source_counterpart(source)->form, final_name(call));
+}
+
 /* False when the file escapes something new, which may be where the escaping went. */
 static bool compare(struct source *source, const struct map *reported, findings *out)
 {
@@ -213,7 +261,8 @@ static bool compare(struct source *source, const struct map *reported, findings 
 		    count_of(&now.escaped, entry->key) >= count_of(&before.escaped, entry->key) ||
 		    source_role(source) != FILE_ROLE_PRODUCTION)
 			continue;
-		if (!file_has_finding(reported, source))
+		if (!file_has_finding(reported, source) && !goes_to_new_call(source, tally) &&
+		    !escapes_by_itself(source, tally->at->line))
 			add_finding(out, source, tally->at, entry->key);
 		is_told = true;
 	}
@@ -226,13 +275,13 @@ bool report_unescaped_text(struct index *index, struct map *reported)
 	bool has_moved = false;
 	for (size_t i = 0; i < index->job->change_count && !has_moved; i++) {
 		const struct change *change = &index->job->changes[i];
-		struct source *source = change->new_file && change->old_file &&
-							!job_ignores(index->job, change->path)
+		struct source *source = change->new_file && !job_ignores(index->job, change->path)
 						? view_find(&index->head, change->path)
 						: NULL;
 		if (!source || !is_written_to_ship(source) ||
 		    !(may_escape(source) || may_escape(source_counterpart(source))) ||
-		    !source_code_language(source_counterpart(source)))
+		    (source_counterpart(source) ? !source_code_language(source_counterpart(source))
+						: source_is_test(source)))
 			continue;
 		index_trim_for(index, source);
 		has_moved = !compare(source, reported, &found);

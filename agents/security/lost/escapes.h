@@ -10,3 +10,5 @@ bool report_unescaped_text(struct index *index, struct map *reported);
 bool names_escaper(const char *name, const char *owner);
 /* Data flow says more than a lost escape does, and its sink may be on another line. */
 bool file_has_finding(const struct map *reported, const struct source *source);
+/* Whether the engine escapes all that a line of a page prints, so that a mark to do so can go. */
+bool escapes_by_itself(struct source *page, uint32_t line);

@@ -107,6 +107,15 @@ static void report(const struct rules *rules, struct source *head, const char *l
 	remark_send(head->view->index, &finding);
 }
 
+/* The parts of a list that may stand for entries that it does not spell out. */
+static size_t count_indirect(const struct form *form)
+{
+	size_t count = form->kind >= FORM_NAME && form->kind <= FORM_FIELD;
+	form_each (child, form)
+		count += count_indirect(child);
+	return count + (form->kind == FORM_REGEX);
+}
+
 /* Reports the first entry that only `side` has, in a list that both have. */
 static bool compare(struct source *head, const struct side *side, const struct side *other,
 		    bool is_head)
@@ -119,6 +128,8 @@ static bool compare(struct source *head, const struct side *side, const struct s
 		    (is_head ? map_get(&other->entries, entry->key)
 			     : map_get(&other->texts, text->name)))
 			continue;
+		if (count_indirect(other_list) > count_indirect(map_get(&side->lists, list)))
+			return false;
 		report(side->rules, head, list, text, is_head ? text->line : other_list->line,
 		       is_head);
 		return true;

@@ -5,7 +5,6 @@
 #include "agents/code/edits.h"
 #include "agents/code/remark.h"
 #include "agents/code/role.h"
-#include "agents/code/templates.h"
 #include "agents/job/words.h"
 #include "agents/lang/template/template.h"
 #include "agents/security/lost/escapes.h"
@@ -98,23 +97,6 @@ static struct bare_line strip_marks(const char *line)
 			read_word(&bare, line, start, at);
 	}
 	return bare;
-}
-
-/* In an engine that escapes by itself, a mark that does so again can go. */
-static bool escapes_by_itself(struct source *page, uint32_t line)
-{
-	const struct template_file *template = source_template(page);
-	if (!template)
-		return template_escapes_unread(page->path);
-	const template_outputs *sides[] = {&template->reading.in_code, &template->reading.in_page};
-	bool prints = false;
-	for (size_t i = 0; i < COUNT_OF(sides); i++)
-		vec_each (output, sides[i]) {
-			if (output->line == line && !output->is_escaped)
-				return false;
-			prints |= output->line == line;
-		}
-	return prints;
 }
 
 /* An event handler is a script, for which HTML's escaping does nothing. */

@@ -5,8 +5,10 @@
 #include <ctype.h>
 
 #include "agents/code/edits.h"
+#include "agents/code/mentions.h"
 #include "agents/code/remark.h"
 #include "agents/code/role.h"
+#include "agents/code/symbols.h"
 #include "agents/code/trim.h"
 #include "agents/security/lost/purpose.h"
 #include "agents/web/vocabulary.h"
@@ -17,6 +19,7 @@
 #define MAX_CALLS_COMPARED 100
 #define MAX_SANITISER_LINES 30
 #define MAX_REWRITTEN_LINES 3
+#define MARKUP_OUTLETS "dangerouslySetInnerHTML innerHTML mark_safe html_safe"
 
 struct loss {
 	struct purpose purpose;
@@ -248,6 +251,25 @@ static bool is_within(const struct measure *measure, const struct form *function
 	return measure->at->start >= function->start && measure->at->end <= function->end;
 }
 
+/* Whether it calls a function that the change gives a new name and leaves its last line. */
+static bool calls_renamed(struct review *review, const struct measure *measure)
+{
+	if (measure->at->kind != FORM_CALL || review->definitions_read++ >= MAX_DEFINITIONS_READ)
+		return false;
+	struct symbol callee = symbol_of(measure->source, form_callee(measure->at));
+	const struct change *change =
+		callee.kind == SYMBOL_FUNCTION ? source_change(callee.source) : NULL;
+	return change && change_adds(change, callee.form->line, callee.form->line) &&
+	       !change_adds(change, callee.form->end_line, callee.form->end_line);
+}
+
+static bool has_outlet(struct source *source, const struct form *function)
+{
+	auto_free char *text =
+		xmemdup(source->code + function->start, function->end - function->start);
+	return text_has_word(text, MARKUP_OUTLETS);
+}
+
 /* Any new check may do its work. Within a safeguard, so may anything new. */
 static bool is_replaced(struct review *review, const struct purpose *purpose,
 			const struct form *function, const measures *gained)
@@ -264,6 +286,8 @@ static bool is_replaced(struct review *review, const struct purpose *purpose,
 				   name_has_word(name_at(form_object(form_callee(measure->at))),
 						 "path filepath");
 		if (purpose->clue == CLUE_PART ||
+		    (purpose->clue == CLUE_NAME && calls_renamed(review, measure)) ||
+		    name_has_word(measure->name, purpose->flaw->safeguard_successors) ||
 		    (name_has_word(measure->name, CHECKING_WORDS) && !only_tidies) ||
 		    (purpose->clue <= CLUE_SHAPE && tests) ||
 		    (other.flaw == purpose->flaw &&
@@ -414,6 +438,10 @@ static void find_losses(struct review *review, struct source *base, struct sourc
 			purpose = purpose_by_surroundings(review->rules, measure);
 		if (!purpose.clue || told & purpose.flaw->bit ||
 		    is_replaced(review, &purpose, function, &gained))
+			continue;
+		/* What is now shown as text needs no sanitiser. */
+		if (text_equal(purpose.flaw->name, "xss") && has_outlet(base, measure->function) &&
+		    !has_outlet(head, function))
 			continue;
 		told |= purpose.flaw->bit;
 		add_loss(review, measure, purpose, head, function);

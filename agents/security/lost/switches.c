@@ -43,6 +43,7 @@ struct search {
 	struct source *source;
 	struct map options;
 	bool may_switch;
+	bool gains_spread; /* which may bring an option that went */
 };
 
 static void glance_at_line(const char *text, size_t len, uint32_t line, void *context)
@@ -72,6 +73,8 @@ static void collect(struct search *search, const struct form *parent, const stru
 			: NULL;
 	form_each (child, form)
 		collect(search, form, child);
+	search->gains_spread |= !in_base && form->kind == FORM_SPREAD &&
+				change_adds(change, form->line, form->line);
 	if (!key || !(in_base ? change_removes : change_adds)(change, form->line, form->line))
 		return;
 	bool value = form_value(form)->number;
@@ -93,12 +96,13 @@ static void collect(struct search *search, const struct form *parent, const stru
 }
 
 /* Where the default is not known, only a key that names the protection tells by coming or going. */
-static bool is_turned(const struct option *option)
+static bool is_turned(const struct search *search, const struct option *option)
 {
 	if (option->safe < 0 && option->unsafe > 0)
 		return true;
 	return option->safe - option->unsafe < 0 && option->safe <= 0 && option->unsafe >= 0 &&
-	       option->is_in_old_code && name_has_word(option->key, "escape sanitize");
+	       (option->unsafe || !search->gains_spread) && option->is_in_old_code &&
+	       name_has_word(option->key, "escape sanitize");
 }
 
 static void report(struct source *head, const struct option *option, struct map *reported)
@@ -137,7 +141,8 @@ void switches_report(struct index *index, const struct rules *rules, const strin
 		collect(&search, base->form, base->form);
 		map_each (entry, &search.options) {
 			auto_free struct option *option = entry->value;
-			if (option->line && is_turned(option) && !file_has_finding(reported, head))
+			if (option->line && is_turned(&search, option) &&
+			    !file_has_finding(reported, head))
 				report(head, option, reported);
 		}
 		map_release(&search.options);

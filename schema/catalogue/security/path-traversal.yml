@@ -29,6 +29,7 @@ flow:
       eval-symlinks]
     takers: [path-join, filepath-join, file-join, path-resolve, paths-get, path-of, path-combine, read-file, write-file,
       send-file, unlink, rmtree, file-get-contents, file-put-contents, readfile, fopen, os-open, os-remove]
+    successors: [send-from-directory, open-root, open-in-root]
 fails:
   head:
     app.py: |

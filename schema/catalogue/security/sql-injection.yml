@@ -23,6 +23,7 @@ flow:
       column]
     beside: [order, order-by, sql, query]
     takers: [order-by, reorder]
+    successors: [prepare, bind-param, bind-value, set-parameter, add-with-value]
 fails:
   head:
     app.py: |
