@@ -1,5 +1,7 @@
 #include "agents/correctness/nulls.h"
 
+#include "agents/code/definers.h"
+
 #define MAX_STATEMENTS 12
 #define LEAVING_WORDS                                                                             \
 	"exit abort fail failure fatal fatalf fatalln panic panicf die raise reraise throw "      \
@@ -66,6 +68,33 @@ const struct form *find_sure_from(struct inspection *in, const struct form *stat
 	return form_none();
 }
 
+static bool is_extension(struct inspection *in, const struct form *form, const void *name)
+{
+	return form->kind == FORM_FUNCTION && form->name == name && form_parameters(form)->count &&
+	       form_parameters(form)->kids[0]->flags & FORM_EXTENDS;
+}
+
+bool may_be_extension(struct inspection *in, const struct form *field)
+{
+	if (!(in->does->has_extensions || in->does->has_static_extensions) ||
+	    !scopes_is_called(in->scopes, field))
+		return false;
+	if (exists(find_form(in, source_form(in->source), is_extension, field->name)))
+		return true;
+	const char *key = arena_format(in->arena, "%s%s",
+				       in->does->has_static_extensions ? "+" : "", field->name);
+	for (const struct definer *definer =
+		     view_definers(in->source->view, in->scopes->language->family, key);
+	     definer; definer = definer->next)
+		if (source_scopes(definer->source)) {
+			struct inspection there = inspection_of(in, definer->source);
+			if (exists(find_form(&there, source_form(there.source), is_extension,
+					     field->name)))
+				return true;
+		}
+	return false;
+}
+
 bool needs_object(struct inspection *in, const struct form *form, const void *place)
 {
 	const struct pitfalls *pitfalls = pitfalls_of(in);
@@ -77,7 +106,8 @@ bool needs_object(struct inspection *in, const struct form *form, const void *pl
 	/* Such a method may take a null receiver, but those of an error do not. */
 	return !name_fits(pitfalls->null_members, form->name) &&
 	       (!pitfalls->null_receives || !scopes_is_called(in->scopes, form) ||
-		form->name == NAME("Error"));
+		form->name == NAME("Error")) &&
+	       !may_be_extension(in, form);
 }
 
 const struct form *sure_use(struct inspection *in, const struct form *form,

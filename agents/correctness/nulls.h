@@ -11,6 +11,8 @@ const struct form *find_sure(struct inspection *in, const struct form *form, for
 const struct form *find_sure_from(struct inspection *in, const struct form *statement,
 				  const struct form *limit, const struct form *place,
 				  form_test *fits, const void *context);
+/* Whether a called member may be one of the project's extensions, which can take null. */
+bool may_be_extension(struct inspection *in, const struct form *field);
 /* A form_test: whether the form uses a member of `place`, and so fails if that is null. */
 bool needs_object(struct inspection *in, const struct form *form, const void *place);
 /* Such a use that is made whenever `form` runs. */

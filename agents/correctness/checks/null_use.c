@@ -5,6 +5,7 @@
 
 #include "agents/code/role.h"
 #include "agents/correctness/bugs.h"
+#include "agents/correctness/nulls.h"
 #include "agents/correctness/shapes.h"
 #include "agents/flow/cfg.h"
 #include "base/text.h"
@@ -55,7 +56,8 @@ static bool fails_on_null(const struct search *search, const struct form *form)
 	bool is_read = pitfalls->null_receives && !scopes_is_called(in->scopes, form);
 	return (is_read || search->is_interface ||
 		!name_fits(pitfalls->null_members, form->name)) &&
-	       !(search->only_false && name_fits(pitfalls->false_members, form->name));
+	       !(search->only_false && name_fits(pitfalls->false_members, form->name)) &&
+	       !may_be_extension(in, form);
 }
 
 static int follow_test(struct search *search, const struct form *test, bool passes, int state)

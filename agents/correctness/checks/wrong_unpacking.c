@@ -33,10 +33,11 @@ static bool returns_other_count(struct inspection *in, const struct form *form, 
 static bool depends_on_flag(struct inspection *in, const struct form *form, const void *function)
 {
 	const struct form *test = form_condition(form);
-	const struct variable *variable =
-		local_variable(in, test->kind == FORM_NOT ? form_value(test) : test);
+	test = test->kind == FORM_NOT ? form_value(test) : test;
+	bool is_mode = is_operation(test, "==") && form_right(test)->kind == FORM_TEXT;
+	const struct variable *variable = local_variable(in, is_mode ? form_left(test) : test);
 	return variable && variable->sites->form->kind == FORM_PARAMETER &&
-	       form_default(variable->sites->form)->kind == FORM_BOOL;
+	       form_default(variable->sites->form)->kind == (is_mode ? FORM_TEXT : FORM_BOOL);
 }
 
 static bool returns_fitting(struct inspection *in, const struct form *form, const void *context)
