@@ -73,6 +73,18 @@ static bool may_share(struct source *file, const char *name)
 }
 
 /* Whether something else may answer to the removed name. */
+/* Whether an accessor's file now has a property that others call by the accessor's name. */
+static bool became_property(const struct breakage *breakage)
+{
+	const char *name = breakage->referent.name;
+	if (!breakage->now || !source_does(breakage->now)->properties_call_accessors ||
+	    !pattern_is_in("\\A[gs]et[A-Z]\\w*\\z", name))
+		return false;
+	auto_free char *declaration =
+		xformat("(?<!private )\\bva[lr] %c%s\\b", name[3] - 'A' + 'a', name + 4);
+	return pattern_is_in(declaration, source_text(breakage->now));
+}
+
 static bool may_remain(const struct breakage *breakage, const sources *mentioners)
 {
 	const struct referent *referent = &breakage->referent;
@@ -271,9 +283,11 @@ static void check(struct index *index, const struct breakage *breakage,
 	    is_declared_with_defaults(referent->name, mentioners))
 		return;
 	auto_vec references all = {0}, stale = {0};
+	bool is_property = !breakage->after && became_property(breakage);
 	vec_each (file, mentioners)
 		if (source_is(*file, source_language(breakage->old)->family) &&
-		    !(source_path_traits(*file) & TRAITS_FOREIGN))
+		    !(source_path_traits(*file) & TRAITS_FOREIGN) &&
+		    (!is_property || source_does(*file)->properties_call_accessors))
 			references_find(referent, *file, &all);
 	const char *reason = NULL;
 	vec_each (reference, &all) {

@@ -7,7 +7,8 @@
 
 struct side {
 	columns all;
-	/* "TABLE.COLUMN", the same after "PATH ", "TABLE." and, for any table, ".COLUMN" */
+	/* "TABLE.COLUMN", the same after "PATH ", "TABLE.=STORED_NAME", "TABLE." and, for any
+	 * table, ".COLUMN" */
 	struct map by_key;
 	struct map shared; /* by the column's name */
 };
@@ -29,6 +30,10 @@ static void index_side(struct index *index, struct side *side)
 		map_put(&side->by_key,
 			arena_format(&index->arena, "%s %s.%s", column->file->path, column->table,
 				     column->name),
+			column);
+		map_put(&side->by_key,
+			arena_format(&index->arena, "%s.=%s", column->table,
+				     column_stored_name(column)),
 			column);
 		map_put(&side->by_key, arena_format(&index->arena, "%s.", column->table), column);
 		map_put(&side->by_key, arena_format(&index->arena, ".%s", column->name), column);
@@ -164,13 +169,23 @@ static bool has_moved(const struct column *column, const struct side *other)
 			      : map_get(&other->shared, column->name) != NULL;
 }
 
+/* A field may change its name and keep its column's. */
+static bool keeps_column(const struct column *column, const struct side *other)
+{
+	auto_free char *stored = xformat("=%s", column_stored_name(column));
+	const struct column *same = find(other, column->table, stored);
+	/* Django's migrations know a field by its own name. */
+	return same && !strstr(same->definition, "db_column") &&
+	       !strstr(column->definition, "db_column");
+}
+
 static void compare(struct search *search)
 {
 	vec_each (column, &search->head.all) {
 		const struct column *old = find_former(&search->base, column);
 		bool is_new_table = !find(&search->base, column->table, "");
 		if (old ? !changes_shape(search, old, column)
-			: has_moved(column, &search->base) ||
+			: has_moved(column, &search->base) || keeps_column(column, &search->base) ||
 				    (is_new_table &&
 				     (column->shared || !change_adds(source_change(column->file),
 								     column->line, column->line))))
@@ -185,7 +200,7 @@ static void compare(struct search *search)
 		 */
 		const struct column *neighbour = find(&search->head, column->table, "");
 		if (neighbour && !find(&search->head, column->table, column->name) &&
-		    !has_moved(column, &search->head) &&
+		    !has_moved(column, &search->head) && !keeps_column(column, &search->head) &&
 		    !is_in_new_migration(search, column, false) &&
 		    !is_in_old_migration(search, column, false))
 			report(search, neighbour->file, neighbour->table_line, column,

@@ -33,7 +33,7 @@ static const struct migration_tool migration_tools[] = {
 		.migrations = "**/db/migrate/*.rb",
 		.undo = "^\\s*def (?:self\\.)?down\\b",
 		.operation = "^\\s*((?:add|remove|rename|change|create|drop)_\\w+|t\\.\\w+)[ "
-			     "(][:\"'](\\w+)[\"']?(?:, *[:\"'](\\w+))?",
+			     "(][:\"'](\\w+)[\"']?(?:, *[:\"'](\\w++)(?! *=>))?",
 		.alters = "\\bchange_table[ (][:\"'](\\w+)",
 		.drops = "^[ \\t]*(?|(?:remove_columns?|rename_column|remove_reference)[ (]"
 			 "[:\"'](\\w+)[\"']?, *[:\"'](\\w+)|()t\\.(?:remove|rename)[ (][:\"'](\\w+)"
