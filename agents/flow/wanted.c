@@ -16,17 +16,29 @@ static bool is_readable(const struct engine *e, const struct source *file)
 	return file == e->file || *last_wanted(e, file) == e->project->analyses;
 }
 
-/* What the change touches may take more than its surroundings. */
-static unsigned files_allowed(const struct engine *e, const struct source *file,
-			      const struct taints *reason, const struct form *at)
+static bool passes_change(const struct engine *e, const struct taints *reason,
+			  const struct form *at)
 {
-	bool touched =
-		e->follows_change || changeset_change(e->project->job->set, file->path) ||
-		changed_step(e->project->job, &(struct step){.file = current_file(e), .at = at});
+	if (e->follows_change ||
+	    changed_step(e->project->job, &(struct step){.file = current_file(e), .at = at}))
+		return true;
 	taints_each (taint, reason)
-		touched |= changed_step(e->project->job, taint->trace) != NULL;
-	return touched ? MAX_FILES_FOR_CHANGE + MAX_FILES_WANTED * (e->effort - 1)
-		       : MAX_FILES_WANTED * e->effort;
+		if (changed_step(e->project->job, taint->trace))
+			return true;
+	return false;
+}
+
+/* What the change touches may take more than its surroundings. *passes is -1 until it is needed. */
+static bool has_room(const struct engine *e, const struct source *file, unsigned count,
+		     const struct taints *reason, const struct form *at, int *passes)
+{
+	if (count <= MAX_FILES_WANTED * e->effort)
+		return true;
+	if (count > MAX_FILES_FOR_CHANGE + MAX_FILES_WANTED * (e->effort - 1))
+		return false;
+	if (*passes < 0)
+		*passes = passes_change(e, reason, at);
+	return *passes || source_change(file);
 }
 
 bool call_needs_more_files(struct engine *e, const struct call *call)
@@ -103,6 +115,7 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 	}
 	/* No value stands in for such a method, so this pass goes on with its body. */
 	bool is_used_at_once = link->kind == LINK_METHOD || link->kind == LINK_IMPLEMENTATION;
+	int passes = -1;
 	for (size_t i = 0; i < link->count; i++) {
 		struct source *file = link->targets[i];
 		e->follows_request |= !reason && !is_readable(e, file);
@@ -116,7 +129,7 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 		bool counts = link->kind != LINK_IMPLEMENTATION || !i;
 		if (!is_readable(e, file) &&
 		    (e->last_pass || i >= MAX_IMPLEMENTATIONS ||
-		     *e->files_wanted + counts > files_allowed(e, file, reason, at))) {
+		     !has_room(e, file, *e->files_wanted + counts, reason, at, &passes))) {
 			e->outcome.skipped_calls = true;
 			e->files_refused++;
 			continue;
