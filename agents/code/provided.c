@@ -5,6 +5,7 @@
 #include "agents/code/lookup.h"
 #include "agents/code/mentions.h"
 #include "agents/job/search.h"
+#include "agents/lang/template/template.h"
 
 #define SERVER_MODULES "child_process cluster crypto express fs http https net os path stream util"
 
@@ -35,13 +36,12 @@ static struct map_entry *memo(const struct scan *scan, const char *topic, const 
 		    : map_find(&scan->view->memo, key, strlen(key));
 }
 
+/* A component's script is a module, so it gives no globals. */
 static bool is_page(const struct scan *scan, const struct source *source)
 {
 	return scan->language->scoping->declares_exports &&
-	       words_contain(
-		       "html htm cshtml ejs erb gohtml handlebars hbs j2 jinja jinja2 jsp liquid "
-		       "mustache njk phtml tmpl tpl twig",
-		       path_extension(source->path));
+	       (template_is_page(source->path) || template_is_known(source->path)) &&
+	       !words_contain("vue svelte astro", path_extension(source->path));
 }
 
 static bool is_scanned(struct source *source, void *context)
