@@ -706,3 +706,11 @@ def test_a_call_with_changed_input_may_read_more_files_inside(changed):
     """
     report = changed(base | {"steps/Page.java": page % "old"}, {"steps/Page.java": page % "new"})
     assert report["status"] != "incomplete"
+
+
+@pytest.mark.parametrize("name", ["url", "path", "query", "data", "body", "params", "kwargs"])
+def test_an_everyday_name_is_not_taken_for_a_request(repo, name):
+    repo.change({"helper.py": "def fetch(value):\n    return value\n"},
+                {"a.py": f"from helper import fetch\ndef get({name}):\n    fetch({name})\n"})
+    [agent] = review(repo, "--agents", "security")["agents"]
+    assert agent["stats"]["files_parsed"] == 1

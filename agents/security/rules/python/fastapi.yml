@@ -14,7 +14,7 @@ sources:
   - {value: "request.rel_url.query", text: true}
   - {value: "req.{params,media,get_param,get_media,get_header}", mentions: falcon, text: true}
   - {value: "request.{params,matchdict,json_body}", mentions: pyramid, text: true}
-  - {value: "Request.url.{path,query}", mentions: [fastapi, starlette], text: true, for: [open-redirect, ssrf]}
+  - {value: Request.url, mentions: [fastapi, starlette], text: true, for: [open-redirect, ssrf]}
   - {value: "bottle.request.{query_string,url_args,get_header}", text: true}
   - {value: "OAuth2PasswordRequestForm.{username,password}", text: true}
 
