@@ -394,6 +394,21 @@ static void add_loss(struct review *review, const struct measure *lost, struct p
 	vec_push(&review->losses, (struct loss){purpose, finding});
 }
 
+/* As from a method of a value to the factory that makes it: another function now tests the same. */
+static bool has_moved(const struct measure *lost, const measures *gained)
+{
+	const char *subject = lost->is_tested && lost->check ? measure_subject(lost->at) : NULL;
+	vec_each (measure, gained)
+		if (subject && measure->is_tested && measure->check &&
+		    measure->at->kind == FORM_CALL &&
+		    measure->function_name != lost->function_name &&
+		    !has_parameter(lost->function, subject) &&
+		    has_parameter(measure->function, subject) &&
+		    uses_of(subject, measure->at, NULL))
+			return true;
+	return false;
+}
+
 static void find_losses(struct review *review, struct source *base, struct source *head)
 {
 	auto_vec measures lost = {0}, gained = {0};
@@ -437,7 +452,7 @@ static void find_losses(struct review *review, struct source *base, struct sourc
 		if (!purpose.clue)
 			purpose = purpose_by_surroundings(review->rules, measure);
 		if (!purpose.clue || told & purpose.flaw->bit ||
-		    is_replaced(review, &purpose, function, &gained))
+		    is_replaced(review, &purpose, function, &gained) || has_moved(measure, &gained))
 			continue;
 		/* What is now shown as text needs no sanitiser. */
 		if (text_equal(purpose.flaw->name, "xss") && has_outlet(base, measure->function) &&

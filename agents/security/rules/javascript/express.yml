@@ -59,7 +59,7 @@ types:
   - {value: RequestEvent.url, type: RequestURL}
 
 sinks:
-  - {flaw: xss, call: "{res,response,Response}.{send,write,end}", shape: html}
+  - {flaw: xss, call: "{res,response,Response}.{send,write,end}", unless: {is: ["data: *", "event: *"]}, shape: html}
   - flaw: template-injection
     call: "{res,response,Response}.render"
     argument: 1
