@@ -33,6 +33,8 @@ struct side {
 	struct source *source;
 	struct map escaped, built; /* by expression: how often, and the last form */
 	size_t escapes;
+	struct map
+		rebound; /* names that hold their own escaped value, to the block where they do */
 };
 
 struct tally {
@@ -81,8 +83,11 @@ static void count(struct side *side, struct map *counts, const struct form *valu
 {
 	auto_buf struct buf text = BUF_INIT(MAX_EXPRESSION_BYTES);
 	value = heart_of(value);
+	const struct form *block = value->kind == FORM_NAME && counts == &side->built
+					   ? map_get(&side->rebound, value->name)
+					   : NULL;
 	if (value->kind < FORM_NAME || value->kind > FORM_MIX ||
-	    value->end - value->start > MAX_EXPRESSION_BYTES)
+	    (block && value->end <= block->end) || value->end - value->start > MAX_EXPRESSION_BYTES)
 		return;
 	buf_add_form(&text, value);
 	char *conversion = strstr(buf_text(&text), ".to_s().");
@@ -122,6 +127,14 @@ static bool hands_on(const struct form *form)
 static bool note_form(const struct form *form, void *context)
 {
 	struct side *side = context;
+	for (uint32_t i = 0; form->kind == FORM_BLOCK && i < form->count; i++) {
+		const struct form *target = form_target(form->kids[i]),
+				  *value = form_value(form->kids[i]);
+		if (form->kids[i]->kind == FORM_ASSIGN && target->kind == FORM_NAME &&
+		    is_escaper(value) && value->kids[1]->kind == FORM_NAME &&
+		    value->kids[1]->name == target->name)
+			map_put(&side->rebound, target->name, (void *)form);
+	}
 	if (is_escaper(form)) {
 		side->escapes++;
 		count(side, &side->escaped, form->kids[1], form);
@@ -137,6 +150,7 @@ static void side_release(struct side *side)
 {
 	map_release(&side->escaped);
 	map_release(&side->built);
+	map_release(&side->rebound);
 }
 #define auto_side __attribute__((cleanup(side_release)))
 
