@@ -63,7 +63,8 @@ const struct value *read_slice(struct engine *e, const struct value *whole,
 			       const struct form *bounds)
 {
 	bool is_list = whole->kind == VALUE_LIST && whole->flags & VALUE_EXACT,
-	     is_text = whole->kind == VALUE_TEXT && whole->flags & VALUE_EXACT && !whole->text[countable_bytes(whole->text)];
+	     is_text = whole->kind == VALUE_TEXT && whole->flags & VALUE_EXACT &&
+		       !whole->text[countable_bytes(whole->text)];
 	struct span span = {0, INT64_MAX};
 	if (!(is_list || is_text || starts_with_constant(whole)) || !read_bounds(e, bounds, &span))
 		return NULL;
@@ -72,7 +73,8 @@ const struct value *read_slice(struct engine *e, const struct value *whole,
 		return NULL;
 	int64_t from = within(span.from, len), to = MAX_OF(from, within(span.to, len));
 	if (!is_list)
-		return value_of_text(e->arena, name_of_bytes(whole->text + from, (size_t)(to - from)));
+		return value_of_text(e->arena,
+				     name_of_bytes(whole->text + from, (size_t)(to - from)));
 	struct value *empty = value_of_kind(e->arena, VALUE_LIST);
 	empty->flags = VALUE_EXACT;
 	const struct value *part = empty;
@@ -93,12 +95,17 @@ const struct value *operate_split(const struct work *w)
 	empty->path = w->call->path;
 	const struct value *pieces = empty;
 	const char *at = w->subject->text, *end = at + countable_bytes(at);
-	for (const char *next; (next = strstr(at, separator)) && next < end; at = next + strlen(separator))
+	for (const char *next; (next = strstr(at, separator)) && next < end;
+	     at = next + strlen(separator))
 		if (given || next > at)
-			pieces = value_append(arena, pieces, value_of_text(arena, name_of_bytes(at, (size_t)(next - at))));
+			pieces = value_append(
+				arena, pieces,
+				value_of_text(arena, name_of_bytes(at, (size_t)(next - at))));
 	/* The last piece stands for all that follow it. */
 	const struct taints *rest = taints_refine(arena, w->subject->taints, w->call->path->name);
-	return pieces->count ? value_append(arena, pieces, value_with_taints(arena, &value_unknown, rest)) : NULL;
+	return pieces->count
+		       ? value_append(arena, pieces, value_with_taints(arena, &value_unknown, rest))
+		       : NULL;
 }
 
 /* Its items, of which no place is known. */
@@ -112,7 +119,8 @@ void forget_member(struct engine *e, const struct operand *map, const struct val
 {
 	const char *name = value_key(key);
 	if (name && map->value->kind == VALUE_OBJECT && value_member(map->value, name))
-		store_back(e, map->form, value_with_member(e->arena, map->value, name, &value_unknown));
+		store_back(e, map->form,
+			   value_with_member(e->arena, map->value, name, &value_unknown));
 }
 
 void delete_item(struct engine *e, const struct form *target)

@@ -24,7 +24,7 @@ struct semantics {
 	bool delimits_patterns;
 
 	const char *constructor;   /* its name in the form, if not "constructor" */
-	const char *call_method; /* what runs when an object is called, or NULL */
+	const char *call_method;   /* what runs when an object is called, or NULL */
 	const char *package_roots; /* the words that fully written names start with */
 	/* A file can export one value as a whole, under no name. */
 	bool has_default_exports;

@@ -164,7 +164,7 @@ static struct form *lower_elements(struct lowering *l, struct cst *body, struct 
 	if (!cst_child(body, "keyed_element") &&
 	    (cst_nth(body, 0) || cst_is(type, "slice_type array_type")))
 		return form_with_aside(l, body, lower_all(l, FORM_LIST, body, NULL),
- lower_named_type(l, type));
+				       lower_named_type(l, type));
 	vec_push(&kids, lower_named_type(l, type));
 	cst_each (element, body) {
 		struct cst *key = cst_nth(cst_nth(element, 0), 0);
