@@ -137,7 +137,9 @@ def console(browser, service):
     opened.look("light")
     opened.sign_in()
     opened.wait_for("The last 14 days")
-    opened.open("reviews", "Try a new cart")
+    # The overview names that pull request too.
+    opened.open("reviews", "Filter")
+    opened.wait_for("Try a new cart")
     opened.errors()
     return opened
 

@@ -70,7 +70,8 @@ def test_reasoning_that_goes_back_counts_against_the_context(run):
 
 def test_a_reproduction_runs_in_the_vm_and_a_doubt_changes_nothing(run, tmp_path):
     password = "k9" + "Xw2vLq7Rt4zPb"
-    guard = "    if not user.admin:\n        raise PermissionError\n"
+    # The analyser would itself report a guard that plainly tests access.
+    guard = "    if not user.on_duty:\n        raise LookupError\n"
     old = f"def wipe(user):\n{guard}    return 'wiped'\n"
     claim = {"path": "admin.py", "line": 2, "quote": "return 'wiped'", "severity": "high",
              "message": f"Anyone can wipe, even without {password}.", "command": 2}
@@ -103,7 +104,7 @@ def test_a_reproduction_runs_in_the_vm_and_a_doubt_changes_nothing(run, tmp_path
         assert expected in result
     assert "1. settings.py:1: " in first["question"] and "old.py:1" not in first["question"]
     assert "Its output:\nwiped" in second_check["question"]
-    assert "-         raise PermissionError" in second_check["question"]
+    assert "-         raise LookupError" in second_check["question"]
 
     found = {f["rule"]: f for f in report["findings"]}
     assert set(found) == {"security/model", "security/secret"} and password not in str(report)

@@ -181,7 +181,10 @@ def test_data_moves_to_postgresql_and_a_backup_brings_it_back(tmp_path, postgres
         assert service.command("database", "move").returncode == 0
 
         service.postgres = database
-        assert service.start().review(pull) == before
+        after = service.start().review(pull)
+        # A start queues a step of its own.
+        after["steps"] = [step for step in after["steps"] if step["name"] != "recover"]
+        assert after == before
         assert service.admin("/metrics")[1].count("bulkhead_database_up 1") == 1
         pull.push({"a.txt": "a\n"})
         assert service.wait_reviewed(pull)["generation"] == 2
