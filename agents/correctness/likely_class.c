@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "agents/code/definers.h"
+#include "agents/code/occurrences.h"
 #include "agents/correctness/spelling.h"
 
 #define MAX_MEMBERS 24
@@ -209,10 +210,8 @@ static bool is_worth_guessing(struct inspection *in, const struct form *field)
 	return guesses <= MAX_GUESSES;
 }
 
-struct likely_class likely_class_of(struct inspection *in, const struct form *field)
+static struct likely_class guess_class(struct inspection *in, const struct form *field)
 {
-	if (!is_worth_guessing(in, field))
-		return (struct likely_class){0};
 	struct guess guess = {.in = in, .field = field, .root = root_of(in, form_object(field))};
 	const struct region *scope =
 		guess.root ? guess.root->region
@@ -231,4 +230,22 @@ struct likely_class likely_class_of(struct inspection *in, const struct form *fi
 	if (guess.is_mixed)
 		return (struct likely_class){0};
 	return (struct likely_class){guess.class, guess.weight >= FIRM_WEIGHT};
+}
+
+struct likely_class likely_class_of(struct inspection *in, const struct form *field)
+{
+	/* A guess walks all of its variable's scope, so one that fails for a file's is made once.
+	 */
+	const struct form *object = form_object(field);
+	const struct variable *root = object->kind == FORM_NAME ? root_of(in, object) : NULL;
+	const char *key = root && root->region->kind == REGION_FILE
+				  ? arena_format(in->arena, "%s.%s", object->name, field->name)
+				  : NULL;
+	if ((key && *file_memo(in->source, "no likely class", key)) ||
+	    !is_worth_guessing(in, field))
+		return (struct likely_class){0};
+	struct likely_class likely = guess_class(in, field);
+	if (key && !likely.class.form)
+		*file_memo(in->source, "no likely class", key) = in->source;
+	return likely;
 }
