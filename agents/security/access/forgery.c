@@ -65,15 +65,22 @@ static bool insists_on_post(const struct route *route)
 	return *route->method && route->method != NAME("GET");
 }
 
-static void report_get(struct comparison *file, const struct route *route)
+/* Takes the message. */
+static struct finding finding_on_get(const struct route *route, char *message)
 {
 	struct finding finding = access_finding(RULE_CSRF, route, "GET");
-	finding.message =
-		xformat("`%s` now answers GET, which no check for forged requests covers. "
-			"A link on another site can call it for a signed-in user.",
-			route_title(route));
+	finding.message = message;
 	free(finding.fix);
 	finding.fix = xstrdup(ACCEPT_ONLY_POST);
+	return finding;
+}
+
+static void report_get(struct comparison *file, const struct route *route)
+{
+	struct finding finding = finding_on_get(
+		route, xformat("`%s` now answers GET, which no check for forged requests covers. "
+			       "A link on another site can call it for a signed-in user.",
+			       route_title(route)));
 	access_send(file, route, &finding);
 }
 
@@ -187,13 +194,11 @@ void check_changes_on_get(struct comparison *file)
 			check_method(file, route);
 		if (!change || change_on_get(file->before[position_of(file, route)]))
 			continue;
-		struct finding finding = access_finding(RULE_CSRF, route, "GET");
-		finding.message =
+		struct finding finding = finding_on_get(
+			route,
 			xformat("`%s` changes a record on GET, which no check for forged requests "
 				"covers. A link on another site can do it for a signed-in user.",
-				route_title(route));
-		free(finding.fix);
-		finding.fix = xstrdup(ACCEPT_ONLY_POST);
+				route_title(route)));
 		finding_add_evidence(&finding, route->source->path, change->line,
 				     "The record is changed here");
 		access_send(file, route, &finding);

@@ -143,13 +143,7 @@ void lists_report(struct index *index, const struct rules *rules, const strings 
 		struct source *head = view_find(&index->head, *path),
 			      *base = head ? source_counterpart(head) : NULL;
 		struct glance glance = {.rules = rules};
-		if (!base || !is_written_to_ship(head))
-			continue;
-		index_trim_for(index, head);
-		edits_each_line(head, glance_at_line, &glance);
-		edits_each_line(base, glance_at_line, &glance);
-		if (!glance.found || !source_form(head) || !source_form(base) ||
-		    source_role(head) != FILE_ROLE_PRODUCTION)
+		if (!base || !is_worth_comparing(head, glance_at_line, &glance, &glance.found))
 			continue;
 		auto_side struct side now = {.rules = rules}, before = {.rules = rules};
 		collect(&now, NULL, head->form);

@@ -2,6 +2,7 @@
 
 #include "agents/code/edits.h"
 #include "agents/code/role.h"
+#include "agents/code/trim.h"
 #include "agents/web/vocabulary.h"
 
 #define MAX_IDENTITY_BYTES 600
@@ -239,4 +240,17 @@ void measures_compare(struct source *base, struct source *head, measures *lost, 
 	pair_off(&before, &now, false);
 	keep_unpaired(&before, lost);
 	keep_unpaired(&now, gained);
+}
+
+bool is_worth_comparing(struct source *head, edited_line_visitor *glance, void *context,
+			const bool *found)
+{
+	struct source *base = source_counterpart(head);
+	if (!is_written_to_ship(head))
+		return false;
+	index_trim_for(head->view->index, head);
+	edits_each_line(head, glance, context);
+	edits_each_line(base, glance, context);
+	return *found && source_form(head) && source_form(base) &&
+	       source_role(head) == FILE_ROLE_PRODUCTION;
 }

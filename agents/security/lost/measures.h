@@ -1,6 +1,6 @@
 /* The tests and calls of a file, any of which may be there to protect it. */
 #pragma once
-#include "agents/code/index.h"
+#include "agents/code/edits.h"
 
 #define PROTECTING_WORDS "safe secure sanitize sanitise sanitized allowed trusted escape restricted"
 #define CHECKING_WORDS                                                             \
@@ -28,6 +28,10 @@ typedef VEC(struct measure) measures;
 
 /* False for tests, bundles and other people's code, as far as that shows without a parse. */
 bool is_written_to_ship(struct source *source);
+/* Shows `glance` the edited lines of both sides. If that sets *found, and the file is production
+ * code, both have forms. The file must have a base. */
+bool is_worth_comparing(struct source *head, edited_line_visitor *glance, void *context,
+			const bool *found);
 
 /* Appends all of one function's. */
 void measures_of_function(struct source *source, const struct form *function, measures *out);

@@ -127,13 +127,8 @@ void switches_report(struct index *index, const struct rules *rules, const strin
 		struct source *head = view_find(&index->head, *path),
 			      *base = head ? source_counterpart(head) : NULL;
 		struct search search = {.rules = rules};
-		if (!base || !is_written_to_ship(head) || file_has_finding(reported, head))
-			continue;
-		index_trim_for(index, head);
-		edits_each_line(head, glance_at_line, &search);
-		edits_each_line(base, glance_at_line, &search);
-		if (!search.may_switch || !source_form(head) || !source_form(base) ||
-		    source_role(head) != FILE_ROLE_PRODUCTION)
+		if (!base || file_has_finding(reported, head) ||
+		    !is_worth_comparing(head, glance_at_line, &search, &search.may_switch))
 			continue;
 		search.source = head;
 		collect(&search, head->form, head->form);
