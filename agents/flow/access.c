@@ -2,7 +2,13 @@
 #include <ctype.h>
 
 #include "agents/code/definers.h"
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
+#include "agents/flow/module.h"
 #include "agents/job/words.h"
 
 const struct value *find_variable(struct engine *e, const char *name, bool called)

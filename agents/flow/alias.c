@@ -1,5 +1,6 @@
 /* Two names for one object. A change that is stored under one is stored under the other too. */
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/eval.h"
 
 #define MAX_ALIASES 24
 #define MAX_PLACE_DEPTH 8

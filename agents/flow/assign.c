@@ -1,6 +1,12 @@
 /* Assignments. An object is changed by storing a new value under the name that reached it. */
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
 #include "agents/flow/shadow.h"
+#include "agents/flow/sink.h"
 #include "agents/job/words.h"
 
 #define LEADING_STATEMENTS 3

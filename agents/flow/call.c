@@ -1,7 +1,15 @@
 /* Calls: gathers the operands, and chooses between the repository's code and the rules. */
 #include <ctype.h>
 
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/call.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
+#include "agents/flow/module.h"
+#include "agents/flow/sink.h"
 #include "agents/flow/template.h"
 #include "agents/job/words.h"
 

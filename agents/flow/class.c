@@ -1,5 +1,8 @@
 /* Classes, and the declarations that a block makes before it runs. */
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
 
 const struct path *class_path(const struct class *class)
 {

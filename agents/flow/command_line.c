@@ -1,5 +1,5 @@
 /* Which of a program's arguments are run: the program itself, and a script that it is handed. */
-#include "agents/flow/engine.h"
+#include "agents/flow/sink.h"
 #include "agents/job/words.h"
 
 #define MAX_WORDS 256

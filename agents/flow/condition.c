@@ -1,7 +1,10 @@
 /* Whether a rule's conditions hold for a call. */
 #include <inttypes.h>
 
-#include "agents/flow/engine.h"
+#include "agents/flow/function.h"
+#include "agents/flow/library.h"
+#include "agents/flow/module.h"
+#include "agents/flow/sink.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 

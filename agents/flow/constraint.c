@@ -1,6 +1,9 @@
 /* What a declaration says of an input: its annotations, or its place in a route's path. */
 #include "agents/ecosystem/layout.h"
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 

@@ -1,6 +1,13 @@
 /* Blocks, branches, loops and jumps. A branch that constants rule out is not run. */
-#include "agents/flow/engine.h"
+#include "agents/flow/control.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
 #include "agents/flow/shadow.h"
+#include "agents/flow/sink.h"
 #include "agents/flow/template.h"
 
 #define MAX_REPEATED_LOOPS 3

@@ -2,7 +2,9 @@
  * a method with no body, and what a container gives for a class. */
 #include <ctype.h>
 
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 

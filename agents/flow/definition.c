@@ -3,7 +3,9 @@
 
 #include "agents/code/definers.h"
 #include "agents/ecosystem/ecosystem.h"
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/module.h"
 
 static struct link *if_promising(struct link *link)
 {

@@ -2,7 +2,11 @@
 #include <ctype.h>
 
 #include "agents/code/definers.h"
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/module.h"
 #include "agents/job/words.h"
 
 #define MAX_HANDLERS_FOLLOWED 3

@@ -1,5 +1,9 @@
 /* Checks that run before a handler's own code: its middleware, decorators, filters and hooks. */
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/module.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 

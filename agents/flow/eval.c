@@ -1,7 +1,14 @@
 /* Evaluates forms; literals, collections and types are here, and the rest is handed on. */
 #include <ctype.h>
 
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/control.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
+#include "agents/flow/module.h"
+#include "agents/flow/sink.h"
 #include "agents/flow/template.h"
 #include "base/text.h"
 

@@ -1,5 +1,7 @@
 /* `try`, `throw` and `defer`: the ways by which a block is left early. */
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/control.h"
+#include "agents/flow/eval.h"
 
 struct attempt {
 	struct state left;         /* wherever the block may have stopped */

@@ -1,7 +1,10 @@
 /* What an operand gives away: a password, a stack trace, or a key that is written in the code. */
 #include <ctype.h>
 
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
+#include "agents/flow/sink.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 

@@ -1,5 +1,12 @@
 /* Making closures, and running a function's body once. */
-#include "agents/flow/engine.h"
+#include "agents/flow/function.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/control.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
+#include "agents/flow/sink.h"
 
 /* Each pass makes every method of the files that it reads, so the path keeps the joined name. */
 static const char *symbol_in(const char *owner, const char *name)

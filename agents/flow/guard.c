@@ -1,7 +1,10 @@
 /* What a test shows about the data in it, when it passes and when it fails. */
 #include <ctype.h>
 
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/sink.h"
 #include "base/text.h"
 
 /* The result of a search such as indexOf, which means something once it is compared. */

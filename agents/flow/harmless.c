@@ -1,7 +1,7 @@
 /* Whether what data is known to lack is enough for the place where it is put. */
 #include <ctype.h>
 
-#include "agents/flow/engine.h"
+#include "agents/flow/guard.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 

@@ -3,7 +3,12 @@
 #include <ctype.h>
 
 #include "agents/ecosystem/ecosystem.h"
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
+#include "agents/flow/module.h"
 #include "base/text.h"
 
 /* By a rule that does not go by what the name suggests. */

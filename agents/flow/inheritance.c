@@ -1,5 +1,7 @@
 /* What a class has from its bases and mixins, whose files are read only when input goes there. */
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/module.h"
 #include "agents/job/words.h"
 #include "agents/syntax/scoping.h"
 

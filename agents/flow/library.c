@@ -1,6 +1,12 @@
 /* Applies the rules to calls, reads and assignments. */
 
-#include "agents/flow/engine.h"
+#include "agents/flow/library.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/control.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/sink.h"
 #include "agents/flow/unknown_values.h"
 #include "agents/job/words.h"
 #include "base/text.h"

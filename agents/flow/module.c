@@ -1,7 +1,10 @@
 /* Runs a file's top level, and gives what an import of it names. */
+#include "agents/flow/module.h"
 #include "agents/code/scopes.h"
 #include "agents/ecosystem/ecosystem.h"
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/guard.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 

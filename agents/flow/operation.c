@@ -1,6 +1,11 @@
 /* The ways in which a propagator's result is made from its operands. */
 #include "agents/flow/operation.h"
 #include "agents/code/properties.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
 #include "agents/job/words.h"
 
 #define MAX_JOINED_ITEMS 32

@@ -1,5 +1,5 @@
 #pragma once
-#include "agents/flow/engine.h"
+#include "agents/flow/call.h"
 
 /* A propagator at work: `subject` is its first selected operand. */
 struct work {

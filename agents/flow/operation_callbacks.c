@@ -1,4 +1,10 @@
 /* Propagators that run a callback. */
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
 #include "agents/flow/operation.h"
 
 static const struct value *callback_of(const struct work *w)

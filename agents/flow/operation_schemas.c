@@ -1,4 +1,7 @@
 /* Schemas that are built by calls, as Zod's and Joi's are, or declared as classes. */
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/guard.h"
 #include "agents/flow/operation.h"
 #include "agents/job/words.h"
 

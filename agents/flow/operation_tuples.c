@@ -1,4 +1,7 @@
 /* Collections whose items are tuples, so that a key or a count stays apart from its value. */
+#include "agents/flow/class.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
 #include "agents/flow/operation.h"
 
 static const struct value *list_of_one(struct arena *arena, const struct value *item)

@@ -1,7 +1,12 @@
 /* Operators, and the building of strings. */
 #include <inttypes.h>
 
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
+#include "agents/flow/sink.h"
 #include "agents/job/words.h"
 
 #define MAX_TEXT_BYTES 1200

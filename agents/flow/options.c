@@ -1,5 +1,5 @@
 /* Data that a program may take for one of its options. */
-#include "agents/flow/engine.h"
+#include "agents/flow/sink.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 

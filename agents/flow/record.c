@@ -1,7 +1,11 @@
 /* Records of a database: which model a value was read from, and which fields are written. */
 #include <ctype.h>
 
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
+#include "agents/flow/sink.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 

@@ -4,7 +4,8 @@
 
 #include "agents/flow/automaton.h"
 #include "agents/flow/backtracking.h"
-#include "agents/flow/engine.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/sink.h"
 #include "base/text.h"
 
 #define MAX_MATCH_STEPS 10000

@@ -1,4 +1,6 @@
 /* Keeps track of which item is where in a list that is cut or rearranged. */
+#include "agents/flow/assign.h"
+#include "agents/flow/eval.h"
 #include "agents/flow/operation.h"
 
 /* The position that the number stands for in the list, from 0 to its length; -1 if unknown. */

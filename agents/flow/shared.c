@@ -1,5 +1,7 @@
 /* Input that one handler keeps in a variable of its file, where the others find it. */
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/guard.h"
 
 /* A library's object, such as a client, has its own ideas of what it gives back. */
 static bool is_plain_store(const struct value *value)

@@ -1,5 +1,11 @@
 /* Decides what in a call's operands has reached a sink. */
-#include "agents/flow/engine.h"
+#include "agents/flow/sink.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
+#include "agents/flow/module.h"
 #include "agents/flow/template.h"
 #include "agents/job/words.h"
 #include "base/text.h"

@@ -1,7 +1,9 @@
 /* Variables, and how they merge where branches meet. */
 #include <ctype.h>
 
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/guard.h"
 
 #define MAX_TRACE_STEPS 60
 #define MAX_TRACED_WEIGHT 12

@@ -1,7 +1,12 @@
 /* Calls of the repository's own functions. A function is run once for each shape of operands, with
  * markers in place of their taints; the summary of that run then serves every call of that shape.
  */
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/control.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/sink.h"
 #include "agents/job/hash.h"
 
 #define MAX_MARKERS 24

@@ -3,6 +3,11 @@
 
 #include "agents/code/templates.h"
 #include "agents/ecosystem/ecosystem.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/sink.h"
 #include "agents/job/words.h"
 
 #define MAX_RENDERING_DEPTH 16

@@ -1,6 +1,6 @@
 /* The engine's way into templates. Private to this folder. */
 #pragma once
-#include "agents/flow/engine.h"
+#include "agents/flow/function.h"
 
 /* Runs the template that a call renders, or notes a value that it sets for one. */
 void follow_into_template(struct engine *e, const struct call *call);

@@ -1,7 +1,11 @@
 /* What a call gives when neither its code nor a rule says. */
 #include <ctype.h>
 
-#include "agents/flow/engine.h"
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
 #include "base/text.h"
 
 /* Accessors that a library or a compiler would have written. */

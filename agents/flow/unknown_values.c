@@ -1,5 +1,11 @@
 #include "agents/flow/unknown_values.h"
 
+#include "agents/flow/assign.h"
+#include "agents/flow/class.h"
+#include "agents/flow/eval.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
+
 #define MAX_VALUE_BYTES 200
 #define MAX_DEPTH 12
 

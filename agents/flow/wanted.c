@@ -1,5 +1,5 @@
 /* Decides which other files an analysis reads. */
-#include "agents/flow/engine.h"
+#include "agents/flow/module.h"
 
 #define MAX_FILES_WANTED 40
 #define MAX_FILES_FOR_CHANGE 200

@@ -2,7 +2,9 @@
 #include <ctype.h>
 
 #include "agents/ecosystem/ecosystem.h"
-#include "agents/flow/engine.h"
+#include "agents/flow/class.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/library.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 

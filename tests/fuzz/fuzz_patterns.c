@@ -1,7 +1,7 @@
 /* The data-flow engine's readers of text in code: a regular expression, and the start of a string
  * into which data is put. */
 #include "agents/flow/backtracking.h"
-#include "agents/flow/engine.h"
+#include "agents/flow/guard.h"
 #include "agents/security/dataflow/rulebook.h"
 #include "tests/fuzz/fuzz.h"
 

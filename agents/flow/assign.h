@@ -1,0 +1,28 @@
+/* Changing a variable or an object, under each of its names. */
+#pragma once
+#include "agents/flow/engine.h"
+
+/* assign.c */
+void assign(struct engine *e, const struct form *target, const struct value *value,
+	    const struct form *at);
+/* The variable that holds the running method's object. */
+const char *receiver_name(struct engine *e);
+/* Records that the object that `form` names has changed. */
+void store_back(struct engine *e, const struct form *form, const struct value *value);
+const struct value *eval_assign(struct engine *e, const struct form *form);
+
+/* shared.c: for a value that a function gives to a variable which is none of its own. */
+void share_input(struct engine *e, const char *name, const struct value *value);
+
+/* alias.c */
+/* Whether it is a name or a member of one, which can be evaluated twice. */
+bool is_place(const struct form *form);
+/* Call these when `target` is assigned to. */
+void aliases_forget(struct engine *e, const struct form *target);
+void aliases_note(struct engine *e, const struct form *target, const struct form *source,
+		  const struct value *value);
+/* Gives a change of the loop's variable, which was `element`, to the items of the collection. */
+void aliases_store_element(struct engine *e, const struct form *each, const struct value *element);
+const struct alias *aliases_join(struct engine *e, const struct alias *a, const struct alias *b);
+/* Gives a changed object to its other names. */
+void aliases_store(struct engine *e, const struct form *place, const struct value *value);

@@ -1,0 +1,26 @@
+/* Branches, loops, and the ways out of a block. */
+#pragma once
+#include "agents/flow/engine.h"
+
+/* exception.c */
+void may_stop_here(struct engine *e);
+/* Hands the input in `error`, which may be NULL, to the handlers. It does not end the path. */
+void throw_value(struct engine *e, const struct value *error);
+const struct value *eval_try(struct engine *e, const struct form *form);
+void eval_defer(struct engine *e, const struct form *form);
+void run_deferred(struct engine *e);
+
+/* control.c */
+/* One way through a construct, kept until it meets the others. */
+struct branch {
+	struct state state;
+	const struct value *value;
+};
+void merge_branch(struct engine *e, struct branch *merged, const struct value *value);
+/* Releases `merged`. */
+const struct value *continue_from(struct engine *e, struct branch *merged);
+const struct value *eval_control(struct engine *e, const struct form *form);
+/* Reports what a handler gives back, if that is its response. */
+void check_response(struct engine *e, const struct value *value, const struct form *written,
+		    const struct form *at);
+void leave_function(struct engine *e, const struct value *result);

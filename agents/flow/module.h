@@ -1,0 +1,32 @@
+/* Other files: what an import or a name finds in them, and which of them a pass reads. */
+#pragma once
+#include "agents/flow/call.h"
+
+/* module.c */
+struct module *module_load(struct engine *e, struct source *file);
+const struct value *module_exports(struct engine *e, const struct module *module);
+const struct value *eval_import(struct engine *e, const struct form *form);
+const struct value *module_member(struct engine *e, const struct value *module, const char *name);
+
+/* definition.c */
+/* A definition in another file, or else a value with this path that says where to look. */
+const struct value *find_definition(struct engine *e, const char *scope, const char *name,
+				    const struct path *path);
+/* A member of a class of the repository all of whose static members are imported, or NULL. */
+const struct value *find_imported_static(struct engine *e, const char *name);
+/* A member that another file gives a partial class; NULL if none does. Accepts a NULL class. */
+const struct value *find_in_other_parts(struct engine *e, const struct class *class,
+					const char *name);
+
+/* wanted.c */
+/* One of the link's targets, or NULL if this analysis does not read it. */
+struct module *linked_module(struct engine *e, const struct link *link, size_t position);
+/* Asks for another pass with the link's files read, if data with these taints is worth following
+ * there. NULL taints always are. */
+void want_files(struct engine *e, struct link *link, const struct taints *reason,
+		const struct form *at);
+/* Notes that input goes to the value with this path, which may be NULL. */
+void note_if_sought(struct engine *e, const struct path *path);
+void note_if_call_is_sought(struct engine *e, const struct call *call);
+/* Whether the usual limit is reached, and the call carries input that passed a changed line. */
+bool call_needs_more_files(struct engine *e, const struct call *call);
