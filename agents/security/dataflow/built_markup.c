@@ -32,6 +32,15 @@ struct search {
 	const struct form *field;
 };
 
+/* As in `$("<a>").addClass("link")`. */
+static bool is_element(const struct form *form)
+{
+	while (form_callee(form)->kind == FORM_FIELD)
+		form = form_object(form_callee(form));
+	return form_callee(form)->kind == FORM_NAME &&
+	       words_contain("$ jQuery", form_callee(form)->name);
+}
+
 bool takes_html(const struct form *form)
 {
 	const struct form *callee = form_callee(form), *owner = form_object(callee);
@@ -45,7 +54,8 @@ bool takes_html(const struct form *form)
 		return name && name != NAME("html") && words_contain(HTML_CALLS, name);
 	return words_contain(HTML_CALLS, name) ||
 	       (words_contain(ADDING_CALLS, name) && final_name(owner) &&
-		(*final_name(owner) == '$' || final_name(owner) == NAME("res")));
+		(*final_name(owner) == '$' || final_name(owner) == NAME("res") ||
+		 is_element(owner)));
 }
 
 static bool is_joined(const struct form *form)
@@ -71,7 +81,10 @@ static const struct form *text_field(const struct form *form)
 	bool is_field = form->kind == FORM_FIELD || (form->kind == FORM_CALL && form->count == 1 &&
 						     form_callee(form)->kind == FORM_FIELD);
 	const struct form *field = form->kind == FORM_CALL ? form_callee(form) : form;
-	const char *owner = is_field ? final_name(form_object(field)) : NULL;
+	const struct form *object = form_object(field);
+	if (object->kind == FORM_INDEX && form_key(object)->kind != FORM_TEXT)
+		object = form_object(object);
+	const char *owner = is_field ? final_name(object) : NULL;
 	return owner && name_has_word(field->name, TEXT_FIELDS) &&
 			       !name_has_word(field->name,
 					      "html safe escaped id count class tag icon node") &&
@@ -106,11 +119,14 @@ static const struct form *bare_name(const struct form *form)
 							   : form_object(form_callee(form));
 	const struct form *field =
 		(value->kind == FORM_FIELD || value->kind == FORM_CALL) && takes_html(form) &&
-				!words_contain(ADDING_CALLS, final_name(form) ?: "")
+				(!words_contain(ADDING_CALLS, final_name(form) ?: "") ||
+				 is_element(form))
 			? text_field(value)
 			: NULL;
-	return field && name_has_word(field->name, "name username nickname email filename") ? field
-											    : NULL;
+	return field && name_has_word(field->name,
+				      "name username nickname email filename title subject")
+		       ? field
+		       : NULL;
 }
 
 static const char *written(const struct source *source, const struct form *form)
@@ -198,7 +214,7 @@ static bool adds_markup(struct source *source)
 	if (strstr(text, "</") ? text_has_word(text, HTML_FIELDS " " HTML_CALLS " " ADDING_CALLS
 								 " formatter render jQuery") ||
 					 strstr(text, "$(")
-			       : strstr(text, ".html(") ||
+			       : strstr(text, ".html(") || strstr(text, ").append(") ||
 					 text_has_word(text, HTML_FIELDS " html_safe mark_safe"))
 		edits_each_line(source, glance_at_line, &adds_field);
 	return adds_field;

@@ -6,6 +6,7 @@
 #include "agents/code/remark.h"
 #include "agents/code/role.h"
 #include "agents/security/dataflow/built_markup.h"
+#include "agents/security/dataflow/raw_text.h"
 #include "agents/security/lost/escapes.h"
 #include "agents/security/lost/marks.h"
 #include "agents/security/lost/placements.h"
@@ -291,4 +292,5 @@ void templates_report_unescaped(struct index *index, struct map *reported)
 	}
 	report_new_placements(index, reported, report_unescaped_text(index, reported));
 	report_lost_marks(index, reported);
+	report_raw_text(index, reported);
 }
