@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 #define MAX_ANNOTATION_DEPTH 4
+#define NARROW_TAGS "alpha alphanum numeric number hexadecimal uuid uuid4 ulid oneof boolean"
 
 static flaw_set declared_in(struct engine *e, struct scope *scope, const struct form *form,
 			    unsigned depth)
@@ -31,10 +32,25 @@ static flaw_set declared_in(struct engine *e, struct scope *scope, const struct 
 	return safe;
 }
 
+/* A struct's tag, as in `binding:"required,alphanum"`. */
+static flaw_set tagged_constraints(struct engine *e, struct scope *scope, const struct form *field)
+{
+	const char *line = scope->module->file->code + field->start;
+	const char *text = arena_copy(e->arena, line, strcspn(line, "\n"));
+	const char *tag = strstr(text, "binding:\"") ?: strstr(text, "validate:\"");
+	if (!tag)
+		return 0;
+	tag = strchr(tag, '"') + 1;
+	const char *tests = name_of_bytes(tag, strcspn(tag, "\""));
+	return name_has_word(tests, NARROW_TAGS) ? e->rules->data_flaws : 0;
+}
+
 flaw_set declared_constraints(struct engine *e, struct scope *scope, const struct form *declaration)
 {
 	const struct form *value = declaration->kind == FORM_ASSIGN ? form_value(declaration)
 								    : form_default(declaration);
+	if (e->does->has_struct_literals && declaration->kind == FORM_ASSIGN)
+		return tagged_constraints(e, scope, declaration);
 	return declared_in(e, scope, value, 0) |
 	       declared_in(e, scope, form_decorators(declaration), 0) |
 	       declared_in(e, scope, form_annotation(declaration), 0) |

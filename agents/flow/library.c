@@ -6,6 +6,7 @@
 #include "agents/flow/control.h"
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
+#include "agents/flow/input_getters.h"
 #include "agents/flow/sink.h"
 #include "agents/flow/unknown_values.h"
 #include "agents/job/words.h"
@@ -156,7 +157,8 @@ static const struct value *apply_to_result(struct engine *e, const struct rule *
 		return result;
 	case RULE_PROPAGATOR:
 		if (rule->operation == DO_VALIDATE && rule->event == ON_READ)
-			return validated_by_class(e, call->receiver.value, call->receiver.value)
+			return validated_by_class(e, call->receiver.value,
+						  result->taints ? result : call->receiver.value)
 				       ?: result;
 		return rule->operation == DO_LAST_MATCH &&
 				       scope_find(e, e->frame->scope, LAST_MATCH)
@@ -283,7 +285,9 @@ static bool mistakes_for_method(const struct rule *rule, const struct call *call
 
 const struct value *library_call(struct engine *e, struct call *call)
 {
-	const struct value *result = NULL;
+	const struct value *result = follow_input_getter(e, call);
+	if (result)
+		return result;
 	const struct rule *handler = NULL;
 	bool is_sink = false, exits = false, described = false, runs_sql = false;
 	each_rule (at, e, call->path, call->written) {

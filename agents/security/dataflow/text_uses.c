@@ -280,11 +280,9 @@ static bool note_use(const struct form *form, void *context)
 		return true;
 	bool is_call = form->kind == FORM_CALL;
 	const char *name = (is_call ? final_name(form) : final_name(form_target(form))) ?: "";
-	if (is_joined(form)) {
-		add_operands(scan, form, TEXT_BUILT);
-	} else if (!is_call && form->kind != FORM_ASSIGN && form->kind != FORM_PAIR) {
+	if (!is_joined(form) && !is_call && form->kind != FORM_ASSIGN && form->kind != FORM_PAIR)
 		return true;
-	} else if (is_call ? is_escaping_call(form) : words_contain(TEXT_PROPERTIES, name)) {
+	if (is_call ? is_escaping_call(form) : words_contain(TEXT_PROPERTIES, name)) {
 		add_operands(scan, form, TEXT_ESCAPED);
 		return false;
 	} else if (name == NAME(TEMPLATE_ESCAPED)) {
@@ -297,7 +295,7 @@ static bool note_use(const struct form *form, void *context)
 		   (is_call && name == NAME("raw") && form_callee(form)->kind == FORM_NAME)) {
 		if (!words_contain("send end", name))
 			add_operands(scan, form, TEXT_MARKED);
-	} else if (is_call && formats_markup(form, name)) {
+	} else if (is_joined(form) || (is_call && formats_markup(form, name))) {
 		add_operands(scan, form, TEXT_BUILT);
 	} else if (is_call && words_contain(OTHER_TAKERS, name)) {
 		return false;

@@ -16,7 +16,7 @@ sinks:
   - {flaw: nosql-injection, call: *finds, argument: 1, when: {argument: 1, is: $where}, shape: deep}
   - {flaw: sql-injection, call: "*.{Get,Select}", argument: 1, when: {argument: 1}, shape: sql}
   - {flaw: sql-injection, call: "*.{GetContext,SelectContext}", argument: 2, shape: sql}
-  - {flaw: sql-injection, call: "*.{Where,Or,Not,Having,Joins}", shape: built, mentions: [gorm, xorm, squirrel]}
+  - {flaw: sql-injection, call: "*.{Where,And,Or,Not,Having,Joins}", shape: built, mentions: [gorm, xorm, squirrel]}
   - {flaw: sql-injection, call: "*.{Order,OrderBy,Group,Raw}", mentions: [gorm, xorm, squirrel], unless: {is: "/*"}}
   - {flaw: nosql-injection, assign: "*.$where"}
   - {flaw: sql-injection, call: [squirrel.Expr, gorm.Expr, "goqu.{L,Literal}", dbx.NewExp, "*.{NewQuery,NewRaw,OrderExpr,ColumnExpr}"], shape: built}

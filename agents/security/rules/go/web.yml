@@ -15,6 +15,8 @@ sources:
   - {call: ["gin.Context.{Bind,BindJSON,BindQuery,BindUri,ShouldBind,ShouldBindJSON,ShouldBindQuery,ShouldBindUri}", echo.Context.Bind,
             "fiber.Ctx.{BodyParser,QueryParser}"], to: 0, text: true}
   - {call: "*pb.*Request.Get*", text: true, severity: medium}
+  - {value: "{*pb,*v1,proto}.*Request.{Name,Path,Filename,FileName,Url,Uri,Filter,Query,OrderBy,Link}", text: true, severity: medium}
+  - {value: "connect.Request.Msg.{Name,Path,Filename,FileName,Url,Uri,Filter,Query,OrderBy,Link}", text: true, severity: medium}
   - {call: "Request.{BasicAuth,MultipartReader}", text: true}
   - {value: "Request.URL.{RawPath,EscapedPath,Fragment,String,RequestURI}", text: true, for: [open-redirect, ssrf]}
   - {call: ["gin.Context.{GetQueryArray,GetQueryMap,GetPostFormArray,PostFormMap,GetPostFormMap,MultipartForm,ContentType}", "echo.Context.{QueryString,ParamValues,MultipartForm,Cookies}",
@@ -36,6 +38,10 @@ sources:
   - {call: "fiber.Ctx.Bind.{Body,JSON,XML,Form,Query,URI,Header,Cookie,All}", to: 0, text: true}
   - {value: graphql.ResolveParams.Args}
   - {value: "events.APIGateway{Proxy,V2HTTP}Request.{Body,Headers,PathParameters,QueryStringParameters}", text: true}
+
+handlers:
+  # Macaron, Flamego and their like hand a handler the form that they have bound.
+  - {parameter_decorator: ["{form,forms}.*", "*.*Form"], text: true}
 
 sinks:
   - {flaw: xss, call: "{ResponseWriter,Context.Writer}.{Write,WriteString}", shape: html}
@@ -72,6 +78,7 @@ sinks:
   - {flaw: open-redirect, call: ["{RequestCtx,iris.Context,macaron.Context}.Redirect", http.RedirectHandler]}
   - {flaw: path-traversal, call: [http.Dir, "RequestCtx.SendFile", "Output.Download", "iris.Context.{SendFile,ServeFile}"]}
   - {flaw: ssrf, call: ["resty.*.R.{Get,Post,Put,Delete}", "{websocket.DefaultDialer,websocket.Dialer}.Dial", "retryablehttp.{Get,Post}"]}
+  - {flaw: ssrf, call: "{git,git-module}.{Clone,IsURLAccessible}", assign: "*.CloneOptions.URL"}
   - {flaw: ssrf, call: "fasthttp.{Get,Post}", argument: 1}
   - {flaw: xss, call: echo.Context.HTMLBlob, argument: 1}
   - {flaw: xss, call: "echo.Context.Response.{,Writer.}Write", shape: markup}
@@ -107,6 +114,8 @@ guards:
 
 types:
   - {value: "Request.{WithContext,Clone}", type: http.Request}
+  - {value: "macaron.Context.Req{,.Request}", type: http.Request}
+  - {value: macaron.Context.Resp, type: http.ResponseWriter}
   - {value: gin.Context.Copy, type: gin.Context}
   - {value: "fiber.Ctx.{Status,Type}", type: fiber.Ctx}
   - {value: fiber.Ctx.Context, type: fasthttp.RequestCtx}

@@ -1,18 +1,28 @@
-title: Servlets, JAX-RS, Struts, Javalin, Spark and Vert.x
+title: Servlets, JAX-RS, gRPC, Netty, Struts, Javalin, Spark and Vert.x
 languages: [java]
 
 sources:
   - call: "{HttpServletRequest,MultipartHttpServletRequest,ServletRequest,WebRequest}.{getParameter,getParameterValues,getParameterMap,getParameterNames,getHeader,
            getHeaders,getHeaderNames,getCookies,getQueryString,getPathInfo,getInputStream,getReader,getPart,getParts,getContentType,getRequestedSessionId}"
     text: true
-  - {call: "HttpServletRequest.{getRequestURI,getRequestURL,getServletPath,getServerName}", text: true, for: [open-redirect, ssrf, xss]}
+  - {call: "HttpServletRequest.{getRequestURI,getRequestURL,getServletPath}", text: true, for: [open-redirect, ssrf]}
+  - {call: HttpServletRequest.getServerName, text: true, for: [open-redirect, ssrf, xss]}
+  - {call: "{HttpRequest,FullHttpRequest}.{uri,getUri}", mentions: netty, text: true, for: [open-redirect, ssrf, xss]}
   - {call: ["UriInfo.{getQueryParameters,getPathParameters}", "ServerRequest.{queryParam,pathVariable}", "ServerHttpRequest.getQueryParams"], text: true}
   - {call: "Context.{queryParam,queryParams,formParam,formParams,pathParam,header,cookie,body}", mentions: javalin, text: true}
   - {call: "spark.Request.{params,queryParams,queryParamOrDefault,headers,cookie,body}", text: true}
   - {call: ["RoutingContext.{pathParam,queryParam,body}", "{RoutingContext.request,HttpServerRequest}.{getParam,getHeader,getFormAttribute}"], text: true}
   - {call: ["HttpExchange.{getRequestBody,getRequestHeaders}", "HttpExchange.getRequestURI.{getQuery,getRawQuery}"], text: true}
 
+sanitisers:
+  # A browser percent-encodes these, but not a single quote.
+  - {call: "HttpServletRequest.{getRequestURI,getRequestURL,getServletPath}", without: ["<", ">", '"', "x x", "^javascript:"]}
+
 handlers:
+  # An upload is a request's, whoever is handed it.
+  - {parameter_decorator: ["{,multipart.}{MultipartFile,FilePart}", "{,fileupload.}FileItem{,Stream}", "{,multipart.}FormDataContentDisposition"], text: true}
+  - {parameter_decorator: [Part, http.Part], mentions: getSubmittedFileName, text: true}
+  - {parameter_decorator: "*Request", mentions: StreamObserver, not_mentions: [HttpServletRequest, newStub], text: true}
   - {parameter_decorator: ["{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}", "rs.{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}"], text: true}
   - {decorator: ["{POST,PUT,PATCH}", "rs.{POST,PUT,PATCH}"], mentions: rs, except: [Context, Suspended, Auth, UriInfo, SecurityContext], text: true}
   # Struts calls an action's setters with the request's parameters.
@@ -25,6 +35,7 @@ types:
   - {value: [PrintWriter, io.PrintWriter], when: {is: ResponseWriter}, type: ResponseWriter}
 
 sinks:
+  - {flaw: path-traversal, call: [FileItem.write, FilePart.transferTo]}
   - {flaw: xss, call: "ResponseWriter.{print,println,write,append,printf,format}", argument: all, shape: deep}
   - {flaw: open-redirect, call: HttpServletResponse.sendRedirect}
   - {flaw: open-redirect, call: "HttpServletResponse.{setHeader,addHeader}", when: {is: Location}, argument: 1}

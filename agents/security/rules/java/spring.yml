@@ -1,6 +1,9 @@
 title: Spring MVC and its HTTP clients
 languages: [java]
 
+sources:
+  - {call: "ServletRequestUtils.get{,Required}StringParameter{,s}", text: true}
+
 handlers:
   - parameter_decorator: ["{RequestParam,PathVariable,RequestHeader,CookieValue,RequestBody,RequestPart,ModelAttribute}",
                           "annotation.{RequestParam,PathVariable,RequestHeader,CookieValue,RequestBody,RequestPart,ModelAttribute}"]

@@ -3,6 +3,7 @@ languages: [java]
 
 sources:
   - {call: "{ZipEntry,JarEntry,TarArchiveEntry,ZipArchiveEntry,ArchiveEntry}.getName", origin: archive}
+  - {call: "{ZipFile,JarFile}.stream", origin: archive}
   - call: ["Math.random", "{Random,ThreadLocalRandom.current}.{nextInt,nextLong,nextFloat,nextDouble,nextBoolean,nextGaussian}",
            "RandomStringUtils.{random,randomAlphanumeric,randomNumeric,randomAlphabetic}"]
     origin: random

@@ -12,6 +12,8 @@ sources:
   - value: ["{req,Request}.file.originalname", "{req,Request}.files.*.{name,originalname,originalFilename}",
             "{req,Request}.files.*.*.{name,originalname,originalFilename}"]
     text: true
+  # Only an upload has a field of this name.
+  - {value: ["*.originalname"], text: true}
   - {call: "{req,Request,ctx}.{get,header,param}", unless: {is: "refer*"}, text: true}
   # Going back to the page that linked here gives an attacker nothing new.
   - {call: "{req,Request,ctx}.{get,header}", when: {is: "refer*"}, text: true, for: open-redirect}

@@ -10,6 +10,7 @@ sources:
   - {call: "{request,ServerRequestInterface,Request}.{getQueryParams,getParsedBody,getCookieParams,getHeaderLine}", text: true}
   - {call: "WP_REST_Request.{get_param,get_params,get_json_params}", text: true}
   - {call: "{request,Request}.{getParam,getParams,getQuery,getData,getParsedBodyParam,getStringParam,getPayload,toArray}", text: true}
+  - {value: "args.*", mentions: Slim, text: true}
 
 sinks:
   - {flaw: sql-injection, call: ["DB.{select,selectOne,scalar,insert,update,delete,statement,unprepared,raw}", "*.{whereRaw,orWhereRaw,selectRaw,orderByRaw,havingRaw,groupByRaw}"]}

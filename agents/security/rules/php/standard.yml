@@ -5,8 +5,7 @@ sources:
   - {value: ["$_GET", "$_POST", "$_REQUEST", "$_COOKIE"], text: true}
   - {value: ["$_SERVER.HTTP_*", "$_SERVER.{QUERY_STRING,PATH_INFO,PHP_AUTH_USER,PHP_AUTH_PW,CONTENT_TYPE}", "$_FILES.*.type"], text: true}
   - {value: $_SERVER.PHP_SELF, text: true, for: [open-redirect, ssrf]}
-  # A browser percent-encodes brackets and quotes in it.
-  - {value: $_SERVER.REQUEST_URI, text: true, for: [open-redirect, ssrf, xss]}
+  - {value: $_SERVER.REQUEST_URI, text: true, for: [open-redirect, ssrf]}
   - {value: "$_FILES.*.name", text: true, for: path-traversal}
   - {call: filter_input, text: true, unless: {argument: 2, is: ["FILTER_VALIDATE_*", "FILTER_SANITIZE_*"]}}
   - {call: filter_input_array, text: true, unless: {argument: 1}}
@@ -73,6 +72,8 @@ unsafe:
   - {flaw: insecure-cookie, call: ini_set, when: [{is: [session.cookie_httponly, session.cookie_secure]}, {argument: 1, is: ["0", "false", "off"]}]}
 
 sanitisers:
+  # A browser percent-encodes these, but not a single quote.
+  - {value: $_SERVER.REQUEST_URI, without: ["<", ">", '"', "x x", "^javascript:"]}
   - {call: [random_bytes, openssl_random_pseudo_bytes], for: weak-random}
   - {call: [isset, intval, floatval, boolval, abs, round, count, strlen, md5, sha1, hash, bin2hex, number_format, date, strtotime, password_hash]}
   - {call: [htmlspecialchars, htmlentities, json_encode], unless: {argument: [1, flags], is: [ENT_COMPAT, ENT_NOQUOTES]}, for: xss}

@@ -1,6 +1,16 @@
 title: Pydantic, marshmallow, and Django's forms and serializers
 languages: [python]
 
+sources:
+  # Where a form or a serializer was given its data is out of sight.
+  - {value: ["{Form,ModelForm}.cleaned_data", "{Serializer,ModelSerializer}.validated_data"], text: true, severity: high}
+  - {value: "*.{cleaned_data,validated_data}", unless: {argument: receiver, is: ["<request>", "<object>"]}, text: true, severity: medium}
+
+handlers:
+  - {method: "{Serializer,ModelSerializer}.create", parameters: [data], text: true}
+  - {method: "{Serializer,ModelSerializer}.update", parameters: [none, data], text: true}
+  - {decorator: "*.{use_args,use_kwargs}", mentions: [webargs, flask_apispec], except: [request], text: true}
+
 guards:
   - decorator: ["fields.{Int,Integer,Float,Decimal,Bool,Boolean,UUID,Date,DateTime,Enum,IP,IPv4,IPv6}",
                 "{forms,serializers}.{Integer,Float,Decimal,Boolean,UUID,Date,DateTime,Slug,Choice,TypedChoice,MultipleChoice,ModelChoice,*IPAddress,PrimaryKeyRelated}Field"]

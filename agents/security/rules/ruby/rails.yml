@@ -9,6 +9,7 @@ sources:
   # With `files`, such a common name does not count as a request elsewhere.
   - {value: ["env.HTTP_*", env.QUERY_STRING], files: "*.rb", text: true}
   - {value: "env.{PATH_INFO,REQUEST_URI}", files: "*.rb", text: true, for: [open-redirect, ssrf, xss]}
+  - {call: "env.{values_at,fetch}", when: {is: [PATH_INFO, QUERY_STRING, REQUEST_URI]}, files: "*.rb", text: true, for: [open-redirect, ssrf, xss]}
   - {call: request.get_header, when: {is: HTTP_*}, unless: {is: [HTTP_HOST, HTTP_REFERER]}, text: true}
 
 sinks:
@@ -53,7 +54,8 @@ sanitisers:
   - {call: "*.{tempfile,path}", for: path-traversal}
 
 opaque:
-  - call: ["*_{path,url,tag}", link_to, t, "*.{t,new}"]
+  - call: ["*_{path,url,tag}", link_to, "*.new"]
+  - {call: &translates [t, translate, "*.{t,translate}"], when: {is: "*html"}}
 
 exits:
   - call: halt
@@ -73,6 +75,8 @@ handlers:
   - {call: [get, post, put, patch, delete], when: {is: "/*"}, mentions: *sinatra, text: true, flaw: xss, shape: markup}
 
 propagators:
+  # Only a message whose key ends in `html` escapes its values.
+  - {call: *translates, when: {argument: 0}, unless: {is: "*html"}, does: concat, argument: all}
   - {call: "*.{perform_later,perform_now,perform_async}", does: call, argument: receiver, type: perform}
 
 examples:
