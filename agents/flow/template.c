@@ -7,6 +7,7 @@
 #include "agents/flow/eval.h"
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
+#include "agents/flow/module.h"
 #include "agents/flow/sink.h"
 #include "agents/job/words.h"
 
@@ -141,6 +142,22 @@ static const struct value *merge(struct engine *e, const struct value *data,
 	return more && more->taints ? value_with_taints(e->arena, data, more->taints) : data;
 }
 
+/* An object of a class has only the fields that it declares, however much of it is input. */
+static const struct value *merge_operand(struct engine *e, const struct value *data,
+					 const struct operand *operand, const struct form *at)
+{
+	const struct value *more = operand->value;
+	if (!more->taints || !e->does->has_struct_literals || (!more->class && !more->unread))
+		return merge(e, data, more);
+	want_files(e, more->class ? NULL : more->unread, more->taints, at);
+	data = merge(e, data, value_with_taints(e->arena, more, NULL));
+	const char *field = NULL;
+	for (size_t i = 0; more->class && (field = class_field_at(more->class, i)); i++)
+		data = value_with_member(e->arena, data, field,
+					 read_member(e, more, field, at, true));
+	return data;
+}
+
 /* PHP's `compact("a", "b")`. */
 static const struct value *merge_compacted(struct engine *e, const struct value *data,
 					   const struct form *call)
@@ -158,9 +175,12 @@ static const struct value *merge_compacted(struct engine *e, const struct value 
 static const struct value *data_of(struct engine *e, const struct call *call)
 {
 	const struct value *data = page_data(e), *receiver = call->receiver.value;
+	const struct value *set = receiver ? value_member(receiver, NAME("Data")) : NULL;
+	/* What was set under names that are not known may be none of those that the page prints. */
+	if (set)
+		data = merge(e, data, value_with_taints(e->arena, set, NULL));
 	if (receiver)
-		data = merge(e, merge(e, data, value_member(receiver, NAME("Data"))),
-			     value_member(receiver, NAME("locals")));
+		data = merge(e, data, value_member(receiver, NAME("locals")));
 	for (size_t i = 0; i < call->count; i++) {
 		const struct operand *operand = &call->operands[i];
 		const struct form *form = operand->form ? operand->form : form_none();
@@ -170,7 +190,7 @@ static const struct value *data_of(struct engine *e, const struct call *call)
 		else if (operand->keyword && !words_contain("locals context", operand->keyword))
 			data = value_with_member(e->arena, data, operand->keyword, operand->value);
 		else if (i || operand->keyword)
-			data = merge(e, data, operand->value);
+			data = merge_operand(e, data, operand, call->at);
 	}
 	return data;
 }

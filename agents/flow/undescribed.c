@@ -1,6 +1,7 @@
 /* What a call gives when neither its code nor a rule says. */
 #include <ctype.h>
 
+#include "agents/code/templates.h"
 #include "agents/flow/assign.h"
 #include "agents/flow/class.h"
 #include "agents/flow/eval.h"
@@ -40,6 +41,17 @@ bool is_namespace(const struct operand *receiver)
 		 isupper((unsigned char)*value->path->name)));
 }
 
+/* As in a view's `$this->form->text("name", $values)`. It is the project's or its framework's, and
+ * is there to make safe markup. */
+static bool is_view_helper(struct engine *e, const struct call *call)
+{
+	const struct form *root = call->receiver.form;
+	while (root && root->kind == FORM_FIELD)
+		root = form_object(root);
+	return root && root->name == NAME("this") && !e->frame->scope->class &&
+	       source_template(current_file(e));
+}
+
 /* What a library's function that no rule describes is assumed to return: the input that it was
  * given as text, or as a list of texts. */
 static const struct taints *assumed_taints(struct engine *e, const struct call *call)
@@ -50,7 +62,7 @@ static const struct taints *assumed_taints(struct engine *e, const struct call *
 	if (!call->path || (link && (!link->resolved || link->count)) ||
 	    (receiver && (receiver->class || receiver->flags & VALUE_CARRIER ||
 			  receiver->kind == VALUE_LIST)) ||
-	    path_root(call->path)->name == NAME("?"))
+	    path_root(call->path)->name == NAME("?") || is_view_helper(e, call))
 		return NULL;
 	const struct taints *taints = NULL;
 	for (size_t i = 0; i < call->count; i++) {

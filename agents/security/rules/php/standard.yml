@@ -14,7 +14,8 @@ sources:
   - {call: [file_get_contents, fopen], when: {is: "php://input"}}
   - {call: [md5, sha1], when: {holds: [time, microtime]}, origin: random}
   - {call: ["ZipArchive.{getNameIndex,statIndex}", zip_entry_name], origin: archive, text: true}
-  - {call: [rand, mt_rand, uniqid, lcg_value, str_shuffle], origin: random}
+  - {call: [rand, mt_rand, lcg_value, str_shuffle], origin: random}
+  - {call: uniqid, unless: {holds: [random_int, random_bytes]}, origin: random}
 
 sinks:
   - {flaw: unsafe-deserialization, call: json_decode, role: safe-way}
