@@ -5,6 +5,7 @@
 #include "agents/code/role.h"
 #include "agents/job/memo.h"
 #include "agents/job/search.h"
+#include "agents/job/words.h"
 #include "agents/lang/lexicon.h"
 #include "agents/syntax/scoping.h"
 
@@ -290,17 +291,63 @@ bool view_assigns_constant(struct view *view, enum family family, const char *na
 	return view_definers(view, family, key);
 }
 
+/* Puts the type and those below it among the keys. `files` may be NULL. */
+static void find_subtypes(struct view *view, enum family family, const char *name,
+			  struct map *types, sources *files)
+{
+	map_put(types, name, NULL);
+	for (size_t i = 0; i < types->entries.len; i++) {
+		auto_free char *key = xformat("<%s", types->entries.items[i].key);
+		for (const struct definer *subtype = view_definers(view, family, key); subtype;
+		     subtype = subtype->next) {
+			map_put(types, subtype->name, NULL);
+			if (files)
+				vec_push(files, subtype->source);
+		}
+	}
+}
+
 void view_subtypes(struct view *view, enum family family, const char *name, sources *out)
 {
 	auto_map struct map types = {0};
-	map_put(&types, name, NULL);
-	for (size_t i = 0; i < types.entries.len; i++) {
-		auto_free char *key = xformat("<%s", types.entries.items[i].key);
-		for (const struct definer *subtype = view_definers(view, family, key); subtype;
-		     subtype = subtype->next) {
-			map_put(&types, subtype->name, NULL);
-			vec_push(out, subtype->source);
-		}
-	}
+	find_subtypes(view, family, name, &types, out);
 	sources_sort_unique(out);
+}
+
+bool view_is_subtype(struct view *view, enum family family, const char *type, const char *name)
+{
+	auto_map struct map types = {0};
+	find_subtypes(view, family, name, &types, NULL);
+	return map_find(&types, type, strlen(type));
+}
+
+/* A definition has a keyword, a modifier or a type before its name, or else opens its line and a
+ * block. */
+static bool starts_method(const char *text, const char *name, size_t len)
+{
+	const char *end = name;
+	while (end > text && (end[-1] == ' ' || end[-1] == '\t'))
+		end--;
+	const char *word = end;
+	while (word > text && is_word_byte(word[-1]))
+		word--;
+	if (word < end)
+		return kind_of(word, (size_t)(end - word)) == WORD_OF_FUNCTION ||
+		       (strchr("(<", name[len]) &&
+			!words_contain_n("return await new else throw yield if and or not in", word,
+					 (size_t)(end - word)));
+	if (end > text && !strchr("\n{}", end[-1]))
+		return end < name && strchr(">]?", end[-1]) && name[len] == '(';
+	const char *stop = name + strcspn(name, "{;\n");
+	return strchr("(<", name[len]) && (*stop == '{' || stop[-1] == '(');
+}
+
+bool source_may_define_method(struct source *source, const char *name)
+{
+	const char *text = source_text(source), *end = text + source_size(source);
+	size_t len = strlen(name);
+	for (const char *at = text; (at = find_word(at, (size_t)(end - at), name)); at += len)
+		if (starts_method(text, at, len))
+			return true;
+	return false;
 }

@@ -16,6 +16,10 @@ const struct definer *view_definers(struct view *view, enum family family, const
 bool view_assigns_constant(struct view *view, enum family family, const char *name);
 /* Appends the files with types that extend or implement this one, directly or not, by path. */
 void view_subtypes(struct view *view, enum family family, const char *name, sources *out);
+/* Whether the first type is one of those, as far as their names tell. */
+bool view_is_subtype(struct view *view, enum family family, const char *type, const char *name);
+/* Whether the name stands in the file as a method's does where it is defined. */
+bool source_may_define_method(struct source *source, const char *name);
 
 /* Appends the likeliest files to define what `from` calls `name`, by path; none, and false, when
  * too many are as likely. `qualifier` is the package, namespace or class written before it, or

@@ -50,6 +50,7 @@ static const struct value *read_super(struct engine *e)
 				     bases->count ? bases->members[0].value->unread : NULL);
 	struct value *super = value_copy(e->arena, self);
 	super->class = above;
+	super->has_exact_class = true;
 	return super;
 }
 
@@ -295,6 +296,12 @@ static const struct value *read_unlisted(struct engine *e, const struct value *o
 		return find_definition(e, name_of(buf_text(&scope)), name, path);
 	}
 	const struct value *value = value_of_path(e, path, unread);
+	if (owner->kind == VALUE_CLASS || owner->model || owner->is_cut) {
+		struct value *part = value_copy(e->arena, value);
+		part->model = owner->kind == VALUE_CLASS ? owner : owner->model;
+		part->is_cut = owner->is_cut;
+		value = part;
+	}
 	return owner->taints ? value_with_taints(e->arena, value,
 						 taints_refine(e->arena, owner->taints, name))
 			     : value;

@@ -92,6 +92,7 @@ static void store_through_super(struct engine *e, const struct value *value)
 	const struct value *self = find_variable(e, receiver_name(e), false);
 	struct value *changed = value_copy(e->arena, value);
 	changed->class = self && self->class ? self->class : value->class;
+	changed->has_exact_class = self && self->has_exact_class;
 	set_variable(e, receiver_name(e), changed, false);
 }
 

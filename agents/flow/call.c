@@ -72,6 +72,20 @@ const struct taints *call_taints(struct engine *e, const struct call *call,
 	return taints;
 }
 
+const struct taints *call_input(struct engine *e, const struct call *call)
+{
+	const struct taints *input = NULL;
+	for (size_t i = 0; i < call->count; i++) {
+		const struct value *value = call->operands[i].value;
+		const struct taints *taints =
+			value->flags & VALUE_CARRIER ? NULL : value_all_taints(e->arena, value);
+		taints_each (taint, taints)
+			if (taint->origin == FROM_REQUEST && taint->safe != e->rules->data_flaws)
+				input = taints_union(e->arena, input, taints_of(e->arena, *taint));
+	}
+	return input;
+}
+
 static void add_operand(struct engine *e, struct call *call, const struct form *form)
 {
 	if (form->kind == FORM_PAIR) {
@@ -209,7 +223,8 @@ const struct value *call_defined(struct engine *e, struct call *call)
 	credit_safeguard(e, callee->closure->form, call);
 	if (constructs)
 		return self;
-	if (self != before && (call->receiver.form || !e->does->has_dynamic_this))
+	if (self != before && !call->keeps_receiver &&
+	    (call->receiver.form || !e->does->has_dynamic_this))
 		store_back(e,
 			   call->receiver.form
 				   ? call->receiver.form
@@ -251,7 +266,7 @@ const struct value *call_value(struct engine *e, struct call *call)
 	/* A subtype is meant to replace a method that does nothing. */
 	if (defined && !(callee->kind == VALUE_FUNCTION && callee->self && callee->self->class &&
 			 function_is_abstract(callee)))
-		return call_defined(e, call);
+		return call_with_overrides(e, call);
 
 	const struct taints *reason = NULL;
 	if (worth_following(e, call, &reason)) {
@@ -262,8 +277,10 @@ const struct value *call_value(struct engine *e, struct call *call)
 		if (!defined)
 			want_inherited(e, call, reason);
 		const struct value *owner = callee->self ? callee->self : receiver;
-		const struct value *result =
-			owner && call->path ? call_elsewhere(e, call, owner, reason) : NULL;
+		const struct value *result = call_on_model(e, call)
+						     ?: owner && call->path
+							? call_elsewhere(e, call, owner, reason)
+							: NULL;
 		e->follows_change = followed_change;
 		if (e->files_refused != refused)
 			note_unfollowed(e, call);
@@ -272,7 +289,8 @@ const struct value *call_value(struct engine *e, struct call *call)
 			return result;
 	}
 	return with_declared_result(e, call,
-				    defined ? call_defined(e, call) : library_call(e, call));
+				    defined ? call_defined(e, call)
+					    : with_model(e, call, library_call(e, call)));
 }
 
 const struct value *call_back(struct engine *e, const struct value *function,

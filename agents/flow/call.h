@@ -18,6 +18,8 @@ struct call {
 	struct operand receiver;    /* with a NULL value when there is none */
 	struct operand operands[MAX_OPERANDS];
 	size_t count;
+	bool keeps_receiver; /* the callee runs on a stand-in, so what it stores there is not kept
+			      */
 };
 
 const struct value *eval_call(struct engine *e, const struct form *form);
@@ -41,5 +43,7 @@ void call_add(struct call *call, const struct value *value, const struct form *f
 size_t call_select(const struct call *call, const struct selector *selector, struct operand *found);
 /* The first selected operand; its value is NULL when there is none. */
 struct operand call_operand(const struct call *call, const struct selector *selector);
+/* The request data among the arguments that can still do harm. A whole request is none. */
+const struct taints *call_input(struct engine *e, const struct call *call);
 const struct taints *call_taints(struct engine *e, const struct call *call,
 				 const struct selector *selector);

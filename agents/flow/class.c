@@ -3,6 +3,7 @@
 #include "agents/flow/eval.h"
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
+#include "agents/job/words.h"
 
 const struct path *class_path(const struct class *class)
 {
@@ -30,11 +31,37 @@ static struct class *class_start(struct engine *e, const char *name, struct scop
 	return class;
 }
 
+/* As in `class_methods do ... end`. */
+static void hoist_member_blocks(struct engine *e, struct class *class)
+{
+	form_each_item (member, form_body(class->form)) {
+		bool is_block = member->kind == FORM_CALL && member->count == 2 &&
+				member->kids[1]->kind == FORM_FUNCTION;
+		const char *name = is_block                     ? form_callee(member)->name
+				   : member->kind == FORM_CLASS ? member->name
+								: NULL;
+		if (name && words_contain(e->does->member_blocks, name))
+			hoist(e, class->scope, form_body(is_block ? member->kids[1] : member));
+		/* As in `scope :old, lambda { ... }`. */
+		bool is_macro =
+			member->kind == FORM_CALL && member->count == 3 &&
+			member->kids[1]->kind == FORM_TEXT &&
+			words_contain(e->does->method_macros, form_callee(member)->name ?: "");
+		const struct form *maker = is_macro ? member->kids[2] : form_none();
+		if (maker->kind == FORM_CALL && maker->count == 2 &&
+		    maker->kids[1]->kind == FORM_FUNCTION)
+			scope_set(e, class->scope, member->kids[1]->name,
+				  closure_new(e, maker->kids[1], class->scope));
+	}
+}
+
 const struct value *class_new(struct engine *e, const struct form *form, struct scope *scope)
 {
 	struct class *class = class_start(e, form->name, scope);
 	class->form = form;
 	hoist(e, class->scope, form->kids[1]);
+	if (e->does->member_blocks)
+		hoist_member_blocks(e, class);
 	return class_value(e, class);
 }
 
@@ -222,8 +249,9 @@ const char *class_field_at(const struct class *class, size_t position)
 
 const struct value *class_construct(struct engine *e, struct class *class, const struct call *call)
 {
-	const struct value *self = blank_instance(e, class),
-			   *constructor = constructor_of(e, class, (int)call->count);
+	struct value *blank = blank_instance(e, class);
+	blank->has_exact_class = true;
+	const struct value *self = blank, *constructor = constructor_of(e, class, (int)call->count);
 	if (constructor) {
 		invoke(e, constructor, call, &self);
 		/* super(...) may have left it a base's instance. */

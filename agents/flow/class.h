@@ -58,8 +58,6 @@ const struct value *with_declared_result(struct engine *e, const struct call *ca
 /* dispatch.c */
 /* Whether a rule that is no guess fits the path. */
 bool is_described(struct engine *e, const struct path *path);
-/* Also makes the call of each rival of the callee, or of the receiver. */
-const struct value *call_with_rivals(struct engine *e, struct call *call);
 /* A method that an interface only declares, or NULL. */
 const struct form *class_declaration(const struct class *class, const char *name);
 /* Asks for the ancestors from which the class may have the callee. */
@@ -70,3 +68,22 @@ bool function_is_abstract(const struct value *function);
  * none. */
 const struct value *call_elsewhere(struct engine *e, const struct call *call,
 				   const struct value *receiver, const struct taints *reason);
+
+/* rivals.c */
+/* Makes each call as a branch of its own. */
+const struct value *call_each(struct engine *e, struct call *calls, size_t count,
+			      const struct value *(*make)(struct engine *e, struct call *call));
+/* Also makes the call of each rival of the callee, or of the receiver. */
+const struct value *call_with_rivals(struct engine *e, struct call *call);
+
+/* overrides.c */
+/* Also makes the call of each method that replaces the callee in a subclass. */
+const struct value *call_with_overrides(struct engine *e, struct call *call);
+
+/* model.c */
+/* The class, read or not, that an operand such as `Post` or `Post.class` names; or NULL. */
+const struct value *class_named_by(struct engine *e, const struct operand *operand);
+const struct value *with_model(struct engine *e, const struct call *call,
+			       const struct value *result);
+/* NULL when the callee is no method of a model. */
+const struct value *call_on_model(struct engine *e, const struct call *call);

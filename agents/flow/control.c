@@ -456,9 +456,7 @@ const struct value *eval_control(struct engine *e, const struct form *form)
 		eval_defer(e, form);
 		break;
 	case FORM_THROW:
-		throw_value(e, eval(e, form_value(form)));
-		may_stop_here(e);
-		current(e)->live = false;
+		eval_throw(e, form);
 		break;
 	case FORM_BREAK:
 	case FORM_CONTINUE:

@@ -4,8 +4,11 @@
 
 /* exception.c */
 void may_stop_here(struct engine *e);
-/* Hands the input in `error`, which may be NULL, to the handlers. It does not end the path. */
+/* Hands the input in `error` to the handlers. It does not end the path. */
 void throw_value(struct engine *e, const struct value *error);
+/* The same for what was thrown before: an object with the input of each type, or NULL. */
+void throw_again(struct engine *e, const struct value *errors);
+void eval_throw(struct engine *e, const struct form *form);
 const struct value *eval_try(struct engine *e, const struct form *form);
 void eval_defer(struct engine *e, const struct form *form);
 void run_deferred(struct engine *e);

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "agents/code/definers.h"
+#include "agents/code/scopes.h"
 #include "agents/flow/class.h"
 #include "agents/flow/eval.h"
 #include "agents/flow/function.h"
@@ -47,6 +48,38 @@ static bool takes_declared_types(const struct form *method, const struct form *d
 			   *b = form_type(wanted->kids[i])->name;
 		if (a && b && a != b && isupper((unsigned char)*a) && isupper((unsigned char)*b) &&
 		    a[1] && b[1])
+			return false;
+	}
+	return true;
+}
+
+/* The names of a protocol's methods, with spaces between; NULL for any other class. */
+static const char *protocol_methods(struct engine *e, const struct class *class)
+{
+	bool is_protocol = false;
+	form_each_item (base, form_bases(class && class->form ? class->form : form_none()))
+		is_protocol |= e->does->structural_base &&
+			       text_equal(form_last_name(base), e->does->structural_base);
+	if (!is_protocol)
+		return NULL;
+	auto_buf struct buf names = BUF_INIT(4 * KIB);
+	form_each_item (member, form_body(class->form))
+		if (member->kind == FORM_FUNCTION && !form_decorators(member)->count)
+			buf_printf(&names, "%s ", member->name);
+	return name_of(buf_text(&names));
+}
+
+/* Whether the class has each method of the protocol, with its parameters, or may inherit it. */
+static bool fits_protocol(struct engine *e, const struct class *class, const struct class *protocol)
+{
+	form_each_item (wanted, form_body(protocol->form)) {
+		if (wanted->kind != FORM_FUNCTION || form_decorators(wanted)->count)
+			continue;
+		const struct slot *slot = scope_find(e, class->scope, wanted->name);
+		const struct form *own =
+			slot && slot->value->closure ? slot->value->closure->form : NULL;
+		if (own ? form_parameters(own)->count < form_parameters(wanted)->count
+			: !form_bases(class->form ?: form_none())->count)
 			return false;
 	}
 	return true;
@@ -103,8 +136,10 @@ static void add_methods(struct engine *e, const struct module *module, const str
 						  : scope_find(e, class->scope, link->name);
 		if (!slot || slot->value->kind != VALUE_FUNCTION || !slot->value->closure->form ||
 		    slot->value->closure->form->kids[1]->kind == FORM_NONE ||
-		    (link->kind == LINK_IMPLEMENTATION &&
-		     (class == receiver->class || !may_implement(e, class, receiver->class))))
+		    (link->kind >= LINK_IMPLEMENTATION &&
+		     (class == receiver->class ||
+		      !(link->kind == LINK_LOOKALIKE ? fits_protocol
+						     : may_implement)(e, class, receiver->class))))
 			continue;
 		struct value *method = value_copy(e->arena, slot->value);
 		method->self = is_own && receiver->class ? receiver : class_instance(e, class);
@@ -166,7 +201,7 @@ static const char *service_name(const struct form *form)
 		return key->name;
 	if (key->kind == FORM_NAME || key->kind == FORM_FIELD)
 		return isupper((unsigned char)*key->name) ? key->name : NULL;
-	return form->kind == FORM_FIELD ? form->name : NULL;
+	return form->kind == FORM_FIELD ? form->name + (*form->name == '@') : NULL;
 }
 
 /* A service of no known type is taken for the class, or the model, that is named as it is. */
@@ -198,6 +233,14 @@ static struct link *service_link(struct engine *e, const struct call *call,
 static struct link *method_link(struct engine *e, const struct value *receiver, const char *name)
 {
 	struct class *class = receiver->class;
+	const char *methods = protocol_methods(e, class);
+	if (methods && words_contain(methods, name)) {
+		struct link *link = project_link(e->project, LINK_LOOKALIKE,
+						 class->scope->module->file, methods, name);
+		link_resolve(e->project, link);
+		if (link->count)
+			return link;
+	}
 	if (class) {
 		const struct value *declared = class_member(e, class, name, -1);
 		bool is_abstract = (class->form && class->form->flags & FORM_INEXACT) ||
@@ -247,94 +290,6 @@ static bool only_hands_request_on(struct engine *e, const struct call *call, str
 	return has_request && link->count > MAX_HANDLERS_FOLLOWED;
 }
 
-/* Each is a branch. */
-static const struct value *call_each(struct engine *e, struct call *calls, size_t count,
-				     const struct value *(*make)(struct engine *e,
-								 struct call *call))
-{
-	const struct value *result = NULL;
-	auto_state struct state before = state_copy(e, current(e));
-	auto_state struct state after = {0};
-	for (size_t i = 0; i < count; i++) {
-		auto_state struct state branch = state_copy(e, &before);
-		state_swap(current(e), &branch);
-		result = value_join(e->arena, result, make(e, &calls[i]));
-		state_join(e, &after, current(e));
-	}
-	state_swap(current(e), &after);
-	return result;
-}
-
-/* A rival is as it was at the join. Later checks, stores and calls changed only the joined object,
- * so that says what has become of the rival's input. */
-static const struct value *brought_up_to_date(struct engine *e, const struct value *rival,
-					      const struct value *joined)
-{
-	if (!(rival->flags & VALUE_TAINTED))
-		return rival;
-	const struct value *now =
-		value_with_taints(e->arena, rival, rival->taints ? joined->taints : NULL);
-	for (size_t i = 0; i < rival->count; i++) {
-		const struct member *member = &rival->members[i];
-		const struct value *later = member->key && member->value->flags & VALUE_TAINTED
-						    ? value_member(joined, member->key)
-						    : NULL;
-		if (later)
-			now = value_with_member(e->arena, now, member->key, later);
-	}
-	return now;
-}
-
-/* NULL for code that was not read. */
-static bool *dispatch_mark(const struct value *callee)
-{
-	if (callee->kind == VALUE_CLASS)
-		return &callee->class->dispatched;
-	return callee->kind == VALUE_FUNCTION ? &callee->closure->dispatched : NULL;
-}
-
-const struct value *call_with_rivals(struct engine *e, struct call *call)
-{
-	const struct value *receiver = call->receiver.value;
-	const struct rival *rival = call->callee->rivals
-					    ?: receiver && call->written->kind == FORM_FIELD
-					       ? receiver->rivals
-					       : NULL;
-	const struct taints *reason = NULL;
-	if (!rival || !(worth_following(e, call, &reason) ||
-			(receiver && receiver->class && receiver->flags & VALUE_TAINTED)))
-		return call_value(e, call);
-	auto_vec VEC(struct call) calls = {0};
-	auto_vec VEC(bool *) marks = {0};
-	vec_push(&calls, *call);
-	for (; rival; rival = rival->next) {
-		struct call other = *call;
-		other.callee = rival->value;
-		if (!call->callee->rivals) {
-			/* What it stores in itself is not kept, since the variable holds the first.
-			 */
-			other.receiver = (struct operand){
-				.value = brought_up_to_date(e, rival->value, receiver)};
-			other.callee = read_member(e, other.receiver.value, call->written->name,
-						   call->at, true);
-		}
-		other.path = other.callee->path;
-		/* Handlers that dispatch through their own table would be run in every order. The
-		 * outermost call runs each. */
-		bool *mark = dispatch_mark(other.callee);
-		if (!mark || !*mark)
-			vec_push(&calls, other);
-		if (mark && !*mark)
-			vec_push(&marks, mark);
-	}
-	vec_each (mark, &marks)
-		**mark = true;
-	const struct value *result = call_each(e, calls.items, calls.len, call_value);
-	vec_each (mark, &marks)
-		**mark = false;
-	return result;
-}
-
 const struct value *call_elsewhere(struct engine *e, const struct call *call,
 				   const struct value *receiver, const struct taints *reason)
 {
@@ -356,7 +311,7 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 	if (!methods.len)
 		return NULL;
 	auto_vec VEC(struct call) calls = {0};
-	for (size_t i = 0; i < (link->kind == LINK_IMPLEMENTATION ? methods.len : 1); i++)
+	for (size_t i = 0; i < (link->kind >= LINK_IMPLEMENTATION ? methods.len : 1); i++)
 		vec_push(&calls, *call)->callee = choose_overload(e, methods.items[i], call);
 	return call_each(e, calls.items, calls.len, call_defined);
 }

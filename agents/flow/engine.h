@@ -31,7 +31,7 @@ struct frame {
 	struct jump *jump;
 	struct shadows *shadows;    /* of the innermost block, or NULL */
 	struct attempt *attempt;    /* the innermost `try` */
-	const struct value *thrown; /* input that leaves in an exception, or NULL */
+	const struct value *thrown; /* input that leaves in exceptions; see throw_again */
 	const struct form *deferred[MAX_DEFERRED];
 	size_t deferred_count;
 	const struct rule *handler; /* makes what is returned a sink */
@@ -63,6 +63,7 @@ struct engine {
 	bool follows_change;    /* inside a call for which call_needs_more_files held */
 	bool names_a_shell;     /* the file that is being analysed does */
 	bool in_filter;         /* of an action, which runs only if the filter sends no answer */
+	bool in_model;          /* inside a call that call_on_model made */
 	bool follows_request;   /* into a file that is not read yet, which may give input back */
 	bool meets_sought;      /* see struct project */
 	bool again;             /* another file is wanted */

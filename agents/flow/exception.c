@@ -1,11 +1,20 @@
 /* `try`, `throw` and `defer`: the ways by which a block is left early. */
+#include <ctype.h>
+
+#include "agents/code/definers.h"
+#include "agents/code/scopes.h"
 #include "agents/flow/assign.h"
+#include "agents/flow/class.h"
 #include "agents/flow/control.h"
 #include "agents/flow/eval.h"
+#include "agents/job/words.h"
+
+#define ANY_TYPE NAME("?")
+#define ROOT_TYPES "BaseException Exception StandardError Throwable"
 
 struct attempt {
-	struct state left;         /* wherever the block may have stopped */
-	const struct value *error; /* what was thrown with input in it, or NULL */
+	struct state left;          /* wherever the block may have stopped */
+	const struct value *errors; /* see throw_again */
 };
 
 void may_stop_here(struct engine *e)
@@ -14,32 +23,96 @@ void may_stop_here(struct engine *e)
 		state_join(e, &e->frame->attempt->left, current(e));
 }
 
-void throw_value(struct engine *e, const struct value *error)
+void throw_again(struct engine *e, const struct value *errors)
 {
-	const struct taints *input =
-		error ? taints_without(e->arena, value_all_taints(e->arena, error), FROM_PARAMETER)
-		      : NULL;
 	const struct value **caught =
-		e->frame->attempt ? &e->frame->attempt->error : &e->frame->thrown;
-	if (input)
-		*caught = value_join(e->arena, *caught,
-				     value_with_taints(e->arena, &value_unknown, input));
+		e->frame->attempt ? &e->frame->attempt->errors : &e->frame->thrown;
+	*caught = value_join(e->arena, *caught, errors);
 }
 
+static void throw_written(struct engine *e, const struct value *error, const struct form *written)
+{
+	const struct taints *input =
+		taints_without(e->arena, value_all_taints(e->arena, error), FROM_PARAMETER);
+	if (!input)
+		return;
+	const struct form *maker = form_callee(written);
+	maker = maker->name == NAME("new") ? form_object(maker) : maker;
+	const char *type = error->class ? error->class->name : form_last_name(maker);
+	bool is_type = type && isupper((unsigned char)*type) &&
+		       (error->class || written->flags & FORM_NEW || e->does->needs_imports);
+	throw_again(e, value_with_member(e->arena, &value_unknown, is_type ? type : ANY_TYPE,
+					 value_with_taints(e->arena, &value_unknown, input)));
+}
+
+void throw_value(struct engine *e, const struct value *error)
+{
+	throw_written(e, error, form_none());
+}
+
+void eval_throw(struct engine *e, const struct form *form)
+{
+	throw_written(e, eval(e, form_value(form)), form_value(form));
+	may_stop_here(e);
+	current(e)->live = false;
+}
+
+enum catching {
+	CATCHES_NEVER,
+	CATCHES_PERHAPS,
+	CATCHES_ALWAYS,
+};
+
+/* What lies below a library's type is not known, but only the repository's lie below its own. */
+static enum catching catches(struct engine *e, const struct form *handler, const char *thrown)
+{
+	struct view *view = e->project->view;
+	enum catching best = form_type(handler)->count ? CATCHES_NEVER : CATCHES_ALWAYS;
+	form_each_item (type, form_type(handler)) {
+		const char *name = form_last_name(type);
+		if (name && (name == thrown || words_contain(ROOT_TYPES, name)))
+			return CATCHES_ALWAYS;
+		if (!name || thrown == ANY_TYPE || !view_definers(view, e->family, name))
+			best = CATCHES_PERHAPS;
+		else if (view_is_subtype(view, e->family, thrown, name))
+			return CATCHES_ALWAYS;
+	}
+	return best;
+}
+
+/* The input that the handler may get, or NULL. Takes from *errors what it always does. */
+static const struct value *catch_errors(struct engine *e, const struct form *handler,
+					const struct value **errors)
+{
+	const struct value *caught = NULL, *left = NULL;
+	for (size_t i = 0; *errors && i < (*errors)->count; i++) {
+		const struct member *error = &(*errors)->members[i];
+		enum catching catching = catches(e, handler, error->key);
+		if (catching != CATCHES_NEVER)
+			caught = value_join(e->arena, caught, error->value);
+		if (catching != CATCHES_ALWAYS)
+			left = value_with_member(e->arena, left ?: &value_unknown, error->key,
+						 error->value);
+	}
+	*errors = left;
+	return caught;
+}
+
+/* Gives the errors that may pass them all, or NULL. */
 static const struct value *run_handlers(struct engine *e, const struct form *form,
 					struct attempt *body, struct branch *done)
 {
-	const struct value *error = body->error ? body->error : &value_unknown;
-	bool handled = false;
+	const struct value *errors = body->errors;
 	form_each_item (handler, form) {
 		current(e)->live = false;
 		state_join(e, current(e), &body->left);
-		if (body->error || form_target(handler)->kind == FORM_NAME)
-			assign(e, form_target(handler), error, form_target(handler));
+		const struct value *error = catch_errors(e, handler, &errors);
+		if (error || form_target(handler)->kind == FORM_NAME)
+			assign(e, form_target(handler), error ?: &value_unknown,
+			       form_target(handler));
 		merge_branch(e, done, eval(e, form_body(handler)));
-		handled = true;
 	}
-	return handled ? NULL : body->error;
+	return errors;
 }
 
 const struct value *eval_try(struct engine *e, const struct form *form)
@@ -58,7 +131,7 @@ const struct value *eval_try(struct engine *e, const struct form *form)
 	state_swap(current(e), &rest.left);
 	eval(e, form_finally(form));
 	may_stop_here(e);
-	throw_value(e, value_join(e->arena, uncaught, rest.error));
+	throw_again(e, value_join(e->arena, uncaught, rest.errors));
 	vec_release(&body.left.slots);
 	vec_release(&rest.left.slots);
 	const struct value *value = continue_from(e, &done);

@@ -88,16 +88,6 @@ struct ancestor_search {
 	uint64_t number;
 };
 
-/* A class may have many mixins, and each is small and seldom has another. */
-static bool may_supply(struct engine *e, struct link *link, const char *name)
-{
-	link_resolve(e->project, link);
-	for (size_t i = 0; i < link->count; i++)
-		if (text_has_word(source_text(link->targets[i]), name))
-			return true;
-	return false;
-}
-
 static void want_parents(struct engine *e, struct class *class,
 			 const struct ancestor_search *search, unsigned depth)
 {
@@ -107,9 +97,12 @@ static void want_parents(struct engine *e, struct class *class,
 	for (size_t i = 0; depth && --e->fuel > 0 && (parent = class_parent(e, class, i)); i++) {
 		if (parent->kind == VALUE_CLASS)
 			want_parents(e, parent->class, search, depth - 1);
-		else if (parent->unread &&
-			 (i >= class->mixins->count || may_supply(e, parent->unread, search->name)))
+		else if (i >= class->mixins->count)
 			want_files(e, parent->unread, search->reason, search->at);
+		/* A class may have many mixins, and each is small and seldom has another. */
+		else
+			want_files_with(e, parent->unread, search->name, search->reason,
+					search->at);
 	}
 }
 

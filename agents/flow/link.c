@@ -3,9 +3,11 @@
 #include "agents/code/definers.h"
 #include "agents/code/symbols.h"
 #include "agents/ecosystem/ecosystem.h"
+#include "agents/job/words.h"
 
 /* Of a method whose class is known, how many files in other folders are searched for that class. */
 #define MAX_METHOD_FILES 64
+#define MAX_LOOKALIKES 16
 
 struct project project_start(struct view *view, enum family family, struct rules *rules)
 {
@@ -135,6 +137,31 @@ static void find_implementations(struct project *project, const struct link *lin
 			vec_push(out, *file);
 }
 
+static void find_overrides(struct project *project, const struct link *link, sources *out)
+{
+	auto_vec sources files = {0};
+	view_subtypes(project->view, project->family, link->scope, &files);
+	vec_each (file, &files)
+		if (source_may_define_method(*file, link->name))
+			vec_push(out, *file);
+}
+
+static void find_lookalikes(struct project *project, const struct link *link, sources *out)
+{
+	auto_vec sources files = {0};
+	list_definers(project, link->name, &files);
+	vec_each (file, &files) {
+		const char *cursor = link->scope, *word = NULL;
+		bool has_all = true;
+		for (size_t len; has_all && (len = words_next(&cursor, &word));)
+			has_all = text_has_word(source_text(*file), name_of_bytes(word, len));
+		if (has_all)
+			vec_push(out, *file);
+	}
+	/* So many share only an everyday name. */
+	out->len = out->len > MAX_LOOKALIKES ? 0 : out->len;
+}
+
 static void find_parts(struct project *project, const struct link *link, sources *out)
 {
 	for (const struct definer *at = view_definers(project->view, project->family, link->scope);
@@ -157,6 +184,10 @@ void link_resolve(struct project *project, struct link *link)
 		find_method(project, link, &found);
 	else if (link->kind == LINK_PART)
 		find_parts(project, link, &found);
+	else if (link->kind == LINK_OVERRIDE)
+		find_overrides(project, link, &found);
+	else if (link->kind == LINK_LOOKALIKE)
+		find_lookalikes(project, link, &found);
 	else if (link->kind == LINK_IMPLEMENTATION)
 		find_implementations(project, link, &found);
 	else if (ecosystem_of(project->family)->packages_are_folders)

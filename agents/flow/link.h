@@ -10,7 +10,10 @@ enum link_kind {
 	LINK_DEFINITION, /* of `name`; `scope` is its package or namespace, or NULL */
 	LINK_METHOD,     /* `name`, written apart from its class `scope`; or with NULL, of any */
 	LINK_PART,       /* of the partial class `scope`, which may have the member `name` */
+	/* A call may reach any of the targets of these. */
 	LINK_IMPLEMENTATION, /* of the method `name` of the abstract type `scope` */
+	LINK_OVERRIDE,       /* of a method `name` that has a body in the class `scope` */
+	LINK_LOOKALIKE,      /* classes with the method `name`, and all of the names in `scope` */
 };
 
 struct link {

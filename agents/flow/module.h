@@ -25,6 +25,9 @@ struct module *linked_module(struct engine *e, const struct link *link, size_t p
  * there. NULL taints always are. */
 void want_files(struct engine *e, struct link *link, const struct taints *reason,
 		const struct form *at);
+/* The same, if one of the files holds the word. */
+void want_files_with(struct engine *e, struct link *link, const char *word,
+		     const struct taints *reason, const struct form *at);
 /* Notes that input goes to the value with this path, which may be NULL. */
 void note_if_sought(struct engine *e, const struct path *path);
 void note_if_call_is_sought(struct engine *e, const struct call *call);

@@ -107,8 +107,13 @@ static const struct value *callable_of(const struct work *w)
 	const char *method = given->kind == VALUE_LIST && given->count == 2
 				     ? value_key(given->members[1].value)
 				     : NULL;
-	return method ? read_member(w->e, given->members[0].value, method, w->call->at, true)
-		      : given;
+	if (!method)
+		return given;
+	const struct form *pair = w->found[0].form;
+	struct operand owner = {given->members[0].value,
+				pair && pair->kind == FORM_LIST ? pair->kids[0] : NULL, NULL};
+	return read_member(w->e, class_named_by(w->e, &owner) ?: owner.value, method, w->call->at,
+			   true);
 }
 
 /* The operands after the function are its own, or else they come in a list that `other` picks. */

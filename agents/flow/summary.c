@@ -76,7 +76,8 @@ static void add_to_shape(struct marking *marking, const struct value *value)
 	marking->interesting |= value->flags & VALUE_TAINTED || typed || unread;
 	marking->input |= value->flags & VALUE_CARRIER;
 	marking->e->fuel--;
-	mix(marking, (uint64_t)value->kind << 32 | (uint64_t)value->flags << 16 | value->count);
+	mix(marking, (uint64_t)value->has_exact_class << 40 | (uint64_t)value->kind << 32 |
+			     (uint64_t)value->flags << 16 | value->count);
 	mix(marking, (uint64_t)value->number ^ (uint64_t)value->truth << 56);
 	mix(marking, (uintptr_t)value->class ^ (uintptr_t)value->closure ^
 			     (uintptr_t)(unread ? value->unread : NULL));
@@ -368,7 +369,7 @@ const struct value *invoke(struct engine *e, const struct value *function, const
 		if (outcome.operands[i] && outcome.operands[i]->flags & VALUE_TAINTED)
 			store_back(e, call->operands[i].form, outcome.operands[i]);
 	current(e)->facts = facts_union(e->arena, current(e)->facts, outcome.facts);
-	throw_value(e, outcome.thrown);
+	throw_again(e, outcome.thrown);
 	/* A function that only throws ends its caller, unless a subclass is meant to replace it. */
 	const struct closure *closure = function->closure;
 	if (!outcome.returns && closure->scope->kind == SCOPE_MODULE &&

@@ -4,8 +4,9 @@
 
 /* Past these, members are no longer told apart, which bounds every walk of a value. */
 #define MAX_MEMBERS 128
-#define MAX_RIVALS MAX_MEMBERS
 #define MAX_WEIGHT 600
+/* A table of functions or classes may be longer, since nothing stands in for those. */
+#define MAX_RIVALS 1024
 
 const struct value value_unknown;
 
@@ -125,11 +126,42 @@ const struct value *value_absorb(struct arena *arena, const struct value *object
 	return copy;
 }
 
+/* What decides the code that a call of the value, or of its method, runs; or NULL. */
+static const void *code_of(const struct value *value)
+{
+	if (value->kind == VALUE_FUNCTION)
+		return value->path ? (const void *)value->path : value->closure;
+	if (value->class)
+		return value->class;
+	return value->unread && !value->flags ? value->path : NULL;
+}
+
+bool value_lost_code(const struct value *value)
+{
+	return value->is_cut || (value->rivals && value->rivals->length == MAX_RIVALS);
+}
+
+static bool is_code(const struct value *value)
+{
+	return value->kind != VALUE_OBJECT && code_of(value);
+}
+
+static bool has_room_at(size_t at, const struct value *member)
+{
+	return at < MAX_MEMBERS || (at < MAX_RIVALS && code_of(member) && !member->count);
+}
+
 static const struct value *put_member(struct arena *arena, const struct value *object, size_t at,
 				      struct member member)
 {
-	if (at == MAX_MEMBERS)
-		return value_absorb(arena, object, member.value);
+	if (at == object->count && !has_room_at(at, member.value)) {
+		const struct value *full = value_absorb(arena, object, member.value);
+		if (full->is_cut || !is_code(member.value))
+			return full;
+		struct value *cut = value_copy(arena, full);
+		cut->is_cut = true;
+		return cut;
+	}
 	if (object->weight + member.value->weight > MAX_WEIGHT)
 		member.value = flatten(arena, member.value);
 	struct value *copy = value_copy(arena, object);
@@ -221,10 +253,16 @@ const struct value *value_element(struct arena *arena, const struct value *value
 			arena, &value_unknown, taints_refine(arena, value->taints, NAME("[]")));
 		rest->path = value->path ? path_child(value->path, NAME("[]")) : NULL;
 		rest->unread = value->unread;
+		rest->model = value->model;
 		element = rest;
 	}
 	for (size_t i = 0; i < value->count; i++)
 		element = value_join(arena, element, value->members[i].value);
+	if (element && value->is_cut) {
+		struct value *some = value_copy(arena, element);
+		some->is_cut = true;
+		element = some;
+	}
 	return element ? value_loosen(arena, element) : &value_unknown;
 }
 
@@ -285,7 +323,7 @@ static void join_members(struct arena *arena, struct value *joined, const struct
 			 const struct value *b)
 {
 	struct member *members =
-		copy_members(arena, joined, MIN_OF(a->count + b->count, MAX_MEMBERS));
+		copy_members(arena, joined, MIN_OF(a->count + b->count, MAX_RIVALS));
 	size_t count = 0;
 	for (; count < a->count; count++)
 		members[count] = (struct member){a->members[count].key,
@@ -293,7 +331,7 @@ static void join_members(struct arena *arena, struct value *joined, const struct
 	for (size_t i = 0; i < b->count; i++) {
 		if (partner_of(b->members[i].key, i, a))
 			continue;
-		if (count < MAX_MEMBERS)
+		if (has_room_at(count, b->members[i].value))
 			members[count++] = (struct member){
 				b->members[i].key, join_member(arena, &b->members[i], i, a)};
 		else
@@ -320,17 +358,9 @@ static bool is_unchanged(const struct value *a, const struct value *joined)
 	       a->key_taints == joined->key_taints && a->text == joined->text &&
 	       a->path == joined->path && a->unread == joined->unread && !a->search &&
 	       a->among == joined->among && a->rivals == joined->rivals &&
-	       a->when_true == joined->when_true && a->when_false == joined->when_false;
-}
-
-/* What decides the code that a call of the value, or of its method, runs; or NULL. */
-static const void *code_of(const struct value *value)
-{
-	if (value->kind == VALUE_FUNCTION)
-		return value->path ? (const void *)value->path : value->closure;
-	if (value->class)
-		return value->class;
-	return value->unread && !value->flags ? value->path : NULL;
+	       a->has_exact_class == joined->has_exact_class && a->is_cut == joined->is_cut &&
+	       a->model == joined->model && a->when_true == joined->when_true &&
+	       a->when_false == joined->when_false;
 }
 
 static const struct rival *add_rival(struct arena *arena, const struct value *first,
@@ -376,6 +406,9 @@ const struct value *value_join(struct arena *arena, const struct value *a, const
 	joined->path = a->path ? a->path : b->path;
 	joined->unread = a->unread ? a->unread : b->unread;
 	joined->search = NULL;
+	joined->model = a->model ? a->model : b->model;
+	joined->is_cut |= b->is_cut;
+	joined->has_exact_class &= b->has_exact_class || !b->class;
 	joined->among = a->among == b->among ? a->among : NULL;
 	joined->rivals = join_rivals(arena, a, b);
 	joined->truth = (int8_t)(a->truth == b->truth ? a->truth : 0);

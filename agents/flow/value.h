@@ -113,7 +113,9 @@ struct value {
 	bool trimmed;      /* a normalised path, which ends in no separator */
 	bool by_reference; /* came from `&` */
 	bool is_schema;
-	flaw_set ensures; /* what a schema or a declared field lets through is safe for */
+	bool has_exact_class; /* was made from `class` itself, and so is of no subclass */
+	bool is_cut;          /* is, or comes from, a table that lost functions to a limit */
+	flaw_set ensures;     /* what a schema or a declared field lets through is safe for */
 	const char *text;
 	int64_t number;
 	const struct path *path;
@@ -123,6 +125,7 @@ struct value {
 	struct closure *closure;
 	struct class *class;
 	const struct value *self;    /* a method's receiver */
+	const struct value *model;   /* see model.c */
 	const struct search *search; /* what it is the position of */
 	const struct value *among;   /* the constants that it runs through */
 	const struct rival *rivals;  /* what a join would otherwise have dropped */
@@ -141,6 +144,8 @@ struct value *value_with_taints(struct arena *arena, const struct value *value,
 				const struct taints *taints);
 /* Forgets what is certain about it, for what may have changed since. */
 const struct value *value_loosen(struct arena *arena, const struct value *value);
+/* Whether a limit has dropped some of the code that a call of it may run. */
+bool value_lost_code(const struct value *value);
 /* An exact string or number as an interned key, else NULL. */
 const char *value_key(const struct value *value);
 

@@ -1,5 +1,6 @@
 /* Decides which other files an analysis reads. */
 #include "agents/flow/module.h"
+#include "agents/job/words.h"
 
 #define MAX_FILES_WANTED 40
 #define MAX_FILES_FOR_CHANGE 200
@@ -114,7 +115,7 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 		job_skip(e->project->job, current_file(e)->path, false, why);
 	}
 	/* No value stands in for such a method, so this pass goes on with its body. */
-	bool is_used_at_once = link->kind == LINK_METHOD || link->kind == LINK_IMPLEMENTATION;
+	bool is_used_at_once = link->kind == LINK_METHOD || link->kind >= LINK_IMPLEMENTATION;
 	int passes = -1;
 	for (size_t i = 0; i < link->count; i++) {
 		struct source *file = link->targets[i];
@@ -126,7 +127,7 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 		    !(text && text_has_word_of(text, &e->rules->shell_words)))
 			continue;
 		/* The implementations of one method count as one file. */
-		bool counts = link->kind != LINK_IMPLEMENTATION || !i;
+		bool counts = link->kind < LINK_IMPLEMENTATION || !i;
 		if (!is_readable(e, file) &&
 		    (e->last_pass || i >= MAX_IMPLEMENTATIONS ||
 		     !has_room(e, file, *e->files_wanted + counts, reason, at, &passes))) {
@@ -139,6 +140,19 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 			    (!is_readable(e, file) || link->wanted != e->project->analyses);
 		*last_wanted(e, file) = link->wanted = e->project->analyses;
 	}
+}
+
+void want_files_with(struct engine *e, struct link *link, const char *word,
+		     const struct taints *reason, const struct form *at)
+{
+	if (!link || (reason && !taints_without(e->arena, reason, FROM_PARAMETER)))
+		return;
+	link_resolve(e->project, link);
+	for (size_t i = 0; i < link->count; i++)
+		if (text_has_word(source_text(link->targets[i]), word)) {
+			want_files(e, link, reason, at);
+			return;
+		}
 }
 
 struct module *linked_module(struct engine *e, const struct link *link, size_t position)

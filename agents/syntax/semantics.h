@@ -26,6 +26,14 @@ struct semantics {
 	const char *constructor;   /* its name in the form, if not "constructor" */
 	const char *call_method;   /* what runs when an object is called, or NULL */
 	const char *package_roots; /* the words that fully written names start with */
+	/* A query's `a(b)` runs its model's method of this prefix and `A`, with itself and `b`. */
+	const char *query_scope_prefix;
+	/* In a class's body, the blocks and modules that hold more of its members. */
+	const char *member_blocks;
+	/* ... and the calls that make a method of a name and a function. */
+	const char *method_macros;
+	/* A class with this base is implemented by whatever has its methods. */
+	const char *structural_base;
 	/* A file can export one value as a whole, under no name. */
 	bool has_default_exports;
 	/* A class can be reached by its full name, with no import. */

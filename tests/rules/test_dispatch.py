@@ -49,14 +49,6 @@ def test_handlers_that_dispatch_through_their_own_table_are_followed_to_the_end(
     assert changed({}, {"views.py": code})["skipped"] == []
 
 
-def test_the_last_of_a_hundred_handlers_is_followed(changed):
-    code = FLASK + "def h99(a): os.remove('/a/' + a)\n"
-    code += "".join(f"def h{i}(a): pass\n" for i in range(99))
-    code += "TABLE = {" + ", ".join(f"'k{i}': h{i}" for i in range(100)) + "}\n"
-    code += "def view(): TABLE[request.args['k']](request.args['a'])\n"
-    assert findings(changed({}, {"views.py": code})) == [("security/path-traversal", "views.py", 3)]
-
-
 def test_middleware_that_hands_the_request_on_is_not_followed_into_every_handler(changed):
     def handler(n, body=""):
         return (f'package web\nimport ("net/http"; "os")\ntype H{n} struct{{}}\n'
@@ -80,3 +72,16 @@ def test_a_name_is_found_behind_many_reexports(repo):
     report = review(repo, "--agents", "security")
     assert report["status"] == "findings"
     assert [found["rule"] for found in report["findings"]] == ["security/command-injection"]
+
+
+def table_of(count):
+    return (FLASK + "def last(a): os.remove('/a/' + a)\n"
+            + "".join(f"def h{i}(a): pass\n" for i in range(count))
+            + "TABLE = {" + "".join(f"'k{i}': h{i}, " for i in range(count)) + "'z': last}\n")
+
+
+@pytest.mark.parametrize("key", ["request.args['k']", "'z'"], ids=["any", "named"])
+@pytest.mark.parametrize("count, status", [(900, "findings"), (1100, "incomplete")])
+def test_a_long_table_is_followed_to_its_end_or_does_not_pass(changed, key, count, status):
+    report = changed({}, {"a.py": table_of(count) + f"def view(): TABLE[{key}](request.args['a'])"})
+    assert report["status"] == status

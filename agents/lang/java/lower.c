@@ -219,6 +219,11 @@ static struct form *lower_cast(struct lowering *l, struct cst *node)
 			lower_field(l, node, "value"));
 }
 
+static struct form *lower_class_literal(struct lowering *l, struct cst *node)
+{
+	return form_with_aside(l, node, form_none(), lower_type(l, cst_nth(node, 0)));
+}
+
 static struct form *lower_character(struct lowering *l, struct cst *node)
 {
 	const char *text = cst_text(l, node);
@@ -370,7 +375,8 @@ static const struct lower_entry entries[] = {
 	{"return_statement", .kind = FORM_RETURN, .fields = "#0"},
 	{"throw_statement", .kind = FORM_THROW, .fields = "#0"},
 	{"break_statement continue_statement", .handler = lower_jump},
-	{"module_declaration annotation_type_declaration class_literal", .handler = lower_nothing},
+	{"module_declaration annotation_type_declaration", .handler = lower_nothing},
+	{"class_literal", .handler = lower_class_literal},
 	{"block", .handler = lower_scope_block},
 	{"labeled_statement", .handler = lower_label},
 	{"catch_clause", .handler = lower_catch},

@@ -6,6 +6,7 @@ const struct semantics php_semantics = {
 	.delimits_patterns = true,
 	.call_method = "__invoke",
 	.constructor = "__construct",
+	.query_scope_prefix = "scope",
 	.has_qualified_names = true,
 	.assignment_declares = true,
 	.copies_collections = true,

@@ -6,6 +6,7 @@ const struct semantics python_semantics = {
 	.needs_imports = true,
 	.constructor = "__init__",
 	.call_method = "__call__",
+	.structural_base = "Protocol",
 	.assignment_declares = true,
 	.iterates_over_keys = true,
 	.star_repeats = true,

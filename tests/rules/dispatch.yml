@@ -1,0 +1,270 @@
+title: A call reaches each body that it may run
+
+examples:
+- path: s/Page.java
+  files:
+    s/Store.java: |
+      package s;
+      public class Store { public void drop(String n) { System.out.println("no"); } }
+    s/Disk.java: |
+      package s;
+      public class Disk extends Store {
+        @Override public void drop(String n) { new java.io.File("/d/" + n).delete(); }  // finding: path-traversal
+      }
+  failing: |
+    package s;
+    class Page { Store store; void get(javax.servlet.http.HttpServletRequest r) { store.drop(r.getParameter("a")); } }
+- path: s/Page.java
+  files:
+    s/Store.java: |
+      package s;
+      public class Store { public void drop(String n) { System.out.println("no"); } }
+    s/Disk.java: |
+      package s;
+      public class Disk extends Store {
+        @Override public void drop(String n) { new java.io.File("/d/" + n).delete(); }
+      }
+  passing: |
+    package s;
+    class Page { void get(javax.servlet.http.HttpServletRequest r) { new Store().drop(r.getParameter("a")); } }
+- path: app.py
+  files:
+    base.py: |
+      class Store:
+          def run(self, n):
+              return self.drop(n)
+          def drop(self, n):
+              print("no")
+    disk.py: |
+      import os
+      from base import Store
+      class Disk(Store):
+          def drop(self, n):
+              os.remove("/d/" + n)  # finding: path-traversal
+  failing: |
+    from flask import request
+    from base import Store
+    def view(store: Store):
+        store.run(request.args["a"])
+- path: app.py
+  files:
+    base.py: |
+      class Store:
+          def drop(self, n):
+              print("no")
+      class Memory(Store):
+          pass
+    disk.py: |
+      import os
+      from base import Store
+      class Disk(Store):
+          def drop(self, n):
+              os.remove("/d/" + n)
+  passing: |
+    from flask import request
+    from base import Memory
+    def view(store: Memory):
+        store.drop(request.args["a"])
+- path: app.ts
+  files:
+    base.ts: |
+      export class Store { drop(n: string) { console.log("no"); } }
+    disk.ts: |
+      import fs from "fs";
+      import { Store } from "./base";
+      export class Disk extends Store {
+        drop(n: string) { fs.unlinkSync("/d/" + n); }  // finding: path-traversal
+      }
+  failing: |
+    import { Store } from "./base";
+    export function mount(app, store: Store) { app.get("/", (req, res) => store.drop(req.query.a)); }
+- path: app.py
+  files:
+    i.py: |
+      from typing import Protocol
+      class Store(Protocol):
+          def drop(self, h): ...
+          def size(self): ...
+    s.py: |
+      import os
+      class Disk:
+          def size(self):
+              return 1
+          def drop(self, h):
+              os.remove("/d/" + h)  # finding: path-traversal
+      class Unrelated:
+          def drop(self, h):
+              os.remove("/e/" + h)
+  failing: |
+    from flask import request
+    from i import Store
+    def v(s: Store):
+        s.drop(request.args["h"])
+- path: app/controllers/a_controller.rb
+  files:
+    app/models/concerns/purge.rb: |
+      module Purge
+        extend ActiveSupport::Concern
+        class_methods do
+          def purge(n)
+            File.delete("/d/#{n}")  # finding: path-traversal
+          end
+        end
+      end
+    app/models/post.rb: |
+      class Post < ApplicationRecord
+        include Purge
+      end
+  failing: |
+    class AController < ApplicationController
+      def show
+        Post.purge(params[:a])
+      end
+    end
+- path: app/controllers/a_controller.rb
+  files:
+    app/models/concerns/purge.rb: |
+      module Purge
+        extend ActiveSupport::Concern
+        module ClassMethods
+          def purge(n)
+            File.delete("/d/#{n}")  # finding: path-traversal
+          end
+        end
+      end
+    app/models/post.rb: |
+      class Post < ApplicationRecord
+        include Purge
+      end
+  failing: |
+    class AController < ApplicationController
+      def show
+        Post.purge(params[:a])
+      end
+    end
+- path: app/controllers/a_controller.rb
+  files:
+    app/models/post.rb: |
+      class Post < ApplicationRecord
+        scope :recent, -> { order(:id) }
+        scope :titled, lambda { |t| where("title like #{t}") }  # finding: sql-injection
+      end
+  failing: |
+    class AController < ApplicationController
+      def show
+        Post.where(a: 1).recent.titled(params[:a])
+      end
+    end
+- path: s/Page.java
+  files:
+    s/Disk.java: |
+      package s;
+      public class Disk { public void drop(String n) { new java.io.File("/d/" + n).delete(); } }  // finding: path-traversal
+  failing: |
+    package s;
+    import org.springframework.context.ApplicationContext;
+    class Page { ApplicationContext c; void get(javax.servlet.http.HttpServletRequest r) { c.getBean(Disk.class).drop(r.getParameter("a")); } }
+- path: app/controllers/a_controller.rb
+  files:
+    app/models/host.rb: |
+      class Host < ApplicationRecord
+        def drop(n)
+          File.delete("/d/#{n}")  # finding: path-traversal
+        end
+      end
+    app/models/guest.rb: |
+      class Guest < ApplicationRecord
+        def drop(n)
+          File.delete("/d/#{n}")
+        end
+      end
+  failing: |
+    class AController < ApplicationController
+      def show
+        found = Host.find(params[:id])
+        found.drop(params[:a])
+      end
+    end
+- path: app/controllers/a_controller.rb
+  files:
+    app/models/host.rb: |
+      class Host < ApplicationRecord
+        def purge(n)
+          File.delete("/d/#{n}")  # finding: path-traversal
+        end
+      end
+  failing: |
+    class AController < ApplicationController
+      before_action :load_host
+      def show
+        @host.purge(params[:a])
+      end
+    end
+- path: views.py
+  files:
+    models.py: |
+      import os
+      from django.db import models
+      class Host(models.Model):
+          def purge(self, n):
+              os.remove("/d/" + n)  # finding: path-traversal
+          def wipe(self, n):
+              os.remove("/e/" + n)  # finding: path-traversal
+  failing: |
+    from django.shortcuts import get_object_or_404
+    from models import Host
+    def view(request, pk):
+        Host.objects.get(pk=pk).purge(request.GET["a"])
+        get_object_or_404(Host, pk=pk).wipe(request.GET["a"])
+- path: routes/web.php
+  files:
+    app/Models/Post.php: |
+      <?php
+      namespace App\Models;
+      use Illuminate\Database\Eloquent\Model;
+      class Post extends Model {
+        public function scopeTitled($query, $t) { return $query->whereRaw("title = $t"); }  // finding: sql-injection
+      }
+  failing: |
+    <?php
+    use App\Models\Post;
+    Post::query()->titled($_GET['a'])->get();
+- path: i.php
+  files:
+    lib/Disk.php: |
+      <?php
+      namespace App;
+      class Disk {
+        public function go($h) { unlink("/d/" . $h); }  // finding: path-traversal
+        public static function all($h) { unlink("/d/" . $h); }  // finding: path-traversal
+      }
+  failing: |
+    <?php
+    use App\Disk;
+    app(Disk::class)->go($_GET["h"]);
+    call_user_func([Disk::class, "all"], $_GET["h"]);
+- path: app.py
+  files:
+    errors.py: |
+      class Refused(Exception):
+          pass
+      class Missing(Exception):
+          pass
+      class Gone(Missing):
+          pass
+  failing: |
+    import os
+    from flask import request
+    from errors import Gone, Missing, Refused
+    def check(name):
+        try:
+            raise Gone(name)
+        except Refused as error:
+            os.remove(error.args[0])
+    def view():
+        try:
+            check(request.args["a"])
+        except Missing as error:
+            os.remove(error.args[0])  # finding: path-traversal
+        except Exception as error:
+            os.remove(error.args[0])
