@@ -88,6 +88,27 @@ static void want_option(struct engine *e, const struct operand *option, const st
 		want_files(e, value->unread, carried, call->at);
 }
 
+static bool names_upload(const struct value *value)
+{
+	taints_each (taint, value->taints) {
+		bool is_name = false;
+		for (const struct path *id = taint->id; id && taint->origin == FROM_REQUEST; id = id->parent) {
+			is_name |= name_has_word(id->name, "name filename originalname");
+			if (is_name && name_has_word(id->name, "file files filename originalname"))
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool operand_is(struct engine *e, const struct operand *operand, const struct yaml_value *patterns)
+{
+	return value_is(e, operand->value, patterns) ||
+	       (lists(patterns, "<literal>") && written_text(operand)) ||
+	       (lists(patterns, "<credential>") && looks_like_password(written_text(operand))) ||
+	       (operand->value->taints && lists(patterns, "<upload>") && names_upload(operand->value));
+}
+
 static bool condition_holds(struct engine *e, const struct condition *condition,
 			    const struct call *call)
 {
@@ -96,11 +117,7 @@ static bool condition_holds(struct engine *e, const struct condition *condition,
 	for (size_t i = 0; i < count && condition->is && condition->operand.keywords; i++)
 		want_option(e, &found[i], call);
 	for (size_t i = 0; i < count; i++)
-		if (condition->holds
-			    ? operand_holds(&found[i], condition->holds)
-			    : !condition->is || value_is(e, found[i].value, condition->is) ||
-				      (lists(condition->is, "<literal>") &&
-				       may_be_literal(&found[i])))
+		if (condition->holds ? operand_holds(e, &found[i], condition->holds) : !condition->is || operand_is(e, &found[i], condition->is))
 			return true;
 	return false;
 }

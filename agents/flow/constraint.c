@@ -79,6 +79,11 @@ static bool is_converted(struct engine *e, const char *route, const char *name)
 /* For a converter, `{name:PATTERN}`, `:name(PATTERN)` and `(?P<name>PATTERN)`. */
 flaw_set route_ensures(struct engine *e, const char *route, const struct path *id)
 {
+	/* A request that a route with no variable part serves has that very path. */
+	for (const struct path *at = id; route && at && at->parent; at = at->parent)
+		if (at->name == NAME("path") && at->parent->name == NAME("request") &&
+		    *route == '/' && !strpbrk(route, "<{:*(\1") && route[1])
+			return e->rules->data_flaws;
 	if (!route || !id ||
 	    (id->parent && name_has_word(id->parent->name, "query body args form headers cookies")))
 		return 0;

@@ -129,12 +129,13 @@ static const struct rule *handler_of(struct engine *e, struct closure *closure)
 		closure->scope->kind == SCOPE_CLASS && function->name && may_be_action
 			? class_bases(e, closure->scope->class)
 			: &value_unknown;
-	for (size_t i = 0; !rule && i < bases->count; i++)
-		if (bases->members[i].value->path)
-			rule = rule_for(
-				e, ON_METHOD,
-				&(struct call){.path = path_child(bases->members[i].value->path,
-								  function->name)});
+	for (size_t i = 0; !rule && i < bases->count; i++) {
+		const struct value *base = bases->members[i].value;
+		const struct path *paths[] = {base->path, base->kind == VALUE_CLASS ? class_outer_base(e, base->class)->path : NULL};
+		for (size_t j = 0; !rule && j < COUNT_OF(paths); j++)
+			if (paths[j])
+				rule = rule_for(e, ON_METHOD, &(struct call){.path = path_child(paths[j], function->name)});
+	}
 	if (!rule && closure->scope->kind == SCOPE_MODULE && closure->exported && closure->symbol)
 		rule = rule_for(
 			e, ON_METHOD,

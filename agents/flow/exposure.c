@@ -1,4 +1,4 @@
-/* What an operand gives away: a password, a stack trace, or a key that is written in the code. */
+/* What an operand gives away: a password, an account, an error or a stack trace. */
 #include <ctype.h>
 
 #include "agents/flow/class.h"
@@ -80,18 +80,35 @@ static const char *last_name(const struct form *form)
 	return form->kind == FORM_NAME || form->kind == FORM_FIELD ? form->name : NULL;
 }
 
-static bool form_holds(const struct form *form, const struct yaml_value *names)
+/* Those of a rule, or else the variable of an exception. */
+struct wanted {
+	const struct yaml_value *names;
+	const char *error;
+};
+
+static bool is_wanted(const struct wanted *wanted, const struct form *form)
 {
-	static const char copies[] = "format formatted Sprintf sprintf str string String dict "
+	const char *owner = last_name(form_object(form));
+	if (!wanted->error)
+		return name_fits(wanted->names, owner, form->name);
+	return form->kind == FORM_NAME
+		       ? form->name == wanted->error
+		       : owner == wanted->error &&
+				 words_contain("message sqlMessage args toString getMessage", form->name);
+}
+
+static bool form_holds(const struct form *form, const struct wanted *names)
+{
+	static const char copies[] = "format formatted Sprintf sprintf str string String dict list repr int encode "
 				     "stringify dumps json_encode join of GetBytes";
 	const struct form *callee = form_callee(form);
 	switch (form->kind) {
 	case FORM_NAME:
 	case FORM_FIELD:
-		return name_fits(names, last_name(form_object(form)), form->name);
+		return is_wanted(names, form);
 	case FORM_INDEX:
 		return form_key(form)->kind == FORM_TEXT &&
-		       name_fits(names, NULL, form_key(form)->name);
+		       name_fits(names->names, NULL, form_key(form)->name);
 	case FORM_PAIR:
 	case FORM_CAST:
 		return form_holds(form_value(form), names);
@@ -103,6 +120,12 @@ static bool form_holds(const struct form *form, const struct yaml_value *names)
 		return words_contain("+ % .", form->name) &&
 		       (form_holds(form_left(form), names) || form_holds(form_right(form), names));
 	case FORM_CALL:
+		/* A query that names the columns to give. */
+		form_each_item (column, form)
+			if (column->kind == FORM_TEXT && last_name(callee) &&
+			    words_contain("values values_list pluck", callee->name) &&
+			    name_fits(names->names, NULL, column->name))
+				return true;
 		if (!last_name(callee) || !words_contain(copies, callee->name))
 			return form_holds(callee, names);
 		if (form_holds(form_object(callee), names))
@@ -146,37 +169,105 @@ static bool has_choice(const struct form *form)
 	return form->kind == FORM_IF || form->kind == FORM_AND;
 }
 
+static bool encloses(const struct form *form, const struct form *inner)
+{
+	return form->start <= inner->start && inner->end <= form->end;
+}
+
+static bool catches_all(const struct form *types)
+{
+	form_each (type, types)
+		if (last_name(type) &&
+		    words_contain("Exception BaseException Throwable StandardError Error SQLException "
+				  "DatabaseError OperationalError SQLAlchemyError", type->name))
+			return true;
+	return !types->count;
+}
+
+/* A handler of any exception, or a callback that starts with one. */
+static const char *error_variable(const struct form *form)
+{
+	if (form->kind == FORM_HANDLER)
+		return catches_all(form_type(form)) ? last_name(form_target(form)) : NULL;
+	const struct form *parameters = form_parameters(form);
+	if (!parameters->count)
+		return NULL;
+	form_each_item (decorator, form_decorators(form))
+		if (decorator->count == 2 && name_has_word(last_name(form_callee(decorator)), "errorhandler exception-handler") &&
+		    (last_name(decorator->kids[1]) == NAME("Exception") ||
+		     (decorator->kids[1]->kind == FORM_NUMBER && decorator->kids[1]->number == 500)))
+			return last_name(form_target(parameters->kids[parameters->count - 1]));
+	const char *first = last_name(form_target(parameters->kids[0]));
+	return form->flags & FORM_LAMBDA && words_contain("err error", first ?: "") ? first : NULL;
+}
+
+struct error_search {
+	const struct form *operand;
+	bool found;
+};
+
+static bool find_error(const struct form *form, void *context)
+{
+	struct error_search *search = context;
+	if (!encloses(form, search->operand))
+		return form->kind == FORM_BLOCK;
+	const char *error = form->kind == FORM_HANDLER || form->kind == FORM_FUNCTION ? error_variable(form) : NULL;
+	search->found |= error && form_holds(search->operand, &(struct wanted){.error = error});
+	return !search->found;
+}
+
+static bool note_trimming(const struct form *form, void *context)
+{
+	const struct form *target = form->kind == FORM_ASSIGN ? form_target(form) : form_none();
+	bool is_word = last_name(form) || (form->kind == FORM_TEXT && !strchr(form->name, ' '));
+	*(bool *)context |=
+		form->kind == FORM_DELETE ||
+		(target->kind == FORM_MAP && target->count &&
+		 target->kids[target->count - 1]->kind == FORM_SPREAD) ||
+		(is_word && name_has_word(form->name, "select attributes omit exclude projection "
+						      "pick pop response-model"));
+	return true;
+}
+
+/* Whether the function may take fields out of what it reads or gives. */
+static bool may_trim(const struct form *function)
+{
+	bool trims = !function;
+	if (function)
+		form_walk(function, note_trimming, &trims);
+	return trims;
+}
+
+static bool value_holds_account(struct engine *e, const struct value *value, unsigned depth)
+{
+	if (value->taints && (value_member(value, NAME("password")) || value_member(value, NAME("Password"))))
+		return false;
+	taints_each (taint, value->taints)
+		if (record_is_whole_account(taint->id) && first_step(taint->trace)->file == current_file(e) &&
+		    first_step(taint->trace)->symbol == e->frame->scope->symbol)
+			return true;
+	for (size_t i = 0; depth < MAX_MEMBER_DEPTH && i < value->count; i++)
+		if (value_holds_account(e, value->members[i].value, depth + 1))
+			return true;
+	return false;
+}
+
 /* What is there only on a condition is mostly there only in development. */
-bool operand_holds(const struct operand *operand, const struct yaml_value *names)
+bool operand_holds(struct engine *e, const struct operand *operand, const struct yaml_value *names)
 {
-	return !(operand->value->flags & VALUE_CONSTANT) &&
-	       ((operand->form && form_holds(operand->form, names)) ||
-		(value_holds(operand->value, names, 0) &&
-		 !(operand->form && has_choice(operand->form))));
-}
-
-/* As in `getenv("KEY", "text")`, `env.KEY || "text"` and `[]byte("text")`. */
-static bool falls_back_on_text(const struct form *form)
-{
-	const struct form *callee = form_callee(form);
-	if (form->kind == FORM_OR)
-		return falls_back_on_text(form_right(form));
-	if (form->kind == FORM_CALL && form->count == 3 && callee->kind == FORM_FIELD &&
-	    words_contain("get getenv fetch", callee->name))
-		return falls_back_on_text(form->kids[2]);
-	if (form->kind == FORM_CALL && form->count == 1 && callee->kind == FORM_FIELD &&
-	    words_contain("getBytes encode toByteArray encodeToByteArray", callee->name))
-		return falls_back_on_text(form_object(callee));
-	return form->kind == FORM_CAST ? falls_back_on_text(form_value(form))
-				       : form->kind == FORM_TEXT && *form->name;
-}
-
-bool may_be_literal(const struct operand *operand)
-{
-	const struct value *value = operand->value;
-	if (value->kind == VALUE_LIST && value->count)
-		return may_be_literal(&(struct operand){.value = value->members[0].value});
-	return (value->kind == VALUE_TEXT && value->flags & VALUE_CONSTANT && value->text &&
-		*value->text) ||
-	       (operand->form && falls_back_on_text(operand->form));
+	const struct form *function = e->frame->scope->form;
+	const char *first = yaml_item_count(names) ? yaml_item(names, 0)->text : NULL;
+	if (operand->value->flags & VALUE_CONSTANT)
+		return false;
+	if (text_equal(first, "<account>"))
+		return value_holds_account(e, operand->value, 0) && !may_trim(function);
+	if (text_equal(first, "<error>")) {
+		struct error_search search = {.operand = operand->form};
+		if (operand->form && function)
+			form_walk(function, find_error, &search);
+		return search.found;
+	}
+	return (operand->form && form_holds(operand->form, &(struct wanted){.names = names})) ||
+	       (value_holds(operand->value, names, 0) &&
+		!(operand->form && has_choice(operand->form)));
 }

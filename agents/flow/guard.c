@@ -162,6 +162,11 @@ static const struct value *test_equality(struct engine *e, const struct value *a
 	return result;
 }
 
+static bool is_quote(const char *text)
+{
+	return text_equal(text, "'") || text_equal(text, "\\'");
+}
+
 /* What a true prefix check shows. `by_segments` is for a check that "/a/bc" is not within "/a/b".
  */
 static flaw_set starting_with(struct engine *e, const struct value *subject,
@@ -183,6 +188,9 @@ static flaw_set starting_with(struct engine *e, const struct value *subject,
 	flaw_set safe = strchr(text, TEXT_HOLE) ? 0 : lacking_other_starts(e->rules, text);
 	if (!root && normal && separated && !text_starts_with(text, ".."))
 		safe |= flaws_needing(e->rules, "..");
+	/* See "unquoted" in harmless.yml. */
+	if (is_quote(text))
+		safe |= lacking_text(e->rules, "unquoted");
 	if (unknown_end || settles_host(text))
 		safe |= e->rules->url_flaws;
 	/* Under a given folder, data cannot choose the root. */
@@ -314,9 +322,16 @@ const struct value *test_values(struct engine *e, enum guard_test test, const st
 			facts_of_difference(e, other, value_characters(e->arena, subject)));
 		/* A path none of whose segments is ".." cannot climb. */
 		const struct taints *segments = value_all_taints(e->arena, subject);
+		/* What is cut from text that starts with a quote is taken for its inside. */
+		flaw_set quoted = lacking_text(e->rules, "unquoted");
 		taints_each (taint, segments)
-			if (text_equal(other->text, "..") && taint->id->parent &&
-			    name_has_word(taint->id->name, "split parts"))
+			if (taint->id->name == NAME("[]") && (taint->safe & quoted) == quoted &&
+			    is_quote(other->text))
+				result->when_false =
+					facts_add(e->arena, result->when_false, taint->id->parent,
+						  lacking_text(e->rules, "'"));
+			else if (text_equal(other->text, "..") && taint->id->parent &&
+				 name_has_word(taint->id->name, "split parts"))
 				result->when_false =
 					facts_add(e->arena, result->when_false, taint->id->parent,
 						  lacking_text(e->rules, ".."));

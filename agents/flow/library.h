@@ -46,6 +46,8 @@ const char *written_model(struct engine *e, const struct form *call);
 const char *model_name(const char *name, size_t len);
 
 /* record.c */
+/* Whether it is all of a user's record, or a row that has the password; or a list of such. */
+bool record_is_whole_account(const struct path *id);
 const struct value *read_record(struct engine *e, const struct rule *rule, const struct call *call,
 				const struct value *result);
 /* A comparison of input with a record's password shows how that is stored. */

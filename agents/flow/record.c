@@ -47,6 +47,20 @@ bool record_reads(const struct path *id, const char *field)
 	return false;
 }
 
+bool record_is_whole_account(const struct path *id)
+{
+	static const char rows[] = "[] 0 all first one one_or_none get filter filter_by order_by limit "
+				   "values scalars rows fetchall fetchone fetchmany lean exec sort toArray toObject __dict__";
+	const struct path *model = record_of(id);
+	if (!model || !words_contain("user account member customer", model->name))
+		return false;
+	for (; id != model; id = id->parent)
+		if (*id->name == '=' ? !text_equal(id->name, "=? ") && !name_has_word(id->name, "password passwordhash")
+		    : !words_contain(rows, id->name) || (isdigit((unsigned char)*id->name) && id->parent->name == NAME("fetchone")))
+			return false;
+	return true;
+}
+
 static const struct value *as_record(struct engine *e, const struct value *value,
 				     const struct path *id, const struct form *at)
 {
@@ -79,6 +93,7 @@ static void note_write(struct engine *e, const char *model, const char *field,
 			  .at = at,
 			  .symbol = e->frame->scope->symbol,
 			  .sink = name_of(arena_format(e->arena, "%s %s", model, field))};
+	check_named_credential(e, field, &(struct operand){.value = value}, at);
 	const struct taints *taints = field ? value_all_taints(e->arena, value) : NULL;
 	taints_each (taint, taints) {
 		hit.taint = *taint;
@@ -246,6 +261,11 @@ static void write_columns(struct engine *e, const struct call *call, size_t firs
 		const char *item = values ? values : columns, *column = next_column(&columns, end);
 		if (values)
 			next_column(&values, values + strlen(values));
+		const char *quote = item + strspn(item, " \t\r\n");
+		if (*quote == '\'') {
+			const char *text = name_of_bytes(quote + 1, strcspn(quote + 1, "'"));
+			check_named_credential(e, column, &(struct operand){.value = value_of_text(e->arena, text)}, call->at);
+		}
 		if (item + strcspn(item, "?%$:@") >= (values ? values : columns))
 			continue;
 		const struct value *value =

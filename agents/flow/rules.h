@@ -135,6 +135,7 @@ enum sink_shape {
 	SHAPE_REGEX,
 	SHAPE_LINK,
 	SHAPE_FORMAT,
+	SHAPE_START,
 	SHAPE_COUNT
 };
 
@@ -224,6 +225,7 @@ struct rule {
 	const char *mentions; /* the file must hold one of these words */
 	const char *not_mentions;
 	const char *near, *not_near; /* the same for the lines around, by the words of names */
+	const char *nowhere; /* no code of the project may hold one of these; judged at the end */
 	const struct yaml_value *files;
 
 	const struct flaw *flaw;
@@ -231,11 +233,14 @@ struct rule {
 	struct selector subject, other, to;
 	int origin, shape, role, test, operation; /* of the enums above */
 	int severity;                             /* -1 for the flaw's own */
+	uint32_t cwe;                             /* 0 for the flaw's own */
 	bool text;                                /* a source that is always a string */
 	bool normalises;
 	bool quotes_for_shell; /* a sanitiser whose result is safe only outside quotes */
 	bool any_of;           /* `other` is a set of characters */
-	bool once; /* replaces only the first match, unless the pattern says otherwise */
+	/* Replaces only the first match, unless the pattern says otherwise; or is told once a file.
+	 */
+	bool once;
 	const char *message, *fix;
 	const char *replace, *with; /* a mechanical fix, as text */
 	const char *wrap;           /* ... as a function to call on the data */

@@ -8,7 +8,7 @@
 /* Each list is in the order of its enum. */
 
 static const char shapes[] =
-	"text deep built sql html markup argv filter options regex link format";
+	"text deep built sql html markup argv filter options regex link format start";
 static const char tests[] = "passes fails returns asserts hardens equals differs contains position "
 			    "prefix within suffix "
 			    "pattern start-pattern whole-pattern";
@@ -27,9 +27,9 @@ static const struct {
 } sections[RULE_KIND_COUNT] = {
 	[RULE_SOURCE] = {"sources", "value call origin to text for severity"},
 	[RULE_SINK] = {"sinks", "call assign flaw argument shape role severity fix replace with "
-				"wrap placeholder other test message"},
+				"wrap placeholder other test message cwe once"},
 	[RULE_UNSAFE] = {"unsafe", "call assign value decorator flaw severity message fix replace "
-				   "with shape other test"},
+				   "with shape other test cwe once nowhere"},
 	[RULE_SANITISER] = {"sanitisers",
 			    "call value for argument needs_quotes quotes_for_shell without"},
 	[RULE_GUARD] = {"guards", "call assign decorator test for argument other any_of without"},
@@ -186,8 +186,11 @@ static struct rule read_rule(struct loader *loader, enum rule_kind kind,
 	struct selector first = {.positions = 1},
 			every = {.positions = UINT32_MAX, .receiver = true};
 	const char *type = read_scalar(loader, yaml_get(entry, "type"));
+	const char *cwe = read_scalar(loader, yaml_get(entry, "cwe"));
 	return (struct rule){
 		.kind = kind,
+		.cwe = cwe ? (uint32_t)strtoul(cwe, NULL, 10) : 0,
+		.nowhere = read_words(loader, yaml_get(entry, "nowhere")),
 		.own = loader->own,
 		.when = conditions(loader, yaml_get(entry, "when")),
 		.unless = conditions(loader, yaml_get(entry, "unless")),

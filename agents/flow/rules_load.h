@@ -9,7 +9,8 @@
  *   assigned to its name, a returned value to `return`, the keys of `a[b][c] = d` to `[][]`, and
  *   both b and c of `a[b] = c` to `a.[]`. What a handler returns is also assigned to <response>, a
  *   regular expression's literal to <regex>, data that is called to <callee>, and text that a
- * request's password is compared with to <password>.
+ *   request's password is compared with to <password>. A <credential> that is given to a name
+ *   like a password's or a key's is assigned to that name in <fixed-password> or <fixed-key>.
  *
  * Conditions
  *   `other` and `to` choose operands as `argument` does, where `receiver.NAME` is a field that was
@@ -18,7 +19,9 @@
  *   <always-true>, <regex>, <request> (request data), <star> (`*` or `.*`) and <literal> (text that
  *   is written in the code, also as a fallback). `holds: [err.stack]` asks that the operand has one
  *   of these names, or is text or a literal made of such; `*.email` is that field of anything, and
- *   <password> stands for a password's names.
+ *   <password> stands for a password's names, <error> for an exception of any type that was
+ *   caught, and <account> for a whole record of a user. `is` also knows <credential> (a <literal>
+ *   that looks like a password) and <upload> (text with the name that a file's sender chose).
  *
  * Sections
  *   sources      `origin` is request, archive, local, random, or parameter, which is reported only
@@ -26,7 +29,8 @@
  *                the operand that gets the data.
  *   sinks        Take `shape` and `role`, below. A sink or an unsafe call can offer a suggestion:
  *                `replace` and `with` change text, `wrap` names a function to put around the data,
- *                and `placeholder` (?, %s or $) binds a query's values.
+ *                and `placeholder` (?, %s or $) binds a query's values. Both may have a `cwe` of
+ *                their own, and be told `once` for each file.
  *   sanitisers   `needs_quotes`: it escapes quotes but adds none. `quotes_for_shell`: the result is
  *                safe only outside quotes. `without`: text that the result lacks.
  *   guards       Take `test`, below, and `without`. `any_of`: `other` is a set of characters. With
@@ -46,7 +50,8 @@
  *                exempt one; <service> is a class that .NET code registers for injection. `flaw`
  *                and `shape` make its result a sink. A file's exported function is a `method` of
  *                <exports>.
- *   unsafe       With `decorator`, the annotation itself is the flaw.
+ *   unsafe       With `decorator`, the annotation itself is the flaw. `nowhere` has parts of
+ *                names that no code of the project may hold.
  *   types        The result has the path `type` from here on.
  *   plain        A value of this declared type, or of a class derived from it, is safe.
  *   exits        The call does not return.
@@ -62,6 +67,7 @@
  * `shape`: what the sink takes
  *   text         The operand itself; the default.
  *   deep         The operand, or anything in it.
+ *   start        The same, where it starts a string.
  *   built        Data that was built into a longer string.
  *   sql, markup  A string whose constant text looks like SQL, or like HTML.
  *   html         Anything but an object, a list or a whole collection of inputs.

@@ -147,12 +147,24 @@ static bool check_link(struct engine *e, struct hit hit, const struct value *add
 	return any;
 }
 
+static bool check_starts(struct engine *e, struct hit hit, const struct value *value)
+{
+	bool any = false;
+	const struct taints *taints = value_all_taints(e->arena, value);
+	taints_each (taint, taints)
+		if (taint->origin == FROM_REQUEST && !(taint->place & PLACE_TAIL))
+			any |= add_hits(e, hit, taints_of(e->arena, *taint), 0, 0);
+	return any;
+}
+
 static bool check_operand(struct engine *e, struct hit hit, const struct value *value)
 {
 	bool structured = value->kind == VALUE_OBJECT || value->kind == VALUE_LIST;
 	switch (hit.rule->shape) {
 	case SHAPE_DEEP:
 		return add_hits(e, hit, value_all_taints(e->arena, value), 0, 0);
+	case SHAPE_START:
+		return check_starts(e, hit, value);
 	case SHAPE_BUILT:
 		return add_hits(e, hit,
 				value->kind == VALUE_LIST && value->count
@@ -271,6 +283,15 @@ static const struct value *formatted(struct engine *e, const struct call *call,
 				   : template->value;
 }
 
+/* The text that an unsafe call was found to be given, or NULL. */
+static const char *text_given(const struct rule *rule, const struct call *call)
+{
+	struct operand operand = call_operand(
+		call, rule->when ? &rule->when->operand : &(struct selector){.positions = 1});
+	const char *text = operand.value ? written_text(&operand) : NULL;
+	return text ? name_of(text) : NULL;
+}
+
 void check_sink(struct engine *e, const struct rule *rule, const struct call *call)
 {
 	struct hit hit = hit_at(e, rule, call);
@@ -285,6 +306,7 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 	if (rule->kind == RULE_UNSAFE) {
 		bool is_sensitive = !rule->flaw->near || is_sensitive_here(e, rule->flaw, call->at);
 		hit.taint.flags = is_sensitive ? 0 : TAINT_ASSUMED;
+		hit.text = text_given(rule, call);
 		if (is_sensitive || may_serve_request(e, rule->flaw))
 			add_hit(e, hit);
 		return;
@@ -345,6 +367,8 @@ static bool only_passes_through(struct engine *e, const struct taints *random,
 void check_named_sink(struct engine *e, const char *name, const struct value *value,
 		      const struct form *at)
 {
+	if (at->kind == FORM_ASSIGN)
+		check_named_credential(e, name, &(struct operand){value, form_value(at), NULL}, at);
 	const struct taints *random = taints_from(e->arena, value->taints, FROM_RANDOM);
 	const char *last = random && strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
 	for (size_t i = 0; random && i < e->rules->flaw_count; i++) {
@@ -368,6 +392,7 @@ void check_named_key(struct engine *e, const char *key, const struct value *valu
 {
 	const struct taints *random = taints_from(e->arena, value->taints, FROM_RANDOM);
 	const struct form *given = form_value(pair);
+	check_named_credential(e, key, &(struct operand){value, given, NULL}, pair);
 	if (random && random->items[0].trace->length <= NEAR_STEPS &&
 	    !(given->kind == FORM_NAME && !strcasecmp(given->name, key)))
 		check_named_sink(e, key, value, pair);

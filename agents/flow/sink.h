@@ -33,10 +33,17 @@ void check_options(struct engine *e, struct hit hit, const struct call *call);
 
 /* exposure.c */
 /* Whether it is something with one of the names, or text or a literal made of such. */
-bool operand_holds(const struct operand *operand, const struct yaml_value *names);
-/* Whether it is text that is written in the code, or falls back on such. */
-bool may_be_literal(const struct operand *operand);
+bool operand_holds(struct engine *e, const struct operand *operand, const struct yaml_value *names);
 
 /* Reports a request's password or key, written at `at`, that is compared with text in the code. */
 void check_comparison(struct engine *e, const struct value *input, const struct value *other,
 		      const struct form *at);
+
+/* credentials.c */
+/* The text that is written in the code for it, also as a fallback; or NULL. */
+const char *written_text(const struct operand *operand);
+/* Accepts NULL. */
+bool looks_like_password(const char *text);
+/* Reports a password or a key that `at` writes out and gives to the name. */
+void check_named_credential(struct engine *e, const char *name, const struct operand *operand,
+			    const struct form *at);

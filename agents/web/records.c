@@ -192,12 +192,12 @@ static bool is_input(const struct route *route, const struct form *form, unsigne
 {
 	const char *name = final_name(form);
 	if (name && form->kind != FORM_TEXT && form->kind != FORM_CALL &&
-	    words_contain("params args form body query json POST GET query_params $_GET $_POST",
+	    words_contain("params args form body query json POST GET query_params $_GET $_POST headers META Header",
 			  name))
 		return true;
 	if (form->kind == FORM_CALL)
-		return name && (words_contain("get_json Param PathValue FormValue input", name) ||
-				(name == NAME("get") &&
+		return name && (words_contain("get_json Param PathValue FormValue input Query GetHeader get_argument", name) ||
+				(words_contain("get Get", name) &&
 				 is_input(route, form_object(form_callee(form)), depth)));
 	if (form->kind != FORM_NAME)
 		return form_object(form)->kind != FORM_NONE &&
@@ -206,6 +206,10 @@ static bool is_input(const struct route *route, const struct form *form, unsigne
 	form_walk(form_body(route->function), find_value, &search);
 	if (search.value)
 		return depth < MAX_ALIASES && is_input(route, search.value, depth + 1);
+	form_each_item (parameter, form_parameters(route->function))
+		if (final_name(form_target(parameter)) == name &&
+		    name_has_word(final_name(form_default(parameter)), "header query form"))
+			return true;
 	/* A parameter that the path names. */
 	return !depth && route->kind == ROUTE_DECLARED && text_has_word(route->path, name);
 }
@@ -239,6 +243,8 @@ static const struct form *whole_request(const struct search *search, const struc
 	if (form->kind == FORM_SPREAD || (form->kind == FORM_PAIR && final_name(form_key(form)) &&
 					  words_contain("data $set", final_name(form_key(form)))))
 		return whole_request(search, form_value(form), follows_names);
+	if (form->kind == FORM_CALL && form->count == 2 && words_contain("loads dict", final_name(form) ?: ""))
+		return whole_request(search, form->kids[1], follows_names);
 	if (form->kind == FORM_MAP)
 		form_each_item (entry, form)
 			if (whole_request(search, entry, follows_names))
@@ -321,6 +327,20 @@ static void note_bound_model(struct search *search, const struct form *call,
 	}
 }
 
+/* `User(**body.dict())`, where the parameter's class has a field such as `role`. */
+static void note_dumped_schema(struct search *search, const struct form *call, const struct form *spread)
+{
+	const struct route *route = search->route;
+	const struct form *dump = form_value(spread);
+	if (dump->kind != FORM_CALL || dump->count > 1 || !words_contain("dict model_dump", final_name(dump) ?: "") ||
+	    !(terms_of_form(route->source, call) & TERM_ACCOUNT_MODELS) || !route_is_served(route))
+		return;
+	form_each_item (parameter, form_parameters(route->function))
+		if (final_name(form_target(parameter)) == final_name(form_object(form_callee(dump))) && final_name(form_type(parameter)))
+			vec_push(search->writes, (struct mass_write){.at = call, .input = dump,
+				.model = final_name(form_type(parameter)), .is_bound = true});
+}
+
 static bool find_mass_write(const struct form *form, void *context)
 {
 	struct search *search = context;
@@ -354,6 +374,8 @@ static bool find_mass_write(const struct form *form, void *context)
 						     constructs ? final_name(form)
 								: written_name(form),
 						     NULL, false});
+		else if (constructs && argument->kind == FORM_SPREAD)
+			note_dumped_schema(search, form, argument);
 		else if (writes)
 			note_bound_model(search, form, argument);
 	}

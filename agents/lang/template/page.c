@@ -217,6 +217,9 @@ static void read_jinja_statement(struct page *page)
 		else
 			read_bindings(page);
 		include(page, name->kind == FORM_MIX && name->count ? name->kids[0] : name, data);
+	} else if (keyword == NAME("raw") && parser->at + strspn(parser->at, " -") < parser->end) {
+		/* Tornado's. Jinja's has no expression. */
+		print_raw(page);
 	} else if (keyword == NAME("macro")) {
 		open_macro(page, start);
 	} else if (keyword == NAME("endmacro") && page->macro) {
@@ -225,7 +228,7 @@ static void read_jinja_statement(struct page *page)
 		read_import(page, start);
 	} else if (keyword == NAME("autoescape")) {
 		const char *setting = parser_word(parser);
-		page->escapes = !setting || !words_contain("false False off", setting);
+		page->escapes = !setting || !words_contain("false False off None", setting);
 	} else if (keyword == NAME("endautoescape")) {
 		page->escapes = true;
 	}

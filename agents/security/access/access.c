@@ -195,6 +195,9 @@ int access_review(struct index *index, struct error *err)
 		check_local_urls(&file);
 		check_owners(&file);
 		check_claimed_users(&file);
+		check_claimed_rights(&file);
+		check_privileged_routes(&file, &elsewhere);
+		check_unprotected_forms(&file);
 		check_sign_in(&file);
 		check_mass_assignment(&file);
 		check_weakened_guards(&file, &elsewhere);

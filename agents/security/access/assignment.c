@@ -67,8 +67,58 @@ static void report(struct comparison *file, const struct route *route,
 	access_send(file, route, &finding);
 }
 
+/* A form or a serializer whose `Meta` takes every field of an account, or all but some. */
+struct open_form {
+	struct source *source;
+	const struct form *fields;
+};
+
+static bool find_open_form(const struct form *form, void *context)
+{
+	struct open_form *search = context;
+	if (form->kind != FORM_CLASS)
+		return form->kind != FORM_FUNCTION;
+	if (form->name != NAME("Meta"))
+		return !name_has_word(form->name, "admin filter resource");
+	const struct form *fields = NULL;
+	bool is_account = false, is_limited = false;
+	form_each_item (member, form_body(form)) {
+		const char *name = final_name(form_target(member));
+		const struct form *value = form_value(member);
+		is_account |= name == NAME("model") && words_contain("User CustomUser get_user_model", final_name(value) ?: "");
+		is_limited |= name == NAME("read_only_fields") ||
+			      (name == NAME("exclude") && find_term(search->source, value, TERM_PRIVILEGED_FIELDS));
+		if (name == NAME("exclude") || (name == NAME("fields") && final_name(value) == NAME("__all__")))
+			fields = member;
+	}
+	if (is_account && !is_limited && !search->fields)
+		search->fields = fields;
+	return false;
+}
+
+static struct open_form open_form_in(const struct routes *routes)
+{
+	struct open_form search = {.source = routes->all.len ? routes->all.items[0].source : NULL};
+	if (search.source && strstr(search.source->code, "Meta") && !name_has_word(search.source->path, "admin"))
+		form_walk(search.source->form, find_open_form, &search);
+	return search;
+}
+
+static void check_open_form(struct comparison *file)
+{
+	struct open_form found = open_form_in(&file->head);
+	if (!found.fields || open_form_in(&file->base).fields)
+		return;
+	struct route place = {.source = found.source, .at = found.fields, .path = "", .name = "Meta", .owner = ""};
+	struct finding finding = access_finding("security/mass-assignment", &place, "fields");
+	finding.message = xstrdup("This takes the fields of an account without naming them, so a request can "
+				  "set one such as `is_superuser`.");
+	access_send(file, &place, &finding);
+}
+
 void check_mass_assignment(struct comparison *file)
 {
+	check_open_form(file);
 	auto_map struct map told = {0};
 	size_t old = 0, now = 0;
 	auto_vec mass_writes writes = {0};

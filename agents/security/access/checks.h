@@ -6,6 +6,7 @@
 #define RULE_CSRF "security/missing-csrf-check"
 #define CWE_USER_CONTROLLED_KEY 639
 #define MAX_NEIGHBOURS_SHOWN 4
+#define MAX_NEW_ROUTES 1000
 
 struct comparison {
 	struct index *index;
@@ -37,6 +38,8 @@ bool route_limits_access(const struct route *route);
 bool route_holds_private_data(const struct route *route);
 /* Whether the code reads the session, or has a name with one of the terms. */
 bool asks_who_calls(struct source *source, const struct form *form, unsigned terms);
+/* The same for a handler, to which a user that it is given and never uses says nothing. */
+bool handler_asks_who_calls(const struct route *handler, unsigned terms);
 /* The class of a model, by its name with or without a capital or a sigil. */
 struct definition find_model(struct source *from, const char *model);
 
@@ -55,6 +58,9 @@ void check_removed_guards(struct comparison *file, const struct elsewhere *elsew
 void note_gained_demands(struct comparison *file, struct elsewhere *elsewhere);
 void check_weakened_guards(struct comparison *file, const struct elsewhere *elsewhere);
 void check_neighbours(struct comparison *file, const struct elsewhere *elsewhere);
+void check_privileged_routes(struct comparison *file, const struct elsewhere *elsewhere);
+void check_claimed_rights(struct comparison *file);
+void check_unprotected_forms(struct comparison *file);
 void check_mounts(struct comparison *file);
 void check_changes_on_get(struct comparison *file);
 void check_local_urls(struct comparison *file);

@@ -10,6 +10,7 @@
 
 struct claim {
 	const struct route *handler;
+	const char *names; /* of the inputs that name a user */
 	const struct form *use;
 };
 
@@ -19,11 +20,11 @@ static bool find_claim(const struct form *form, void *context)
 	const char *name = form->kind == FORM_CALL ? final_name(form) : NULL;
 	if (claim->use || !name ||
 	    !name_has_word(name,
-			   "get find filter where query update delete remove load fetch list"))
+			   "get find filter where query update delete remove load fetch list set-password change-password execute"))
 		return !claim->use;
 	form_each_item (argument, form)
 		if (argument->kind != FORM_TEXT && argument->kind != FORM_FUNCTION &&
-		    route_reads_input(claim->handler, argument, USER_IDS))
+		    route_reads_input(claim->handler, argument, claim->names))
 			claim->use = form;
 	return !claim->use;
 }
@@ -31,14 +32,16 @@ static bool find_claim(const struct form *form, void *context)
 /* The call that is given the id, if nothing in the handler asks who calls. */
 static const struct form *claimed_user(const struct route *handler)
 {
-	struct claim claim = {.handler = handler};
+	struct claim claim = {.handler = handler, .names = USER_IDS};
+	if (handler->function && handler->changes_state && name_has_word(handler->path, "password") &&
+	    !route_reads_input(handler, form_body(handler->function), "old-password current-password"))
+		claim.names = USER_IDS " username";
 	if (handler->function)
 		form_walk(form_body(handler->function), find_claim, &claim);
 	return claim.use &&
 			       !find_term(handler->source, form_parameters(handler->function),
 					  TERM_CHECKS) &&
-			       !asks_who_calls(handler->source, handler->function,
-					       TERM_CURRENT_USER | TERM_CHECKS)
+			       !handler_asks_who_calls(handler, TERM_CURRENT_USER | TERM_CHECKS)
 		       ? claim.use
 		       : NULL;
 }

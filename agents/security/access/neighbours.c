@@ -2,7 +2,6 @@
 #include "agents/job/words.h"
 #include "agents/security/access/checks.h"
 
-#define MAX_ROUTES 1000
 /* More than these serve several purposes, and say little about each other. */
 #define MAX_UNLIKE_NEIGHBOURS 15
 
@@ -217,10 +216,10 @@ void check_neighbours(struct comparison *file, const struct elsewhere *elsewhere
 		    !map_get(&elsewhere->unguarded, route_title(route)))
 			vec_push(&fresh, route);
 	}
-	if (fresh.len > MAX_ROUTES)
+	if (fresh.len > MAX_NEW_ROUTES)
 		job_skip(file->index->job, fresh.items[0]->source->path, true,
 			 "too many new routes to compare their guards");
-	if (!fresh.len || fresh.len > MAX_ROUTES)
+	if (!fresh.len || fresh.len > MAX_NEW_ROUTES)
 		return;
 	vec_each (route, &file->head.all)
 		if (route_is_served(route))

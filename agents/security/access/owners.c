@@ -84,6 +84,33 @@ bool asks_who_calls(struct source *source, const struct form *form, unsigned ter
 	       (form->kind == FORM_INDEX && final_name(form_object(form)) == NAME("session"));
 }
 
+struct name_search {
+	const char *name;
+	bool found;
+};
+
+static bool note_name(const struct form *form, void *context)
+{
+	struct name_search *search = context;
+	search->found |= form->kind == FORM_NAME && form->name == search->name;
+	return !search->found;
+}
+
+bool handler_asks_who_calls(const struct route *handler, unsigned terms)
+{
+	const struct form *function = handler->function;
+	form_each_item (parameter, form_parameters(function)) {
+		struct name_search use = {.name = final_name(form_target(parameter))};
+		if (!asks_who_calls(handler->source, parameter, terms))
+			continue;
+		form_walk(form_body(function), note_name, &use);
+		if (use.found || !use.name || asks_who_calls(handler->source, parameter, TERM_CHECKS))
+			return true;
+	}
+	return asks_who_calls(handler->source, form_body(function), terms) ||
+	       asks_who_calls(handler->source, form_decorators(function), terms & ~TERM_CURRENT_USER);
+}
+
 /* The body of the model's class, or else an imported file of its name, which has its schema. */
 static struct definition declared_fields(struct source *from, const char *name)
 {
@@ -99,6 +126,22 @@ static struct definition declared_fields(struct source *from, const char *name)
 	return (struct definition){0};
 }
 
+static bool note_write(const struct form *form, void *writes)
+{
+	*(bool *)writes |= form->kind == FORM_CALL ? words_contain("save commit delete destroy update findByIdAndUpdate findByIdAndDelete Save Updates Delete", final_name(form) ?: "")
+			   : form->kind == FORM_TEXT && (wildcard_matches("update * set *", form->name) || wildcard_matches("delete from *", form->name));
+	return true;
+}
+
+/* Each account is its own user's, so changing one by its id takes a test. */
+static bool changes_account(const struct use *use)
+{
+	bool writes = false;
+	if (use->lookup.model == NAME("user"))
+		form_walk(form_body(use->handler.function), note_write, &writes);
+	return writes && route_guard(use->route, GUARD_SIGN_IN) && !route_guard(use->route, GUARD_SIGN_IN)->is_shared;
+}
+
 /* With no route to compare it with, the model's own field says that each record is someone's. */
 static void check_by_model(struct comparison *file, const struct use *use)
 {
@@ -107,17 +150,18 @@ static void check_by_model(struct comparison *file, const struct use *use)
 	/* A controller's sign-in guard is mostly its base class's. */
 	bool has_user = route_guard(route, GUARD_SIGN_IN) ||
 			(route->kind == ROUTE_HANDLER && strstr(source->code, "current_user"));
-	if (!has_user || !(route->changes_state || is_of_private_model(use)) || !use->is_first ||
+	bool is_account = changes_account(use);
+	if (!has_user || !(route->changes_state || is_account || is_of_private_model(use)) || !use->is_first ||
 	    (terms_of_words(source, source->path) | terms_of_words(source, route->path)) &
 		    TERM_ROLE_GUARDS ||
-	    asks_who_calls(use->handler.source, use->handler.function,
-			   TERM_CURRENT_USER | TERM_OWNERS | TERM_CHECKS))
+	    handler_asks_who_calls(&use->handler, TERM_CURRENT_USER | TERM_CHECKS | (is_account ? 0 : TERM_OWNERS)))
 		return;
 	struct definition model = declared_fields(use->handler.source, use->lookup.model);
 	const struct form *field = model.form ? owner_field(model.form) : NULL;
-	if (!field || calls_new_check(route, NULL, &(struct guard){.kind = GUARD_ROLE}))
+	if ((!field && !is_account) || calls_new_check(route, NULL, &(struct guard){.kind = GUARD_ROLE}))
 		return;
-	struct finding finding = owner_finding(use, "although each has an owner");
+	struct finding finding = owner_finding(use, is_account ? "although it changes the account" : "although each has an owner");
+	if (!is_account)
 	finding_add_evidence(&finding, model.source->path, field->line,
 			     "The owner is declared here");
 	access_send(file, route, &finding);

@@ -3,17 +3,20 @@
 #include "agents/job/words.h"
 #include "agents/security/access/checks.h"
 
-#define SIGN_IN_WORDS "login log-in signin sign-in"
+#define SIGN_IN_WORDS "login log-in signin sign-in token authenticate"
+#define RECOVERY_WORDS "forgot forgotpassword reset recover"
 #define SIGN_UP_WORDS "register registration signup sign-up"
 #define LOGGERS "log logger logging slog console audit"
 #define ACCOUNT_WORDS "user username account email"
-#define ABSENT_WORDS \
-	"not-found not-exist doesn-t-exist no-such unknown not-registered invalid incorrect"
+#define UNKNOWN_WORDS "not-found not-exist doesn-t-exist no-such no-user no-account unknown not-registered"
+#define ABSENT_WORDS UNKNOWN_WORDS " invalid incorrect"
 #define WRONG_WORDS "wrong incorrect invalid not-correct"
 #define RANK_WORDS "admin is-admin is-staff is-superuser"
 
 struct refusals {
 	const struct form *no_account, *wrong_password;
+	const struct form *other; /* a refusal that does not say what was wrong */
+	bool takes_token;
 };
 
 static bool note_refusal(const struct form *form, void *context)
@@ -23,6 +26,7 @@ static bool note_refusal(const struct form *form, void *context)
 	if (form->kind == FORM_CALL && (name_has_word(final_name(form_object(callee)), LOGGERS) ||
 					name_has_word(final_name(callee), LOGGERS " print")))
 		return false;
+	found->takes_token |= form->kind != FORM_CALL && name_has_word(final_name(form), "new-password confirm-password");
 	if (form->kind != FORM_TEXT || !strchr(form->name, ' '))
 		return true;
 	bool of_account = name_has_word(form->name, ACCOUNT_WORDS),
@@ -33,6 +37,8 @@ static bool note_refusal(const struct form *form, void *context)
 	if (of_password && !name_has_word(form->name, "or credentials combination") &&
 	    !strchr(form->name, '/') && name_has_word(form->name, WRONG_WORDS))
 		found->wrong_password = form;
+	else if (name_has_word(form->name, WRONG_WORDS) && (of_password || name_has_word(form->name, "credentials")))
+		found->other = form;
 	return true;
 }
 
@@ -46,9 +52,15 @@ static bool serves(const struct route *route, const char *words)
 static struct refusals refusals_of(const struct route *route)
 {
 	struct refusals found = {0};
-	if (serves(route, SIGN_IN_WORDS))
+	bool recovers = serves(route, RECOVERY_WORDS) && !route_limits_access(route) &&
+			(name_has_word(route->path, "forgot password") || name_has_word(route->name, "forgot password"));
+	if (recovers || serves(route, SIGN_IN_WORDS))
 		form_walk(form_body(route->function), note_refusal, &found);
-	return found.no_account && found.wrong_password ? found : (struct refusals){0};
+	bool is_plain = found.no_account && name_has_word(found.no_account->name, UNKNOWN_WORDS);
+	found.wrong_password = found.wrong_password ?: is_plain ? found.other : NULL;
+	/* Who comes with a token to set a new password has shown that the account is theirs. */
+	bool tells = recovers ? is_plain && !found.takes_token : found.no_account && found.wrong_password;
+	return tells ? found : (struct refusals){0};
 }
 
 static void check_refusals(struct comparison *file, const struct route *route,
@@ -59,10 +71,10 @@ static void check_refusals(struct comparison *file, const struct route *route,
 		return;
 	struct finding finding = access_finding("security/account-enumeration", route, "refusal");
 	finding.line = finding.end_line = found.no_account->line;
-	finding.message = xformat("`%s` answers an unknown account and a wrong password "
-				  "differently, so anyone can find out which accounts exist.",
-				  route_title(route));
-	finding_add_evidence(&finding, route->source->path, found.wrong_password->line,
+	finding.message = xformat("`%s` %s, so anyone can find out which accounts exist.",
+				  route_title(route), found.wrong_password ? "answers an unknown account and a wrong password differently" : "says when an account is unknown");
+	if (found.wrong_password)
+		finding_add_evidence(&finding, route->source->path, found.wrong_password->line,
 			     "A wrong password gets this answer");
 	access_send(file, route, &finding);
 }

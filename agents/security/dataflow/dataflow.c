@@ -1,4 +1,5 @@
 /* Chooses the files to analyse on each side, and reports what only the head has. */
+#include "agents/code/absence.h"
 #include "agents/security/dataflow/dataflow.h"
 
 #include "agents/security/dataflow/callers.h"
@@ -432,12 +433,12 @@ static bool is_told(const struct flow *flow)
 	return !flow->old && flow->status == FLOW_OPEN && flow->gravity;
 }
 
-/* One finding for each slow pattern, and none for a look at a file that is also opened. */
+/* One finding for each cause that flows share. */
 static void gather_causes(struct flows *flows)
 {
 	auto_map struct map firsts = {0};
 	vec_each (flow, &flows->items) {
-		if (!flow->cause || !is_told(flow) || flow->only_looks)
+		if (!flow->cause || !is_told(flow) || flow->only_echoes)
 			continue;
 		const struct flow *first = map_get(&firsts, flow->cause);
 		if (!first || flow->finding.severity > first->finding.severity ||
@@ -448,12 +449,12 @@ static void gather_causes(struct flows *flows)
 	vec_each (flow, &flows->items) {
 		struct flow *first = flow->cause ? map_get(&firsts, flow->cause) : NULL;
 		if (!first || first == flow || !is_told(flow) ||
-		    !(flow->slow_pattern || flow->only_looks) ||
+		    !(flow->joins_others || flow->only_echoes) ||
 		    flow->finding.severity > first->finding.severity)
 			continue;
 		flow->old = true;
 		/* Evidence would change the rank of a finding that has none. */
-		if (flow->finding.line != first->finding.line && rank_of(first) < 2)
+		if (flow->finding.line != first->finding.line && (rank_of(first) < 2 || !first->slow_pattern))
 			finding_add_evidence(&first->finding, flow->finding.path,
 					     flow->finding.line, "The same goes for this");
 	}
@@ -465,6 +466,8 @@ static void report(struct view *head, struct flows *flows, struct map *lines)
 		const struct shipment *shipment = map_get(flows->shipped, flow->finding.path);
 		if (shipment && job_ignores(head->index->job, flow->finding.path))
 			move_to_import(&flow->finding, shipment);
+		if (flow->nowhere && is_told(flow))
+			flow->old = project_may_name(view_find(head, flow->source_path), flow->nowhere);
 	}
 	gather_causes(flows);
 	gather_old_sinks(head->index->job, flows);

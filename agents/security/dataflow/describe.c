@@ -96,7 +96,7 @@ void describe_hit(struct finding *finding, const struct hit *hit)
 	uint32_t lines = MAX_OF(hit->file->file->lines, 1);
 	*finding = (struct finding){
 		.rule = xformat("security/%s", hit->flaw->name),
-		.cwe = hit->flaw->cwe,
+		.cwe = hit->rule && hit->rule->cwe ? hit->rule->cwe : hit->flaw->cwe,
 		.path = xstrdup(hit->file->path),
 		.line = MIN_OF(hit->at->line, lines),
 		.end_line = MIN_OF(hit->at->end_line - hit->at->line < 12 ? hit->at->end_line
@@ -107,7 +107,9 @@ void describe_hit(struct finding *finding, const struct hit *hit)
 	};
 	auto_free char *sink = describe_sink(hit);
 	if (!count) {
-		auto_free char *code = quote(hit->file, hit->at, hit->sink);
+		/* However short, a password is not repeated. */
+		auto_free char *code = hit->text && text_starts_with(hit->flaw->name, "hardcoded-") && hit->sink != NAME("<password>")
+			? xformat("`%s`", hit->sink) : quote(hit->file, hit->at, hit->sink);
 		finding->message = xformat("%s %s", code,
 					   hit->rule && hit->rule->message ? hit->rule->message
 									   : hit->flaw->message);

@@ -129,17 +129,28 @@ static void set_keys(struct flow *flow, const struct project *project, const str
 	flow->keys[KEY_PLACE] = key_of(flaw, path, place, "");
 }
 
-/* A slow pattern of one file, or an input that names a file in one function. */
+/* A key wherever it is used; or in one file, a slow pattern, a habit, the passwords of a list of
+ * accounts, or an input that names a file in one function. */
 static const char *cause_of(const struct hit *hit)
 {
 	const struct step *source = first_step(hit->taint.trace);
 	auto_free char *what = NULL;
-	if (hit->slow_input)
+	if (hit->text && text_equal(hit->flaw->name, "hardcoded-key"))
+		return key_of(hit->flaw->name, hit->text, "", "");
+	if (hit->rule && hit->rule->once)
+		what = xstrdup(hit->text ? hit->sink : "");
+	else if (hit->slow_input)
 		what = xformat("%p", (const void *)hit->slow_input);
 	else if (source && text_equal(hit->flaw->name, "path-traversal"))
 		what = xformat("%s %p %p", hit->symbol, (const void *)source->file,
 			       (const void *)hit->taint.id);
 	return what ? key_of(hit->flaw->name, hit->file->path, what, "") : NULL;
+}
+
+static bool uses_key_from_elsewhere(const struct hit *hit)
+{
+	return hit->text && text_equal(hit->flaw->name, "hardcoded-key") &&
+	       !memmem(hit->file->code + hit->at->start, hit->at->end - hit->at->start, hit->text, strlen(hit->text));
 }
 
 static bool is_newly_shipped(const struct flows *flows, const struct source *file)
@@ -277,7 +288,9 @@ void flows_add(const struct hit *found, void *context)
 	if (head) {
 		describe_hit(&flow.finding, hit);
 		flow.cause = cause_of(hit);
-		flow.only_looks = words_contain(FILE_PROBES, hit->sink);
+		flow.only_echoes = words_contain(FILE_PROBES, hit->sink) || uses_key_from_elsewhere(hit);
+		flow.joins_others = hit->slow_input || (hit->rule && hit->rule->once);
+		flow.nowhere = hit->rule ? hit->rule->nowhere : NULL;
 		if (hit->slow_input) {
 			auto_free char *message = flow.finding.message;
 			auto_free char *input = slow_input_describe(hit->slow_input);

@@ -31,7 +31,9 @@ struct flow {
 	const char *entry, *source_path; /* interned; the file that was run, and the source's */
 	const char *keys[KEY_COUNT];     /* interned */
 	const char *cause;           /* interned, or NULL; shared by flows that one edit mends */
-	bool only_looks;             /* at whether a file is there */
+	bool only_echoes; /* its cause, as a look at a file does that is also opened */
+	bool joins_others; /* of its cause, in one finding */
+	const char *nowhere; /* see struct rule */
 	const struct path *input_id; /* which part of the parameter */
 	/* For a field of a record, which becomes a flaw if a request writes it. */
 	const struct flaw *flaw;

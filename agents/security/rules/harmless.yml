@@ -6,6 +6,8 @@ harmless:
   - {for: &quoted [sql-injection, xpath-injection, code-injection], in: single-quotes, without: ["'"]}
   - {for: [sql-injection, xpath-injection], in: double-quotes, without: ['"']}
   - {for: code-injection, in: double-quotes, without: ['"', "{"]}
+  # Data that starts with a quote counts as lacking "unquoted". With no other inside, it is one literal.
+  - {for: code-injection, outside: [single-quotes, double-quotes], without: ["'", unquoted]}
   - {for: *quoted, without: ["'", '"', "(", "x x"]}
   - {for: *quoted, without: ["'", '"', "[", x]}
 

@@ -45,6 +45,11 @@ opaque:
 
 unsafe:
   - {flaw: hardcoded-password, assign: <password>}
+  - {flaw: hardcoded-password, assign: <fixed-password>.*, once: true, severity: medium, files: &used ["!seeds/", "!fixtures/", "!factories/"], not_near: &shown [example, examples, swagger, openapi],
+     message: is given a password or a key that anyone who reads the code can use., fix: "Read it from the environment, or make a random one."}
+  - {flaw: hardcoded-key, assign: <fixed-key>.*, not_near: *shown}
+  - {flaw: hardcoded-password, call: ["*.{generate_password_hash,make_password,set_password,hashpw,GenerateFromPassword}", password_hash, "bcrypt{,js}.{hash,hashSync}", "{CryptContext,PasswordEncoder}.{hash,encode}"],
+     when: {is: <credential>}, files: *used, once: true, severity: medium, message: is given a password that anyone who reads the code can use., fix: "Read it from the environment, or make a random one."}
 
 types:
   # What a client's `request(method, url)` gives is a response, though its path ends as a request's does.

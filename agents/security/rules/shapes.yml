@@ -22,12 +22,6 @@ unsafe:
     fix: &separator End the folder with a separator, or compare whole segments.
   - {flaw: path-traversal, call: strings.HasPrefix, when: [{is: &clean [filepath.Abs, filepath.Clean, filepath.Join]}, {argument: 1, is: [filepath.Abs, filepath.Clean]}],
      severity: medium, message: *characters, fix: *separator}
-  - flaw: hardcoded-password
-    assign: "*.{password,Password}"
-    when: [{is: "<literal>"}, {is: [admin, "admin1*", "admin@1*", "password1*", "passw0rd*", "p@ssw*", "1234*", "qwerty*", "letmein*", "secret1*"]}]
-    severity: medium
-    message: gives an account a password that is among the first to be guessed.
-    fix: Make a random password, or take it from the deployment's settings.
 
 examples:
   - path: example.py

@@ -5,6 +5,12 @@ sinks:
   - {flaw: permissive-cors, call: "*.{Set,Add,Header}", when: {is: Access-Control-Allow-Origin}, argument: 1, mentions: Access-Control-Allow-Credentials}
   - {flaw: weak-hash, call: ["{md5,sha1}.Sum", sha256.Sum256, sha512.Sum512, "{md5,sha1,sha256,sha512}.New.Write"],
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
+  - {flaw: log-injection, call: "log.Print{,f,ln}", argument: all, shape: html, once: true,
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
+  - {flaw: unrestricted-upload, call: ["os.{Create,WriteFile}", ioutil.WriteFile], when: {is: "<upload>"}, mentions: FormFile, near: &served [uploads, upload-folder, upload-dir, upload-path, static, public, media],
+     not_near: &checked [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, filetype, allowed-file, allowed-types, endswith, ends-with, has-suffix, detect-content-type, file-filter, tmp, temp, tempfile, admin]}
+  - {flaw: unrestricted-upload, call: [gin.Context.SaveUploadedFile, fiber.Ctx.SaveFile], argument: 1, when: {argument: 1, is: "<upload>"}, near: *served, not_near: *checked}
 
 unsafe:
   - {flaw: hardcoded-key, call: ["*.{SignedString,NewCookieStore}", cookie.NewStore, securecookie.New, aes.NewCipher, csrf.Protect], when: {is: "<literal>"}}
@@ -34,8 +40,16 @@ unsafe:
   - {flaw: hardcoded-password, call: "{sql,sqlx}.{Open,Connect}", when: [{argument: 1, is: "<literal>"}, {argument: 1, is: ["*:*@tcp(*", "*://*:*@*", "*password=*"]}],
      unless: {argument: 1, is: ["*:@*", "*password= *"]}, severity: medium, message: signs in with a password that is written in the code.}
   - {flaw: directory-listing, call: http.Dir, when: {is: [., ./, /]}, message: "serves the program's own folder, or all of the disk."}
-  - {flaw: debug-mode, call: *responses, when: {argument: all, holds: os.Environ}, message: sends the server's environment to the client.}
-  - {flaw: trusted-cookie, call: ["{Request,Context}.Cookie", fiber.Ctx.Cookies], when: {is: [admin, is_admin, isAdmin, role, user_role, user_id, userId, logged_in, authenticated]}}
+  - {flaw: debug-mode, call: *responses, when: {argument: all, holds: os.Environ}, cwe: 200, message: sends the server's environment to the client.}
+  - {flaw: trusted-cookie, call: ["{Request,Context}.Cookie", fiber.Ctx.Cookies], when: {is: [admin, is_admin, isAdmin, role, user_role, user_id, userId, userid, uid, logged_in, authenticated]}}
+  - {flaw: returned-password, call: *responses, when: {argument: all, holds: "<account>"}, mentions: ['json:"password"'], nowhere: ['json:"-"', MarshalJSON], message: "sends a user's whole record, with its password, to the client."}
+
+sanitisers:
+  - {call: [strconv.Quote, json.Marshal, url.QueryEscape], for: log-injection}
+
+sources:
+  # The clock is as easy to guess as a weak generator.
+  - {call: ["fmt.Sprint{,f}", strconv.FormatInt], when: {argument: all, holds: [Unix, UnixNano]}, origin: random, near: [reset-token, otp, session-token]}
 
 examples:
   - failing: |

@@ -47,6 +47,8 @@ sinks:
   - {flaw: xxe, call: "libxml2.{Parse,ParseString,ParseReader}", when: {argument: 1+, is: XMLParseNoEnt}}
   - {flaw: unsafe-deserialization, call: gob.NewDecoder, severity: low, fix: "Use JSON for a request: gob is not made to withstand hostile input."}
   - {flaw: weak-random, call: [aes.NewCipher, hmac.New], argument: last}
+  # Who writes a whole entry can set `LD_PRELOAD` or `BASH_ENV`.
+  - {flaw: command-injection, assign: ["exec.{Command,CommandContext,Cmd}.Env"], shape: start, severity: high}
 
 unsafe:
   - {flaw: tls-verification, assign: "*.InsecureSkipVerify", when: {is: ["true"]}, replace: "true", with: "false"}

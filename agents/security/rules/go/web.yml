@@ -55,8 +55,10 @@ sinks:
   - {flaw: trust-boundary, assign: "{Get,New,Session}.Values.*", mentions: sessions}
   - {flaw: trust-boundary, call: [sessions.Default.Set, Controller.SetSession], argument: [0, 1]}
   - {flaw: weak-random, assign: "{Get,New,Session}.Values.*", mentions: sessions, severity: low}
-  - {flaw: weak-random, call: http.SetCookie, argument: Value, when: &identifies {argument: Name, is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, "user*"]}}
+  - {flaw: weak-random, call: http.SetCookie, argument: Value, when: &identifies {argument: Name, is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, uid, "user*", "*role", "*admin"]}}
   - {flaw: weak-random, call: http.SetCookie, argument: Value, unless: *identifies, severity: low}
+  - {flaw: weak-random, call: [gin.Context.SetCookie, Ctx.SetCookie, sessions.Default.Set, Controller.SetSession], argument: 1, severity: low}
+  - {flaw: weak-random, call: [echo.Context.SetCookie, fiber.Ctx.Cookie], argument: Value, severity: low}
   - {flaw: xss, call: echo.Context.HTML, argument: 1}
   - {flaw: xss, call: gin.Context.Data, argument: 2, when: &html {argument: 1, is: ["text/html*", MIMEHTML, "MIMETextHTML*"]}}
   - {flaw: xss, call: echo.Context.Blob, argument: 2, when: *html}
@@ -88,7 +90,7 @@ sinks:
   - {flaw: ssrf, assign: "NewRequest{,WithContext}.URL.Host"}
 
 unsafe:
-  - {flaw: insecure-cookie, call: gin.Context.SetCookie, when: {argument: [5, 6], is: ["false"]}}
+  - {flaw: insecure-cookie, call: [gin.Context.SetCookie, Ctx.SetCookie, Ctx.Output.Cookie], when: {argument: [5, 6], is: ["false"]}}
   - {flaw: insecure-cookie, assign: ["{http.Cookie,sessions.Options}.{Secure,HttpOnly}", "fiber.Cookie.{Secure,HTTPOnly}"], when: {is: ["false"]}, replace: "false", with: "true"}
   - flaw: insecure-cookie
     call: &sets [http.SetCookie, echo.Context.SetCookie]
@@ -96,8 +98,8 @@ unsafe:
     unless: [{argument: HttpOnly}, {argument: Secure, is: ["false"]}, &forgery {argument: Name, is: "*srf*"}, &cleared {argument: Value, is: ""}, &expired {argument: MaxAge, is: "-*"}]
     message: sets a cookie that identifies its user, and lets scripts read it.
     fix: Set `HttpOnly` and `Secure`.
-  - {flaw: insecure-cookie, call: *sets, when: [*identifies, {argument: HttpOnly, is: ["true"]}], unless: [{argument: Secure}, *forgery, *cleared, *expired], severity: low,
-     message: sets a cookie that identifies its user without `Secure`.}
+  - {flaw: insecure-cookie, call: *sets, when: {argument: Name}, unless: [{argument: Secure}, *forgery, *cleared, *expired], severity: low,
+     message: sets a cookie without `Secure`.}
 
 sanitisers:
   # A client's own requests have the same type as a server's.

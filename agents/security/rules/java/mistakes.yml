@@ -8,6 +8,11 @@ sinks:
   - {flaw: redos, call: "*.matches", shape: regex, argument: receiver, other: 0, test: whole-pattern}
   - {flaw: weak-hash, call: ["MessageDigest.{,getInstance.}{digest,update}", "DigestUtils.sha{256,512}Hex"], not_mentions: [MD5, SHA-1, SHA1, BCrypt, PBEKeySpec, salt],
      message: "which hashes a password so fast that it is quick to guess."}
+  - {flaw: log-injection, call: "{log,logger,LOG,LOGGER,Logger,getLogger}.{info,warn,warning,error}", argument: all, shape: html, once: true,
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
+  - {flaw: unrestricted-upload, call: "*.transferTo", when: {is: "<upload>"}, near: [uploads, upload-folder, upload-dir, upload-path, static, public, media],
+     not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, filetype, allowed-file, allowed-types, endswith, ends-with, has-suffix, detect-content-type, file-filter, tmp, temp, tempfile, admin]}
 
 unsafe:
   - {flaw: redos, call: [Pattern.compile, "*.{replaceAll,replaceFirst}"], shape: regex, other: 0, message: can take very long to match.}
@@ -40,6 +45,10 @@ unsafe:
      message: lets any site read responses with a visitor's cookies.}
   - {flaw: hardcoded-password, call: DriverManager.getConnection, when: {argument: 2, is: "<literal>"}, severity: medium, message: signs in with a password that is written in the code.}
   - {flaw: weak-hash, call: "*.{MessageDigestPasswordEncoder,Md4PasswordEncoder,LdapShaPasswordEncoder}"}
+  - {flaw: stack-trace-exposure, call: *responses, when: &error {argument: all, holds: "<error>"}, once: true, severity: low,
+     message: "sends the text of any error, which may show the server's insides, to the client.", fix: &short "Log the error, and send a short message."}
+  - {flaw: stack-trace-exposure, call: *responses, when: *error, near: [sql, jdbc], once: true,
+     message: "sends a database's error, which shows its queries and tables, to the client.", fix: *short}
 
 examples:
   - failing: |

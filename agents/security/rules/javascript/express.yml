@@ -79,7 +79,7 @@ sinks:
   - {flaw: open-redirect, call: [h.redirect, h.response.redirect]}
   - {flaw: path-traversal, call: "{res,response,Response}.render", when: {is: "<variable>"}, severity: medium, fix: Choose the template from a fixed table.}
   - {flaw: trust-boundary, assign: "{req,Request}.session.*"}
-  - {flaw: weak-random, call: "{res,response,Response,reply}.{cookie,setCookie}", argument: 1, when: &identifies {is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, "user*"]}}
+  - {flaw: weak-random, call: "{res,response,Response,reply}.{cookie,setCookie}", argument: 1, when: &identifies {is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, uid, "user*", "*role", "*admin"]}}
   - {flaw: open-redirect, call: [sendRedirect, h3.sendRedirect], argument: 1}
   - {flaw: ssrf, call: [proxyRequest, sendProxy, "h3.{proxyRequest,sendProxy}"], argument: 1, mentions: *h3}
   - {flaw: ssrf, call: "{createProxyServer,createProxy}.{web,ws}", argument: target}
@@ -147,10 +147,10 @@ examples:
   - failing: |
       const fs = require('fs');
       app.post('/upload', (req, res) => {
-        fs.writeFileSync('uploads/' + req.file.originalname, ''); // finding: path-traversal
-        fs.writeFileSync('uploads/' + req.files.photo.name, ''); // finding: path-traversal
+        fs.writeFileSync('inbox/' + req.file.originalname, ''); // finding: path-traversal
+        fs.writeFileSync('inbox/' + req.files.photo.name, ''); // finding: path-traversal
         for (const file of req.files) {
-          fs.writeFileSync('uploads/' + file.originalname, ''); // finding: path-traversal
+          fs.writeFileSync('inbox/' + file.originalname, ''); // finding: path-traversal
         }
       });
     passing: |

@@ -8,8 +8,13 @@ sinks:
   - {flaw: redos, call: "*.{match,matchAll,replace,replaceAll,split,search}", when: {is: "<regex>"}, shape: regex, argument: receiver, other: 0}
   - {flaw: weak-hash, call: crypto.createHash.update,
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
+  - {flaw: unrestricted-upload, call: ["*.mv", "{fs,fs-extra,fs.promises}.{writeFile,writeFileSync}"], when: {is: "<upload>"}, near: [uploads, upload-folder, upload-dir, upload-path, static, public, media],
+     not_near: &checked [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, filetype, allowed-file, allowed-types, endswith, ends-with, has-suffix, detect-content-type, file-filter, tmp, temp, tempfile, admin]}
   - {flaw: unrestricted-upload, call: ["*.mv", "{fs,fs-extra,fs.promises}.{writeFile,writeFileSync}"], when: {is: ["*static/*", "*public/*"]}, near: [file, files],
      not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, content-type, filetype, allowed, endswith, ends-with, getimagesize, pathinfo, file-filter, validate]}
+  - {flaw: log-injection, call: "{console,logger,log,winston,createLogger}.{log,info,warn,error}", argument: all, shape: html, not_mentions: [pino, document, window], once: true,
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
 
 unsafe:
   - {flaw: redos, call: RegExp, assign: <regex>, shape: regex, other: 0, message: can take very long to match.}
@@ -49,8 +54,27 @@ unsafe:
   - {flaw: unverified-token, call: [jwt-decode, jwt-decode.jwtDecode], when: {is: "<request>"}, mentions: [req.headers, req.cookies], not_mentions: [verify, jwtVerify]}
   - {flaw: hardcoded-password, call: ["{mysql,mysql2,promise}.{createConnection,createPool}", "pg.{Pool,Client}"], when: {argument: password, is: "<literal>"}, severity: medium,
      message: signs in with a password that is written in the code.}
-  - {flaw: trusted-cookie, value: "cookies.{admin,is_admin,isAdmin,role,user_role,user_id,userId,logged_in,authenticated}", when: {argument: receiver, is: [req.cookies, request.cookies]}}
-  - {flaw: debug-mode, call: *responses, when: {holds: process.env}, message: sends the server's environment to the client.}
+  - {flaw: trusted-cookie, value: "cookies.{admin,is_admin,isAdmin,role,user_role,user_id,userId,userid,uid,logged_in,authenticated}", when: {argument: receiver, is: [req.cookies, request.cookies]}}
+  - {flaw: debug-mode, call: *responses, when: {holds: process.env}, cwe: 200, message: sends the server's environment to the client.}
+  - {flaw: stack-trace-exposure, call: *responses, when: &error {argument: 0, holds: "<error>"}, once: true, severity: low,
+     message: "sends the text of any error, which may show the server's insides, to the client.", fix: &short "Log the error, and send a short message."}
+  - {flaw: stack-trace-exposure, call: *responses, when: *error, near: [sql, select], once: true,
+     message: "sends a database's error, which shows its queries and tables, to the client.", fix: *short}
+  - {flaw: returned-password, call: *responses, when: {holds: "<account>"}, mentions: password, nowhere: [toJSON, defaultScope, "select:false", "omit:"],
+     message: "sends a user's whole record, with its password, to the client."}
+  - {flaw: unrestricted-upload, call: [cb, callback, done], when: {argument: 1, holds: file.originalname}, near: disk-storage, not_mentions: [fileFilter, mimetype],
+     message: saves a file of any type under the name that its sender chose.}
+  - {flaw: missing-csrf-check, call: [express-session, cookie-session], mentions: urlencoded, nowhere: [csrf, csurf, xsrf, samesite, lusca],
+     message: "starts sessions by cookie, and nothing in the project checks for forged requests.", fix: "Check a token on each form, or set the cookie's `SameSite`."}
+  - {flaw: hardcoded-password, call: ["{mongoose,MongoClient}.connect", MongoClient, Sequelize], when: [*literal, {is: "*://*:*@*"}], unless: {is: ["*:@*", "*<*"]}, severity: medium,
+     message: signs in with a password that is written in the code.}
+
+sanitisers:
+  - {call: [JSON.stringify, encodeURIComponent, util.inspect], for: log-injection}
+
+sources:
+  # The clock is as easy to guess as a weak generator.
+  - {call: Date.now.toString, origin: random, near: [reset, otp, session-token]}
 
 examples:
   - failing: |

@@ -7,6 +7,9 @@ sinks:
      not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, content-type, filetype, allowed, endswith, ends-with, getimagesize, pathinfo, file-filter, validate, type]}
   - {flaw: weak-hash, call: hash, argument: 1, when: {is: [sha256, sha512]}, not_mentions: [password_hash, hash_pbkdf2, pwnedpasswords],
      message: "which hashes a password so fast that it is quick to guess."}
+  - {flaw: log-injection, call: error_log, shape: built, once: true,
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
 
 unsafe:
   - {flaw: redos, call: "preg_{match,match_all,replace,replace_callback,split}", shape: regex, other: 0, severity: low, message: can take very long to match.}
@@ -32,7 +35,7 @@ unsafe:
      message: "sends the database's error, which quotes the query, to the client."}
   - {flaw: debug-mode, call: phpinfo, not_near: [admin, auth, login, permission, ob], message: shows the server's settings and environment to whoever asks.}
   - {flaw: session-fixation, call: session_id, when: {is: "<request>"}, message: lets a request choose its session's id., fix: Let PHP choose the id.}
-  - {flaw: trusted-cookie, value: "$_COOKIE.{admin,is_admin,isAdmin,role,user_role,user_id,userId,logged_in,authenticated}", not_near: [hmac, hash, token, signature, verify]}
+  - {flaw: trusted-cookie, value: "$_COOKIE.{admin,is_admin,isAdmin,role,user_role,user_id,userId,userid,uid,logged_in,authenticated}", not_near: [hmac, hash, token, signature, verify]}
 
 examples:
   - failing: |

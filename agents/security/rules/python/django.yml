@@ -29,7 +29,7 @@ sinks:
   - {flaw: open-redirect, call: [shortcuts.redirect, "*.{HttpResponseRedirect,HttpResponsePermanentRedirect}"], argument: [0, to, redirect_to]}
   - {flaw: template-injection, call: template.Template}
   - {flaw: open-redirect, assign: "*.Location", mentions: [HttpResponse, make_response]}
-  - {flaw: trust-boundary, assign: "{request,HttpRequest}.session.*"}
+  - {flaw: trust-boundary, assign: "{request,Request,HttpRequest}.session.*"}
   - {flaw: template-injection, call: ["engines.*.from_string", "{Engine,Engine.get_default}.from_string"]}
   - {flaw: xss, call: HttpResponse.write, assign: HttpResponse.content, shape: markup}
   - {flaw: sql-injection, call: "*.Func", argument: [template, function]}

@@ -48,6 +48,10 @@ sinks:
   - {flaw: xss, call: "{fastapi,responses}.{Response,StreamingResponse}", when: {argument: [3, media_type], is: text/html*}, argument: [0, content]}
   - {flaw: template-injection, call: bottle.template, shape: markup}
 
+unsafe:
+  - {flaw: session-fixation, assign: "get_session.{user,user_id,username}", unless: {is: "null"}, near: password, not_near: new-session, mentions: [aiohttp_session],
+     fix: Sign in with `new_session`.}
+
 examples:
   - failing: |
       import os

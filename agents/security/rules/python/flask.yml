@@ -42,13 +42,15 @@ sinks:
   - {flaw: trust-boundary, assign: "{flask,quart}.session.*"}
   - {flaw: trust-boundary, call: "{flask,quart}.session.{update,setdefault}", argument: all, shape: deep}
   - {flaw: weak-random, assign: "*session.*", severity: low}
-  - {flaw: weak-random, call: "*.set_cookie", argument: [1, value], when: &identifies {argument: [0, key], is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, "user*"]}}
+  - {flaw: weak-random, call: "*.set_cookie", argument: [1, value], when: &identifies {argument: [0, key], is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, uid, "user*", "*role", "*admin"]}}
   - {flaw: weak-random, call: "*.set_cookie", argument: [1, value], unless: *identifies, severity: low}
   - {flaw: xss, call: flask.make_response, when: {is: "<list>"}, unless: {is: "<object>"}, shape: built}
 
 unsafe:
   - {flaw: insecure-cookie, assign: "*.set_cookie.{secure,httponly}", when: {is: ["false"]}, replace: "False", with: "True"}
   - {flaw: insecure-cookie, assign: "*.{SESSION_COOKIE_SECURE,SESSION_COOKIE_HTTPONLY}", when: {is: ["false"]}, replace: "False", with: "True"}
+  - {flaw: insecure-cookie, assign: [SESSION_COOKIE_HTTPONLY, "{EncryptedCookieStorage,RedisStorage,MemcachedStorage,SimpleCookieStorage}.httponly"], when: {is: ["false"]},
+     not_mentions: INSTALLED_APPS, replace: "False", with: "True"}
   - flaw: insecure-cookie
     call: "*.set_cookie"
     when: *identifies

@@ -19,6 +19,13 @@ sinks:
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
   - {flaw: unrestricted-upload, call: "*.save", when: {is: ["*static*", "*public*"]}, mentions: [flask, quart],
      not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, content-type, filetype, allowed, endswith, ends-with, getimagesize, pathinfo, file-filter, validate]}
+  - {flaw: log-injection, call: "{logging,logger,log,LOG,LOGGER,getLogger}.{info,warning,warn,error,critical}", argument: all, shape: html, not_mentions: structlog, once: true,
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
+  - {flaw: unrestricted-upload, call: "*.save", when: {is: "<upload>"}, mentions: [flask, quart], near: &served [uploads, upload-folder, upload-dir, upload-path, static, public, media],
+     not_near: &checked [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, filetype, allowed-file, allowed-types, endswith, ends-with, has-suffix, detect-content-type, file-filter, tmp, temp, tempfile, admin]}
+  - {flaw: unrestricted-upload, call: [open, aiofiles.open], when: [{argument: [1, mode], is: "w*b*"}, {is: "<upload>"}], near: *served, not_near: *checked}
+  - {flaw: unrestricted-upload, call: "{FileSystemStorage,default_storage}.save", when: {is: "<upload>"}, not_near: *checked}
 
 unsafe:
   - {flaw: redos, call: ["re.{compile,search,match,findall,finditer,sub,subn,split}", "*.{RegexValidator,re_path}"], shape: regex, other: 0, message: can take very long to match.}
@@ -84,10 +91,29 @@ unsafe:
   - {flaw: hardcoded-password, call: ["{psycopg,psycopg2,pymysql,MySQLdb,connector,asyncpg,SSHClient}.connect", "{MongoClient,pymongo.MongoClient,redis.Redis}"],
      when: {argument: [password, passwd], is: "<literal>"}, severity: medium, message: &connects signs in with a password that is written in the code.}
   - {flaw: hardcoded-password, call: "{SMTP,SMTP_SSL,FTP}.login", when: {argument: 1, is: "<literal>"}, unless: {is: anonymous}, severity: medium, message: *connects}
-  - {flaw: trusted-cookie, call: "{request,Request,HttpRequest}.{cookies,COOKIES}.get", when: {is: [admin, is_admin, isAdmin, role, user_role, user_id, userId, logged_in, authenticated]}}
-  - {flaw: trusted-cookie, value: "{cookies,COOKIES}.{admin,is_admin,isAdmin,role,user_role,user_id,userId,logged_in,authenticated}", when: {argument: receiver, is: request.cookies}}
+  - {flaw: trusted-cookie, call: "{request,Request,HttpRequest}.{cookies,COOKIES}.get", when: {is: [admin, is_admin, isAdmin, role, user_role, user_id, userId, userid, uid, logged_in, authenticated]}}
+  - {flaw: trusted-cookie, value: "{cookies,COOKIES}.{admin,is_admin,isAdmin,role,user_role,user_id,userId,userid,uid,logged_in,authenticated}", when: {argument: receiver, is: request.cookies}}
   - {flaw: hardcoded-key, call: hmac.new, when: *literal}
-  - {flaw: debug-mode, call: *responses, assign: <response>, when: {holds: os.environ}, message: sends the server's environment to the client.}
+  - {flaw: debug-mode, call: *responses, assign: <response>, when: {argument: all, holds: os.environ}, cwe: 200, message: sends the server's environment to the client.}
+  - {flaw: stack-trace-exposure, call: *responses, assign: <response>, when: &error {argument: all, holds: "<error>"}, once: true, severity: low,
+     message: "sends the text of any error, which may show the server's insides, to the client.", fix: &short "Log the error, and send a short message."}
+  - {flaw: stack-trace-exposure, call: *responses, assign: <response>, when: *error, near: [cursor, executescript, sql], once: true,
+     message: "sends a database's error, which shows its queries and tables, to the client.", fix: *short}
+  - {flaw: returned-password, call: *responses, when: &account {argument: all, holds: "<account>"}, mentions: password, message: "sends a user's whole record, with its password, to the client."}
+  - {flaw: returned-password, assign: <response>, when: *account, mentions: [password, hashed_password, password_hash], not_near: response-model, message: "sends a user's whole record, with its password, to the client."}
+  - {flaw: missing-csrf-check, assign: [MIDDLEWARE, MIDDLEWARE_CLASSES], when: {is: "*.SessionMiddleware"}, nowhere: [csrfviewmiddleware, csrf_protect, rest_framework, ninja],
+     message: "has no `CsrfViewMiddleware`, so nothing checks for forged requests."}
+  - {flaw: hardcoded-password, call: ["*.{create_engine,create_async_engine,MongoClient}"], assign: ["{,*.}{SQLALCHEMY_DATABASE_URI,DATABASE_URL,MONGO_URI}"],
+     when: [*literal, {is: "*://*:*@*"}], unless: {is: ["*:@*", "*{*", "*%s*", "*$*", "*user:pass*", "*username:password*"]}, severity: medium, message: *connects}
+  - {flaw: trusted-cookie, call: "*.get_cookie", when: {is: ["user*", admin, role]}, mentions: tornado, near: get-current-user}
+
+sources:
+  # The clock is as easy to guess as a weak generator.
+  - {call: [str, "hashlib.{md5,sha1,sha256}"], when: {holds: [time.time, time.time_ns]}, origin: random, near: [reset, otp, session-id, session-token]}
+  - {call: uuid.uuid1, origin: random}
+
+sanitisers:
+  - {call: [repr, json.dumps, "parse.{quote,quote_plus}", "*.{secure_filename,b64encode}"], for: log-injection}
 
 examples:
   - failing: |

@@ -9,6 +9,11 @@ sinks:
   - {flaw: redos, call: "=~", shape: regex, other: 1}
   - {flaw: weak-hash, call: "Digest.{MD5,SHA1,SHA256,SHA512}.{hexdigest,digest}",
      not_mentions: [BCrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
+  - {flaw: log-injection, call: "logger.{info,warn,error}", shape: built, once: true,
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
+  - {flaw: unrestricted-upload, call: "File.{open,write,binwrite}", when: {is: "<upload>"}, near: public,
+     not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, filetype, allowed-file, allowed-types, endswith, ends-with, has-suffix, detect-content-type, file-filter, tmp, temp, tempfile, admin]}
 
 unsafe:
   - {flaw: redos, call: "Regexp.{new,compile}", assign: <regex>, shape: regex, other: 0, message: can take very long to match.}
@@ -24,7 +29,7 @@ unsafe:
   - {flaw: weak-cipher, call: "RSA.{new,generate}", when: {is: ["512", "768", "1024"]}, message: makes a key that is short enough to break., fix: Use 2048 bits or more.}
   - {flaw: missing-csrf-check, assign: "*.allow_forgery_protection", when: {is: ["false"]}}
   - {flaw: autoescape-off, assign: "*.escape_html_entities_in_json", when: {is: ["false"]}, message: lets JSON that is put in a page close its script.}
-  - {flaw: trusted-cookie, value: "cookies.{admin,is_admin,isAdmin,role,user_role,user_id,userId,logged_in,authenticated}"}
+  - {flaw: trusted-cookie, value: "cookies.{admin,is_admin,isAdmin,role,user_role,user_id,userId,userid,uid,logged_in,authenticated}"}
 
 examples:
   - failing: |
