@@ -379,5 +379,9 @@ const struct value *read_index(struct engine *e, const struct value *owner, cons
 	    (owner->count ||
 	     (owner->unread && !taints_without(e->arena, key->taints, FROM_PARAMETER))))
 		found.when_true = facts_for(e, key, e->rules->data_flaws);
+	/* What is listed in a table of the program's is no path that a request made up. */
+	else if (!taints_without(e->arena, owner->taints, FROM_PARAMETER) && !owner->count &&
+		 !taints_from(e->arena, key->taints, FROM_PARAMETER))
+		found.when_true = facts_for(e, key, flaws_needing(e->rules, ".."));
 	return value_with_taints(e->arena, &found, taints_union(e->arena, element->taints, random));
 }

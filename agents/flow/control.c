@@ -85,11 +85,37 @@ static const struct value *known_to_be(struct engine *e, const struct value *val
 	return copy;
 }
 
+/* Whether it is the input itself, and not what a function made of it. */
+static bool is_input_as_given(const struct taint *taint)
+{
+	bool has_returned = false;
+	for (const struct step *step = taint->trace; step; step = step->previous) {
+		if (step->kind == STEP_BUILD || (has_returned && step->kind == STEP_PARAMETER))
+			return false;
+		has_returned |= step->kind == STEP_RETURN;
+	}
+	return !(taint->flags & TAINT_ASSUMED) && taint->id->name != NAME("[]");
+}
+
+const struct value *eval_tested(struct engine *e, const struct form *test)
+{
+	const struct value *value = eval(e, test);
+	if (!value->taints || value->taints->count > 1 || value->kind > VALUE_TEXT ||
+	    value->search || value->when_true || value->when_false || !is_place(test) ||
+	    (test->kind == FORM_INDEX && form_key(test)->kind != FORM_TEXT) ||
+	    !is_input_as_given(&value->taints->items[0]))
+		return value;
+	struct value *tested = value_copy(e->arena, value);
+	tested->when_false =
+		facts_add(e->arena, NULL, value->taints->items[0].id, e->rules->data_flaws);
+	return tested;
+}
+
 /* A NULL branch gives the condition's own value, as && and || do. */
 static const struct value *eval_choice(struct engine *e, const struct form *test,
 				       const struct form *yes, const struct form *no)
 {
-	const struct value *condition = eval(e, test);
+	const struct value *condition = eval_tested(e, test);
 	if (!current(e)->live)
 		return condition;
 	struct branch first = {.state = state_copy(e, current(e))};

@@ -27,3 +27,5 @@ const struct value *eval_control(struct engine *e, const struct form *form);
 void check_response(struct engine *e, const struct value *value, const struct form *written,
 		    const struct form *at);
 void leave_function(struct engine *e, const struct value *result);
+/* As eval, for a condition: input that is false is empty, and so harmless. */
+const struct value *eval_tested(struct engine *e, const struct form *test);

@@ -337,7 +337,7 @@ static const struct value *eval_by_kind(struct engine *e, const struct form *for
 	case FORM_BINARY:
 		return eval_binary(e, form);
 	case FORM_NOT:
-		return value_not(e, eval(e, form->kids[0]));
+		return value_not(e, eval_tested(e, form->kids[0]));
 	case FORM_LIST:
 		return form->aside && e->does->has_struct_literals ? eval_struct(e, form)
 								   : eval_list(e, form);

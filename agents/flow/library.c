@@ -7,6 +7,7 @@
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
 #include "agents/flow/input_getters.h"
+#include "agents/flow/protectors.h"
 #include "agents/flow/sink.h"
 #include "agents/flow/unknown_values.h"
 #include "agents/job/words.h"
@@ -182,6 +183,7 @@ static bool decodes(struct engine *e, const struct path *path)
 const struct value *library_result(struct engine *e, const struct call *call,
 				   const struct value *result, bool own)
 {
+	result = credit_protector(e, call, result);
 	if (!call->path)
 		return result;
 	/* A name is guessed at only once, and not when it is known, as `unescape` is. */

@@ -7,6 +7,7 @@
 #include "agents/code/traits.h"
 #include "agents/code/trim.h"
 #include "agents/job/words.h"
+#include "agents/security/dataflow/escapers.h"
 #include "agents/web/vocabulary.h"
 #include "schema/catalogue.h"
 
@@ -22,7 +23,7 @@
 /* Whose text is mostly the project's own. */
 #define OWN_OBJECTS                                                                            \
 	"this self form config settings site conf option options opts lang locale i18n theme " \
-	"field column col tab menu type constructor class"
+	"field column columns col cols tab tabs menu type constructor class"
 
 struct search {
 	struct source *source;
@@ -174,7 +175,8 @@ static bool note_markup(const struct form *form, void *context)
 	search->has_sink |= takes_html(form) || makes_element(form);
 	const struct form *field =
 		is_joined(form) && has_tag(form) ? text_field(form) : bare_name(form);
-	if (field && !search->field && !map_get(&search->old, written(search->source, field)) &&
+	if (field && !search->field && !is_own_escaper(search->source, field->name) &&
+	    !map_get(&search->old, written(search->source, field)) &&
 	    change_adds(source_change(search->source), field->line, field->line))
 		search->field = field;
 	return !is_joined(form) || !field;

@@ -186,7 +186,8 @@ static const char *why_plain_text(const struct template_output *output, const st
 	/* No markup belongs in an attribute's value. */
 	if (engine_escapes && !output->is_escaped && text_ends_with(output->markup, "=\"") &&
 	    strpbrk(core, ".[") && !strpbrk(core, "(|?+,\"") &&
-	    !name_has_word(core, OWN_OBJECTS " url path id token nonce json"))
+	    !name_has_word(core,
+			   OWN_OBJECTS " url path id token nonce json time date size count key"))
 		return "although it is an attribute's value";
 	if (!field || !name_has_word(field, TEXT_FIELDS) ||
 	    name_has_word(field, "html markup rendered id count"))

@@ -5,7 +5,9 @@ sanitisers:
   - call: ["*{encode,escape,sanitize,strip}*{html,xml,script}*", "*html*{encode,escape}*", "*strip*tags*", "*purify*", "*purify*.sanitize"]
     for: xss
   - {call: ["*{escape,quote,sanitize}*{shell,arg,cmd}*", "*shell*{escape,quote}*"], for: command-injection}
-  - {call: ["*{escape,quote,sanitize}*{sql,ident}*", "*sql*{escape,quote}*"], for: sql-injection}
+  # This takes out wildcards, and leaves quotes.
+  - {call: ["*{escape,sanitize}*like*"], without: ["%"]}
+  - {call: ["*{escape,quote,sanitize}*{sql,ident}*", "*sql*{escape,quote}*", "{db,database,conn,connection,mysql,pool}.escape*"], for: sql-injection}
   - {call: ["*{sanitize,secure}*{file,path}*"], for: [path-traversal, archive-extraction]}
   - {call: ["*escape*regex*", "*regex*escape*"], for: [code-injection]}
   # What is signed or encrypted is as hard to guess as the key.
@@ -14,6 +16,10 @@ sanitisers:
   - {call: ["*.{load,fetch,request,post,urlopen,download}", fetch, requests.get], for: weak-random}
   - call: ["*escape*", "*sanitize*", "*sanitise*", "*slugify*"]
   - {value: Segments.-1, without: [/]}
+
+sinks:
+  # A database layer that no rule describes is known by the statement that it is given.
+  - {flaw: sql-injection, call: ["*{query,execute,fetch}*", "*{run,exec}*sql*"], shape: sql, when: {is: ["select *from *", "insert into *", "update *set *", "delete from *"]}, severity: high}
 
 guards:
   - call: ["is*valid*", "is*safe*", "is*allowed*", "is*trusted*", "is*whitelisted*", "is*local*url*", "is*within*", "is*inside*",

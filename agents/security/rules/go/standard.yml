@@ -132,6 +132,7 @@ propagators:
   - {call: strings.Join, does: join, argument: 0, other: 1}
   - {call: ["url.{QueryUnescape,PathUnescape}", html.UnescapeString, "*.DecodeString"], does: decode, argument: 0}
   - {call: ["{json,xml,yaml,toml,bson}.Unmarshal", "render.Decode{JSON,XML,Form}"], argument: 0, to: 1}
+  - {call: "{jsoniter,json-iterator.go,sonic,protojson}.Unmarshal", argument: 0, to: 1}
   - {call: bson.UnmarshalExtJSON, argument: 0, to: 2}
   - {call: "NewDecoder.Decode", unless: {argument: 1}, argument: receiver, to: 0}
   - {call: append, does: append, argument: all}

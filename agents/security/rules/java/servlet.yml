@@ -24,7 +24,7 @@ handlers:
   - {parameter_decorator: [Part, http.Part], mentions: getSubmittedFileName, text: true}
   - {parameter_decorator: "*Request", mentions: StreamObserver, not_mentions: [HttpServletRequest, newStub], text: true}
   - {parameter_decorator: ["{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}", "rs.{QueryParam,PathParam,FormParam,HeaderParam,CookieParam}"], text: true}
-  - {decorator: ["{POST,PUT,PATCH}", "rs.{POST,PUT,PATCH}"], mentions: rs, except: [Context, Suspended, Auth, UriInfo, SecurityContext], text: true}
+  - {decorator: ["{POST,PUT,PATCH}", "rs.{POST,PUT,PATCH}"], mentions: rs, except: [Context, Suspended, Auth, UriInfo, SecurityContext, File], text: true}
   # Struts calls an action's setters with the request's parameters.
   - {method: "{ActionSupport,BaseAction}.set*", except: ["*Service", "*Dao", "*DAO", "*Manager", "*Repository", "*Factory", "*Context", "Http*", Map], text: true}
   - {decorator: [GET, rs.GET], mentions: [text/html, TEXT_HTML], parameters: [none], flaw: xss, shape: markup}

@@ -24,7 +24,8 @@ sinks:
   - {flaw: xss, call: ["ResponseEntity.ok", "ResponseEntity.*.body", ResponseEntity, http.ResponseEntity], shape: markup}
   - {flaw: open-redirect, assign: return, when: {is: "redirect:*"}}
   - {flaw: open-redirect, call: [RedirectView, view.RedirectView]}
-  - {flaw: path-traversal, call: [FileSystemResource, io.FileSystemResource, MultipartFile.transferTo]}
+  - {flaw: path-traversal, call: "{,io.}UrlResource", when: {is: [toUri, toURI, "file:*"]}}
+  - {flaw: path-traversal, call: ["{,io.}{FileSystemResource,ClassPathResource,PathResource}", MultipartFile.transferTo]}
   - {flaw: ssrf, call: ["RestTemplate.{put,delete,execute,patchForObject,postForLocation,headForHeaders}", "{WebClient,RestClient}.{*,*.*,builder.build.*,builder.*.build.*,Builder.build.*,Builder.*.build.*}.uri", RestClient.create, io.UrlResource]}
   - {flaw: open-redirect, call: [ModelAndView, servlet.ModelAndView, ModelAndView.setViewName], when: {is: "redirect:*"}}
   - {flaw: open-redirect, call: [HttpHeaders.setLocation, "{ResponseEntity,ServerResponse}.status.location", "ServerResponse.{seeOther,temporaryRedirect,permanentRedirect}", "Response.{seeOther,temporaryRedirect}"]}

@@ -75,6 +75,8 @@ sinks:
   - {flaw: template-injection, call: StringTemplateLoader.putTemplate, argument: 1}
   - {flaw: path-traversal, call: &reads [PrintWriter, io.PrintWriter, Scanner, util.Scanner, ImageIO.read, "IOUtils.{toString,toByteArray}"], when: {is: [File, Path, Paths.get]}}
   - {flaw: ssrf, call: *reads, when: {is: URL}}
+  - {flaw: path-traversal, call: "*{FileUtil,FileUtils,Files}.{read,write,copy,move,del,touch,to,as,new,append}*", argument: [0, 1], shape: built, when: {argument: [0, 1], is: [File, Path, Paths.get, resolve]}}
+  - {flaw: path-traversal, call: "io.FileUtil.{del,file,readBytes,readUtf8String,getInputStream,getOutputStream}"}
   - {flaw: path-traversal, call: [ZipFile, zip.ZipFile, Files.createDirectory, "*.getResourceAsStream"]}
   - {flaw: xxe, call: ["{Transformer,newTransformer}.transform", Digester.parse, "*.newSchema"]}
 
@@ -114,6 +116,8 @@ guards:
   - {call: "*.startsWith", when: &text {argument: receiver, is: [String, toString, "get*Path"]}, test: prefix, argument: receiver, other: 0}
   - {call: "*.startsWith", unless: *text, test: within, argument: receiver, other: 0}
   - {call: "*.endsWith", test: suffix, argument: receiver, other: 0}
+  - {call: "StringUtils.{containsAny,containsIgnoreCase}", test: contains, argument: 0, other: 1}
+  - {call: FileUtils.directoryContains, argument: 1, for: [path-traversal, archive-extraction]}
   - {call: "*.isAbsolute", test: fails, argument: receiver, without: ["^/"]}
   - {call: Pattern.matches, test: whole-pattern, argument: 1, other: 0}
   - {call: "*.matches", unless: {argument: 1}, test: whole-pattern, argument: receiver, other: 0}
@@ -133,10 +137,11 @@ propagators:
   - {call: "*.matcher", does: capture, argument: 0, other: receiver}
   - {call: "*.matches", unless: {argument: 0}, does: same, argument: receiver}
   - {call: [Pattern.compile, "Objects.requireNonNull", "Optional.{of,ofNullable}", "Collections.{unmodifiableList,unmodifiableSet,unmodifiableMap}"], does: same, argument: 0}
-  - {call: ["*.{toString,trim,strip,toLowerCase,toUpperCase,getBytes,toCharArray,intern,toPath,toFile,toURL,toURI,getPath,getAbsolutePath,stream,orElse,collect,toList}",
+  - {call: ["*.{toString,trim,strip,toLowerCase,toUpperCase,getBytes,toCharArray,intern,toPath,toFile,toURL,toURI,toUri,getPath,getAbsolutePath,stream,orElse,collect,toList}",
             "String.valueOf", "*.{encodeBase64,encodeBase64String,encodeToString}", "getEncoder.encode", URI.create,
             "*.{readValue,fromJson,readTree,toInputStream,toByteArray,copyToString}", "StringUtils.{trim,trimToEmpty,defaultString,strip}"]}
   - {call: ["*.{getCanonicalPath,getCanonicalFile,normalize,toRealPath}"], does: normalise}
+  - {call: StringUtils.cleanPath, does: normalise, argument: 0}
   - {call: [URLDecoder.decode, "*.decodeBase64", "{getDecoder,getUrlDecoder,BASE64Decoder}.{decode,decodeBuffer}"], does: decode}
   - {call: ["{String,MessageFormat}.format"], does: format, argument: 0}
   - {call: "*.formatted", does: format, argument: receiver}

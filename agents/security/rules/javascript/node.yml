@@ -31,7 +31,7 @@ sinks:
            "{http,https}.{get,request}"]
     argument: [0, url, uri, host, hostname]
   - {flaw: ssrf, call: "request.{get,post}", when: {argument: receiver, is: request}, mentions: require, argument: [0, url]}
-  - {flaw: ssrf, call: [page.goto, JSDOM.fromURL, ws]}
+  - {flaw: ssrf, call: [page.goto, rss-parser.parseURL, JSDOM.fromURL, ws]}
   - {flaw: ssrf, call: needle, argument: 1}
   - {flaw: unsafe-deserialization, call: ["{node-serialize,serialize-to-js,funcster}.{unserialize,deserialize,deepDeserialize}"]}
   - {flaw: xxe, call: "*.{parseXml,parseXmlString}", when: {argument: noent, is: ["true"]}, replace: "noent: true", with: "noent: false"}
@@ -96,6 +96,8 @@ propagators:
   - {call: "*.join", unless: {argument: 1}, does: join, argument: receiver, other: 0}
   # Markdown may hold HTML, which these let through.
   - {call: [marked, "marked.{marked,parse,parseInline}", marked.marked.parse, "*.makeHtml"], argument: 0}
+  - {call: util.promisify, when: {is: "fs.*"}, does: same, argument: 0}
+  - {call: "{lodash,_}.get", does: get, argument: [0, 1]}
   - {call: "{lodash,underscore,_}.{memoize,debounce,throttle,once}", does: same, argument: 0}
 
 exits:

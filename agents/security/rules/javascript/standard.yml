@@ -2,8 +2,8 @@ title: The JavaScript language and the browser
 languages: [javascript, typescript]
 
 sources:
-  - {value: ["location.{hash,search}", "document.{URL,documentURI,referrer}", window.name], text: true, for: [ssrf, redos]}
-  - {value: location.href, text: true, for: [ssrf, open-redirect, redos]}
+  - {value: ["location.{hash,search}", "document.{URL,documentURI}", window.name], text: true, for: [ssrf, redos]}
+  - {value: [location.href, document.referrer], text: true, for: [ssrf, open-redirect, redos]}
   - {value: "snapshot.{queryParams,params,fragment}", text: true, for: [ssrf, redos]}
   - {value: ["*.useSearchParams", "{useRoute,useRouter,$route}.query"], text: true, for: [ssrf, redos]}
   - {call: Math.random, origin: random}
@@ -31,6 +31,7 @@ sinks:
   - {flaw: open-redirect, call: window.open}
 
 sanitisers:
+  - {call: Segments.pop, argument: receiver, without: [/]}
   - {call: "crypto.{randomBytes,randomInt}", for: weak-random}
   - call: [parseInt, parseFloat, Number, Boolean, BigInt, Date, isNaN, "Number.{parseInt,parseFloat}", "Math.{floor,round,ceil,abs,min,max,trunc}",
            "*.{toFixed,toISOString,getTime,includes,indexOf,startsWith,endsWith}"]

@@ -23,7 +23,8 @@ sinks:
   - {flaw: command-injection, call: [system, exec, shell_exec, passthru, popen, proc_open, pcntl_exec], argument: [0, command]}
   - {flaw: code-injection, call: eval}
   - {flaw: code-injection, call: create_function, argument: all}
-  - {flaw: code-injection, call: [call_user_func, call_user_func_array], severity: high, unless: {is: "<list>"}, shape: html}
+  - {flaw: code-injection, call: [call_user_func, call_user_func_array], severity: high, when: {is: "<request>"}, unless: {is: "<list>"}, shape: html}
+  - {flaw: code-injection, call: [call_user_func, call_user_func_array], severity: low, unless: {is: ["<request>", "<list>"]}, shape: html}
   - {flaw: path-traversal, call: include, severity: critical, fix: Choose the file to include from a fixed list.}
   - {flaw: path-traversal, call: [file_get_contents, file_put_contents, fopen, file, readfile, unlink, rmdir, mkdir, scandir, opendir, highlight_file, show_source], unless: &remote {is: ["http://*", "https://*"]}}
   - {flaw: ssrf, call: &opens [file_get_contents, fopen, file, readfile, getimagesize], when: *remote}
@@ -85,6 +86,7 @@ sanitisers:
   - {call: escapeshellarg, for: command-injection, quotes_for_shell: true}
   - {call: escapeshellcmd, for: command-injection}
   - {call: basename, for: [path-traversal, archive-extraction]}
+  - {call: pathinfo, when: {argument: 1, is: [PATHINFO_BASENAME, PATHINFO_FILENAME, PATHINFO_EXTENSION]}, for: [path-traversal, archive-extraction]}
   - {call: ldap_escape, for: ldap-injection}
   - {call: filter_var, when: {argument: 1, is: ["FILTER_VALIDATE_INT", "FILTER_VALIDATE_FLOAT", "FILTER_VALIDATE_IP", "FILTER_VALIDATE_BOOL*", "FILTER_SANITIZE_NUMBER_*"]}}
   - {call: filter_var, when: {argument: 1, is: ["FILTER_SANITIZE_*SPECIAL_CHARS", FILTER_SANITIZE_STRING, FILTER_SANITIZE_ENCODED]}, for: xss}
@@ -93,7 +95,7 @@ guards:
   # A string that was built here is a string.
   - {call: is_string, when: {is: "<variable>"}, test: fails}
   - {call: settype, when: {argument: 1, is: [int, integer, float, bool, boolean]}, test: returns}
-  - {call: [is_numeric, is_int, ctype_digit, ctype_alnum, ctype_alpha, ctype_xdigit]}
+  - {call: [is_numeric, is_int, is_float, is_bool, is_null, empty, ctype_digit, ctype_alnum, ctype_alpha, ctype_xdigit]}
   - {call: filter_var, when: {argument: 1, is: ["FILTER_VALIDATE_INT", "FILTER_VALIDATE_FLOAT", "FILTER_VALIDATE_IP"]}}
   - {call: [in_array, array_key_exists], test: contains, argument: 1, other: 0}
   - {call: str_contains, test: contains, argument: 0, other: 1}
@@ -121,6 +123,7 @@ propagators:
   - {call: realpath, does: normalise}
   - {call: [implode, join], does: join, argument: 1, other: 0}
   - {call: [str_replace, str_ireplace], does: replace, argument: 2, other: 0}
+  - {call: strtr, unless: {argument: 2}, does: replace, argument: 0, other: 1}
   - {call: preg_replace, does: replace-pattern, argument: 2, other: 0}
   - {call: array_keys, does: keys}
   - {call: array_merge, does: merge}

@@ -48,7 +48,7 @@ unsafe:
   - {flaw: hardcoded-password, call: http_basic_authenticate_with, when: {argument: password, is: "<literal>"}, message: checks for a password that is written in the code.}
 
 sanitisers:
-  - {call: ["*.{sanitize_sql,sanitize_sql_array,sanitize_sql_like,sanitize_sql_for_order,quote,quote_column_name,quote_table_name}"], for: sql-injection}
+  - {call: ["*.{sanitize_sql,sanitize_sql_array,sanitize_sql_for_order,quote,quote_column_name,quote_table_name}"], for: sql-injection}
   - {call: "cookies.{signed,encrypted}"}
   - {call: "*.presence_in", argument: receiver}
   - {call: "*.{tempfile,path}", for: path-traversal}

@@ -86,6 +86,7 @@ propagators:
   - {call: File.join, does: join-path, argument: all}
   - {call: [root.join, Pathname.new.join], does: resolve-path}
   - {call: Pathname.new, argument: 0}
+  - {call: "*.{cleanpath,realpath,expand_path}", unless: {argument: 0}, does: normalise, argument: receiver}
   - {call: "File.{expand_path,realpath,absolute_path}", does: normalise, argument: all}
   - {call: ["{JSON,URI}.parse", URI, String, Pathname], argument: 0}
   - {call: ["Base64.{decode64,strict_decode64,urlsafe_decode64}", "CGI.{unescape,unescapeHTML}"], does: decode, argument: 0}

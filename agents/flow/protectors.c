@@ -1,0 +1,88 @@
+#include "agents/flow/protectors.h"
+
+#include "agents/flow/function.h"
+#include "agents/flow/guard.h"
+#include "agents/flow/module.h"
+#include "agents/flow/sink.h"
+#include "agents/job/words.h"
+
+#define MAX_LINES 70
+#define UNDOING_WORDS "unescape decode unquote unhtml"
+#define INNER_ADDRESSES "169.254. 169\\.254 192.168. 192\\.168 127.0.0.0/8 10.0.0.0/8"
+#define CONTAINING_WORDS "inside within contained contains subpath sub-path under child descendant"
+#define RESOLVING_WORDS                                                                          \
+	"realpath real-path abspath canonical resolve normalize normpath expand-path cleanpath " \
+	"abs"
+
+struct body {
+	const struct form *form;
+	const char *text;
+	size_t len;
+};
+
+static const char *find(const struct body *body, const char *text)
+{
+	return memmem(body->text, body->len, text, strlen(text));
+}
+
+/* It has the bracket before its entity, as a replacement or a table does. */
+static flaw_set escaped_by(struct engine *e, const struct body *body)
+{
+	const char *entity = find(body, "&lt;");
+	const char *bracket = entity ? find(body, "'<'") ?: find(body, "\"<\"") : NULL;
+	if (!bracket || bracket > entity || name_has_word(body->form->name, UNDOING_WORDS))
+		return 0;
+	return lacking_text(e->rules, "<") | lacking_text(e->rules, ">") |
+	       (find(body, "&quot;") || find(body, "&#34;") ? flaws_needing(e->rules, "<") : 0);
+}
+
+static bool tells_inner_addresses(struct engine *e, const struct body *body,
+				  const struct flaw *flaw)
+{
+	const char *cursor = INNER_ADDRESSES, *word = NULL;
+	for (size_t len; (len = words_next(&cursor, &word));)
+		if (memmem(body->text, body->len, word, len))
+			return true;
+	return has_word_near(e, body->form, flaw->not_near, 0, UINT32_MAX) ||
+	       name_has_word(body->form->name, flaw->safeguard_names);
+}
+
+static bool tests_containment(struct engine *e, const struct body *body)
+{
+	return name_has_word(body->form->name, CONTAINING_WORDS) &&
+	       has_word_near(e, form_body(body->form), RESOLVING_WORDS, 0, UINT32_MAX);
+}
+
+const struct value *credit_protector(struct engine *e, const struct call *call,
+				     const struct value *result)
+{
+	const struct closure *closure = call->callee->closure;
+	const struct form *form = closure ? closure->form : NULL;
+	const struct taints *given =
+		form && form->end_line - form->line < MAX_LINES
+			? call_taints(e, call, &(struct selector){.positions = UINT32_MAX})
+			: NULL;
+	if (!given)
+		return result;
+	const struct body body = {form, closure->scope->module->file->code + form->start,
+				  form->end - form->start};
+	const struct value *checked = value_with_taints(e->arena, &value_unknown, given);
+	flaw_set escaped = result->taints && call->count <= 2 ? escaped_by(e, &body) : 0;
+	if (escaped && !(result->taints->items[0].safe & lacking_text(e->rules, "<")))
+		return value_with_taints(e->arena, result,
+					 taints_mark(e->arena, result->taints, escaped, 0, 0));
+	const struct flaw *forgery = rules_flaw(e->rules, "ssrf");
+	if (forgery && taints_from(e->arena, given, FROM_REQUEST) &&
+	    tells_inner_addresses(e, &body, forgery)) {
+		current(e)->facts = facts_union(e->arena, current(e)->facts,
+						facts_for(e, checked, forgery->bit));
+		return value_apply_facts(e->arena, result, current(e)->facts);
+	}
+	if (result->kind != VALUE_BOOL || result->flags & VALUE_EXACT ||
+	    !tests_containment(e, &body))
+		return result;
+	struct value *test = value_copy(e->arena, result);
+	test->when_true = facts_union(e->arena, test->when_true,
+				      facts_for(e, checked, flaws_needing(e->rules, "..")));
+	return test;
+}

@@ -1,0 +1,9 @@
+/* The project's own escapers and checks, known by what they speak of. Loops, tables and name
+ * look-ups keep the engine from seeing what they achieve. */
+#pragma once
+#include "agents/flow/call.h"
+
+/* The result of a call of the repository's function, with what that protects from. It may also
+ * mark the operands as checked. */
+const struct value *credit_protector(struct engine *e, const struct call *call,
+				     const struct value *result);
