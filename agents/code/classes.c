@@ -271,6 +271,16 @@ struct subtype_search {
 	bool found;
 };
 
+/* A gap that it only inherits from `base` is no reason to think so. */
+static bool may_add(struct symbol class, struct symbol base, const char *name, bool called)
+{
+	struct symbol found = class_find(class, name, called);
+	if (!found.is_unseen)
+		return found.kind != SYMBOL_UNDEFINED;
+	return class_gaps(class) != class_gaps(base) || form_bases(class.form)->count != 1 ||
+	       form_mixins(class.form)->count || is_open(class, source_scopes(class.source));
+}
+
 static bool search_subtype(const struct form *form, void *context)
 {
 	struct subtype_search *search = context;
@@ -284,9 +294,8 @@ static bool search_subtype(const struct form *form, void *context)
 		search->found = true;
 	vec_each (ancestor, &classes)
 		if (ancestor->form == search->base)
-			search->found =
-				class_find(class, search->name, true).kind != SYMBOL_UNDEFINED ||
-				class_find(class, search->name, false).kind != SYMBOL_UNDEFINED;
+			search->found = may_add(class, *ancestor, search->name, true) ||
+					may_add(class, *ancestor, search->name, false);
 	return true;
 }
 

@@ -311,13 +311,21 @@ static bool acts_on_another(const struct builder *b, const struct form *word,
 		!words_contain("this self cls that me obj instance inst", object->name));
 }
 
+/* `name in cls.__dict__`, and `self.__dict__.items()`. */
+static bool only_looks(const struct form *user)
+{
+	return (user->kind == FORM_BINARY && user->name == NAME("in")) ||
+	       (user->kind == FORM_FIELD &&
+		words_contain("get items keys values copy", user->name));
+}
+
 static void visit_word(struct builder *b, const struct form *form, const struct form *parent,
 		       struct region *region)
 {
 	struct region *class = (struct region *)region_enclosing(region, REGION_CLASS);
 	if (class && !class->is_open)
 		class->is_open = words_contain(b->rules->class_openers, form->name) &&
-				 !acts_on_another(b, form, parent, class);
+				 !acts_on_another(b, form, parent, class) && !only_looks(parent);
 	if (form->kind == FORM_NAME && words_contain(b->rules->argument_readers, form->name))
 		past_blocks(region)->reads_any_arguments = true;
 	if (!b->rules->declares_exports || !is_exports(form))

@@ -5,6 +5,7 @@
 #include "agents/code/definers.h"
 #include "agents/code/occurrences.h"
 #include "agents/correctness/spelling.h"
+#include "agents/correctness/stated_class.h"
 
 #define MAX_MEMBERS 24
 #define MAX_ASKED_MEMBERS 4
@@ -192,7 +193,7 @@ static bool is_worth_guessing(struct inspection *in, const struct form *field)
 {
 	const struct form *object = form_object(field);
 	const struct change *change = source_change(in->source);
-	if ((object->kind != FORM_NAME && object->kind != FORM_FIELD &&
+	if ((object->kind != FORM_NAME && !exists(form_object(object)) &&
 	     object->kind != FORM_CALL) ||
 	    source_size(in->source) > MAX_FILE_BYTES || in->scopes->rules->is_compiled ||
 	    (in->source->view->tree == TREE_HEAD &&
@@ -229,7 +230,7 @@ static struct likely_class guess_class(struct inspection *in, const struct form 
 		weigh_definers(&guess, as_class_name(in, object_name(&guess)));
 	if (guess.is_mixed)
 		return (struct likely_class){0};
-	return (struct likely_class){guess.class, guess.weight >= FIRM_WEIGHT};
+	return (struct likely_class){.class = guess.class, .is_firm = guess.weight >= FIRM_WEIGHT};
 }
 
 struct likely_class likely_class_of(struct inspection *in, const struct form *field)
@@ -244,8 +245,86 @@ struct likely_class likely_class_of(struct inspection *in, const struct form *fi
 	if ((key && *file_memo(in->source, "no likely class", key)) ||
 	    !is_worth_guessing(in, field))
 		return (struct likely_class){0};
-	struct likely_class likely = guess_class(in, field);
+	struct likely_class likely = {.class = stated_class_of(in, object), .is_stated = true};
+	if (!likely.class.form && object->kind != FORM_INDEX)
+		likely = guess_class(in, field);
 	if (key && !likely.class.form)
 		*file_memo(in->source, "no likely class", key) = in->source;
 	return likely;
+}
+
+struct method_search {
+	struct source *source;
+	const char *name;
+	struct symbol found;
+	bool is_mixed;
+};
+
+static bool have_same_parameters(const struct form *a, const struct form *b)
+{
+	a = form_parameters(a);
+	b = form_parameters(b);
+	for (uint32_t i = 0; a->count == b->count && i < a->count; i++)
+		if (form_target(a->kids[i])->name != form_target(b->kids[i])->name ||
+		    a->kids[i]->flags != b->kids[i]->flags)
+			return false;
+	return a->count == b->count;
+}
+
+static bool search_methods(const struct form *form, void *context)
+{
+	struct method_search *search = context;
+	if (form->kind != FORM_FUNCTION || form->name != search->name)
+		return true;
+	const struct scopes *scopes = source_scopes(search->source);
+	const struct region *home = scopes_around(scopes, form);
+	struct symbol method =
+		home->kind == REGION_CLASS
+			? class_find(symbol_of_region(search->source, home), form->name, true)
+		: scopes_parent(scopes, form)->kind == FORM_PAIR ? symbol_of(search->source, form)
+								 : UNKNOWN_SYMBOL;
+	search->is_mixed |= method.kind != SYMBOL_FUNCTION ||
+			    (search->found.form && !have_same_parameters(search->found.form, form));
+	search->found = method;
+	return true;
+}
+
+struct symbol likely_method(struct inspection *in, const struct form *field)
+{
+	struct symbol found = symbol_of(in->source, field);
+	if (found.kind != SYMBOL_UNKNOWN || field->kind != FORM_FIELD ||
+	    !(form_object(field)->name == NAME("this") ? !found.is_unseen
+						       : is_worth_guessing(in, field)))
+		return found;
+	struct symbol class = stated_class_of(in, form_object(field));
+	if (class.form)
+		return class_find(class, field->name, true);
+	struct method_search search = {.name = field->name};
+	const struct definer *first =
+		is_compound_name(field->name) &&
+				!words_contain(in->runtime->common_members, field->name)
+			? view_definers(in->source->view, in->scopes->language->family, field->name)
+			: NULL;
+	unsigned count = 0;
+	for (const struct definer *definer = first; definer; definer = definer->next)
+		search.is_mixed |= ++count > MAX_DEFINERS;
+	for (; first && !search.is_mixed; first = first->next) {
+		search.source = first->source;
+		if (source_scopes(first->source))
+			form_walk(source_form(first->source), search_methods, &search);
+	}
+	/* A wrapper has the methods of what it wraps. */
+	return search.is_mixed || !search.found.form ||
+			       (search.found.source == in->source &&
+				form_holds(search.found.form, field))
+		       ? UNKNOWN_SYMBOL
+		       : search.found;
+}
+
+bool likely_signature(struct inspection *in, const struct form *call, struct signature *out)
+{
+	if (call_signature(in->source, call, out))
+		return true;
+	return !(call->flags & FORM_NEW) && !in->scopes->rules->is_compiled &&
+	       call_signature_to(in->source, call, likely_method(in, form_callee(call)), out);
 }

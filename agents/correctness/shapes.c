@@ -221,6 +221,15 @@ bool is_error_name(const struct form *form)
 	       name_fits("err err[0-9] error *Err *Error ?err ??err err[A-Z]*", form->name);
 }
 
+unsigned count_name_words(const char *name)
+{
+	unsigned count = 1;
+	for (; *name && name[1]; name++)
+		count += islower((unsigned char)*name) &&
+			 (name[1] == '_' || isupper((unsigned char)name[1]));
+	return count;
+}
+
 static const char *noun_of(const char *name)
 {
 	name += strspn(name, "$@#_");

@@ -45,6 +45,8 @@ bool name_fits(const char *patterns, const char *name);
 /* Likewise for a call. A pattern may end with a colon and the count of arguments. */
 bool call_fits(const char *patterns, const struct form *call);
 bool is_error_name(const struct form *form);
+/* Of a name in camel case or snake case. */
+unsigned count_name_words(const char *name);
 /* Whether two names differ only in case, sigils, underscores and an accessor's verb. */
 bool names_one_thing(const char *a, const char *b);
 

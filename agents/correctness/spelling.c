@@ -206,6 +206,15 @@ bool spelling_is_slip(const struct spelling *spelling, struct source *source)
 	return !is_elsewhere(source, name, name_of_bytes(part, part_len));
 }
 
+bool spelling_is_kept_as_nearest(struct inspection *in, const struct spelling *spelling)
+{
+	const struct form *site = spelling->source == in->source ? spelling->form : NULL;
+	if (site && site->kind == FORM_FIELD)
+		site = scopes_parent(in->scopes, site);
+	return site && site->kind == FORM_ASSIGN && form_value(site)->kind == FORM_CALL &&
+	       form_last_name(form_value(site)) == spelling->name;
+}
+
 void bug_spell(struct inspection *in, struct finding *bug, const struct form *form,
 	       const struct spelling *spelling)
 {

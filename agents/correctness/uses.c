@@ -168,6 +168,14 @@ bool is_thrown(const struct scopes *scopes, const struct form *call)
 	       (name && words_contain(scopes->rules->raising_calls, name));
 }
 
+bool is_from_top(const struct inspection *in, const struct form *field)
+{
+	const char *start = in->source->code + form_object(field)->start;
+	return in->scopes->rules->reopens_classes &&
+	       (*start == ':' ||
+		(form_object(field)->start > 1 && text_starts_with(start - 2, "::")));
+}
+
 struct symbol owner_of(struct inspection *in, const struct form *object)
 {
 	struct symbol owner = symbol_of(in->source, object);

@@ -33,6 +33,8 @@ bool is_tested(const struct scopes *scopes, const struct form *form);
 bool only_logs(const struct form *call);
 /* Whether a call makes what is thrown there, or throws by its name. */
 bool is_thrown(const struct scopes *scopes, const struct form *call);
+/* Whether a field's object is written as `::A`, which is not the `A` that is nearest. */
+bool is_from_top(const struct inspection *in, const struct form *field);
 /* The module or class in which a member of `object` is looked for, if that is known. */
 struct symbol owner_of(struct inspection *in, const struct form *object);
 /* Whether the parser lost nothing of another file. It may parse that again, so ask last. */

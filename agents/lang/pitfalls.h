@@ -62,5 +62,6 @@ struct pitfalls {
 	const char *signed_32_type; /* whose hexadecimal literals may be negative */
 	bool compares_text_by_identity, compares_collections_by_identity;
 	bool joins_adjacent_texts, adds_only_text_to_text, throws_only_errors;
+	bool adds_only_numbers; /* another operator joins text */
 	bool refuses_repeats; /* a compiler refuses a key, label or method that is written twice */
 };

@@ -344,6 +344,29 @@ static void check_method(struct inspection *in, const struct form *call, const c
 		check_names(in, format, &wanted, call);
 }
 
+static bool gets_filled_format(struct inspection *in, const struct form *form, const void *call)
+{
+	return form->kind == FORM_CALL && form->count > 1 && is_operation(form->kids[1], "%") &&
+	       same_code(in, form_callee(form), form_callee(call));
+}
+
+/* Prose with a placeholder among its words, which is thrown as it is, or is given to something
+ * that the file otherwise gives finished text. */
+static bool is_unfilled_message(struct inspection *in, const struct form *format, const char *text)
+{
+	const struct form *call = parent_of(in, format);
+	const char *sign = strchr(text, '%');
+	return in->does->percent_formats && call->kids[1] == format && sign && sign > text &&
+	       strchr(" \"'(", sign[-1]) && strchr("srd", sign[1]) && !is_word_byte(sign[2]) &&
+	       !is_operation(parent_of(in, call), "%") &&
+	       !text_has_word(text, "format placeholder template contain include") &&
+	       (is_thrown(in->scopes, call) ||
+		(is_statement(in, call) && call->count == 2 &&
+		 source_size(in->source) <= MAX_SEARCHED_BYTES &&
+		 exists(find_form(in, source_form(in->source), gets_filled_format, call)))) &&
+	       !source_is_test(in->source);
+}
+
 static struct finding *check_printf(struct inspection *in, const struct form *format,
 				    const char *text, size_t given, enum style style)
 {
@@ -357,7 +380,9 @@ static struct finding *check_printf(struct inspection *in, const struct form *fo
 		wanted.is_plain = given;
 	}
 	if (style == STYLE_VERBATIM)
-		return wanted.is_plain && !wanted.is_doubtful && given == wanted.count
+		return wanted.is_plain && !wanted.is_doubtful &&
+				       (given == wanted.count ||
+					(!given && is_unfilled_message(in, format, text)))
 			       ? report(in, format, "is never filled in",
 					"shows its placeholders in place of the values")
 			       : NULL;
@@ -466,6 +491,8 @@ static void check_call(struct inspection *in, const struct form *call)
 	    !plain_type_of(in, last))
 		return;
 	struct formatter formatter = formatter_of(in, in->source, call, position, MAX_WRAPPERS);
+	if (!formatter.style && !given && is_unfilled_message(in, format, text))
+		formatter.style = STYLE_VERBATIM;
 	if (!formatter.style && !position && in->runtime->printf_verbs)
 		check_position(in, call, text);
 	if (!formatter.style || (formatter.style == STYLE_PRINTF_LOGGER && strchr(text, '{') &&

@@ -104,9 +104,12 @@ static bool drops_answer(struct inspection *in, const struct form *call,
 	    !name_fits(QUERY_NAMES, form_last_name(call)))
 		return false;
 	struct symbol callee = symbol_of(in->source, form_callee(call));
-	return callee.kind == SYMBOL_FUNCTION &&
-	       last_statement(form_body(callee.form))->kind == FORM_RETURN &&
-	       exists(form_value(last_statement(form_body(callee.form)))) &&
+	const struct form *leave = callee.kind == SYMBOL_FUNCTION
+					   ? last_statement(form_body(callee.form))
+					   : form_none();
+	/* What a library's class inherits to look things up has no other use either. */
+	return (exists(leave) ? leave->kind == FORM_RETURN && exists(form_value(leave))
+			      : callee.is_unseen && name_fits("find*", form_last_name(call))) &&
 	       !text_has_word(quote(in, call), "cb callback done next function");
 }
 
@@ -219,12 +222,15 @@ static bool is_pure(struct inspection *in, const struct form *call)
 		return false;
 	if (call_fits("*.bind", call) && call->kids[1]->name != NAME("this"))
 		return false;
+	if (in->does->has_dynamic_this &&
+	    strstr(in->source->code, arena_format(in->arena, "%s: function", form_last_name(call))))
+		return false;
 	if (call_fits("*.trim", call) && is_from_factory(in, object))
 		return false;
 	/* Other things than text have a `replace`, or take one of these as an assertion. */
 	if (call_fits("*.replace", call) && call->kids[1]->kind != FORM_REGEX &&
 	    (call->kids[1]->kind != FORM_TEXT || call->kids[2]->kind != FORM_TEXT ||
-	     name_has_word(quote(in, object), "class-list")))
+	     name_has_word(quote(in, object), "class-list headers")))
 		return false;
 	return !is_receiver(object->kind == FORM_CALL ? place_root(object) : object) &&
 	       !is_own(in, call);

@@ -35,6 +35,34 @@ static bool has_closed_twin(struct inspection *in, const struct form *choice,
 	return false;
 }
 
+/* Its last act is to set what the next case sets anew, without a look at it. */
+static bool is_overwritten(struct inspection *in, const struct form *clause,
+			   const struct form *next)
+{
+	const struct form *last = last_statement(form_body(clause)),
+			  *first = first_statement(form_body(next));
+	return falls(in, clause, next) && last->kind == FORM_ASSIGN && first->kind == FORM_ASSIGN &&
+	       !((last->flags | first->flags) & FORM_COMPOUND) &&
+	       same_code(in, form_target(last), form_target(first)) &&
+	       !may_vary(in, form_target(last)) &&
+	       !same_code(in, form_value(last), form_value(first)) &&
+	       !exists(find_code(in, form_value(first), place_root(form_target(last))));
+}
+
+static void check_overwritten(struct inspection *in, const struct form *choice)
+{
+	for (uint32_t i = form_first_item(choice); i + 1 < choice->count; i++) {
+		const struct form *last = last_statement(form_body(choice->kids[i]));
+		if (!is_overwritten(in, choice->kids[i], choice->kids[i + 1]))
+			continue;
+		bug_show(bug(in, "correctness/fall-through", last, NULL,
+			     "This case has no `break`, so the next one sets `%s` again.",
+			     quote(in, form_target(last))),
+			 in->source, choice->kids[i + 1], "it runs on into this");
+		return;
+	}
+}
+
 static void visit(struct inspection *in, const struct form *choice)
 {
 	const struct form *open = NULL, *entered = NULL;
@@ -53,8 +81,10 @@ static void visit(struct inspection *in, const struct form *choice)
 			entered = next;
 		}
 	}
-	if (opened != 1 || closed < MIN_CLOSED_CASES)
+	if (opened != 1 || closed < MIN_CLOSED_CASES) {
+		check_overwritten(in, choice);
 		return;
+	}
 	/* One that prepares what the next uses is meant to go on. */
 	const struct form *last = last_statement(form_body(open)), *target = form_target(last),
 			  *use = exists(target) ? find_code(in, entered, target) : target;

@@ -20,6 +20,20 @@ static bool is_release(const struct holding *holding, const struct form *form)
 	return form->kind == FORM_FIELD && words_contain(holding->releasers, form->name);
 }
 
+static bool returns_name(struct inspection *in, const struct form *form, const void *name)
+{
+	return form->kind == FORM_RETURN && same_code(in, first_of(form_value(form)), name);
+}
+
+/* A decoder that leaves the function may go on reading. */
+static bool is_returned(struct inspection *in, const struct form *call)
+{
+	const struct form *user = parent_of(in, call), *name = first_of(form_target(user));
+	return user->kind == FORM_RETURN ||
+	       (name->kind == FORM_NAME && !is_error_name(name) &&
+		exists(find_form(in, function_around(in, call), returns_name, name)));
+}
+
 /* Whether this mention closes the resource, or may give it another owner. */
 static bool ends_holding(struct inspection *in, const struct form *form, const void *context)
 {
@@ -33,8 +47,9 @@ static bool ends_holding(struct inspection *in, const struct form *form, const v
 	if (parent->kind == FORM_FIELD)
 		/* Rows that are read to their end close themselves. */
 		return is_release(holding, parent) || words_contain("Next Fd fileno", parent->name);
-	return !call_fits(pitfalls_of(in)->borrowing_calls, parent) && parent->kind != FORM_EACH &&
-	       !exists(null_tested(in, parent));
+	if (call_fits(pitfalls_of(in)->borrowing_calls, parent))
+		return call_fits("*.Decode *.New*", parent) && is_returned(in, parent);
+	return parent->kind != FORM_EACH && !exists(null_tested(in, parent));
 }
 
 static int follow(const struct cfg_node *from, const struct cfg_edge *edge, int state,
@@ -137,7 +152,10 @@ static void check_resource(struct inspection *in, const struct cfg *cfg,
 				      "what `%s` opened."
 				    : "`%s` is never closed, so each call leaks what `%s` opened.",
 		    holding.held->name, quote(in, form_callee(call)));
-	if (pitfalls_of(in)->lasting_calls && !call_fits(pitfalls_of(in)->lasting_calls, call))
+	/* A command that fails ends its process, which closes everything. */
+	if ((pitfalls_of(in)->lasting_calls && !call_fits(pitfalls_of(in)->lasting_calls, call)) ||
+	    (exists(release) &&
+	     (in->scopes->namespace == NAME("main") || path_folder_among(in->source->path, "cmd"))))
 		found->severity = SEVERITY_LOW;
 	if (exists(release)) {
 		bug_show(found, in->source, node->form, "it is opened here");

@@ -79,12 +79,11 @@ static bool check_core_type(struct inspection *in, const struct form *field)
 		return false;
 	struct spelling spelling = {.name = field->name};
 	spelling_offer_words(&spelling, type->members);
-	/* Another script of the page may extend the type. */
+	/* This script, or another of the page, may extend the type. */
 	if (in->scopes->rules->declares_exports &&
-	    (in->scopes->is_module
-		     ? strstr(in->source->code,
-			      arena_format(in->arena, "%s: function", field->name)) != NULL
-		     : !word_is_only_in(in->source, field->name)))
+	    (strstr(in->source->code, arena_format(in->arena, "%s: ", field->name)) ||
+	     strstr(in->source->code, arena_format(in->arena, "%s:function", field->name)) ||
+	     (!in->scopes->is_module && !word_is_only_in(in->source, field->name))))
 		return true;
 	report(in, field,
 	       module ? arena_format(in->arena, "`%s` has no `%s`", type->name, field->name)
@@ -234,7 +233,8 @@ static void check_spelling(struct inspection *in, const struct form *field, stru
 	if (spelling.form && spelling.form->kind == FORM_FIELD &&
 	    count_word(in, spelling.nearest) <= count_word(in, field->name))
 		return;
-	if (!spelling.nearest || failure_is_expected(in, field, field->name))
+	if (!spelling.nearest || failure_is_expected(in, field, field->name) ||
+	    spelling_is_kept_as_nearest(in, &spelling))
 		return;
 	if (lacks_mark(in, field, &spelling) ||
 	    (!is_defined_in_file(in, field) &&
@@ -365,7 +365,8 @@ static bool is_never_given(struct inspection *in, const struct form *field, stru
 	bool is_made_here = variable && variable->site_count == 1 &&
 			    form_value(variable->sites->form)->flags & FORM_NEW;
 	return owner.kind == SYMBOL_CLASS && *field->name != '@' &&
-	       (is_made_here || scopes_receiver(in->scopes, object)) &&
+	       (scopes_receiver(in->scopes, object) ||
+		symbol_of(in->source, object).kind != SYMBOL_CLASS) &&
 	       is_undecorated(in->scopes->rules, function_around(in, field)) &&
 	       (is_dereferenced(in->scopes, field) || !in->runtime->missing_field_is_empty ||
 		!is_tested(in->scopes, field)) &&
@@ -462,8 +463,9 @@ static void check_field(struct inspection *in, const struct form *field)
 		return;
 	if (check_caught(in, field))
 		return;
-	/* `::A` is not the `A` that is nearest. */
-	if (in->scopes->rules->reopens_classes && in->source->code[field->start] == ':')
+	/* `A::$$name` reads the member that the variable names. */
+	if (is_from_top(in, field) ||
+	    text_starts_with(in->source->code + form_object(field)->end, "::$$"))
 		return;
 	struct symbol member = symbol_of(in->source, field);
 	if (member.kind == SYMBOL_FUNCTION && in->runtime->statics_are_apart &&

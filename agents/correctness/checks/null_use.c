@@ -249,6 +249,15 @@ static bool is_from_library(const struct form *call)
 	return name && isupper((unsigned char)*name);
 }
 
+/* Of an interface's method, whose types are all that is known. */
+static bool gives_struct(const struct form *function, uint32_t at)
+{
+	const struct form *results = form_results(function),
+			  *type = at < results->count ? form_annotation(results->kids[at])
+						      : form_none();
+	return exists(type) && name_fits("time.* uuid.* netip.* sql.Null*", type->name);
+}
+
 static void check_results(struct inspection *in, const struct cfg *cfg, const struct cfg_node *node)
 {
 	const struct form *targets = form_target(node->form), *call = form_value(node->form);
@@ -280,7 +289,7 @@ static void check_results(struct inspection *in, const struct cfg *cfg, const st
 							  returns_null_at, &i))
 				       : is_from_library(call) &&
 						 !call_fits(pitfalls_of(in)->value_calls, call);
-		if (!is_null)
+		if (!is_null || (is_known && gives_struct(signature.function.form, i)))
 			continue;
 		cfg_explore(cfg, node->edges[0].to, MAY_BE_NULL, follow, &search);
 		report(&search,

@@ -5,7 +5,7 @@
 
 #define RULE "correctness/dropped-result"
 #define FEWEST_CALLERS 1
-#define FEWEST_TAKERS 2
+#define FEWEST_TAKERS 1
 
 static bool returns_value(struct inspection *in, const struct form *form, const void *function)
 {
@@ -114,10 +114,16 @@ static bool ends_path(struct inspection *in, const struct form *call)
 	return form == function && exists(value) && !is_literal(value);
 }
 
-static bool returns_data(const struct form *function)
+/* It returns something that it works out, and does not end without a result. */
+static bool returns_data(struct inspection *in, const struct form *function)
 {
-	const struct form *last = last_statement(form_body(function)), *value = form_value(last);
-	return last->kind == FORM_RETURN && exists(value) && !is_literal(value) &&
+	const struct form *last = last_statement(form_body(function));
+	while (last->kind == FORM_IF)
+		last = last_statement(form_else(last));
+	const struct form *value = form_value(
+		last->kind == FORM_THROW ? find_form(in, function, returns_value, function) : last);
+	return (last->kind == FORM_RETURN || last->kind == FORM_THROW) && exists(value) &&
+	       !is_literal(value) &&
 	       !words_contain("this self", value->kind == FORM_NAME ? value->name : "");
 }
 
@@ -160,7 +166,7 @@ static void check_dropped(struct inspection *in, const struct form *call, struct
 			 callee.source, callee.form, "it is defined here");
 		return;
 	}
-	const struct survey *takers = returns_data(callee.form) && ends_path(in, call)
+	const struct survey *takers = returns_data(&there, callee.form) && ends_path(in, call)
 					      ? breaks_custom(in, call, &using, FEWEST_TAKERS)
 					      : NULL;
 	if (takers && !source_is_test(in->source)) {

@@ -97,6 +97,40 @@ static void check_branches(struct inspection *in, const struct form *choice)
 		}
 }
 
+struct omission {
+	const struct form *test, *repeated;
+};
+
+static bool is_subject(struct inspection *in, const struct form *form, const void *context)
+{
+	return is_location(form) && !scopes_is_called(in->scopes, form);
+}
+
+static bool is_untested_peer(struct inspection *in, const struct form *form, const void *context)
+{
+	const struct omission *omission = context;
+	const struct form *repeated = omission->repeated;
+	if (form->kind != repeated->kind || form->start < omission->test->end ||
+	    !is_subject(in, form, NULL) || exists(find_code(in, omission->test, form)))
+		return false;
+	return form->kind == FORM_NAME
+		       ? symbol_of(in->source, form).kind == SYMBOL_PARAMETER &&
+				 symbol_of(in->source, repeated).kind == SYMBOL_PARAMETER
+		       : same_code(in, form_object(form), form_object(repeated));
+}
+
+/* What follows the test uses another parameter, or field of that object, which it does not ask
+ * about. */
+static bool leaves_one_out(struct inspection *in, const struct form *operation)
+{
+	const struct form *test = operation;
+	while (parent_of(in, test)->kind == FORM_AND || parent_of(in, test)->kind == FORM_OR)
+		test = parent_of(in, test);
+	struct omission omission = {test, find_form(in, form_right(operation), is_subject, NULL)};
+	return exists(omission.repeated) &&
+	       exists(find_form(in, function_around(in, test), is_untested_peer, &omission));
+}
+
 static void check_operands(struct inspection *in, const struct form *form)
 {
 	const struct form *left = form_left(form), *right = form_right(form);
@@ -111,11 +145,13 @@ static void check_operands(struct inspection *in, const struct form *form)
 				      right) &&
 			    !may_vary(in, form) && !source_is_test(in->source))
 				report(in, right, left, "whatever else was meant is not tested")
-					->severity = SEVERITY_LOW;
+					->severity =
+					leaves_one_out(in, form) ? SEVERITY_MEDIUM : SEVERITY_LOW;
 		return;
 	}
 	/* A number that differs from itself is NaN. */
-	if (is_operation(form, left->kind == FORM_NAME && !is_error_name(left)
+	if (is_operation(form, (left->kind == FORM_NAME && !is_error_name(left)) ||
+					       in->source->code[left->start] == '+'
 				       ? "< > <= >= -"
 				       : "== < > <= >= -") &&
 	    !is_literal(left) && same_code(in, left, right) && !may_vary(in, form) &&
@@ -149,6 +185,18 @@ static const struct form *stored_value(const struct form *statement)
 					    : form_value(statement);
 }
 
+/* Any use of the place's object may, but for a read of another plain field. */
+static bool may_read(struct inspection *in, const struct form *form, const void *context)
+{
+	const struct form *place = context, *user = parent_of(in, form);
+	return same_code(in, form, place_root(place)) &&
+	       !(user->kind == FORM_FIELD && place->kind == FORM_FIELD &&
+		 same_code(in, form, form_object(place)) && !scopes_is_called(in->scopes, place) &&
+		 !scopes_is_called(in->scopes, user) && !in->does->calls_without_parentheses &&
+		 !scopes_receiver(in->scopes, form) && user->name != place->name &&
+		 symbol_of(in->source, user).kind != SYMBOL_FUNCTION);
+}
+
 static void check_stores(struct inspection *in, const struct form *block, uint32_t at)
 {
 	const struct form *first = block->kids[at], *place = stored_by(first);
@@ -157,7 +205,7 @@ static void check_stores(struct inspection *in, const struct form *block, uint32
 	for (uint32_t i = at + 1; i < MIN_OF(block->count, at + MAX_STORE_GAP); i++) {
 		const struct form *again = block->kids[i], *other = stored_by(again);
 		if (!exists(other) || !same_code(in, form_object(other), form_object(place)) ||
-		    exists(find_code(in, stored_value(again), place_root(place))))
+		    exists(find_form(in, stored_value(again), may_read, place)))
 			return;
 		if (!same_code(in, other, place) || first->count != again->count ||
 		    (again->kind == FORM_CALL && again->count > 2 &&
@@ -168,6 +216,9 @@ static void check_stores(struct inspection *in, const struct form *block, uint32
 		     form_mentions(in, stored_value(again), place->name)) ||
 		    (in->does->has_overloads && again->kind == FORM_CALL && again->count == 2 &&
 		     symbol_of(in->source, place).kind == SYMBOL_VARIABLE))
+			return;
+		/* A setter may pass over null. */
+		if (again->kind == FORM_CALL && form_else(stored_value(again))->kind == FORM_NULL)
 			return;
 		/* Clearing first is a way to make a setter notice the change. */
 		const struct form *value = stored_value(first);

@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "agents/code/role.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/likely_class.h"
 #include "agents/correctness/spelling.h"
 
 #define RULE "correctness/swapped-arguments"
@@ -18,6 +18,7 @@ static const char exchanging_words[] =
 /* Without sigils, or the "get" of a getter. "" unless it is a plain name, field or getter. */
 static const char *plain_name(const struct form *form)
 {
+	form = form->kind == FORM_ASSIGN ? form_target(form) : form; /* `index++` */
 	bool is_call = form->kind == FORM_CALL && form->count == 1;
 	form = is_call ? form_callee(form) : form;
 	const char *name = form->kind == FORM_NAME || form->kind == FORM_FIELD ? form->name : "";
@@ -86,6 +87,13 @@ static bool find_twin(const struct form *form, void *context)
 	return !search->found;
 }
 
+static bool is_recursive(struct inspection *in, const struct form *call,
+			 const struct signature *signature)
+{
+	return signature->function.source == in->source &&
+	       form_holds(signature->function.form, call);
+}
+
 /* It is recursive, is one of two calls that may try both orders, or says what it does. */
 static bool may_be_meant(struct inspection *in, const struct form *call,
 			 const struct signature *signature)
@@ -98,7 +106,7 @@ static bool may_be_meant(struct inspection *in, const struct form *call,
 		user = scopes_parent(in->scopes, user);
 	const char *result = form_last_name(form_target(user));
 	return search.found || (result && name_has_word(result, exchanging_words)) ||
-	       form_holds(signature->function.form, call) ||
+	       is_recursive(in, call, signature) ||
 	       (caller->name && name_has_word(caller->name, exchanging_words));
 }
 
@@ -134,7 +142,7 @@ static bool check_shifted(struct inspection *in, const struct form *call,
 			  const struct signature *signature, uint32_t at, uint32_t count)
 {
 	if (at + 2 > count || count >= signature->count || count < signature->required ||
-	    in->scopes->rules->is_compiled || form_holds(signature->function.form, call))
+	    in->scopes->rules->is_compiled || is_recursive(in, call, signature))
 		return false;
 	for (uint32_t i = at; i < at + 2; i++)
 		if (!names_match(call->kids[i + 1], signature->parameters[i + 1]) ||
@@ -154,10 +162,20 @@ static bool check_shifted(struct inspection *in, const struct form *call,
 	return true;
 }
 
+static const char *last_word(struct inspection *in, const char *name)
+{
+	const char *start = name + strlen(name);
+	while (start > name && start[-1] != '_' && !isupper((unsigned char)*start))
+		start--;
+	char *word = arena_format(in->arena, "%s", start);
+	*word = (char)tolower((unsigned char)*word);
+	return word;
+}
+
 static void check_names(struct inspection *in, const struct form *call, uint32_t count)
 {
 	struct signature signature = {0};
-	if (!call_signature(in->source, call, &signature) || !signature.keeps_parameters)
+	if (!likely_signature(in, call, &signature) || !signature.keeps_parameters)
 		return;
 	const struct form *const *parameters = signature.parameters;
 	struct form *const *arguments = call->kids + 1;
@@ -184,7 +202,7 @@ static void check_names(struct inspection *in, const struct form *call, uint32_t
 			if (!(crosses ? names_agree(in, arguments[i], parameters[j])
 				      : skips && names_match(arguments[i], parameters[j])) ||
 			    name_has_word(own, symmetric_words) ||
-			    may_be_meant(in, call, &signature))
+			    (crosses ? may_be_meant : is_recursive)(in, call, &signature))
 				continue;
 			struct finding *found = bug(
 				in, RULE, call, NULL,
@@ -197,8 +215,8 @@ static void check_names(struct inspection *in, const struct form *call, uint32_t
 				 "its parameters");
 			if (crosses)
 				suggest_exchange(in, found, arguments[i], arguments[j]);
-			else
-				found->severity = SEVERITY_LOW;
+			else if (name_has_word(own, last_word(in, other)))
+				found->severity = SEVERITY_LOW; /* one size may serve as another */
 			return;
 		}
 	}

@@ -1,6 +1,4 @@
 /* An accessor or a forwarding method that still has the body of the one that it was copied from. */
-#include <ctype.h>
-
 #include "agents/code/role.h"
 #include "agents/correctness/shapes.h"
 
@@ -24,20 +22,12 @@ static bool is_named_for(const struct form *method, const struct form *subject)
 	return form_last_name(subject) && names_one_thing(method->name, form_last_name(subject));
 }
 
-static unsigned count_words(const char *name)
-{
-	unsigned count = 1;
-	for (; *name; name++)
-		count += *name == '_' || isupper((unsigned char)*name);
-	return count;
-}
-
 /* Another name for a method mostly has another verb, or more or fewer words. */
 static bool is_variant(const char *a, const char *b)
 {
 	size_t verb = strspn(a, "abcdefghijklmnopqrstuvwxyz");
-	return verb && a[verb] && strncmp(a, b, verb) == 0 && count_words(a) == count_words(b) &&
-	       !names_one_thing(a, b);
+	return verb && a[verb] && strncmp(a, b, verb) == 0 &&
+	       count_name_words(a) == count_name_words(b) && !names_one_thing(a, b);
 }
 
 static bool others_forward(struct inspection *in, const struct form *members,

@@ -152,8 +152,11 @@ static const char *subject_of(struct inspection *in, const struct form *name)
 
 static bool may_be_page_library(struct inspection *in, const struct form *name)
 {
-	return in->scopes->rules->declares_exports && is_dereferenced(in->scopes, name) &&
-	       text_has_word(in->source->code, "document window") &&
+	bool is_served = !in->scopes->is_strict &&
+			 path_folder_among(in->source->path, "assets static public");
+	return in->scopes->rules->declares_exports &&
+	       (is_dereferenced(in->scopes, name) || is_served) &&
+	       (is_served || text_has_word(in->source->code, "document window")) &&
 	       !view_definers(in->source->view, in->scopes->language->family, name->name) &&
 	       (isupper((unsigned char)*name->name) || !word_is_only_in(in->source, name->name));
 }
@@ -443,8 +446,10 @@ static bool check_forgotten_part(struct inspection *in, const struct form *name)
 			    *function = region_enclosing(around, REGION_FUNCTION);
 	if (!in->scopes->rules->has_global_functions || !function || name->flags & FORM_QUALIFIED ||
 	    !islower((unsigned char)*name->name) || parent->kind == FORM_IMPORT ||
-	    form_object(parent) == name || parent->flags & FORM_NEW ||
-	    !form_holds(form_body(function->form), name))
+	    (form_object(parent) == name &&
+	     !text_starts_with(in->source->code + name->end, "->")) ||
+	    text_starts_with(in->source->code + name->start - 2, "${") ||
+	    parent->flags & FORM_NEW || !form_holds(form_body(function->form), name))
 		return false;
 	const char *right = name_of(
 		arena_format(in->arena, "%s%s", in->scopes->rules->local_initials, name->name));
@@ -498,6 +503,9 @@ static bool is_vouched_for(struct inspection *in, const struct form *name)
 static void check_receiver(struct inspection *in, const struct form *name)
 {
 	const struct form *method = function_around(in, name);
+	if (in->scopes->rules->has_global_functions &&
+	    text_starts_with(in->source->code + name->start, "this->"))
+		report(in, name, &(struct spelling){.name = name->name, .nearest = "$this"}, true);
 	if (in->scopes->rules->has_global_functions && in->source->code[name->start] == '$' &&
 	    method->flags & FORM_STATIC && !(method->flags & FORM_LAMBDA) &&
 	    !failure_is_expected(in, name, "$this"))

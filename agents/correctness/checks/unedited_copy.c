@@ -194,7 +194,14 @@ static bool check_renaming(struct inspection *in, const struct copy *copy, unsig
 	bool breaks_table = has_choice && !others && left_at > first &&
 			    form_object(holder) != left &&
 			    count_witnesses(copy, first, left_at) >= 2;
-	if (!(tests_stale || is_outvoted || breaks_table) || is_update ||
+	/* With no table to go by, the name that was left must be a longer one, and have its twin.
+	 */
+	bool has_twin = left->kind == FORM_FIELD && exists(meant) && is_next && !others &&
+			left_at > first && !is_exact && form_object(holder) != left &&
+			!scopes_is_written(in->scopes, left) &&
+			same_code(in, form_object(left), form_object(pairing->old[left_at])) &&
+			count_name_words(left->name) > 1 && count_name_words(changed->name) > 1;
+	if (!(tests_stale || is_outvoted || breaks_table || has_twin) || is_update ||
 	    source_is_test(in->source))
 		return false;
 	if (bugs_have(in->bugs, RULE, left->line))

@@ -1,4 +1,5 @@
-/* A variable that nothing reads, while its neighbour stands where it belongs. */
+/* A variable that nothing reads, while its neighbour, a constant or its own name in quotes
+ * stands where it belongs. */
 #include "agents/code/role.h"
 #include "agents/correctness/shapes.h"
 
@@ -37,7 +38,8 @@ static bool note_unread(const struct form *form, void *context)
 {
 	struct census *census = context;
 	const struct form *name = form_target(form);
-	if ((form->kind != FORM_PARAMETER && form->kind != FORM_ASSIGN) ||
+	if ((form->kind != FORM_PARAMETER && form->kind != FORM_ASSIGN &&
+	     form->kind != FORM_EACH) ||
 	    name->kind != FORM_NAME || *name->name == '_' || reads_of(census, name) ||
 	    census->unread.len >= MAX_FOLLOWED)
 		return form == census->function ||
@@ -104,6 +106,7 @@ static bool takes_place(struct inspection *in, const struct form *form, const vo
 	const struct form *call = parent_of(in, form);
 	for (uint32_t i = 2; call->kind == FORM_CALL && i < MIN_OF(call->count, MAX_FOLLOWED); i++)
 		if (call->kids[i] == form && same_code(in, call->kids[i - 1], form) &&
+		    !(vacancy->census->function->flags & FORM_LAMBDA) &&
 		    same_code(in, form_target(vacancy->before), form))
 			return true;
 	/* Another function's name for its parameter says little, unless one call has both. */
@@ -143,6 +146,84 @@ static const struct form *stale_use(struct inspection *in, const struct form *si
 	return stale;
 }
 
+/* `this.b = false`, or `f(b=None)`, where `b` was passed in. */
+static bool is_constant_for(struct inspection *in, const struct form *form, const void *name)
+{
+	const struct form *holder = parent_of(in, form);
+	bool is_stored = holder->kind == FORM_ASSIGN &&
+			 scopes_receiver(in->scopes, form_object(form_target(holder))),
+	     is_passed = holder->kind == FORM_PAIR && parent_of(in, holder)->kind == FORM_CALL;
+	/* A call may well need another setting than its caller's, but seldom none. */
+	return (form->kind == FORM_NULL
+			? is_stored || is_passed
+			: is_stored && is_literal(form) && form->kind != FORM_TEXT) &&
+	       form_value(holder) == form && goes_to(in, form, name);
+}
+
+/* `cookies.get("name")`, where `name` was meant. */
+static bool is_name_in_quotes(struct inspection *in, const struct form *form, const void *site)
+{
+	const char *name = form_target(site)->name;
+	const struct form *holder = parent_of(in, form);
+	return form->kind == FORM_TEXT && form->start > ((const struct form *)site)->end &&
+	       text_equal(form->name, name + (*name == '$')) &&
+	       strchr("'\"", in->source->code[form->start]) && !only_logs(holder) &&
+	       name != NAME("self") &&
+	       (holder->kind == FORM_CALL ||
+		(holder->kind == FORM_INDEX && !scopes_is_written(in->scopes, holder)));
+}
+
+/* Another's signature may have forced the parameter on the function. */
+static bool chooses_parameters(struct inspection *in, const struct form *function)
+{
+	const struct region *home = scopes_around(in->scopes, function);
+	if (function->flags & FORM_LAMBDA || !function->name ||
+	    !is_undecorated(in->scopes->rules, function))
+		return false;
+	if (home->form->kind != FORM_CLASS || function->flags & FORM_STATIC ||
+	    text_equal(function->name, in->does->constructor) || function->name == home->form->name)
+		return true;
+	struct symbol class = symbol_of_region(in->source, home);
+	return !(class_gaps(class) & CLASS_HAS_UNKNOWN_BASE) &&
+	       class_find_inherited(class, function->name, true).kind <= SYMBOL_UNDEFINED;
+}
+
+static void check_constants(const struct census *census, const struct form *site)
+{
+	struct inspection *in = census->in;
+	const struct form *body = form_body(census->function), *name = form_target(site);
+	bool is_parameter = site->kind == FORM_PARAMETER;
+	const struct form *constant =
+		is_parameter ? find_form(in, body, is_constant_for, name->name) : form_none();
+	/* A value that was read under that key has the key's name. */
+	if (!exists(constant) && !form_mentions(in, form_value(site), name->name))
+		constant = find_form(in, body, is_name_in_quotes, site);
+	struct span remarks = remarks_on(in, constant);
+	if (!exists(constant) || has_comment(in, remarks.start, remarks.end) ||
+	    form_mentions(in, body, "locals") || form_mentions(in, body, "compact") ||
+	    form_mentions(in, body, "super") ||
+	    (is_parameter && constant->kind == FORM_TEXT &&
+	     !chooses_parameters(in, census->function)) ||
+	    source_is_test(in->source))
+		return;
+	struct finding *found = bug(in, RULE, constant, name->name,
+				    "This passes the constant `%s`, and nothing reads `%s`.",
+				    quote(in, constant), name->name);
+	bug_show(found, in->source, site, "`%s` is set here", name->name);
+	bug_suggest(in, found, constant->start, constant->end, name->name);
+}
+
+/* A variable that only an earlier loop sets. */
+static bool is_left_over(struct inspection *in, const struct form *form, const void *loop)
+{
+	const struct variable *variable = local_variable(in, form);
+	const struct form *site =
+		variable && variable->site_count == 1 ? variable->sites->form : form_none();
+	return site->kind == FORM_EACH && site->end <= ((const struct form *)loop)->start &&
+	       form_target(site)->kind == FORM_NAME && !exists(form_else(site)) &&
+	       !form_mentions(in, site, "break");
+}
+
 static void visit(struct inspection *in, const struct form *function)
 {
 	struct census census = {.in = in, .function = function};
@@ -158,11 +239,16 @@ static void visit(struct inspection *in, const struct form *function)
 		for (uint32_t i = 1; i < parameters->count; i++)
 			if (parameters->kids[i] == *site)
 				vacancy.before = parameters->kids[i - 1];
-		const struct form *used = find_form(in, form_body(function), takes_place, &vacancy);
+		const struct form *used =
+			(*site)->kind == FORM_EACH
+				? find_form(in, form_body(*site), is_left_over, *site)
+				: find_form(in, form_body(function), takes_place, &vacancy);
 		if (!exists(used) && (*site)->kind == FORM_ASSIGN)
 			used = stale_use(in, *site);
 		if (exists(used) && !source_is_test(in->source))
 			report(&census, used, *site);
+		else if ((*site)->kind != FORM_EACH)
+			check_constants(&census, *site);
 	}
 	map_release(&census.reads);
 	vec_release(&census.unread);

@@ -260,6 +260,7 @@ static bool is_near(struct inspection *in, const struct spelling *spelling)
 	const char *name = spelling->name, *other = spelling->nearest;
 	return other && spelling->distance <= 1 && strlen(name) >= MIN_NEAR_BYTES &&
 	       *name == *other && !strpbrk(name, "0123456789?!") && !strpbrk(other, "?!=") &&
+	       !spelling_is_kept_as_nearest(in, spelling) &&
 	       count_word(in, name + (*name == '@')) == 1 && word_is_only_in(in->source, name);
 }
 
@@ -300,13 +301,23 @@ static bool is_foreign_to(struct inspection *in, const struct form *field, struc
 	return true;
 }
 
+/* An abstract class, or one that fills its objects as it makes them. */
+static bool names_only_a_type(struct inspection *in, struct symbol class)
+{
+	form_each_item (base, form_bases(class.form))
+		if (name_fits("[A-Z]*", form_last_name(base)) &&
+		    words_contain(in->scopes->rules->empty_bases, form_last_name(base)))
+			return true;
+	return class_find(class, NAME("__new__"), true).kind > SYMBOL_BUILTIN;
+}
+
 static void visit(struct inspection *in, const struct form *field)
 {
 	const struct form *object = form_object(field), *user = parent_of(in, field);
 	if (!in->runtime->on_missing_method || field->flags & (FORM_IMPLIED | FORM_OPTIONAL) ||
 	    scopes_is_written(in->scopes, field) || isupper((unsigned char)*field->name) ||
 	    user->flags & FORM_OPTIONAL || bugs_have(in->bugs, RULE, field->line) ||
-	    is_library_member(in, field->name))
+	    is_library_member(in, field->name) || is_from_top(in, field))
 		return;
 	/* What a class with no gaps asks of itself has been judged in full. */
 	enum symbol_kind kind = symbol_of(in->source, field).kind;
@@ -327,6 +338,9 @@ static void visit(struct inspection *in, const struct form *field)
 	enum maker maker = owner.kind == SYMBOL_CLASS    ? maker_of_class(in, owner)
 			   : owner.kind == SYMBOL_MODULE ? maker_of_module(in, owner)
 							 : maker_of_object(in, object);
+	/* Something that is only said to be of a class with no gaps can have no more than that. */
+	bool is_closed = likely.is_stated && !class_gaps(owner) && !names_only_a_type(in, owner);
+	maker = is_closed ? MAKER_PROJECT : maker;
 	if (!maker || failure_is_expected(in, field, field->name))
 		return;
 	struct spelling spelling = {.name = field->name};
@@ -349,17 +363,18 @@ static void visit(struct inspection *in, const struct form *field)
 		return;
 	bool is_of_others =
 		fails && owner.kind == SYMBOL_CLASS &&
-		(likely.is_firm ? maker == MAKER_PROJECT && !class_gaps(owner) &&
-					  !text_has_word(in->source->code, TYPE_TESTS)
-				: maker >= MAKER_DATA && is_foreign_to(in, field, owner)) &&
+		(likely.is_stated ? is_closed
+		 : likely.is_firm ? maker == MAKER_PROJECT && !class_gaps(owner) &&
+					    !text_has_word(in->source->code, TYPE_TESTS)
+				  : maker >= MAKER_DATA && is_foreign_to(in, field, owner)) &&
 		!instance_may_have(owner, field->name);
 	if ((!is_of_others && name_has_trace(in->source, field->name)) ||
 	    source_is_test(in->source))
 		return;
 	struct finding *found =
 		bug(in, RULE, field, field->name, "%s, so this line %s.",
-		    is_of_others && !likely.is_firm ? arena_format(in->arena, "`%s` has no `%s`",
-								   owner.form->name, field->name)
+		    is_of_others && !likely.class.form ? arena_format(in->arena, "`%s` has no `%s`",
+								      owner.form->name, field->name)
 		    : is_of_others
 			    ? arena_format(in->arena, "`%s` is used as a `%s`, which has no `%s`",
 					   quote(in, object), owner.form->name, field->name)

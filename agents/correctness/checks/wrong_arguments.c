@@ -1,8 +1,9 @@
 /* A call that does not fit the parameters of what it calls. */
-#include "agents/code/definers.h"
+#include "agents/code/scope_tables.h"
 #include "agents/correctness/bugs.h"
 #include "agents/correctness/likely_class.h"
 #include "agents/correctness/spelling.h"
+#include "agents/correctness/stated_class.h"
 
 #define RULE "correctness/wrong-arguments"
 #define MAX_ARGUMENTS 64
@@ -63,6 +64,21 @@ static const struct form *argument_for(const struct call *call, const struct for
 	return NULL;
 }
 
+/* `**options` takes a keyword that is a slip for a parameter which gets no value. */
+static bool is_misspelt(const struct call *call, const struct form *key)
+{
+	for (uint32_t i = 0; i < call->signature.count; i++) {
+		const struct form *parameter = call->signature.parameters[i];
+		const char *name = form_last_name(form_target(parameter));
+		if (name && !(parameter->flags & FORM_REST) && strlen(name) >= MIN_WORD_BYTES &&
+		    text_distance(name, key->name) == 1 && !strpbrk(key->name, "0123456789") &&
+		    !argument_for(call, parameter, NULL))
+			return count_word(call->in, key->name) == 1 &&
+			       word_is_only_in(call->in->source, key->name);
+	}
+	return false;
+}
+
 static bool check_keywords(const struct call *call)
 {
 	struct inspection *in = call->in;
@@ -72,6 +88,9 @@ static bool check_keywords(const struct call *call)
 			continue;
 		const struct form *parameter =
 			signature_parameter(&call->signature, call->form, argument);
+		bool is_swallowed =
+			parameter && parameter->flags & FORM_REST && is_misspelt(call, key);
+		parameter = is_swallowed ? NULL : parameter;
 		if (parameter &&
 		    (parameter->flags & FORM_REST || !argument_for(call, parameter, argument)))
 			continue;
@@ -83,7 +102,9 @@ static bool check_keywords(const struct call *call)
 			       arena_format(in->arena,
 					    parameter ? "gets `%s` twice" : "has no parameter `%s`",
 					    key->name),
-			       in->runtime->on_missing_argument);
+			       is_swallowed ? "passes it as one of the other options"
+					    : in->runtime->on_missing_argument);
+		found->severity = is_swallowed ? SEVERITY_MEDIUM : found->severity;
 		struct spelling spelling = {.name = key->name};
 		for (uint32_t i = 0; !parameter && i < call->signature.count; i++) {
 			const struct form *name = form_target(call->signature.parameters[i]);
@@ -163,7 +184,8 @@ static bool is_probed(struct inspection *in, const struct form *form, const void
  * arguments out. */
 static bool is_shifted(const struct call *call, uint32_t missing)
 {
-	const struct form *last = call->form->kids[call->form->count - 1],
+	const struct form *given = call->form->kids[call->form->count - 1],
+			  *last = given->kind == FORM_ASSIGN ? form_target(given) : given,
 			  *name = form_target(call->signature.parameters[missing]);
 	if (!missing || missing != call->positional || !is_location(last) ||
 	    !form_last_name(last) || name->kind != FORM_NAME ||
@@ -176,6 +198,36 @@ static bool is_shifted(const struct call *call, uint32_t missing)
 	return call->signature.allowed != UINT32_MAX &&
 	       !exists(find_form(&there, body, is_probed, name->name)) &&
 	       !exists(find_form(&there, body, is_probed, taker->name));
+}
+
+static bool is_other_use(struct inspection *in, const struct form *form, const void *name)
+{
+	return same_code(in, form, name) &&
+	       (is_tested(in->scopes, form) || parent_of(in, form)->flags & FORM_OPTIONAL);
+}
+
+static bool is_object_use(struct inspection *in, const struct form *form, const void *name)
+{
+	return same_code(in, form, name) && is_dereferenced(in->scopes, form);
+}
+
+/* The caller has a parameter of that name, and the function uses its own as an object, untested. */
+static bool is_withheld(const struct call *call, const struct form *name)
+{
+	struct inspection *in = call->in,
+			  there = inspection_of(in, call->signature.function.source);
+	const struct form *body = form_body(call->signature.function.form);
+	const struct variable *own =
+		name->kind == FORM_NAME
+			? scopes_lookup(in->scopes, scopes_around(in->scopes, call->form),
+					name->name, call->form->start)
+			: NULL;
+	return own && own->sites && own->sites->form->kind == FORM_PARAMETER &&
+	       form_target(own->sites->form) != name &&
+	       !form_mentions(in, call->form, name->name) &&
+	       exists(find_form(&there, body, is_object_use, name)) &&
+	       !exists(find_form(&there, body, is_other_use, name)) &&
+	       !exists(find_form(&there, body, is_probed, name->name));
 }
 
 static bool check_missing(const struct call *call)
@@ -196,7 +248,7 @@ static bool check_missing(const struct call *call)
 		    (call->spreads && in->does->gathers_keywords) ||
 		    (call->has_keywords && argument_for(call, parameter, NULL)) ||
 		    (in->runtime->missing_argument_is_empty && !is_needed(call, parameter) &&
-		     !is_shifted(call, i)))
+		     !is_shifted(call, i) && !is_withheld(call, name)))
 			continue;
 		if (in->runtime->missing_argument_is_empty && is_shifted(call, i)) {
 			report(call,
@@ -205,11 +257,14 @@ static bool check_missing(const struct call *call)
 				->severity = SEVERITY_MEDIUM;
 			return true;
 		}
-		report(call,
-		       name->kind == FORM_NAME
-			       ? arena_format(in->arena, "needs a value for `%s`", name->name)
-			       : "needs another argument",
-		       in->runtime->on_missing_argument);
+		struct finding *found = report(
+			call,
+			name->kind == FORM_NAME
+				? arena_format(in->arena, "needs a value for `%s`", name->name)
+				: "needs another argument",
+			in->runtime->on_missing_argument);
+		if (in->runtime->missing_argument_is_empty && !is_needed(call, parameter))
+			found->severity = SEVERITY_MEDIUM;
 		return true;
 	}
 	return false;
@@ -444,19 +499,16 @@ static bool find_signature(struct call *call)
 	const struct form *callee = form_callee(call->form);
 	if (call_signature(in->source, call->form, &call->signature))
 		return true;
-	if (callee->kind != FORM_FIELD || call->form->flags & FORM_NEW ||
-	    !is_compound_name(callee->name))
+	if (callee->kind != FORM_FIELD || call->form->flags & FORM_NEW)
 		return false;
-	struct symbol class = likely_class_of(in, callee).class;
-	const struct definer *definer =
-		class.kind == SYMBOL_CLASS
-			? view_definers(in->source->view, in->scopes->language->family,
-					callee->name)
-			: NULL;
 	call->is_guessed = true;
-	return definer && !definer->next &&
-	       call_signature_to(in->source, call->form, class_find(class, callee->name, true),
-				 &call->signature);
+	/* Failing a class, the name must be too long for a library to share it. */
+	bool is_telling = stated_class_of(in, form_object(callee)).form ||
+			  (is_compound_name(callee->name) &&
+			   (count_name_words(callee->name) > 2 || *callee->name == '_' ||
+			    form_object(callee)->name == NAME("this") ||
+			    likely_class_of(in, callee).class.form));
+	return is_telling && likely_signature(in, call->form, &call->signature);
 }
 
 /* Where a bare name calls a method, it does so with no arguments. */

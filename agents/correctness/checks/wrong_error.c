@@ -9,6 +9,8 @@ static bool is_other_error(struct inspection *in, const struct form *form, const
 {
 	return is_error_name(form) && !same_code(in, form, error) &&
 	       !scopes_is_called(in->scopes, form) && !scopes_is_written(in->scopes, form) &&
+	       (parent_of(in, form)->kind != FORM_FIELD ||
+		parent_of(in, form)->name == NAME("Error")) &&
 	       scopes_variable(in->scopes, form);
 }
 

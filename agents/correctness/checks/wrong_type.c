@@ -1,4 +1,6 @@
 /* An operation on a value whose type is in plain sight, and does not allow it. */
+#include <ctype.h>
+
 #include "agents/code/role.h"
 #include "agents/correctness/plain_types.h"
 
@@ -56,6 +58,20 @@ static void check_sum(struct inspection *in, const struct form *sum)
 		    quote(in, form_right(sum)), plain_type_name(type));
 }
 
+static bool is_words(const struct form *form)
+{
+	return form->kind == FORM_TEXT &&
+	       isalpha((unsigned char)form->name[strspn(form->name, " ")]);
+}
+
+static void check_joining(struct inspection *in, const struct form *sum)
+{
+	const struct form *text = is_words(form_left(sum)) ? form_left(sum) : form_right(sum);
+	if (is_operation(sum, "+") && is_words(text))
+		bug(in, RULE, text, NULL, "`+` adds numbers, and does not join `%s` to anything.",
+		    quote(in, text));
+}
+
 static void check_raise(struct inspection *in, const struct form *raise)
 {
 	const struct form *value = form_value(raise),
@@ -77,6 +93,8 @@ static void visit(struct inspection *in, const struct form *form)
 		check_member(in, form);
 	else if (form->kind == FORM_BINARY && pitfalls->adds_only_text_to_text)
 		check_sum(in, form);
+	else if (form->kind == FORM_BINARY && pitfalls->adds_only_numbers)
+		check_joining(in, form);
 	else if (form->kind == FORM_THROW && pitfalls->throws_only_errors)
 		check_raise(in, form);
 }

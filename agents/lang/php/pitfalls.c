@@ -15,6 +15,7 @@ const struct pitfalls php_pitfalls = {
 		"array_filter htmlspecialchars_decode html_entity_decode urldecode stripslashes "
 		"strip_tags mb_strtolower mb_substr ucfirst intval implode explode round",
 	.unthrown = "*Exception",
+	.adds_only_numbers = true,
 	.size_calls = "count strlen",
 	.position_calls = "strpos stripos strrpos preg_match",
 	.boolean_calls = "isset empty in_array array_key_exists is_array",

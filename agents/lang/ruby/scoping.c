@@ -41,7 +41,7 @@ const struct scoping ruby_scoping = {
 		"stubs expects any_instance",
 	.library_bases = bases,
 	.empty_bases = "Object",
-	.catch_all_members = "method_missing const_missing",
+	.catch_all_members = "included inherited prepended method_missing const_missing",
 	.class_openers =
 		"define_method define_singleton_method class_eval module_eval instance_eval "
 		"instance_variable_set const_set singleton_class attr_accessor_with_default",
