@@ -425,6 +425,7 @@ static void eval_return(struct engine *e, const struct form *form)
 	const struct rule *handler = e->frame->handler;
 	if (e->frame->entry)
 		render_named(e, value, form);
+	render_returned(e, value, form);
 	check_response(e, value, form->kids[0], form);
 	if (handler)
 		library_assign(e, path_child(NULL, NAME("<response>")),

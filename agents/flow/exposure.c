@@ -32,7 +32,7 @@ static bool names_password(const char *name)
 bool taint_is_password(const struct taint *taint)
 {
 	return taint->origin == FROM_REQUEST && !(taint->flags & TAINT_ASSUMED) &&
-	       names_password(taint->id->name);
+	       (names_password(taint->id->name) || words_contain("pw pwd pass", taint->id->name));
 }
 
 static bool is_credential(const struct taint *taint)
@@ -153,7 +153,7 @@ static bool value_holds(const struct value *value, const struct yaml_value *name
 		      path->name))
 		return true;
 	taints_each (taint, value->taints)
-		if (taint_is_password(taint) && name_fits(names, NULL, taint->id->name))
+		if (taint_is_password(taint) && (name_fits(names, NULL, taint->id->name) || name_fits(names, NULL, "password")))
 			return true;
 	for (size_t i = 0; depth < MAX_MEMBER_DEPTH && !value->class && i < value->count; i++)
 		if (value_holds(value->members[i].value, names, depth + 1))
@@ -224,7 +224,7 @@ static bool note_trimming(const struct form *form, void *context)
 		form->kind == FORM_DELETE ||
 		(target->kind == FORM_MAP && target->count &&
 		 target->kids[target->count - 1]->kind == FORM_SPREAD) ||
-		(is_word && name_has_word(form->name, "select attributes omit exclude projection "
+		(is_word && !(form->kind == FORM_NAME && form->name == NAME("select")) && name_has_word(form->name, "select attributes omit exclude projection "
 						      "pick pop response-model"));
 	return true;
 }

@@ -162,6 +162,15 @@ const struct value *operate_insert(const struct work *w)
 
 const struct value *operate_reorder(const struct work *w)
 {
+	if (w->subject->kind == VALUE_LIST && w->subject->flags & VALUE_EXACT &&
+	    name_has_word(w->call->path->name, "reverse")) {
+		struct value *empty = value_of_kind(w->e->arena, VALUE_LIST);
+		empty->flags = VALUE_EXACT;
+		const struct value *reversed = empty;
+		for (size_t i = w->subject->count; i > 0; i--)
+			reversed = value_append(w->e->arena, reversed, w->subject->members[i - 1].value);
+		return reversed;
+	}
 	return w->subject->kind == VALUE_LIST && w->subject->count > 1 ? shuffled(w->e, w->subject)
 								       : NULL;
 }

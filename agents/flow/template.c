@@ -263,6 +263,16 @@ void render_named(struct engine *e, const struct value *name, const struct form 
 		       (struct rendering){.data = page_data(e)}, at);
 }
 
+void render_returned(struct engine *e, const struct value *data, const struct form *at)
+{
+	if (data->kind != VALUE_OBJECT || !e->frame->function)
+		return;
+	form_each_item (decorator, form_decorators(e->frame->function))
+		if (decorator->kind == FORM_CALL && decorator->count > 1 && decorator->kids[1]->kind == FORM_TEXT &&
+		    words_contain("template view", form_callee(decorator)->name ?: ""))
+			render(e, template_by_name(current_file(e), decorator->kids[1]->name), (struct rendering){.data = data}, at);
+}
+
 static void expose(struct engine *e, const struct call *call)
 {
 	const char *key = call->count == 2 ? value_key(call->operands[0].value) : NULL;

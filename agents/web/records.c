@@ -6,14 +6,16 @@
 #include "agents/job/words.h"
 
 #define MAX_ALIASES 2
-#define ID_WORDS "id pk uuid"
+#define ID_WORDS "id pk uuid uid aid oid pid tid"
 #define NO_MODELS                                                                             \
 	"db session this self objects query req request params args form body store storage " \
 	"prisma database models c ctx h r s conn cursor cur json headers cookies object cache"
 
 struct search {
 	const struct route *route;
-	struct map values; /* what each variable was last given */
+	struct map values;   /* what each variable was last given */
+	struct map types;    /* ... and was declared as */
+	const char *decoded; /* the variable that a request has filled */
 	lookups *lookups;
 	mass_writes *writes;
 };
@@ -71,8 +73,13 @@ static const char *model_of(struct source *source, const struct form *call)
 			link->kind == FORM_CALL && link->count > 1 ? link->kids[1] : NULL;
 		if (first && first->kind == FORM_TEXT)
 			model = table_in(first->name);
-		else if (first && first->kind == FORM_NAME && names_class(first))
+		else if (first && first->kind == FORM_NAME &&
+			 (names_class(first) || first->flags & FORM_BY_REFERENCE))
 			model = model_in(first->name);
+		else if (first && first->kind == FORM_CALL &&
+			 words_contain("exec execute scalar scalars", final_name(link) ?: "") &&
+			 terms_of_form(source, first) & TERM_LOOKUPS)
+			model = model_of(source, first);
 		else if (link->kind == FORM_NAME || link->kind == FORM_FIELD)
 			model = !(terms_of(source, link->name) & TERM_LOOKUPS) ||
 						wildcard_matches("*by*id", link->name)
@@ -139,6 +146,26 @@ static void note_value(struct search *search, const struct form *form)
 		map_put(&search->values, form_target(form)->name, (void *)form_value(form));
 }
 
+/* `get_invoice(db, invoice_id)`. */
+static const char *model_of_helper(const struct form *call)
+{
+	const char *name = call->kind == FORM_CALL ? final_name(call) : NULL;
+	const char *model =
+		name && (text_starts_with(name, "get") || text_starts_with(name, "delete"))
+			? model_in(name)
+			: NULL;
+	if (!model)
+		return NULL;
+	form_each_item (argument, call) {
+		const struct form *id =
+			argument->kind == FORM_PAIR ? form_value(argument) : argument;
+		if (id->kind == FORM_NAME && strncasecmp(id->name, model, strlen(model)) == 0 &&
+		    words_contain("_id Id ID", id->name + strlen(model)))
+			return model;
+	}
+	return NULL;
+}
+
 static bool find_lookup(const struct form *form, void *context)
 {
 	struct search *search = context;
@@ -146,7 +173,7 @@ static bool find_lookup(const struct form *form, void *context)
 	note_value(search, form);
 	const char *model = form->kind == FORM_CALL && terms_of_form(source, form) & TERM_LOOKUPS
 				    ? model_of(source, form)
-				    : NULL;
+				    : model_of_helper(form);
 	if (!model)
 		return true;
 	struct lookup lookup = {.at = form, .model = model, .is_scoped = is_scoped(search, form)};
@@ -192,11 +219,14 @@ static bool is_input(const struct route *route, const struct form *form, unsigne
 {
 	const char *name = final_name(form);
 	if (name && form->kind != FORM_TEXT && form->kind != FORM_CALL &&
-	    words_contain("params args form body query json POST GET query_params $_GET $_POST headers META Header",
+	    words_contain("params args form body query json POST GET query_params $_GET $_POST "
+			  "headers META Header",
 			  name))
 		return true;
 	if (form->kind == FORM_CALL)
-		return name && (words_contain("get_json Param PathValue FormValue input Query GetHeader get_argument", name) ||
+		return name && (words_contain("get_json Param PathValue FormValue input Query "
+					      "GetHeader get_argument",
+					      name) ||
 				(words_contain("get Get", name) &&
 				 is_input(route, form_object(form_callee(form)), depth)));
 	if (form->kind != FORM_NAME)
@@ -243,7 +273,8 @@ static const struct form *whole_request(const struct search *search, const struc
 	if (form->kind == FORM_SPREAD || (form->kind == FORM_PAIR && final_name(form_key(form)) &&
 					  words_contain("data $set", final_name(form_key(form)))))
 		return whole_request(search, form_value(form), follows_names);
-	if (form->kind == FORM_CALL && form->count == 2 && words_contain("loads dict", final_name(form) ?: ""))
+	if (form->kind == FORM_CALL && form->count == 2 &&
+	    words_contain("loads dict", final_name(form) ?: ""))
 		return whole_request(search, form->kids[1], follows_names);
 	if (form->kind == FORM_MAP)
 		form_each_item (entry, form)
@@ -274,8 +305,8 @@ static bool find_setattr(const struct form *form, void *context)
 	const struct form **found = context;
 	if (form->kind == FORM_CALL && final_name(form) == NAME("setattr") && form->count > 1)
 		*found = form;
-	/* A test in the loop chooses the fields. */
-	return form->kind != FORM_IF;
+	/* A test in the loop chooses the fields, unless it only asks whether there is one. */
+	return form->kind != FORM_IF || final_name(form_condition(form)) == NAME("hasattr");
 }
 
 /* Rails's `params.require(:user).permit!`, and `permit(:admin)`. */
@@ -327,37 +358,83 @@ static void note_bound_model(struct search *search, const struct form *call,
 	}
 }
 
-/* `User(**body.dict())`, where the parameter's class has a field such as `role`. */
-static void note_dumped_schema(struct search *search, const struct form *call, const struct form *spread)
+/* The class of the parameter in `body.dict()`, or NULL. */
+static const char *dumped_schema(const struct route *route, const struct form *dump)
+{
+	if (dump->kind != FORM_CALL || !route_is_served(route) ||
+	    !words_contain("dict model_dump", final_name(dump) ?: "") ||
+	    (dump->count > 1 && !name_has_word(final_name(form_key(dump->kids[1])), "unset none")))
+		return NULL;
+	form_each_item (parameter, form_parameters(route->function))
+		if (final_name(form_target(parameter)) ==
+		    final_name(form_object(form_callee(dump))))
+			return final_name(form_type(parameter));
+	return NULL;
+}
+
+/* It counts if the schema has a field such as `role`, which the handler does not speak of. */
+static void note_dumped_schema(struct search *search, const struct form *write, const char *record,
+			       const struct form *dump)
 {
 	const struct route *route = search->route;
-	const struct form *dump = form_value(spread);
-	if (dump->kind != FORM_CALL || dump->count > 1 || !words_contain("dict model_dump", final_name(dump) ?: "") ||
-	    !(terms_of_form(route->source, call) & TERM_ACCOUNT_MODELS) || !route_is_served(route))
+	const char *schema = dumped_schema(route, dump);
+	if (schema && terms_of(route->source, record) & TERM_ACCOUNT_MODELS &&
+	    !find_term(route->source, form_body(route->function), TERM_PRIVILEGED_FIELDS))
+		vec_push(search->writes,
+			 (struct mass_write){
+				 .at = write, .input = dump, .model = schema, .is_bound = true});
+}
+
+static void note_copying_loop(struct search *search, const struct form *loop)
+{
+	const struct form *write = NULL, *data = form_collection(loop);
+	if (data->kind == FORM_CALL && words_contain("items keys", final_name(data) ?: ""))
+		data = form_object(form_callee(data));
+	form_walk(form_body(loop), find_setattr, (void *)&write);
+	if (!write || form_body(loop)->count > 1)
 		return;
-	form_each_item (parameter, form_parameters(route->function))
-		if (final_name(form_target(parameter)) == final_name(form_object(form_callee(dump))) && final_name(form_type(parameter)))
-			vec_push(search->writes, (struct mass_write){.at = call, .input = dump,
-				.model = final_name(form_type(parameter)), .is_bound = true});
+	const struct form *input = whole_request(search, data, true),
+			  *given = data->kind == FORM_NAME ? map_get(&search->values, data->name)
+							   : NULL;
+	if (input)
+		vec_push(
+			search->writes,
+			(struct mass_write){write, input, final_name(write->kids[1]), NULL, false});
+	else
+		note_dumped_schema(search, write, final_name(write->kids[1]), given ?: data);
+}
+
+/* `var user User`, which a request fills and which is then stored as it is. */
+static void note_decoded_model(struct search *search, const struct form *call)
+{
+	const struct route *route = search->route;
+	const struct form *target = call->count == 2 ? call->kids[1] : form_none();
+	const char *type = target->kind == FORM_NAME ? map_get(&search->types, target->name) : NULL;
+	if (!type)
+		return;
+	if (name_has_word(final_name(call), "bind decode body-parser"))
+		search->decoded = target->name;
+	else if (search->decoded == target->name &&
+		 words_contain("Create Save Updates", final_name(call) ?: "") &&
+		 !find_term(route->source, form_body(route->function), TERM_PRIVILEGED_FIELDS))
+		vec_push(search->writes,
+			 (struct mass_write){
+				 .at = call, .input = target, .model = type, .is_bound = true});
 }
 
 static bool find_mass_write(const struct form *form, void *context)
 {
 	struct search *search = context;
 	note_value(search, form);
-	if (form->kind == FORM_EACH && final_name(form_collection(form)) == NAME("items")) {
-		const struct form *write = NULL,
-				  *input = whole_request(
-					  search, form_object(form_callee(form_collection(form))),
-					  true);
-		form_walk(form_body(form), find_setattr, (void *)&write);
-		if (input && write && form_body(form)->count <= 1)
-			vec_push(search->writes,
-				 (struct mass_write){write, input, final_name(write->kids[1]), NULL,
-						     false});
-	}
+	if (form->kind == FORM_EACH)
+		note_copying_loop(search, form);
+	if (form->kind == FORM_ASSIGN && form_target(form)->kind == FORM_NAME &&
+	    final_name(form_type(form)))
+		map_put(&search->types, form_target(form)->name,
+			(void *)final_name(form_type(form)));
 	if (form->kind != FORM_CALL)
 		return true;
+	note_decoded_model(search, form);
 	if (final_name(form) == NAME("permit!") || final_name(form) == NAME("permit")) {
 		note_permit(search, form);
 		return false;
@@ -375,7 +452,7 @@ static bool find_mass_write(const struct form *form, void *context)
 								: written_name(form),
 						     NULL, false});
 		else if (constructs && argument->kind == FORM_SPREAD)
-			note_dumped_schema(search, form, argument);
+			note_dumped_schema(search, form, final_name(form), form_value(argument));
 		else if (writes)
 			note_bound_model(search, form, argument);
 	}
@@ -387,5 +464,6 @@ void route_mass_writes(const struct route *route, mass_writes *out)
 	struct search search = {.route = route, .writes = out};
 	if (route->function)
 		form_walk(form_body(route->function), find_mass_write, &search);
+	map_release(&search.types);
 	map_release(&search.values);
 }

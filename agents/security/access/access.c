@@ -15,7 +15,7 @@
 /* A file with none of these has nothing to check, and is not parsed. */
 #define STEMS                                                                                   \
 	"auth login user admin permi role csrf forgery access 401 403 forbid req.body request " \
-	"post route mapping controller redirect"
+	"post route mapping controller redirect viewset"
 
 struct finding access_finding(const char *rule, const struct route *route, const char *subject)
 {
@@ -195,6 +195,7 @@ int access_review(struct index *index, struct error *err)
 		check_local_urls(&file);
 		check_owners(&file);
 		check_claimed_users(&file);
+		check_generic_views(&file);
 		check_claimed_rights(&file);
 		check_privileged_routes(&file, &elsewhere);
 		check_unprotected_forms(&file);

@@ -67,11 +67,20 @@ static void report(struct comparison *file, const struct route *route,
 	access_send(file, route, &finding);
 }
 
-/* A form or a serializer whose `Meta` takes every field of an account, or all but some. */
+/* A form or a serializer whose `Meta` takes every field of an account, all but some, or its rights. */
 struct open_form {
 	struct source *source;
 	const struct form *fields;
 };
+
+/* As a form for signing up does. */
+static bool lists_password(const struct form *fields)
+{
+	form_each_item (field, fields)
+		if (final_name(field) == NAME("password"))
+			return true;
+	return false;
+}
 
 static bool find_open_form(const struct form *form, void *context)
 {
@@ -88,7 +97,9 @@ static bool find_open_form(const struct form *form, void *context)
 		is_account |= name == NAME("model") && words_contain("User CustomUser get_user_model", final_name(value) ?: "");
 		is_limited |= name == NAME("read_only_fields") ||
 			      (name == NAME("exclude") && find_term(search->source, value, TERM_PRIVILEGED_FIELDS));
-		if (name == NAME("exclude") || (name == NAME("fields") && final_name(value) == NAME("__all__")))
+		if (name == NAME("fields") && find_term(search->source, value, TERM_PRIVILEGED_FIELDS) && lists_password(value))
+	fields = member;
+if (name == NAME("exclude") || (name == NAME("fields") && final_name(value) == NAME("__all__")))
 			fields = member;
 	}
 	if (is_account && !is_limited && !search->fields)
@@ -111,8 +122,7 @@ static void check_open_form(struct comparison *file)
 		return;
 	struct route place = {.source = found.source, .at = found.fields, .path = "", .name = "Meta", .owner = ""};
 	struct finding finding = access_finding("security/mass-assignment", &place, "fields");
-	finding.message = xstrdup("This takes the fields of an account without naming them, so a request can "
-				  "set one such as `is_superuser`.");
+	finding.message = xstrdup("These fields of an account include its rights, so a request can set one such as `is_staff`.");
 	access_send(file, &place, &finding);
 }
 

@@ -40,6 +40,10 @@ bool route_holds_private_data(const struct route *route);
 bool asks_who_calls(struct source *source, const struct form *form, unsigned terms);
 /* The same for a handler, to which a user that it is given and never uses says nothing. */
 bool handler_asks_who_calls(const struct route *handler, unsigned terms);
+/* The field of a model's body that says whose a record is, or NULL. */
+const struct form *owner_field(const struct form *form);
+/* Whether such records are mostly there for others to see. */
+bool model_is_shown(const char *model);
 /* The class of a model, by its name with or without a capital or a sigil. */
 struct definition find_model(struct source *from, const char *model);
 
@@ -61,6 +65,7 @@ void check_neighbours(struct comparison *file, const struct elsewhere *elsewhere
 void check_privileged_routes(struct comparison *file, const struct elsewhere *elsewhere);
 void check_claimed_rights(struct comparison *file);
 void check_unprotected_forms(struct comparison *file);
+void check_generic_views(struct comparison *file);
 void check_mounts(struct comparison *file);
 void check_changes_on_get(struct comparison *file);
 void check_local_urls(struct comparison *file);

@@ -33,7 +33,7 @@ static bool find_claim(const struct form *form, void *context)
 static const struct form *claimed_user(const struct route *handler)
 {
 	struct claim claim = {.handler = handler, .names = USER_IDS};
-	if (handler->function && handler->changes_state && name_has_word(handler->path, "password") &&
+	if (handler->function && handler->changes_state && name_has_word(*handler->path ? handler->path : handler->name, "password") &&
 	    !route_reads_input(handler, form_body(handler->function), "old-password current-password"))
 		claim.names = USER_IDS " username";
 	if (handler->function)

@@ -22,7 +22,7 @@ static bool note_effect(const struct form *form, void *context)
 	if (!name)
 		return true;
 	effects->asks_method |=
-		name_has_word(name, "method form submit token csrf nonce state signature") ||
+		name_has_word(name, "method form files submit token csrf nonce state signature") ||
 		name == NAME("POST");
 	if (form->kind != FORM_CALL)
 		return true;

@@ -4,7 +4,9 @@
 #include "agents/security/access/checks.h"
 
 #define MAX_USES_COMPARED 200
-#define OWNER_FIELDS "owner owner_id ownerId user user_id userId recipient recipient_id receiver_id"
+#define OWNER_FIELDS "owner owner_id ownerId OwnerID user user_id userId UserID recipient recipient_id receiver_id uploaded_by tenant_id patient_id customer_id"
+/* What its owner shows to others. */
+#define SHOWN_MODELS "post article comment review product profile photo image video event page question answer topic thread listing item book recipe story course"
 
 struct use {
 	const struct route *route;
@@ -52,6 +54,11 @@ static struct finding owner_finding(const struct use *use, const char *why)
 	return finding;
 }
 
+bool model_is_shown(const char *model)
+{
+	return name_has_word(model, SHOWN_MODELS);
+}
+
 static bool is_of_private_model(const struct use *use)
 {
 	auto_free char *plural = xformat("%ss", use->lookup.model);
@@ -59,7 +66,7 @@ static bool is_of_private_model(const struct use *use)
 	return terms & TERM_PRIVATE_ROUTES && !(terms & TERM_ACCOUNT_MODELS);
 }
 
-static const struct form *owner_field(const struct form *form)
+const struct form *owner_field(const struct form *form)
 {
 	bool is_named = form->kind == FORM_NAME || form->kind == FORM_TEXT;
 	if (is_named && words_contain(OWNER_FIELDS, form->name))
@@ -77,6 +84,13 @@ bool asks_who_calls(struct source *source, const struct form *form, unsigned ter
 {
 	if (form->kind == FORM_CALL && wildcard_matches("redirect*", final_name(form) ?: ""))
 		return false;
+	/* Nor does a user that is only handed to a page. */
+	if (form->kind == FORM_CALL && words_contain("render_template render TemplateResponse", final_name(form) ?: "")) {
+		form_each_item (argument, form)
+			if (!(argument->kind == FORM_PAIR && form_value(argument)->kind == FORM_NAME) && asks_who_calls(source, argument, terms))
+				return true;
+		return false;
+	}
 	form_each (child, form)
 		if (asks_who_calls(source, child, terms))
 			return true;
@@ -142,6 +156,13 @@ static bool changes_account(const struct use *use)
 	return writes && route_guard(use->route, GUARD_SIGN_IN) && !route_guard(use->route, GUARD_SIGN_IN)->is_shared;
 }
 
+/* A page that asks for a user by itself, of a record that is not made to be shown. */
+static bool has_own_sign_in(const struct use *use)
+{
+	const struct guard *sign_in = route_guard(use->route, GUARD_SIGN_IN);
+	return sign_in && !sign_in->is_shared && !model_is_shown(use->lookup.model);
+}
+
 /* With no route to compare it with, the model's own field says that each record is someone's. */
 static void check_by_model(struct comparison *file, const struct use *use)
 {
@@ -151,7 +172,7 @@ static void check_by_model(struct comparison *file, const struct use *use)
 	bool has_user = route_guard(route, GUARD_SIGN_IN) ||
 			(route->kind == ROUTE_HANDLER && strstr(source->code, "current_user"));
 	bool is_account = changes_account(use);
-	if (!has_user || !(route->changes_state || is_account || is_of_private_model(use)) || !use->is_first ||
+	if (!has_user || !(route->changes_state || is_account || is_of_private_model(use) || has_own_sign_in(use)) || !use->is_first ||
 	    (terms_of_words(source, source->path) | terms_of_words(source, route->path)) &
 		    TERM_ROLE_GUARDS ||
 	    handler_asks_who_calls(&use->handler, TERM_CURRENT_USER | TERM_CHECKS | (is_account ? 0 : TERM_OWNERS)))
@@ -162,7 +183,7 @@ static void check_by_model(struct comparison *file, const struct use *use)
 		return;
 	struct finding finding = owner_finding(use, is_account ? "although it changes the account" : "although each has an owner");
 	if (!is_account)
-	finding_add_evidence(&finding, model.source->path, field->line,
+		finding_add_evidence(&finding, model.source->path, field->line,
 			     "The owner is declared here");
 	access_send(file, route, &finding);
 }
@@ -199,7 +220,7 @@ static void compare_siblings(struct comparison *file, const struct use *use, con
 		return;
 	}
 	finding_release(&finding);
-	if (!untested)
+	if (!untested || changes_account(use))
 		check_by_model(file, use);
 }
 
@@ -234,6 +255,9 @@ void check_owners(struct comparison *file)
 					route_guard(route, GUARD_SIGN_IN) &&
 					!route_guard(route, GUARD_ROLE);
 		struct route handler = is_worth_reading ? route_handler(route) : *route;
+		/* A handler that brings its own guard is judged in its own file. */
+		if (is_worth_reading && handler.source != route->source && route_guard(route, GUARD_SIGN_IN)->source == handler.source)
+			continue;
 		if (handler.function != route->function)
 			route_complete(route);
 		route_lookups(&handler, &found);

@@ -123,6 +123,10 @@ static void check_route(struct comparison *file, struct route *route)
 	const struct route *witness = may_be_guarded(route) ? NULL : witness_for(file, route);
 	if (!witness || !handler.function || may_know_caller(&handler))
 		return;
+	/* Middleware with a path only passes the request on. */
+	form_each_item (parameter, form_parameters(handler.function))
+		if (final_name(form_target(parameter)) == NAME("next") && !route_limits_access(route))
+			return;
 	struct work work = {.handler = &handler};
 	form_walk(form_body(handler.function), note_work, &work);
 	const char *why = is_for_admins               ? "is for administrators"

@@ -129,7 +129,7 @@ static void set_keys(struct flow *flow, const struct project *project, const str
 	flow->keys[KEY_PLACE] = key_of(flaw, path, place, "");
 }
 
-/* A key wherever it is used; or in one file, a slow pattern, a habit, the passwords of a list of
+/* A key or a guessable number wherever it is used; or in one file, a slow pattern, a habit, the passwords of a list of
  * accounts, or an input that names a file in one function. */
 static const char *cause_of(const struct hit *hit)
 {
@@ -137,6 +137,10 @@ static const char *cause_of(const struct hit *hit)
 	auto_free char *what = NULL;
 	if (hit->text && text_equal(hit->flaw->name, "hardcoded-key"))
 		return key_of(hit->flaw->name, hit->text, "", "");
+	if (source && hit->taint.origin == FROM_RANDOM) {
+		what = xformat("%p", (const void *)source->at);
+		return key_of(hit->flaw->name, what, "", "");
+	}
 	if (hit->rule && hit->rule->once)
 		what = xstrdup(hit->text ? hit->sink : "");
 	else if (hit->slow_input)
@@ -181,7 +185,7 @@ static bool stands_alone(const struct hit *hit)
 static bool hashes_other_data(const struct hit *hit)
 {
 	return hit->taint.trace && text_equal(hit->flaw->name, "weak-hash") &&
-	       !taint_is_password(&hit->taint);
+	       hit->rule->severity != SEVERITY_LOW && !taint_is_password(&hit->taint);
 }
 
 /* These flaws need a victim, whose browser no page can make name another host. */
@@ -197,6 +201,15 @@ static bool needs_forged_host(const struct hit *hit)
 			       name_has_word(id->parent->name, "header headers"));
 	}
 	return names_host;
+}
+
+static bool is_one_line(const struct hit *hit)
+{
+	bool is_header = false;
+	if (text_equal(hit->flaw->name, "log-injection"))
+		for (const struct path *id = hit->taint.id; id; id = id->parent)
+			is_header |= name_has_word(id->name, "header headers meta cookie cookies agent access-route url");
+	return is_header;
 }
 
 /* Data that can hold no code, such as digits, makes no slow pattern either. */
@@ -226,7 +239,7 @@ void flows_add(const struct hit *found, void *context)
 	if (hit->flaw && prints_bare_json(hit))
 		hit->taint.safe &= ~hit->flaw->bit;
 	bool is_by_shape = is_unsafe_by_shape(hit);
-	if (!hit->flaw || hashes_other_data(hit) || needs_forged_host(hit) ||
+	if (!hit->flaw || hashes_other_data(hit) || needs_forged_host(hit) || is_one_line(hit) ||
 	    makes_plain_pattern(flows->project->rules, hit) ||
 	    (hit->sink == NAME("<quoted>") && !is_by_shape) ||
 	    hit->flaw == &flows->project->rules->storing ||
@@ -289,7 +302,8 @@ void flows_add(const struct hit *found, void *context)
 		describe_hit(&flow.finding, hit);
 		flow.cause = cause_of(hit);
 		flow.only_echoes = words_contain(FILE_PROBES, hit->sink) || uses_key_from_elsewhere(hit);
-		flow.joins_others = hit->slow_input || (hit->rule && hit->rule->once);
+		
+ flow.joins_others = hit->slow_input || (source && hit->taint.origin == FROM_RANDOM) || (hit->rule && hit->rule->once);
 		flow.nowhere = hit->rule ? hit->rule->nowhere : NULL;
 		if (hit->slow_input) {
 			auto_free char *message = flow.finding.message;

@@ -52,7 +52,7 @@ changing_routes: [create, new, add, store, save, edit, update, change, set, dele
   enable, disable, approve, transfer, promote]
 
 lookups: [get, "get_or_404", "get_object_or_404", "first_or_404", "find", "find_by*", "find_one*", "find_or_fail", find_unique,
-  find_first, find_all, find_many, first, first_or_fail, all, filter, filter_by, where, query, execute, fetchone, fetchall,
+  find_first, find_all, find_many, first, first_or_fail, all, filter, filter_by, where, query, execute, exec, fetchone, fetchall,
   "get*by*id", "find*by*id", "load*by*id", "delete*by*id", "remove*by*id", query_row, delete_one, destroy, order_by, paginate]
 mass_writes: [create, update, insert, insert_one, update_one, "find*and_update", update_attributes, assign_attributes, build,
   upsert, object.assign, force_fill, force_create]

@@ -5,6 +5,8 @@ finds: An upload that keeps its sender's extension and is saved where the site s
 why: The sender can put a page with scripts on the site, or a program that the server runs.
 fix: Allow only a list of extensions, or choose the file's name and extension yourself.
 flow:
+  not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, content-type, filetype, allowed-file, allowed-types, endswith, ends-with,
+    has-suffix, detect-content-type, file-filter, tmp, temp, tempfile]
   message: which saves a file of any type where the site serves it.
   safeguards:
     names: [allowed-file, allowed-extension, allowed-extensions, dangerous-extension, allowed-mime, allowed-file-type,

@@ -7,7 +7,7 @@ why: Such hashes are quick to guess, and can be made to collide.
 fix: Hash passwords with Argon2, scrypt or bcrypt, and anything else with SHA-256 or better.
 flow:
   from: {request: medium}
-  near: [password, passwords, passwd, pwd, passphrase, secret, credential, credentials, signature, sign, token, otp, salt]
+  near: [password, passwords, passwd, pwd, pw, passphrase, secret, credential, credentials, signature, sign, token, otp, salt]
   not_near: [etag, cache, checksum, gravatar, fingerprint, websocket, hmac]
   message: uses a broken hash, which is quick to guess and can be made to collide.
 fails:

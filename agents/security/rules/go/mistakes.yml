@@ -3,14 +3,18 @@ languages: [go]
 
 sinks:
   - {flaw: permissive-cors, call: "*.{Set,Add,Header}", when: {is: Access-Control-Allow-Origin}, argument: 1, mentions: Access-Control-Allow-Credentials}
+  - {flaw: weak-hash, call: ["{md5,sha1}.Sum", "{md5,sha1}.New.Write"], when: {is: "<request>"}, unless: {holds: "<password>"}, severity: low,
+     not_near: [etag, cache, checksum, gravatar, avatar, fingerprint, websocket], message: "a hash for which collisions can be made."}
   - {flaw: weak-hash, call: ["{md5,sha1}.Sum", sha256.Sum256, sha512.Sum512, "{md5,sha1,sha256,sha512}.New.Write"],
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
   - {flaw: log-injection, call: "log.Print{,f,ln}", argument: all, shape: html, once: true,
      when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
-  - {flaw: unrestricted-upload, call: ["os.{Create,WriteFile}", ioutil.WriteFile], when: {is: "<upload>"}, mentions: FormFile, near: &served [uploads, upload-folder, upload-dir, upload-path, static, public, media],
-     not_near: &checked [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, filetype, allowed-file, allowed-types, endswith, ends-with, has-suffix, detect-content-type, file-filter, tmp, temp, tempfile, admin]}
-  - {flaw: unrestricted-upload, call: [gin.Context.SaveUploadedFile, fiber.Ctx.SaveFile], argument: 1, when: {argument: 1, is: "<upload>"}, near: *served, not_near: *checked}
+  - {flaw: unrestricted-upload, call: ["os.{Create,WriteFile}", ioutil.WriteFile], when: {is: "<upload>"}, mentions: FormFile, near: &served [uploads, upload-folder, upload-dir, upload-path, static, public, media]}
+  - {flaw: unrestricted-upload, call: [gin.Context.SaveUploadedFile, fiber.Ctx.SaveFile], argument: 1, when: {argument: 1, is: "<upload>"}, near: *served}
+  - {flaw: weak-random, call: "fmt.Fprint{,f,ln}", argument: 1+, when: {is: [http.ResponseWriter, Context.Writer]}, near: [token, otp, password, secret, remember], severity: low}
+  - {flaw: path-traversal, call: http.ServeFile, argument: 2, shape: built, when: {argument: 2, is: "<request>"}, not_mentions: URL.Path}
+  - {flaw: command-injection, assign: Shell.Cmd.Stdin, shape: deep}
 
 unsafe:
   - {flaw: hardcoded-key, call: ["*.{SignedString,NewCookieStore}", cookie.NewStore, securecookie.New, aes.NewCipher, csrf.Protect], when: {is: "<literal>"}}
@@ -43,13 +47,20 @@ unsafe:
   - {flaw: debug-mode, call: *responses, when: {argument: all, holds: os.Environ}, cwe: 200, message: sends the server's environment to the client.}
   - {flaw: trusted-cookie, call: ["{Request,Context}.Cookie", fiber.Ctx.Cookies], when: {is: [admin, is_admin, isAdmin, role, user_role, user_id, userId, userid, uid, logged_in, authenticated]}}
   - {flaw: returned-password, call: *responses, when: {argument: all, holds: "<account>"}, mentions: ['json:"password"'], nowhere: ['json:"-"', MarshalJSON], message: "sends a user's whole record, with its password, to the client."}
+  - {flaw: weak-cipher, call: aes.NewCipher.Encrypt, not_near: [xor, iv, counter, wrap, mac], severity: low, message: "encrypts each block by itself, so equal blocks look alike.", fix: Use `cipher.NewGCM`.}
+  - {flaw: insecure-cookie, call: "Header.{Set,Add}", when: [{is: Set-Cookie}, {argument: 1, is: "*=*"}], unless: {argument: 1, is: ["*secure*", "*max-age=0*"]}, severity: low,
+     message: sets a cookie without `Secure`.}
 
 sanitisers:
   - {call: [strconv.Quote, json.Marshal, url.QueryEscape], for: log-injection}
+  - {call: strings.Map, argument: 1, near: [is-letter, is-digit], without: ["'", '"', "<", ">", ";", "&", "|", "$", "`", "\n", "(", /]}
 
 sources:
   # The clock is as easy to guess as a weak generator.
   - {call: ["fmt.Sprint{,f}", strconv.FormatInt], when: {argument: all, holds: [Unix, UnixNano]}, origin: random, near: [reset-token, otp, session-token]}
+
+types:
+  - {value: exec.Command, when: {is: [sh, bash, /bin/sh, /bin/bash]}, unless: {argument: 1}, not_mentions: [Args, Env], type: Shell.Cmd}
 
 examples:
   - failing: |

@@ -11,8 +11,7 @@ sinks:
   - {flaw: log-injection, call: "{log,logger,LOG,LOGGER,Logger,getLogger}.{info,warn,warning,error}", argument: all, shape: html, once: true,
      when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
-  - {flaw: unrestricted-upload, call: "*.transferTo", when: {is: "<upload>"}, near: [uploads, upload-folder, upload-dir, upload-path, static, public, media],
-     not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, filetype, allowed-file, allowed-types, endswith, ends-with, has-suffix, detect-content-type, file-filter, tmp, temp, tempfile, admin]}
+  - {flaw: unrestricted-upload, call: "*.transferTo", when: {is: "<upload>"}, near: [uploads, upload-folder, upload-dir, upload-path, static, public, media]}
 
 unsafe:
   - {flaw: redos, call: [Pattern.compile, "*.{replaceAll,replaceFirst}"], shape: regex, other: 0, message: can take very long to match.}

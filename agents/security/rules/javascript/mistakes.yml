@@ -8,8 +8,7 @@ sinks:
   - {flaw: redos, call: "*.{match,matchAll,replace,replaceAll,split,search}", when: {is: "<regex>"}, shape: regex, argument: receiver, other: 0}
   - {flaw: weak-hash, call: crypto.createHash.update,
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
-  - {flaw: unrestricted-upload, call: ["*.mv", "{fs,fs-extra,fs.promises}.{writeFile,writeFileSync}"], when: {is: "<upload>"}, near: [uploads, upload-folder, upload-dir, upload-path, static, public, media],
-     not_near: &checked [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, filetype, allowed-file, allowed-types, endswith, ends-with, has-suffix, detect-content-type, file-filter, tmp, temp, tempfile, admin]}
+  - {flaw: unrestricted-upload, call: ["*.mv", "{fs,fs-extra,fs.promises}.{writeFile,writeFileSync}"], when: {is: "<upload>"}, near: [uploads, upload-folder, upload-dir, upload-path, static, public, media]}
   - {flaw: unrestricted-upload, call: ["*.mv", "{fs,fs-extra,fs.promises}.{writeFile,writeFileSync}"], when: {is: ["*static/*", "*public/*"]}, near: [file, files],
      not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, content-type, filetype, allowed, endswith, ends-with, getimagesize, pathinfo, file-filter, validate]}
   - {flaw: log-injection, call: "{console,logger,log,winston,createLogger}.{log,info,warn,error}", argument: all, shape: html, not_mentions: [pino, document, window], once: true,
@@ -62,12 +61,14 @@ unsafe:
      message: "sends a database's error, which shows its queries and tables, to the client.", fix: *short}
   - {flaw: returned-password, call: *responses, when: {holds: "<account>"}, mentions: password, nowhere: [toJSON, defaultScope, "select:false", "omit:"],
      message: "sends a user's whole record, with its password, to the client."}
-  - {flaw: unrestricted-upload, call: [cb, callback, done], when: {argument: 1, holds: file.originalname}, near: disk-storage, not_mentions: [fileFilter, mimetype],
+  - {flaw: unrestricted-upload, call: ["?.{cb,callback,done}"], when: {argument: 1, holds: file.originalname}, near: disk-storage, not_mentions: [fileFilter, mimetype],
      message: saves a file of any type under the name that its sender chose.}
   - {flaw: missing-csrf-check, call: [express-session, cookie-session], mentions: urlencoded, nowhere: [csrf, csurf, xsrf, samesite, lusca],
      message: "starts sessions by cookie, and nothing in the project checks for forged requests.", fix: "Check a token on each form, or set the cookie's `SameSite`."}
   - {flaw: hardcoded-password, call: ["{mongoose,MongoClient}.connect", MongoClient, Sequelize], when: [*literal, {is: "*://*:*@*"}], unless: {is: ["*:@*", "*<*"]}, severity: medium,
      message: signs in with a password that is written in the code.}
+  - {flaw: unverified-token, assign: "*.ignoreExpiration", when: {is: ["true"]}, not_near: [refresh, expired, logout], severity: medium, cwe: 613,
+     message: accepts a token for ever., fix: Check the token's expiry.}
 
 sanitisers:
   - {call: [JSON.stringify, encodeURIComponent, util.inspect], for: log-injection}

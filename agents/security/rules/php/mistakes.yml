@@ -31,7 +31,7 @@ unsafe:
      near: password, not_near: regenerate}
   - {flaw: hardcoded-password, call: [mysqli_connect, mysql_connect, mysqli, PDO], when: {argument: 2, is: "<literal>"}, severity: medium,
      message: signs in with a password that is written in the code.}
-  - {flaw: stack-trace-exposure, call: [die, exit], when: {holds: [mysql_error, mysqli_error, pg_last_error]}, not_mentions: [argv, PHP_SAPI, STDERR], severity: low,
+  - {flaw: stack-trace-exposure, call: [die, exit], when: {holds: [mysql_error, mysqli_error, pg_last_error, db.error, conn.error, mysqli.error]}, not_mentions: [argv, PHP_SAPI, STDERR], severity: low,
      message: "sends the database's error, which quotes the query, to the client."}
   - {flaw: debug-mode, call: phpinfo, not_near: [admin, auth, login, permission, ob], message: shows the server's settings and environment to whoever asks.}
   - {flaw: session-fixation, call: session_id, when: {is: "<request>"}, message: lets a request choose its session's id., fix: Let PHP choose the id.}

@@ -36,6 +36,9 @@ sinks:
   - {flaw: xss, call: "*.{HttpResponseServerError,StreamingHttpResponse}", shape: markup}
   - {flaw: xss, call: html.format_html, argument: 1+, role: safe-way}
   - {flaw: path-traversal, call: static.serve, argument: [2, document_root]}
+  - {flaw: sql-injection, call: "objects.{filter,exclude,get}", when: {is: [GET, POST, query_params, GET.dict, POST.dict, query_params.dict]}, severity: medium,
+     message: "where its keys can test any field, such as a password's.", fix: Take the lookups from a fixed list.}
+  - {flaw: trust-boundary, call: "{request,Request,HttpRequest}.session.{update,setdefault}", argument: all, shape: deep}
 
 unsafe:
   - flaw: insecure-cookie

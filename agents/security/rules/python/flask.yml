@@ -78,7 +78,7 @@ examples:
       @app.route("/hello/<name>")
       def hello(name):
           render_template_string("Hi " + request.form["a"])  # finding: template-injection
-          redirect(request.args.get("next")).set_cookie("a", "b")  # finding: open-redirect
+          redirect(request.args.get("next")).set_cookie("a", "b", secure=True)  # finding: open-redirect
           send_file("/srv/" + name)  # finding: path-traversal
           app.response.set_cookie("a", "b", secure=False)  # finding: insecure-cookie
           return f"<h1>{name}</h1>"  # finding: xss

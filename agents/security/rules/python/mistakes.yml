@@ -15,6 +15,8 @@ sinks:
   - {flaw: redos, call: "*.{search,findall,finditer,sub}", shape: regex, argument: last, other: receiver}
   - {flaw: redos, call: "*.match", shape: regex, other: receiver, test: start-pattern}
   - {flaw: redos, call: "*.fullmatch", shape: regex, other: receiver, test: whole-pattern}
+  - {flaw: weak-hash, call: ["hashlib.{md5,sha1}", "hashlib.{md5,sha1}.update"], when: {is: "<request>"}, unless: [{argument: usedforsecurity, is: ["false"]}, {holds: "<password>"}], severity: low,
+     not_near: &no_secret [etag, cache, checksum, gravatar, avatar, fingerprint, websocket], message: &collides "a hash for which collisions can be made."}
   - {flaw: weak-hash, call: "hashlib.{md5,sha1,sha224,sha256,sha384,sha512}",
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
   - {flaw: unrestricted-upload, call: "*.save", when: {is: ["*static*", "*public*"]}, mentions: [flask, quart],
@@ -22,10 +24,11 @@ sinks:
   - {flaw: log-injection, call: "{logging,logger,log,LOG,LOGGER,getLogger}.{info,warning,warn,error,critical}", argument: all, shape: html, not_mentions: structlog, once: true,
      when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
-  - {flaw: unrestricted-upload, call: "*.save", when: {is: "<upload>"}, mentions: [flask, quart], near: &served [uploads, upload-folder, upload-dir, upload-path, static, public, media],
-     not_near: &checked [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, filetype, allowed-file, allowed-types, endswith, ends-with, has-suffix, detect-content-type, file-filter, tmp, temp, tempfile, admin]}
-  - {flaw: unrestricted-upload, call: [open, aiofiles.open], when: [{argument: [1, mode], is: "w*b*"}, {is: "<upload>"}], near: *served, not_near: *checked}
-  - {flaw: unrestricted-upload, call: "{FileSystemStorage,default_storage}.save", when: {is: "<upload>"}, not_near: *checked}
+  - {flaw: unrestricted-upload, call: "*.save", when: {is: "<upload>"}, mentions: [flask, quart], near: &served [uploads, upload-folder, upload-dir, upload-path, static, public, media]}
+  - {flaw: unrestricted-upload, call: [open, aiofiles.open], when: [{argument: [1, mode], is: "w*b*"}, {is: "<upload>"}], near: *served}
+  - {flaw: unrestricted-upload, call: "{FileSystemStorage,default_storage}.save", when: {is: "<upload>"}}
+  - {flaw: weak-hash, call: hashlib.new, argument: 1, when: [{is: [md5, md4, sha1]}, {argument: 1, is: "<request>"}], severity: low, not_near: *no_secret, message: *collides}
+  - {flaw: weak-random, assign: <response>, shape: built, near: [token, code, otp, password, secret, remember], severity: low}
 
 unsafe:
   - {flaw: redos, call: ["re.{compile,search,match,findall,finditer,sub,subn,split}", "*.{RegexValidator,re_path}"], shape: regex, other: 0, message: can take very long to match.}
@@ -48,7 +51,7 @@ unsafe:
     when: [{argument: allow_credentials, is: ["true"]}, {argument: [allow_origins, allow_origin, allow_origin_regex], is: "<star>"}]
     message: *any
   - {flaw: permissive-cors, assign: [CORS_ALLOW_ALL_ORIGINS, CORS_ORIGIN_ALLOW_ALL], when: &on {is: ["true"]}, mentions: CORS_ALLOW_CREDENTIALS, message: *any}
-  - {flaw: logged-password, call: "{logging,logger,log,LOG,LOGGER,_LOGGER,_logger,getLogger,get_logger}.{debug,info,warning,warn,error,exception,critical}",
+  - {flaw: logged-password, call: &logs "{logging,logger,log,LOG,LOGGER,_LOGGER,_logger,getLogger,get_logger}.{debug,info,warning,warn,error,exception,critical}",
      when: &password {argument: all, holds: "<password>"}}
   - {flaw: logged-password, call: print, when: *password, mentions: [flask, quart, fastapi, HttpResponse, JsonResponse]}
   - flaw: returned-password
@@ -94,23 +97,37 @@ unsafe:
   - {flaw: trusted-cookie, call: "{request,Request,HttpRequest}.{cookies,COOKIES}.get", when: {is: [admin, is_admin, isAdmin, role, user_role, user_id, userId, userid, uid, logged_in, authenticated]}}
   - {flaw: trusted-cookie, value: "{cookies,COOKIES}.{admin,is_admin,isAdmin,role,user_role,user_id,userId,userid,uid,logged_in,authenticated}", when: {argument: receiver, is: request.cookies}}
   - {flaw: hardcoded-key, call: hmac.new, when: *literal}
-  - {flaw: debug-mode, call: *responses, assign: <response>, when: {argument: all, holds: os.environ}, cwe: 200, message: sends the server's environment to the client.}
+  - {flaw: debug-mode, call: *responses, assign: <response>, when: {argument: all, holds: [os.environ, environ.copy, environ.items, config.items, app.config, current_app.config, SECRET_KEY, app.secret_key]}, cwe: 200, message: sends the server's environment or settings to the client.}
   - {flaw: stack-trace-exposure, call: *responses, assign: <response>, when: &error {argument: all, holds: "<error>"}, once: true, severity: low,
      message: "sends the text of any error, which may show the server's insides, to the client.", fix: &short "Log the error, and send a short message."}
   - {flaw: stack-trace-exposure, call: *responses, assign: <response>, when: *error, near: [cursor, executescript, sql], once: true,
      message: "sends a database's error, which shows its queries and tables, to the client.", fix: *short}
   - {flaw: returned-password, call: *responses, when: &account {argument: all, holds: "<account>"}, mentions: password, message: "sends a user's whole record, with its password, to the client."}
-  - {flaw: returned-password, assign: <response>, when: *account, mentions: [password, hashed_password, password_hash], not_near: response-model, message: "sends a user's whole record, with its password, to the client."}
+  - {flaw: returned-password, assign: <response>, when: *account, mentions: [password, hashed_password, password_hash], message: "sends a user's whole record, with its password, to the client."}
   - {flaw: missing-csrf-check, assign: [MIDDLEWARE, MIDDLEWARE_CLASSES], when: {is: "*.SessionMiddleware"}, nowhere: [csrfviewmiddleware, csrf_protect, rest_framework, ninja],
      message: "has no `CsrfViewMiddleware`, so nothing checks for forged requests."}
-  - {flaw: hardcoded-password, call: ["*.{create_engine,create_async_engine,MongoClient}"], assign: ["{,*.}{SQLALCHEMY_DATABASE_URI,DATABASE_URL,MONGO_URI}"],
+  - {flaw: hardcoded-password, call: ["*.{create_engine,create_async_engine,MongoClient}"], assign: ["{,*.}{SQLALCHEMY_DATABASE_URI,SQLALCHEMY_DATABASE_URL,DATABASE_URL,DATABASE_URI,database_url,DB_URL,MONGO_URI,MONGO_URL}"],
      when: [*literal, {is: "*://*:*@*"}], unless: {is: ["*:@*", "*{*", "*%s*", "*$*", "*user:pass*", "*username:password*"]}, severity: medium, message: *connects}
   - {flaw: trusted-cookie, call: "*.get_cookie", when: {is: ["user*", admin, role]}, mentions: tornado, near: get-current-user}
+  - {flaw: logged-password, call: *logs, when: {argument: all, holds: [card_number, credit_card, cvv, ssn]}, message: writes a card's or a person's number to the log.,
+     fix: "Leave it out, or log only its last digits."}
+  - {flaw: hardcoded-password, call: "objects.{create_superuser,create_user}", when: {argument: 2, is: "<credential>"}, once: true, severity: medium, files: ["!seeds/", "!fixtures/"],
+     message: is given a password that anyone who reads the code can use.}
+  - {flaw: unverified-token, assign: "*.verify_exp", when: {is: ["false"]}, not_mentions: [verify_signature], not_near: [refresh, expired, logout], severity: medium, cwe: 613,
+     message: accepts a token for ever., fix: Check the token's expiry.}
+  - {flaw: autoescape-off, assign: ["jinja_env.autoescape", Jinja2Templates.autoescape, Jinja2Templates.env.autoescape, web.Application.autoescape], when: {is: ["false", "null"]}}
+  - {flaw: permissive-cors, assign: "*.Access-Control-Allow-Origin", when: {is: "<star>"}, mentions: Access-Control-Allow-Credentials, severity: low,
+     message: "asks for any site to read responses with a visitor's cookies, which browsers refuse."}
+  - {flaw: insecure-cookie, call: "*.set_cookie", unless: [{argument: [5, secure]}, {argument: [0, key], is: "*srf*"}, {argument: [1, value], is: ""}], severity: low, once: true,
+     message: sets a cookie without `Secure`.}
+  - {flaw: insecure-cookie, call: "*.set_cookie", when: {argument: secure, is: ["false"]}, not_mentions: secure=False}
 
 sources:
   # The clock is as easy to guess as a weak generator.
   - {call: [str, "hashlib.{md5,sha1,sha256}"], when: {holds: [time.time, time.time_ns]}, origin: random, near: [reset, otp, session-id, session-token]}
   - {call: uuid.uuid1, origin: random}
+  # A query's values are the sender's, though the address that holds them is this site's.
+  - {call: "parse.{parse_qs,parse_qsl}", when: {is: "<request>"}, text: true}
 
 sanitisers:
   - {call: [repr, json.dumps, "parse.{quote,quote_plus}", "*.{secure_filename,b64encode}"], for: log-injection}

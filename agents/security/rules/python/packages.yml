@@ -29,6 +29,8 @@ sinks:
   - {flaw: xxe, call: "lxml.etree.{fromstring,parse,XML}", unless: {argument: [1, parser]}, role: watched}
   - {flaw: xpath-injection, call: etree.XPathEvaluator, when: {is: "*[*"}, shape: built}
   - {flaw: xpath-injection, call: "*.{find,findall,findtext,iterfind}", when: {is: ["*[@*=*", "*//*[*=*"]}, shape: built}
+  - {flaw: xxe, call: "lxml.etree.{fromstring,parse,XML}", when: {is: "<request>"}, unless: {argument: [1, parser]}, severity: low,
+     message: "whose entities can read local files, unless lxml is version 5 or later.", fix: Pass a parser with `resolve_entities=False`.}
 
 types:
   - {value: etree.XMLParser, when: {argument: resolve_entities, is: ["true"]}, type: ResolvingParser}
@@ -36,6 +38,8 @@ types:
   - {value: etree.XMLParser, when: {argument: resolve_entities, is: ["false"]}, type: ClosedParser}
   # Unless it is told to, such a template escapes nothing.
   - {value: [jinja2.Template, mako.template.Template], when: {is: "*<*>*"}, unless: [{argument: [autoescape, default_filters]}, {is: ["*|*", "*autoescape*"]}], type: RawTemplate}
+  - {value: "jinja2.Environment", unless: {argument: autoescape}, not_mentions: autoescape, type: RawEnvironment.Environment}
+  - {value: RawEnvironment.Environment.from_string, when: {is: "*<*>*"}, unless: {is: "*|*"}, type: RawTemplate}
 
 propagators:
   - call: "*.setFeature"

@@ -12,8 +12,7 @@ sinks:
   - {flaw: log-injection, call: "logger.{info,warn,error}", shape: built, once: true,
      when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
-  - {flaw: unrestricted-upload, call: "File.{open,write,binwrite}", when: {is: "<upload>"}, near: public,
-     not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, filetype, allowed-file, allowed-types, endswith, ends-with, has-suffix, detect-content-type, file-filter, tmp, temp, tempfile, admin]}
+  - {flaw: unrestricted-upload, call: "File.{open,write,binwrite}", when: {is: "<upload>"}, near: public}
 
 unsafe:
   - {flaw: redos, call: "Regexp.{new,compile}", assign: <regex>, shape: regex, other: 0, message: can take very long to match.}
