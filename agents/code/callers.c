@@ -20,6 +20,7 @@
 
 enum reach {
 	REACH_ANYWHERE,
+	REACH_HOME,       /* only its own file */
 	REACH_NEAR,       /* its folder, and files that name its class, a relative or its module */
 	REACH_IMPORTERS,  /* of its name, its module or its package */
 	REACH_REEXPORTED, /* as that, but not by its name alone */
@@ -72,12 +73,36 @@ static bool is_imported(struct source *home, const char *name)
 	return *file_memo(home, "imports", name);
 }
 
+static bool note_privacy(const struct form *form, void *home)
+{
+	if (form->kind == FORM_CLASS && form->flags & FORM_PARTIAL)
+		return false;
+	if (form->kind == FORM_FUNCTION && form->name)
+		*file_memo(home, form->flags & FORM_PRIVATE ? "private" : "open", form->name) =
+			home;
+	return form->kind != FORM_FUNCTION;
+}
+
+/* Whether all the file's methods of that name are. */
+static bool is_private(struct source *home, const char *name)
+{
+	if (!source_does(home)->enforces_declared_types || !source_form(home))
+		return false;
+	if (!*file_memo(home, "privacy noted", "")) {
+		*file_memo(home, "privacy noted", "") = home;
+		form_walk(source_form(home), note_privacy, home);
+	}
+	return *file_memo(home, "private", name) && !*file_memo(home, "open", name);
+}
+
 static enum reach reach_of(struct source *home, const char *owner, const char *name)
 {
 	const struct semantics *does = source_does(home);
 	/* Most who use what the file imports have it from where it is defined. */
 	if (!*owner && does->needs_imports && is_imported(home, name))
 		return REACH_REEXPORTED;
+	if (*owner && is_private(home, name))
+		return REACH_HOME;
 	if (name_is_distinct(name))
 		return REACH_ANYWHERE;
 	if (*owner)
@@ -210,8 +235,10 @@ static const char *owners_of(struct source *home, const char *owner, const char 
 		return map_get(&home->view->memo, key);
 	auto_buf struct buf words = BUF_INIT(64 * KIB);
 	auto_vec sources heirs = {0};
-	buf_printf(&words, "%s %s %s", module_word(home->path), path_name(source_folder(home)),
-		   owner);
+	buf_printf(&words, "%s %s", module_word(home->path), owner);
+	/* Where imports name classes, a package's name says nothing about one of them. */
+	if (!*owner || !source_does(home)->has_qualified_names)
+		buf_printf(&words, " %s", path_name(source_folder(home)));
 	if (*owner && source_form(home)) {
 		for (const struct supertype *type = supertypes_of(home, owner); type;
 		     type = type->next)
@@ -265,9 +292,8 @@ void callees_add(struct callees *callees, struct source *home, const char *owner
 	name = is_whole ? module_word(home->path) : name;
 	enum reach reach = is_whole ? REACH_WHOLE : reach_of(home, owner, name);
 	struct callee *callee = arena_alloc(&callees->arena, sizeof(*callee));
-	*callee =
-		(struct callee){map_get(&callees->names, name), home, reach,
-				reach == REACH_ANYWHERE ? "" : owners_of(home, owner, name), marks};
+	*callee = (struct callee){map_get(&callees->names, name), home, reach,
+				  reach <= REACH_HOME ? "" : owners_of(home, owner, name), marks};
 	map_put(&callees->names, name, callee);
 }
 
@@ -333,6 +359,8 @@ static bool may_mean(const struct callee *callee, const char *name, struct sourc
 		return true;
 	if (file == callee->home)
 		return callee->reach != REACH_WHOLE;
+	if (callee->reach == REACH_HOME)
+		return false;
 	if (callee->reach == REACH_NEAR) {
 		size_t len = (size_t)(path_name(file->path) - file->path);
 		return (path_name(callee->home->path) == callee->home->path + len &&

@@ -9,6 +9,7 @@
 #include "agents/flow/guard.h"
 #include "agents/flow/library.h"
 #include "agents/flow/module.h"
+#include "agents/flow/probe.h"
 #include "agents/flow/sink.h"
 #include "agents/flow/template.h"
 #include "agents/job/words.h"
@@ -146,9 +147,11 @@ static void add_bound_operands(struct call *call)
 bool worth_following(struct engine *e, const struct call *call, const struct taints **reason)
 {
 	*reason = NULL;
+	if (e->aim.is_sought)
+		return true;
 	for (size_t i = 0; i < call->count; i++) {
 		const struct value *value = call->operands[i].value;
-		if (value->flags & VALUE_CARRIER) {
+		if (carries_request(e, value)) {
 			*reason = NULL;
 			return true;
 		}
@@ -256,13 +259,12 @@ const struct value *choose_overload(struct engine *e, const struct value *callee
 	return bound;
 }
 
-const struct value *call_value(struct engine *e, struct call *call)
+static const struct value *make_call(struct engine *e, struct call *call)
 {
 	const struct value *callee = call->callee = choose_overload(e, call->callee, call),
 			   *receiver = call->receiver.value;
 	bool defined =
 		callee->kind == VALUE_CLASS || (callee->kind == VALUE_FUNCTION && has_body(callee));
-	note_if_call_is_sought(e, call);
 	/* A subtype is meant to replace a method that does nothing. */
 	if (defined && !(callee->kind == VALUE_FUNCTION && callee->self && callee->self->class &&
 			 function_is_abstract(callee)))
@@ -291,6 +293,11 @@ const struct value *call_value(struct engine *e, struct call *call)
 	return with_declared_result(e, call,
 				    defined ? call_defined(e, call)
 					    : with_model(e, call, library_call(e, call)));
+}
+
+const struct value *call_value(struct engine *e, struct call *call)
+{
+	return e->is_probe ? probe_call(e, call, make_call) : make_call(e, call);
 }
 
 const struct value *call_back(struct engine *e, const struct value *function,

@@ -4,6 +4,7 @@
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
 #include "agents/flow/module.h"
+#include "agents/flow/probe.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 
@@ -105,7 +106,7 @@ static const struct fact *facts_of_replaced(struct engine *e, const struct fact 
 static const struct fact *run_middleware(struct engine *e, const struct value *middleware,
 					 const struct call *entry)
 {
-	note_if_sought(e, middleware->path);
+	probe_value(e, middleware, entry->at);
 	want_files(e, middleware->unread, NULL, entry->at);
 	for (size_t i = 0; middleware->kind == VALUE_LIST && i < middleware->count; i++)
 		current(e)->facts = run_middleware(e, middleware->members[i].value, entry);
@@ -135,7 +136,7 @@ static const struct fact *run_decorator(struct engine *e, const struct form *dec
 					const struct closure *closure, const struct call *entry)
 {
 	const struct value *value = eval(e, decorator), *wrapped = continuation_new(e);
-	note_if_sought(e, value->path);
+	probe_value(e, value, decorator);
 	want_files(e, value->unread, NULL, decorator);
 	const struct value *wrapper = value->kind == VALUE_FUNCTION
 					      ? call_back(e, value, wrapped, NULL, decorator)

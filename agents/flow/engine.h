@@ -41,6 +41,12 @@ struct frame {
 
 typedef VEC(struct hit) hits;
 
+/* The innermost call, or other use of a value, that a probe is at. */
+struct aim {
+	bool is_sought;
+	bool passes_unread; /* it gives input to a file that the probe leaves out */
+};
+
 struct engine {
 	struct arena *arena;
 	struct project *project;
@@ -48,6 +54,7 @@ struct engine {
 	enum family family;
 	const struct semantics *does;
 	struct source *file;
+	const dependents *only; /* see flow_analyse */
 	struct frame *frame;
 	hits *hits;
 	hits unfollowed;
@@ -64,10 +71,11 @@ struct engine {
 	bool names_a_shell;     /* the file that is being analysed does */
 	bool in_filter;         /* of an action, which runs only if the filter sends no answer */
 	bool in_model;          /* inside a call that call_on_model made */
-	bool follows_request;   /* into a file that is not read yet, which may give input back */
-	bool meets_sought;      /* see struct project */
+	bool is_probe;          /* see probe.h */
+	bool meets_change;      /* the probe has found its way there */
 	bool again;             /* another file is wanted */
 	bool last_pass;         /* ... but will not be read */
+	struct aim aim;
 	struct flow_outcome outcome;
 	/* Most values are a bare path or a constant, and are asked for again and again. */
 	const struct value *recent_paths[1 << RECENT_VALUE_BITS];

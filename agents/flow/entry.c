@@ -220,7 +220,8 @@ static const struct value *entry_operand(struct engine *e, struct closure *closu
 	 */
 	bool short_of_memory = e->arena->total > MAX_ARENA_FOR_PARAMETERS;
 	e->outcome.skipped_calls |= short_of_memory;
-	if (!input && (value->flags & (VALUE_CARRIER | VALUE_PLAIN) || handler || short_of_memory))
+	if (!input && (value->flags & (VALUE_CARRIER | VALUE_PLAIN) || handler || short_of_memory ||
+		       e->is_probe))
 		return value;
 
 	const char *name = form_target(parameter)->kind == FORM_NAME ? form_target(parameter)->name
@@ -437,6 +438,15 @@ static bool leaves_change_undecided(const struct engine *e)
 	return false;
 }
 
+/* If not, the base has the same flows. */
+static bool has_read_change(const struct engine *e)
+{
+	map_each (entry, &e->modules)
+		if (source_change(((const struct module *)entry->value)->file))
+			return true;
+	return false;
+}
+
 struct flow_outcome flow_analyse(struct project *project, struct source *file,
 				 const dependents *only,
 				 void (*report)(const struct hit *hit, void *context),
@@ -444,6 +454,7 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 {
 	struct flow_outcome outcome = {0};
 	unsigned files_wanted = 0;
+	bool is_probe = project->probes_first;
 	index_trim_for(project->view->index, file);
 	project->analyses++;
 	bool names_a_shell =
@@ -460,6 +471,7 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 			.family = project->family,
 			.does = project->rules->does,
 			.file = file,
+			.only = only,
 			.names_a_shell = names_a_shell,
 			.hits = &found,
 			.effort = effort,
@@ -467,12 +479,18 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 			.low_fuel = reserve,
 			.reserve = reserve,
 			.files_wanted = &files_wanted,
+			.is_probe = is_probe,
 			.last_pass = pass == MAX_PASSES,
 		};
 		run_pass(&e, only);
-		/* Later passes only read more of what input reaches. */
-		if (project->stops_early && pass == 1 && !e.meets_sought && !e.outcome.exhausted &&
-		    !e.outcome.skipped_calls)
+		bool is_cut = e.outcome.exhausted || e.outcome.skipped_calls || e.last_pass;
+		if (is_probe && (e.meets_change || is_cut)) {
+			is_probe = false;
+			files_wanted = pass = 0;
+			project->analyses++;
+			continue;
+		}
+		if (is_probe && !e.again)
 			break;
 		if (e.again && !e.last_pass && !e.outcome.exhausted)
 			continue;
@@ -482,6 +500,8 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 		}
 		outcome = e.outcome;
 		outcome.skipped_calls |= e.again;
+		if (project->probes_first && !has_read_change(&e))
+			found.len = 0;
 		vec_each (hit, &found)
 			report(hit, context);
 		vec_each (hit, &e.unfollowed)

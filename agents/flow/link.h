@@ -44,8 +44,11 @@ struct project {
 	 * the same. */
 	struct map hard_files;
 	const struct project *head;
-	bool stops_early; /* an analysis reports nothing unless input goes to what is sought */
-	unsigned *wanted; /* for each file of the view, the last analysis that needed it */
+	/* An analysis starts with a probe, and reports nothing unless that meets the change. */
+	bool probes_first;
+	bool change_names_a_shell;
+	bool change_gives_input; /* so the probe follows calls that carry none */
+	unsigned *wanted;        /* for each file of the view, the last analysis that needed it */
 	unsigned analyses;
 	/* Which of equally likely definitions an analysis follows, and the most that one has met.
 	 */

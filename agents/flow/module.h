@@ -28,8 +28,7 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 /* The same, if one of the files holds the word. */
 void want_files_with(struct engine *e, struct link *link, const char *word,
 		     const struct taints *reason, const struct form *at);
-/* Notes that input goes to the value with this path, which may be NULL. */
-void note_if_sought(struct engine *e, const struct path *path);
-void note_if_call_is_sought(struct engine *e, const struct call *call);
 /* Whether the usual limit is reached, and the call carries input that passed a changed line. */
 bool call_needs_more_files(struct engine *e, const struct call *call);
+/* Whether it is, or holds, something from which input can be read. */
+bool carries_request(const struct engine *e, const struct value *value);

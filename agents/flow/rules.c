@@ -1,6 +1,8 @@
 /* Matching paths against the rules' patterns. */
 #include "agents/flow/rules.h"
 
+#include <ctype.h>
+
 #include "agents/job/words.h"
 #include "base/text.h"
 
@@ -33,6 +35,7 @@ void rules_free(struct rules *rules)
 	map_release(&rules->by_name);
 	map_release(&rules->wild_by_name);
 	map_release(&rules->carriers);
+	map_release(&rules->source_holders);
 	map_release(&rules->source_words);
 	map_release(&rules->request_words);
 	map_release(&rules->record_words);
@@ -51,6 +54,15 @@ const struct flaw *rules_flaw(const struct rules *rules, const char *name)
 	return NULL;
 }
 
+static void note_source_holder(struct rules *rules, const struct path *owner)
+{
+	bool is_qualified = owner->parent && !strchr(owner->parent->name, '*');
+	auto_free char *key =
+		xformat("%s.%s", is_qualified ? owner->parent->name : "", owner->name);
+	map_put(&rules->source_holders, owner->name, rules);
+	map_put(&rules->source_holders, key, rules);
+}
+
 static void note_words(struct rules *rules, const struct path *path, const struct rule *rule)
 {
 	/* What a name means in a template, it does not mean in code. */
@@ -63,6 +75,8 @@ static void note_words(struct rules *rules, const struct path *path, const struc
 		rule->kind == RULE_SINK && (rule->flaw->at_start || rule->shape == SHAPE_HTML);
 	if (owner && (input || output))
 		map_put(&rules->carriers, owner->name, rules);
+	if (owner && input && rules->does->enforces_declared_types)
+		note_source_holder(rules, owner);
 	bool handler =
 		rule->kind == RULE_HANDLER && rule->event != ON_CALL && rule->event != ON_METHOD;
 	const char *word = input && owner ? owner->name : path->name;
@@ -207,14 +221,33 @@ const struct rule *const *rules_matching(struct rules *rules, const struct path 
 	return matches;
 }
 
+static bool may_hold_source(const struct rules *rules, const struct path *path)
+{
+	if (!map_get(&rules->source_holders, path->name))
+		return false;
+	if (!path->parent || path->parent->parent || !islower((unsigned char)*path->parent->name))
+		return true;
+	auto_free char *key = xformat("%s.%s", path->parent->name, path->name);
+	return map_get(&rules->source_holders, key) ||
+	       map_get(&rules->source_holders, strchr(key, '.'));
+}
+
 bool rules_is_carrier(const struct rules *rules, const struct path *path)
 {
 	if (path && path->judged_for != rules->id) {
 		struct path *cache = (struct path *)path;
 		cache->judged_for = rules->id;
 		cache->is_carrier = map_get(&rules->carriers, path->name);
+		cache->is_empty_carrier = cache->is_carrier &&
+					  rules->does->enforces_declared_types &&
+					  !may_hold_source(rules, path);
 	}
 	return path && path->is_carrier;
+}
+
+bool rules_is_empty_carrier(const struct rules *rules, const struct path *path)
+{
+	return rules_is_carrier(rules, path) && path->is_empty_carrier;
 }
 
 flaw_set flaws_needing(const struct rules *rules, const char *text)

@@ -266,7 +266,9 @@ struct rules {
 	struct map regexes;   /* what each was found to show */
 	struct map by_name;   /* a pattern's last name -> struct pattern */
 	struct pattern *wild; /* patterns whose last name has a wildcard */
-	struct map carriers;  /* names such as `req` that hold sources or sinks */
+	/* Those carriers that hold sources: as "NAME", and "PARENT.NAME" or ".NAME" for any. */
+	struct map source_holders;
+	struct map carriers; /* names such as `req` that hold sources or sinks */
 	struct map wild_by_name;
 	/* For lexical scans. */
 	struct map source_words, request_words, record_words, shell_words, critical_words;
@@ -301,5 +303,8 @@ bool rules_add_pattern(struct rules *rules, const char *pattern, const struct ru
 /* Every rule with a pattern that fits the path, in the order of loading, ended by NULL. */
 const struct rule *const *rules_matching(struct rules *rules, const struct path *path);
 bool rules_is_carrier(const struct rules *rules, const struct path *path);
+/* Whether it is a carrier that holds no source: a type that only takes output, or one of the
+ * standard library's that shares its name with a framework's. */
+bool rules_is_empty_carrier(const struct rules *rules, const struct path *path);
 /* The flaws that have a marker within `text`. */
 flaw_set flaws_needing(const struct rules *rules, const char *text);

@@ -6,6 +6,7 @@
 #include "agents/flow/guard.h"
 #include "agents/flow/library.h"
 #include "agents/flow/module.h"
+#include "agents/flow/probe.h"
 #include "agents/flow/template.h"
 #include "agents/job/words.h"
 #include "base/text.h"
@@ -326,7 +327,7 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 		const struct value *value = found[i].value;
 		unsigned refused = e->files_refused;
 		if (rule->role == ROLE_DANGER)
-			note_if_sought(e, value->path);
+			probe_value(e, value, call->at);
 		if (rule->role == ROLE_DANGER && value->flags & (VALUE_RESULT | VALUE_TAINTED))
 			want_files(e, value->unread,
 				   value->flags & VALUE_RESULT ? NULL : value->taints, call->at);

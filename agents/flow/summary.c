@@ -6,6 +6,7 @@
 #include "agents/flow/control.h"
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
+#include "agents/flow/module.h"
 #include "agents/flow/sink.h"
 #include "agents/job/hash.h"
 
@@ -74,7 +75,7 @@ static void add_to_shape(struct marking *marking, const struct value *value)
 	bool typed = value->flags & (VALUE_CARRIER | VALUE_TYPED),
 	     unread = value->flags & VALUE_RESULT && !marking->e->does->text_is_pointer;
 	marking->interesting |= value->flags & VALUE_TAINTED || typed || unread;
-	marking->input |= value->flags & VALUE_CARRIER;
+	marking->input = marking->input || carries_request(marking->e, value);
 	marking->e->fuel--;
 	mix(marking, (uint64_t)value->has_exact_class << 40 | (uint64_t)value->kind << 32 |
 			     (uint64_t)value->flags << 16 | value->count);

@@ -1,5 +1,6 @@
 /* Decides which other files an analysis reads. */
 #include "agents/flow/module.h"
+#include "agents/flow/probe.h"
 #include "agents/job/words.h"
 
 #define MAX_FILES_WANTED 40
@@ -42,6 +43,21 @@ static bool has_room(const struct engine *e, const struct source *file, unsigned
 	return *passes || source_change(file);
 }
 
+bool carries_request(const struct engine *e, const struct value *value)
+{
+	if (!(value->flags & VALUE_CARRIER))
+		return false;
+	bool inside = false;
+	for (size_t i = 0; i < value->count; i++) {
+		if (carries_request(e, value->members[i].value))
+			return true;
+		inside |= value->members[i].value->flags & VALUE_CARRIER;
+	}
+	return rules_is_carrier(e->rules, value->path)
+		       ? !rules_is_empty_carrier(e->rules, value->path)
+		       : !inside;
+}
+
 bool call_needs_more_files(struct engine *e, const struct call *call)
 {
 	if (*e->files_wanted < MAX_FILES_WANTED)
@@ -52,44 +68,6 @@ bool call_needs_more_files(struct engine *e, const struct call *call)
 		if (taint->origin < FROM_LOCAL && changed_step(e->project->job, taint->trace))
 			return true;
 	return false;
-}
-
-void note_if_sought(struct engine *e, const struct path *path)
-{
-	for (; path && e->project->stops_early && !e->meets_sought; path = path->parent)
-		e->meets_sought = map_get(&e->project->sought, path->name);
-}
-
-static void note_if_holds_sought(struct engine *e, const struct value *value)
-{
-	note_if_sought(e, value->path);
-	for (size_t i = 0; i < value->count && !e->meets_sought; i++)
-		note_if_holds_sought(e, value->members[i].value);
-}
-
-void note_if_call_is_sought(struct engine *e, const struct call *call)
-{
-	if (!e->project->stops_early || e->meets_sought)
-		return;
-	struct operand all[MAX_OPERANDS + 1];
-	bool has_input = false;
-	size_t count = call_select(
-		call, &(struct selector){.positions = UINT32_MAX, .receiver = true}, all);
-	for (size_t i = 0; i < count; i++) {
-		const struct value *value = all[i].value;
-		const struct taints *taints = value_all_taints(e->arena, value);
-		bool is_literal = value->flags & VALUE_EXACT && value->kind < VALUE_LIST;
-		has_input |= value->flags & VALUE_CARRIER || value->kind == VALUE_FUNCTION ||
-			     (e->follows_request && !is_literal);
-		taints_each (taint, taints)
-			has_input |= taint->origin != FROM_PARAMETER;
-	}
-	if (!has_input)
-		return;
-	note_if_sought(e, call->path);
-	/* The callee may hand the input to another of its operands. */
-	for (size_t i = 0; i < count; i++)
-		note_if_holds_sought(e, all[i].value);
 }
 
 void want_files(struct engine *e, struct link *link, const struct taints *reason,
@@ -119,9 +97,9 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 	int passes = -1;
 	for (size_t i = 0; i < link->count; i++) {
 		struct source *file = link->targets[i];
-		e->follows_request |= !reason && !is_readable(e, file);
-		e->meets_sought |= e->project->stops_early && file != e->file &&
-				   map_get(&e->project->sought, file->path);
+		if (e->is_probe && file != e->file && !is_readable(e, file) &&
+		    !probe_reads(e, link, file))
+			continue;
 		const char *text = input || is_readable(e, file) ? NULL : source_text(file);
 		if (!is_readable(e, file) && !input &&
 		    !(text && text_has_word_of(text, &e->rules->shell_words)))

@@ -32,7 +32,7 @@ struct path {
 	unsigned depth;
 	/* Caches for rules_matching and rules_is_carrier, with the ids of their rules. */
 	unsigned matched_for, judged_for;
-	bool is_carrier;
+	bool is_carrier, is_empty_carrier;
 	const struct rule *const *matches;
 	const char *symbol; /* a cache of "PARENT.NAME", interned */
 };

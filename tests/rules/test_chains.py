@@ -116,3 +116,57 @@ def test_input_that_only_a_test_gives_may_go_unfollowed(tmp_path):
             "def test_it():\n    os.system(f0(request.args['a']))\n")
     repo = Repo(tmp_path).change({"app.py": ""}, {"deep.py": deep, "tests/test_deep.py": test})
     assert review(repo, "--agents", "security")["status"] != "incomplete"
+
+
+HELPERS = {f"lib/h{i}.py": f"def tidy{i}(a):\n    return a.strip()\n" for i in range(20)}
+BUSY_VIEW = ("from flask import request\nfrom notes import Notes\n"
+             + "".join(f"from lib.h{i} import tidy{i}\n" for i in range(20))
+             + "def show():\n" + "".join(f"    tidy{i}(request.args['a'])\n" for i in range(20))
+             + "    {}\n")
+NOTES = "import os\nclass Notes:\n    def remove_note(self, a):\n        os.remove({})\n"
+
+
+@pytest.mark.parametrize("call, is_reached", [
+    ("Notes().remove_note('old')", False),
+    ("request.app.shelf.remove_note(request.args['a'])", False),
+    ("Notes().remove_note(request.args['a'])", True),
+    ("Notes().remove_note(tidy0(request.args['a']))", True),
+], ids=["no input", "another method of that name", "input", "input through an unread helper"])
+def test_a_caller_is_followed_in_full_only_if_its_input_meets_the_change(changed, call, is_reached):
+    report = changed(HELPERS | {"app.py": BUSY_VIEW.format(call), "notes.py": NOTES.format("'a'")},
+                     {"notes.py": NOTES.format("a")})
+    assert [f["path"] for f in report["findings"]] == ["notes.py"] * is_reached
+    assert (report["agents"][0]["stats"]["files_parsed"] > 20) == is_reached
+
+
+def test_input_that_an_unread_function_stores_meets_the_change(changed):
+    store = 'package store\nimport "os"\nfunc DropFile(name string) {{ os.Remove({}) }}\n'
+    report = changed({
+        "go.mod": "module example.com/app\n", "store/store.go": store.format('"a"'),
+        "web/form.go": 'package web\nimport "net/http"\ntype Form struct{ Name string }\n'
+                       'func fill(r *http.Request, f *Form) { f.Name = r.FormValue("n") }\n',
+        "web/web.go": 'package web\nimport ("net/http"; "example.com/app/store")\n'
+                      "func Drop(w http.ResponseWriter, r *http.Request) {\n"
+                      "\tvar f Form\n\tfill(r, &f)\n\tstore.DropFile(f.Name)\n}\n",
+    }, {"store/store.go": store.format("name")})
+    assert [f["path"] for f in report["findings"]] == ["store/store.go"]
+
+
+@pytest.mark.parametrize("package, kind, is_followed", [
+    ("context", "context.Context", False), ("io", "io.Writer", False),
+    ("github.com/gin-gonic/gin", "*gin.Context", True)])
+def test_only_what_can_hold_a_request_is_followed(changed, package, kind, is_followed):
+    head = f'package app\nimport "{package}"\n'
+    steps = {f"s{i}.go": f"{head}func step{i}(c {kind}) {{}}\n" for i in range(20)}
+    run = f"{head}func Run(c {kind}) {{\n" + "".join(f"\tstep{i}(c)\n" for i in range(20)) + "}\n"
+    report = changed(steps | {"go.mod": "module example.com/app\n"}, {"run.go": run})
+    assert (report["agents"][0]["stats"]["files_parsed"] > 20) == is_followed
+
+
+@pytest.mark.parametrize("modifier, is_sought", [("private", False), ("public", True)])
+def test_other_files_cannot_call_a_private_method(changed, modifier, is_sought):
+    store = f"class Store {{{{\n  {modifier} String readEntry(String a) {{{{ return {{}}; }}}}\n}}}}\n"
+    crowd = {f"B{i}.java": f"class B{i} {{\n  void f(HttpServletRequest r) {{ readEntry(r); }}\n}}\n"
+             for i in range(20)}
+    report = changed(crowd | {"Store.java": store.format("null")}, {"Store.java": store.format("a")})
+    assert (report["agents"][0]["stats"]["files_parsed"] > 20) == is_sought

@@ -14,6 +14,9 @@ static bool has_modifier(struct lowering *l, struct cst *node, const char *words
 static form_flags flags_of(struct lowering *l, struct cst *node)
 {
 	return (has_modifier(l, node, "public") ? FORM_PUBLIC : 0) |
+	       (has_modifier(l, node, "private") && !has_modifier(l, node, "protected")
+			? FORM_PRIVATE
+			: 0) |
 	       (has_modifier(l, node, "static const") ? FORM_STATIC : 0) |
 	       (has_modifier(l, node, "async") ? FORM_ASYNC : 0);
 }

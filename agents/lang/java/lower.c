@@ -2,10 +2,11 @@
 
 #define MAX_PATTERN_DEPTH 16
 
-static unsigned flags_of(struct cst *node)
+static form_flags flags_of(struct cst *node)
 {
 	struct cst *modifiers = cst_child(node, "modifiers");
 	return (cst_child(modifiers, "public") ? FORM_PUBLIC : 0) |
+	       (cst_child(modifiers, "private") ? FORM_PRIVATE : 0) |
 	       (cst_child(modifiers, "static") ? FORM_STATIC : 0) |
 	       (cst_child(modifiers, "final") ? FORM_CONSTANT : 0);
 }

@@ -209,6 +209,9 @@ static void analyse_changed(struct side *head, struct callers *callers, const ch
 	bool confined =
 		may_confine(&head->project, file) && dependents_confine_change(file, &parts);
 	struct flow_outcome outcome = analyse_parts(head, path, confined ? &parts : NULL);
+	head->project.change_names_a_shell |=
+		undecided->edited.len &&
+		text_has_word_of(source_text(file), &head->project.rules->shell_words);
 	callers_note_change(callers, file, &undecided->edited, outcome.returns_input);
 	if (undecided->edited.len)
 		start_at_weakened(head, file);
@@ -222,10 +225,11 @@ static void analyse_caller(struct side *head, struct source *file, const struct 
 	auto_vec dependents parts = {0};
 	index_trim(file->view->index);
 	dependents_of_callees(file, callees, &parts);
-	head->project.stops_early = !may_get_input;
+	head->project.probes_first = !source_change(file);
+	head->project.change_gives_input = may_get_input;
 	if (parts.len)
 		analyse_parts(head, file->path, &parts);
-	head->project.stops_early = false;
+	head->project.probes_first = false;
 }
 
 /* Goes back from the changed sinks, nearest callers first, until no caller is left. */
