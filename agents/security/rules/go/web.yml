@@ -41,7 +41,7 @@ sources:
 
 handlers:
   # Macaron, Flamego and their like hand a handler the form that they have bound.
-  - {parameter_decorator: ["{form,forms}.*", "*.*Form"], text: true}
+  - {parameter_decorator: ["{form,forms}.*", "{form,forms}.*.*", "*.*Form"], text: true}
 
 sinks:
   - {flaw: xss, call: "{ResponseWriter,Context.Writer}.{Write,WriteString}", shape: html}
