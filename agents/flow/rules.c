@@ -6,6 +6,8 @@
 #include "agents/job/words.h"
 #include "base/text.h"
 
+#define CWE_LOG_INJECTION 117
+#define CWE_SSRF 918
 #define MAX_PATTERN_BYTES 4096
 #define MAX_EXPANSIONS 2000
 
@@ -54,11 +56,15 @@ const struct flaw *rules_flaw(const struct rules *rules, const char *name)
 	return NULL;
 }
 
-static void note_source_holder(struct rules *rules, const struct path *owner)
+static void note_source_holder(struct rules *rules, const struct path *owner,
+			       const struct rule *rule)
 {
+	/* A name that needs more evidence, such as `entry`, counts only as a variable's. */
+	const char *unqualified =
+		rule->mentions && !rules->does->enforces_declared_types ? "?" : "";
 	bool is_qualified = owner->parent && !strchr(owner->parent->name, '*');
 	auto_free char *key =
-		xformat("%s.%s", is_qualified ? owner->parent->name : "", owner->name);
+		xformat("%s.%s", is_qualified ? owner->parent->name : unqualified, owner->name);
 	map_put(&rules->source_holders, owner->name, rules);
 	map_put(&rules->source_holders, key, rules);
 }
@@ -71,12 +77,14 @@ static void note_words(struct rules *rules, const struct path *path, const struc
 	const struct path *owner =
 		path->parent && !strchr(path->parent->name, '*') ? path->parent : NULL;
 	bool input = rule->kind == RULE_SOURCE && rule->origin != FROM_RANDOM;
-	bool output =
-		rule->kind == RULE_SINK && (rule->flaw->at_start || rule->shape == SHAPE_HTML);
+	bool output = rule->kind == RULE_SINK && rule->flaw->cwe != CWE_LOG_INJECTION &&
+		      (rule->flaw->at_start || rule->shape == SHAPE_HTML);
 	if (owner && (input || output))
 		map_put(&rules->carriers, owner->name, rules);
-	if (owner && input && rules->does->enforces_declared_types)
-		note_source_holder(rules, owner);
+	/* With no types to tell, what takes the answer may hold the request too. */
+	if (owner && (input || (output && rule->flaw->cwe != CWE_SSRF &&
+				!rules->does->enforces_declared_types)))
+		note_source_holder(rules, owner, rule);
 	bool handler =
 		rule->kind == RULE_HANDLER && rule->event != ON_CALL && rule->event != ON_METHOD;
 	const char *word = input && owner ? owner->name : path->name;
@@ -221,14 +229,20 @@ const struct rule *const *rules_matching(struct rules *rules, const struct path 
 	return matches;
 }
 
+/* A declared type may give a value another path later, unless it is a library's own. */
+static bool keeps_its_path(const struct rules *rules, const struct path *path)
+{
+	if (!rules->does->enforces_declared_types)
+		return !isupper((unsigned char)*path->name);
+	return path->parent && !path->parent->parent && islower((unsigned char)*path->parent->name);
+}
+
 static bool may_hold_source(const struct rules *rules, const struct path *path)
 {
 	if (!map_get(&rules->source_holders, path->name))
 		return false;
-	if (!path->parent || path->parent->parent || !islower((unsigned char)*path->parent->name))
-		return true;
-	auto_free char *key = xformat("%s.%s", path->parent->name, path->name);
-	return map_get(&rules->source_holders, key) ||
+	auto_free char *key = xformat("%s.%s", path->parent ? path->parent->name : "", path->name);
+	return !keeps_its_path(rules, path) || map_get(&rules->source_holders, key) ||
 	       map_get(&rules->source_holders, strchr(key, '.'));
 }
 
@@ -238,9 +252,7 @@ bool rules_is_carrier(const struct rules *rules, const struct path *path)
 		struct path *cache = (struct path *)path;
 		cache->judged_for = rules->id;
 		cache->is_carrier = map_get(&rules->carriers, path->name);
-		cache->is_empty_carrier = cache->is_carrier &&
-					  rules->does->enforces_declared_types &&
-					  !may_hold_source(rules, path);
+		cache->is_empty_carrier = cache->is_carrier && !may_hold_source(rules, path);
 	}
 	return path && path->is_carrier;
 }

@@ -170,3 +170,16 @@ def test_other_files_cannot_call_a_private_method(changed, modifier, is_sought):
              for i in range(20)}
     report = changed(crowd | {"Store.java": store.format("null")}, {"Store.java": store.format("a")})
     assert (report["agents"][0]["stats"]["files_parsed"] > 20) == is_sought
+
+
+@pytest.mark.parametrize("value, is_followed", [
+    ("{ logger: console }", False), ("{ first: rows[0] }", False), ("axios", False),
+    ("{ res }", True)])
+def test_a_logger_or_a_client_is_not_followed_as_a_request_is(changed, value, is_followed):
+    steps = {f"s{i}.js": f"export function step{i}(c) {{}}\n" for i in range(20)}
+    run = ("import axios from 'axios'\n"
+           + "".join(f"import {{ step{i} }} from './s{i}.js'\n" for i in range(20))
+           + "export function run(rows, res) {\n"
+           + "".join(f"  step{i}({value})\n" for i in range(20)) + "}\n")
+    report = changed(steps, {"run.js": run})
+    assert (report["agents"][0]["stats"]["files_parsed"] > 20) == is_followed
