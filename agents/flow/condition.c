@@ -84,7 +84,7 @@ static void want_option(struct engine *e, const struct operand *option, const st
 		return;
 	const struct taints *carried =
 		call_taints(e, call, &(struct selector){.positions = UINT32_MAX});
-	if (carried)
+	if (carried || (changed_step(e->project->job, &(struct step){.file = current_file(e), .at = call->at}) && e->frame->scope->kind == SCOPE_MODULE))
 		want_files(e, value->unread, carried, call->at);
 }
 
@@ -104,7 +104,7 @@ static bool names_upload(const struct value *value)
 static bool operand_is(struct engine *e, const struct operand *operand, const struct yaml_value *patterns)
 {
 	return value_is(e, operand->value, patterns) ||
-	       (lists(patterns, "<literal>") && written_text(operand)) ||
+	       (lists(patterns, "<literal>") && written_text(operand)) || (operand->value->taints && lists(patterns, "<cookie>") && is_from_cookie(operand->value)) ||
 	       (lists(patterns, "<credential>") && looks_like_password(written_text(operand))) ||
 	       (operand->value->taints && lists(patterns, "<upload>") && names_upload(operand->value));
 }

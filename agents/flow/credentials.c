@@ -98,6 +98,9 @@ static const char *kind_of(const char *name, const char *text)
 		return NULL;
 	if (ending_of(name, PASSWORD_ENDINGS))
 		return looks_like_password(text) ? "<fixed-password>" : NULL;
+	/* A table of passwords by their users' names. */
+	if (words_contain("admin root", name))
+		return strpbrk(text, "0123456789") && !strpbrk(text, "-_") && looks_like_password(text) && strlen(text) > MIN_BYTES ? "<fixed-password>" : NULL;
 	if (ending_of(name, SERVICE_ENDINGS))
 		return strpbrk(text, "0123456789") && looks_like_password(text) ? "<fixed-password>"
 										: NULL;

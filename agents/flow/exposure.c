@@ -42,11 +42,23 @@ static bool is_credential(const struct taint *taint)
 		name_has_word(taint->id->name, "api-key apikey"));
 }
 
+bool is_from_cookie(const struct value *value)
+{
+	taints_each (taint, value->taints)
+		for (const struct path *id = taint->id; id; id = id->parent)
+			if (taint->origin == FROM_REQUEST && !(taint->flags & TAINT_ASSUMED) && name_has_word(id->name, "cookie cookies"))
+				return true;
+	return false;
+}
+
 void check_comparison(struct engine *e, const struct value *input, const struct value *other,
 		      const struct form *at)
 {
 	if (input->taints && taint_is_password(input->taints->items))
 		compare_with_record(e, input, other, at);
+	if (other->flags & VALUE_CONSTANT && text_equal(other->text, "admin") && is_from_cookie(input) &&
+	    !name_has_word(input->taints->items[0].id->name, "role admin"))
+		library_assign(e, path_child(NULL, NAME("<rank>")), &(struct operand){.value = other}, at);
 	if (!input->taints || other->kind != VALUE_TEXT || !(other->flags & VALUE_CONSTANT) ||
 	    !other->text || !is_credential(input->taints->items) || input->kind == VALUE_NUMBER ||
 	    (input->path && input->path->name == NAME("typeof")))

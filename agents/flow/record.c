@@ -49,7 +49,7 @@ bool record_reads(const struct path *id, const char *field)
 
 bool record_is_whole_account(const struct path *id)
 {
-	static const char rows[] = "[] 0 all first one one_or_none get filter filter_by order_by limit "
+	static const char rows[] = "[] 0 find find_one all first one one_or_none get filter filter_by order_by limit "
 				   "values scalars rows fetchall fetchone fetchmany lean exec sort toArray toObject __dict__";
 	const struct path *model = record_of(id);
 	if (!model || !words_contain("user account member customer", model->name))

@@ -32,6 +32,8 @@ bool check_command_line(struct engine *e, struct hit hit, const struct operand *
 void check_options(struct engine *e, struct hit hit, const struct call *call);
 
 /* exposure.c */
+/* Whether it is a request's cookie, or what decoding one gives. */
+bool is_from_cookie(const struct value *value);
 /* Whether it is something with one of the names, or text or a literal made of such. */
 bool operand_holds(struct engine *e, const struct operand *operand, const struct yaml_value *names);
 

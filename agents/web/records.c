@@ -166,13 +166,20 @@ static const char *model_of_helper(const struct form *call)
 	return NULL;
 }
 
+/* As a project's own `query_db("SELECT ...", [id])` does. */
+static bool runs_statement(const struct form *call)
+{
+	const char *text = call->count > 2 && call->kids[1]->kind == FORM_TEXT ? call->kids[1]->name : "";
+	return wildcard_matches("select * from *", text) || wildcard_matches("delete from *", text) ||
+	       wildcard_matches("update * set *", text);
+}
+
 static bool find_lookup(const struct form *form, void *context)
 {
 	struct search *search = context;
 	struct source *source = search->route->source;
 	note_value(search, form);
-	const char *model = form->kind == FORM_CALL && terms_of_form(source, form) & TERM_LOOKUPS
-				    ? model_of(source, form)
+	const char *model = form->kind == FORM_CALL && (terms_of_form(source, form) & TERM_LOOKUPS || runs_statement(form)) ? model_of(source, form)
 				    : model_of_helper(form);
 	if (!model)
 		return true;

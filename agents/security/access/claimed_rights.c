@@ -33,7 +33,7 @@ static bool note_test(const struct form *form, void *context)
 	    is_claim(search->route, form_left(test), form_right(test)))
 		search->test = test;
 	search->refuses |= form->kind == FORM_NUMBER ? form->number == 401 || form->number == 403
-			   : form->kind == FORM_TEXT ? name_has_word(form->name, "denied forbidden unauthorized not-authorized admins-only admin-only")
+			   : form->kind == FORM_TEXT ? wildcard_matches("*not *admin*", form->name) || name_has_word(form->name, "denied forbidden unauthorized not-authorized admins-only admin-only")
 						     : terms_of_form(search->route->source, form) & TERM_DENIALS;
 	return true;
 }

@@ -2,6 +2,7 @@
 #include "agents/ecosystem/ecosystem.h"
 #include "agents/job/words.h"
 #include "agents/security/access/checks.h"
+#include "agents/web/tables.h"
 
 #define MAX_USES_COMPARED 200
 #define OWNER_FIELDS "owner owner_id ownerId OwnerID user user_id userId UserID recipient recipient_id receiver_id uploaded_by tenant_id patient_id customer_id"
@@ -179,12 +180,14 @@ static void check_by_model(struct comparison *file, const struct use *use)
 		return;
 	struct definition model = declared_fields(use->handler.source, use->lookup.model);
 	const struct form *field = model.form ? owner_field(model.form) : NULL;
-	if ((!field && !is_account) || calls_new_check(route, NULL, &(struct guard){.kind = GUARD_ROLE}))
+	struct table_column owner = {model.source, field ? field->line : 0, field != NULL};
+	if (!model.form && !is_account && has_own_sign_in(use))
+		owner = table_column(source, use->lookup.model, OWNER_FIELDS);
+	if ((!owner.is_there && !is_account) || calls_new_check(route, NULL, &(struct guard){.kind = GUARD_ROLE}))
 		return;
 	struct finding finding = owner_finding(use, is_account ? "although it changes the account" : "although each has an owner");
 	if (!is_account)
-		finding_add_evidence(&finding, model.source->path, field->line,
-			     "The owner is declared here");
+		finding_add_evidence(&finding, owner.source->path, owner.line, "The owner is declared here");
 	access_send(file, route, &finding);
 }
 

@@ -16,6 +16,7 @@
 struct refusals {
 	const struct form *no_account, *wrong_password;
 	const struct form *other; /* a refusal that does not say what was wrong */
+	bool is_plain; /* `no_account` cannot be meant for a wrong password too */
 	bool takes_token;
 };
 
@@ -27,17 +28,22 @@ static bool note_refusal(const struct form *form, void *context)
 					name_has_word(final_name(callee), LOGGERS " print")))
 		return false;
 	found->takes_token |= form->kind != FORM_CALL && name_has_word(final_name(form), "new-password confirm-password");
-	if (form->kind != FORM_TEXT || !strchr(form->name, ' '))
+	/* A message may name the account by a variable. */
+	auto_buf struct buf words = BUF_INIT(KIB);
+	for (uint32_t i = 0; form->kind == FORM_CONCAT && i < form->count; i++)
+		buf_printf(&words, "%s ", final_name(form->kids[i]) ?: "");
+	const char *text = form->kind == FORM_TEXT ? form->name : buf_text(&words);
+	if (!strchr(text, ' '))
 		return true;
-	bool of_account = name_has_word(form->name, ACCOUNT_WORDS),
-	     of_password = name_has_word(form->name, "password");
-	if (of_account && !of_password && name_has_word(form->name, ABSENT_WORDS) &&
-	    !name_has_word(form->name, "format address token code"))
-		found->no_account = form;
-	if (of_password && !name_has_word(form->name, "or credentials combination") &&
-	    !strchr(form->name, '/') && name_has_word(form->name, WRONG_WORDS))
+	bool of_account = name_has_word(text, ACCOUNT_WORDS),
+	     of_password = name_has_word(text, "password");
+	if (of_account && !of_password && name_has_word(text, ABSENT_WORDS) &&
+	    !name_has_word(text, "format address token code"))
+		{ found->no_account = form; found->is_plain = name_has_word(text, UNKNOWN_WORDS); }
+	if (of_password && !name_has_word(text, "or credentials combination") &&
+	    !strchr(text, '/') && name_has_word(text, WRONG_WORDS))
 		found->wrong_password = form;
-	else if (name_has_word(form->name, WRONG_WORDS) && (of_password || name_has_word(form->name, "credentials")))
+	else if (name_has_word(text, WRONG_WORDS) && (of_password || name_has_word(text, "credentials")))
 		found->other = form;
 	return true;
 }
@@ -63,10 +69,10 @@ static struct refusals refusals_of(const struct route *route)
 			(name_has_word(route->path, "forgot password") || name_has_word(route->name, "forgot password"));
 	if (recovers || signs_in(route))
 		form_walk(form_body(route->function), note_refusal, &found);
-	bool is_plain = found.no_account && name_has_word(found.no_account->name, UNKNOWN_WORDS);
-	found.wrong_password = found.wrong_password ?: is_plain ? found.other : NULL;
+	
+	found.wrong_password = found.wrong_password ?: found.is_plain ? found.other : NULL;
 	/* Who comes with a token to set a new password has shown that the account is theirs. */
-	bool tells = recovers ? is_plain && !found.takes_token : found.no_account && found.wrong_password;
+	bool tells = recovers ? found.is_plain && !found.takes_token : found.no_account && found.wrong_password;
 	return tells ? found : (struct refusals){0};
 }
 

@@ -130,7 +130,7 @@ static void set_keys(struct flow *flow, const struct project *project, const str
 }
 
 /* A key or a guessable number wherever it is used; or in one file, a slow pattern, a habit, the passwords of a list of
- * accounts, or an input that names a file in one function. */
+ * accounts, a hash, or an input that names a file or a record in one function. */
 static const char *cause_of(const struct hit *hit)
 {
 	const struct step *source = first_step(hit->taint.trace);
@@ -143,9 +143,11 @@ static const char *cause_of(const struct hit *hit)
 	}
 	if (hit->rule && hit->rule->once)
 		what = xstrdup(hit->text ? hit->sink : "");
+	else if (text_equal(hit->flaw->name, "weak-hash"))
+		what = xformat("%u", hit->at->start);
 	else if (hit->slow_input)
 		what = xformat("%p", (const void *)hit->slow_input);
-	else if (source && text_equal(hit->flaw->name, "path-traversal"))
+	else if (source && words_contain("path-traversal nosql-injection", hit->flaw->name))
 		what = xformat("%s %p %p", hit->symbol, (const void *)source->file,
 			       (const void *)hit->taint.id);
 	return what ? key_of(hit->flaw->name, hit->file->path, what, "") : NULL;
@@ -303,7 +305,7 @@ void flows_add(const struct hit *found, void *context)
 		flow.cause = cause_of(hit);
 		flow.only_echoes = words_contain(FILE_PROBES, hit->sink) || uses_key_from_elsewhere(hit);
 		
- flow.joins_others = hit->slow_input || (source && hit->taint.origin == FROM_RANDOM) || (hit->rule && hit->rule->once);
+ flow.joins_others = hit->slow_input || words_contain("weak-hash nosql-injection", hit->flaw->name) || (source && hit->taint.origin == FROM_RANDOM) || (hit->rule && hit->rule->once);
 		flow.nowhere = hit->rule ? hit->rule->nowhere : NULL;
 		if (hit->slow_input) {
 			auto_free char *message = flow.finding.message;

@@ -56,6 +56,8 @@ unsafe:
   - {flaw: hardcoded-key, assign: <fixed-key>.*, not_near: *shown}
   - {flaw: hardcoded-password, call: ["*.{generate_password_hash,make_password,set_password,hashpw,GenerateFromPassword}", password_hash, "bcrypt{,js}.{hash,hashSync}", "{CryptContext,PasswordEncoder}.{hash,encode}"],
      when: {is: <credential>}, files: *used, once: true, severity: medium, message: is given a password that anyone who reads the code can use., fix: "Read it from the environment, or make a random one."}
+  - {flaw: trusted-cookie, assign: <rank>}
+  - {flaw: trusted-cookie, value: "*.{admin,is_admin,isAdmin,role}", when: {argument: receiver, is: <cookie>}, not_near: [verify, signed, hmac, signature, decrypt]}
 
 types:
   # What a client's `request(method, url)` gives is a response, though its path ends as a request's does.

@@ -8,7 +8,7 @@ sinks:
   - {flaw: weak-hash, call: ["{md5,sha1}.Sum", sha256.Sum256, sha512.Sum512, "{md5,sha1,sha256,sha512}.New.Write"],
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
   - {flaw: log-injection, call: "log.Print{,f,ln}", argument: all, shape: html, once: true,
-     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*", "*to authenticate*", "*authentication fail*", "*failed authentication*"]}, {argument: all, is: "<request>"}],
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
   - {flaw: unrestricted-upload, call: ["os.{Create,WriteFile}", ioutil.WriteFile], when: {is: "<upload>"}, mentions: FormFile, near: &served [uploads, upload-folder, upload-dir, upload-path, static, public, media]}
   - {flaw: unrestricted-upload, call: [gin.Context.SaveUploadedFile, fiber.Ctx.SaveFile], argument: 1, when: {argument: 1, is: "<upload>"}, near: *served}

@@ -9,7 +9,7 @@ sinks:
   - {flaw: weak-hash, call: ["MessageDigest.{,getInstance.}{digest,update}", "DigestUtils.sha{256,512}Hex"], not_mentions: [MD5, SHA-1, SHA1, BCrypt, PBEKeySpec, salt],
      message: "which hashes a password so fast that it is quick to guess."}
   - {flaw: log-injection, call: "{log,logger,LOG,LOGGER,Logger,getLogger}.{info,warn,warning,error}", argument: all, shape: html, once: true,
-     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*", "*to authenticate*", "*authentication fail*", "*failed authentication*"]}, {argument: all, is: "<request>"}],
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
   - {flaw: unrestricted-upload, call: "*.transferTo", when: {is: "<upload>"}, near: [uploads, upload-folder, upload-dir, upload-path, static, public, media]}
 

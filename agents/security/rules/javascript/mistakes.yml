@@ -12,7 +12,7 @@ sinks:
   - {flaw: unrestricted-upload, call: ["*.mv", "{fs,fs-extra,fs.promises}.{writeFile,writeFileSync}"], when: {is: ["*static/*", "*public/*"]}, near: [file, files],
      not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, content-type, filetype, allowed, endswith, ends-with, getimagesize, pathinfo, file-filter, validate]}
   - {flaw: log-injection, call: "{console,logger,log,winston,createLogger}.{log,info,warn,error}", argument: all, shape: html, not_mentions: [pino, document, window], once: true,
-     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*", "*to authenticate*", "*authentication fail*", "*failed authentication*"]}, {argument: all, is: "<request>"}],
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
 
 unsafe:
@@ -67,7 +67,7 @@ unsafe:
      message: "starts sessions by cookie, and nothing in the project checks for forged requests.", fix: "Check a token on each form, or set the cookie's `SameSite`."}
   - {flaw: hardcoded-password, call: ["{mongoose,MongoClient}.connect", MongoClient, Sequelize], when: [*literal, {is: "*://*:*@*"}], unless: {is: ["*:@*", "*<*"]}, severity: medium,
      message: signs in with a password that is written in the code.}
-  - {flaw: unverified-token, assign: "*.ignoreExpiration", when: {is: ["true"]}, not_near: [refresh, expired, logout], severity: medium, cwe: 613,
+  - {flaw: unverified-token, assign: "*.ignoreExpiration", when: {is: ["true"]}, not_mentions: exp, not_near: [refresh, expired, logout], severity: medium, cwe: 613,
      message: accepts a token for ever., fix: Check the token's expiry.}
 
 sanitisers:

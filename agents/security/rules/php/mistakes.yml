@@ -8,7 +8,7 @@ sinks:
   - {flaw: weak-hash, call: hash, argument: 1, when: {is: [sha256, sha512]}, not_mentions: [password_hash, hash_pbkdf2, pwnedpasswords],
      message: "which hashes a password so fast that it is quick to guess."}
   - {flaw: log-injection, call: error_log, shape: built, once: true,
-     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*", "*to authenticate*", "*authentication fail*", "*failed authentication*"]}, {argument: all, is: "<request>"}],
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
 
 unsafe:

@@ -42,6 +42,7 @@ propagators:
 reads:
   - call: "*.{get,get_or_404,first,first_or_404,one,one_or_none,all,last,latest,scalar,scalars,scalar_one,paginate,filter,filter_by,exclude,order_by}"
     when: {argument: receiver, is: [query, objects, session, db, filter, filter_by, order_by, execute, select_related, prefetch_related, limit, exec]}
+  - {call: "*.find", mentions: [pymongo, flask_pymongo, motor], unless: {is: "<literal>"}}
   - call: ["*.{get_object_or_404,get_list_or_404,find_one}", session.query]
 
 writes:

@@ -22,13 +22,14 @@ sinks:
   - {flaw: unrestricted-upload, call: "*.save", when: {is: ["*static*", "*public*"]}, mentions: [flask, quart],
      not_near: [ext, extension, extensions, extname, splitext, suffix, mime, mimetype, content-type, filetype, allowed, endswith, ends-with, getimagesize, pathinfo, file-filter, validate]}
   - {flaw: log-injection, call: "{logging,logger,log,LOG,LOGGER,getLogger}.{info,warning,warn,error,critical}", argument: all, shape: html, not_mentions: structlog, once: true,
-     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*", "*to authenticate*", "*authentication fail*", "*failed authentication*"]}, {argument: all, is: "<request>"}],
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
   - {flaw: unrestricted-upload, call: "*.save", when: {is: "<upload>"}, mentions: [flask, quart], near: &served [uploads, upload-folder, upload-dir, upload-path, static, public, media]}
   - {flaw: unrestricted-upload, call: [open, aiofiles.open], when: [{argument: [1, mode], is: "w*b*"}, {is: "<upload>"}], near: *served}
   - {flaw: unrestricted-upload, call: "{FileSystemStorage,default_storage}.save", when: {is: "<upload>"}}
   - {flaw: weak-hash, call: hashlib.new, argument: 1, when: [{is: [md5, md4, sha1]}, {argument: 1, is: "<request>"}], severity: low, not_near: *no_secret, message: *collides}
   - {flaw: weak-random, assign: <response>, shape: built, near: [token, code, otp, password, secret, remember], severity: low}
+  - {flaw: plaintext-password, call: open.write, when: [{holds: "<password>"}, {is: "<request>"}], near: [username, users], severity: medium, message: so the file holds passwords as they were typed.}
 
 unsafe:
   - {flaw: redos, call: ["re.{compile,search,match,findall,finditer,sub,subn,split}", "*.{RegexValidator,re_path}"], shape: regex, other: 0, message: can take very long to match.}
@@ -113,14 +114,22 @@ unsafe:
      fix: "Leave it out, or log only its last digits."}
   - {flaw: hardcoded-password, call: "objects.{create_superuser,create_user}", when: {argument: 2, is: "<credential>"}, once: true, severity: medium, files: ["!seeds/", "!fixtures/"],
      message: is given a password that anyone who reads the code can use.}
-  - {flaw: unverified-token, assign: "*.verify_exp", when: {is: ["false"]}, not_mentions: [verify_signature], not_near: [refresh, expired, logout], severity: medium, cwe: 613,
+  - {flaw: unverified-token, assign: "*.verify_exp", when: {is: ["false"]}, not_mentions: [verify_signature, exp], not_near: [refresh, expired, logout], severity: medium, cwe: 613,
      message: accepts a token for ever., fix: Check the token's expiry.}
   - {flaw: autoescape-off, assign: ["jinja_env.autoescape", Jinja2Templates.autoescape, Jinja2Templates.env.autoescape, web.Application.autoescape], when: {is: ["false", "null"]}}
   - {flaw: permissive-cors, assign: "*.Access-Control-Allow-Origin", when: {is: "<star>"}, mentions: Access-Control-Allow-Credentials, severity: low,
      message: "asks for any site to read responses with a visitor's cookies, which browsers refuse."}
   - {flaw: insecure-cookie, call: "*.set_cookie", unless: [{argument: [5, secure]}, {argument: [0, key], is: "*srf*"}, {argument: [1, value], is: ""}], severity: low, once: true,
+     mentions: [flask, quart, django, fastapi, starlette, aiohttp, tornado, bottle],
      message: sets a cookie without `Secure`.}
   - {flaw: insecure-cookie, call: "*.set_cookie", when: {argument: secure, is: ["false"]}, not_mentions: secure=False}
+  - {flaw: stack-trace-exposure, call: [flask.render_template, shortcuts.render, flask.flash], when: *error, near: [cursor, sql, raw], once: true,
+     message: "shows a database's error, which tells its queries and tables, on a page.", fix: *short}
+  - {flaw: unsafe-call, call: tempfile.mktemp, severity: medium, cwe: 377, message: "gives a name that another user can take first.", fix: Use `mkstemp` or `NamedTemporaryFile`.}
+  - {flaw: unverified-token, call: jwt.encode, when: {argument: [2, algorithm], is: none}, message: "makes a token with no signature, as anyone can."}
+  - {flaw: unverified-token, assign: [JWT_ACCESS_TOKEN_EXPIRES, "*.JWT_ACCESS_TOKEN_EXPIRES"], when: {is: ["false"]}, severity: medium, cwe: 613,
+     message: makes tokens that never expire., fix: Give them a lifetime.}
+  - {flaw: debug-mode, assign: DEBUG, when: *on, mentions: SECRET_KEY, not_mentions: [ALLOWED_HOSTS, ProductionConfig, ProdConfig, Production], files: [config.py]}
 
 sources:
   # The clock is as easy to guess as a weak generator.

@@ -10,7 +10,7 @@ sinks:
   - {flaw: weak-hash, call: "Digest.{MD5,SHA1,SHA256,SHA512}.{hexdigest,digest}",
      not_mentions: [BCrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
   - {flaw: log-injection, call: "logger.{info,warn,error}", shape: built, once: true,
-     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*"]}, {argument: all, is: "<request>"}],
+     when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*", "*to authenticate*", "*authentication fail*", "*failed authentication*"]}, {argument: all, is: "<request>"}],
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
   - {flaw: unrestricted-upload, call: "File.{open,write,binwrite}", when: {is: "<upload>"}, near: public}
 
