@@ -8,6 +8,7 @@
 struct scope {
 	unsigned flags;
 	int inline_modules;
+	const char *file; /* that `#[path]` gives the next module, or NULL */
 };
 
 static void add_path(struct import_reader *reader, struct scope scope, const char *path,
@@ -75,6 +76,12 @@ static const struct token *read_item(struct import_reader *reader, struct scope 
 	if (token_is(token, "use") && !token_is(end, "<")) {
 		scope.flags |= token_is_any(token - 1, "pub )") ? IMPORT_REEXPORT : 0;
 		end = read_use_tree(reader, scope, end, "", 0) + 1;
+	} else if (token_is(token, "mod") && token_is(token + 2, ";") && scope.file) {
+		reader_add(reader,
+			   (struct import){scope.file, .local = token_copy(reader->index, end),
+					   .flags = scope.flags | IMPORT_BY_FILE},
+			   token);
+		end += 2;
 	} else if (token_is(token, "mod") && token_is(token + 2, ";") && !scope.inline_modules) {
 		scope.flags |= IMPORT_BY_FILE | (token_is(token - 1, "pub") ? IMPORT_REEXPORT : 0);
 		add_path(
@@ -108,11 +115,14 @@ static void read_imports(struct import_reader *reader)
 	auto_vec VEC(struct scope) scopes = {0};
 	vec_push(&scopes, (struct scope){0});
 	unsigned attributes = 0;
+	const char *file = NULL;
 	tokens_each (token, reader->tokens) {
 		struct scope scope = scopes.items[scopes.len - 1];
 		scope.flags |= attributes;
 		if (token_is(token, "#") && token_is(token + 1, "["))
 			attributes |= attribute_flags(token + 1, token_closer(token + 1));
+		if (token_is(token, "path") && token_is(token - 2, "#") && token_is(token + 1, "="))
+			file = reader_string(reader, token + 2);
 		if (token_is(token, "{")) {
 			scope.inline_modules += token_is(token - 2, "mod");
 			/* A macro decides what becomes of its body. */
@@ -123,10 +133,15 @@ static void read_imports(struct import_reader *reader)
 		} else if (token_is(token, "}") && scopes.len > 1) {
 			scopes.len--;
 		} else if (token_is_word(token)) {
+			scope.file = file && text_ends_with(file, ".rs") && !scope.inline_modules
+					     ? file
+					     : NULL;
 			token = read_item(reader, scope, token);
 		}
-		if (token_is(token, "{") || token_is(token, ";"))
+		if (token_is(token, "{") || token_is(token, ";")) {
 			attributes = 0;
+			file = NULL;
+		}
 	}
 }
 
@@ -157,6 +172,17 @@ static struct source *module_of(const struct view *view, const char *folder)
 	return found;
 }
 
+/* The file that a `#[path]` in `parent` gives its module of that name, or NULL. */
+static struct source *placed_module(struct source *parent, const char *name)
+{
+	if (!parent || !strstr(source_text(parent), "#[path"))
+		return NULL;
+	vec_each (import, source_imports(parent))
+		if (import->flags & IMPORT_BY_FILE && text_equal(import->local, name))
+			return import_target(parent, import);
+	return NULL;
+}
+
 static const char *crate_root(const struct resolver *resolver)
 {
 	for (const char *folder = resolver->folder; folder && !is_root_file(resolver->path);
@@ -178,6 +204,9 @@ static const char *starting_folder(const struct resolver *resolver, const char *
 	if (text_equal(first, "super"))
 		return path_up(resolver->index, own);
 	const char *child = path_join(resolver->index, own, first);
+	struct source *placed = placed_module(view_find(resolver->view, resolver->path), first);
+	if (placed)
+		return children_of(resolver->index, placed->path);
 	if (view_findf(resolver->view, "%s.rs", child) ||
 	    view_findf(resolver->view, "%s/mod.rs", child))
 		return child;
@@ -195,6 +224,9 @@ static struct destination resolve(const struct resolver *resolver)
 {
 	struct index *index = resolver->index;
 	const struct import *import = resolver->import;
+	if (text_ends_with(import->module, ".rs"))
+		return destination_internal(view_find(
+			resolver->view, path_join(index, resolver->folder, import->module)));
 	char *rest =
 		arena_format(&index->arena, "%s%s%s", path_from_name(index, import->module, "::"),
 			     import->name ? "/" : "", import->name ? import->name : "");
@@ -212,6 +244,9 @@ static struct destination resolve(const struct resolver *resolver)
 		const char *next = text_equal(part, "super") ? path_up(index, folder)
 							     : path_join(index, folder, part);
 		struct source *module = module_of(resolver->view, next);
+		if (!module && !(import->flags & IMPORT_BY_FILE) &&
+		    (module = placed_module(file, part)))
+			next = children_of(index, module->path);
 		if (!module && (import->flags & IMPORT_BY_FILE))
 			return destination_missing(arena_format(&index->arena, "%s.rs", next));
 		if (!module)

@@ -102,27 +102,59 @@ static const char *substitute(struct index *index, const json_t *patterns, const
 	return best;
 }
 
+struct aliases {
+	const json_t *paths;
+	const char *base, *paths_folder;
+	int files_left;
+};
+
+/* `extends` names a file, or one in a package of the workspace. */
+static struct source *parent_config(struct view *view, const char *folder, const char *name)
+{
+	if (*name == '.')
+		return module_at(view, path_join(view->index, folder, name));
+	vec_each (package, view_packages(view, FAMILY_NPM)) {
+		if (!package->name || !path_is_under(name, package->name))
+			continue;
+		const char *rest = name + strlen(package->name);
+		return module_at(view, path_join(view->index, package->folder,
+						 *rest ? rest + 1 : "tsconfig.json"));
+	}
+	return NULL;
+}
+
+/* A file's own settings win, and then those of its last parent. */
+static void read_aliases(struct source *config, struct aliases *aliases)
+{
+	if (!config || aliases->files_left-- <= 0)
+		return;
+	const json_t *json = source_json(config), *parents = json_at(json, "extends");
+	const char *folder = source_folder(config),
+		   *url = json_text(json, "compilerOptions.baseUrl");
+	if (!aliases->base && url)
+		aliases->base = path_join(config->view->index, folder, url);
+	if (!aliases->paths && (aliases->paths = json_at(json, "compilerOptions.paths")))
+		aliases->paths_folder = folder;
+	for (size_t i = MAX_OF(json_array_size(parents), 1);
+	     i-- > 0 && !(aliases->base && aliases->paths);) {
+		const char *name = json_string_value(
+			json_is_array(parents) ? json_array_get(parents, i) : parents);
+		if (name)
+			read_aliases(parent_config(config->view, folder, name), aliases);
+	}
+}
+
 static struct destination resolve_by_config(const struct resolver *resolver, struct source *config)
 {
 	struct index *index = resolver->index;
-	const char *specifier = resolver->import->module, *base = NULL, *paths_folder = NULL;
-	const json_t *paths = NULL;
-	for (int i = 0; config && i < MAX_EXTENDS; i++) {
-		const json_t *json = source_json(config);
-		const char *folder = source_folder(config),
-			   *url = json_text(json, "compilerOptions.baseUrl");
-		if (!base && url)
-			base = path_join(index, folder, url);
-		if (!paths && (paths = json_at(json, "compilerOptions.paths")))
-			paths_folder = folder;
-		const char *parent = first_path(json_at(json, "extends"), 0);
-		config =
-			parent ? module_at(resolver->view, path_join(index, folder, parent)) : NULL;
-	}
+	struct aliases aliases = {.files_left = MAX_EXTENDS};
+	read_aliases(config, &aliases);
+	const char *specifier = resolver->import->module, *base = aliases.base;
+	const json_t *paths = aliases.paths;
 	const char *expected = NULL, *path = NULL;
 	for (size_t choice = 0; paths && (path = substitute(index, paths, specifier, choice));
 	     choice++) {
-		expected = path_join(index, base ? base : paths_folder, path);
+		expected = path_join(index, base ? base : aliases.paths_folder, path);
 		struct source *found = module_at(resolver->view, expected);
 		if (found)
 			return destination_internal(found);

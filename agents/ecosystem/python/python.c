@@ -245,6 +245,36 @@ static const char *namespace_folder(const struct resolver *resolver, const char 
 		if (view_has_folder(resolver->view, in_sources))
 			return in_sources;
 	}
+	/* Each project of a repository may hold a part of the package. */
+	vec_each (project, view_packages(resolver->view, FAMILY_PYTHON)) {
+		const char *in_sources =
+			path_join(index, path_join(index, project->folder, "src"), path);
+		if (view_has_folder(resolver->view, in_sources))
+			return in_sources;
+	}
+	return NULL;
+}
+
+/* As in setuptools' `shop = "lib"` and `{"shop": "lib"}`; or NULL. */
+static const char *renamed_folder(const struct resolver *resolver, const char *top)
+{
+	vec_each (project, view_packages(resolver->view, FAMILY_PYTHON)) {
+		const char *text = source_text(project->manifest);
+		const char *table = strstr(text, "package-dir") ?: strstr(text, "package_dir");
+		const char *at =
+			table ? find_word(table, strnlen(table, MAX_LINE_BYTES), top) : NULL;
+		if (!at)
+			continue;
+		at += strlen(top) + strspn(at + strlen(top), "\"' ");
+		if (*at != '=' && *at != ':')
+			continue;
+		at += 1 + strspn(at + 1, "\"' ");
+		const char *folder = path_join(
+			resolver->index, project->folder,
+			arena_copy(&resolver->index->arena, at, strcspn(at, "\"', \r\n")));
+		if (folder && is_package(resolver->view, folder))
+			return folder;
+	}
 	return NULL;
 }
 
@@ -285,6 +315,11 @@ static struct destination resolve(const struct resolver *resolver)
 	if (words_contain(standard_modules, top))
 		return destination_outside(DESTINATION_STANDARD, top);
 	const char *root = find_root(resolver, top, path);
+	const char *renamed = root ? NULL : renamed_folder(resolver, top);
+	if (renamed)
+		return resolve_at(resolver,
+				  arena_format(&index->arena, "%s%s", renamed, path + strlen(top)),
+				  false);
 	if (!root)
 		return (struct destination){DESTINATION_EXTERNAL, .package = top,
 					    .folder = namespace_folder(resolver, path)};
