@@ -5,6 +5,7 @@
 #include "agents/code/exports.h"
 #include "agents/code/mentions.h"
 #include "agents/code/occurrences.h"
+#include "agents/code/symbols.h"
 #include "agents/code/traits.h"
 #include "agents/syntax/scoping.h"
 
@@ -120,6 +121,14 @@ static const struct definition *exported_definition(struct source *module,
 	return found || !export->local ? found : least_demanding(outline, NULL, export->local);
 }
 
+/* The tokens only say which names to ask about. */
+static bool still_exports(struct source *module, const char *name)
+{
+	return file_search(module, name) &&
+	       module_find((struct symbol){.kind = SYMBOL_MODULE, .source = module}, name_of(name))
+			       .kind > SYMBOL_UNDEFINED;
+}
+
 static void compare_exports(struct source *old, struct source *now, breakages *out)
 {
 	const struct exports *exports = source_exports(now);
@@ -139,7 +148,8 @@ static void compare_exports(struct source *old, struct source *now, breakages *o
 			outline_find(source_outline(now), NULL, export->name, NULL);
 		if (!kept && !may_remain &&
 		    !(declared && declared->visibility == VISIBILITY_PUBLIC) &&
-		    !(text_equal(export->name, "default") && strstr(source_text(now), "exports")))
+		    !(text_equal(export->name, "default") && strstr(source_text(now), "exports")) &&
+		    !still_exports(now, export->name))
 			add(out, old, export->name, before, NULL, export->token->line);
 	}
 }
