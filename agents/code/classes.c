@@ -85,18 +85,16 @@ static struct symbol find_by_path(struct source *source, const struct form *base
 {
 	const char *outer = form_last_name(form_object(base));
 	struct symbol class = {.kind = SYMBOL_CLASS, .name = base->name};
-	for (const struct definer *definer =
-		     view_definers(source->view, source_language(source)->family, base->name);
-	     definer && outer; definer = definer->next) {
-		const char *folder = source_folder(definer->source), *slash = strrchr(folder, '/');
-		if (!is_at_home(definer->source, base->name) ||
-		    !is_named_after(slash ? slash + 1 : folder, outer))
-			continue;
-		if (class.source || !source_scopes(definer->source))
-			return UNKNOWN_SYMBOL;
-		class.source = definer->source;
-		form_walk(source_form(class.source), find_definition, &class);
-	}
+	auto_vec sources files = {0};
+	if (outer)
+		source_find_name(source, source_language(source)->family, outer, base->name,
+				 &files);
+	if (files.len != 1 || !is_at_home(files.items[0], base->name) ||
+	    !is_named_after(path_name(source_folder(files.items[0])), outer) ||
+	    !source_scopes(files.items[0]))
+		return UNKNOWN_SYMBOL;
+	class.source = files.items[0];
+	form_walk(source_form(class.source), find_definition, &class);
 	return class.form ? class : UNKNOWN_SYMBOL;
 }
 

@@ -26,3 +26,12 @@ bool source_may_define_method(struct source *source, const char *name);
  * NULL. */
 bool source_find_name(struct source *from, enum family family, const char *qualifier,
 		      const char *name, sources *out);
+/* The namespace in which the file seeks a class by that name, which may be written with a path; as
+ * its imports spell one. It is "" outside any. */
+const char *source_namespace_of(struct source *from, const struct form *name);
+/* Appends the files of a folder that may declare the name at their top, for those of `package`; or
+ * with NULL, for importers. */
+void folder_find_name(struct view *view, enum family family, const char *folder,
+		      const char *package, const char *name, sources *out);
+/* The first that it declares, or "". */
+const char *source_namespace(struct source *source);

@@ -1,6 +1,8 @@
 /* From a name to its file: by the resolver of imports where the name is written in full, and else
  * by how each file that defines it stands to the one that asks. */
 #include "agents/code/definers.h"
+#include "agents/code/role.h"
+#include "agents/code/symbols.h"
 #include "agents/ecosystem/ecosystem.h"
 
 #define MAX_EQUALLY_LIKELY 8
@@ -42,12 +44,67 @@ static bool also_defines(const struct question *question, struct source *source,
 	return definer;
 }
 
+static const char *first_namespace(const struct form *form)
+{
+	const char *found = form->kind == FORM_NAMESPACE ? form->name : NULL;
+	for (uint32_t i = 0; !found && form->kind == FORM_BLOCK && i < form->count; i++)
+		found = first_namespace(form->kids[i]);
+	return found;
+}
+
+const char *source_namespace(struct source *source)
+{
+	return (source_form(source) ? first_namespace(source->form) : NULL) ?: NAME("");
+}
+
+const char *source_namespace_of(struct source *from, const struct form *name)
+{
+	const char *path = name->flags & FORM_QUALIFIED ? name->aside->name : "",
+		   *last = strrchr(path, '\\');
+	if (!last)
+		return source_namespace(from);
+	if (*path == '\\')
+		return name_of_bytes(path + 1, last > path ? (size_t)(last - path - 1) : 0);
+	size_t len = strcspn(path, "\\");
+	const char *first = name_of_bytes(path, len), *own = source_namespace(from);
+	auto_free char *start = first == NAME("namespace")
+					? xstrdup(own)
+					: xformat("%s%s%s", own, *own ? "\\" : "", first);
+	const char *imported = NULL;
+	vec_each (import, source_imports(from))
+		if (text_equal(import->local, first) && !(import->flags & IMPORT_MEMBER))
+			imported = import_spelling(from, import);
+	auto_free char *whole = xformat("%s%.*s", imported ?: start,
+					(int)(last - path - (ptrdiff_t)len), path + len);
+	return name_of(whole);
+}
+
+/* Without parsing it. */
+static bool says(struct source *source, const char *keyword, const char *name)
+{
+	auto_free char *declaration = xformat("%s %s", keyword, name);
+	for (const char *at = source_text(source); (at = strstr(at, declaration)); at++)
+		if (strchr("; {\r\n", at[strlen(declaration)]))
+			return true;
+	return false;
+}
+
+void folder_find_name(struct view *view, enum family family, const char *folder,
+		      const char *package, const char *name, sources *out)
+{
+	auto_vec sources files = {0};
+	view_list_folder(view, folder, family, &files);
+	vec_each (file, &files)
+		if ((package || !source_is_in_test_suite(*file)) &&
+		    source_may_declare(*file, name) &&
+		    (package ? says(*file, "package", package) : !says(*file, "\npackage", "main")))
+			vec_push(out, *file);
+}
+
 static bool declares_namespace(const struct question *question, struct source *source)
 {
 	const char *keyword = ecosystem_of(question->family)->namespace_keyword;
-	auto_free char *declaration = keyword ? xformat("%s %s", keyword, question->module) : NULL;
-	const char *found = keyword ? strstr(source_text(source), declaration) : NULL;
-	return found && strchr("; {\r\n", found[strlen(declaration)]);
+	return keyword && says(source, keyword, question->module);
 }
 
 /* Here and below, 0 rules a file out. */
@@ -88,9 +145,11 @@ static bool is_imported(const struct question *question, struct source *source)
 static int fit_bare(const struct question *question, struct source *source)
 {
 	auto_free char *folder = path_parent(question->from->path);
-	int nearness = shares_folder(source, question->from) || is_imported(question, source) ? 3
-		       : folder_is_named(source, path_name(folder))                           ? 2
-											      : 1;
+	int nearness = question->module && declares_namespace(question, source)
+			       ? 4 + shares_folder(source, question->from)
+		       : shares_folder(source, question->from) || is_imported(question, source) ? 3
+		       : folder_is_named(source, path_name(folder))                             ? 2
+												: 1;
 	return 2 * nearness + file_is_named(source, question->name);
 }
 
@@ -147,8 +206,10 @@ bool source_find_name(struct source *from, enum family family, const char *quali
 		return true;
 	int best = 1;
 	auto_vec sources found = {0};
-	for (const struct definer *definer = view_definers(from->view, family, name); definer;
-	     definer = definer->next) {
+	const struct definer *first = view_definers(from->view, family, name);
+	if (!qualifier && first && first->next && *source_namespace(from))
+		question.module = source_namespace(from);
+	for (const struct definer *definer = first; definer; definer = definer->next) {
 		int fit = (qualifier ? fit_qualified : fit_bare)(&question, definer->source);
 		found.len = fit > best ? 0 : found.len;
 		best = MAX_OF(best, fit);

@@ -121,11 +121,9 @@ struct symbol find_in_folder(struct source *source, const char *key, const char 
 	auto_vec sources files = {0};
 	const char *package = source_scopes(source)->namespace;
 	struct symbol found = missing_from(source);
-	view_list_folder(source->view, source_folder(source), source_language(source)->family,
-			 &files);
+	folder_find_name(source->view, source_language(source)->family, source_folder(source),
+			 package ?: "", word, &files);
 	vec_each (file, &files) {
-		if (!source_may_declare(*file, word))
-			continue;
 		const struct scopes *scopes = source_scopes(*file);
 		const struct variable *variable = scopes && scopes->namespace == package
 							  ? scopes_find(scopes, scopes->file, key)
@@ -324,22 +322,23 @@ static bool is_opened_twice(const struct definer *definer)
 struct symbol find_class(struct source *source, const struct form *name)
 {
 	const struct scopes *scopes = source_scopes(source);
-	const char *namespace = scopes->namespace ? scopes->namespace : "";
-	if (name->flags & FORM_QUALIFIED && scopes->rules->has_global_functions) {
-		const char *path = name->aside->name, *last = strrchr(path, '\\');
-		if (*path != '\\' || !last)
-			return UNKNOWN_SYMBOL;
-		namespace = name_of_bytes(path + 1, last > path ? (size_t)(last - path - 1) : 0);
-	}
+	const char *namespace = source_namespace_of(source, name);
+	enum family family = scopes->language->family;
+	auto_vec sources files = {0};
+	if (*namespace && !source_find_name(source, family, namespace, name->name, &files))
+		return UNKNOWN_SYMBOL;
+	/* Outside namespaces, nearness only makes a class likely. */
 	const struct definer *definer =
-		view_definers(source->view, scopes->language->family, name->name);
+		*namespace ? NULL : view_definers(source->view, family, name->name);
 	if (scopes->rules->reopens_classes && is_opened_twice(definer))
 		return UNKNOWN_SYMBOL;
+	for (; definer; definer = definer->next)
+		vec_push(&files, definer->source);
 	struct symbol found = UNSEEN_SYMBOL;
 	unsigned count = 0;
-	for (; definer && count < 2; definer = definer->next) {
+	for (size_t i = 0; i < files.len && count < 2; i++) {
 		auto_step struct lookup_step step = lookup_enter();
-		const struct scopes *other = step.allowed ? source_scopes(definer->source) : NULL;
+		const struct scopes *other = step.allowed ? source_scopes(files.items[i]) : NULL;
 		const struct form *class = NULL;
 		if (!other)
 			return UNKNOWN_SYMBOL;
@@ -347,7 +346,7 @@ struct symbol find_class(struct source *source, const struct form *name)
 			find_nested(other, other->file, name->name, &class, &count);
 		if (class)
 			found = is_in_reach(scopes, name, other, class)
-					? symbol_of(definer->source, class)
+					? symbol_of(files.items[i], class)
 					: UNKNOWN_SYMBOL;
 	}
 	if (count || !*namespace || !scopes->rules->has_global_functions)

@@ -137,14 +137,52 @@ static const struct value *own_class_named(struct engine *e, const struct form *
 	return class;
 }
 
+static bool declares_reader(const struct class *class, const char *name)
+{
+	form_each_item (macro, form_body(class->form ?: form_none()))
+		if (macro->kind == FORM_CALL &&
+		    text_starts_with(form_callee(macro)->name ?: "", "attr_"))
+			form_each_item (argument, macro)
+				if (argument->kind == FORM_TEXT && argument->name == name)
+					return true;
+	return false;
+}
+
+/* A bare `name` that reads `@name`, as an `attr_reader` does; else NULL. */
+static const struct value *read_own_attribute(struct engine *e, const struct form *form)
+{
+	const struct value *self =
+		islower((unsigned char)*form->name) ? find_variable(e, NAME("this"), false) : NULL;
+	if (!self || !self->class || self->kind != VALUE_OBJECT)
+		return NULL;
+	const char *field = name_of(arena_format(e->arena, "@%s", form->name));
+	const struct value *value =
+		value_member(self, field) ?: value_member(class_instance(e, self->class), field);
+	return value && (value->flags & VALUE_TAINTED || value->class || value->unread) &&
+			       (declares_reader(self->class, form->name) ||
+				declares_reader(e->frame->scope->class ?: self->class, form->name))
+		       ? value
+		       : NULL;
+}
+
 const struct value *read_name(struct engine *e, const struct form *form, bool called)
 {
 	if (e->does->capitalises_members && form->flags & FORM_IMPLIED)
 		return read_type_name(e, form->name);
+	const char *namespace = form->flags & FORM_QUALIFIED && strchr(form->aside->name + 1, '\\')
+					? source_namespace_of(current_file(e), form)
+					: NULL;
+	if (namespace) {
+		const struct value *named =
+			find_definition(e, namespace, form->name, path_child(path_parse(namespace), form->name));
+		return called ? named : library_read(e, named, NULL, form);
+	}
 	const struct value *own = own_class_named(e, form, called);
 	if (own)
 		return called ? own : class_construct(e, own->class, &(struct call){.at = form});
 	const struct value *value = find_variable(e, form->name, called);
+	if (!value && !called && e->does->calls_without_parentheses)
+		value = read_own_attribute(e, form);
 	bool known = value;
 	if (!known)
 		value = read_free_name(e, form->name, called && e->does->capitalises_members);

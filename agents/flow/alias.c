@@ -1,6 +1,8 @@
 /* Two names for one object. A change that is stored under one is stored under the other too. */
 #include "agents/flow/assign.h"
+#include "agents/flow/class.h"
 #include "agents/flow/eval.h"
+#include "agents/flow/function.h"
 
 #define MAX_ALIASES 24
 #define MAX_PLACE_DEPTH 8
@@ -73,6 +75,15 @@ void aliases_forget(struct engine *e, const struct form *place)
 	current(e)->aliases = any ? kept : all;
 }
 
+bool is_reference(struct engine *e, const struct form *place)
+{
+	for (const struct alias *at = current(e)->aliases; at; at = at->next)
+		if (at->places[1]->flags & FORM_BY_REFERENCE &&
+		    (same_place(at->places[0], place) || same_place(at->places[1], place)))
+			return true;
+	return false;
+}
+
 static bool is_shared(struct engine *e, const struct form *form, const struct value *value)
 {
 	if (value->flags & VALUE_PLAIN || value->kind >= VALUE_FUNCTION ||
@@ -102,15 +113,99 @@ static const struct form *element_of(struct engine *e, const struct form *owner,
 	return forms;
 }
 
-void aliases_note(struct engine *e, const struct form *target, const struct form *source,
-		  const struct value *value)
+static bool is_collection(struct engine *e, const struct form *name)
 {
-	source = source->kind == FORM_ASSIGN ? form_target(source) : source;
+	const struct slot *slot =
+		name->kind == FORM_NAME ? scope_find(e, e->frame->scope, name->name) : NULL;
+	return slot && (slot->value->kind == VALUE_LIST || slot->value->kind == VALUE_OBJECT);
+}
+
+static void note_pair(struct engine *e, const struct form *target, const struct form *source,
+		      const struct value *value, bool certain)
+{
 	if (is_place(source) && is_shared(e, source, value) && !lies_within(source, target) &&
 	    !lies_within(target, source))
 		current(e)->aliases =
 			with_alias(e, current(e)->aliases,
-				   (struct alias){.places = {target, source}, .certain = true});
+				   (struct alias){.places = {target, source}, .certain = certain});
+}
+
+static const struct form *member_of(struct engine *e, const struct form *owner, const char *name)
+{
+	return element_of(e, owner, &(struct form){.kind = FORM_TEXT, .name = name});
+}
+
+/* The argument of the call that the callee knows by a name, if that is an object with one. */
+static const struct form *argument_named(struct engine *e, const struct form *call,
+					 const struct form *function, const struct form *name)
+{
+	uint32_t position = 1;
+	form_each_item (parameter, form_parameters(function)) {
+		if (parameter->flags & FORM_SELF)
+			continue;
+		const struct form *given = position < call->count ? call->kids[position++] : NULL;
+		if (given && name->kind == FORM_NAME && form_target(parameter)->name == name->name)
+			return is_collection(e, given) ? given : NULL;
+	}
+	return NULL;
+}
+
+/* A function may return an argument, and a constructor may keep one in a field. */
+static void note_call(struct engine *e, const struct form *target, const struct form *call,
+		      const struct value *made)
+{
+	bool is_given_object = false;
+	form_each_item (argument, call)
+		is_given_object |= argument->kind == FORM_NAME && is_collection(e, argument);
+	if (!is_given_object || form_callee(call)->kind != FORM_NAME)
+		return;
+	const struct value *callee = find_variable(e, form_callee(call)->name, true);
+	bool constructs = made->class && (call->flags & FORM_NEW || (callee && callee->class));
+	if (constructs)
+		callee = class_member(e, made->class, constructor_name(e->does), -1);
+	const struct form *function = callee && callee->closure ? callee->closure->form : NULL;
+	form_each_item (statement, form_body(function ?: form_none())) {
+		const struct form *field = form_target(statement);
+		bool keeps = constructs && field->kind == FORM_FIELD;
+		const struct form *given =
+			keeps || statement->kind == FORM_RETURN
+				? argument_named(e, call, function, form_value(statement))
+				: NULL;
+		if (given)
+			note_pair(e, keeps ? member_of(e, target, field->name) : target, given,
+				  eval_quietly(e, given), false);
+	}
+}
+
+/* As in `const {file} = job`. */
+static void note_parts(struct engine *e, const struct form *pattern, const struct form *source,
+		       const struct value *value)
+{
+	form_each_item (entry, pattern) {
+		const struct value *part = form_key(entry)->kind == FORM_TEXT
+						   ? value_member(value, form_key(entry)->name)
+						   : NULL;
+		if (part && part->kind >= VALUE_LIST && form_value(entry)->kind == FORM_NAME)
+			note_pair(e, form_value(entry), member_of(e, source, form_key(entry)->name),
+				  part, true);
+	}
+}
+
+void aliases_note(struct engine *e, const struct form *target, const struct form *source,
+		  const struct value *value)
+{
+	source = source->kind == FORM_ASSIGN ? form_target(source) : source;
+	if (target->kind == FORM_MAP && is_place(source))
+		note_parts(e, target, source, value);
+	if (!is_place(target))
+		return;
+	note_pair(e, target, source, value, true);
+	if (source->kind == FORM_CALL)
+		note_call(e, target, source, value);
+	bool chooses = source->kind == FORM_IF || source->kind == FORM_OR;
+	for (uint32_t i = source->kind == FORM_IF;
+	     chooses && value->kind >= VALUE_LIST && i < source->count; i++)
+		note_pair(e, target, source->kids[i], value, false);
 	bool list = source->kind == FORM_LIST && value->count == source->count;
 	for (uint32_t i = !list; (list || source->kind == FORM_MAP) && i < source->count; i++) {
 		const struct form *key = form_key(source->kids[i]),

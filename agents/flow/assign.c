@@ -24,6 +24,9 @@ const struct value *eval_quietly(struct engine *e, const struct form *form)
 static bool is_nonlocal(const struct engine *e, const char *name)
 {
 	const struct form *body = form_body(e->frame->function ?: form_none());
+	form_each_item (capture, form_captures(e->frame->function ?: form_none()))
+		if (capture->flags & FORM_BY_REFERENCE && capture->name == name)
+			return true;
 	for (uint32_t i = 0; i < body->count && i < LEADING_STATEMENTS; i++)
 		for (uint32_t j = 0;
 		     (body->kids[i]->kind == FORM_NONLOCAL || body->kids[i]->kind == FORM_GLOBAL) &&
@@ -62,8 +65,10 @@ static void set_variable(struct engine *e, const char *name, const struct value 
 			return;
 		}
 	}
-	if (!local && outer && outer->kind == SCOPE_MODULE)
+	if (!local && outer && outer->kind == SCOPE_MODULE) {
 		share_input(e, name, value);
+		share_code(e, name, value);
+	}
 	scope_set(e, scope, name, value)->rebound |= rebinds;
 }
 
@@ -75,7 +80,7 @@ static const struct value *with_element(struct engine *e, const struct value *ow
 		return value_append(e->arena, owner, value);
 	const char *name = value_key(key);
 	return name ? value_with_member(e->arena, owner, name, value)
-		    : value_absorb(e->arena, owner, value);
+		    : with_unnamed_member(e, owner, value);
 }
 
 const char *receiver_name(struct engine *e)
@@ -199,7 +204,12 @@ static void assign_items(struct engine *e, const struct form *target, const stru
 				  : value->count >= target->count && file_does(e)->unpacks_objects;
 	for (uint32_t i = 0; i < target->count; i++) {
 		const struct value *item = NULL;
-		if (positional)
+		if (positional && value->kind == VALUE_LIST && value->taints &&
+		    !e->does->returns_status_last)
+			item = value_absorb(
+				e->arena, value->members[i].value,
+				value_with_taints(e->arena, &value_unknown, value->taints));
+		else if (positional)
 			item = value->members[i].value;
 		else if (target->kids[i]->kind == FORM_SPREAD ||
 			 (e->does->returns_status_last && (i == 0 || i + 1 < target->count)))
@@ -309,6 +319,11 @@ const struct value *eval_assign(struct engine *e, const struct form *form)
 		store_back(e, target, with_step(e, value, STEP_ASSIGN, form, target->name));
 		return value;
 	}
+	if (target->kind == FORM_NAME && e->does->references_share_assignments &&
+	    !(form_value(form)->flags & FORM_BY_REFERENCE) && is_reference(e, target)) {
+		store_back(e, target, with_step(e, value, STEP_ASSIGN, form, target->name));
+		return value;
+	}
 	if (target->kind == FORM_NAME && target->name == NAME("*")) {
 		vec_push(&scope->module->starred, value);
 		return value;
@@ -354,7 +369,6 @@ const struct value *eval_assign(struct engine *e, const struct form *form)
 	struct slot *slot = target->kind == FORM_NAME ? scope_find(e, scope, target->name) : NULL;
 	if (slot)
 		slot->given = form_value(form);
-	if (is_place(target))
-		aliases_note(e, target, form_value(form), value);
+	aliases_note(e, target, form_value(form), value);
 	return value;
 }

@@ -14,9 +14,20 @@ const struct value *eval_assign(struct engine *e, const struct form *form);
 /* shared.c: for a value that a function gives to a variable which is none of its own. */
 void share_input(struct engine *e, const char *name, const struct value *value);
 
+/* registry.c */
+/* Adds a member under a key that is not known. */
+const struct value *with_unnamed_member(struct engine *e, const struct value *table,
+					const struct value *member);
+/* Lets the file's other functions see the code that one has added to a table of the file. */
+void share_code(struct engine *e, const char *name, const struct value *table);
+/* Runs the decorators of a function, at the top of its file, that put it into a table. */
+void run_registering_decorators(struct engine *e, const struct form *definition);
+
 /* alias.c */
 /* Whether it is a name or a member of one, which can be evaluated twice. */
 bool is_place(const struct form *form);
+/* Whether it is one of the two names in an earlier `a = &b`. */
+bool is_reference(struct engine *e, const struct form *place);
 /* Call these when `target` is assigned to. */
 void aliases_forget(struct engine *e, const struct form *target);
 void aliases_note(struct engine *e, const struct form *target, const struct form *source,

@@ -7,6 +7,7 @@
 #include "agents/flow/eval.h"
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
+#include "agents/flow/indirect.h"
 #include "agents/flow/library.h"
 #include "agents/flow/module.h"
 #include "agents/flow/probe.h"
@@ -159,9 +160,13 @@ bool worth_following(struct engine *e, const struct call *call, const struct tai
 	}
 	/* A method may work on what was put into its object's fields. */
 	const struct value *receiver = call->receiver.value;
-	if (!*reason && receiver && receiver->kind == VALUE_OBJECT && receiver->count &&
-	    (receiver->class || receiver->unread) && e->does->writes_methods_apart)
+	if (*reason || !receiver || !receiver->count || !(receiver->class || receiver->unread))
+		return *reason;
+	if (receiver->kind == VALUE_OBJECT && e->does->writes_methods_apart)
 		*reason = value_all_taints(e->arena, receiver);
+	else if (receiver->kind != VALUE_LIST && !receiver->taints &&
+		 !(receiver->flags & VALUE_CARRIER))
+		*reason = taints_from(e->arena, value_all_taints(e->arena, receiver), FROM_REQUEST);
 	return *reason;
 }
 
@@ -279,10 +284,9 @@ static const struct value *make_call(struct engine *e, struct call *call)
 		if (!defined)
 			want_inherited(e, call, reason);
 		const struct value *owner = callee->self ? callee->self : receiver;
-		const struct value *result = call_on_model(e, call)
-						     ?: owner && call->path
-							? call_elsewhere(e, call, owner, reason)
-							: NULL;
+		const struct value *result = call_handed_on(e, call) ?: call_on_model(e, call);
+		if (!result && owner && call->path)
+			result = call_elsewhere(e, call, owner, reason);
 		e->follows_change = followed_change;
 		if (e->files_refused != refused)
 			note_unfollowed(e, call);
@@ -322,10 +326,15 @@ static bool is_constructor_call(const struct engine *e, const struct form *calle
 }
 
 /* f.call(self, ...) and its like stand for the function itself. */
-static bool calls_receiver(const struct value *receiver, const char *name)
+static bool calls_receiver(const struct engine *e, const struct value *receiver, const char *name)
 {
-	return receiver->kind == VALUE_FUNCTION && !value_member(receiver, name) &&
-	       words_contain("call apply accept test get run invoke", name);
+	if (receiver->kind != VALUE_FUNCTION || value_member(receiver, name))
+		return false;
+	/* Where variables have types, a lambda is the one method of some interface. */
+	return words_contain("call apply accept test get run invoke", name) ||
+	       (e->does->variables_keep_their_type && receiver->closure->form &&
+		receiver->closure->form->flags & FORM_LAMBDA && !receiver->self &&
+		!words_contain("andThen compose negate and or equals toString", name));
 }
 
 /* `f.bind(self, ...)`. */
@@ -351,7 +360,7 @@ const struct value *eval_call(struct engine *e, const struct form *form)
 		      !(receiver->flags & VALUE_RESULT))))
 			return eval_bind(e, receiver, form);
 		if ((is_constructor_call(e, callee) && receiver->kind == VALUE_CLASS) ||
-		    calls_receiver(receiver, callee->name)) {
+		    calls_receiver(e, receiver, callee->name)) {
 			call.callee = receiver;
 			first += e->does->has_dynamic_this;
 		} else {
@@ -387,5 +396,5 @@ const struct value *eval_call(struct engine *e, const struct form *form)
 		if (attribute)
 			return attribute;
 	}
-	return call_with_rivals(e, &call);
+	return call_indirectly(e, &call) ?: call_with_rivals(e, &call);
 }

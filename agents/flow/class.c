@@ -65,13 +65,28 @@ const struct value *class_new(struct engine *e, const struct form *form, struct 
 	return class_value(e, class);
 }
 
+/* As in `type Name string`, which has no form of a class. */
+static bool declares_type(const struct form *form, const char *name)
+{
+	if (form->kind == FORM_NONE)
+		return form->aside && form_target(form->aside)->name == name;
+	for (uint32_t i = 0;
+	     (form->kind == FORM_BLOCK || form->kind == FORM_MIX) && i < form->count; i++)
+		if (declares_type(form->kids[i], name))
+			return true;
+	return false;
+}
+
 /* Go, Rust and C++ write a method outside its class, even in another file. */
 static struct scope *scope_of_owner(struct engine *e, struct scope *scope, const char *name)
 {
 	vec_each (class, &scope->module->classes)
 		if ((*class)->name == name)
 			return (*class)->scope;
-	return class_start(e, name, scope)->scope;
+	struct class *class = class_start(e, name, scope);
+	if (e->does->has_struct_literals && declares_type(scope->module->file->form, name))
+		scope_set(e, scope, name, class_value(e, class));
+	return class->scope;
 }
 
 static void declare(struct engine *e, struct scope *scope, const struct form *form)
@@ -249,6 +264,11 @@ const char *class_field_at(const struct class *class, size_t position)
 
 const struct value *class_construct(struct engine *e, struct class *class, const struct call *call)
 {
+	if (!class->form && call->count == 1) {
+		struct value *converted = value_copy(e->arena, call->operands[0].value);
+		converted->class = converted->kind < VALUE_FUNCTION ? class : converted->class;
+		return converted;
+	}
 	struct value *blank = blank_instance(e, class);
 	blank->has_exact_class = true;
 	const struct value *self = blank, *constructor = constructor_of(e, class, (int)call->count);

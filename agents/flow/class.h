@@ -87,3 +87,13 @@ const struct value *with_model(struct engine *e, const struct call *call,
 			       const struct value *result);
 /* NULL when the callee is no method of a model. */
 const struct value *call_on_model(struct engine *e, const struct call *call);
+
+/* members.c */
+const struct value *eval_namespace(struct engine *e, const struct form *form);
+/* A block of methods and then the object that has them, such as an enumeration's constant. */
+const struct value *eval_anonymous_object(struct engine *e, const struct form *form);
+/* Gives the value a typed member for each property that an object's type lists. */
+const struct value *with_properties(struct engine *e, const struct value *value,
+				    const struct form *annotation);
+/* Binds the name of such a type. */
+void declare_shape(struct engine *e, const struct form *declaration);

@@ -25,14 +25,21 @@ static const struct value *eval_block(struct engine *e, const struct form *form)
 	const struct value *last = &value_unknown;
 	hoist(e, e->frame->scope, form);
 	for (uint32_t i = 0; i < form->count; i++) {
+		arrive_at(e, form->kids[i]);
 		/* A script that exits early still defines what follows. */
-		if (!current(e)->live && form != current_file(e)->form)
-			break;
+		if (!current(e)->live && form != current_file(e)->form) {
+			if (!e->frame->landings.len)
+				break;
+			continue;
+		}
 		current(e)->live = true;
 		/* Handlers do not cover a try's `else`. */
 		struct attempt *attempt = e->frame->attempt;
 		e->frame->attempt = form->kids[i]->flags & FORM_UNGUARDED ? NULL : attempt;
 		may_stop_here(e);
+		e->frame->statement = form->kids[i];
+		if (is_declaration(form->kids[i]))
+			run_registering_decorators(e, form->kids[i]);
 		last = is_declaration(form->kids[i]) ? &value_unknown : eval(e, form->kids[i]);
 		e->frame->attempt = attempt;
 	}
@@ -440,6 +447,15 @@ static void eval_return(struct engine *e, const struct form *form)
 	current(e)->live &= (form->flags & FORM_YIELDS) != 0;
 }
 
+static const struct value *yield_to_block(struct engine *e, const struct form *form)
+{
+	const struct form *given = form_value(form);
+	bool are_several = given->kind == FORM_MIX && given->count > 1;
+	const struct value *first = eval(e, are_several ? given->kids[0] : given),
+			   *second = are_several ? eval(e, given->kids[1]) : NULL;
+	return call_back(e, find_variable(e, GIVEN_BLOCK, false), first, second, form);
+}
+
 static void eval_jump(struct engine *e, const struct form *form)
 {
 	struct jump *jump = e->frame->jump;
@@ -459,8 +475,12 @@ const struct value *eval_control(struct engine *e, const struct form *form)
 {
 	switch (form->kind) {
 	case FORM_BLOCK:
-	case FORM_WITH:
 		return eval_nested_block(e, form);
+	case FORM_WITH:
+		return eval_suppressing(e, form) ?: eval_nested_block(e, form);
+	case FORM_GOTO:
+		eval_goto(e, form);
+		break;
 	case FORM_IF:
 		return eval_choice(e, form->kids[0], form->kids[1], form->kids[2]);
 	case FORM_AND:
@@ -475,6 +495,9 @@ const struct value *eval_control(struct engine *e, const struct form *form)
 	case FORM_TRY:
 		return eval_try(e, form);
 	case FORM_RETURN:
+		if (form->flags & FORM_YIELDS && e->does->yields_to_block &&
+		    find_variable(e, GIVEN_BLOCK, false))
+			return yield_to_block(e, form);
 		eval_return(e, form);
 		break;
 	/* A goroutine may read a channel that is written only later. */

@@ -8,8 +8,9 @@
 #include "agents/job/words.h"
 #include "base/text.h"
 
-#define COLLECTIONS                                                                             \
-	"Array Collection Dict Dictionary HashMap IEnumerable IList Iterable List Map Mapping " \
+#define COLLECTIONS                                                                                \
+	"Array Collection Dict Dictionary HashMap IEnumerable IList Iterable List Map Mapping "    \
+	"ArrayList ConcurrentHashMap ConcurrentMap EnumMap ICollection IDictionary IReadOnlyList " \
 	"Record Sequence Set Vec dict list map set"
 #define CONTAINER_GETTERS "resolve inject"
 
@@ -20,8 +21,11 @@ static bool is_in_name(char c)
 
 static bool names_collection(const char *type)
 {
+	const char *open = strpbrk(type, "<["), *name = open;
+	while (name && name > type && is_word_byte(name[-1]))
+		name--;
 	return text_starts_with(type, "[]") || text_ends_with(type, "[]") ||
-	       (strpbrk(type, "<[") && words_contain_n(COLLECTIONS, type, strcspn(type, "<[")));
+	       (open && words_contain_n(COLLECTIONS, name, (size_t)(open - name)));
 }
 
 /* The last name in the text, with its qualifier. */
@@ -53,6 +57,8 @@ const struct value *with_declared_items(struct engine *e, const struct value *va
 					const struct form *declaration)
 {
 	const struct form *annotation = form_annotation(declaration);
+	if (annotation->count && e->does->has_default_exports && !(value->flags & VALUE_TAINTED))
+		return with_properties(e, value, annotation);
 	if (value->count || value->flags & (VALUE_TAINTED | VALUE_EXACT) ||
 	    annotation->kind != FORM_TYPE || !names_collection(annotation->name))
 		return value;

@@ -125,10 +125,37 @@ static const struct form *assigned_method(const struct form *form, const struct 
 	return found;
 }
 
+/* As in `const disk: Store = {drop() {}}` and `function open(): Store { return {drop() {}} }`. */
+static void add_literal_methods(struct engine *e, const struct module *module,
+				const struct form *form, const struct link *link, bool is_typed,
+				values *out)
+{
+	const struct form *results = form_results(form);
+	is_typed |= (form->kind == FORM_ASSIGN && form_type(form)->name == link->scope) ||
+		    (results->count && form_type(results->kids[0])->name == link->scope);
+	if (is_typed && form_key(form)->name == link->name &&
+	    form_value(form)->kind == FORM_FUNCTION)
+		vec_push(out, closure_new(e, form_value(form), module->scope));
+	for (uint32_t i = 0; form->kind != FORM_PAIR && i < form->count && --e->fuel > 0; i++)
+		add_literal_methods(e, module, form->kids[i], link, is_typed, out);
+}
+
+/* An enumeration's constants may each have the method. */
+static void add_constants_methods(struct engine *e, struct class *class, const char *name,
+				  values *out)
+{
+	for (size_t i = 0; i < class->scope->state.slots.len; i++) {
+		const struct value *constant = class->scope->state.slots.items[i].value;
+		if (constant->class == class && value_member(constant, name))
+			vec_push(out, read_member(e, constant, name, e->file->form, true));
+	}
+}
+
 static void add_methods(struct engine *e, const struct module *module, const struct link *link,
 			const struct value *receiver, values *out)
 {
 	bool is_own = link->kind == LINK_METHOD && link->scope;
+	size_t before = out->len;
 	for (size_t i = 0; i < module->classes.len; i++) {
 		struct class *class = module->classes.items[i];
 		const struct slot *slot = is_own && class->name != link->scope
@@ -152,6 +179,9 @@ static void add_methods(struct engine *e, const struct module *module, const str
 	if (slot && slot->value->kind == VALUE_FUNCTION && slot->value->closure->form &&
 	    !function_is_abstract(slot->value))
 		vec_push(out, slot->value);
+	if (out->len == before && link->kind == LINK_IMPLEMENTATION &&
+	    e->does->has_default_exports && module->file->form)
+		add_literal_methods(e, module, module->file->form, link, false, out);
 	const struct form *assigned = !out->len && is_own && e->does->has_dynamic_this
 					      ? assigned_method(module->file->form, link)
 					      : NULL;
@@ -308,10 +338,16 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 		if (module)
 			add_methods(e, module, link, receiver, &methods);
 	}
+	if (link && link->kind == LINK_IMPLEMENTATION && receiver->class && e->does->has_overloads)
+		add_constants_methods(e, receiver->class, link->name, &methods);
 	if (!methods.len)
 		return NULL;
 	auto_vec VEC(struct call) calls = {0};
-	for (size_t i = 0; i < (link->kind >= LINK_IMPLEMENTATION ? methods.len : 1); i++)
+	for (size_t i = 0;
+	     i < (link->kind >= LINK_IMPLEMENTATION || (!link->scope && link->count > 1)
+			  ? methods.len
+			  : 1);
+	     i++)
 		vec_push(&calls, *call)->callee = choose_overload(e, methods.items[i], call);
 	return call_each(e, calls.items, calls.len, call_defined);
 }

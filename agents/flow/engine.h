@@ -23,12 +23,20 @@ struct jump {
 	bool loop;
 };
 
+/* Where `goto` leads. */
+struct landing {
+	const struct form *label;
+	struct state state;
+};
+
 struct frame {
 	struct scope *scope;
-	const struct form *function; /* that is running, or NULL */
+	const struct form *function;  /* that is running, or NULL */
+	const struct form *statement; /* the latest to start */
 	const struct value *result;
 	struct state exit;
 	struct jump *jump;
+	VEC(struct landing) landings;
 	struct shadows *shadows;    /* of the innermost block, or NULL */
 	struct attempt *attempt;    /* the innermost `try` */
 	const struct value *thrown; /* input that leaves in exceptions; see throw_again */
@@ -56,6 +64,7 @@ struct engine {
 	struct source *file;
 	const dependents *only; /* see flow_analyse */
 	struct frame *frame;
+	const struct value *panic; /* what is in flight while deferred calls run, or NULL */
 	hits *hits;
 	hits unfollowed;
 	struct map modules, mentions, queued;

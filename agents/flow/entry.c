@@ -131,10 +131,14 @@ static const struct rule *handler_of(struct engine *e, struct closure *closure)
 			: &value_unknown;
 	for (size_t i = 0; !rule && i < bases->count; i++) {
 		const struct value *base = bases->members[i].value;
-		const struct path *paths[] = {base->path, base->kind == VALUE_CLASS ? class_outer_base(e, base->class)->path : NULL};
+		const struct path *paths[] = {
+			base->path,
+			base->kind == VALUE_CLASS ? class_outer_base(e, base->class)->path : NULL};
 		for (size_t j = 0; !rule && j < COUNT_OF(paths); j++)
 			if (paths[j])
-				rule = rule_for(e, ON_METHOD, &(struct call){.path = path_child(paths[j], function->name)});
+				rule = rule_for(e, ON_METHOD,
+						&(struct call){.path = path_child(paths[j],
+										  function->name)});
 	}
 	if (!rule && closure->scope->kind == SCOPE_MODULE && closure->exported && closure->symbol)
 		rule = rule_for(
@@ -198,11 +202,15 @@ static bool is_excepted(struct engine *e, struct scope *scope, const struct rule
 			 (!handler->except && !text_has_word(route, name)));
 }
 
-static const struct value *entry_operand(struct engine *e, struct closure *closure, size_t position,
-					 const struct form *parameter, const char *route)
+const struct value *entry_operand(struct engine *e, struct closure *closure, size_t position,
+				  const struct form *parameter, const char *route)
 {
 	const struct rule *handler = closure->handler;
 	const struct value *value = parameter_value(e, parameter, NULL);
+	const struct value *injected =
+		handler ? injected_value(e, closure, parameter, value) : NULL;
+	if (injected)
+		return injected;
 	const struct rule *input =
 		decorated_by(e, closure->scope, form_decorators(parameter), ON_PARAMETER, NULL);
 	if (!input && form_type(parameter)->kind != FORM_NONE)

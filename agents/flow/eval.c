@@ -5,6 +5,7 @@
 #include "agents/flow/class.h"
 #include "agents/flow/control.h"
 #include "agents/flow/eval.h"
+#include "agents/flow/function.h"
 #include "agents/flow/guard.h"
 #include "agents/flow/library.h"
 #include "agents/flow/module.h"
@@ -77,6 +78,7 @@ const struct value *value_as_type(struct engine *e, const struct value *value,
 			e->arena, value,
 			taints_mark(e->arena, value->taints, e->rules->data_flaws, 0, 0));
 		plain->flags |= VALUE_PLAIN;
+		plain->model = named->class ? named : plain->model;
 		return plain;
 	}
 	/* A response stays one when it is passed as a `Writer`. */
@@ -95,7 +97,17 @@ const struct value *value_as_type(struct engine *e, const struct value *value,
 	typed->unread = value->unread ? value->unread : named->unread;
 	if (named->unread && !typed->unread->resolved && typed->unread != named->unread)
 		typed->unread->hides_another = true;
-	if (named->kind == VALUE_CLASS && value->kind != VALUE_LIST && value->kind != VALUE_TEXT) {
+	if (named->kind == VALUE_UNKNOWN && named->count && !value->count &&
+	    !(value->flags & VALUE_TAINTED) && e->does->has_default_exports) {
+		typed->members = named->members;
+		typed->count = named->count;
+		typed->weight = named->weight;
+	}
+	/* A named text, list or function stays what it is. */
+	if (named->kind == VALUE_CLASS && !named->class->form) {
+		typed->class = named->class;
+	} else if (named->kind == VALUE_CLASS && value->kind != VALUE_LIST &&
+		   value->kind != VALUE_TEXT) {
 		typed->class = named->class;
 		typed->kind = VALUE_OBJECT;
 		typed->flags &= (uint8_t)~VALUE_EXACT;
@@ -191,8 +203,8 @@ static const struct value *eval_cast(struct engine *e, const struct form *form)
 	return eval_call(e, call);
 }
 
-static const struct value *spread_into(struct engine *e, const struct value *map,
-				       const struct value *other)
+const struct value *spread_into(struct engine *e, const struct value *map,
+				const struct value *other)
 {
 	for (size_t i = 0; other->kind != VALUE_LIST && i < other->count; i++)
 		map = value_with_member(e->arena, map, other->members[i].key,
@@ -267,6 +279,10 @@ static const struct value *eval_name(struct engine *e, const struct form *form)
 
 static const struct value *eval_index(struct engine *e, const struct form *form)
 {
+	if (form->aside && form->aside->count && e->does->annotating_type &&
+	    form_object(form)->kind >= FORM_NAME &&
+	    text_equal(form_object(form)->name, e->does->annotating_type))
+		return eval_annotated(e, form);
 	const struct value *owner = eval(e, form->kids[0]);
 	const struct form *bounds =
 		form_key(form)->kind == FORM_NONE ? form_key(form)->aside : NULL;
@@ -311,6 +327,13 @@ static const struct value *eval_by_kind(struct engine *e, const struct form *for
 {
 	switch (form->kind) {
 	case FORM_NONE:
+		if (form->aside && form->aside->kind == FORM_ASSIGN && e->does->has_default_exports)
+			declare_shape(e, form->aside);
+		return &value_unknown;
+	case FORM_BLOCK:
+		return form->flags & FORM_MEMBERS && e->does->variables_keep_their_type
+			       ? eval_anonymous_object(e, form)
+			       : eval_control(e, form);
 	case FORM_PARAMETER:
 		return &value_unknown;
 	case FORM_TEXT:
@@ -353,6 +376,8 @@ static const struct value *eval_by_kind(struct engine *e, const struct form *for
 	case FORM_PAIR:
 		return eval_mix(e, form);
 	case FORM_MIX:
+		if (form->flags & FORM_MODULE)
+			return eval_namespace(e, form);
 		return form->count == 1 && form->aside ? eval_slice(e, form) : eval_mix(e, form);
 	case FORM_DELETE:
 		return eval_delete(e, form);

@@ -8,6 +8,9 @@ const struct value *eval(struct engine *e, const struct form *form);
 const struct value *eval_quietly(struct engine *e, const struct form *form);
 /* Evaluates a form as if it stood in another scope. */
 const struct value *eval_in(struct engine *e, struct scope *scope, const struct form *form);
+/* As `{...map, ...other}`. */
+const struct value *spread_into(struct engine *e, const struct value *map,
+				const struct value *other);
 const struct value *value_of_path(struct engine *e, const struct path *path, struct link *unread);
 const struct value *value_as_type(struct engine *e, const struct value *value,
 				  const struct form *type);

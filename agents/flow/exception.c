@@ -140,6 +140,25 @@ const struct value *eval_try(struct engine *e, const struct form *form)
 	return value;
 }
 
+const struct value *eval_suppressing(struct engine *e, const struct form *with)
+{
+	bool suppresses = false;
+	form_each_item (resource, form_resources(with))
+		suppresses |= resource->kind == FORM_CALL &&
+			      words_contain(e->does->suppressors, form_last_name(resource) ?: "");
+	if (!suppresses)
+		return NULL;
+	eval(e, form_resources(with));
+	struct attempt *outer = e->frame->attempt, body = {.left = state_copy(e, current(e))};
+	e->frame->attempt = &body;
+	eval(e, form_body(with));
+	e->frame->attempt = outer;
+	state_join(e, current(e), &body.left);
+	vec_release(&body.left.slots);
+	throw_again(e, body.errors);
+	return &value_unknown;
+}
+
 /* A deferred call's operands are evaluated at once, but a function written there reads its
  * variables as they are at the end. */
 void eval_defer(struct engine *e, const struct form *form)
@@ -152,6 +171,10 @@ void eval_defer(struct engine *e, const struct form *form)
 
 void run_deferred(struct engine *e)
 {
+	const struct value *outer = e->panic, *thrown = e->frame->thrown;
+	e->panic = thrown ? value_element(e->arena, thrown) : NULL;
+	current(e)->live |= thrown && e->frame->deferred_count;
 	while (e->frame->deferred_count && current(e)->live)
 		eval(e, e->frame->deferred[--e->frame->deferred_count]);
+	e->panic = outer;
 }

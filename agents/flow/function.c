@@ -129,6 +129,10 @@ static void bind_parameters(struct engine *e, const struct form *function, const
 			    const struct call *call, struct binding *bound)
 {
 	uint32_t used = 0;
+	const struct operand *last = call->count ? &call->operands[call->count - 1] : NULL;
+	if (last && last->form && last->form->flags & FORM_TAKES_BLOCK &&
+	    function->flags & FORM_GENERATOR && last->value->kind == VALUE_FUNCTION)
+		scope_set(e, e->frame->scope, GIVEN_BLOCK, last->value);
 	if (self)
 		bound[MAX_OPERANDS] = (struct binding){
 			NAME("this"), scope_set(e, e->frame->scope, NAME("this"), self)->value,
@@ -228,6 +232,7 @@ struct outcome run_function(struct engine *e, struct closure *closure, const str
 	for (size_t i = 0; i < call->count; i++)
 		outcome.operands[i] = changed_value(e, &bound[i]);
 	vec_release(&frame.exit.slots);
+	landings_release(&frame);
 	/* A closure that outlives the call sees these parameters as they are now. */
 	for (size_t i = 0; scope->captured && i < call->count; i++) {
 		struct slot *slot = bound[i].name ? scope_find(e, scope, bound[i].name) : NULL;

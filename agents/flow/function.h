@@ -47,3 +47,13 @@ struct call describe_call(struct engine *e, struct scope *scope, const struct fo
 void queue_entry(struct engine *e, struct closure *closure);
 const struct value *handler_operand(struct engine *e, const struct rule *handler, size_t position,
 				    const struct form *at);
+/* What a function that is called from outside gets for a parameter. `route` may be NULL. */
+const struct value *entry_operand(struct engine *e, struct closure *closure, size_t position,
+				  const struct form *parameter, const char *route);
+
+/* injection.c */
+/* For `Annotated[type, notes...]`. */
+const struct value *eval_annotated(struct engine *e, const struct form *form);
+/* NULL unless the framework injects the parameter, which is otherwise known as `declared`. */
+const struct value *injected_value(struct engine *e, const struct closure *handler,
+				   const struct form *parameter, const struct value *declared);

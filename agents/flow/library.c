@@ -251,8 +251,22 @@ static void run_steps(struct engine *e, const struct operand *steps, const struc
 	}
 }
 
+/* As in `convert(text, (error, result) => {})`. */
+static void hand_result_to(struct engine *e, const struct value *callback, const struct call *call)
+{
+	const struct value *result =
+		value_with_taints(e->arena, &value_unknown, assumed_taints(e, call));
+	const struct form *parameters = form_parameters(callback->closure->form);
+	const char *first = parameters->count ? form_target(parameters->kids[0])->name : NULL;
+	if (first && name_has_word(first, "e err error"))
+		call_back(e, callback, &value_unknown, result, call->at);
+	else
+		call_back(e, callback, NULL, NULL, call->at);
+}
+
 /* Runs the functions that a library is given, as it presumably will. */
-static void run_callbacks(struct engine *e, const struct call *call, const struct rule *handler)
+static void run_callbacks(struct engine *e, const struct call *call, const struct rule *handler,
+			  bool described)
 {
 	const struct value *receiver = call->receiver.value;
 	for (size_t i = 0; i < call->count; i++) {
@@ -272,6 +286,8 @@ static void run_callbacks(struct engine *e, const struct call *call, const struc
 		else if (receiver && taints_without(e->arena, value_all_taints(e->arena, receiver),
 						    FROM_PARAMETER))
 			call_back(e, function, value_element(e->arena, receiver), NULL, call->at);
+		else if (nested && !described && assumed_taints(e, call))
+			hand_result_to(e, function, call);
 		else if (nested && function->closure->form == call->operands[i].form)
 			call_back(e, function, NULL, NULL, call->at);
 	}
@@ -313,7 +329,7 @@ const struct value *library_call(struct engine *e, struct call *call)
 	exits |= e->in_filter && call->path &&
 		 words_contain("head render redirect_to redirect_back", call->path->name);
 	if (!result || handler)
-		run_callbacks(e, call, handler);
+		run_callbacks(e, call, handler, described);
 	if (!result && call->path)
 		result = call_accessor(e, call);
 	result = result ? result : default_result(e, call, is_sink, described);

@@ -25,6 +25,9 @@ bool rule_applies(struct engine *e, const struct rule *rule, const struct call *
 /* A getter's result, or NULL. */
 const struct value *call_accessor(struct engine *e, const struct call *call);
 bool is_namespace(const struct operand *receiver);
+/* What a library's function that no rule describes is assumed to give back: the input that it was
+ * given as text, or as a list of texts. */
+const struct taints *assumed_taints(struct engine *e, const struct call *call);
 /* `described` says that some rule knows the callee, so that nothing need be assumed. */
 const struct value *default_result(struct engine *e, const struct call *call, bool is_sink,
 				   bool described);

@@ -1,5 +1,6 @@
 #include "agents/flow/link.h"
 
+#include "agents/code/callers.h"
 #include "agents/code/definers.h"
 #include "agents/code/symbols.h"
 #include "agents/ecosystem/ecosystem.h"
@@ -8,6 +9,7 @@
 /* Of a method whose class is known, how many files in other folders are searched for that class. */
 #define MAX_METHOD_FILES 64
 #define MAX_LOOKALIKES 16
+#define MAX_SIBLINGS 3
 
 struct project project_start(struct view *view, enum family family, struct rules *rules)
 {
@@ -81,16 +83,13 @@ static void find_in_folder(struct project *project, const char *folder, const ch
 	}
 }
 
-/* The definers leave out variables. */
-static void find_in_package(struct project *project, const char *folder, const char *name,
-			    sources *out)
+static void find_in_package(struct project *project, const struct link *link, sources *out)
 {
-	find_in_folder(project, folder, name, out);
 	auto_vec sources files = {0};
-	if (!out->len)
-		view_list_folder(project->view, folder, project->family, &files);
+	folder_find_name(project->view, project->family, link->scope ?: source_folder(link->from),
+			 link->scope ? NULL : source_namespace(link->from), link->name, &files);
 	vec_each (file, &files)
-		if (project_covers(project, (*file)->file) && source_may_declare(*file, name))
+		if (project_covers(project, (*file)->file))
 			vec_push(out, *file);
 }
 
@@ -101,6 +100,15 @@ static void list_definers(struct project *project, const char *name, sources *ou
 		vec_push(out, at->source);
 }
 
+/* A few classes side by side with one method are mostly each other's alternatives. */
+static bool are_siblings(const sources *files)
+{
+	vec_each (file, files)
+		if (!text_equal(source_folder(*file), source_folder(files->items[0])))
+			return false;
+	return files->len > 1 && files->len <= MAX_SIBLINGS;
+}
+
 static void find_method(struct project *project, const struct link *link, sources *out)
 {
 	if (link->scope)
@@ -109,6 +117,11 @@ static void find_method(struct project *project, const struct link *link, source
 		return;
 	auto_vec sources all = {0};
 	list_definers(project, link->name, &all);
+	if (!link->scope && are_siblings(&all) && name_is_distinct(link->name)) {
+		vec_each (file, &all)
+			vec_push(out, *file);
+		return;
+	}
 	/* With no class, a name that several files define tells nothing. */
 	if (!link->scope && all.len > 1)
 		find_in_folder(project, source_folder(link->from), link->name, out);
@@ -121,6 +134,19 @@ static void find_method(struct project *project, const struct link *link, source
 	out->len = kept;
 }
 
+/* Files that define the method, and say of an object or a function's result that it has the type.
+ */
+static void find_typed_literals(struct project *project, const struct link *link, sources *out)
+{
+	auto_free char *variable = xformat(": %s = {", link->scope),
+		       *result = xformat("): %s ", link->scope);
+	for (const struct definer *at = view_definers(project->view, project->family, link->name);
+	     at; at = at->next)
+		if (strstr(source_text(at->source), variable) ||
+		    strstr(source_text(at->source), result))
+			vec_push(out, at->source);
+}
+
 static void find_implementations(struct project *project, const struct link *link, sources *out)
 {
 	auto_vec sources files = {0};
@@ -130,6 +156,8 @@ static void find_implementations(struct project *project, const struct link *lin
 	view_subtypes(project->view, project->family, link->scope, &files);
 	if (does->writes_methods_apart)
 		list_definers(project, link->name, &files);
+	if (does->has_default_exports)
+		find_typed_literals(project, link, &files);
 	vec_each (file, &files)
 		if (text_has_word(source_text(*file), link->name) &&
 		    (!does->writes_methods_apart || does->implements_implicitly ||
@@ -191,8 +219,7 @@ void link_resolve(struct project *project, struct link *link)
 	else if (link->kind == LINK_IMPLEMENTATION)
 		find_implementations(project, link, &found);
 	else if (ecosystem_of(project->family)->packages_are_folders)
-		find_in_package(project, link->scope ? link->scope : source_folder(link->from),
-				link->name, &found);
+		find_in_package(project, link, &found);
 	else
 		link->is_ambiguous = !source_find_name(link->from, project->family, link->scope,
 						       link->name, &found);

@@ -36,18 +36,41 @@ const struct value *class_named_by(struct engine *e, const struct operand *opera
 	return class->kind == VALUE_CLASS || (!class->class && class->unread) ? class : NULL;
 }
 
+/* The `Post` of `services.GetService<Post>()`, or NULL. */
+static const struct value *type_argument(struct engine *e, const struct call *call)
+{
+	const struct form *callee = call->written;
+	if (!callee || callee->kind != FORM_FIELD || !e->does->capitalises_members ||
+	    callee->end <= callee->start || current_file(e)->code[callee->end - 1] != '>')
+		return NULL;
+	const char *end = current_file(e)->code + callee->end - 1, *name = end;
+	while (name > current_file(e)->code && is_word_byte(name[-1]))
+		name--;
+	struct form *type = arena_alloc(e->arena, sizeof(*type));
+	*type = *callee;
+	type->kind = FORM_NAME;
+	type->count = 0;
+	type->flags = FORM_IMPLIED;
+	type->name = name_of_bytes(name, (size_t)(end - name));
+	return name < end ? read_name(e, type, true) : NULL;
+}
+
 const struct value *with_model(struct engine *e, const struct call *call,
 			       const struct value *result)
 {
 	if (result->class || result->model || result->kind >= VALUE_FUNCTION ||
 	    (result->kind != VALUE_UNKNOWN && result->kind < VALUE_LIST))
 		return result;
-	const struct value *model = call->count ? class_named_by(e, call->operands) : NULL;
+	const struct value *model =
+		call->count ? class_named_by(e, call->operands) : type_argument(e, call);
 	/* As in `session.scalars(select(Post))`. */
 	if (!model && !(model = call->callee->model) && call->count == 1 &&
 	    call->operands[0].form && call->operands[0].form->kind == FORM_CALL)
 		model = call->operands[0].value->model;
-	if (!model)
+	/* As in `stores.stream().findFirst()`. */
+	if (!model && call->receiver.value)
+		model = value_member(call->receiver.value, DECLARED_ITEM);
+	if (!model || !(model->class || model->unread))
 		return result;
 	struct value *made = value_copy(e->arena, result);
 	made->model = model;
@@ -117,6 +140,7 @@ const struct value *call_on_model(struct engine *e, const struct call *call)
 	}
 	struct call own = *call;
 	own.receiver = (struct operand){.value = class_instance(e, model->class)};
+	own.keeps_receiver = true;
 	own.callee = read_member(e, own.receiver.value, name, call->at, true);
 	own.path = own.callee->path;
 	e->in_model = true;

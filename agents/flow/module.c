@@ -154,6 +154,11 @@ static const struct path *import_path(const char *name)
 	return version ? path->parent : path;
 }
 
+const struct value *module_named(struct engine *e, const char *name)
+{
+	return module_value(e, name, import_path(name));
+}
+
 const struct value *eval_import(struct engine *e, const struct form *form)
 {
 	const char *member = form->kids[0]->name;

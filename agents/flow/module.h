@@ -5,6 +5,8 @@
 /* module.c */
 struct module *module_load(struct engine *e, struct source *file);
 const struct value *module_exports(struct engine *e, const struct module *module);
+/* As an import of it in the running file would give it. */
+const struct value *module_named(struct engine *e, const char *name);
 const struct value *eval_import(struct engine *e, const struct form *form);
 const struct value *module_member(struct engine *e, const struct value *module, const char *name);
 

@@ -137,6 +137,41 @@ static const struct value *replace(const struct work *w)
 	return result;
 }
 
+static bool is_list_of_entries(const struct value *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		const struct value *entry = list->members[i].value;
+		if (entry->kind != VALUE_LIST || entry->count != 2 ||
+		    !value_key(entry->members[0].value))
+			return false;
+	}
+	return list->kind == VALUE_LIST && list->count && list->flags & VALUE_EXACT;
+}
+
+static const struct value *with_entries(struct engine *e, const struct value *map,
+					const struct value *entries)
+{
+	for (size_t i = 0; i < entries->count; i++) {
+		const struct member *entry = entries->members[i].value->members;
+		map = value_with_member(e->arena, map, value_key(entry[0].value), entry[1].value);
+	}
+	return map;
+}
+
+/* As in `getattr(self, "do_" + name)`; NULL if the object has no such method. */
+static const struct value *method_by_prefix(const struct work *w, const struct value *name)
+{
+	const struct value *found = NULL;
+	size_t len = name->text ? strcspn(name->text, (char[]){TEXT_HOLE, '\0'}) : 0;
+	vec_each (slot, &w->subject->class->scope->state.slots)
+		if (len && slot->value->kind == VALUE_FUNCTION &&
+		    !strncmp(slot->name, name->text, len))
+			found = value_join(
+				w->e->arena, found,
+				read_member(w->e, w->subject, slot->name, w->call->at, true));
+	return found;
+}
+
 static const struct value *collection(const struct work *w, enum value_kind kind)
 {
 	struct value *empty = result_with(w, NULL);
@@ -150,6 +185,8 @@ static const struct value *collection(const struct work *w, enum value_kind kind
 						   operand->value);
 		else if (w->count == 1 && operand->value->kind == kind)
 			result = operand->value;
+		else if (kind == VALUE_OBJECT && is_list_of_entries(operand->value))
+			result = with_entries(w->e, result, operand->value);
 		else if (kind == VALUE_LIST && w->count > 1)
 			result = value_append(w->e->arena, result, operand->value);
 		else if (operand->value->kind != VALUE_NUMBER)
@@ -191,12 +228,18 @@ static const struct value *put(const struct work *w)
 		with_step(w->e, w->found[w->count - 1].value, STEP_ASSIGN, w->call->at, NULL);
 	const char *key = key_of(w, w->count - 1);
 	return key ? value_with_member(w->e->arena, w->subject, key, value)
-		   : value_absorb(w->e->arena, w->subject, value);
+		   : with_unnamed_member(w->e, w->subject, value);
 }
 
 static const struct value *get(const struct work *w)
 {
 	const struct value *owner = w->subject;
+	const struct value *method = w->count > 1 && owner->class && !w->rule->subject.receiver &&
+						     !value_key(w->found[1].value)
+					     ? method_by_prefix(w, w->found[1].value)
+					     : NULL;
+	if (method)
+		return method;
 	/* As in `getattr(os, "system")`. */
 	bool names_member = w->count > 1 && !w->rule->subject.receiver && owner->path &&
 			    value_key(w->found[1].value);
@@ -255,6 +298,10 @@ static const struct value *merge(const struct work *w)
 		const struct value *other = w->found[i].value;
 		if (w->found[i].keyword && result->kind != VALUE_LIST) {
 			result = value_with_member(w->e->arena, result, w->found[i].keyword, other);
+			continue;
+		}
+		if (other->kind == VALUE_MODULE && result->kind != VALUE_LIST) {
+			result = spread_into(w->e, result, other);
 			continue;
 		}
 		bool lists = other->kind == VALUE_LIST && result->kind == VALUE_LIST;
@@ -380,6 +427,7 @@ static const struct value *compute(const struct work *w)
 		return setting(w);
 	case DO_RENDER:
 	case DO_EXPOSE:
+	case DO_INJECT:
 		return NULL;
 	default:
 		return copy(w);

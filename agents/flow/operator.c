@@ -377,6 +377,16 @@ static const struct value *match_operator(struct engine *e, const struct value *
 	return test_values(e, TEST_PATTERN, text, pattern);
 }
 
+static void assign_captures(struct engine *e, const struct value *pattern, const struct value *text)
+{
+	for (const char *at = pattern->text; (at = strstr(at, "(?<")); at++) {
+		size_t len = strcspn(at + strlen("(?<"), ">=!");
+		if (len)
+			scope_set(e, e->frame->scope, name_of_bytes(at + strlen("(?<"), len),
+				  value_captured(e, text, pattern) ?: &value_unknown);
+	}
+}
+
 const struct value *eval_binary(struct engine *e, const struct form *form)
 {
 	const struct value *left = eval(e, form->kids[0]), *right = eval(e, form->kids[1]);
@@ -394,6 +404,9 @@ const struct value *eval_binary(struct engine *e, const struct form *form)
 		return test_prefix_of_parent(e, right, left);
 	if (sign == NAME("in"))
 		return test_values(e, TEST_CONTAINS, right, left);
+	if (sign == NAME("=~") && form_left(form)->kind == FORM_REGEX &&
+	    e->does->captures_make_variables)
+		assign_captures(e, left, right);
 	if (sign == NAME("=~"))
 		return left->kind == VALUE_REGEX ? match_operator(e, right, left, form)
 						 : match_operator(e, left, right, form);

@@ -213,6 +213,7 @@ enum operation {
 	DO_VALIDATE,
 	DO_RENDER,
 	DO_EXPOSE,
+	DO_INJECT,
 	DO_COUNT,
 };
 

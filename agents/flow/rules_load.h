@@ -109,14 +109,19 @@
  *   list, map, append, put, get, remove, merge, insert, reorder, length, character
  *                                That operation on a collection.
  *   split                        The pieces between each `other`, if the first ones are constant.
- *   entries, enumerate, zip      Tuples of a key, a count or another operand's item, with each
- * item. call                         What the function gives for the later operands, or for
- * `other`. Of a class, that is the method that `type` names. bind                         The
- * function, with its first operands given. each, transform, filter, fold, promise What running the
- * callback gives. all, any                     Whether every element, or some element, passes a
- * test. setting                      A key's value in the repository's .properties files. render
- * Nothing; it renders the named template with its other arguments. expose Nothing; it sets a value
- * for a template. retype                       Nothing; the operand has `type` from here on.
+ *   entries, enumerate, zip      Tuples of a key, a count or another list's item, with each item.
+ *   call                         What the function gives for the later operands, or for `other`.
+ *                                Of a class, that is the method that `type` names.
+ *   inject                       On a handler's parameter: what the function gives when the
+ *                                framework calls it as it would a handler.
+ *   bind                         The function, with its first operands given.
+ *   each, transform, filter, fold, promise
+ *                                What running the callback gives.
+ *   all, any                     Whether every element, or some element, passes a test.
+ *   setting                      A key's value in the repository's .properties files.
+ *   render                       Nothing; it renders the named template with its other arguments.
+ *   expose                       Nothing; it sets a value for a template.
+ *   retype                       Nothing; the operand has `type` from here on.
  */
 #pragma once
 #include "agents/flow/rules.h"

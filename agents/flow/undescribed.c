@@ -1,13 +1,30 @@
 /* What a call gives when neither its code nor a rule says. */
 #include <ctype.h>
 
+#include "agents/code/scopes.h"
 #include "agents/code/templates.h"
 #include "agents/flow/assign.h"
 #include "agents/flow/class.h"
 #include "agents/flow/eval.h"
 #include "agents/flow/guard.h"
 #include "agents/flow/library.h"
+#include "agents/job/words.h"
 #include "base/text.h"
+
+#define TEXT_KEYWORDS "text string s value content source input"
+
+/* A field that is declared with a class, which may be the repository's; or NULL. */
+static const struct value *declared_service(struct engine *e, const struct call *call,
+					    const char *field)
+{
+	const struct value *owner = call->receiver.value;
+	const struct value *declared = owner->class && !(owner->flags & VALUE_TAINTED)
+					       ? class_member(e, owner->class, field, -1)
+					       : NULL;
+	return declared && declared->kind <= VALUE_OBJECT && (declared->class || declared->unread)
+		       ? declared
+		       : NULL;
+}
 
 /* Accessors that a library or a compiler would have written. */
 const struct value *call_accessor(struct engine *e, const struct call *call)
@@ -20,7 +37,8 @@ const struct value *call_accessor(struct engine *e, const struct call *call)
 	const char *field =
 		name_of(arena_format(e->arena, "%c%s", tolower((unsigned char)name[3]), name + 4));
 	if (!sets)
-		return value_member(call->receiver.value, field);
+		return value_member(call->receiver.value, field)
+			       ?: declared_service(e, call, field);
 	write_field(e, call->receiver.value, field, call->operands[0].value, call->at);
 	if (call->operands[0].value->flags & VALUE_TAINTED ||
 	    value_member(call->receiver.value, field))
@@ -52,26 +70,74 @@ static bool is_view_helper(struct engine *e, const struct call *call)
 	       source_template(current_file(e));
 }
 
-/* What a library's function that no rule describes is assumed to return: the input that it was
- * given as text, or as a list of texts. */
-static const struct taints *assumed_taints(struct engine *e, const struct call *call)
+static bool is_from_library(const struct call *call)
 {
 	const struct value *receiver = call->receiver.value;
 	const struct link *link = call->callee->unread;
-	bool plain = !receiver || is_namespace(&call->receiver);
-	if (!call->path || (link && (!link->resolved || link->count)) ||
-	    (receiver && (receiver->class || receiver->flags & VALUE_CARRIER ||
-			  receiver->kind == VALUE_LIST)) ||
-	    path_root(call->path)->name == NAME("?") || is_view_helper(e, call))
+	return call->path && !(link && (!link->resolved || link->count)) &&
+	       !(receiver && (receiver->class || receiver->flags & VALUE_CARRIER ||
+			      receiver->kind == VALUE_LIST)) &&
+	       path_root(call->path)->name != NAME("?");
+}
+
+const struct taints *assumed_taints(struct engine *e, const struct call *call)
+{
+	if (!is_from_library(call) || is_view_helper(e, call))
 		return NULL;
+	bool plain = !call->receiver.value || is_namespace(&call->receiver);
 	const struct taints *taints = NULL;
-	for (size_t i = 0; i < call->count; i++) {
-		const struct value *value = call->operands[i].value;
-		if ((plain || !call->operands[i].keyword) && value->kind != VALUE_OBJECT)
-			taints = taints_union(e->arena, taints, value_all_taints(e->arena, value));
+	for (const struct operand *at = call->operands; at < call->operands + call->count; at++) {
+		/* A client's options and keywords mostly say what to look up. */
+		bool is_text = at->keyword
+				       ? plain || words_contain(TEXT_KEYWORDS, at->keyword)
+				       : at->value->kind != VALUE_OBJECT ||
+						 (plain && at->form && at->form->kind == FORM_MAP);
+		if (is_text && (!at->keyword || at->value->kind != VALUE_OBJECT))
+			taints = taints_union(e->arena, taints,
+					      value_all_taints(e->arena, at->value));
 	}
 	taints = taints_without(e->arena, taints, FROM_PARAMETER);
 	return taints_mark(e->arena, taints, 0, TAINT_ASSUMED, TAINT_NORMAL | TAINT_WHOLE);
+}
+
+/* Whether a variable of the running function holds an object that it has made, and left empty. */
+static bool is_fresh(struct engine *e, const struct operand *operand)
+{
+	const struct slot *slot = operand->form && operand->form->kind == FORM_NAME
+					  ? scope_find(e, e->frame->scope, operand->form->name)
+					  : NULL;
+	const struct form *made = slot && slot->given ? slot->given : form_none();
+	const struct value *value = operand->value;
+	if (!slot || value->count || value->flags & (VALUE_CARRIER | VALUE_PLAIN) ||
+	    e->frame->scope->kind < SCOPE_FUNCTION)
+		return false;
+	if (made->kind != FORM_CALL)
+		return made->kind == FORM_MAP || made->kind == FORM_LIST;
+	const char *maker = form_last_name(made);
+	return made->count == 1 &&
+	       (made->flags & FORM_NEW ||
+		(maker && isupper((unsigned char)*maker) && !e->does->capitalises_members));
+}
+
+static void fill_operands(struct engine *e, const struct call *call)
+{
+	const struct taints *taints = assumed_taints(e, call);
+	struct operand all[MAX_OPERANDS + 1];
+	size_t count =
+		taints ? call_select(call,
+				     &(struct selector){.positions = UINT32_MAX, .receiver = true},
+				     all)
+		       : 0;
+	for (const struct operand *at = all; at < all + count; at++) {
+		bool is_lent = at->form && at->form->flags & FORM_BY_REFERENCE &&
+			       !(at->value->flags & (VALUE_PLAIN | VALUE_CARRIER));
+		/* A call whose result is not used must be there for what it changes. */
+		if (is_lent || (e->frame->statement == call->at && is_fresh(e, at)))
+			store_back(
+				e, at->form,
+				value_absorb(e->arena, at->value,
+					     value_with_taints(e->arena, &value_unknown, taints)));
+	}
 }
 
 /* A method of untrusted data gives untrusted data, and so does a wrapper around it. */
@@ -90,6 +156,8 @@ const struct value *default_result(struct engine *e, const struct call *call, bo
 		taints = given;
 	else if (given && !described)
 		taints = taints_union(e->arena, taints, assumed_taints(e, call));
+	if (given && !described && !constructs)
+		fill_operands(e, call);
 	if (!is_sink && receiver) {
 		const struct taints *own = receiver->kind == VALUE_LIST
 						   ? value_element(e->arena, receiver)->taints

@@ -127,6 +127,7 @@ enum form_flag {
 	FORM_RAW = FORM_BIT(38),     /* a text in which a backslash escapes nothing */
 	FORM_OCTAL = FORM_BIT(39),   /* a number written with `0o` */
 	FORM_BY_LINE = FORM_BIT(40), /* a pattern with `m` */
+	FORM_MODULE = FORM_BIT(43),  /* a mix of a name and a block, whose declarations it holds */
 	FORM_PRIVATE = FORM_BIT(41), /* a member that the compiler keeps to its class */
 };
 

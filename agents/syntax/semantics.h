@@ -34,6 +34,20 @@ struct semantics {
 	const char *method_macros;
 	/* A class with this base is implemented by whatever has its methods. */
 	const char *structural_base;
+	/* A call of one of these with a constant imports that module. */
+	const char *module_loaders;
+	/* `a.send(:b, c)` is `a.b(c)`. */
+	const char *calls_by_name;
+	/* In a class's body, `delegate :a, to: :b` makes `a` call `b.a`. */
+	const char *delegating_macro;
+	/* The method that names the class to which a class hands its static calls. */
+	const char *facade_method;
+	/* A `with` block on one of these ends quietly at an exception. */
+	const char *suppressors;
+	/* In a deferred function, it gives what was thrown. */
+	const char *recovery_call;
+	/* `Annotated[T, note]` is the type `T`, with a note for frameworks. */
+	const char *annotating_type;
 	/* A file can export one value as a whole, under no name. */
 	bool has_default_exports;
 	/* A class can be reached by its full name, with no import. */
@@ -96,6 +110,12 @@ struct semantics {
 	bool star_repeats;
 	/* A method with one of these decorators runs when its name is read. */
 	const char *getter_decorators;
+	/* `yield` calls the block that the method was given. */
+	bool yields_to_block;
+	/* `/(?<a>.)/ =~ text` assigns to `a`. */
+	bool captures_make_variables;
+	/* After `a = &b`, assigning to either changes both. */
+	bool references_share_assignments;
 	bool break_leaves_switch;
 	bool ranges_over_functions;
 	/* ... and so is empty text. */

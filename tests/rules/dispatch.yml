@@ -268,3 +268,137 @@ examples:
             os.remove(error.args[0])  # finding: path-traversal
         except Exception as error:
             os.remove(error.args[0])
+- path: m.go
+  files:
+    go.mod: |
+      module a.test/x
+    net/n.go: |
+      package net
+      import "os"
+      type Name string
+      func (n Name) Drop() { os.Remove("/d/" + string(n)) }  // finding: path-traversal
+  failing: |
+    package m
+    import ("net/http"; "a.test/x/net")
+    func h(w http.ResponseWriter, r *http.Request) { net.Name(r.FormValue("h")).Drop() }
+- path: m.go
+  files:
+    go.mod: |
+      module a.test/x
+    net/n.go: |
+      package net
+      import "os"
+      type Dir string
+      func (d Dir) Drop(n string) { os.Remove(string(d) + n) }  // finding: path-traversal
+  failing: |
+    package m
+    import ("net/http"; "a.test/x/net")
+    var root = net.Dir("/d/")
+    func h(w http.ResponseWriter, r *http.Request) { root.Drop(r.FormValue("h")) }
+- path: app.ts
+  files:
+    store.ts: |
+      export interface Store { drop(n: string): void }
+    disk.ts: |
+      import fs from "fs";
+      import type { Store } from "./store";
+      export const disk: Store = {
+        drop(n) { fs.unlinkSync("/d/" + n); },  // finding: path-traversal
+      };
+  failing: |
+    import type { Store } from "./store";
+    export function routes(app, store: Store) { app.get("/", (req, res) => store.drop(req.query.a)); }
+- path: app.ts
+  files:
+    files.ts: |
+      import fs from "fs";
+      export class Files { drop(n: string) { fs.unlinkSync("/d/" + n); } }  // finding: path-traversal
+  failing: |
+    import { Files } from "./files";
+    interface Deps { files: Files }
+    export function routes(app, deps: Deps) { app.get("/", (req, res) => deps.files.drop(req.query.a)); }
+- path: app.ts
+  files:
+    files.ts: |
+      import fs from "fs";
+      export class Files { drop(n: string) { fs.unlinkSync("/d/" + n); } }  // finding: path-traversal
+  failing: |
+    import { Files } from "./files";
+    export function routes(app, { files }: { files: Files }) { app.get("/", (req, res) => files.drop(req.query.a)); }
+- path: app.py
+  files:
+    base.py: |
+      import os
+      class Job:
+          def __init__(self):
+              self.name = "a"
+          def run(self):
+              os.remove("/d/" + self.name)  # finding: path-traversal
+  failing: |
+    from flask import request
+    from base import Job
+    def view():
+        job = Job()
+        job.name = request.args["a"]
+        job.run()
+- path: s/Page.java
+  files:
+    s/Store.java: |
+      package s;
+      public interface Store { void drop(String n); }
+    s/d/Disk.java: |
+      package s.d;
+      public class Disk implements s.Store { public void drop(String n) { new java.io.File("/d/" + n).delete(); } }  // finding: path-traversal
+  failing: |
+    package s;
+    class Page { java.util.List<Store> stores; void get(javax.servlet.http.HttpServletRequest r) { String n = r.getParameter("a"); stores.forEach(s -> s.drop(n)); } }
+- path: s/Page.java
+  files:
+    s/Store.java: |
+      package s;
+      import java.io.File;
+      public interface Store { boolean takes(String k); void erase(String n); }
+    s/Disk.java: |
+      package s;
+      public class Disk implements Store { public boolean takes(String k) { return true; }
+       public void erase(String n) { new java.io.File("/d/" + n).delete(); } }  // finding: path-traversal
+  failing: |
+    package s;
+    import java.util.List;
+    class Page { List<Store> stores; void get(javax.servlet.http.HttpServletRequest r) {
+      stores.stream().filter(s -> s.takes("a")).findFirst().orElseThrow().erase(r.getParameter("a")); } }
+- path: s/Page.java
+  files:
+    s/Store.java: |
+      package s;
+      public interface Store { void erase(String n); }
+  failing: |
+    package s;
+    class Page { void get(javax.servlet.http.HttpServletRequest r) {
+      Store s = new Store() { public void erase(String n) { new java.io.File("/d/" + n).delete(); } };  // finding: path-traversal
+      s.erase(r.getParameter("a")); } }
+- path: s/Page.java
+  files:
+    s/Store.java: |
+      package s;
+      public interface Store { void erase(String n); }
+  failing: |
+    package s;
+    class Page { void get(javax.servlet.http.HttpServletRequest r) {
+      Store s = n -> new java.io.File("/d/" + n).delete();  // finding: path-traversal
+      s.erase(r.getParameter("a")); } }
+- path: Web/AController.cs
+  files:
+    Core/IStore.cs: |
+      namespace Shop.Core;
+      public interface IStore { Task Erase(string n); }
+    Disk/Disk.cs: |
+      using Shop.Core;
+      namespace Shop.Disk;
+      public class Disk : IStore { public async Task Erase(string n) { System.IO.File.Delete("/d/" + n); } }  // finding: path-traversal
+  failing: |
+    using Microsoft.AspNetCore.Mvc;
+    using Shop.Core;
+    public class AController(IServiceProvider services) : Controller {
+      [HttpGet] public async Task Get(string n) { await services.GetRequiredService<IStore>().Erase(n); }
+    }

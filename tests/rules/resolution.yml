@@ -625,3 +625,132 @@ examples:
     def view():
         redis.drop(request.args["a"])
         sweep.drop(request.args["a"])
+- path: app.ts
+  files:
+    n.ts: |
+      import fs from "fs";
+      export namespace Files.Old {
+        const root = "/d/";
+        export function drop(h: string) { fs.unlinkSync(root + h); }  // finding: path-traversal
+      }
+      export namespace Keys { export function drop(h: string) { return h; } }
+  failing: |
+    import { Files } from "./n";
+    app.get("/", (req, res) => Files.Old.drop(req.query.a));
+- path: app.ts
+  files:
+    n.ts: |
+      import fs from "fs";
+      export namespace Files { export function drop(h: string) { fs.unlinkSync("/d/" + h); } }
+      export namespace Keys { export function drop(h: string) { return h; } }
+  passing: |
+    import { Keys } from "./n";
+    app.get("/", (req, res) => Keys.drop(req.query.a));
+- path: app.py
+  files:
+    p/__init__.py: ""
+    p/s.py: |
+      import os
+      def drop(h):
+          os.remove("/d/" + h)  # finding: path-traversal
+  failing: |
+    import importlib
+    from flask import request
+    def v():
+        importlib.import_module("p.s").drop(request.args["h"])
+- path: src/main.rs
+  files:
+    Cargo.toml: |
+      [package]
+      name = "a"
+    src/sys/unix.rs: |
+      pub fn drop_it(n: &str) { std::fs::remove_file(format!("/d/{}", n)); }  // finding: path-traversal
+    src/sys/other.rs: |
+      pub fn drop_it(n: &str) { std::fs::remove_file(format!("/e/{}", n)); }
+  failing: |
+    #[path = "sys/unix.rs"]
+    mod imp;
+    use axum::extract::Path;
+    async fn h(Path(n): Path<String>) { imp::drop_it(&n); }
+- path: app.js
+  files:
+    n/p.js: |
+      exports.drop = (h) => require("fs").unlinkSync("/d/" + h);  // finding: path-traversal
+    n/q.js: |
+      exports.keep = (h) => h;
+    n/index.js: |
+      Object.assign(exports, require("./q"), require("./p"));
+  failing: |
+    const n = require("./n");
+    app.get("/", (req, res) => n.drop(req.query.a));
+- path: apps/api/src/app.ts
+  files:
+    package.json: |
+      {"workspaces":{"packages":["packages/*","apps/*"]}}
+    packages/tsconfig/package.json: |
+      {"name":"@acme/tsconfig"}
+    packages/tsconfig/base.json: |
+      {"compilerOptions":{"baseUrl":"../..","paths":{"#core/*":["packages/core/src/*"]}}}
+    apps/api/tsconfig.json: |
+      {"extends":"@acme/tsconfig/base.json"}
+    packages/core/src/files/index.ts: |
+      import fs from "node:fs";
+      export const drop = (n: string) => fs.unlinkSync("/d/" + n);  // finding: path-traversal
+  failing: |
+    import { drop } from "#core/files";
+    app.get("/", (req, res) => drop(req.query.a));
+- path: routes/app.js
+  files:
+    lib/files.js: |
+      exports.drop = (n) => require("fs").unlinkSync("/d/" + n);  // finding: path-traversal
+  failing: |
+    const path = require("path");
+    const files = require(path.join(__dirname, "..", "lib", "files"));
+    app.get("/", (req, res) => files.drop(req.query.a));
+- path: app.py
+  files:
+    pyproject.toml: |
+      [tool.setuptools.package-dir]
+      shop = "lib"
+    lib/__init__.py: ""
+    lib/disk.py: |
+      import os
+      def drop(n):
+          os.remove("/d/" + n)  # finding: path-traversal
+  failing: |
+    from shop.disk import drop
+    from flask import request
+    def view():
+        drop(request.args["a"])
+- path: src/Page.php
+  files:
+    composer.json: |
+      {"autoload":{"psr-4":{"Shop\\":"src/"}}}
+    src/Io/Disk.php: |
+      <?php
+      namespace Shop\Io;
+      class Disk { public static function erase($n) { unlink("/d/$n"); } }  // finding: path-traversal
+    src/Old/Disk.php: |
+      <?php
+      namespace Shop\Old;
+      class Disk { public static function erase($n) { unlink("/e/$n"); } }
+  failing: |
+    <?php
+    namespace Shop;
+    class Page { function show() { Io\Disk::erase($_GET['a']); } }
+- path: src/Web/Page.php
+  files:
+    composer.json: |
+      {"autoload":{"psr-4":{"Shop\\":"src/"}}}
+    src/Web/Disk.php: |
+      <?php
+      namespace Shop\Web;
+      class Disk { public function erase($n) { unlink("/d/$n"); } }
+    src/Safe/Disk.php: |
+      <?php
+      namespace Shop\Safe;
+      class Disk { public function erase($n) { unlink("/e/" . basename($n)); } }
+  passing: |
+    <?php
+    namespace Shop\Web;
+    class Page { function show() { (new \Shop\Safe\Disk())->erase($_GET['a']); } }

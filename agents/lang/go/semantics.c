@@ -2,6 +2,7 @@
 
 const struct semantics go_semantics = {
 	.needs_imports = false,
+	.recovery_call = "recover",
 	.enforces_declared_types = true,
 	.copies_structs = true,
 	.has_struct_literals = true,

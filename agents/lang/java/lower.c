@@ -111,6 +111,15 @@ static struct form *with_members(struct lowering *l, struct cst *node, struct fo
 }
 
 /* An enumeration's constants may have arguments and methods of their own. */
+static struct form *lower_constant(struct lowering *l, struct cst *node)
+{
+	struct form *constant = with_members(
+		l, node, lower_all(l, FORM_MIX, cst_child(node, "argument_list"), NULL));
+	return constant->flags & FORM_MEMBERS
+		       ? form_named(constant, cst_text(l, cst_field(node, "name")))
+		       : constant;
+}
+
 static struct form *lower_members(struct lowering *l, struct cst *body)
 {
 	if (!cst_is(body, "enum_body"))
@@ -119,11 +128,7 @@ static struct form *lower_members(struct lowering *l, struct cst *body)
 	cst_each (constant, body)
 		if (cst_is(constant, "enum_constant") &&
 		    cst_child(constant, "argument_list class_body"))
-			vec_push(&members,
-				 with_members(l, constant,
-					      lower_all(l, FORM_MIX,
-							cst_child(constant, "argument_list"),
-							NULL)));
+			vec_push(&members, lower_constant(l, constant));
 	lower_into(l, &members, cst_child(body, "enum_body_declarations"), NULL);
 	return form_of_list(l, FORM_BLOCK, body, &members);
 }

@@ -94,6 +94,24 @@ static struct form *lower_export(struct lowering *l, struct cst *node)
 	return list.len == 1 ? list.items[0] : form_of_list(l, FORM_BLOCK, node, &list);
 }
 
+/* An object's type has a pair for each property: its name, and the name of its type. */
+static struct form *with_properties(struct lowering *l, struct form *form, struct cst *type)
+{
+	auto_vec forms pairs = {0};
+	cst_each (property, cst_is(type, "object_type interface_body") ? type : NULL) {
+		struct cst *held = cst_nth(cst_field(property, "type"), 0);
+		if (cst_is(property, "property_signature") &&
+		    cst_is(held, "type_identifier nested_type_identifier generic_type"))
+			vec_push(&pairs, form_new(l, FORM_PAIR, property,
+						  lower_word(l, cst_field(property, "name")),
+						  lower_type(l, held)));
+	}
+	if (pairs.len && form->kind != FORM_NONE)
+		form_set(form, annotation,
+			 form_named(form_of_list(l, FORM_TYPE, type, &pairs), cst_text(l, type)));
+	return form;
+}
+
 static struct form *lower_parameter(struct lowering *l, struct cst *node)
 {
 	struct cst *pattern = cst_field(node, "pattern"), *fallback = cst_field(node, "value");
@@ -108,6 +126,7 @@ static struct form *lower_parameter(struct lowering *l, struct cst *node)
 			       lower(l, fallback), lower_type(l, cst_field(node, "type")));
 	form_set(parameter, decorators, lower_decorators(l, node));
 	form_annotated(l, parameter, cst_field(node, "type"));
+	with_properties(l, parameter, cst_nth(cst_field(node, "type"), 0));
 	form_flagged(parameter, fallback || cst_is(node, "optional_parameter") ? FORM_OPTIONAL : 0);
 	return form_flagged(
 		parameter,
@@ -392,7 +411,9 @@ static struct form *lower_namespaced(struct lowering *l, struct cst *node)
 
 static struct form *lower_type_declaration(struct lowering *l, struct cst *node)
 {
-	return form_ambient(l, node, form_type_name(l, cst_nth(node, 0)));
+	return form_ambient(l, node,
+			    with_properties(l, form_type_name(l, cst_nth(node, 0)),
+					    cst_field(node, "body") ?: cst_field(node, "value")));
 }
 
 static struct form *lower_signature(struct lowering *l, struct cst *node)
@@ -410,8 +431,10 @@ static struct form *lower_namespace(struct lowering *l, struct cst *node)
 	struct cst *name = cst_field(node, "name");
 	while (cst_field(name, "object"))
 		name = cst_field(name, "object");
-	return form_new(l, FORM_MIX, node, form_ambient(l, node, form_type_name(l, name)),
-			lower_field(l, node, "body"));
+	struct form *module =
+		form_new(l, FORM_MIX, node, form_ambient(l, node, form_type_name(l, name)),
+			 lower_field(l, node, "body"));
+	return form_flagged(form_named(module, cst_text(l, cst_field(node, "name"))), FORM_MODULE);
 }
 
 static const struct lower_entry entries[] = {

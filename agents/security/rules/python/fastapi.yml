@@ -31,6 +31,9 @@ handlers:
     text: true
   - {method: "RequestHandler.{get,post,put,patch,delete}", text: true}
 
+propagators:
+  - {call: ["fastapi.{Depends,Security}", "params.{Depends,Security}"], does: inject, argument: [0, dependency]}
+
 guards:
   - {decorator: "*.{Query,Path,Header,Cookie,Form,Body,Field,constr,StringConstraints}", test: pattern, other: [pattern, regex]}
 
