@@ -1,5 +1,6 @@
 #include "agents/flow/protectors.h"
 
+#include "agents/code/occurrences.h"
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
 #include "agents/flow/module.h"
@@ -53,6 +54,29 @@ static bool tests_containment(struct engine *e, const struct body *body)
 	       has_word_near(e, form_body(body->form), RESOLVING_WORDS, 0, UINT32_MAX);
 }
 
+/* Worked out once for each function. */
+struct protector {
+	flaw_set escapes;
+	bool tells_inner_addresses, tests_containment;
+};
+
+static const struct protector *protector_of(struct engine *e, const struct closure *closure)
+{
+	struct source *file = closure->scope->module->file;
+	const struct form *form = closure->form;
+	void **known = file_memo(file, "protector", arena_format(e->arena, "%u", form->start));
+	if (*known)
+		return *known;
+	const struct body body = {form, file->code + form->start, form->end - form->start};
+	const struct flaw *forgery = rules_flaw(e->rules, "ssrf");
+	struct protector *protector = *known =
+		arena_alloc(&file->view->index->arena, sizeof(*protector));
+	*protector = (struct protector){escaped_by(e, &body),
+					forgery && tells_inner_addresses(e, &body, forgery),
+					tests_containment(e, &body)};
+	return protector;
+}
+
 const struct value *credit_protector(struct engine *e, const struct call *call,
 				     const struct value *result)
 {
@@ -64,22 +88,22 @@ const struct value *credit_protector(struct engine *e, const struct call *call,
 			: NULL;
 	if (!given)
 		return result;
-	const struct body body = {form, closure->scope->module->file->code + form->start,
-				  form->end - form->start};
+	const struct protector *does = protector_of(e, closure);
+	if (does->escapes && result->taints && call->count <= 2 &&
+	    !(result->taints->items[0].safe & lacking_text(e->rules, "<")))
+		return value_with_taints(
+			e->arena, result,
+			taints_mark(e->arena, result->taints, does->escapes, 0, 0));
+	if (!does->tells_inner_addresses && !does->tests_containment)
+		return result;
 	const struct value *checked = value_with_taints(e->arena, &value_unknown, given);
-	flaw_set escaped = result->taints && call->count <= 2 ? escaped_by(e, &body) : 0;
-	if (escaped && !(result->taints->items[0].safe & lacking_text(e->rules, "<")))
-		return value_with_taints(e->arena, result,
-					 taints_mark(e->arena, result->taints, escaped, 0, 0));
-	const struct flaw *forgery = rules_flaw(e->rules, "ssrf");
-	if (forgery && taints_from(e->arena, given, FROM_REQUEST) &&
-	    tells_inner_addresses(e, &body, forgery)) {
-		current(e)->facts = facts_union(e->arena, current(e)->facts,
-						facts_for(e, checked, forgery->bit));
+	if (does->tells_inner_addresses && taints_from(e->arena, given, FROM_REQUEST)) {
+		current(e)->facts =
+			facts_union(e->arena, current(e)->facts,
+				    facts_for(e, checked, rules_flaw(e->rules, "ssrf")->bit));
 		return value_apply_facts(e->arena, result, current(e)->facts);
 	}
-	if (result->kind != VALUE_BOOL || result->flags & VALUE_EXACT ||
-	    !tests_containment(e, &body))
+	if (!does->tests_containment || result->kind != VALUE_BOOL || result->flags & VALUE_EXACT)
 		return result;
 	struct value *test = value_copy(e->arena, result);
 	test->when_true = facts_union(e->arena, test->when_true,

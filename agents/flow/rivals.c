@@ -2,6 +2,7 @@
 #include "agents/flow/class.h"
 #include "agents/flow/eval.h"
 #include "agents/flow/function.h"
+#include "agents/flow/narrowing.h"
 #include "agents/flow/sink.h"
 
 const struct value *call_each(struct engine *e, struct call *calls, size_t count,
@@ -64,8 +65,11 @@ const struct value *call_with_rivals(struct engine *e, struct call *call)
 		return call_value(e, call);
 	auto_vec VEC(struct call) calls = {0};
 	auto_vec VEC(bool *) marks = {0};
-	vec_push(&calls, *call);
+	if (!is_ruled_out(e, call, call->callee->rivals ? call->callee : receiver))
+		vec_push(&calls, *call);
 	for (; rival; rival = rival->next) {
+		if (is_ruled_out(e, call, rival->value))
+			continue;
 		struct call other = *call;
 		other.callee = rival->value;
 		if (!call->callee->rivals) {
@@ -85,6 +89,8 @@ const struct value *call_with_rivals(struct engine *e, struct call *call)
 		if (mark && !*mark)
 			vec_push(&marks, mark);
 	}
+	if (!calls.len)
+		return &value_unknown;
 	vec_each (mark, &marks)
 		**mark = true;
 	const struct value *result = call_each(e, calls.items, calls.len, call_value);

@@ -57,7 +57,7 @@ static void add_taints_to_shape(struct marking *marking, const struct taints *ta
 {
 	mix(marking, taints ? taints->count : 0);
 	taints_each (taint, taints) {
-		mix(marking, (uint64_t)taint->safe);
+		mix(marking, (uint64_t)taint->safe ^ (uintptr_t)taint->fields);
 		mix(marking, (uint64_t)(taint->safe >> 64));
 		mix(marking, (uint64_t)taint->place << 24 | (uint64_t)taint->origin << 16 |
 				     (uint64_t)taint->flags << 8 | (uint8_t)taint->severity);

@@ -1,5 +1,6 @@
 /* Sets of taints, and the facts that checks establish about them. */
 #include "agents/flow/value.h"
+#include "agents/job/words.h"
 
 #define MAX_TAINTS 6
 #define MAX_FACTS 48
@@ -31,7 +32,7 @@ static int harmlessness(const struct taint *taint)
 static bool covers(const struct taint *a, const struct taint *b)
 {
 	return a->id == b->id && a->origin == b->origin && a->flags == b->flags &&
-	       a->place == b->place && a->safe == b->safe;
+	       a->place == b->place && a->safe == b->safe && a->fields == b->fields;
 }
 
 static bool is_as_dangerous(const struct taint *a, const struct taint *b)
@@ -180,12 +181,28 @@ static void refine(struct taint *taint, void *name)
 {
 	taint->id = path_child(taint->id, name);
 	taint->flags &= (uint8_t)~TAINT_WHOLE;
+	if (words_contain(taint->fields, name))
+		taint->fields = NULL;
+}
+
+static bool is_beside(const struct taint *taint, const char *name)
+{
+	return taint->fields && words_contain(strchr(taint->fields, ' '), name);
 }
 
 const struct taints *taints_refine(struct arena *arena, const struct taints *taints,
 				   const char *name)
 {
-	return taints_edit(arena, taints, refine, (void *)name);
+	struct taint kept[MAX_TAINTS];
+	uint32_t count = 0;
+	bool any_beside = false;
+	taints_each (taint, taints)
+		any_beside |= is_beside(taint, name);
+	for (uint32_t i = 0; any_beside && i < taints->count; i++)
+		if (!is_beside(&taints->items[i], name))
+			kept[count++] = taints->items[i];
+	return taints_edit(arena, any_beside ? taints_new(arena, kept, count) : taints, refine,
+			   (void *)name);
 }
 
 const struct taints *taints_mark(struct arena *arena, const struct taints *taints, flaw_set safe,

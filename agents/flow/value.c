@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 /* Past these, members are no longer told apart, which bounds every walk of a value. */
+#define MAX_FIELDS_KEPT_APART 12
 #define MAX_MEMBERS 128
 #define MAX_WEIGHT 600
 /* A table of functions or classes may be longer, since nothing stands in for those. */
@@ -112,11 +113,44 @@ static struct member *copy_members(struct arena *arena, struct value *value, siz
 	return members;
 }
 
+static void set_fields(struct taint *taint, void *fields)
+{
+	taint->fields = fields;
+}
+
+/* All of them, each knowing which of the object's fields it is not in. */
+static const struct taints *taints_by_field(struct arena *arena, const struct value *object)
+{
+	if (object->kind != VALUE_OBJECT || !(object->flags & VALUE_TAINTED) ||
+	    object->count > MAX_FIELDS_KEPT_APART)
+		return value_all_taints(arena, object);
+	const char *clean = "";
+	for (size_t i = 0; i < object->count; i++) {
+		const struct member *member = &object->members[i];
+		if (member->key && !strchr(member->key, ' ') &&
+		    !(member->value->flags & VALUE_TAINTED))
+			clean = arena_format(arena, "%s %s", clean, member->key);
+	}
+	if (!*clean)
+		return value_all_taints(arena, object);
+	const struct taints *all = object->taints;
+	for (size_t i = 0; i < object->count; i++) {
+		const struct member *member = &object->members[i];
+		const struct taints *own = value_all_taints(arena, member->value);
+		if (own && member->key && !strchr(member->key, ' '))
+			own = taints_edit(
+				arena, own, set_fields,
+				(void *)name_of(arena_format(arena, "%s%s", member->key, clean)));
+		all = taints_union(arena, all, own);
+	}
+	return all;
+}
+
 const struct value *value_absorb(struct arena *arena, const struct value *object,
 				 const struct value *member)
 {
 	const struct taints *taints =
-		taints_union(arena, object->taints, value_all_taints(arena, member));
+		taints_union(arena, object->taints, taints_by_field(arena, member));
 	if (taints == object->taints && !(object->flags & (VALUE_EXACT | VALUE_CONSTANT)))
 		return object;
 	struct value *copy = value_with_taints(arena, object, taints);

@@ -46,6 +46,9 @@ struct taint {
 	const struct path *id;
 	/* A check of this part, such as a URL's host, also covers `whole` for `whole_flaws`. */
 	const struct path *whole;
+	/* If its object was stored under an unknown key: the field that it is in, and then those
+	 * that held no input. Interned words, or NULL. */
+	const char *fields;
 	flaw_set safe, whole_flaws;
 	uint8_t origin, flags, place;
 	int8_t severity; /* the most that it can cause */

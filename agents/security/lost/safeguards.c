@@ -263,11 +263,32 @@ static bool calls_renamed(struct review *review, const struct measure *measure)
 	       !change_adds(change, callee.form->end_line, callee.form->end_line);
 }
 
-static bool has_outlet(struct source *source, const struct form *function)
+static bool is_used_as_key(const struct form *form, const char *name)
+{
+	form_each (child, form)
+		if (is_used_as_key(child, name))
+			return true;
+	return form->kind == FORM_INDEX && uses_of(name, form_key(form), NULL);
+}
+
+static bool has_words(struct source *source, const struct form *function, const char *words)
 {
 	auto_free char *text =
 		xmemdup(source->code + function->start, function->end - function->start);
-	return text_has_word(text, MARKUP_OUTLETS);
+	return text_has_word(text, words);
+}
+
+/* What is now shown as text needs no sanitiser, and a Map has no prototype among its keys. */
+static bool is_needless(const struct flaw *flaw, const struct measure *lost, struct source *head,
+			const struct form *function)
+{
+	if (text_equal(flaw->name, "xss"))
+		return has_words(lost->source, lost->function, MARKUP_OUTLETS) &&
+		       !has_words(head, function, MARKUP_OUTLETS);
+	const char *key = measure_subject(lost->at);
+	return text_equal(flaw->name, "prototype-pollution") && key &&
+	       is_used_as_key(lost->function, key) && !is_used_as_key(function, key) &&
+	       has_words(head, function, "set get has");
 }
 
 /* Any new check may do its work. Within a safeguard, so may anything new. */
@@ -454,9 +475,7 @@ static void find_losses(struct review *review, struct source *base, struct sourc
 		if (!purpose.clue || told & purpose.flaw->bit ||
 		    is_replaced(review, &purpose, function, &gained) || has_moved(measure, &gained))
 			continue;
-		/* What is now shown as text needs no sanitiser. */
-		if (text_equal(purpose.flaw->name, "xss") && has_outlet(base, measure->function) &&
-		    !has_outlet(head, function))
+		if (is_needless(purpose.flaw, measure, head, function))
 			continue;
 		told |= purpose.flaw->bit;
 		add_loss(review, measure, purpose, head, function);
