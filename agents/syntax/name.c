@@ -83,36 +83,45 @@ static bool is_lower(char c)
 	return c >= 'a' && c <= 'z';
 }
 
-/* "getAPIKey2" becomes "-get-api-key-". Returns a bit for each letter that starts a word. */
-static uint32_t add_words(struct buf *out, const char *name)
+/* "getAPIKey2" becomes "get-api-key-". Gives the length. */
+static size_t split_words(char out[static MAX_WORDS_BYTES], const char *name)
 {
-	uint32_t initials = 0;
-	buf_add_char(out, '-');
-	for (const char *at = name; *at && !out->overflowed; at++) {
-		bool open = out->data[out->len - 1] != '-', letter = is_lower(*at) || is_upper(*at);
+	size_t len = 0;
+	for (const char *at = name; *at && len + 3 < MAX_WORDS_BYTES; at++) {
+		bool open = len && out[len - 1] != '-', letter = is_lower(*at) || is_upper(*at);
 		if (open && (!letter || (is_upper(*at) && (is_lower(at[-1]) || is_lower(at[1])))))
-			buf_add_char(out, '-');
-		if (letter && out->data[out->len - 1] == '-')
-			initials |= UINT32_C(1) << (*at & 31);
+			out[len++] = '-';
 		if (letter)
-			buf_add_char(out, (char)folded(*at));
+			out[len++] = (char)folded(*at);
 	}
-	buf_add_char(out, '-');
-	return initials;
+	if (len && out[len - 1] != '-')
+		out[len++] = '-';
+	out[len] = '\0';
+	return len;
+}
+
+/* Whether an entry of the list is the first word of `split`, or its first few. */
+static bool starts_with_entry(const char *split, const char *words)
+{
+	for (const char *at = words; (at = strchr(at, *split)); at++) {
+		if (at > words && at[-1] != ' ')
+			continue;
+		size_t same = 1;
+		while (at[same] && at[same] == split[same])
+			same++;
+		if ((!at[same] || at[same] == ' ') && split[same] == '-')
+			return true;
+	}
+	return false;
 }
 
 bool name_has_word(const char *name, const char *words)
 {
-	if (!name || !words)
-		return false;
-	auto_buf struct buf split = BUF_INIT(MAX_WORDS_BYTES);
-	uint32_t initials = add_words(&split, name);
-	const char *word = NULL;
-	for (size_t len; (len = words_next(&words, &word));)
-		for (const char *at = split.data;
-		     initials >> (*word & 31) & 1 && (at = strchr(at, '-')); at++)
-			if (at[1] == *word && strncmp(at + 1, word, len) == 0 && at[len + 1] == '-')
-				return true;
+	char split[MAX_WORDS_BYTES];
+	size_t len = name && words ? split_words(split, name) : 0;
+	for (const char *at = split; at < split + len; at = strchr(at, '-') + 1)
+		if (starts_with_entry(at, words))
+			return true;
 	return false;
 }
 

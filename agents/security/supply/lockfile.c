@@ -74,9 +74,24 @@ static void note_host(struct side *side, struct map *seen, const struct download
 		  plain ? " without TLS" : ", which it did not use before");
 }
 
+/* As far as the bare text shows, in which an escape could hide an address. */
+static bool names_only_registries(const struct side *side)
+{
+	const char *at = strstr(side->text, "://");
+	if (!at || strlen(side->text) < side->len || strchr(side->text, '\\'))
+		return false;
+	for (; at; at = strstr(at + 1, "://")) {
+		auto_free char *host = host_of(at);
+		if (at - side->text < 6 || !text_starts_with(at - 6, "\"https://") ||
+		    text_index(host, registries, COUNT_OF(registries)) < 0)
+			return false;
+	}
+	return true;
+}
+
 void check_lockfile_hosts(struct side *side)
 {
-	if (!side->lock.format || !side->lock.format->names_downloads)
+	if (!side->lock.format || !side->lock.format->names_downloads || names_only_registries(side))
 		return;
 	auto_map struct map seen = {0};
 	const struct lockfile *lock = side_lockfile(side);
