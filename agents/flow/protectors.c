@@ -10,6 +10,8 @@
 #define MAX_LINES 70
 #define UNDOING_WORDS "unescape decode unquote unhtml"
 #define INNER_ADDRESSES "169.254. 169\\.254 192.168. 192\\.168 127.0.0.0/8 10.0.0.0/8"
+#define FETCHING_WORDS \
+"new-request dialer urlopen curl-exec axios open-connection open-stream fetch requests"
 #define CONTAINING_WORDS "inside within contained contains subpath sub-path under child descendant"
 #define RESOLVING_WORDS                                                                          \
 	"realpath real-path abspath canonical resolve normalize normpath expand-path cleanpath " \
@@ -41,6 +43,9 @@ static bool tells_inner_addresses(struct engine *e, const struct body *body,
 				  const struct flaw *flaw)
 {
 	const char *cursor = INNER_ADDRESSES, *word = NULL;
+	/* One that also fetches protects only its own request. */
+	if (has_word_near(e, form_body(body->form), FETCHING_WORDS, 0, UINT32_MAX))
+		return false;
 	for (size_t len; (len = words_next(&cursor, &word));)
 		if (memmem(body->text, body->len, word, len))
 			return true;
