@@ -21,6 +21,7 @@
 #define MIN_UNLIKE 2
 #define CLEAR_MAJORITY 2
 #define COMMON_FIELDS "name names title"
+#define HTML_SIGNS "</ html_safe mark_safe Markup HTML .html( .text( textContent <?php"
 #define NO_PAGES "txt text subject md"
 /* One record's holds markup and another's does not, so only the same owner's says anything. */
 #define MIXED_FIELDS "content body text message msg description summary note notes caption"
@@ -46,8 +47,12 @@ struct custom {
 static bool may_make_html(struct source *source)
 {
 	const char *text = source_text(source);
-	return template_is_known(source->path) || strstr(text, "</") || strstr(text, "html_safe") ||
-	       strstr(text, "mark_safe") || strstr(text, "HTML") || strstr(text, ".html(");
+	size_t size = strlen(text);
+	const char *cursor = HTML_SIGNS, *sign = NULL;
+	for (size_t len; (len = words_next(&cursor, &sign));)
+		if (memmem(text, size, sign, len))
+			return true;
+	return template_is_known(source->path);
 }
 
 static const text_uses *uses_of(struct review *review, struct source *source)

@@ -14,9 +14,10 @@
 #define MAX_DEPTH 24
 #define MAX_STEPS 400
 #define MAX_WRITTEN_BYTES 200
-#define TEXT_FIELDS                                                                             \
-	"name names title subject description summary message msg comment note notes username " \
-	"nickname realname fullname displayname firstname lastname email author filename bio "  \
+#define TEXT_FIELDS                                                                            \
+	"name names title subject description desc summary message msg comment note notes "    \
+	"username "                                                                            \
+	"nickname realname fullname displayname firstname lastname email author filename bio " \
 	"reason caption branch query keyword content body text"
 #define OTHER_FIELDS                                                                              \
 	"html markup safe escaped rendered formatted sanitized id ids count class css icon node " \
@@ -35,6 +36,7 @@
 	"Sprintf format formatted"
 #define TRANSLATING_CALLS "t $t tr Tr trans translate _ __ gettext $gettext ngettext _t $tc"
 #define FORMATTING_CALLS "sprintf Sprintf Fprintf printf format formatted"
+#define WRITING_CALLS "append write print println Append Write WriteString"
 #define TEXT_SETTERS "text createTextNode setText __escape"
 #define TEXT_PROPERTIES "textContent innerText"
 /* What is given markup in order to escape the values in it, or not to show it in a page. */
@@ -48,6 +50,7 @@ struct scan {
 	struct source *source;
 	text_uses *out;
 	struct map given; /* a function's variables to their one value, or to form_none() */
+	struct map pages; /* those of them that markup is written to */
 	bool is_template;
 	unsigned steps;
 };
@@ -150,10 +153,14 @@ static void add_fields_from(struct scan *scan, const struct form *form, uint32_t
 
 static bool is_escaping_call(const struct form *call)
 {
-	const char *name = final_name(call) ?: "";
-	return call->kind == FORM_CALL && call->count > 1 &&
-	       (words_contain(TEXT_SETTERS, name) ||
-		names_escaper(name, final_name(form_object(form_callee(call)))));
+	if (call->kind != FORM_CALL || call->count < 2)
+		return false;
+	const char *name = final_name(call) ?: "",
+		   *owner = final_name(form_object(form_callee(call)));
+	/* As in `Html::encode`. */
+	auto_free char *whole = xformat("%s_%s", owner ?: "", name);
+	return words_contain(TEXT_SETTERS, name) || names_escaper(name, owner) ||
+	       (owner && isupper((unsigned char)*owner) && names_escaper(whole, owner));
 }
 
 /* A helper that a template prints the result of may escape, or leave that to its callers. */
@@ -256,8 +263,22 @@ static void add_operands(struct scan *scan, const struct form *form, enum text_h
 		add_fields(scan, is_joined(form) ? form : form_value(form), way);
 }
 
-static bool note_variable(const struct form *form, void *given)
+/* The variable that a call writes to, or NULL. */
+static const char *written_to(const struct form *call)
 {
+	const struct form *object = form_object(form_callee(call));
+	return object->kind == FORM_NAME && call->count == 2 &&
+			       words_contain(WRITING_CALLS, form_callee(call)->name)
+		       ? object->name
+		       : NULL;
+}
+
+static bool note_variable(const struct form *form, void *context)
+{
+	struct scan *scan = context;
+	struct map *given = &scan->given;
+	if (written_to(form) && is_markup(form->kids[1]))
+		map_put(&scan->pages, written_to(form), scan);
 	const struct form *target = form_target(form);
 	if (target->kind == FORM_NAME)
 		map_put(given, target->name,
@@ -265,6 +286,53 @@ static bool note_variable(const struct form *form, void *given)
 					 ? form_none()
 					 : form_value(form)));
 	return form->kind != FORM_FUNCTION || !form->name;
+}
+
+/* As in JSX's `<p>{post.title}</p>`. */
+static bool is_element_text(const struct scan *scan, const struct form *field)
+{
+	const char *code = scan->source->code, *at = code + field->start;
+	if (at == code || *--at != '{' || code[field->end] != '}')
+		return false;
+	while (at > code && isspace((unsigned char)at[-1]))
+		at--;
+	return at > code + 1 && at[-1] == '>' && at[-2] != '=' && code[field->start - 2] != '$' &&
+	       words_match_path("*.jsx *.tsx", scan->source->path);
+}
+
+/* As in PHP's `out($user->name)`. */
+static bool prints_escaped(const struct scan *scan, const struct form *call, const char *name)
+{
+	return call->count == 2 && form_callee(call)->kind == FORM_NAME &&
+	       names_text_field(final_name(call->kids[1])) &&
+	       words_match_path("*.php *.phtml", scan->source->path) &&
+	       is_own_escaper(scan->source, name);
+}
+
+/* What a call does with its operands: an enum text_handling, or -1 if nothing of note. */
+static int handling_by_call(const struct scan *scan, const struct form *call, const char *name)
+{
+	if (scan->is_template && words_contain("echo print", name))
+		return TEXT_PRINTED;
+	if (is_escaping_call(call) || prints_escaped(scan, call, name))
+		return TEXT_ESCAPED;
+	if (takes_html(call) || (name == NAME("raw") && form_callee(call)->kind == FORM_NAME))
+		return words_contain("send end", name) ? -1 : TEXT_MARKED;
+	return formats_markup(call, name) ||
+			       (written_to(call) && map_get(&scan->pages, written_to(call)))
+		       ? TEXT_BUILT
+		       : -1;
+}
+
+/* Likewise. */
+static int handling_by_assignment(const struct scan *scan, const struct form *form)
+{
+	const char *name = final_name(form_target(form)) ?: "";
+	if (name == NAME(TEMPLATE_ESCAPED) || words_contain(TEXT_PROPERTIES, name))
+		return TEXT_ESCAPED;
+	if (name == NAME(TEMPLATE_RAW))
+		return scan->is_template ? TEXT_PRINTED : TEXT_MARKED;
+	return takes_html(form) ? TEXT_MARKED : -1;
 }
 
 static void scan_body(const struct scan *outer, const struct form *body);
@@ -276,40 +344,51 @@ static bool note_use(const struct form *form, void *context)
 		scan_body(scan, form_body(form));
 		return false;
 	}
-	if (is_joined(form) && !is_markup(form))
-		return true;
+	if (form->kind == FORM_FIELD && is_element_text(scan, form))
+		add_field(scan, form, (struct way){.handling = TEXT_ESCAPED});
 	bool is_call = form->kind == FORM_CALL;
-	const char *name = (is_call ? final_name(form) : final_name(form_target(form))) ?: "";
-	if (!is_joined(form) && !is_call && form->kind != FORM_ASSIGN && form->kind != FORM_PAIR)
-		return true;
-	if (is_call ? is_escaping_call(form) : words_contain(TEXT_PROPERTIES, name)) {
-		add_operands(scan, form, TEXT_ESCAPED);
-		return false;
-	} else if (name == NAME(TEMPLATE_ESCAPED)) {
-		add_operands(scan, form, TEXT_ESCAPED);
-	} else if (name == NAME(TEMPLATE_RAW)) {
-		add_operands(scan, form, scan->is_template ? TEXT_PRINTED : TEXT_MARKED);
-	} else if (is_call && scan->is_template && name == NAME("echo")) {
-		add_operands(scan, form, TEXT_PRINTED);
-	} else if (takes_html(form) ||
-		   (is_call && name == NAME("raw") && form_callee(form)->kind == FORM_NAME)) {
-		if (!words_contain("send end", name))
-			add_operands(scan, form, TEXT_MARKED);
-	} else if (is_joined(form) || (is_call && formats_markup(form, name))) {
-		add_operands(scan, form, TEXT_BUILT);
-	} else if (is_call && words_contain(OTHER_TAKERS, name)) {
-		return false;
-	}
-	return true;
+	const char *name = (is_call ? final_name(form) : NULL) ?: "";
+	int handling = is_call ? handling_by_call(scan, form, name)
+		       : form->kind == FORM_ASSIGN || form->kind == FORM_PAIR
+			       ? handling_by_assignment(scan, form)
+		       : is_joined(form) && is_markup(form) ? TEXT_BUILT
+							    : -1;
+	if (handling >= 0)
+		add_operands(scan, form, (enum text_handling)handling);
+	return !is_call ||
+	       (handling < 0 ? !words_contain(OTHER_TAKERS, name) : handling != TEXT_ESCAPED);
 }
 
 static void scan_body(const struct scan *outer, const struct form *body)
 {
 	struct scan scan = {
 		.source = outer->source, .out = outer->out, .is_template = outer->is_template};
-	form_walk(body, note_variable, &scan.given);
+	form_walk(body, note_variable, &scan);
 	form_walk(body, note_use, &scan);
 	map_release(&scan.given);
+	map_release(&scan.pages);
+}
+
+/* A component's escaped output is no part of its code, so only a plain `post.title` is taken. */
+static void add_escaped_output(const struct template_output *output, text_uses *out)
+{
+	const char *start = output->expression + strspn(output->expression, " \t\n"), *end = start,
+		   *owner = NULL, *field = start;
+	for (; is_word_byte(*end) || *end == '.'; end++)
+		if (*end == '.') {
+			owner = field;
+			field = end + 1;
+		}
+	const char *name = name_of_bytes(field, (size_t)(end - field));
+	if (owner && !end[strspn(end, " \t\n")] && names_text_field(name))
+		vec_push(out,
+			 (struct text_use){.handling = TEXT_ESCAPED,
+					   .field = one_spelling(name),
+					   .owner = one_spelling(
+						   name_of_bytes(owner, (size_t)(field - owner))),
+					   .written = name_of_bytes(start, (size_t)(end - start)),
+					   .name = name,
+					   .line = output->line});
 }
 
 static int compare_uses(const void *left, const void *right)
@@ -325,8 +404,13 @@ void text_uses_find(struct source *source, text_uses *out)
 	const struct template_file *template = source_template(source);
 	auto_vec text_uses all = {0};
 	bool escapes_by_default = false;
-	for (size_t i = 0; template && i < template->reading.in_code.len; i++)
-		escapes_by_default |= template->reading.in_code.items[i].is_escaped;
+	for (size_t i = 0; template && i < template->reading.in_code.len; i++) {
+		const struct template_output *output = &template->reading.in_code.items[i];
+		escapes_by_default |= output->is_escaped;
+		if (output->is_escaped)
+			add_escaped_output(output, &all);
+	}
+	escapes_by_default |= words_match_path("*.vue *.svelte", source->path);
 	if (template && template->page && !template->reading.is_sql)
 		scan_body(&(struct scan){.source = template->page,
 					 .out = &all,
