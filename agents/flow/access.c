@@ -173,8 +173,8 @@ const struct value *read_name(struct engine *e, const struct form *form, bool ca
 					? source_namespace_of(current_file(e), form)
 					: NULL;
 	if (namespace) {
-		const struct value *named =
-			find_definition(e, namespace, form->name, path_child(path_parse(namespace), form->name));
+		const struct value *named = find_definition(
+			e, namespace, form->name, path_child(path_parse(namespace), form->name));
 		return called ? named : library_read(e, named, NULL, form);
 	}
 	const struct value *own = own_class_named(e, form, called);
@@ -396,6 +396,12 @@ const struct value *read_index(struct engine *e, const struct value *owner, cons
 	if (exact && owner->kind == VALUE_TEXT && !e->does->text_is_pointer && key->number >= 0 &&
 	    (size_t)key->number < strlen(owner->text))
 		return value_of_text(e->arena, name_of_bytes(owner->text + key->number, 1));
+	const char *last = exact && owner->kind == VALUE_TEXT && key->number == -1 && *owner->text
+				   ? strchr(owner->text, '\0') - 1
+				   : "";
+	if (isalnum((unsigned char)*last) && !e->does->text_is_pointer &&
+	    !strchr(owner->text, '\\'))
+		return value_of_text(e->arena, name_of(last));
 	const char *name = value_key(key);
 	const struct value *item =
 		name && !value_member(owner, name) ? value_member(owner, DECLARED_ITEM) : NULL;

@@ -196,6 +196,16 @@ static void assign_member(struct engine *e, const struct form *target, const str
 		store_back(e, target->kids[0], with_element(e, owner, target, key, value));
 }
 
+/* As in `text, ok := table["key"].(string)`, where the entry is a constant. */
+static bool is_surely_found(const struct value *value, const struct form *at)
+{
+	const struct form *read = at->kind == FORM_ASSIGN ? form_value(at) : form_none();
+	if (read->kind == FORM_CAST && form_type(read)->name == NAME("string"))
+		read = form_value(read);
+	return read->kind == FORM_INDEX && form_key(read)->kind == FORM_TEXT &&
+	       value->kind == VALUE_TEXT && value->flags & VALUE_EXACT;
+}
+
 static void assign_items(struct engine *e, const struct form *target, const struct value *value,
 			 const struct form *at)
 {
@@ -214,6 +224,8 @@ static void assign_items(struct engine *e, const struct form *target, const stru
 		else if (target->kids[i]->kind == FORM_SPREAD ||
 			 (e->does->returns_status_last && (i == 0 || i + 1 < target->count)))
 			item = value;
+		else if (e->does->returns_status_last && is_surely_found(value, at))
+			item = value_of_number(e->arena, VALUE_BOOL, true);
 		else if (e->does->returns_status_last)
 			/* The last result of a library's call is its error, or whether it found
 			 * the key. */
@@ -314,8 +326,8 @@ const struct value *eval_assign(struct engine *e, const struct form *form)
 	struct scope *scope = e->frame->scope;
 	/* `*pointer = value` changes what the pointer's other names see. */
 	if (target->kind == FORM_NAME && !(form->flags & FORM_DECLARES) &&
-	    value->flags & VALUE_TAINTED && form->start < target->start &&
-	    current_file(e)->code[form->start] == '*') {
+	    form->start < target->start && current_file(e)->code[form->start] == '*' &&
+	    (value->flags | eval_quietly(e, target)->flags) & VALUE_TAINTED) {
 		store_back(e, target, with_step(e, value, STEP_ASSIGN, form, target->name));
 		return value;
 	}

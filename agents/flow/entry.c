@@ -319,7 +319,10 @@ static void run_entry(struct engine *e, struct closure *closure)
 		if (!(parameters->kids[i]->flags & FORM_SELF))
 			call_add(&call,
 				 entry_operand(e, closure, call.count, parameters->kids[i], route),
-				 NULL, NULL);
+				 NULL,
+				 closure->handler && parameters->kids[i]->flags & FORM_KEYWORDS
+					 ? form_target(parameters->kids[i])->name
+					 : NULL);
 	size_t first_hit = e->hits->len;
 	struct outcome outcome = run_function(e, closure, self, &call, true);
 	render_action(e, closure, outcome.self ?: closure->handler ? self : NULL);

@@ -303,6 +303,9 @@ static bool mistakes_for_method(const struct rule *rule, const struct call *call
 
 const struct value *library_call(struct engine *e, struct call *call)
 {
+	const struct value *folded = folded_call(e, call);
+	if (folded)
+		return folded;
 	const struct value *result = follow_input_getter(e, call);
 	if (result)
 		return result;

@@ -21,6 +21,9 @@ const struct taints *source_taints(struct engine *e, const struct rule *rule, en
 /* condition.c */
 bool rule_applies(struct engine *e, const struct rule *rule, const struct call *call);
 
+/* folding.c: NULL unless its operands are constants, and it is known what it makes of them. */
+const struct value *folded_call(struct engine *e, const struct call *call);
+
 /* undescribed.c */
 /* A getter's result, or NULL. */
 const struct value *call_accessor(struct engine *e, const struct call *call);

@@ -45,8 +45,12 @@ static void undo_escapes(struct taint *taint, void *engine)
 	/* A check for `..` that lets `%2e` through says nothing of the decoded text. */
 	if (checked & ALL_FRAGMENTS && (checked & plain) != plain)
 		taint->id = path_child(taint->id, NAME("decoded"));
+	/* What kept it from naming a host may be the very escaping. */
 	if (taint->safe != e->rules->data_flaws)
-		taint->safe &= e->rules->url_flaws;
+		taint->safe &= name_has_word(taint->id->name, "quote escape encode") &&
+					       !(taint->place & PLACE_TAIL)
+				       ? 0
+				       : e->rules->url_flaws;
 	taint->flags &= (uint8_t) ~(TAINT_NORMAL | TAINT_TEXT);
 }
 

@@ -11,9 +11,6 @@
 #include "base/text.h"
 
 #define MAX_TOKENS_BYTES (8 * KIB)
-#define FILE_PROBES                                                                \
-	"exists Exists existsSync file_exists exist? isfile isdir is_file is_dir " \
-	"access accessSync stat statSync lstat lstatSync Stat Lstat"
 #define MAX_GRAVITY (2 * SEVERITY_CRITICAL + 2)
 
 /* Where the dangerous string was put together, which tells apart the callers of one wrapper. */
@@ -129,36 +126,6 @@ static void set_keys(struct flow *flow, const struct project *project, const str
 	flow->keys[KEY_PLACE] = key_of(flaw, path, place, "");
 }
 
-/* A key or a guessable number wherever it is used; or in one file, a slow pattern, a habit, the passwords of a list of
- * accounts, a hash, or an input that names a file or a record in one function. */
-static const char *cause_of(const struct hit *hit)
-{
-	const struct step *source = first_step(hit->taint.trace);
-	auto_free char *what = NULL;
-	if (hit->text && text_equal(hit->flaw->name, "hardcoded-key"))
-		return key_of(hit->flaw->name, hit->text, "", "");
-	if (source && hit->taint.origin == FROM_RANDOM) {
-		what = xformat("%p", (const void *)source->at);
-		return key_of(hit->flaw->name, what, "", "");
-	}
-	if (hit->rule && hit->rule->once)
-		what = xstrdup(hit->text ? hit->sink : "");
-	else if (text_equal(hit->flaw->name, "weak-hash"))
-		what = xformat("%u", hit->at->start);
-	else if (hit->slow_input)
-		what = xformat("%p", (const void *)hit->slow_input);
-	else if (source && words_contain("path-traversal nosql-injection", hit->flaw->name))
-		what = xformat("%s %p %p", hit->symbol, (const void *)source->file,
-			       (const void *)hit->taint.id);
-	return what ? key_of(hit->flaw->name, hit->file->path, what, "") : NULL;
-}
-
-static bool uses_key_from_elsewhere(const struct hit *hit)
-{
-	return hit->text && text_equal(hit->flaw->name, "hardcoded-key") &&
-	       !memmem(hit->file->code + hit->at->start, hit->at->end - hit->at->start, hit->text, strlen(hit->text));
-}
-
 static bool is_newly_shipped(const struct flows *flows, const struct source *file)
 {
 	return flows->shipped && map_get(flows->shipped, file->path);
@@ -210,7 +177,9 @@ static bool is_one_line(const struct hit *hit)
 	bool is_header = false;
 	if (text_equal(hit->flaw->name, "log-injection"))
 		for (const struct path *id = hit->taint.id; id; id = id->parent)
-			is_header |= name_has_word(id->name, "header headers meta cookie cookies agent access-route url");
+			is_header |= name_has_word(
+				id->name,
+				"header headers meta cookie cookies agent access-route url");
 	return is_header;
 }
 
@@ -302,10 +271,7 @@ void flows_add(const struct hit *found, void *context)
 	seen->value = flows;
 	if (head) {
 		describe_hit(&flow.finding, hit);
-		flow.cause = cause_of(hit);
-		flow.only_echoes = words_contain(FILE_PROBES, hit->sink) || uses_key_from_elsewhere(hit);
-		
- flow.joins_others = hit->slow_input || words_contain("weak-hash nosql-injection", hit->flaw->name) || (source && hit->taint.origin == FROM_RANDOM) || (hit->rule && hit->rule->once);
+		set_cause(&flow, hit);
 		flow.nowhere = hit->rule ? hit->rule->nowhere : NULL;
 		if (hit->slow_input) {
 			auto_free char *message = flow.finding.message;

@@ -31,9 +31,9 @@ struct flow {
 	const char *entry, *source_path; /* interned; the file that was run, and the source's */
 	const char *keys[KEY_COUNT];     /* interned */
 	const char *cause;           /* interned, or NULL; shared by flows that one edit mends */
-	bool only_echoes; /* its cause, as a look at a file does that is also opened */
-	bool joins_others; /* of its cause, in one finding */
-	const char *nowhere; /* see struct rule */
+	bool only_echoes;            /* its cause, as a look at a file does that is also opened */
+	bool joins_others;           /* of its cause, in one finding */
+	const char *nowhere;         /* see struct rule */
 	const struct path *input_id; /* which part of the parameter */
 	/* For a field of a record, which becomes a flaw if a request writes it. */
 	const struct flaw *flaw;
@@ -58,6 +58,8 @@ void flows_subtract(struct flows *head, struct flows *base);
 void flows_release(struct flows *flows);
 #define auto_flows __attribute__((cleanup(flows_release)))
 
+/* Fills `cause`, `only_echoes` and `joins_others`. */
+void set_cause(struct flow *flow, const struct hit *hit);
 /* Fills all but the severity and the anchor. */
 void describe_hit(struct finding *finding, const struct hit *hit);
 /* Text to replace the hit's lines, or NULL when the fix is not mechanical. The caller frees it. */

@@ -3,7 +3,7 @@ languages: [go]
 
 sinks:
   - {flaw: permissive-cors, call: "*.{Set,Add,Header}", when: {is: Access-Control-Allow-Origin}, argument: 1, mentions: Access-Control-Allow-Credentials}
-  - {flaw: weak-hash, call: ["{md5,sha1}.Sum", "{md5,sha1}.New.Write"], when: {is: "<request>"}, unless: {holds: "<password>"}, severity: low,
+  - {flaw: weak-hash, call: "{md5,sha1}.Sum", when: {is: "<request>"}, unless: {holds: "<password>"}, severity: low,
      not_near: [etag, cache, checksum, gravatar, avatar, fingerprint, websocket], message: "a hash for which collisions can be made."}
   - {flaw: weak-hash, call: ["{md5,sha1}.Sum", sha256.Sum256, sha512.Sum512, "{md5,sha1,sha256,sha512}.New.Write"],
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}

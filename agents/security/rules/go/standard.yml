@@ -6,8 +6,8 @@ sources:
   - {value: ["zip.{OpenReader,NewReader}.File.Name", "zip.{File,FileHeader}.Name", "zip.{Reader,ReadCloser}.File.Name",
              "tar.{NewReader,Reader}.Next.{Name,Linkname}", "tar.Header.{Name,Linkname}"], origin: archive, text: true}
   - {value: "zip.{OpenReader,NewReader,Reader,ReadCloser}.File", origin: archive, text: true}
-  - {call: "math.rand.{,v2.}{Int*,Uint*,Float*,NormFloat64,ExpFloat64,Perm,N,New}", origin: random}
-  - {call: [math.rand.Read, math.rand.New.Read], origin: random, to: 0}
+  - {call: "math.rand.{,v2.}{,Rand.}{Int*,Uint*,Float*,NormFloat64,ExpFloat64,Perm,N,New,NewSource}", origin: random}
+  - {call: [math.rand.Read, "math.rand.{New,Rand}.Read"], origin: random, to: 0}
 
 sinks:
   - {flaw: command-injection, call: "{exec,execabs}.Command", argument: all, shape: argv}
@@ -130,7 +130,7 @@ propagators:
   - {call: "strings.{Replace,ReplaceAll}", does: replace, argument: 0, other: 1}
   - {call: "*.ReplaceAllString", does: replace-pattern, argument: 0, other: receiver}
   - {call: strings.Join, does: join, argument: 0, other: 1}
-  - {call: ["url.{QueryUnescape,PathUnescape}", html.UnescapeString, "*.DecodeString"], does: decode, argument: 0}
+  - {call: ["url.{QueryUnescape,PathUnescape,ParseQuery}", html.UnescapeString, "*.DecodeString"], does: decode, argument: 0}
   - {call: ["{json,xml,yaml,toml,bson}.Unmarshal", "render.Decode{JSON,XML,Form}"], argument: 0, to: 1}
   - {call: "{jsoniter,json-iterator.go,sonic,protojson}.Unmarshal", argument: 0, to: 1}
   - {call: bson.UnmarshalExtJSON, argument: 0, to: 2}
@@ -155,6 +155,7 @@ propagators:
   - {call: len, does: length, argument: 0}
   - {call: make, when: {argument: 1, is: "0"}, does: list, argument: 1}
   - {call: ["sort.Strings", "slices.{Sort,Reverse}"], does: reorder, argument: 0, to: 0}
+  - {call: [int, int32, int64, uint, uint32, uint64, rune, byte], does: same, argument: 0}
 
 types:
   - {value: [errors.New, fmt.Errorf], type: error}

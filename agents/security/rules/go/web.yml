@@ -52,12 +52,13 @@ sinks:
   - {flaw: xss, call: ["text.template.{Must,ParseFiles,ParseGlob,ParseFS,Template,New.Parse,New.ParseFiles,New.Funcs.Parse}.{Execute,ExecuteTemplate}"],
      argument: last, shape: deep, when: *response, fix: Use `html/template`.}
   - {flaw: xss, call: "fiber.Ctx.{Send,SendString,WriteString}", shape: markup, mentions: [html, MIMETextHTML, MIMETextHTMLCharsetUTF8]}
-  - {flaw: trust-boundary, assign: "{Get,New,Session}.Values.*", mentions: sessions}
-  - {flaw: trust-boundary, call: [sessions.Default.Set, Controller.SetSession], argument: [0, 1]}
+  - {flaw: trust-boundary, assign: "{Get,New,Session}.Values.*", near: [session, sessions]}
+  - {flaw: trust-boundary, call: [sessions.Default.Set, "*.SetSession", session.Store.Get.Set], argument: [0, 1]}
+  - {flaw: trust-boundary, call: ["{StartSession,SessionStart,CruSession}.Set", "scs.{New,SessionManager}.Put"], argument: all}
   - {flaw: weak-random, assign: "{Get,New,Session}.Values.*", mentions: sessions, severity: low}
   - {flaw: weak-random, call: http.SetCookie, argument: Value, when: &identifies {argument: Name, is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, uid, "user*", "*role", "*admin"]}}
   - {flaw: weak-random, call: http.SetCookie, argument: Value, unless: *identifies, severity: low}
-  - {flaw: weak-random, call: [gin.Context.SetCookie, Ctx.SetCookie, sessions.Default.Set, Controller.SetSession], argument: 1, severity: low}
+  - {flaw: weak-random, call: [gin.Context.SetCookie, Ctx.SetCookie, sessions.Default.Set, "*.SetSession"], argument: 1, severity: low}
   - {flaw: weak-random, call: [echo.Context.SetCookie, fiber.Ctx.Cookie], argument: Value, severity: low}
   - {flaw: xss, call: echo.Context.HTML, argument: 1}
   - {flaw: xss, call: gin.Context.Data, argument: 2, when: &html {argument: 1, is: ["text/html*", MIMEHTML, "MIMETextHTML*"]}}
@@ -83,7 +84,7 @@ sinks:
   - {flaw: ssrf, call: "{git,git-module}.{Clone,IsURLAccessible}", assign: "*.CloneOptions.URL"}
   - {flaw: ssrf, call: "fasthttp.{Get,Post}", argument: 1}
   - {flaw: xss, call: echo.Context.HTMLBlob, argument: 1}
-  - {flaw: xss, call: "echo.Context.Response.{,Writer.}Write", shape: markup}
+  - {flaw: xss, call: "echo.Context.Response.{,Writer.}Write", shape: html}
   - {flaw: xss, call: gin.Context.String, argument: 1+, shape: html, near: text-html}
   - {flaw: open-redirect, call: fiber.Ctx.Redirect.To}
   - {flaw: xss, call: Buffer.WriteTo, argument: receiver, shape: markup, when: *response}

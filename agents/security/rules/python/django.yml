@@ -7,7 +7,8 @@ sources:
   - {value: request.data, mentions: rest_framework}
   - {value: "{request,HttpRequest}.{path,path_info,get_full_path,get_full_path_info,build_absolute_uri}", mentions: django, text: true, for: [open-redirect, ssrf, xss]}
   - {value: "{View,APIView,TemplateView,DetailView,ListView,GenericAPIView,ListAPIView,ModelViewSet,ReadOnlyModelViewSet}.kwargs", text: true}
-  - {value: "req.{GET,POST,COOKIES,FILES}", text: true}
+  - {value: "req.{GET,POST,COOKIES,FILES,META}", text: true}
+  - {value: "req.{headers,body}", mentions: django, files: ["*views*.py", views/], text: true}
 
 handlers:
   - {first_parameter: request, files: ["*views*.py", views/, api.py, apis.py], text: true}
@@ -29,7 +30,7 @@ sinks:
   - {flaw: open-redirect, call: [shortcuts.redirect, "*.{HttpResponseRedirect,HttpResponsePermanentRedirect}"], argument: [0, to, redirect_to]}
   - {flaw: template-injection, call: template.Template}
   - {flaw: open-redirect, assign: "*.Location", mentions: [HttpResponse, make_response]}
-  - {flaw: trust-boundary, assign: "{request,Request,HttpRequest}.session.*"}
+  - {flaw: trust-boundary, assign: "{req,request,Request,HttpRequest}.session.*", shape: deep}
   - {flaw: template-injection, call: ["engines.*.from_string", "{Engine,Engine.get_default}.from_string"]}
   - {flaw: xss, call: HttpResponse.write, assign: HttpResponse.content, shape: markup}
   - {flaw: sql-injection, call: "*.Func", argument: [template, function]}

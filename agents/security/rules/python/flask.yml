@@ -23,6 +23,7 @@ handlers:
     text: true
     flaw: xss
     shape: html
+  - {method: "MethodView.{get,post,put,patch,delete}", mentions: flask, not_mentions: [flask_smorest, flask_restful, flask_restx], text: true, flaw: xss, shape: html}
   - {method: "{MethodView,Resource}.{get,post,put,patch,delete}", mentions: [flask, flask_restful, flask_restx], text: true}
   - {decorator: "*.on", mentions: flask_socketio}
   - {call: "*.add_url_rule", text: true, flaw: xss, shape: html}
@@ -39,7 +40,7 @@ sinks:
   - {flaw: open-redirect, call: "{flask,quart,utils,Flask}.redirect", argument: [0, location]}
   - {flaw: path-traversal, call: ["{flask,quart}.{send_file,send_from_directory}"], argument: [0, path_or_file, directory]}
   - {flaw: path-traversal, call: "*.save", argument: 0, mentions: [flask, quart]}
-  - {flaw: trust-boundary, assign: "{flask,quart}.session.*"}
+  - {flaw: trust-boundary, assign: "{flask,quart}.session.*", shape: deep}
   - {flaw: trust-boundary, call: "{flask,quart}.session.{update,setdefault}", argument: all, shape: deep}
   - {flaw: weak-random, assign: "*session.*", severity: low}
   - {flaw: weak-random, call: "*.set_cookie", argument: [1, value], when: &identifies {argument: [0, key], is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, uid, "user*", "*role", "*admin"]}}

@@ -15,7 +15,7 @@ sinks:
   - {flaw: redos, call: "*.{search,findall,finditer,sub}", shape: regex, argument: last, other: receiver}
   - {flaw: redos, call: "*.match", shape: regex, other: receiver, test: start-pattern}
   - {flaw: redos, call: "*.fullmatch", shape: regex, other: receiver, test: whole-pattern}
-  - {flaw: weak-hash, call: ["hashlib.{md5,sha1}", "hashlib.{md5,sha1}.update"], when: {is: "<request>"}, unless: [{argument: usedforsecurity, is: ["false"]}, {holds: "<password>"}], severity: low,
+  - {flaw: weak-hash, call: "hashlib.{md5,sha1}", when: {is: "<request>"}, unless: [{argument: usedforsecurity, is: ["false"]}, {holds: "<password>"}], severity: low,
      not_near: &no_secret [etag, cache, checksum, gravatar, avatar, fingerprint, websocket], message: &collides "a hash for which collisions can be made."}
   - {flaw: weak-hash, call: "hashlib.{md5,sha1,sha224,sha256,sha384,sha512}",
      not_mentions: [bcrypt, argon2, scrypt, pbkdf2, pbkdf2_hmac, password_hash, pwnedpasswords], message: "which hashes a password so fast that it is quick to guess."}
@@ -119,10 +119,11 @@ unsafe:
   - {flaw: autoescape-off, assign: ["jinja_env.autoescape", Jinja2Templates.autoescape, Jinja2Templates.env.autoescape, web.Application.autoescape], when: {is: ["false", "null"]}}
   - {flaw: permissive-cors, assign: "*.Access-Control-Allow-Origin", when: {is: "<star>"}, mentions: Access-Control-Allow-Credentials, severity: low,
      message: "asks for any site to read responses with a visitor's cookies, which browsers refuse."}
-  - {flaw: insecure-cookie, call: "*.set_cookie", unless: [{argument: [5, secure]}, {argument: [0, key], is: "*srf*"}, {argument: [1, value], is: ""}], severity: low, once: true,
+  - {flaw: insecure-cookie, call: "*.set_cookie", unless: [{argument: [6, secure]}, {argument: [0, key], is: "*srf*"}, {argument: [1, value], is: ""}], severity: low, once: true,
      mentions: [flask, quart, django, fastapi, starlette, aiohttp, tornado, bottle],
      message: sets a cookie without `Secure`.}
-  - {flaw: insecure-cookie, call: "*.set_cookie", when: {argument: secure, is: ["false"]}, not_mentions: secure=False}
+  - {flaw: insecure-cookie, call: "*.set_cookie", when: {argument: [6, secure], is: ["false"]}, not_mentions: secure=False}
+  - {flaw: insecure-cookie, assign: "*.{secure,httponly}", when: {is: ["false"]}, mentions: SimpleCookie}
   - {flaw: stack-trace-exposure, call: [flask.render_template, shortcuts.render, flask.flash], when: *error, near: [cursor, sql, raw], once: true,
      message: "shows a database's error, which tells its queries and tables, on a page.", fix: *short}
   - {flaw: unsafe-call, call: tempfile.mktemp, severity: medium, cwe: 377, message: "gives a name that another user can take first.", fix: Use `mkstemp` or `NamedTemporaryFile`.}

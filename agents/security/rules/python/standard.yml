@@ -201,7 +201,7 @@ parts:
 propagators:
   - {call: "re.{search,match,fullmatch,findall,finditer}", does: capture, argument: 1, other: 0}
   - {call: "*.{search,match,fullmatch,findall,finditer}", unless: {argument: 1}, does: capture, argument: 0, other: receiver}
-  - {call: str, when: {is: "<request>"}, does: concat, argument: 0}
+  - {call: str, when: {is: ["<request>", "<object>"]}, does: concat, argument: 0}
   - {call: ["re.compile", copy.copy, copy.deepcopy, str, bytes], does: same, argument: 0}
   - {call: compile, argument: 0}
   - {call: len, does: length, argument: 0}
@@ -249,7 +249,7 @@ propagators:
   - call: ["*.{strip,lstrip,rstrip,lower,upper,casefold,encode,decode,title}"]
     argument: receiver
   - call: ["*.{b64encode,urlsafe_b64encode}", "parse.{urlparse,urlsplit,urljoin,urlunparse}", "path.{expanduser,commonpath}", "io.{BytesIO,StringIO}",
-           "{zlib,gzip}.decompress", codecs.encode, base64.b85encode, "os.{fsencode,fsdecode}", csv.reader, "operator.{add,concat,getitem}", "collections.{ChainMap,Counter}",
+           "{zlib,gzip,bz2,lzma}.{compress,decompress}", codecs.encode, base64.b85encode, "os.{fsencode,fsdecode}", csv.reader, "operator.{add,concat,getitem}", "collections.{ChainMap,Counter}",
            dataclasses.asdict, "{ElementTree,etree}.{fromstring,XML}", "*.{union,popitem}",
            textwrap.dedent, sorted, reversed, enumerate, zip, iter, next, format, "*.{substitute,safe_substitute}"]
   - {call: ["path.{splitext,split,dirname,commonprefix}", "re.{findall,split}"], does: part}
