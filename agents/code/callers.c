@@ -461,7 +461,11 @@ static bool is_being_defined(struct source *source, const struct token *token)
 static void search_file(struct source *source, const char *text, void *context)
 {
 	struct search *search = context;
-	if (!marks_in(search, source, text) || source_is_test(source))
+	/* Asking for a test's role may read every file's imports. */
+	if (!marks_in(search, source, text) ||
+	    (!source_change(source) && source_is_named_for_tests(source) &&
+	     source_holds_tests(source)) ||
+	    source_is_test(source))
 		return;
 	/* Lexing costs a tenth of the parse that it may spare. */
 	struct tokens *tokens = source->view->index->scratch;

@@ -211,9 +211,9 @@ static bool may_be_imported(struct source *source)
 	auto_free char *key = xformat("named:%s", source->path);
 	uintptr_t searches = (uintptr_t)map_get(memo, "named:");
 	if (!map_get(memo, key) && searches < MAX_NAME_SEARCHES && extension &&
-	    source_does(source)->needs_imports) {
+	    !source_does(source)->enforces_declared_types) {
 		auto_free char *bare = xmemdup(name, (size_t)(extension - name));
-		struct naming naming = {source, bare, words_contain("index __init__", bare)};
+		struct naming naming = {source, bare, words_contain("index __init__ mod", bare)};
 		view_search_name(source->view, bare, may_name, find_naming, &naming);
 		map_put(memo, "named:", (void *)(searches + 1));
 		map_put(memo, key, naming.found ? "yes" : "no");

@@ -42,6 +42,7 @@ const struct value *invoke(struct engine *e, const struct value *function, const
 			   const struct value **self);
 
 /* entry.c */
+void run_pass(struct engine *e);
 /* A decorator or an annotation as a call, which is not made. */
 struct call describe_call(struct engine *e, struct scope *scope, const struct form *decorator);
 void queue_entry(struct engine *e, struct closure *closure);

@@ -27,6 +27,8 @@ void project_release(struct project *project)
 	map_release(&project->sought);
 	map_release(&project->towards_sinks);
 	map_release(&project->hard_files);
+	map_release(&project->readings);
+	vec_release(&project->reading);
 	free(project->wanted);
 }
 

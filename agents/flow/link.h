@@ -30,6 +30,12 @@ struct link {
 	unsigned wanted; /* the last analysis that needed it */
 };
 
+/* One of a link's targets that an analysis reads. */
+struct wanted_file {
+	const struct link *link;
+	struct source *file;
+};
+
 struct project {
 	struct job *job;
 	struct view *view;
@@ -50,6 +56,8 @@ struct project {
 	bool change_gives_input; /* so the probe follows calls that carry none */
 	unsigned *wanted;        /* for each file of the view, the last analysis that needed it */
 	unsigned analyses;
+	VEC(struct wanted_file) reading; /* by the current one */
+	struct map readings; /* of the head: for each analysed path, what its base starts with */
 	/* Which of equally likely definitions an analysis follows, and the most that one has met.
 	 */
 	unsigned choice, choices;

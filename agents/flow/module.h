@@ -21,6 +21,11 @@ const struct value *find_in_other_parts(struct engine *e, const struct class *cl
 					const char *name);
 
 /* wanted.c */
+/* Starts an analysis. That of a base reads at once what its head came to read, which spares it all
+ * but the last pass. */
+void reading_start(struct project *project, struct source *file);
+/* Ends one. `is_whole` says that no limit kept it from a file. */
+void reading_keep(struct project *project, const struct source *file, bool is_whole);
 /* One of the link's targets, or NULL if this analysis does not read it. */
 struct module *linked_module(struct engine *e, const struct link *link, size_t position);
 /* Asks for another pass with the link's files read, if data with these taints is worth following

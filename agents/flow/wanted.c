@@ -18,6 +18,44 @@ static bool is_readable(const struct engine *e, const struct source *file)
 	return file == e->file || *last_wanted(e, file) == e->project->analyses;
 }
 
+static struct source *in_base(struct project *base, struct source *file)
+{
+	return source_change(file) ? source_counterpart(file) : view_find(base->view, file->path);
+}
+
+void reading_start(struct project *project, struct source *file)
+{
+	project->analyses++;
+	project->reading.len = 0;
+	const struct source *head = project->head ? source_counterpart(file) : NULL;
+	const struct wanted_file *each =
+		head ? map_get(&project->head->readings, head->path) : NULL;
+	for (; each && each->link; each++) {
+		struct source *from = in_base(project, each->link->from),
+			      *target = in_base(project, each->file);
+		if (!from || !target)
+			continue;
+		struct link *link = project_link(project, each->link->kind, from, each->link->scope,
+						 each->link->name);
+		link_resolve(project, link);
+		link->wanted = project->wanted[target - project->view->sources] = project->analyses;
+	}
+}
+
+void reading_keep(struct project *project, const struct source *file, bool is_whole)
+{
+	if (project->head || changeset_info(project->job->set)->empty_base)
+		return;
+	/* A file that is analysed in parts, or once for each choice, reads other files each time.
+	 */
+	if (!is_whole || map_get(&project->readings, file->path))
+		project->reading.len = 0;
+	vec_push(&project->reading, (struct wanted_file){0});
+	map_put(&project->readings, file->path,
+		index_adopt(project->view->index, &project->reading));
+	project->reading = (typeof(project->reading)){0};
+}
+
 static bool passes_change(const struct engine *e, const struct taints *reason,
 			  const struct form *at)
 {
@@ -117,8 +155,10 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 			continue;
 		}
 		*e->files_wanted += counts && !is_readable(e, file);
-		e->again |= !is_used_at_once &&
-			    (!is_readable(e, file) || link->wanted != e->project->analyses);
+		bool is_new = !is_readable(e, file) || link->wanted != e->project->analyses;
+		e->again |= is_new && !is_used_at_once;
+		if (is_new)
+			vec_push(&e->project->reading, (struct wanted_file){link, file});
 		*last_wanted(e, file) = link->wanted = e->project->analyses;
 	}
 }

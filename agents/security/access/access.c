@@ -12,6 +12,8 @@
 #include "agents/security/access/demands.h"
 #include "schema/catalogue.h"
 
+#define MAX_KEPT_BYTES (512 * KIB)
+
 /* A file with none of these has nothing to check, and is not parsed. */
 #define STEMS                                                                                   \
 	"auth login user admin permi role csrf forgery access 401 403 forbid req.body request " \
@@ -130,7 +132,6 @@ static void pair_routes(struct comparison *file, int round, bool *taken)
 
 static struct comparison compare(struct index *index, const struct change *change)
 {
-	index_trim_for(index, view_find(&index->head, change->path));
 	struct comparison file = {
 		.index = index,
 		.head = routes_read(change->new_file ? view_find(&index->head, change->path)
@@ -180,14 +181,29 @@ int access_review(struct index *index, struct error *err)
 		     (change->old_file && may_matter(view_find(&index->base, change->old_path)))))
 			vec_push(&changes, change);
 
+	size_t bytes = 0;
+	vec_each (change, &changes)
+		bytes += ((*change)->new_file ?: (*change)->old_file)->size;
 	struct elsewhere elsewhere = {0};
+	/* A small change's routes are read once. A large one's forms may not all fit in memory. */
+	bool is_small = bytes < MAX_KEPT_BYTES;
+	auto_vec VEC(struct comparison) kept = {0};
 	for (size_t i = 0; i < changes.len && !changeset_info(job->set)->empty_base; i++) {
+		if (!is_small)
+			index_trim_for(index, view_find(&index->head, changes.items[i]->path));
 		auto_comparison struct comparison file = compare(index, changes.items[i]);
 		note_gained_guards(&file, &elsewhere);
 		note_gained_demands(&file, &elsewhere);
+		if (is_small) {
+			vec_push(&kept, file);
+			file = (struct comparison){0};
+		}
 	}
-	vec_each (change, &changes) {
-		auto_comparison struct comparison file = compare(index, *change);
+	for (size_t i = 0; i < changes.len; i++) {
+		if (!kept.len)
+			index_trim_for(index, view_find(&index->head, changes.items[i]->path));
+		auto_comparison struct comparison file =
+			kept.len ? kept.items[i] : compare(index, changes.items[i]);
 		check_removed_guards(&file, &elsewhere);
 		check_neighbours(&file, &elsewhere);
 		check_mounts(&file);

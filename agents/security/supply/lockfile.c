@@ -91,7 +91,10 @@ static bool names_only_registries(const struct side *side)
 
 void check_lockfile_hosts(struct side *side)
 {
-	if (!side->lock.format || !side->lock.format->names_downloads || names_only_registries(side))
+	/* A lock file that a change writes must parse, whatever it names. */
+	bool is_written = side->is_head && !changeset_info(side->job->set)->empty_base;
+	if (!side->lock.format || !side->lock.format->names_downloads ||
+	    (!is_written && names_only_registries(side)))
 		return;
 	auto_map struct map seen = {0};
 	const struct lockfile *lock = side_lockfile(side);

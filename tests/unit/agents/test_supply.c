@@ -166,6 +166,10 @@ static void lockfile_hosts(void **state)
 	};
 	for (size_t i = 0; i < COUNT_OF(others); i++)
 		check("lockfile-host:2:high", ADDED(others[i][0], others[i][1]));
+#define UV_LOCK "[[package]]\nsdist = {url = \"https://pypi.org/a\"}\n[[package]]\nsdist = {url = "
+	check("", EDITED("uv.lock", UV_LOCK "\"https:/\\u002ftool.dev/a\"}",
+			 UV_LOCK "\"https://tool.dev/b\"}"));
+	check("blocked", ADDED("uv.lock", UV_LOCK));
 	check("blocked", ADDED("Cargo.lock", "[[package]\n"));
 }
 
