@@ -112,7 +112,7 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 		}
 		outcome = e.outcome;
 		outcome.skipped_calls |= e.again;
-		reading_keep(project, file, !outcome.skipped_calls);
+		reading_keep(project, file, !e.files_refused);
 		if (project->probes_first && !has_read_change(&e))
 			found.len = 0;
 		vec_each (hit, &found)

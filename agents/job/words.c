@@ -35,7 +35,7 @@ bool words_contain_n(const char *words, const char *word, size_t len)
 
 bool words_contain(const char *words, const char *word)
 {
-	return words_contain_n(words, word, strlen(word));
+	return word && words_contain_n(words, word, strlen(word));
 }
 
 bool words_match_path(const char *patterns, const char *path)

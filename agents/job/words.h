@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A NULL list is empty. */
+/* A NULL list is empty, and a form that has no name is in none. */
 bool words_contain_n(const char *words, const char *word, size_t len);
 bool words_contain(const char *words, const char *word);
 /* Steps through a list: gives the next word's length, with *word at its start, or 0 at the end. */

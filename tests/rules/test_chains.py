@@ -183,3 +183,11 @@ def test_a_logger_or_a_client_is_not_followed_as_a_request_is(changed, value, is
            + "".join(f"  step{i}({value})\n" for i in range(20)) + "}\n")
     report = changed(steps, {"run.js": run})
     assert (report["agents"][0]["stats"]["files_parsed"] > 20) == is_followed
+
+
+@pytest.mark.parametrize("path, is_followed", [("tests/test_views.py", False), ("views.py", True)])
+def test_what_a_test_passes_on_is_not_followed(changed, path, is_followed):
+    view = BUSY_VIEW.format("os.system(request.args['a'])").replace("from notes import Notes", "import os")
+    report = changed(HELPERS, {path: view})
+    assert [f["rule"] for f in report["findings"]] == ["security/command-injection"]
+    assert (report["agents"][0]["stats"]["files_parsed"] > 20) == is_followed
