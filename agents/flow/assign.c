@@ -79,6 +79,18 @@ static const struct value *with_element(struct engine *e, const struct value *ow
 	if (target->kids[1]->kind == FORM_NONE)
 		return value_append(e->arena, owner, value);
 	const char *name = value_key(key);
+	/* A key that runs through a list of constants names no other field. */
+	const struct value *keys = name ? NULL : key->among;
+	if (keys && keys->kind == VALUE_LIST && owner->kind != VALUE_LIST &&
+	    value->flags & VALUE_TAINTED) {
+		for (size_t i = 0; i < keys->count; i++) {
+			name = name_of(keys->members[i].value->text ?: "");
+			owner = value_with_member(
+				e->arena, owner, name,
+				value_join(e->arena, value_member(owner, name), value));
+		}
+		return owner;
+	}
 	return name ? value_with_member(e->arena, owner, name, value)
 		    : with_unnamed_member(e, owner, value);
 }

@@ -11,7 +11,7 @@
 #define UNDOING_WORDS "unescape decode unquote unhtml"
 #define INNER_ADDRESSES "169.254. 169\\.254 192.168. 192\\.168 127.0.0.0/8 10.0.0.0/8"
 #define FETCHING_WORDS \
-"new-request dialer urlopen curl-exec axios open-connection open-stream fetch requests"
+	"new-request dialer urlopen curl-exec axios open-connection open-stream fetch requests"
 #define CONTAINING_WORDS "inside within contained contains subpath sub-path under child descendant"
 #define RESOLVING_WORDS                                                                          \
 	"realpath real-path abspath canonical resolve normalize normpath expand-path cleanpath " \
@@ -49,7 +49,7 @@ static bool tells_inner_addresses(struct engine *e, const struct body *body,
 	for (size_t len; (len = words_next(&cursor, &word));)
 		if (memmem(body->text, body->len, word, len))
 			return true;
-	return has_word_near(e, body->form, flaw->not_near, 0, UINT32_MAX) ||
+	return speaks_of_safeguard(e, body->form, flaw) ||
 	       name_has_word(body->form->name, flaw->safeguard_names);
 }
 

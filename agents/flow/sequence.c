@@ -120,7 +120,8 @@ static const struct value *shuffled(struct engine *e, const struct value *list)
 void forget_member(struct engine *e, const struct operand *map, const struct value *key)
 {
 	const char *name = value_key(key);
-	if (name && map->value->kind == VALUE_OBJECT && value_member(map->value, name))
+	if (name && (map->value->kind == VALUE_OBJECT || map->value->kind == VALUE_UNKNOWN) &&
+	    (map->value->taints || value_member(map->value, name)))
 		store_back(e, map->form,
 			   value_with_member(e->arena, map->value, name, &value_unknown));
 }
@@ -130,10 +131,10 @@ void delete_item(struct engine *e, const struct form *target)
 	const struct value *list = target->kind == FORM_INDEX && is_place(target)
 					   ? eval_quietly(e, form_object(target))
 					   : &value_unknown;
-	if (list->kind != VALUE_LIST && list->kind != VALUE_OBJECT)
+	if (list->kind != VALUE_LIST && list->kind != VALUE_OBJECT && !list->taints)
 		return;
 	const struct value *key = eval_quietly(e, form_key(target));
-	if (list->kind == VALUE_OBJECT) {
+	if (list->kind != VALUE_LIST) {
 		forget_member(e, &(struct operand){list, form_object(target), NULL}, key);
 		return;
 	}
@@ -168,7 +169,8 @@ const struct value *operate_reorder(const struct work *w)
 		empty->flags = VALUE_EXACT;
 		const struct value *reversed = empty;
 		for (size_t i = w->subject->count; i > 0; i--)
-			reversed = value_append(w->e->arena, reversed, w->subject->members[i - 1].value);
+			reversed = value_append(w->e->arena, reversed,
+						w->subject->members[i - 1].value);
 		return reversed;
 	}
 	return w->subject->kind == VALUE_LIST && w->subject->count > 1 ? shuffled(w->e, w->subject)

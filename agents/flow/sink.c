@@ -16,6 +16,7 @@
 #define MAX_UNFOLLOWED 200000
 #define NEAR_STEPS 4
 #define NEAR_LINES 5
+#define ADDRESS_WORDS "ip ips ipaddress ipaddr inet netip host hostname getaddrinfo"
 #define CHECKING_WORDS "is assert ensure check validate verify safe allowed"
 
 /* Among many hits, those from one source count as one, whatever their ways. */
@@ -236,11 +237,15 @@ static bool may_serve_request(struct engine *e, const struct flaw *flaw)
 
 /* A flaw's `not_near` without `near` or `names` has the words of the check that an attack must
  * pass, such as one that tells private addresses from public ones. */
-static bool speaks_of_safeguard(struct engine *e, const struct form *function,
-				const struct flaw *flaw)
+bool speaks_of_safeguard(struct engine *e, const struct form *function, const struct flaw *flaw)
 {
-	return flaw->not_near && !flaw->near && !flaw->names &&
-	       has_word_near(e, function, flaw->not_near, 0, UINT32_MAX);
+	if (!flaw->not_near || flaw->near || flaw->names)
+		return false;
+	/* A post or a repository may be private too. */
+	return has_word_near(e, function, flaw->not_near, 0, UINT32_MAX) ||
+	       (flaw->at_start &&
+		has_word_near(e, function, "is-private is-global", 0, UINT32_MAX) &&
+		has_word_near(e, function, ADDRESS_WORDS, 0, UINT32_MAX));
 }
 
 void credit_safeguard(struct engine *e, const struct form *function, const struct call *call)

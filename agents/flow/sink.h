@@ -6,6 +6,8 @@
 /* Whether a name or a text in the form, between two lines, has one of the words. */
 bool has_word_near(struct engine *e, const struct form *form, const char *words, uint32_t first,
 		   uint32_t last);
+/* Whether it has the words of the check that an attack must pass. */
+bool speaks_of_safeguard(struct engine *e, const struct form *function, const struct flaw *flaw);
 /* Marks the operands as checked if the function speaks of a flaw's safeguard. */
 void credit_safeguard(struct engine *e, const struct form *function, const struct call *call);
 /* Reports the decorators or annotations that rules call unsafe. */

@@ -267,7 +267,8 @@ static void add_operands(struct scan *scan, const struct form *form, enum text_h
 static const char *written_to(const struct form *call)
 {
 	const struct form *object = form_object(form_callee(call));
-	return object->kind == FORM_NAME && call->count == 2 &&
+	return form_callee(call)->kind == FORM_FIELD && object->kind == FORM_NAME &&
+			       call->count == 2 &&
 			       words_contain(WRITING_CALLS, form_callee(call)->name)
 		       ? object->name
 		       : NULL;
@@ -355,8 +356,10 @@ static bool note_use(const struct form *form, void *context)
 							    : -1;
 	if (handling >= 0)
 		add_operands(scan, form, (enum text_handling)handling);
-	return !is_call ||
-	       (handling < 0 ? !words_contain(OTHER_TAKERS, name) : handling != TEXT_ESCAPED);
+	if (handling < 0)
+		return !words_contain(OTHER_TAKERS, name);
+	/* What an engine would escape may be marked as safe further in. */
+	return handling != TEXT_ESCAPED || final_name(form_target(form)) == NAME(TEMPLATE_ESCAPED);
 }
 
 static void scan_body(const struct scan *outer, const struct form *body)

@@ -22,6 +22,8 @@ sinks:
   - {flaw: sql-injection, call: ["*{query,execute,fetch}*", "*{run,exec}*sql*"], shape: sql, when: {is: ["select *from *", "insert into *", "update *set *", "delete from *"]}, severity: high}
 
 guards:
+  # What is on the disk is no address.
+  - {call: "*.{IsDir,IsFile,isdir,isfile}", argument: [0], for: ssrf}
   - call: ["is*valid*", "is*safe*", "is*allowed*", "is*trusted*", "is*whitelisted*", "is*local*url*", "is*within*", "is*inside*",
            "is*subpath*", "valid_*", "safe_*?", "allowed_*"]
     argument: [0]

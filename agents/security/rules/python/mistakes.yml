@@ -24,7 +24,8 @@ sinks:
   - {flaw: log-injection, call: "{logging,logger,log,LOG,LOGGER,getLogger}.{info,warning,warn,error,critical}", argument: all, shape: html, not_mentions: structlog, once: true,
      when: [{is: ["*login*", "*log in*", "*logged in*", "*sign in*", "*sign-in*", "*signin*", "*to authenticate*", "*authentication fail*", "*failed authentication*"]}, {argument: all, is: "<request>"}],
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
-  - {flaw: unrestricted-upload, call: "*.save", when: {is: "<upload>"}, mentions: [flask, quart], near: &served [uploads, upload-folder, upload-dir, upload-path, static, public, media]}
+  - {flaw: unrestricted-upload, call: "*.save", when: {is: "<upload>"}, mentions: [flask, quart], not_near: [cachedir, cache-dir, gettempdir, mkdtemp, temp-dir, tmp-dir],
+     near: &served [uploads, upload-folder, upload-dir, upload-path, static, public, media]}
   - {flaw: unrestricted-upload, call: [open, aiofiles.open], when: [{argument: [1, mode], is: "w*b*"}, {is: "<upload>"}], near: *served}
   - {flaw: unrestricted-upload, call: "{FileSystemStorage,default_storage}.save", when: {is: "<upload>"}}
   - {flaw: weak-hash, call: hashlib.new, argument: 1, when: [{is: [md5, md4, sha1]}, {argument: 1, is: "<request>"}], severity: low, not_near: *no_secret, message: *collides}
