@@ -23,6 +23,16 @@ static struct symbol as_class(struct symbol symbol)
 		       : UNKNOWN_SYMBOL;
 }
 
+/* `app: App = Proxy()  # type: ignore` */
+static bool is_only_pretended(struct source *source, const struct form *declaration)
+{
+	if (form_value(declaration)->kind != FORM_CALL)
+		return false;
+	const char *start = source->code + declaration->start,
+		   *end = strchrnul(source->code + declaration->end, '\n');
+	return memmem(start, (size_t)(end - start), "type: ignore", strlen("type: ignore"));
+}
+
 /* Of an assignment or a parameter. */
 static struct symbol declared_class(struct source *source, const struct form *declaration)
 {
@@ -30,8 +40,9 @@ static struct symbol declared_class(struct source *source, const struct form *de
 	if (annotation->kind == FORM_TYPE &&
 	    (!is_single_type(annotation->name) || annotation->name == NAME("var")))
 		return UNKNOWN_SYMBOL;
-	return declaration->flags & FORM_REST ? UNKNOWN_SYMBOL
-					      : as_class(symbol_of(source, form_type(declaration)));
+	return declaration->flags & FORM_REST || is_only_pretended(source, declaration)
+		       ? UNKNOWN_SYMBOL
+		       : as_class(symbol_of(source, form_type(declaration)));
 }
 
 /* `with Saver() as file` binds what a method of the object gives. */

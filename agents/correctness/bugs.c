@@ -8,9 +8,12 @@
 #include "schema/catalogue.h"
 
 #define MAX_QUOTE_BYTES 80
+#define MAX_LACKED_MEMBERS 2
 /* No enclosing symbol has this name. */
 #define WHOLE_FILE "*"
 #define RULES_THAT_MOCKS_DEFEAT "correctness/missing-member correctness/wrong-arguments"
+
+typedef VEC(struct finding *) kept_findings;
 
 const char *quote(struct inspection *in, const struct form *form)
 {
@@ -150,10 +153,39 @@ static void merge(struct finding *kept, struct finding *other, const struct chan
 		finding_add_evidence(kept, other->path, other->line, "also here");
 }
 
+/* For a member that is only likely to be missing, how much of the message names its class; or else
+ * 0. */
+static size_t lacking_class(const struct finding *finding)
+{
+	const char *end = text_equal(finding->rule, "correctness/missing-member") &&
+					  finding->severity == SEVERITY_MEDIUM &&
+					  !finding->suggestion
+				  ? strstr(finding->message, "` has no ")
+				  : NULL;
+	return end ? (size_t)(end - finding->message) : 0;
+}
+
+/* If one class lacks so many, something out of sight gives it its members. */
+static void doubt_many(const kept_findings *kept)
+{
+	auto_map struct map counts = {0};
+	vec_each (finding, kept)
+		if (lacking_class(*finding)) {
+			struct map_entry *entry =
+				map_insert(&counts, (*finding)->message, lacking_class(*finding));
+			entry->value = (void *)((uintptr_t)entry->value + 1);
+		}
+	vec_each (finding, kept)
+		if (lacking_class(*finding) &&
+		    (uintptr_t)map_find(&counts, (*finding)->message, lacking_class(*finding))
+				    ->value > MAX_LACKED_MEMBERS)
+			(*finding)->severity = SEVERITY_LOW;
+}
+
 void bugs_send(struct bug_list *bugs, struct source *source)
 {
 	auto_map struct map causes = {0};
-	auto_vec VEC(struct finding *) kept = {0};
+	auto_vec kept_findings kept = {0};
 	vec_each (finding, &bugs->found) {
 		auto_free char *key = xformat("%s %s", finding->rule, finding->tokens);
 		bool has_one_cause = text_equal(finding->symbol, WHOLE_FILE);
@@ -165,6 +197,7 @@ void bugs_send(struct bug_list *bugs, struct source *source)
 		if (has_one_cause && !first)
 			map_put(&causes, key, finding);
 	}
+	doubt_many(&kept);
 	vec_each (finding, &kept) {
 		if (words_contain(RULES_THAT_MOCKS_DEFEAT, (*finding)->rule) &&
 		    source_is_test(source))

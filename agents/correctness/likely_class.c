@@ -233,6 +233,20 @@ static struct likely_class guess_class(struct inspection *in, const struct form 
 	return (struct likely_class){.class = guess.class, .is_firm = guess.weight >= FIRM_WEIGHT};
 }
 
+/* What is said of an object is in doubt if it is named after another class, which has the member.
+ */
+static struct symbol stated_class_for(struct inspection *in, const struct form *field)
+{
+	struct symbol stated = stated_class_of(in, form_object(field));
+	const char *name = as_class_name(in, object_name(&(struct guess){.field = field}));
+	const struct definer *definer =
+		stated.form && *name && name != stated.form->name
+			? view_definers(in->source->view, in->scopes->language->family, name)
+			: NULL;
+	struct symbol other = definer ? class_named(in, definer->source, name) : UNKNOWN_SYMBOL;
+	return class_find(other, field->name, true).kind > SYMBOL_BUILTIN ? UNKNOWN_SYMBOL : stated;
+}
+
 struct likely_class likely_class_of(struct inspection *in, const struct form *field)
 {
 	/* A guess walks all of its variable's scope, so one that fails for a file's is made once.
@@ -245,7 +259,8 @@ struct likely_class likely_class_of(struct inspection *in, const struct form *fi
 	if ((key && *file_memo(in->source, "no likely class", key)) ||
 	    !is_worth_guessing(in, field))
 		return (struct likely_class){0};
-	struct likely_class likely = {.class = stated_class_of(in, object), .is_stated = true};
+	struct likely_class likely = {.class = stated_class_for(in, field)};
+	likely.is_stated = likely.class.form;
 	if (!likely.class.form && object->kind != FORM_INDEX)
 		likely = guess_class(in, field);
 	if (key && !likely.class.form)
@@ -296,13 +311,12 @@ struct symbol likely_method(struct inspection *in, const struct form *field)
 	    !(form_object(field)->name == NAME("this") ? !found.is_unseen
 						       : is_worth_guessing(in, field)))
 		return found;
-	struct symbol class = stated_class_of(in, form_object(field));
+	struct symbol class = stated_class_for(in, field);
 	if (class.form)
 		return class_find(class, field->name, true);
 	struct method_search search = {.name = field->name};
 	const struct definer *first =
-		is_compound_name(field->name) &&
-				!words_contain(in->runtime->common_members, field->name)
+		is_compound_name(field->name) && !is_library_member(in, field->name)
 			? view_definers(in->source->view, in->scopes->language->family, field->name)
 			: NULL;
 	unsigned count = 0;

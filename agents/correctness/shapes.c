@@ -143,6 +143,18 @@ const struct form *find_code(struct inspection *in, const struct form *outer,
 	return find_form(in, outer, is_same, code);
 }
 
+static bool is_class_named(struct inspection *in, const struct form *form, const void *name)
+{
+	return form->kind == FORM_CLASS && form->name == name;
+}
+
+struct symbol class_named(struct inspection *in, struct source *source, const char *name)
+{
+	return source_scopes(source)
+		       ? symbol_of(source, find_form(in, source_form(source), is_class_named, name))
+		       : UNKNOWN_SYMBOL;
+}
+
 static bool is_effect(struct inspection *in, const struct form *form, const void *context)
 {
 	if (form->kind == FORM_CALL)

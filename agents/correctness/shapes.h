@@ -6,6 +6,12 @@
 /* A check follows at most this many things through one function, so that its work stays linear. */
 #define MAX_FOLLOWED 100
 
+/* Code exchanges things with these names on purpose, and so do functions with those. */
+#define SYMMETRIC_WORDS "left right first second lhs rhs other old new prev next"
+#define EXCHANGING_WORDS                                                                       \
+	"swap swapped reverse reversed flip flipped invert inverse inverted rotate transpose " \
+	"mirror undo revert backward backwards"
+
 static inline bool exists(const struct form *form)
 {
 	return form->kind != FORM_NONE;
@@ -36,6 +42,8 @@ const struct form *find_form(struct inspection *in, const struct form *outer, fo
 			     const void *context);
 const struct form *find_code(struct inspection *in, const struct form *outer,
 			     const struct form *code);
+/* The class of that name in a file, or else unknown. */
+struct symbol class_named(struct inspection *in, struct source *source, const char *name);
 /* Whether evaluating it twice may give two results. */
 bool may_vary(struct inspection *in, const struct form *form);
 bool has_comment(const struct inspection *in, uint32_t start, uint32_t end);

@@ -211,8 +211,13 @@ bool spelling_is_kept_as_nearest(struct inspection *in, const struct spelling *s
 	const struct form *site = spelling->source == in->source ? spelling->form : NULL;
 	if (site && site->kind == FORM_FIELD)
 		site = scopes_parent(in->scopes, site);
-	return site && site->kind == FORM_ASSIGN && form_value(site)->kind == FORM_CALL &&
-	       form_last_name(form_value(site)) == spelling->name;
+	const struct form *value = site ? form_body(site) : form_none();
+	while (value->kind == FORM_BLOCK && value->count == 1)
+		value = value->kids[0];
+	value = site && site->kind == FORM_ASSIGN ? form_value(site)
+		: value->kind == FORM_RETURN      ? form_value(value)
+						  : value;
+	return value->kind == FORM_CALL && form_last_name(value) == spelling->name;
 }
 
 void bug_spell(struct inspection *in, struct finding *bug, const struct form *form,

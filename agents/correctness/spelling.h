@@ -29,7 +29,8 @@ bool word_is_only_in(struct source *source, const char *word);
  * differs is no usual ending, and is a word nowhere else in the repository. */
 bool spelling_is_slip(const struct spelling *spelling, struct source *source);
 
-/* Whether the nearest only keeps what the name gives, as in `self.menubar = self.menuBar()`. */
+/* Whether the nearest only keeps or passes on what the name gives, as in `self.menubar =
+ * self.menuBar()`. */
 bool spelling_is_kept_as_nearest(struct inspection *in, const struct spelling *spelling);
 
 /* Adds the nearest to a finding about `form`, as a question, as evidence and as a suggestion. */

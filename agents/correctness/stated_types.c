@@ -111,6 +111,8 @@ const char *stated_type_of(struct inspection *in, const struct form *declaration
 		const char *comment = comment_on(in, declaration),
 			   *rest = in->source->code + declaration->end;
 		rest += strspn(rest, " ");
+		if (is_vouched_for(in, declaration))
+			return NULL;
 		type = text_starts_with(rest, "# type: ")
 			       ? plain_type(in, rest + strlen("# type: "), strchrnul(rest, '\n'))
 			       : tagged_type(in, comment, "@var", strchr(comment, '$') ? name : NULL)
@@ -149,11 +151,6 @@ const char *stated_item_of(struct inspection *in, const char *type, bool *is_map
 		       : NULL;
 }
 
-static bool is_class_named(struct inspection *in, const struct form *form, const void *name)
-{
-	return form->kind == FORM_CLASS && form->name == name;
-}
-
 struct symbol stated_class(struct inspection *in, const struct form *at, const char *type)
 {
 	if (!type || !isupper((unsigned char)*type) || strpbrk(type, "[<(.\\ ,"))
@@ -173,6 +170,5 @@ struct symbol stated_class(struct inspection *in, const struct form *at, const c
 		definer && !definer->next ? source_scopes(definer->source) : NULL;
 	if (!home || home->namespace != in->scopes->namespace)
 		return UNKNOWN_SYMBOL;
-	return symbol_of(definer->source,
-			 find_form(in, source_form(definer->source), is_class_named, name));
+	return class_named(in, definer->source, name);
 }

@@ -34,6 +34,19 @@ struct span remarks_on(const struct inspection *in, const struct form *form)
 	return span;
 }
 
+bool is_vouched_for(const struct inspection *in, const struct form *form)
+{
+	static const char *const remarks[] = {"type: ignore", "type:ignore",   "ts-expect-error",
+					      "ts-ignore",    "no-undef",      "F821",
+					      "no-member",    "phpstan-ignore"};
+	struct span span = remarks_on(in, form);
+	for (size_t i = 0; i < COUNT_OF(remarks); i++)
+		if (memmem(in->source->code + span.start, span.end - span.start, remarks[i],
+			   strlen(remarks[i])))
+			return true;
+	return false;
+}
+
 bool form_holds(const struct form *outer, const struct form *inner)
 {
 	return outer->kind != FORM_NONE && outer->start <= inner->start && inner->end <= outer->end;
@@ -100,6 +113,8 @@ static bool probes(const struct inspection *in, const struct form *test, const s
 bool failure_is_expected(const struct inspection *in, const struct form *form, const char *name)
 {
 	const struct form *object = form_object(form->kind == FORM_CALL ? form_callee(form) : form);
+	if (form->kind == FORM_FIELD && is_vouched_for(in, form))
+		return true;
 	for (const struct form *parent; (parent = scopes_parent(in->scopes, form)) != form_none();
 	     form = parent) {
 		if (parent->kind == FORM_TRY && form_body(parent) == form)
@@ -166,6 +181,21 @@ bool is_thrown(const struct scopes *scopes, const struct form *call)
 	const char *name = form_last_name(call);
 	return scopes_parent(scopes, call)->kind == FORM_THROW ||
 	       (name && words_contain(scopes->rules->raising_calls, name));
+}
+
+bool is_library_member(const struct inspection *in, const char *name)
+{
+	const struct runtime *runtime = in->runtime;
+	for (const struct core_type *type = runtime->core_types; type->name; type++)
+		if (words_contain(type->members, name))
+			return true;
+	for (const struct library_base *base = in->scopes->rules->library_bases;
+	     in->does->has_dynamic_this && base && base->names; base++)
+		if (patterns_match(base->members, name))
+			return true;
+	return words_contain(runtime->common_members, name) ||
+	       words_contain(in->scopes->rules->object_members, name) ||
+	       words_contain(in->scopes->rules->builtins, name);
 }
 
 bool is_from_top(const struct inspection *in, const struct form *field)

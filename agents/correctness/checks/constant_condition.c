@@ -108,7 +108,7 @@ static void check_comparison(struct inspection *in, const struct form *test)
 		report(in, test, "false", "`!` applies first, and gives true or false");
 }
 
-/* `x == 1` or `x != 1`, as its place and its literal. */
+/* `x == 1`, or with `negated`, `x != 1`. */
 static const struct form *equality(const struct form *form, bool negated)
 {
 	if (negated != (form->kind == FORM_NOT))
@@ -120,14 +120,57 @@ static const struct form *equality(const struct form *form, bool negated)
 		       : form_none();
 }
 
+static bool is_named_constant(const struct form *form)
+{
+	const char *name = is_location(form) ? form_last_name(form) : NULL,
+		   *owner = form_last_name(form_object(form));
+	return name && isupper((unsigned char)*name) &&
+	       (!strpbrk(name, "abcdefghijklmnopqrstuvwxyz") ||
+		name_fits("Err[A-Z]* Status[A-Z]* Method[A-Z]*", name) ||
+		name_fits("[A-Z]*", owner));
+}
+
+struct comparison {
+	const struct form *subject, *constant;
+};
+
+/* `x == NAME` or `x.equals("a")`, or with `negated` their opposites. */
+static struct comparison comparison_in(const struct form *form, bool negated)
+{
+	struct comparison none = {form_none(), form_none()}, found = none;
+	if (negated != (form->kind == FORM_NOT))
+		return none;
+	form = negated ? form_value(form) : form;
+	if (is_operation(form, "==") && is_named_constant(form_right(form)))
+		return (struct comparison){form_left(form), form_right(form)};
+	if (call_fits("*.equals:1", form))
+		found = (struct comparison){form_object(form_callee(form)), form->kids[1]};
+	if (found.subject->kind == FORM_TEXT || is_named_constant(found.subject))
+		found = (struct comparison){found.constant, found.subject};
+	return found.constant->kind == FORM_TEXT || is_named_constant(found.constant) ? found
+										      : none;
+}
+
+static bool excludes_each_other(struct inspection *in, const struct form *test)
+{
+	struct comparison a = comparison_in(form_left(test), test->kind == FORM_OR),
+			  b = comparison_in(form_right(test), test->kind == FORM_OR);
+	return exists(a.subject) && same_code(in, a.subject, b.subject) &&
+	       !is_named_constant(a.subject) && a.constant->kind == b.constant->kind &&
+	       same_code(in, form_object(a.constant), form_object(b.constant)) &&
+	       a.constant->name != b.constant->name &&
+	       (!may_vary(in, a.subject) || call_fits("*.get[A-Z]*:0", a.subject));
+}
+
 static void check_logic(struct inspection *in, const struct form *test)
 {
 	bool is_or = test->kind == FORM_OR;
 	const struct form *left = form_left(test), *right = form_right(test);
 	const struct form *a = equality(left, is_or), *b = equality(right, is_or);
-	if (exists(a) && exists(b) && same_code(in, form_left(a), form_left(b)) &&
-	    !may_vary(in, form_left(a)) && form_right(a)->kind == form_right(b)->kind &&
-	    form_right(a)->name != form_right(b)->name)
+	if ((exists(a) && exists(b) && same_code(in, form_left(a), form_left(b)) &&
+	     !may_vary(in, form_left(a)) && form_right(a)->kind == form_right(b)->kind &&
+	     form_right(a)->name != form_right(b)->name) ||
+	    excludes_each_other(in, test))
 		report(in, test, is_or ? "true" : "false", "nothing equals both values");
 	else if (is_or && exists(equality(left, false)) && right->kind == form_right(left)->kind &&
 		 is_condition(in->scopes, test) &&

@@ -1,8 +1,12 @@
 /* A test that reads as one question, and asks another. */
+#include <ctype.h>
+
 #include "agents/code/role.h"
 #include "agents/correctness/shapes.h"
 
 #define RULE "correctness/constant-condition"
+#define LOWERING_CALLS "*.lower:0 *.toLowerCase *.ToLower *.downcase:0 strtolower:1"
+#define RAISING_CALLS "*.upper:0 *.toUpperCase *.ToUpper *.upcase:0 strtoupper:1"
 
 /* The numbers that pass `x < 3` or its like: those below or above a bound. */
 static bool is_bound(const struct form *test, const char *operators)
@@ -59,11 +63,51 @@ static void check_call(struct inspection *in, const struct form *call)
 		bug(in, RULE, call, NULL,
 		    "`%s` gives -1 when it finds nothing, so this test then passes too.",
 		    form_last_name(call));
+	if (pitfalls->type_names && call_fits("*.filter:1 *.map:1", call) &&
+	    argument->kind == FORM_FUNCTION && is_condition(in->scopes, call) &&
+	    !(form_callee(call)->flags & FORM_OPTIONAL) && !form_mentions(in, call, "await") &&
+	    !memchr(in->source->code + call->start, '?', form_callee(call)->end - call->start))
+		bug(in, RULE, call, NULL, "`%s` gives a list, which is true even when it is empty.",
+		    form_last_name(call));
+	const struct form *answer =
+		argument->flags & FORM_YIELDS ? form_body(argument) : form_none();
+	if (pitfalls->type_names &&
+	    call_fits("*.filter:1 *.find:1 *.findIndex:1 *.some:1 *.every:1", call) &&
+	    answer->kind == FORM_ASSIGN && !(answer->flags & FORM_COMPOUND) &&
+	    !is_statement(in, call))
+		bug(in, RULE, answer, NULL,
+		    "`%s` assigns and does not compare, so it changes the items.",
+		    quote(in, answer));
 	/* `count($a > 0)` */
 	if (call_fits(pitfalls->size_calls, call) && is_bound(argument, "> >= < =="))
 		bug(in, RULE, call, NULL,
 		    "The bracket closes too late, so `%s` measures the comparison and not `%s`.",
 		    form_last_name(call), quote(in, form_left(argument)));
+}
+
+static bool has_letter(const char *text, int (*is_of_case)(int))
+{
+	while (*text && !is_of_case((unsigned char)*text))
+		text++;
+	return *text;
+}
+
+/* `name.lower() == "GET"`, and `flags & 2 == 1`. */
+static void check_equality(struct inspection *in, const struct form *test, const struct form *left,
+			   const struct form *right)
+{
+	bool lowers = call_fits(LOWERING_CALLS, left);
+	if (right->kind == FORM_TEXT && !(right->flags & FORM_INEXACT) &&
+	    !strchr(right->name, '\\') && (lowers || call_fits(RAISING_CALLS, left)) &&
+	    has_letter(right->name, lowers ? isupper : islower))
+		bug(in, RULE, test, NULL, "`%s` gives no %s letters, so it never matches `%s`.",
+		    form_last_name(left), lowers ? "capital" : "small", quote(in, right));
+	const struct form *mask = form_right(left);
+	if (is_operation(left, "&") && mask->kind == FORM_NUMBER && right->kind == FORM_NUMBER &&
+	    !((mask->flags | right->flags) & FORM_INEXACT) && right->number & ~mask->number)
+		bug(in, RULE, test, NULL,
+		    "`%s` never equals `%s`, which has a bit outside the mask.", quote(in, left),
+		    quote(in, right));
 }
 
 static void visit(struct inspection *in, const struct form *form)
@@ -72,11 +116,16 @@ static void visit(struct inspection *in, const struct form *form)
 		return;
 	if (form->kind == FORM_CALL)
 		check_call(in, form);
+	if (is_operation(form, "=="))
+		check_equality(in, form, form_left(form), form_right(form));
+	if (call_fits("*.equals:1 *.contains:1 *.includes:1 *.startsWith:1 *.startswith:1", form))
+		check_equality(in, form, form_object(form_callee(form)), form->kids[1]);
 	if (form->kind == FORM_AND || form->kind == FORM_OR)
 		check_range(in, form);
 	if (form->kind == FORM_OR || form->kind == FORM_IF)
 		check_default(in, form);
 }
 
-const struct check check_misread_test = {
-	.kinds = KIND(FORM_CALL) | KIND(FORM_AND) | KIND(FORM_OR) | KIND(FORM_IF), .visit = visit};
+const struct check check_misread_test = {.kinds = KIND(FORM_CALL) | KIND(FORM_AND) | KIND(FORM_OR) |
+						  KIND(FORM_IF) | KIND(FORM_BINARY),
+					 .visit = visit};

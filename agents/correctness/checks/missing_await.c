@@ -72,8 +72,9 @@ static struct symbol find_by_name(struct inspection *in, const char *name,
 	for (const char *at = name + 1; *name && *at; at++)
 		words += *at == '_' || isupper((unsigned char)*at);
 	const struct definer *definer =
-		words > 1 ? view_definers(in->source->view, in->scopes->language->family, name)
-			  : NULL;
+		words > 1 && !is_library_member(in, name)
+			? view_definers(in->source->view, in->scopes->language->family, name)
+			: NULL;
 	for (; definer; definer = definer->next) {
 		if (++count > MAX_DEFINERS || !strstr(source_text(definer->source), "async ") ||
 		    !source_form(definer->source))

@@ -8,6 +8,7 @@
 #define FIRST_ERROR_STATUS 400
 #define LAST_ERROR_STATUS 599
 #define FEWEST_RETURNS 2
+#define FEWEST_RETURNS_IN_FILE 3
 #define REPLY_WORDS "send reply respond response render write abort"
 #define REFUSALS                                                                       \
 	"error err forbidden unauthorized not-found bad-request not-allowed conflict " \
@@ -177,20 +178,32 @@ static bool note_reply(const struct form *form, void *context)
 	return true;
 }
 
-/* The project's own way to refuse, after which this function returns everywhere else. */
+static bool is_habit(struct inspection *in, const struct form *reply, const struct form *scope,
+		     unsigned fewest)
+{
+	struct habit habit = {.in = in, .reply = reply};
+	if (scope->end - scope->start <= MAX_SEARCHED_BYTES)
+		form_walk(scope, note_reply, &habit);
+	return habit.returning >= fewest && !habit.others;
+}
+
+/* The project's own way to refuse, after which this function, or this file, returns everywhere
+ * else. */
 static void check_habit(struct inspection *in, const struct form *choice, const struct form *reply)
 {
-	const struct form *function = function_around(in, choice);
 	if (reply->kind != FORM_CALL || !form_last_name(reply) || only_logs(reply) ||
-	    !name_has_word(form_last_name(reply), REPLY_WORDS) || exists(form_else(choice)) ||
-	    function->end - function->start > MAX_SEARCHED_BYTES ||
-	    !exists(find_form(in, reply, is_refusal, NULL)))
+	    exists(form_else(choice)) || !exists(find_form(in, reply, is_refusal, NULL)))
 		return;
 	const struct form *next = statement_after(in, choice);
-	struct habit habit = {.in = in, .reply = reply};
-	if (exists(next) && !leaves(next))
-		form_walk(function, note_reply, &habit);
-	if (habit.returning < FEWEST_RETURNS || habit.others || source_is_test(in->source))
+	bool is_reply = name_has_word(form_last_name(reply), REPLY_WORDS),
+	     is_named = is_refusal(in, form_callee(reply), NULL) &&
+			(is_reply || is_responder(in, place_root(reply)));
+	struct span remarks = remarks_on(in, reply);
+	if (!exists(next) || leaves(next) ||
+	    !((is_reply && is_habit(in, reply, function_around(in, choice), FEWEST_RETURNS)) ||
+	      (is_named && !has_comment(in, remarks.start, choice->end) &&
+	       is_habit(in, reply, source_form(in->source), FEWEST_RETURNS_IN_FILE))) ||
+	    source_is_test(in->source))
 		return;
 	report(in, reply, next, "the function goes on, unlike after its other such replies");
 }

@@ -18,10 +18,25 @@ static bool fails(struct inspection *in, const struct form *form, const void *co
 				       name_fits(pitfalls_of(in)->false_members, form->name)));
 }
 
+/* A test around this one has already asked, so this one is idle. */
+static bool is_settled(struct inspection *in, const struct guard *guard)
+{
+	for (const struct form *form = guard->choice; exists(form) && form->kind != FORM_FUNCTION;
+	     form = parent_of(in, form)) {
+		const struct form *outer = parent_of(in, form), *test = form_condition(outer),
+				  *asked = form == form_then(outer)   ? presence_tested(in, test)
+					   : form == form_else(outer) ? null_tested(in, test)
+								      : form_none();
+		if (same_code(in, asked, guard->place) && !changes(in, form, guard->place))
+			return true;
+	}
+	return false;
+}
+
 static void report(struct inspection *in, const struct guard *guard, const struct form *use,
 		   const char *why)
 {
-	if (!exists(use) || failure_is_expected(in, use, NULL) ||
+	if (!exists(use) || is_settled(in, guard) || failure_is_expected(in, use, NULL) ||
 	    bugs_have(in->bugs, RULE, use->line) || source_is_test(in->source))
 		return;
 	struct finding *found = bug(

@@ -1,7 +1,7 @@
 /* The same key, label, condition, operand or store twice, so that one of the two has no effect. */
 
 #include "agents/code/role.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/plain_types.h"
 
 #define RULE "correctness/repeated-code"
 /* How many statements apart two stores may be. */
@@ -150,7 +150,8 @@ static void check_operands(struct inspection *in, const struct form *form)
 		return;
 	}
 	/* A number that differs from itself is NaN. */
-	if (is_operation(form, (left->kind == FORM_NAME && !is_error_name(left)) ||
+	if (is_operation(form, (left->kind == FORM_NAME && !is_error_name(left) &&
+				!plain_type_of(in, left)) ||
 					       in->source->code[left->start] == '+'
 				       ? "< > <= >= -"
 				       : "== < > <= >= -") &&

@@ -1,7 +1,7 @@
 /* Fields that are copied to their namesakes, but for one that gets its neighbour's value. */
 #include "agents/code/role.h"
 #include "agents/correctness/bugs.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/likely_class.h"
 
 #define RULE "correctness/unedited-copy"
 #define MAX_ENTRIES 100
@@ -78,6 +78,26 @@ static const char *namesake_for(struct inspection *in, const struct entry *entry
 		       : find_form(in, source_form(in->source), reads_namesake, entry)->name;
 }
 
+/* `min: from.max, max: from.min` */
+static void check_crossed(struct inspection *in, const struct entry *first,
+			  const struct entry *second)
+{
+	const struct form *function = function_around(in, first->from),
+			  *store = parent_of(in, first->from);
+	struct span remarks = remarks_on(in, first->from);
+	if (!is_home(first->to, second->from->name) || !is_home(second->to, first->from->name) ||
+	    is_home(first->to, second->to) || !is_compound_name(first->from->name) ||
+	    !same_code(in, form_object(first->from), form_object(second->from)) ||
+	    same_code(in, form_object(form_target(store)), form_object(first->from)) ||
+	    name_has_word(function->name, EXCHANGING_WORDS) ||
+	    name_has_word(first->to, SYMMETRIC_WORDS " local remote source src client") ||
+	    has_comment(in, remarks.start, remarks.end) || source_is_test(in->source))
+		return;
+	bug_show(bug(in, RULE, first->from, NULL, "`%s` gets `%s`, and `%s` gets `%s`.", first->to,
+		     first->from->name, second->to, second->from->name),
+		 in->source, second->from, "the other");
+}
+
 static void visit(struct inspection *in, const struct form *parent)
 {
 	struct entry entries[MAX_ENTRIES];
@@ -90,6 +110,8 @@ static void visit(struct inspection *in, const struct form *parent)
 	/* A copy is made of the line next to it. */
 	for (unsigned i = 0; count > 1 && i < count; i++) {
 		const struct entry *entry = &entries[i], *model = NULL;
+		if (i)
+			check_crossed(in, &entries[i - 1], entry);
 		for (unsigned j = i ? i - 1 : 1; j < MIN_OF(count, i + 2); j += 2)
 			if (same_code(in, entries[j].from, entry->from) &&
 			    is_home(entries[j].to, entry->from->name))

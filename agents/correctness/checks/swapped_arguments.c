@@ -8,12 +8,9 @@
 #define RULE "correctness/swapped-arguments"
 #define MAX_ARGUMENTS 16
 #define MIN_NAME_BYTES 3
-
-/* Code exchanges these on purpose. */
-static const char symmetric_words[] = "left right first second lhs rhs other old new prev next";
-static const char exchanging_words[] =
-	"swap swapped reverse reversed flip flipped invert inverse inverted rotate transpose "
-	"mirror undo revert backward backwards";
+/* A reply goes the other way. */
+#define ENDS "sender receiver recipient source destination src dst from local remote"
+#define REPLYING_WORDS "reply response respond answer ack"
 
 /* Without sigils, or the "get" of a getter. "" unless it is a plain name, field or getter. */
 static const char *plain_name(const struct form *form)
@@ -105,9 +102,9 @@ static bool may_be_meant(struct inspection *in, const struct form *call,
 	while (user->kind == FORM_OR)
 		user = scopes_parent(in->scopes, user);
 	const char *result = form_last_name(form_target(user));
-	return search.found || (result && name_has_word(result, exchanging_words)) ||
+	return search.found || (result && name_has_word(result, EXCHANGING_WORDS)) ||
 	       is_recursive(in, call, signature) ||
-	       (caller->name && name_has_word(caller->name, exchanging_words));
+	       (caller->name && name_has_word(caller->name, EXCHANGING_WORDS));
 }
 
 /* The caller has a variable named as this parameter and passes it nowhere, and what follows is
@@ -201,7 +198,9 @@ static void check_names(struct inspection *in, const struct form *call, uint32_t
 				     !strcasestr(own, other) && !strcasestr(other, own);
 			if (!(crosses ? names_agree(in, arguments[i], parameters[j])
 				      : skips && names_match(arguments[i], parameters[j])) ||
-			    name_has_word(own, symmetric_words) ||
+			    name_has_word(own, SYMMETRIC_WORDS) ||
+			    (name_has_word(own, ENDS) &&
+			     name_has_word(function_around(in, call)->name, REPLYING_WORDS)) ||
 			    (crosses ? may_be_meant : is_recursive)(in, call, &signature))
 				continue;
 			struct finding *found = bug(

@@ -22,12 +22,24 @@ static bool is_named_for(const struct form *method, const struct form *subject)
 	return form_last_name(subject) && names_one_thing(method->name, form_last_name(subject));
 }
 
+static bool share_verb(const char *a, const char *b)
+{
+	size_t verb = strspn(a, "abcdefghijklmnopqrstuvwxyz");
+	return verb && a[verb] && strncmp(a, b, verb) == 0 && !names_one_thing(a, b);
+}
+
+/* Whether the call is on another object, whose class has a method of that name too. */
+static bool is_on_another(struct inspection *in, const struct form *call, const char *name)
+{
+	const struct form *object = form_object(form_callee(call));
+	return !scopes_receiver(in->scopes, object) &&
+	       class_find(class_of(in->source, object), name, true).kind == SYMBOL_FUNCTION;
+}
+
 /* Another name for a method mostly has another verb, or more or fewer words. */
 static bool is_variant(const char *a, const char *b)
 {
-	size_t verb = strspn(a, "abcdefghijklmnopqrstuvwxyz");
-	return verb && a[verb] && strncmp(a, b, verb) == 0 &&
-	       count_name_words(a) == count_name_words(b) && !names_one_thing(a, b);
+	return share_verb(a, b) && count_name_words(a) == count_name_words(b);
 }
 
 static bool others_forward(struct inspection *in, const struct form *members,
@@ -73,9 +85,12 @@ static void visit(struct inspection *in, const struct form *method)
 			    last_statement(form_body(method))->kind)
 			continue;
 		const struct variable *field = is_location(subject) ? field_for(in, method) : NULL;
-		bool forwards = subject->kind == FORM_CALL &&
-				is_variant(method->name, twin->name) &&
-				others_forward(in, members, subject);
+		bool has_own =
+			     subject->kind == FORM_CALL && is_on_another(in, subject, method->name),
+		     forwards = subject->kind == FORM_CALL &&
+				(has_own ? share_verb(method->name, twin->name)
+					 : is_variant(method->name, twin->name) &&
+						   others_forward(in, members, subject));
 		if ((!field && !forwards) || is_deprecated(in, method) || is_deprecated(in, twin) ||
 		    has_comment(in, form_body(method)->start, method->end) ||
 		    source_is_test(in->source))
@@ -85,9 +100,7 @@ static void visit(struct inspection *in, const struct form *method)
 			    "`%s` does the same as `%s`, and does not use `%s`.", method->name,
 			    twin->name, field ? field->name : method->name);
 		/* What is forwarded to may have no method of that name. */
-		if (forwards && class_find(class_of(in->source, form_object(form_callee(subject))),
-					   method->name, true)
-						.kind != SYMBOL_FUNCTION)
+		if (forwards && !has_own)
 			found->severity = SEVERITY_LOW;
 		bug_show(found, in->source, twin, "the original");
 		bug_suggest_name(in, found, forwards ? form_callee(subject) : subject,

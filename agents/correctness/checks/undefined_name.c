@@ -181,12 +181,15 @@ static void report(struct inspection *in, const struct form *name, const struct 
 	const struct variable *member = class ? scopes_find(in->scopes, class, name->name) : NULL;
 	const struct form *namesake = namesake_in(in->source, name->name, NULL);
 	/* A page may load a library by a tag of its own. */
-	if (!namesake && (!spelling->nearest || *spelling->nearest != *name->name) &&
+	if (!namesake &&
+	    (!spelling->nearest || *spelling->nearest != *name->name ||
+	     strlen(name->name) <= strlen("io")) &&
 	    may_be_page_library(in, name))
 		found->severity = SEVERITY_LOW;
 	/* A runner's set-up may provide anything. */
 	if (!namesake && !spelling->nearest && in->scopes->rules->test_globals &&
-	    source_is_test(in->source))
+	    (name_has_word(path_name(in->source->path), "jest vitest mocha") ||
+	     source_is_test(in->source)))
 		found->severity = SEVERITY_LOW;
 	/* A class that is loaded already is found in any case. */
 	if (in->scopes->rules->functions_ignore_case && !is_local && spelling->nearest &&
@@ -487,17 +490,6 @@ static bool names_test_class(struct inspection *in, const struct form *name)
 	while (link && !source_is_in_test_suite(link->source))
 		link = link->next;
 	return link;
-}
-
-/* A linter's comment says that it comes from elsewhere. */
-static bool is_vouched_for(struct inspection *in, const struct form *name)
-{
-	struct span span = remarks_on(in, name);
-	struct form lines = {.start = span.start, .end = span.end};
-	return form_mentions(in, &lines, "type:ignore") ||
-	       form_mentions(in, &lines, "ts-expect-error") ||
-	       form_mentions(in, &lines, "ts-ignore") || form_mentions(in, &lines, "no-undef") ||
-	       form_mentions(in, &lines, "F821");
 }
 
 static void check_receiver(struct inspection *in, const struct form *name)

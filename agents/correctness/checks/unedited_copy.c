@@ -3,38 +3,12 @@
 
 #include "agents/code/role.h"
 #include "agents/correctness/bugs.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/renamings.h"
 
 #define RULE "correctness/unedited-copy"
-#define MAX_LEAVES 64
+#define MAX_LINKS 32
 #define MAX_DISTANCE 4 /* in siblings, between the original and its copy */
 #define MAX_SPAN 2     /* siblings that are copied together */
-#define MAX_NAME_BYTES 60
-
-/* The names and texts of two pieces of code, side by side. */
-struct pairing {
-	const struct form *old[MAX_LEAVES], *new[MAX_LEAVES];
-	unsigned count;
-};
-
-static bool pair_up(struct pairing *pairing, const struct form *a, const struct form *b)
-{
-	if (a->kind != b->kind || a->count != b->count ||
-	    (a->kind == FORM_BINARY && a->name != b->name) || a->kind == FORM_FUNCTION ||
-	    a->kind == FORM_CLASS)
-		return false;
-	for (uint32_t i = form_first_distinct(a); i < a->count; i++)
-		if (!pair_up(pairing, a->kids[i], b->kids[i]))
-			return false;
-	if ((a->kind != FORM_NAME && a->kind != FORM_FIELD && a->kind != FORM_TEXT) ||
-	    a->flags & FORM_IMPLIED || !a->name || !b->name)
-		return true;
-	if (pairing->count == MAX_LEAVES)
-		return false;
-	pairing->old[pairing->count] = a;
-	pairing->new[pairing->count++] = b;
-	return true;
-}
 
 static bool pair_siblings(struct pairing *pairing, const struct form *parent, uint32_t a,
 			  uint32_t b, uint32_t span)
@@ -44,69 +18,6 @@ static bool pair_siblings(struct pairing *pairing, const struct form *parent, ui
 		if (!pair_up(pairing, parent->kids[a + i], parent->kids[b + i]))
 			return false;
 	return true;
-}
-
-/* "userId" and "USER_ID" both give " user id ". */
-static const char *words_of(const char *name)
-{
-	char text[2 * MAX_NAME_BYTES + 3] = " ";
-	size_t len = 1;
-	for (size_t i = 0; name[i] && i < MAX_NAME_BYTES; i++) {
-		unsigned char c = (unsigned char)name[i];
-		if ((!isalnum(c) || (i && !islower(c) && islower((unsigned char)name[i - 1]))) &&
-		    text[len - 1] != ' ')
-			text[len++] = ' ';
-		if (isalnum(c))
-			text[len++] = (char)tolower(c);
-	}
-	if (text[len - 1] != ' ')
-		text[len++] = ' ';
-	return name_of_bytes(text, len);
-}
-
-/* The words in which two names differ, each between spaces. */
-struct renaming {
-	const char *from, *to;
-};
-
-static struct renaming renaming_of(const char *old, const char *new)
-{
-	const char *a = words_of(old), *b = words_of(new);
-	size_t start = 0, a_end = strlen(a), b_end = strlen(b);
-	for (size_t i = 0; a[i] && a[i] == b[i]; i++)
-		start = a[i] == ' ' ? i : start;
-	for (size_t i = a_end, j = b_end; i > start && j > start && a[i - 1] == b[j - 1]; i--, j--)
-		if (a[i - 1] == ' ') {
-			a_end = i;
-			b_end = j;
-		}
-	return (struct renaming){name_of_bytes(a + start, a_end - start),
-				 name_of_bytes(b + start, b_end - start)};
-}
-
-struct wanted {
-	const char *words;
-	const struct form *left;
-};
-
-static bool is_wanted(struct inspection *in, const struct form *form, const void *context)
-{
-	const struct wanted *wanted = context;
-	return form->kind == wanted->left->kind && form->name &&
-	       words_of(form->name) == wanted->words &&
-	       !isupper((unsigned char)*form->name) == !isupper((unsigned char)*wanted->left->name);
-}
-
-/* The name that the copy should have, if the code around has it. */
-static const struct form *find_renamed(struct inspection *in, const struct form *around,
-				       const struct form *left, struct renaming renaming)
-{
-	const char *words = words_of(left->name), *at = strstr(words, renaming.from);
-	struct wanted wanted = {
-		name_of(arena_format(in->arena, "%.*s%s%s", (int)(at - words), words, renaming.to,
-				     at + strlen(renaming.from))),
-		left};
-	return find_form(in, around, is_wanted, &wanted);
 }
 
 struct copy {
@@ -139,12 +50,23 @@ static unsigned count_witnesses(const struct copy *copy, unsigned renamed, unsig
 	return count;
 }
 
-static bool check_renaming(struct inspection *in, const struct copy *copy, unsigned first)
+/* A renaming that a copy makes everywhere but in one name. */
+struct slip {
+	const struct copy *copy;
+	struct renaming renaming;
+	unsigned first, left_at;  /* in the pairing */
+	unsigned renamed, others; /* how many names change so, and how many otherwise */
+	const struct form *changed, *left, *holder;
+	bool is_exact;            /* what was left is the very name that was changed */
+	const struct form *meant; /* in the same function */
+};
+
+static bool find_slip(struct inspection *in, struct slip *slip)
 {
-	const struct pairing *pairing = &copy->pairing;
-	const struct form *changed = pairing->new[first];
-	struct renaming renaming = renaming_of(pairing->old[first]->name, changed->name);
-	unsigned renamed = 0, kept = 0, left_at = 0, others = 0;
+	const struct pairing *pairing = &slip->copy->pairing;
+	struct renaming renaming = slip->renaming =
+		renaming_of(pairing->old[slip->first]->name, pairing->new[slip->first]->name);
+	unsigned kept = 0;
 	if (strlen(renaming.from) < strlen(" x ") || strlen(renaming.to) < strlen(" x ") ||
 	    isdigit((unsigned char)renaming.from[1]))
 		return false;
@@ -153,71 +75,148 @@ static bool check_renaming(struct inspection *in, const struct copy *copy, unsig
 		if (old->name != new->name) {
 			bool is_same = strstr(words_of(old->name), renaming.from) &&
 				       strstr(words_of(new->name), renaming.to);
-			renamed += is_same;
-			others += !is_same && new->kind != FORM_TEXT;
+			slip->renamed += is_same;
+			slip->others += !is_same && new->kind != FORM_TEXT;
 		} else if (strstr(words_of(old->name), renaming.from)) {
 			kept++;
-			left_at = i;
+			slip->left_at = i;
 		} else if (strstr(words_of(old->name), renaming.to)) {
 			return false; /* the two are used together, as in a swap */
 		}
 	}
-	const struct form *left = pairing->new[left_at], *holder = parent_of(in, left);
+	const struct form *left = slip->left = pairing->new[slip->left_at],
+			  *holder = slip->holder = parent_of(in, left);
+	slip->changed = pairing->new[slip->first];
+	slip->is_exact =
+		left->name == pairing->old[slip->first]->name && left->kind == slip->changed->kind;
 	/* A key on the way to the changed member says whose it is. */
 	bool is_owner = form_key(holder) == left && form_object(parent_of(in, holder)) == holder;
-	if (kept != 1 || left->kind == FORM_TEXT || others > 1 || is_owner ||
-	    holder->kind == FORM_IMPORT)
+	return kept == 1 && slip->others <= 1 && !is_owner && holder->kind != FORM_IMPORT &&
+	       left->kind != FORM_FUNCTION &&
+	       (left->kind != FORM_TEXT || (holder->kind == FORM_INDEX && slip->is_exact));
+}
+
+static bool is_on_same_object(struct inspection *in, const struct slip *slip)
+{
+	return slip->left->kind == FORM_TEXT
+		       ? same_code(in, form_object(slip->holder),
+				   form_object(parent_of(in, slip->changed)))
+		       : same_code(in, form_object(slip->left), form_object(slip->changed));
+}
+
+/* It sets the new field, and then tests the old. */
+static bool tests_stale(struct inspection *in, const struct slip *slip)
+{
+	const struct copy *copy = slip->copy;
+	return slip->is_exact && copy->span + (copy->parent->kind == FORM_SWITCH) > 1 &&
+	       slip->left_at > slip->first && scopes_is_written(in->scopes, slip->changed) &&
+	       !scopes_is_written(in->scopes, slip->left) &&
+	       slip->left->line > slip->changed->line && slip->left->kind == FORM_FIELD;
+}
+
+static bool is_outvoted(struct inspection *in, const struct slip *slip)
+{
+	return slip->renamed >= 2 && !slip->others && exists(slip->meant) && slip->is_exact &&
+	       form_object(slip->holder) != slip->left && is_on_same_object(in, slip);
+}
+
+/* `if (a == 0) a = 1; if (b == 0) a = 2` */
+static bool sets_other(struct inspection *in, const struct slip *slip)
+{
+	const struct form *choice = slip->copy->parent->kids[slip->copy->at];
+	const struct form *place = slip->left->kind == FORM_TEXT ? slip->holder : slip->left;
+	return choice->kind == FORM_IF && slip->is_exact && !slip->others &&
+	       is_within(slip->changed, form_condition(choice)) &&
+	       is_within(slip->left, form_then(choice)) && is_on_same_object(in, slip) &&
+	       slip->copy->at == slip->copy->original + 1 &&
+	       (scopes_is_written(in->scopes, place) ||
+		(place->kind == FORM_FIELD && form_object(slip->holder) != place));
+}
+
+/* Two keys often share a value on purpose, so there must be another to take. */
+static bool breaks_table(const struct slip *slip)
+{
+	const struct form *left = slip->left, *holder = slip->holder;
+	bool is_next = slip->copy->at == slip->copy->original + slip->copy->span;
+	bool has_choice =
+		(exists(slip->meant) && (is_next || left->kind == FORM_FIELD)) ||
+		(left->kind == FORM_FIELD && form_callee(holder) == left && holder->count == 1);
+	return has_choice && left->kind != FORM_TEXT && !slip->others &&
+	       slip->left_at > slip->first && form_object(holder) != left &&
+	       count_witnesses(slip->copy, slip->first, slip->left_at) >= 2;
+}
+
+static bool has_several_words(const char *name)
+{
+	const char *words = words_of(name);
+	return strchr(words + 1, ' ') != strrchr(words, ' ');
+}
+
+/* A message names its subject the same way, whichever of its fields is at fault. */
+static bool is_in_message(struct inspection *in, const struct form *form)
+{
+	for (; exists(form) && form->kind < FORM_FUNCTION; form = parent_of(in, form))
+		if (form->kind == FORM_CONCAT || is_operation(form, "+") || only_logs(form))
+			return true;
+	return false;
+}
+
+/* With no table to go by, the name that was left must be a longer one that has a twin under the new
+ * word. Gives the twin, or NULL. */
+static const char *twin_of(struct inspection *in, const struct slip *slip)
+{
+	const struct form *left = slip->left;
+	const struct pairing *pairing = &slip->copy->pairing;
+	bool is_next = slip->copy->at == slip->copy->original + slip->copy->span;
+	if (slip->is_exact || slip->others || form_object(slip->holder) == left ||
+	    !has_several_words(left->name) || !has_several_words(slip->changed->name) ||
+	    !same_code(in, form_object(left), form_object(pairing->old[slip->left_at])) ||
+	    left->kind != FORM_FIELD || slip->left_at < slip->first ||
+	    (slip->renamed < 2 && !is_next) || is_in_message(in, left))
+		return NULL;
+	return exists(slip->meant) ? slip->meant->name
+				   : find_renamed_member(in, left, slip->renaming);
+}
+
+static bool check_renaming(struct inspection *in, const struct copy *copy, unsigned first)
+{
+	struct slip slip = {.copy = copy, .first = first};
+	if (!find_slip(in, &slip))
 		return false;
-	const struct form *function = function_around(in, left),
-			  *meant = find_renamed(in, exists(function) ? function : copy->parent,
-						left, renaming);
+	const struct form *left = slip.left, *function = function_around(in, left),
+			  *original = copy->pairing.old[first];
+	slip.meant =
+		find_renamed(in, exists(function) ? function : copy->parent, left, slip.renaming);
 	/* One enumeration need not have the members of another. */
 	if (left->kind == FORM_FIELD && name_fits("[A-Z]*", form_last_name(form_object(left))) &&
-	    !same_code(in, form_object(left), form_object(meant)))
-		meant = form_none();
-	bool is_exact = left->name == pairing->old[first]->name && left->kind == changed->kind;
-	bool tests_stale = is_exact && copy->span + (copy->parent->kind == FORM_SWITCH) > 1 &&
-			   left_at > first && scopes_is_written(in->scopes, changed) &&
-			   !scopes_is_written(in->scopes, left) && left->line > changed->line &&
-			   left->kind == FORM_FIELD;
-	bool is_outvoted = renamed >= 2 && !others && exists(meant) && is_exact &&
-			   form_object(holder) != left &&
-			   same_code(in, form_object(left), form_object(changed));
-	/* Two keys often share a value on purpose, so there must be another to take. */
-	bool is_next = copy->at == copy->original + copy->span;
-	bool has_choice =
-		(exists(meant) && (is_next || left->kind == FORM_FIELD)) ||
-		(left->kind == FORM_FIELD && form_callee(holder) == left && holder->count == 1);
+	    !same_code(in, form_object(left), form_object(slip.meant)))
+		slip.meant = form_none();
 	/* `a = f(a)` is no row of a table. */
-	bool is_update = is_exact && left->kind == FORM_NAME &&
-			 scopes_is_written(in->scopes, pairing->old[first]);
-	bool breaks_table = has_choice && !others && left_at > first &&
-			    form_object(holder) != left &&
-			    count_witnesses(copy, first, left_at) >= 2;
-	/* With no table to go by, the name that was left must be a longer one, and have its twin.
-	 */
-	bool has_twin = left->kind == FORM_FIELD && exists(meant) && is_next && !others &&
-			left_at > first && !is_exact && form_object(holder) != left &&
-			!scopes_is_written(in->scopes, left) &&
-			same_code(in, form_object(left), form_object(pairing->old[left_at])) &&
-			count_name_words(left->name) > 1 && count_name_words(changed->name) > 1;
-	if (!(tests_stale || is_outvoted || breaks_table || has_twin) || is_update ||
-	    source_is_test(in->source))
+	bool is_update =
+		slip.is_exact && left->kind == FORM_NAME && scopes_is_written(in->scopes, original);
+	const char *twin = twin_of(in, &slip);
+	if (!(twin || tests_stale(in, &slip) || is_outvoted(in, &slip) || sets_other(in, &slip) ||
+	      breaks_table(&slip)) ||
+	    is_update || source_is_test(in->source))
 		return false;
 	if (bugs_have(in->bugs, RULE, left->line))
 		return true;
 	struct finding *found =
 		bug(in, RULE, left, NULL,
 		    "This repeats the code above with `%s` for `%s`, but still uses `%s`.",
-		    changed->name, pairing->old[first]->name, left->name);
-	bug_show(found, in->source, pairing->old[left_at], "the original");
-	if (exists(meant))
-		bug_suggest_name(in, found, left, meant->name);
+		    slip.changed->name, original->name, left->name);
+	bug_show(found, in->source, copy->pairing.old[slip.left_at], "the original");
+	if ((twin || exists(slip.meant)) && left->kind != FORM_TEXT)
+		bug_suggest_name(in, found, left, twin ?: slip.meant->name);
 	return true;
 }
 
 static bool check_copy(struct inspection *in, struct copy *copy)
 {
+	/* A method of one statement is often another name for its twin; see twin_method.c. */
+	const struct form *unit = copy->parent->kids[copy->at];
+	if (unit->kind == FORM_FUNCTION && statement_count(form_body(unit)) == 1)
+		return false;
 	/* Two rows of one table are no unit. */
 	if (copy->span > 1 &&
 	    pair_siblings(&copy->pairing, copy->parent, copy->at, copy->at + 1, 1))
@@ -231,7 +230,7 @@ static bool check_copy(struct inspection *in, struct copy *copy)
 	return false;
 }
 
-static void visit(struct inspection *in, const struct form *parent)
+static void check_items(struct inspection *in, const struct form *parent)
 {
 	struct copy copy = {.parent = parent};
 	uint32_t first = form_first_item(parent);
@@ -250,7 +249,39 @@ static void visit(struct inspection *in, const struct form *parent)
 	}
 }
 
-const struct check check_unedited_copy = {.kinds = KIND(FORM_BLOCK) | KIND(FORM_MAP) |
-						   KIND(FORM_CALL) | KIND(FORM_LIST) |
-						   KIND(FORM_SWITCH),
-					  .visit = visit};
+/* The operands of `a && b && c`, or the links of `if ... else if ...`, as the items of a list. */
+static void check_chain(struct inspection *in, const struct form *head)
+{
+	const struct form *parent = parent_of(in, head), *link = head;
+	if (parent->kind == head->kind && (form_left(parent) == head || form_else(parent) == head))
+		return;
+	struct form *items[MAX_LINKS];
+	struct form list = {.kind = FORM_LIST, .start = head->start, .end = head->end};
+	if (head->kind == FORM_IF) {
+		for (; link->kind == FORM_IF && list.count < MAX_LINKS; link = form_else(link)) {
+			struct form *branch = items[list.count++] =
+				arena_alloc(in->arena, sizeof(*branch));
+			*branch = *link;
+			branch->count = form_slots[FORM_IF][PART_then];
+		}
+		list.kids = items;
+	} else {
+		for (; link->kind == head->kind && list.count < MAX_LINKS - 1;
+		     link = form_left(link))
+			items[MAX_LINKS - ++list.count] = (struct form *)form_right(link);
+		items[MAX_LINKS - ++list.count] = (struct form *)link;
+		list.kids = items + MAX_LINKS - list.count;
+	}
+	check_items(in, &list);
+}
+
+static void visit(struct inspection *in, const struct form *form)
+{
+	bool is_chain = form->kind == FORM_IF || form->kind == FORM_AND || form->kind == FORM_OR;
+	(is_chain ? check_chain : check_items)(in, form);
+}
+
+const struct check check_unedited_copy = {
+	.kinds = KIND(FORM_BLOCK) | KIND(FORM_MAP) | KIND(FORM_CALL) | KIND(FORM_LIST) |
+		 KIND(FORM_SWITCH) | KIND(FORM_IF) | KIND(FORM_AND) | KIND(FORM_OR),
+	.visit = visit};

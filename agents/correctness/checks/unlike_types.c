@@ -51,8 +51,27 @@ static void check_equals(struct inspection *in, const struct form *call)
 		    quote(in, call), left, right);
 }
 
+/* `Map<Long, User> users; users.get(name)`, which compiles since it takes any object. */
+static void check_key(struct inspection *in, const struct form *call)
+{
+	if (!call_fits("*.get:1 *.remove:1 *.containsKey:1 *.contains:1 *.getOrDefault:2", call))
+		return;
+	const char *type = declared_type(in, form_object(form_callee(call)));
+	if (!name_fits("*Map<* *Set<*", type))
+		return;
+	const char *start = strchr(type, '<') + 1,
+		   *key = name_of_bytes(start, strcspn(start, ",>")),
+		   *given = declared_type(in, call->kids[1]);
+	if (words_contain(FINAL_TYPES, key) && words_contain(FINAL_TYPES, given) &&
+	    strncasecmp(key, given, strlen("int")) != 0 && !source_is_test(in->source))
+		bug(in, RULE, call, NULL, "`%s` never finds anything: the keys are `%s`, not `%s`.",
+		    quote(in, call), key, given);
+}
+
 static void visit(struct inspection *in, const struct form *form)
 {
+	if (pitfalls_of(in)->compares_text_by_identity)
+		check_key(in, form);
 	if (pitfalls_of(in)->compares_text_by_identity)
 		(form->kind == FORM_CALL ? check_equals : check_identity)(in, form);
 }

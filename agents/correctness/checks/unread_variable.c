@@ -160,17 +160,14 @@ static bool is_constant_for(struct inspection *in, const struct form *form, cons
 	       form_value(holder) == form && goes_to(in, form, name);
 }
 
-/* `cookies.get("name")`, where `name` was meant. */
-static bool is_name_in_quotes(struct inspection *in, const struct form *form, const void *site)
+/* `cookies.get("name")`, where both were passed in. */
+static bool is_name_in_quotes(struct inspection *in, const struct form *form, const void *name)
 {
-	const char *name = form_target(site)->name;
-	const struct form *holder = parent_of(in, form);
-	return form->kind == FORM_TEXT && form->start > ((const struct form *)site)->end &&
-	       text_equal(form->name, name + (*name == '$')) &&
-	       strchr("'\"", in->source->code[form->start]) && !only_logs(holder) &&
-	       name != NAME("self") &&
-	       (holder->kind == FORM_CALL ||
-		(holder->kind == FORM_INDEX && !scopes_is_written(in->scopes, holder)));
+	const struct form *call = parent_of(in, form);
+	return form->kind == FORM_TEXT &&
+	       text_equal(form->name, (const char *)name + strspn(name, "$")) &&
+	       call_fits("*.get:1 *.pop:1 *.fetch:1", call) &&
+	       symbol_of(in->source, form_object(form_callee(call))).kind == SYMBOL_PARAMETER;
 }
 
 /* Another's signature may have forced the parameter on the function. */
@@ -192,18 +189,14 @@ static void check_constants(const struct census *census, const struct form *site
 {
 	struct inspection *in = census->in;
 	const struct form *body = form_body(census->function), *name = form_target(site);
-	bool is_parameter = site->kind == FORM_PARAMETER;
-	const struct form *constant =
-		is_parameter ? find_form(in, body, is_constant_for, name->name) : form_none();
-	/* A value that was read under that key has the key's name. */
-	if (!exists(constant) && !form_mentions(in, form_value(site), name->name))
-		constant = find_form(in, body, is_name_in_quotes, site);
+	const struct form *constant = find_form(in, body, is_constant_for, name->name);
+	if (!exists(constant))
+		constant = find_form(in, body, is_name_in_quotes, name->name);
 	struct span remarks = remarks_on(in, constant);
 	if (!exists(constant) || has_comment(in, remarks.start, remarks.end) ||
 	    form_mentions(in, body, "locals") || form_mentions(in, body, "compact") ||
 	    form_mentions(in, body, "super") ||
-	    (is_parameter && constant->kind == FORM_TEXT &&
-	     !chooses_parameters(in, census->function)) ||
+	    (constant->kind == FORM_TEXT && !chooses_parameters(in, census->function)) ||
 	    source_is_test(in->source))
 		return;
 	struct finding *found = bug(in, RULE, constant, name->name,
@@ -247,7 +240,7 @@ static void visit(struct inspection *in, const struct form *function)
 			used = stale_use(in, *site);
 		if (exists(used) && !source_is_test(in->source))
 			report(&census, used, *site);
-		else if ((*site)->kind != FORM_EACH)
+		else if ((*site)->kind == FORM_PARAMETER && !((*site)->flags & FORM_TAKES_BLOCK))
 			check_constants(&census, *site);
 	}
 	map_release(&census.reads);

@@ -221,21 +221,6 @@ static enum maker maker_of_object(struct inspection *in, const struct form *obje
 	return may_inherit(in->source->code) ? MAKER_LIBRARY : MAKER_DATA;
 }
 
-static bool is_library_member(const struct inspection *in, const char *name)
-{
-	const struct runtime *runtime = in->runtime;
-	for (const struct core_type *type = runtime->core_types; type->name; type++)
-		if (words_contain(type->members, name))
-			return true;
-	for (const struct library_base *base = in->scopes->rules->library_bases;
-	     in->does->has_dynamic_this && base && base->names; base++)
-		if (patterns_match(base->members, name))
-			return true;
-	return words_contain(runtime->common_members, name) ||
-	       words_contain(in->scopes->rules->object_members, name) ||
-	       words_contain(in->scopes->rules->builtins, name) || name_fits(DERIVED_NAMES, name);
-}
-
 struct sibling_search {
 	struct inspection *in;
 	const struct form *field;
@@ -317,7 +302,8 @@ static void visit(struct inspection *in, const struct form *field)
 	if (!in->runtime->on_missing_method || field->flags & (FORM_IMPLIED | FORM_OPTIONAL) ||
 	    scopes_is_written(in->scopes, field) || isupper((unsigned char)*field->name) ||
 	    user->flags & FORM_OPTIONAL || bugs_have(in->bugs, RULE, field->line) ||
-	    is_library_member(in, field->name) || is_from_top(in, field))
+	    is_library_member(in, field->name) || name_fits(DERIVED_NAMES, field->name) ||
+	    is_from_top(in, field))
 		return;
 	/* What a class with no gaps asks of itself has been judged in full. */
 	enum symbol_kind kind = symbol_of(in->source, field).kind;

@@ -1,4 +1,5 @@
 /* A call that does not fit the parameters of what it calls. */
+#include "agents/code/definers.h"
 #include "agents/code/scope_tables.h"
 #include "agents/correctness/bugs.h"
 #include "agents/correctness/likely_class.h"
@@ -487,9 +488,29 @@ static bool check_receiver(const struct call *call)
 	return report(call, "has no parameter for `self`", call->in->runtime->on_extra_argument);
 }
 
+/* `if (!function_exists("f")) { function f() ... }` is seldom the one that runs. */
+static bool is_stand_in(struct symbol function)
+{
+	const struct scopes *scopes = source_scopes(function.source);
+	const struct form *holder = scopes_parent(scopes, function.form);
+	while (holder->kind == FORM_BLOCK)
+		holder = scopes_parent(scopes, holder);
+	return scopes->rules->has_global_functions && holder->kind == FORM_IF;
+}
+
 static bool is_tagged_template(struct inspection *in, const struct form *call)
 {
 	return call->end && in->source->code[call->end - 1] == '`';
+}
+
+static bool is_of_likely_class(struct inspection *in, const struct form *method)
+{
+	const struct definer *definer =
+		likely_class_of(in, method).class.form
+			? view_definers(in->source->view, in->scopes->language->family,
+					method->name)
+			: NULL;
+	return definer && !definer->next;
 }
 
 /* Also of a method whose object's class is only likely. */
@@ -503,11 +524,12 @@ static bool find_signature(struct call *call)
 		return false;
 	call->is_guessed = true;
 	/* Failing a class, the name must be too long for a library to share it. */
-	bool is_telling = stated_class_of(in, form_object(callee)).form ||
-			  (is_compound_name(callee->name) &&
-			   (count_name_words(callee->name) > 2 || *callee->name == '_' ||
-			    form_object(callee)->name == NAME("this") ||
-			    likely_class_of(in, callee).class.form));
+	bool is_telling =
+		(stated_class_of(in, form_object(callee)).form &&
+		 likely_class_of(in, callee).is_stated) ||
+		(is_compound_name(callee->name) &&
+		 (count_name_words(callee->name) > 2 || *callee->name == '_' ||
+		  form_object(callee)->name == NAME("this") || is_of_likely_class(in, callee)));
 	return is_telling && likely_signature(in, call->form, &call->signature);
 }
 
@@ -548,6 +570,7 @@ static void visit(struct inspection *in, const struct form *form)
 	    call.signature.count > MAX_ARGUMENTS ||
 	    (form_callee(form)->kind == FORM_FIELD &&
 	     is_placeholder(call.signature.function.form)) ||
+	    is_stand_in(call.signature.function) ||
 	    may_be_namesake(in, form_callee(form), call.signature.function.form) ||
 	    failure_is_expected(in, form,
 				in->runtime->missing_field_is_empty ? NULL : form_last_name(form)))

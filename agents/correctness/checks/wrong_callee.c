@@ -100,11 +100,52 @@ static void check_operand(struct inspection *in, const struct form *operation)
 	bug_suggest(in, found, field->end, field->end, "()");
 }
 
-static void visit(struct inspection *in, const struct form *form)
+/* `for key, value in table`, which gives the keys alone. */
+static void check_loop(struct inspection *in, const struct form *loop)
 {
-	if (pitfalls_of(in)->reads_call_nothing && !source_is_named_for_tests(in->source))
-		(form->kind == FORM_CALL ? check_call : check_operand)(in, form);
+	const struct form *table = form_collection(loop);
+	bool is_certain = true;
+	const struct core_type *type = in->scopes->rules->passes_receiver &&
+						       form_target(loop)->kind == FORM_LIST &&
+						       form_target(loop)->count == 2
+					       ? core_type_of(in, table, &is_certain)
+					       : NULL;
+	if (!type || *type->openers != '{' ||
+	    !name_fits("k key name", form_last_name(first_of(form_target(loop)))) ||
+	    !name_fits("v val value", form_last_name(last_of(form_target(loop)))) ||
+	    core_type_may_vary(in, table))
+		return;
+	struct finding *found =
+		bug(in, RULE, table, NULL, "A loop over `%s` gives its keys alone, and no pairs.",
+		    quote(in, table));
+	found->severity = SEVERITY_MEDIUM;
+	bug_suggest(in, found, table->end, table->end, ".items()");
 }
 
-const struct check check_wrong_callee = {.kinds = KIND(FORM_CALL) | KIND(FORM_BINARY),
-					 .visit = visit};
+/* `super.run()`, where `super` is a function. */
+static void check_super(struct inspection *in, const struct form *call)
+{
+	const struct form *object = form_object(form_callee(call));
+	if (in->scopes->rules->passes_receiver && object->name == NAME("super") &&
+	    text_starts_with(in->source->code + object->start, "super."))
+		bug_suggest(in,
+			    bug(in, RULE, call, NULL,
+				"`super` is not called, so this does not reach the base's `%s`.",
+				form_last_name(call)),
+			    object->end, object->end, "()");
+}
+
+static void visit(struct inspection *in, const struct form *form)
+{
+	if (!pitfalls_of(in)->reads_call_nothing || source_is_named_for_tests(in->source))
+		return;
+	if (form->kind == FORM_CALL) {
+		check_super(in, form);
+		check_call(in, form);
+	} else {
+		(form->kind == FORM_EACH ? check_loop : check_operand)(in, form);
+	}
+}
+
+const struct check check_wrong_callee = {
+	.kinds = KIND(FORM_CALL) | KIND(FORM_BINARY) | KIND(FORM_EACH), .visit = visit};

@@ -25,9 +25,9 @@ const struct pitfalls go_pitfalls = {
 		"os.Open os.Create os.OpenFile os.CreateTemp ioutil.TempFile http.Get http.Post "
 		"http.PostForm http.Head *[cC]lient.Do *[cC]lient.Get *[cC]lient.Post net.Dial "
 		"net.DialTimeout tls.Dial zip.OpenReader *[dD][bB].Query *[dD][bB].QueryContext "
-		"tx.Query stmt.Query",
+		"tx.Query stmt.Query *[dD][bB].Begin:0 *[dD][bB].BeginTx",
 	.resource_types = "io.ReadCloser io.WriteCloser io.ReadSeekCloser *sql.Rows *http.Response",
-	.closing_methods = "Close",
+	.closing_methods = "Close Commit Rollback",
 	.borrowing_calls = "io.ReadAll ioutil.ReadAll io.Copy io.CopyN io.ReadFull io.WriteString "
 			   "io.LimitReader *.NewDecoder *.NewEncoder csv.NewReader io.CopyBuffer "
 			   "http.ServeContent "

@@ -67,7 +67,8 @@ const struct runtime javascript_runtime = {
 		"hasOwnProperty apply stack write extname dirname basename readFile readFileSync "
 		"writeFile writeFileSync existsSync createReadStream createWriteStream "
 		"createElement "
-		"removeChild parentNode target headers params query redirect setHeader statusCode",
+		"removeChild parentNode target headers params query redirect setHeader statusCode "
+		"getItem setItem removeItem",
 	.promise = "promise",
 	.promise_members = "then catch finally constructor should",
 	.async_calls = "fetch Promise.all Promise.allSettled Promise.race Promise.any "

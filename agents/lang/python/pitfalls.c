@@ -26,7 +26,7 @@ const struct pitfalls python_pitfalls = {
 		      "os.path.realpath os.path.dirname os.path.basename os.path.expandvars re.sub "
 		      "*.parse.quote *.parse.unquote *.parse.urljoin *.splitext *.casefold *.zfill",
 	.void_calls = "*.sort:0 *.reverse:0 random.shuffle",
-	.valued_methods = "get pop popitem setdefault read readline copy keys values items "
+	.valued_methods = "get pop popitem setdefault read readline copy throw keys values items "
 			  "__enter__ __aenter__ __iter__ __next__ __len__ __getitem__ __contains__ "
 			  "__eq__ __hash__ __str__ __repr__ __getattr__",
 	.unthrown = "*Error *Exception Http404 PermissionDenied HttpResponse* JsonResponse",

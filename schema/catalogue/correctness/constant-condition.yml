@@ -6,8 +6,8 @@ why: One branch never runs.
 fix: Correct the operator or the operand.
 notes: |
   An example is `a != 1 || a != 2`. A literal `true` or `false` is not reported. It also
-  finds a flag that is set to the value just tested, and Java's `==` or `equals` on types that
-  defeat it.
+  finds a flag set to the value just tested, a search that stops at its first item, and
+  Java's `==`, `equals` or lookup on types that defeat it.
 fails:
   head:
     app.py: |

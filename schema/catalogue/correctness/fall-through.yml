@@ -1,6 +1,6 @@
 title: Case without a break
 severity: medium
-varies: Low unless another case does the like and then breaks.
+varies: Low unless another case does the like and then breaks, or the next overwrites its value.
 cwe: 484
 finds: The one case of a switch that runs on into the next, with no comment.
 why: The next case's code runs too.

@@ -1,8 +1,8 @@
 title: Leak
 severity: medium
 cwe: 772
-varies: Low for a Python file or socket, which CPython closes when it is dropped.
-finds: A file, response, connection or lock that a path out of the function neither releases nor hands over.
+varies: Low for a Python file or socket, which CPython closes when it is dropped, and for a command's early return.
+finds: A file, response, connection, transaction or lock that a path out of the function neither releases nor hands over.
 why: The process runs out of descriptors, or the next caller waits for ever.
 fix: Release it on every path, with `defer`, `with`, `finally` or the like.
 notes: |

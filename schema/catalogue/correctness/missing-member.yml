@@ -6,12 +6,12 @@ finds: An attribute, method or export that its class, module or type does not ha
 why: The line fails when it runs, or reads or sets a value that nothing else knows.
 fix: Use the member's real name, or define it.
 notes: |
-  It checks the project's own classes and modules, and the types of literals. An object with no
-  declared type is of the one class that has all else that is asked of it. It keeps quiet on
-  unknown bases, mixins, `method_missing` and the like, and members that a subclass or another
-  file adds. Where no library makes the object, a member that nothing in the repository defines
-  is reported all the same. On any other object it reports a misspelt member, unless another file
-  has that spelling too. It also finds a `function` callback that uses its method's `this`.
+  It checks the project's own classes and modules, and the types of literals. A type may come from a
+  comment or a collection, or be the one class that has all else that is asked of the object. It
+  keeps quiet on unknown bases, mixins, `method_missing`, `type: ignore`, and members that a subclass
+  or another file adds. Where no library makes the object, a member that nothing defines is still
+  reported. On any other object, only a misspelling that no other file has is. It also finds a
+  callback that loses its `this`.
 fails:
   head:
     cart.py: |

@@ -1,6 +1,6 @@
 title: Repeated key, branch or store
 severity: medium
-varies: Low for two equal branches, and for an operand of `and` or `or`.
+varies: Low for two equal branches, and for an operand of `and` or `or` unless a peer goes untested.
 cwe: 561
 finds: The same key, label, method, condition, operand or store twice.
 why: One of the two has no effect, and what was meant is missing.

@@ -1,11 +1,11 @@
 title: Swapped arguments
 severity: medium
-varies: Low when an argument only passes over an optional parameter.
+varies: Low when an argument passes over an optional parameter with a like name.
 finds: An argument that stands in another parameter's place, going by their names, or a constant where a library expects the text to examine.
 why: The call runs, and does the wrong thing.
 fix: Put the arguments in the order of the parameters.
 notes: |
-  Recursion is not reported, nor a function that tries both orders.
+  Recursion is not reported, nor a reply, nor a function that tries both orders.
 fails:
   head:
     app.py: |

@@ -2,7 +2,7 @@ title: Undefined name
 severity: high
 varies: Medium where a page or an unknown base class might define it. Low in a JavaScript test, unless the file has a like name.
 overlaps: architecture/stale-caller
-finds: A name that no scope, import or built-in defines.
+finds: A name that nothing defines, or a built-in function that is used as a variable.
 why: The line fails when it runs, which in an error path may be long after the merge.
 fix: Correct the spelling, or define or import the name.
 notes: |

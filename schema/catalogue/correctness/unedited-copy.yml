@@ -6,10 +6,10 @@ finds: Code that repeats its neighbour under another name, but keeps the old nam
 why: The copy tests or stores the original's value.
 fix: Rename the one that was left.
 notes: |
-  It also finds a copy that guards one value and uses another, a variable that nothing reads with
-  its neighbour in its place, an accessor with its twin's body, and an inner loop with the outer
-  counter. It keeps quiet on a deprecated alias, and on two keys that share a value when there is
-  no other to take. A guard that still tests the original's key or variable is found too.
+  It also finds a copy that guards one value and uses another, an unread variable with its
+  neighbour or a constant in its place, two crossed fields, an accessor with its twin's body, and
+  an inner loop with the outer counter. It keeps quiet on a deprecated alias, and on two keys that
+  share a value when there is no other to take.
 fails:
   head:
     app.js: |

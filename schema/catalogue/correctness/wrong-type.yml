@@ -1,6 +1,6 @@
 title: Wrong type
 severity: high
-varies: Medium for raising what is no exception, since the line was meant to fail anyway.
+varies: Medium for raising what is no exception, a stray comma, and a loop that takes keys for pairs.
 cwe: 704
 finds: A property or a module that is called, a method that is used as a collection, a tuple unpacked into too many or too few names, or text added to a number.
 why: The line fails with a `TypeError`.
