@@ -49,12 +49,9 @@ static bool code_holds_stem(struct source *source, const char *stems)
 	return code.overflowed || holds_stem(buf_text(&code), stems, false);
 }
 
-bool project_may_name(struct source *from, const char *stems)
+bool project_may_name(struct view *view, enum family family, const char *stems)
 {
-	if (!from || !source_code_language(from))
-		return true;
-	struct view *view = from->view;
-	struct search search = {view, source_code_language(from)->family, stems, {0}};
+	struct search search = {view, family, stems, {0}};
 	auto_free char *key = xformat("absence:%d:%s", search.family, stems);
 	bool *known = map_get(&view->memo, key);
 	if (known)

@@ -2,7 +2,7 @@
 #pragma once
 #include "agents/code/index.h"
 
-/* False only if no production code in the family of `from` holds one of the space-separated stems,
+/* False only if no production code of the family holds one of the space-separated stems,
  * in any case, outside comments and sentences. White space in the code does not count. It may read
  * every such file, once for each list. */
-bool project_may_name(struct source *from, const char *stems);
+bool project_may_name(struct view *view, enum family family, const char *stems);

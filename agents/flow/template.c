@@ -172,6 +172,15 @@ static const struct value *merge_compacted(struct engine *e, const struct value 
 	return data;
 }
 
+/* Python's `locals()`. */
+static const struct value *merge_locals(struct engine *e, const struct value *data)
+{
+	vec_each (slot, &current(e)->slots)
+		if (slot->value->flags & VALUE_TAINTED)
+			data = value_with_member(e->arena, data, slot->name, slot->value);
+	return data;
+}
+
 static const struct value *data_of(struct engine *e, const struct call *call)
 {
 	const struct value *data = page_data(e), *receiver = call->receiver.value;
@@ -187,6 +196,9 @@ static const struct value *data_of(struct engine *e, const struct call *call)
 		if (form_callee(form)->kind == FORM_NAME &&
 		    form_callee(form)->name == NAME("compact"))
 			data = merge_compacted(e, data, form);
+		else if (form_callee(form->kind == FORM_SPREAD ? form_value(form) : form)->name ==
+			 NAME("locals"))
+			data = merge_locals(e, data);
 		else if (operand->keyword && !words_contain("locals context", operand->keyword))
 			data = value_with_member(e->arena, data, operand->keyword, operand->value);
 		else if (i || operand->keyword)
@@ -265,12 +277,21 @@ void render_named(struct engine *e, const struct value *name, const struct form 
 
 void render_returned(struct engine *e, const struct value *data, const struct form *at)
 {
-	if (data->kind != VALUE_OBJECT || !e->frame->function)
+	if (!data->count || data->kind == VALUE_LIST || !e->frame->function)
 		return;
+	const struct value *page =
+		e->frame->function->name == NAME("get_context_data") && e->frame->scope->class
+			? class_member(e, e->frame->scope->class, NAME("template_name"), -1)
+			: NULL;
+	if (page && page->text)
+		render(e, template_by_name(current_file(e), page->text),
+		       (struct rendering){.data = data}, at);
 	form_each_item (decorator, form_decorators(e->frame->function))
-		if (decorator->kind == FORM_CALL && decorator->count > 1 && decorator->kids[1]->kind == FORM_TEXT &&
+		if (decorator->kind == FORM_CALL && decorator->count > 1 &&
+		    decorator->kids[1]->kind == FORM_TEXT &&
 		    words_contain("template view", form_callee(decorator)->name ?: ""))
-			render(e, template_by_name(current_file(e), decorator->kids[1]->name), (struct rendering){.data = data}, at);
+			render(e, template_by_name(current_file(e), decorator->kids[1]->name),
+			       (struct rendering){.data = data}, at);
 }
 
 static void expose(struct engine *e, const struct call *call)

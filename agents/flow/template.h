@@ -6,7 +6,8 @@
 void follow_into_template(struct engine *e, const struct call *call);
 /* For a handler that returns its template's name. Accepts NULL. */
 void render_named(struct engine *e, const struct value *name, const struct form *at);
-/* For what a function returns to a decorator such as `@template("page.html")`. */
+/* For what a function returns to a decorator such as `@template("page.html")`, or to a view with a
+ * `template_name`. */
 void render_returned(struct engine *e, const struct value *data, const struct form *at);
 /* For an action whose template sees its object's fields. `self` may be NULL. */
 void render_action(struct engine *e, const struct closure *action, const struct value *self);

@@ -77,8 +77,7 @@ static const char *model_of(struct source *source, const struct form *call)
 			 (names_class(first) || first->flags & FORM_BY_REFERENCE))
 			model = model_in(first->name);
 		else if (first && first->kind == FORM_CALL &&
-			 words_contain("exec execute scalar scalars", final_name(link) ?: "") &&
-			 terms_of_form(source, first) & TERM_LOOKUPS)
+			 (final_name(link) == NAME("get_object_or_404") || (words_contain("exec execute scalar scalars", final_name(link) ?: "") && terms_of_form(source, first) & TERM_LOOKUPS)))
 			model = model_of(source, first);
 		else if (link->kind == FORM_NAME || link->kind == FORM_FIELD)
 			model = !(terms_of(source, link->name) & TERM_LOOKUPS) ||
@@ -166,12 +165,18 @@ static const char *model_of_helper(const struct form *call)
 	return NULL;
 }
 
-/* As a project's own `query_db("SELECT ...", [id])` does. */
-static bool runs_statement(const struct form *call)
+/* The table of a call such as a project's own `query_db("SELECT ...", [id])`, or NULL. */
+static const char *table_of_call(const struct search *search, const struct form *call)
 {
-	const char *text = call->count > 2 && call->kids[1]->kind == FORM_TEXT ? call->kids[1]->name : "";
-	return wildcard_matches("select * from *", text) || wildcard_matches("delete from *", text) ||
-	       wildcard_matches("update * set *", text);
+	const struct form *sql = call->kind == FORM_CALL && call->count > 1 ? call->kids[1] : form_none();
+	sql = sql->kind == FORM_NAME ? map_get(&search->values, sql->name) ?: sql : sql;
+	while (sql->kind == FORM_CONCAT && sql->count)
+		sql = sql->kids[sql->count > 1 && sql->kids[0]->kind == FORM_TEXT && !*sql->kids[0]->name];
+	const char *text = sql->kind == FORM_TEXT ? sql->name + strspn(sql->name, " \t\r\n") : "";
+	if (!wildcard_matches("select * from *", text) && !wildcard_matches("delete from *", text) &&
+	    !wildcard_matches("update * set *", text))
+		return NULL;
+	return table_in(text);
 }
 
 static bool find_lookup(const struct form *form, void *context)
@@ -179,8 +184,7 @@ static bool find_lookup(const struct form *form, void *context)
 	struct search *search = context;
 	struct source *source = search->route->source;
 	note_value(search, form);
-	const char *model = form->kind == FORM_CALL && (terms_of_form(source, form) & TERM_LOOKUPS || runs_statement(form)) ? model_of(source, form)
-				    : model_of_helper(form);
+	const char *model = table_of_call(search, form) ?: form->kind == FORM_CALL && terms_of_form(source, form) & TERM_LOOKUPS ? model_of(source, form) : model_of_helper(form);
 	if (!model)
 		return true;
 	struct lookup lookup = {.at = form, .model = model, .is_scoped = is_scoped(search, form)};
@@ -283,6 +287,8 @@ static const struct form *whole_request(const struct search *search, const struc
 	if (form->kind == FORM_CALL && form->count == 2 &&
 	    words_contain("loads dict", final_name(form) ?: ""))
 		return whole_request(search, form->kids[1], follows_names);
+	if (form->kind == FORM_OR)
+		return whole_request(search, form_left(form), follows_names);
 	if (form->kind == FORM_MAP)
 		form_each_item (entry, form)
 			if (whole_request(search, entry, follows_names))
@@ -392,13 +398,21 @@ static void note_dumped_schema(struct search *search, const struct form *write, 
 				 .at = write, .input = dump, .model = schema, .is_bound = true});
 }
 
+/* `if key in ("id", "user"): continue`, which lets a field such as `role` through. */
+static bool skips_only_some(const struct search *search, const struct form *body)
+{
+	const struct form *test = form_condition(body->kids[0]);
+	return body->count == 2 && test->kind == FORM_BINARY && test->name == NAME("in") && form_right(test)->kind == FORM_LIST &&
+	       !find_term(search->route->source, test, TERM_PRIVILEGED_FIELDS);
+}
+
 static void note_copying_loop(struct search *search, const struct form *loop)
 {
 	const struct form *write = NULL, *data = form_collection(loop);
 	if (data->kind == FORM_CALL && words_contain("items keys", final_name(data) ?: ""))
 		data = form_object(form_callee(data));
 	form_walk(form_body(loop), find_setattr, (void *)&write);
-	if (!write || form_body(loop)->count > 1)
+	if (!write || (form_body(loop)->count > 1 && !skips_only_some(search, form_body(loop))))
 		return;
 	const struct form *input = whole_request(search, data, true),
 			  *given = data->kind == FORM_NAME ? map_get(&search->values, data->name)

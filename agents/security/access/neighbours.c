@@ -119,6 +119,14 @@ static bool is_in_open_area(const struct route *route, const struct neighbours *
 	return balance > 0;
 }
 
+/* In a new file, the guards of others say little of such a page. */
+static bool reads_no_record(const struct route *route)
+{
+	auto_vec lookups found = {0};
+	route_lookups(route, &found);
+	return route->function && !found.len && !find_term(route->source, form_body(route->function), TERM_CURRENT_USER);
+}
+
 static void check_access(struct comparison *file, const struct route *route,
 			 const struct neighbours *near)
 {
@@ -133,6 +141,8 @@ static void check_access(struct comparison *file, const struct route *route,
 	} else {
 		/* Where only changes are guarded, as on a blog, a page may well be for everyone. */
 		bool may_be_open = !route->changes_state && !route_holds_private_data(route);
+		if (may_be_open && !file->base.all.len && reads_no_record(route))
+			return;
 		if (!may_be_open)
 			usual = usual_guard(among, any, 2, 100);
 		if (!usual && is_in_open_area(route, near))

@@ -72,6 +72,12 @@ const struct form *owner_field(const struct form *form)
 	bool is_named = form->kind == FORM_NAME || form->kind == FORM_TEXT;
 	if (is_named && words_contain(OWNER_FIELDS, form->name))
 		return form;
+	/* A reference to a user under any name, but for who wrote or touched the record. */
+	const struct form *key = form->kind == FORM_ASSIGN ? form_value(form) : form_none();
+	if (key->kind == FORM_CALL && key->count > 1 && words_contain("ForeignKey OneToOneField", final_name(key) ?: "") &&
+	    words_contain("User auth.User AUTH_USER_MODEL user.id users.id", final_name(key->kids[1]) ?: "") &&
+	    !name_has_word(final_name(form_target(form)), "by author creator editor assignee assigned reviewer manager"))
+		return form_target(form);
 	form_each (child, form) {
 		const struct form *found = child->kind == FORM_FUNCTION ? NULL : owner_field(child);
 		if (found)
@@ -80,10 +86,12 @@ const struct form *owner_field(const struct form *form)
 	return NULL;
 }
 
-/* Where the user is sent afterwards decides nothing. */
+/* Where the user is sent afterwards, or what is logged, decides nothing. */
 bool asks_who_calls(struct source *source, const struct form *form, unsigned terms)
 {
 	if (form->kind == FORM_CALL && wildcard_matches("redirect*", final_name(form) ?: ""))
+		return false;
+	if (form->kind == FORM_CALL && words_contain("log logger logging LOG", final_name(form_object(form_callee(form))) ?: ""))
 		return false;
 	/* Nor does a user that is only handed to a page. */
 	if (form->kind == FORM_CALL && words_contain("render_template render TemplateResponse", final_name(form) ?: "")) {

@@ -92,7 +92,7 @@ static const char *private_work(const struct route *handler, const struct work *
 		    (!is_account || lookup->model != NAME("user") || name_has_word(handler->path, "api")))
 			return "gives out private records by their ids";
 		if (is_account && !lookup->is_by_id && !handler->changes_state &&
-		    text_ends_with(*handler->path ? handler->path : handler->name, plural))
+		    text_ends_with(handler->path == NAME("/") ? source_stem(handler->source) : *handler->path ? handler->path : handler->name, plural))
 			return "lists the accounts";
 	}
 	return NULL;

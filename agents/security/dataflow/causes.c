@@ -27,6 +27,18 @@ static char *cause_in_file(const struct hit *hit, const struct step *source)
 	return NULL;
 }
 
+static void set_builder(struct flow *flow, const struct hit *hit)
+{
+	const struct step *call = NULL, *step = hit->taint.trace;
+	for (; step && step->kind != STEP_BUILD; step = step->previous)
+		call = step->kind == STEP_CALL ? step : call;
+	if (step && call && call->symbol == step->symbol && call->file == step->file && step->symbol != hit->symbol &&
+	    words_contain("sql-injection command-injection", hit->flaw->name)) {
+		flow->builder_path = name_of(call->file->path);
+		flow->builder_line = call->at->line;
+	}
+}
+
 void set_cause(struct flow *flow, const struct hit *hit)
 {
 	const struct step *source = first_step(hit->taint.trace);
@@ -46,5 +58,6 @@ void set_cause(struct flow *flow, const struct hit *hit)
 		flow->only_echoes = words_contain(FILE_PROBES, hit->sink);
 		flow->joins_others = !text_equal(flaw, "path-traversal");
 	}
+	set_builder(flow, hit);
 	flow->cause = cause ? name_of(cause) : NULL;
 }

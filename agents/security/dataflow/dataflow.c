@@ -1,6 +1,6 @@
 /* Chooses the files to analyse on each side, and reports what only the head has. */
-#include "agents/code/absence.h"
 #include "agents/security/dataflow/dataflow.h"
+#include "agents/code/absence.h"
 
 #include "agents/security/dataflow/callers.h"
 #include "agents/security/dataflow/flows.h"
@@ -373,6 +373,14 @@ static void report_flow(struct view *head, struct flow *flow, struct map *report
 	    (rank_of(flow) > 0 && map_get(reported, flow->has_parameter ? any_rule : line)) ||
 	    (rank_of(flow) == 2 && is_reached_below(finding, reported)))
 		return;
+	/* A line holds one finding of a rule, and each string that reaches a helper needs its own
+	 * fix. */
+	if (flow->builder_path && map_get(reported, line) && !rank_of(flow)) {
+		free(finding->path);
+		free(STEAL(finding->suggestion));
+		finding->path = xstrdup(flow->builder_path);
+		finding->line = finding->end_line = flow->builder_line;
+	}
 	map_put(reported, flow->keys[KEY_PLACE], flow);
 	map_put(reported, line, flow);
 	map_put(reported, any_rule, flow);
@@ -458,7 +466,8 @@ static void gather_causes(struct flows *flows)
 			continue;
 		flow->old = true;
 		/* Evidence would change the rank of a finding that has none. */
-		if (flow->finding.line != first->finding.line && (rank_of(first) < 2 || !first->slow_pattern))
+		if (flow->finding.line != first->finding.line &&
+		    (rank_of(first) < 2 || !first->slow_pattern))
 			finding_add_evidence(&first->finding, flow->finding.path,
 					     flow->finding.line, "The same goes for this");
 	}
@@ -471,7 +480,7 @@ static void report(struct view *head, struct flows *flows, struct map *lines)
 		if (shipment && job_ignores(head->index->job, flow->finding.path))
 			move_to_import(&flow->finding, shipment);
 		if (flow->nowhere && is_told(flow))
-			flow->old = project_may_name(view_find(head, flow->source_path), flow->nowhere);
+			flow->old = project_may_name(head, flows->project->family, flow->nowhere);
 	}
 	gather_causes(flows);
 	gather_old_sinks(head->index->job, flows);

@@ -32,6 +32,9 @@ struct flow {
 	const char *keys[KEY_COUNT];     /* interned */
 	const char *cause;           /* interned, or NULL; shared by flows that one edit mends */
 	bool only_echoes;            /* its cause, as a look at a file does that is also opened */
+	/* Where the function that built the string hands it to a helper with the sink. */
+	const char *builder_path; /* interned, or NULL */
+	uint32_t builder_line;
 	bool joins_others;           /* of its cause, in one finding */
 	const char *nowhere;         /* see struct rule */
 	const struct path *input_id; /* which part of the parameter */
@@ -58,7 +61,7 @@ void flows_subtract(struct flows *head, struct flows *base);
 void flows_release(struct flows *flows);
 #define auto_flows __attribute__((cleanup(flows_release)))
 
-/* Fills `cause`, `only_echoes` and `joins_others`. */
+/* Fills `cause`, `only_echoes`, `joins_others` and the builder. */
 void set_cause(struct flow *flow, const struct hit *hit);
 /* Fills all but the severity and the anchor. */
 void describe_hit(struct finding *finding, const struct hit *hit);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "agents/code/absence.h"
 #include "agents/code/mentions.h"
 #include "agents/code/remark.h"
 #include "agents/code/role.h"
@@ -25,6 +26,12 @@
 	"username nickname first-name last-name full-name display-name email bio comment query " \
 	"search keyword"
 #define TEXT_FIELDS TYPED_FIELDS " name title subject url author description"
+#define WRITTEN_FIELDS                                                                        \
+	TEXT_FIELDS " text content body message msg note notes review feedback reply answer " \
+		    "about nick"
+#define CLEANERS                                                                                \
+	"bleach nh3 sanitiz sanitis purif markdown mistune marked ckeditor tinymce clean_html " \
+	"xss("
 #define OWN_OBJECTS "form config settings site conf"
 #define NO_PAGES "txt text subject md"
 
@@ -199,6 +206,31 @@ static const char *why_plain_text(const struct template_output *output, const st
 		       : NULL;
 }
 
+/* Whether it is a record's text, or an item of a list, that the engine is told not to escape, in a
+ * project that has nothing to clean markup with. */
+static bool prints_uncleaned_item(struct source *source, const struct template_output *output)
+{
+	const struct template_reading *reading = &source_template(source)->reading;
+	const char *core = core_of(output), *field = last_field(core);
+	if (output->is_escaped || strpbrk(core, "(|?+,") ||
+	    name_has_word(core, OWN_OBJECTS " html markup rendered json field help error errors") ||
+	    !(text_has_word(output->expression, "safe") || text_ends_with(source->path, ".ejs")))
+		return false;
+	auto_free char *loop = xformat("for %.*s in ", (int)strcspn(core, ".["), core);
+	bool is_column =
+		text_ends_with(core, "]") && isdigit((unsigned char)core[strlen(core) - 2]);
+	bool is_item = strstr(reading->text, loop) && (is_column || !strpbrk(core, ".["));
+	if (!is_item && !name_has_word(field, WRITTEN_FIELDS))
+		return false;
+	const struct source *page = source_template(source)->page;
+	enum family family = (page ? page->language : source_code_language(source))->family;
+	/* A form that takes it shows as its name in quotes. */
+	auto_free char *taken = is_item ? xstrdup("request.form request.post")
+					: xformat("'%s' \"%s\" body.%s", field, field, field);
+	return project_may_name(source->view, family, taken) &&
+	       !project_may_name(source->view, family, CLEANERS);
+}
+
 /* New output of a record's text, whose source is not in sight. */
 static void check_new_outputs(struct source *source, const template_outputs *now,
 			      const template_outputs *before, struct map *reported)
@@ -218,6 +250,8 @@ static void check_new_outputs(struct source *source, const template_outputs *now
 		const char *why = why_plain_text(*output, &escaped, engine_escapes),
 			   *core = core_of(*output);
 		auto_free char *place = xformat("%s %u", source->path, (*output)->line);
+		if (!why && !map_get(reported, place) && prints_uncleaned_item(source, *output))
+			why = "and nothing in the project sanitises markup";
 		if (!why || map_get(reported, place) || strlen(core) > MAX_QUOTED_BYTES ||
 		    strchr(core, '`'))
 			continue;

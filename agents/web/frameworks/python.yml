@@ -13,4 +13,5 @@ guard_lists: [depends, security, method_decorator, permission_classes, decorator
 role_guards: [user_passes_test, user_passes_test_mixin]
 not_guards: [mock.patch, admin.register, admin.action, admin.display, model_admin, "*authentication_classes"]
 csrf_guards: ["*.csrf_view_middleware"]
+lookups: [select_related, prefetch_related, select_for_update]
 whole_requests: [request.json, request.get_json, request.form, request.data, request.body, request.post, form.to_dict, post.dict]

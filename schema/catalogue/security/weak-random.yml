@@ -6,7 +6,7 @@ why: Whoever sees a few outputs can work out the next.
 fix: Use the platform's cryptographic random generator.
 flow:
   from: {random: medium}
-  names: [token, secret, password, passwd, passphrase, nonce, salt, otp, csrf, xsrf, iv, pin, cookie, remember-me, session-id, session-key, api-key, apikey, secret-key, private-key, reset-code, verification-code, auth-code]
+  names: [token, secret, password, passwd, passphrase, nonce, salt, otp, csrf, xsrf, iv, pin, cvv, cookie, remember-me, session-id, session-key, api-key, apikey, secret-key, private-key, reset-code, verification-code, auth-code]
   not_near: [index, idx, count, length, len, size, delay, jitter, timeout, expiry, ttl, mask, revoke, delete, remove, fake, dummy, mock, by, from, with, name, label, file, path, element, input, field, event, log, request-id, trace-id]
   message: which should be impossible to guess.
 fails:

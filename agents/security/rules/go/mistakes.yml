@@ -12,7 +12,6 @@ sinks:
      unless: [{is: ["*%r*", "*%q*", "*%j*"]}, {argument: all, holds: "<password>"}]}
   - {flaw: unrestricted-upload, call: ["os.{Create,WriteFile}", ioutil.WriteFile], when: {is: "<upload>"}, mentions: FormFile, near: &served [uploads, upload-folder, upload-dir, upload-path, static, public, media]}
   - {flaw: unrestricted-upload, call: [gin.Context.SaveUploadedFile, fiber.Ctx.SaveFile], argument: 1, when: {argument: 1, is: "<upload>"}, near: *served}
-  - {flaw: weak-random, call: "fmt.Fprint{,f,ln}", argument: 1+, when: {is: [http.ResponseWriter, Context.Writer]}, near: [token, otp, password, secret, remember], severity: low}
   - {flaw: path-traversal, call: http.ServeFile, argument: 2, shape: built, when: {argument: 2, is: "<request>"}, not_mentions: URL.Path}
   - {flaw: command-injection, assign: Shell.Cmd.Stdin, shape: deep}
 

@@ -69,6 +69,8 @@ unsafe:
      message: signs in with a password that is written in the code.}
   - {flaw: unverified-token, assign: "*.ignoreExpiration", when: {is: ["true"]}, not_mentions: exp, not_near: [refresh, expired, logout], severity: medium, cwe: 613,
      message: accepts a token for ever., fix: Check the token's expiry.}
+  - {flaw: returned-password, call: *responses, when: {holds: [resetToken, resetCode, resetLink, otp]},
+     near: forgot, cwe: 640, message: "hands the secret for a reset to whoever asks for it.", fix: "Send it only to the account's own address."}
 
 sanitisers:
   - {call: [JSON.stringify, encodeURIComponent, util.inspect], for: log-injection}

@@ -29,7 +29,6 @@ sinks:
   - {flaw: unrestricted-upload, call: [open, aiofiles.open], when: [{argument: [1, mode], is: "w*b*"}, {is: "<upload>"}], near: *served}
   - {flaw: unrestricted-upload, call: "{FileSystemStorage,default_storage}.save", when: {is: "<upload>"}}
   - {flaw: weak-hash, call: hashlib.new, argument: 1, when: [{is: [md5, md4, sha1]}, {argument: 1, is: "<request>"}], severity: low, not_near: *no_secret, message: *collides}
-  - {flaw: weak-random, assign: <response>, shape: built, near: [token, code, otp, password, secret, remember], severity: low}
   - {flaw: plaintext-password, call: open.write, when: [{holds: "<password>"}, {is: "<request>"}], near: [username, users], severity: medium, message: so the file holds passwords as they were typed.}
 
 unsafe:
@@ -132,10 +131,15 @@ unsafe:
   - {flaw: unverified-token, assign: [JWT_ACCESS_TOKEN_EXPIRES, "*.JWT_ACCESS_TOKEN_EXPIRES"], when: {is: ["false"]}, severity: medium, cwe: 613,
      message: makes tokens that never expire., fix: Give them a lifetime.}
   - {flaw: debug-mode, assign: DEBUG, when: *on, mentions: SECRET_KEY, not_mentions: [ALLOWED_HOSTS, ProductionConfig, ProdConfig, Production], files: [config.py]}
+  - {flaw: returned-password, call: *responses, assign: <response>, when: {argument: all, holds: [reset_token, reset_pin, reset_code, reset_link, otp]},
+     near: forgot, cwe: 640, message: "hands the secret for a reset to whoever asks for it.", fix: "Send it only to the account's own address."}
+  - {flaw: logged-password, call: *logs, when: {argument: all, holds: [reset_token, access_token, refresh_token, api_key, secret_key]}, message: writes a key or a token to the log.,
+     fix: Leave it out of the message.}
 
 sources:
   # The clock is as easy to guess as a weak generator.
-  - {call: [str, "hashlib.{md5,sha1,sha256}"], when: {holds: [time.time, time.time_ns]}, origin: random, near: [reset, otp, session-id, session-token]}
+  - {call: str, when: &clock {holds: [time.time, time.time_ns]}, origin: random, near: [reset, otp, session-id, session-token]}
+  - {call: "hashlib.{md5,sha1,sha256}", when: *clock, origin: random, not_near: [secrets, urandom, uuid4, secret-key]}
   - {call: uuid.uuid1, origin: random}
   # A query's values are the sender's, though the address that holds them is this site's.
   - {call: "parse.{parse_qs,parse_qsl}", when: {is: "<request>"}, text: true}
