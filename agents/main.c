@@ -3,12 +3,14 @@
 #include <malloc.h>
 
 #include "agents/code/run.h"
+#include "agents/job/baked_yaml.h"
 #include "agents/model/model.h"
 #include "agents/model/proof.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/pack/agent_index.h"
 #include "base/text.h"
+#include "schema/catalogue.h"
 
 #define PACK_FD 3
 #define DELTA_FD 4
@@ -108,6 +110,7 @@ int main(int argc, char **argv)
 	/* Page faults are costly in a guest, so keep freed memory for the next file. */
 	mallopt(M_TRIM_THRESHOLD, 64 * MIB);
 	mallopt(M_MMAP_THRESHOLD, 16 * MIB);
+	catalogue_use_parsed(baked_yaml);
 
 	auto_error struct error err = {0};
 	if (review(agent, &err) < 0) {

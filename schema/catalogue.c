@@ -20,6 +20,7 @@ struct rule_slot {
 
 static struct {
 	struct arena arena;
+	parsed_file_finder *find_parsed;
 	VEC(struct agent_entry) agents;
 	VEC(struct rule_slot) rules;
 	VEC(const char *) rule_names;
@@ -31,8 +32,10 @@ static pthread_mutex_t parsing = PTHREAD_MUTEX_INITIALIZER;
 static const struct yaml_value *parse(const struct embedded_file *file, size_t len)
 {
 	auto_error struct error err = {0};
-	const struct yaml_value *yaml = NULL;
-	if (yaml_tree_parse(&yaml, &catalogue.arena, file->path, file->data, len, &err) < 0) {
+	const struct yaml_value *yaml =
+		catalogue.find_parsed ? catalogue.find_parsed(&catalogue.arena, file->path) : NULL;
+	if (!yaml &&
+	    yaml_tree_parse(&yaml, &catalogue.arena, file->path, file->data, len, &err) < 0) {
 		log_error("%s", err.message);
 		abort();
 	}
@@ -92,6 +95,11 @@ static void list_entries(void)
 	}
 	vec_push(&catalogue.agents, (struct agent_entry){0});
 	vec_push(&catalogue.rule_names, NULL);
+}
+
+void catalogue_use_parsed(parsed_file_finder *find)
+{
+	catalogue.find_parsed = find;
 }
 
 const struct agent_entry *catalogue_agents(void)

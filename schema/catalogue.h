@@ -31,6 +31,10 @@ struct rule_entry {
 	const char *examples;          /* as YAML */
 };
 
+/* For a program that has the files parsed already. It comes before any other call. */
+typedef const struct yaml_value *parsed_file_finder(struct arena *arena, const char *path);
+void catalogue_use_parsed(parsed_file_finder *find);
+
 /* Sorted, and ended by a NULL name. */
 const struct agent_entry *catalogue_agents(void);
 /* For any other name, such as a linter's, an entry in which nothing is set. */

@@ -1,5 +1,6 @@
 #include "agents/job/words.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -40,11 +41,19 @@ bool words_contain(const char *words, const char *word)
 
 bool words_match_path(const char *patterns, const char *path)
 {
-	auto_free char *copy = xstrdup(patterns);
-	char *rest = copy;
-	for (char *pattern = strsep(&rest, " "); pattern; pattern = strsep(&rest, " "))
-		if (strchr(pattern, '/') ? path_matches(pattern, path)
-					 : glob_matches(pattern, path_name(path)))
+	const char *name = path_name(path), *word = NULL;
+	size_t name_len = strlen(name);
+	for (size_t len; (len = words_next(&patterns, &word));) {
+		bool has_folder = memchr(word, '/', len);
+		/* Most patterns start or end with a plain character that the name lacks. */
+		if (!has_folder && name_len &&
+		    ((isalnum((unsigned char)*word) && *word != *name) ||
+		     (isalnum((unsigned char)word[len - 1]) &&
+		      word[len - 1] != name[name_len - 1])))
+			continue;
+		auto_free char *pattern = xmemdup(word, len);
+		if (has_folder ? path_matches(pattern, path) : glob_matches(pattern, name))
 			return true;
+	}
 	return false;
 }

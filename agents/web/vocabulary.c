@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
+#include "agents/job/baked_yaml.h"
 #include "base/embed.h"
-#include "base/yaml_tree.h"
 
 #define MAX_NAME_BYTES 120
 
@@ -11,7 +11,7 @@ extern const struct embedded_file web_framework_files[];
 
 struct pattern {
 	const char *text;
-	const char *longest; /* of its pieces between stars, which a name must hold */
+	uint64_t pairs; /* see wildcard_pairs */
 	unsigned term;
 };
 
@@ -52,21 +52,14 @@ static void add_pattern(struct vocabulary *vocabulary, const char *text, unsigne
 		*(unsigned *)entry->value |= term;
 		return;
 	}
-	struct pattern pattern = {name_of(text), "", term};
-	for (size_t len; (len = strcspn(text += strspn(text, "*"), "*")); text += len)
-		if (len > strlen(pattern.longest))
-			pattern.longest = name_of_bytes(text, len);
+	struct pattern pattern = {name_of(text), wildcard_pairs(text), term};
 	vec_push(&vocabulary->wild[strchr(pattern.text, '.') != NULL], pattern);
 }
 
 static void load_file(struct vocabulary *vocabulary, const struct embedded_file *file,
 		      enum family family)
 {
-	auto_error struct error err = {0};
-	const struct yaml_value *lists = NULL;
-	if (yaml_tree_parse(&lists, &vocabulary->arena, file->path, file->data, file->size, &err) <
-	    0)
-		abort();
+	const struct yaml_value *lists = baked_yaml(&vocabulary->arena, file->path);
 	const struct language *language = language_named(yaml_text(lists, "language"));
 	if (language && language->family != family)
 		return;
@@ -101,9 +94,9 @@ unsigned terms_of(struct source *source, const char *name)
 		auto_free char *squashed = squash(name);
 		const unsigned *plain = map_get(&vocabulary->plain, squashed);
 		*terms = plain ? *plain : 0;
+		uint64_t pairs = wildcard_pairs(squashed);
 		vec_each (pattern, &vocabulary->wild[strchr(squashed, '.') != NULL])
-			if (strstr(squashed, pattern->longest) &&
-			    wildcard_matches(pattern->text, squashed))
+			if (!(pattern->pairs & ~pairs) && wildcard_matches(pattern->text, squashed))
 				*terms |= pattern->term;
 	}
 	return *(unsigned *)entry->value;

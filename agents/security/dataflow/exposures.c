@@ -73,7 +73,8 @@ static bool passes_influence(struct exposures *exposures, const struct hit *hit)
 void exposures_note(struct exposures *exposures, const struct hit *hit)
 {
 	if (!hit->flaw || !hit->taint.trace || hit->taint.origin != FROM_PARAMETER ||
-	    !source_change(first_step(hit->taint.trace)->file))
+	    !source_change(first_step(hit->taint.trace)->file) ||
+	    changeset_info(hit->file->view->index->job->set)->empty_base)
 		return;
 	const char *key = exposure_key(hit);
 	struct protection *known = map_get(&exposures->ways, key);

@@ -1,6 +1,6 @@
 #include "agents/security/dataflow/rulebook.h"
 
-#include "agents/security/dataflow/baked_rules.h"
+#include "agents/job/baked_yaml.h"
 #include "base/embed.h"
 #include "base/text.h"
 
@@ -62,7 +62,7 @@ int rulebook_add_target(struct rulebook *book, struct changeset *set, struct err
 int rulebook_parse(struct rulebook *book, struct rule_file *file, struct error *err)
 {
 	if (!file->parsed && !file->own && !book->with_examples)
-		file->parsed = baked_rules(&book->arena, file->path);
+		file->parsed = baked_yaml(&book->arena, file->path);
 	return file->parsed ? 0
 			    : yaml_tree_parse(&file->parsed, &book->arena, file->path, file->text,
 					      file->size, err);

@@ -1,4 +1,4 @@
-#include "agents/security/dataflow/baked_rules.h"
+#include "agents/job/baked_yaml.h"
 
 #include "base/text.h"
 
@@ -13,15 +13,15 @@ struct baked_file {
 	uint32_t path, first, count;
 };
 
-/* Defines baked_values, baked_files and baked_texts; see agents/security/bake_main.c. */
-#include "baked_rules.inc"
+/* Defines baked_values, baked_files and baked_texts; see agents/job/bake_main.c. */
+#include "baked_yaml.inc"
 
 static const char *text_at(uint32_t offset)
 {
 	return offset ? baked_texts + offset : NULL;
 }
 
-const struct yaml_value *baked_rules(struct arena *arena, const char *path)
+const struct yaml_value *baked_yaml(struct arena *arena, const char *path)
 {
 	const struct baked_file *file = baked_files, *end = file + COUNT_OF(baked_files);
 	while (file < end && !text_equal(text_at(file->path), path))

@@ -1,4 +1,4 @@
-/* Run by the build: prints the files of rules that it is given as the tables of baked_rules.c. */
+/* Run by the build: prints the YAML files that it is given as the tables of baked_yaml.c. */
 #include <stdio.h>
 
 #include "base/file.h"
@@ -7,6 +7,8 @@
 #include "base/yaml_tree.h"
 
 #define MAX_BYTES (16 * MIB)
+
+static const char *const examples[] = {"examples", "fails", "passes"};
 
 struct tables {
 	struct arena arena;
@@ -38,7 +40,8 @@ static void print_values(struct tables *tables, const char *path, const struct y
 		const struct yaml_value *value = queue.items[i];
 		size_t first = queue.len, text = offset_of(tables, value->text);
 		yaml_each (item, value)
-			if (value != root || !text_equal(item->key, "examples"))
+			if (value != root ||
+			    text_index(item->key, examples, COUNT_OF(examples)) < 0)
 				vec_push(&queue, item);
 		printf("{%u,%u,%zu,%zu,%zu,%zu},\n", value->kind, value->line, text,
 		       offset_of(tables, value->key), first, queue.len - first);
