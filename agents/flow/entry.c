@@ -233,6 +233,9 @@ const struct value *entry_operand(struct engine *e, struct closure *closure, siz
 					   path_child(NULL, name), parameter)
 				     ->items[0];
 	taint.flags |= !input && closure->exported ? TAINT_EXPORTED : 0;
+	/* Its class says which fields are numbers or are checked, and a sink is too late to ask. */
+	if (input && e->does->has_struct_literals)
+		want_files(e, value->unread, taints_of(e->arena, taint), parameter);
 	taint.safe |= value->flags & VALUE_PLAIN ? e->rules->data_flaws : 0;
 	taint.safe |= input ? declared_constraints(e, closure->scope, parameter) : 0;
 	return value_with_taints(e->arena, value, taints_of(e->arena, taint));

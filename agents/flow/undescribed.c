@@ -140,6 +140,19 @@ static void fill_operands(struct engine *e, const struct call *call)
 	}
 }
 
+/* As in `db.table("posts").eq("slug", slug).findOne()`, whose rows are other data than its
+ * conditions. */
+static bool fetches_rows(const struct call *call, const struct taints *held)
+{
+	if (!held || !(held->items[0].flags & TAINT_ASSUMED) || !call->path ||
+	    !name_has_word(call->path->name, "find fetch first all one count execute"))
+		return false;
+	for (const struct path *at = call->path->parent; at; at = at->parent)
+		if (name_has_word(at->name, "db database table query where eq"))
+			return true;
+	return false;
+}
+
 /* A method of untrusted data gives untrusted data, and so does a wrapper around it. */
 const struct value *default_result(struct engine *e, const struct call *call, bool is_sink,
 				   bool described)
@@ -162,6 +175,7 @@ const struct value *default_result(struct engine *e, const struct call *call, bo
 		const struct taints *own = receiver->kind == VALUE_LIST
 						   ? value_element(e->arena, receiver)->taints
 						   : call->callee->taints;
+		own = fetches_rows(call, own) ? NULL : own;
 		/* A parameter may be any object, whose methods need not return its contents. What
 		 * looks like a getter's result is followed, but only a lost protection reports it.
 		 */

@@ -52,6 +52,7 @@ struct scan {
 	struct map given; /* a function's variables to their one value, or to form_none() */
 	struct map pages; /* those of them that markup is written to */
 	bool is_template;
+	uint32_t joined_until; /* the end of the last string that is built */
 	unsigned steps;
 };
 
@@ -297,8 +298,8 @@ static bool is_element_text(const struct scan *scan, const struct form *field)
 		return false;
 	while (at > code && isspace((unsigned char)at[-1]))
 		at--;
-	return at > code + 1 && at[-1] == '>' && at[-2] != '=' && code[field->start - 2] != '$' &&
-	       words_match_path("*.jsx *.tsx", scan->source->path);
+	return at > code + 1 && at[-1] == '>' && at[-2] != '=' &&
+	       field->start >= scan->joined_until;
 }
 
 /* As in PHP's `out($user->name)`. */
@@ -306,8 +307,7 @@ static bool prints_escaped(const struct scan *scan, const struct form *call, con
 {
 	return call->count == 2 && form_callee(call)->kind == FORM_NAME &&
 	       names_text_field(final_name(call->kids[1])) &&
-	       words_match_path("*.php *.phtml", scan->source->path) &&
-	       is_own_escaper(scan->source, name);
+	       template_is_possible(scan->source->path) && is_own_escaper(scan->source, name);
 }
 
 /* What a call does with its operands: an enum text_handling, or -1 if nothing of note. */
@@ -345,6 +345,8 @@ static bool note_use(const struct form *form, void *context)
 		scan_body(scan, form_body(form));
 		return false;
 	}
+	if (form->kind == FORM_CONCAT)
+		scan->joined_until = MAX_OF(scan->joined_until, form->end);
 	if (form->kind == FORM_FIELD && is_element_text(scan, form))
 		add_field(scan, form, (struct way){.handling = TEXT_ESCAPED});
 	bool is_call = form->kind == FORM_CALL;
