@@ -22,8 +22,8 @@ bool view_is_subtype(struct view *view, enum family family, const char *type, co
 bool source_may_define_method(struct source *source, const char *name);
 
 /* Appends the likeliest files to define what `from` calls `name`, by path; none, and false, when
- * too many are as likely. `qualifier` is the package, namespace or class written before it, or
- * NULL. */
+ * too many are as likely. `qualifier` is the package, namespace or class written before it; "" for
+ * the outermost; or NULL. */
 bool source_find_name(struct source *from, enum family family, const char *qualifier,
 		      const char *name, sources *out);
 /* The namespace in which the file seeks a class by that name, which may be written with a path; as

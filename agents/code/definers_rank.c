@@ -153,6 +153,14 @@ static int fit_bare(const struct question *question, struct source *source)
 	return 2 * nearness + file_is_named(source, question->name);
 }
 
+/* For `::Name`, whose definition starts at the margin. */
+static int fit_outermost(const struct question *question, struct source *source)
+{
+	auto_free char *heading = xformat("class %s", question->name);
+	const char *text = source_text(source), *at = strstr(text, heading);
+	return 1 + file_is_named(source, question->name) + 2 * (at && (at == text || at[-1] == '\n'));
+}
+
 /* Gives true when the resolver has settled the matter. */
 static bool ask_resolver(struct question *question, const char *qualifier, sources *out)
 {
@@ -202,7 +210,9 @@ bool source_find_name(struct source *from, enum family family, const char *quali
 		      const char *name, sources *out)
 {
 	struct question question = {.from = from, .family = family, .name = name};
-	if (qualifier && ask_resolver(&question, qualifier, out))
+	int (*fit_of)(const struct question *, struct source *) =
+		!qualifier ? fit_bare : *qualifier ? fit_qualified : fit_outermost;
+	if (qualifier && *qualifier && ask_resolver(&question, qualifier, out))
 		return true;
 	int best = 1;
 	auto_vec sources found = {0};
@@ -210,7 +220,7 @@ bool source_find_name(struct source *from, enum family family, const char *quali
 	if (!qualifier && first && first->next && *source_namespace(from))
 		question.module = source_namespace(from);
 	for (const struct definer *definer = first; definer; definer = definer->next) {
-		int fit = (qualifier ? fit_qualified : fit_bare)(&question, definer->source);
+		int fit = fit_of(&question, definer->source);
 		found.len = fit > best ? 0 : found.len;
 		best = MAX_OF(best, fit);
 		if (fit == best)

@@ -172,9 +172,13 @@ const struct value *read_name(struct engine *e, const struct form *form, bool ca
 	const char *namespace = form->flags & FORM_QUALIFIED && strchr(form->aside->name + 1, '\\')
 					? source_namespace_of(current_file(e), form)
 					: NULL;
+	if (form->flags & FORM_QUALIFIED && form->aside->name[0] == ':' &&
+	    !scope_find(e, e->frame->scope->module->scope, form->name) &&
+	    !is_described(e, path_child(NULL, form->name)))
+		namespace = NAME("");
 	if (namespace) {
 		const struct value *named = find_definition(
-			e, namespace, form->name, path_child(path_parse(namespace), form->name));
+			e, namespace, form->name, path_child(*namespace ? path_parse(namespace) : NULL, form->name));
 		return called ? named : library_read(e, named, NULL, form);
 	}
 	const struct value *own = own_class_named(e, form, called);

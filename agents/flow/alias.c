@@ -191,12 +191,37 @@ static void note_parts(struct engine *e, const struct form *pattern, const struc
 	}
 }
 
+/* As in `a, b = b, a`. */
+static bool is_among(const struct form *place, const struct form *list)
+{
+	form_each_item (item, list)
+		if (lies_within(place, item))
+			return true;
+	return false;
+}
+
+void aliases_note_item(struct engine *e, const struct operand *list, const struct operand *item)
+{
+	if (list->form && is_place(list->form) && list->value->flags & VALUE_EXACT && item->form &&
+	    item->value->kind >= VALUE_LIST)
+		note_pair(e,
+			  element_of(e, list->form,
+				     &(struct form){.kind = FORM_NUMBER, .number = list->value->count}),
+			  item->form, item->value, true);
+}
+
 void aliases_note(struct engine *e, const struct form *target, const struct form *source,
 		  const struct value *value)
 {
 	source = source->kind == FORM_ASSIGN ? form_target(source) : source;
 	if (target->kind == FORM_MAP && is_place(source))
 		note_parts(e, target, source, value);
+	bool are_tuples = target->kind == FORM_LIST && source->kind == FORM_LIST &&
+			  target->count == source->count && value->count == source->count;
+	for (uint32_t i = 0; are_tuples && i < target->count; i++)
+		if (value->members[i].value->kind >= VALUE_LIST && is_place(target->kids[i]) &&
+		    !is_among(source->kids[i], target))
+			note_pair(e, target->kids[i], source->kids[i], value->members[i].value, true);
 	if (!is_place(target))
 		return;
 	note_pair(e, target, source, value, true);

@@ -92,7 +92,7 @@ static const struct value *with_element(struct engine *e, const struct value *ow
 		return owner;
 	}
 	return name ? value_with_member(e->arena, owner, name, value)
-		    : with_unnamed_member(e, owner, value);
+		    : with_unnamed_member(e, &(struct operand){owner, form_object(target), NULL}, value);
 }
 
 const char *receiver_name(struct engine *e)

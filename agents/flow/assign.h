@@ -1,6 +1,6 @@
 /* Changing a variable or an object, under each of its names. */
 #pragma once
-#include "agents/flow/engine.h"
+#include "agents/flow/call.h"
 
 /* assign.c */
 void assign(struct engine *e, const struct form *target, const struct value *value,
@@ -16,7 +16,7 @@ void share_input(struct engine *e, const char *name, const struct value *value);
 
 /* registry.c */
 /* Adds a member under a key that is not known. */
-const struct value *with_unnamed_member(struct engine *e, const struct value *table,
+const struct value *with_unnamed_member(struct engine *e, const struct operand *table,
 					const struct value *member);
 /* Lets the file's other functions see the code that one has added to a table of the file. */
 void share_code(struct engine *e, const char *name, const struct value *table);
@@ -32,6 +32,8 @@ bool is_reference(struct engine *e, const struct form *place);
 void aliases_forget(struct engine *e, const struct form *target);
 void aliases_note(struct engine *e, const struct form *target, const struct form *source,
 		  const struct value *value);
+/* Call it before `item` is appended. */
+void aliases_note_item(struct engine *e, const struct operand *list, const struct operand *item);
 /* Gives a change of the loop's variable, which was `element`, to the items of the collection. */
 void aliases_store_element(struct engine *e, const struct form *each, const struct value *element);
 const struct alias *aliases_join(struct engine *e, const struct alias *a, const struct alias *b);

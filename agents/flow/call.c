@@ -254,7 +254,8 @@ const struct value *choose_overload(struct engine *e, const struct value *callee
 				    const struct call *call)
 {
 	if (callee->kind != VALUE_FUNCTION || !callee->self || !callee->self->class ||
-	    !callee->closure->form || !callee->closure->form->name || !e->does->has_overloads)
+	    !callee->closure->form || !callee->closure->form->name ||
+ callee->closure->form->flags & FORM_LAMBDA || !e->does->has_overloads)
 		return callee;
 	const struct value *overload =
 		class_member(e, callee->self->class, callee->closure->form->name, (int)call->count);
@@ -276,6 +277,7 @@ static const struct value *make_call(struct engine *e, struct call *call)
 		return call_with_overrides(e, call);
 
 	const struct taints *reason = NULL;
+	const struct value *made = NULL;
 	if (worth_following(e, call, &reason)) {
 		unsigned refused = e->files_refused;
 		bool followed_change = e->follows_change;
@@ -293,6 +295,8 @@ static const struct value *make_call(struct engine *e, struct call *call)
 
 		if (result)
 			return result;
+	} else if ((made = call_for_result(e, call))) {
+		return made;
 	}
 	return with_declared_result(e, call,
 				    defined ? call_defined(e, call)

@@ -85,6 +85,8 @@ const struct value *call_with_overrides(struct engine *e, struct call *call);
 const struct value *class_named_by(struct engine *e, const struct operand *operand);
 const struct value *with_model(struct engine *e, const struct call *call,
 			       const struct value *result);
+/* Makes a call with no input, if an earlier pass saw input go to its result; else NULL. */
+const struct value *call_for_result(struct engine *e, const struct call *call);
 /* NULL when the callee is no method of a model. */
 const struct value *call_on_model(struct engine *e, const struct call *call);
 

@@ -408,8 +408,7 @@ void check_response(struct engine *e, const struct value *value, const struct fo
 	check_sink(e, e->frame->handler, &call);
 }
 
-/* A bare `return` gives the results that have names, if any do. */
-static const struct value *named_results(struct engine *e)
+const struct value *named_results(struct engine *e)
 {
 	const struct value *null = value_of_number(e->arena, VALUE_NULL, 0);
 	const struct form *results = form_results(e->frame->function ?: form_none());

@@ -36,6 +36,8 @@ void check_response(struct engine *e, const struct value *value, const struct fo
 		    const struct form *at);
 /* The hidden variable that holds the block which a method was given. */
 #define GIVEN_BLOCK NAME("&")
+/* What a bare `return` gives: the results that have names, if any do. */
+const struct value *named_results(struct engine *e);
 void leave_function(struct engine *e, const struct value *result);
 /* As eval, for a condition: input that is false is empty, and so harmless. */
 const struct value *eval_tested(struct engine *e, const struct form *test);

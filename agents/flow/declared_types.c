@@ -53,18 +53,44 @@ static const struct form *item_type(struct engine *e, const struct form *annotat
 	return type && isupper((unsigned char)*type->name) ? type : form_none();
 }
 
+/* The type in `map[string]Store{}` or `make(map[string]Store)`, which the form leaves out. */
+static const struct form *type_of_literal(struct engine *e, const struct form *form)
+{
+	const char *text = current_file(e)->code + form_target(form)->end;
+	text += strspn(text, " =");
+	text += text_starts_with(text, "make(") ? strlen("make(") : 0;
+	if (!text_starts_with(text, "map["))
+		return form_none();
+	struct form *type = arena_alloc(e->arena, sizeof(*type));
+	*type = *form;
+	type->kind = FORM_TYPE;
+	type->count = 0;
+	type->name = name_of_bytes(text, strcspn(text, "{(),\n"));
+	return type;
+}
+
 const struct value *with_declared_items(struct engine *e, const struct value *value,
 					const struct form *declaration)
 {
 	const struct form *annotation = form_annotation(declaration);
 	if (annotation->count && e->does->has_default_exports && !(value->flags & VALUE_TAINTED))
 		return with_properties(e, value, annotation);
-	if (value->count || value->flags & (VALUE_TAINTED | VALUE_EXACT) ||
-	    annotation->kind != FORM_TYPE || !names_collection(annotation->name))
+	if (value->count || value->flags & VALUE_TAINTED)
+		return value;
+	if (annotation->kind == FORM_NONE && e->does->has_struct_literals &&
+	    e->frame->scope->kind == SCOPE_MODULE)
+		annotation = type_of_literal(e, declaration);
+	else if (value->flags & VALUE_EXACT)
+		return value;
+	if (annotation->kind != FORM_TYPE || !names_collection(annotation->name))
 		return value;
 	const struct value *item = value_as_type(e, &value_unknown, item_type(e, annotation));
-	return item->class || item->unread ? value_with_member(e->arena, value, DECLARED_ITEM, item)
-					   : value;
+	/* An interface that is gone once compiled is only a name. */
+	bool is_named = e->does->has_default_exports && item->path && item->path->parent &&
+			!(item->flags & VALUE_CARRIER);
+	return item->class || item->unread || is_named
+		       ? value_with_member(e->arena, value, DECLARED_ITEM, item)
+		       : value;
 }
 
 static const struct form *declaration_of(struct engine *e, const struct call *call,

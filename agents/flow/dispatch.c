@@ -234,6 +234,17 @@ static const char *service_name(const struct form *form)
 	return form->kind == FORM_FIELD ? form->name + (*form->name == '@') : NULL;
 }
 
+/* `mail_queue` as `MailQueue`, or as `Mail_Queue`. */
+static const char *capitalised(struct engine *e, const char *name, bool keeps_underscores)
+{
+	char *class = arena_copy(e->arena, name, strlen(name)), *end = class;
+	for (const char *at = name; *at; at++)
+		if (*at != '_' || keeps_underscores)
+			*end++ = at == name || at[-1] == '_' ? (char)toupper((unsigned char)*at) : *at;
+	*end = '\0';
+	return name_of(class);
+}
+
 /* A service of no known type is taken for the class, or the model, that is named as it is. */
 static struct link *service_link(struct engine *e, const struct call *call,
 				 const struct value *receiver)
@@ -245,18 +256,24 @@ static struct link *service_link(struct engine *e, const struct call *call,
 				      : NULL;
 	if (!service || strlen(service) < MIN_SERVICE_NAME)
 		return NULL;
-	char *class = arena_copy(e->arena, service, strlen(service)), *end = class;
-	for (const char *at = service; *at; at++)
-		if (*at != '_')
-			*end++ = at == service || at[-1] == '_' ? (char)toupper((unsigned char)*at)
-								: *at;
-	*end = '\0';
-	if (!view_definers(e->project->view, e->family, name_of(class)))
-		return NULL;
-	struct link *link = project_link(e->project, LINK_METHOD, current_file(e), name_of(class),
-					 call->path->name);
-	link_resolve(e->project, link);
-	return link->count ? link : NULL;
+	const char *names[] = {capitalised(e, service, false), capitalised(e, service, true),
+			       name_of(arena_format(e->arena, "%sInterface", capitalised(e, service, false)))};
+	for (size_t i = 0; i < (e->does->has_qualified_names && !e->does->has_implicit_this ? COUNT_OF(names) : 1); i++) {
+		if (!view_definers(e->project->view, e->family, names[i]))
+			continue;
+		struct link *link = project_link(e->project, i == 2 ? LINK_IMPLEMENTATION : LINK_METHOD,
+						 current_file(e), names[i], call->path->name);
+		link_resolve(e->project, link);
+		return link->count ? link : NULL;
+	}
+	return NULL;
+}
+
+/* As in `uploader.delete_file(name)`, where no `uploader` is in sight. */
+static bool is_helper_s_result(const struct engine *e, const struct value *receiver)
+{
+	return e->does->calls_without_parentheses && !receiver->taints &&
+	       !receiver->path->parent && islower((unsigned char)*receiver->path->name);
 }
 
 /* Where a method may be that the receiver's class, as far as it was read, gives no body. */
@@ -287,7 +304,8 @@ static struct link *method_link(struct engine *e, const struct value *receiver, 
 	if (receiver->path && isupper((unsigned char)*receiver->path->name) &&
 	    (e->does->has_default_exports || e->does->paths_name_modules) &&
 	    path_root(receiver->path)->name != NAME("?") &&
-	    !is_described(e, path_child(receiver->path, name))) {
+	    (!is_described(e, path_child(receiver->path, name)) ||
+	     (e->does->has_default_exports && is_described(e, path_unowned(name))))) {
 		struct link *link = project_link(e->project, LINK_IMPLEMENTATION, current_file(e),
 						 receiver->path->name, name);
 		link_resolve(e->project, link);
@@ -295,7 +313,8 @@ static struct link *method_link(struct engine *e, const struct value *receiver, 
 			return link;
 	}
 	bool unowned = receiver->path && (path_root(receiver->path)->name == NAME("?") ||
-					  (e->does->paths_name_modules && !receiver->taints));
+					  (e->does->paths_name_modules && !receiver->taints) ||
+					  is_helper_s_result(e, receiver));
 	if (!unowned || e->does->variables_keep_their_type || strlen(name) < MIN_DISTINCT_NAME ||
 	    receiver->flags & VALUE_CARRIER || is_described(e, path_child(receiver->path, name)))
 		return NULL;
@@ -349,5 +368,10 @@ const struct value *call_elsewhere(struct engine *e, const struct call *call,
 			  : 1);
 	     i++)
 		vec_push(&calls, *call)->callee = choose_overload(e, methods.items[i], call);
-	return call_each(e, calls.items, calls.len, call_defined);
+	const struct value *result = call_each(e, calls.items, calls.len, call_defined);
+	/* A rule for a method of any object holds too. */
+	bool is_ruled = link->kind == LINK_IMPLEMENTATION && !receiver->class &&
+			e->does->has_default_exports && is_described(e, call->path);
+	current(e)->live |= is_ruled;
+	return is_ruled ? NULL : result;
 }

@@ -163,6 +163,11 @@ const struct value *eval_suppressing(struct engine *e, const struct form *with)
  * variables as they are at the end. */
 void eval_defer(struct engine *e, const struct form *form)
 {
+	/* It may assign to the results that have names. */
+	form_each_item (result, form_results(e->frame->function ?: form_none()))
+		if (form_target(result)->kind == FORM_NAME &&
+		    !scope_find(e, e->frame->scope, form_target(result)->name))
+			scope_set(e, e->frame->scope, form_target(result)->name, &value_unknown);
 	eval(e, form_value(form));
 	if ((form->kind == FORM_GO || form_callee(form_value(form))->kind == FORM_FUNCTION) &&
 	    e->frame->deferred_count < MAX_DEFERRED)

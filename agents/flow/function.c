@@ -88,7 +88,9 @@ static const struct value *gather_rest(struct engine *e, const struct call *call
 	const struct value *rest = empty;
 	for (size_t i = 0; i < call->count; i++) {
 		const struct operand *operand = &call->operands[i];
-		if (*used >> i & 1 || !operand->value || !operand->keyword == keywords)
+		if (*used >> i & 1 || !operand->value || !operand->keyword == keywords ||
+		    (operand->form && operand->form->flags & FORM_TAKES_BLOCK &&
+		     operand->value->kind != VALUE_FUNCTION))
 			continue;
 		if (!operand->form || operand->form->kind == FORM_SPREAD)
 			rest = value_loosen(e->arena, rest);
@@ -116,6 +118,12 @@ static size_t operand_for(const struct form *parameter, const struct call *call,
 			return passes ? MAX_OPERANDS : i;
 		}
 	return MAX_OPERANDS;
+}
+
+static bool is_last_before_block(const struct form *parameters, uint32_t position)
+{
+	uint32_t count = parameters->count;
+	return position + 1 + !!(parameters->kids[count - 1]->flags & FORM_TAKES_BLOCK) == count;
 }
 
 struct binding {
@@ -152,7 +160,7 @@ static void bind_parameters(struct engine *e, const struct form *function, const
 			given = gather_rest(e, call, &used, false);
 		if (!given && !receives && at == MAX_OPERANDS &&
 		    (parameter->flags & FORM_REST || e->does->gathers_keywords) &&
-		    i + 1 == form_parameters(function)->count)
+		    is_last_before_block(form_parameters(function), i))
 			given = gather_rest(e, call, &used, true);
 		if (!given && call->callee && at == MAX_OPERANDS &&
 		    form_default(parameter)->kind != FORM_NONE)
@@ -226,7 +234,12 @@ struct outcome run_function(struct engine *e, struct closure *closure, const str
 				  .returns = frame.exit.live};
 	if (frame.exit.live)
 		state_swap(&scope->state, &frame.exit);
+	bool defers = frame.deferred_count;
 	run_deferred(e);
+	/* A deferred function may change the results that have names. */
+	const struct value *named = defers && current(e)->live ? named_results(e) : NULL;
+	if (named && named->flags & VALUE_TAINTED)
+		outcome.result = value_join(e->arena, outcome.result, named);
 	outcome.thrown = frame.thrown;
 	outcome.self = changed_value(e, &bound[MAX_OPERANDS]);
 	for (size_t i = 0; i < call->count; i++)

@@ -55,6 +55,24 @@ static const struct value *call_by_name(struct engine *e, const struct call *cal
 		       : NULL;
 }
 
+static const struct value *tap(struct engine *e, const struct call *call)
+{
+	if (!call->receiver.value || call->count != 1 || call->operands[0].value->kind != VALUE_FUNCTION)
+		return NULL;
+	/* The object may have no name under which the block's changes could be stored. */
+	struct form *held = arena_alloc(e->arena, sizeof(*held));
+	*held = (struct form){.kind = FORM_NAME, .name = NAME("tapped object"), .line = call->at->line,
+			      .end_line = call->at->line, .start = call->at->start, .end = call->at->start};
+	scope_set(e, e->frame->scope, held->name, call->receiver.value);
+	struct call block = {.at = call->at, .callee = call->operands[0].value};
+	call_add(&block, call->receiver.value, held, NULL);
+	call_value(e, &block);
+	const struct value *changed = eval_quietly(e, held);
+	if (changed->flags & VALUE_TAINTED)
+		store_back(e, call->receiver.form, changed);
+	return changed;
+}
+
 const struct value *call_indirectly(struct engine *e, const struct call *call)
 {
 	const char *name = call->written->kind == FORM_NAME || call->written->kind == FORM_FIELD
@@ -64,6 +82,8 @@ const struct value *call_indirectly(struct engine *e, const struct call *call)
 		return NULL;
 	if (e->panic && text_equal(name, e->does->recovery_call))
 		return e->panic;
+	if (text_equal(name, e->does->tapping_method))
+		return tap(e, call);
 	if (words_contain(e->does->module_loaders, name))
 		return load_module(e, call);
 	return words_contain(e->does->calls_by_name, name) ? call_by_name(e, call) : NULL;

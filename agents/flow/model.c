@@ -55,6 +55,26 @@ static const struct value *type_argument(struct engine *e, const struct call *ca
 	return name < end ? read_name(e, type, true) : NULL;
 }
 
+/* A method in another file than its type is not read for a call with no input. It stands for the
+ * model of its result, which may get some. */
+static struct link *method_apart(struct engine *e, const struct call *call)
+{
+	const struct class *class = call->receiver.value ? call->receiver.value->class : NULL;
+	if (!e->does->implements_implicitly || !class || !class->name || !call->path ||
+	    (class->form && class->form->flags & FORM_INEXACT) || call->callee->kind != VALUE_UNKNOWN)
+		return NULL;
+	return project_link(e->project, LINK_METHOD, class->scope->module->file, class->name,
+			    call->path->name);
+}
+
+const struct value *call_for_result(struct engine *e, const struct call *call)
+{
+	const struct link *link = method_apart(e, call);
+	return link && link->wanted == e->project->analyses
+		       ? call_elsewhere(e, call, call->receiver.value, NULL)
+		       : NULL;
+}
+
 const struct value *with_model(struct engine *e, const struct call *call,
 			       const struct value *result)
 {
@@ -67,6 +87,9 @@ const struct value *with_model(struct engine *e, const struct call *call,
 	if (!model && !(model = call->callee->model) && call->count == 1 &&
 	    call->operands[0].form && call->operands[0].form->kind == FORM_CALL)
 		model = call->operands[0].value->model;
+	struct link *apart = model ? NULL : method_apart(e, call);
+	if (apart)
+		model = value_of_path(e, call->path, apart);
 	/* As in `stores.stream().findFirst()`. */
 	if (!model && call->receiver.value)
 		model = value_member(call->receiver.value, DECLARED_ITEM);
@@ -129,6 +152,14 @@ const struct value *call_on_model(struct engine *e, const struct call *call)
 	const struct taints *reason = call_input(e, call);
 	if (!reason || e->in_model || e->frame->calls > MAX_CALLS_BEFORE_MODEL)
 		return NULL;
+	if (!model->class && model->unread && model->unread->kind == LINK_METHOD) {
+		/* The next pass makes the call that gave the receiver. */
+		bool was_wanted = model->unread->wanted == e->project->analyses;
+		if (concerns_change(e, name))
+			want_files(e, model->unread, reason, call->at);
+		e->again |= !was_wanted && model->unread->wanted == e->project->analyses;
+		return NULL;
+	}
 	if (!model->class) {
 		if (concerns_change(e, name))
 			want_files_with(e, model->unread, name, reason, call->at);

@@ -204,6 +204,8 @@ static const struct value *append(const struct work *w)
 	const struct value *list = w->subject;
 	if (list->kind == VALUE_TEXT)
 		return concat(w, NULL);
+	if (w->count == 2 && list->kind == VALUE_LIST && w->rule->to.receiver)
+		aliases_note_item(w->e, &w->found[0], &w->found[1]);
 	for (size_t i = 1; i < w->count; i++) {
 		const struct value *item =
 			with_step(w->e, w->found[i].value, STEP_ASSIGN, w->call->at, NULL);
@@ -232,7 +234,7 @@ static const struct value *put(const struct work *w)
 		with_step(w->e, w->found[w->count - 1].value, STEP_ASSIGN, w->call->at, NULL);
 	const char *key = key_of(w, w->count - 1);
 	return key ? value_with_member(w->e->arena, w->subject, key, value)
-		   : with_unnamed_member(w->e, w->subject, value);
+		   : with_unnamed_member(w->e, w->found, value);
 }
 
 static const struct value *get(const struct work *w)

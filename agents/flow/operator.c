@@ -387,8 +387,26 @@ static void assign_captures(struct engine *e, const struct value *pattern, const
 	}
 }
 
+/* `a |> f(...)` is `f(a)`, and so is `a |> f` of any other function. */
+static const struct value *eval_pipe(struct engine *e, const struct form *form)
+{
+	const struct form *right = form_right(form);
+	bool is_placeholder = right->kind == FORM_CALL && right->count == 2 &&
+			      right->kids[1]->kind == FORM_UNKNOWN && !right->kids[1]->count;
+	struct form *call = arena_alloc(e->arena, sizeof(*call));
+	*call = *form;
+	call->kind = FORM_CALL;
+	call->name = NULL;
+	call->kids = arena_alloc(e->arena, 2 * sizeof(void *));
+	call->kids[0] = is_placeholder ? right->kids[0] : form->kids[1];
+	call->kids[1] = form->kids[0];
+	return eval(e, call);
+}
+
 const struct value *eval_binary(struct engine *e, const struct form *form)
 {
+	if (form->name == NAME("|>"))
+		return eval_pipe(e, form);
 	const struct value *left = eval(e, form->kids[0]), *right = eval(e, form->kids[1]);
 	const char *sign = form->name;
 	bool numeric = left->kind == VALUE_NUMBER || right->kind == VALUE_NUMBER;

@@ -9,15 +9,28 @@ static bool is_code(const struct value *value)
 	return value->kind == VALUE_FUNCTION || (value->class && !(value->flags & VALUE_TAINTED));
 }
 
-const struct value *with_unnamed_member(struct engine *e, const struct value *table,
+/* A function's own tables come and go, and hold all sorts. */
+static bool is_lasting(struct engine *e, const struct form *place)
+{
+	struct scope *scope = e->frame->scope;
+	if (place && place->kind == FORM_FIELD)
+		return scope->class && form_object(place)->name == receiver_name(e);
+	if (!place || place->kind != FORM_NAME)
+		return false;
+	while (scope && !scope_find(e, scope, place->name))
+		scope = scope->parent;
+	return scope && scope->kind <= SCOPE_CLASS;
+}
+
+const struct value *with_unnamed_member(struct engine *e, const struct operand *table,
 					const struct value *member)
 {
-	table = value_absorb(e->arena, table, member);
-	return table->kind == VALUE_OBJECT && !table->class && is_code(member)
-		       ? value_with_member(
-				 e->arena, table, DECLARED_ITEM,
-				 value_join(e->arena, value_member(table, DECLARED_ITEM), member))
-		       : table;
+	const struct value *all = value_absorb(e->arena, table->value, member);
+	return all->kind == VALUE_OBJECT && !all->class && is_code(member) &&
+			       (value_member(all, DECLARED_ITEM) || is_lasting(e, table->form))
+		       ? value_with_member(e->arena, all, DECLARED_ITEM,
+					   value_join(e->arena, value_member(all, DECLARED_ITEM), member))
+		       : all;
 }
 
 void share_code(struct engine *e, const char *name, const struct value *table)

@@ -1,4 +1,6 @@
 /* Calls of a value that may be any of several functions, or an object of several classes. */
+#include <ctype.h>
+
 #include "agents/flow/class.h"
 #include "agents/flow/eval.h"
 #include "agents/flow/function.h"
@@ -49,6 +51,14 @@ static bool *dispatch_mark(const struct value *callee)
 	return callee->kind == VALUE_FUNCTION ? &callee->closure->dispatched : NULL;
 }
 
+/* Input may later go to what it makes. */
+static bool may_construct(const struct value *callee)
+{
+	return callee->rivals &&
+	       (callee->kind == VALUE_CLASS ||
+		(callee->unread && callee->path && isupper((unsigned char)*callee->path->name)));
+}
+
 const struct value *call_with_rivals(struct engine *e, struct call *call)
 {
 	const struct value *receiver = call->receiver.value;
@@ -60,7 +70,7 @@ const struct value *call_with_rivals(struct engine *e, struct call *call)
 	if ((value_lost_code(call->callee) || (receiver && value_lost_code(receiver))) &&
 	    (rival || call->callee->kind == VALUE_UNKNOWN) && worth_following(e, call, &reason))
 		note_unfollowed(e, call);
-	if (!rival || !(worth_following(e, call, &reason) ||
+	if (!rival || !(may_construct(call->callee) || worth_following(e, call, &reason) ||
 			(receiver && receiver->class && receiver->flags & VALUE_TAINTED)))
 		return call_value(e, call);
 	auto_vec VEC(struct call) calls = {0};

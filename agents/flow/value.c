@@ -1,5 +1,6 @@
 #include "agents/flow/value.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 /* Past these, members are no longer told apart, which bounds every walk of a value. */
@@ -167,7 +168,10 @@ static const void *code_of(const struct value *value)
 		return value->path ? (const void *)value->path : value->closure;
 	if (value->class)
 		return value->class;
-	return value->unread && !value->flags ? value->path : NULL;
+	/* An object of a class that is not read yet goes by that class's name. */
+	bool is_made = !(value->flags & ~(VALUE_RESULT | VALUE_TYPED)) && value->path &&
+		       (value->flags & VALUE_TYPED || isupper((unsigned char)*value->path->name));
+	return value->unread && (!value->flags || is_made) ? value->path : NULL;
 }
 
 bool value_lost_code(const struct value *value)
@@ -286,6 +290,8 @@ const struct value *value_element(struct arena *arena, const struct value *value
 		struct value *rest = value_with_taints(
 			arena, &value_unknown, taints_refine(arena, value->taints, NAME("[]")));
 		rest->path = value->path ? path_child(value->path, NAME("[]")) : NULL;
+		const struct value *declared = value_member(value, NAME("[]"));
+		rest->path = declared && declared->path ? declared->path : rest->path;
 		rest->unread = value->unread;
 		rest->model = value->model;
 		element = rest;

@@ -38,6 +38,8 @@ struct semantics {
 	const char *module_loaders;
 	/* `a.send(:b, c)` is `a.b(c)`. */
 	const char *calls_by_name;
+	/* `a.tap(f)` calls `f(a)`, and gives `a`. */
+	const char *tapping_method;
 	/* In a class's body, `delegate :a, to: :b` makes `a` call `b.a`. */
 	const char *delegating_macro;
 	/* The method that names the class to which a class hands its static calls. */

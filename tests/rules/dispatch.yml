@@ -402,3 +402,271 @@ examples:
     public class AController(IServiceProvider services) : Controller {
       [HttpGet] public async Task Get(string n) { await services.GetRequiredService<IStore>().Erase(n); }
     }
+- path: s/Page.java
+  files:
+    s/Op.java: |
+      package s;
+      public enum Op {
+        DROP { public void run(String n) { new java.io.File("/d/" + n).delete(); } },  // finding: path-traversal
+        KEEP { public void run(String n) { } };
+        public abstract void run(String n);
+      }
+  failing: |
+    package s;
+    class Page { void get(javax.servlet.http.HttpServletRequest r) { Op.valueOf(r.getParameter("o")).run(r.getParameter("a")); } }
+- path: s/Page.java
+  files:
+    s/Op.java: |
+      package s;
+      public enum Op {
+        DROP { public void run(String n) { new java.io.File("/d/" + n).delete(); } },  // finding: path-traversal
+        KEEP { public void run(String n) { } };
+        public abstract void run(String n);
+      }
+  failing: |
+    package s;
+    class Page { void get(javax.servlet.http.HttpServletRequest r) { Op.DROP.run(r.getParameter("a")); } }
+- path: app.ts
+  files:
+    a.ts: |
+      export class A { run(n: string) { return n; } }
+    b.ts: |
+      import fs from "fs";
+      export class B { run(n: string) { fs.unlinkSync("/d/" + n); } }  // finding: path-traversal
+  failing: |
+    import { A } from "./a";
+    import { B } from "./b";
+    const handlers = new Map([["a", new A()], ["b", new B()]]);
+    app.get("/", (req, res) => handlers.get(req.query.k)?.run(req.query.a));
+- path: app/controllers/a_controller.rb
+  files:
+    app/uploaders/local_uploader.rb: |
+      class LocalUploader < Uploader
+        def delete_file(n)
+          File.delete("/d/#{n}")  # finding: path-traversal
+        end
+      end
+    app/uploaders/aws_uploader.rb: |
+      class AwsUploader < Uploader
+        def delete_file(n)
+          bucket.drop(n)
+        end
+      end
+  failing: |
+    class AController < ApplicationController
+      def show
+        uploader.delete_file(params[:a])
+      end
+    end
+- path: app.ts
+  files:
+    s/types.ts: |
+      export interface Exporter { write(name: string): Promise<void>; }
+    s/a.ts: |
+      import { Exporter } from "./types";
+      export class E0 implements Exporter { async write(name: string) { return; } }
+      export class E1 implements Exporter { async write(name: string) { return; } }
+      export class E2 implements Exporter { async write(name: string) { return; } }
+      export class E3 implements Exporter { async write(name: string) { return; } }
+      export class E4 implements Exporter { async write(name: string) { return; } }
+
+    s/z.ts: |
+      import fs from "fs";
+      import { Exporter } from "./types";
+      export class Z implements Exporter {
+        async write(name: string) { fs.writeFileSync("/d/" + name, "x"); }  // finding: path-traversal
+      }
+    s/service.ts: |
+      import { Exporter } from "./types";
+      export class Service {
+        constructor(private readonly exporters: Record<string, Exporter>) {}
+        async run(kind: string, name: string) { await this.exporters[kind].write(name); }
+      }
+  failing: |
+    import { Service } from "./s/service";
+    export function mount(app, service: Service) { app.get("/", (req, res) => service.run(req.query.k, req.query.a)); }
+- path: app.py
+  files:
+    b/__init__.py: |
+      from .a import A
+      from .b import B
+      from .c import C
+      from .d import D
+      from .e import E
+      BACKENDS = {"a": A, "b": B, "c": C, "d": D, "e": E}
+      def backend(kind):
+          return BACKENDS[kind]()
+    b/a.py: |
+      class A:
+          def drop(self, n): return 1
+    b/b.py: |
+      class B:
+          def drop(self, n): return 1
+    b/c.py: |
+      class C:
+          def drop(self, n): return 1
+    b/d.py: |
+      class D:
+          def drop(self, n): return 1
+    b/e.py: |
+      import os
+      class E:
+          def drop(self, n): os.remove("/d/" + n)  # finding: path-traversal
+  failing: |
+    from flask import request
+    from b import backend
+    def view():
+        backend(request.args["k"]).drop(request.args["a"])
+- path: m.go
+  files:
+    go.mod: |
+      module x.test/a
+    b/b.go: |
+      package b
+      type Backend interface{ Drop(n string) }
+      var All = map[string]Backend{}
+    b/impl.go: |
+      package b
+      import "os"
+      type B0 struct{}
+      func (B0) Drop(n string) { println(1) }
+      type B1 struct{}
+      func (B1) Drop(n string) { println(1) }
+      type B2 struct{}
+      func (B2) Drop(n string) { println(1) }
+      type B3 struct{}
+      func (B3) Drop(n string) { println(1) }
+      type B4 struct{}
+      func (B4) Drop(n string) { println(1) }
+
+      type Z struct{}
+      func (Z) Drop(n string) { os.Remove("/d/" + n) }  // finding: path-traversal
+  failing: |
+    package m
+    import ("net/http"; "x.test/a/b")
+    func h(w http.ResponseWriter, r *http.Request) {
+    	if be, ok := b.All[r.FormValue("k")]; ok { be.Drop(r.FormValue("a")) }
+    }
+- path: app/controllers/a_controller.rb
+  files:
+    app/services/application_service.rb: |
+      class ApplicationService
+        def self.call(*args, **opts, &block)
+          new(*args, **opts, &block).call
+        end
+      end
+    app/services/reports/purge.rb: |
+      class Reports::Purge < ApplicationService
+        def initialize(user, name:)
+          @name = name
+        end
+        def call
+          File.delete(path)  # finding: path-traversal
+        end
+        private
+        def path
+          "/d/#{@name}"
+        end
+      end
+  failing: |
+    class AController < ApplicationController
+      def destroy
+        Reports::Purge.call(current_user, name: params[:a])
+      end
+    end
+- path: ui/c.go
+  files:
+    go.mod: |
+      module shop
+    storage/storage.go: |
+      package storage
+      type Storage struct { db int }
+    storage/entry.go: |
+      package storage
+      func (s *Storage) NewQuery(id int64) *Query {
+      	return &Query{store: s}
+      }
+    storage/query.go: |
+      package storage
+      import "os"
+      type Query struct { store *Storage }
+      func NewQuery2(s *Storage) *Query {
+      	return &Query{store: s}
+      }
+      func (q *Query) WithSearch(a string) *Query {
+      	os.Remove(a)  // finding: path-traversal
+      	return q
+      }
+      func (q *Query) WithOther(a string) *Query {
+      	os.Remove(a)  // finding: path-traversal
+      	return q
+      }
+      func (q *Query) Third(a string) *Query {
+      	os.Remove(a)  // finding: path-traversal
+      	return q
+      }
+      func (q *Query) WithLimit(a int) *Query {
+      	return q
+      }
+    ui/h.go: |
+      package ui
+      import "shop/storage"
+      type handler struct { store *storage.Storage }
+    ui/a.go: |
+      package ui
+      import "net/http"
+      func (h *handler) a(w http.ResponseWriter, r *http.Request) {
+      	b := h.store.NewQuery(1)
+      	b.WithSearch(r.FormValue("q"))
+      }
+    ui/b.go: |
+      package ui
+      import ("net/http"; "shop/storage")
+      func (h *handler) b(w http.ResponseWriter, r *http.Request) {
+      	storage.NewQuery2(h.store).WithLimit(1).WithOther(r.FormValue("q"))
+      }
+  failing: |
+    package ui
+    import "net/http"
+    func (h *handler) c(w http.ResponseWriter, r *http.Request) {
+    	h.store.NewQuery(1).Third(r.FormValue("q"))
+    }
+- path: src/A.php
+  files:
+    src/BookmarkServiceInterface.php: |
+      <?php
+      interface BookmarkServiceInterface {
+        public function findByHash($h);
+      }
+    src/BookmarkFileService.php: |
+      <?php
+      class BookmarkFileService implements BookmarkServiceInterface {
+        public function findByHash($h) { unlink($h); }  // finding: path-traversal
+      }
+    src/Factory.php: |
+      <?php
+      class Factory {
+        public static function createDao() {
+          switch (Conf::$type) { case 'a': return new SqliteDao(); default: return new Dao(); }
+        }
+      }
+    src/Dao.php: |
+      <?php
+      class Dao {
+        public function dropFeed($h) { unlink($h); }  // finding: path-traversal
+      }
+    src/SqliteDao.php: |
+      <?php
+      class SqliteDao extends Dao {}
+    src/Mdl_uploads.php: |
+      <?php
+      class Mdl_Uploads extends Model {
+        public function delete_file($h) { unlink($h); }  // finding: path-traversal
+      }
+  failing: |
+    <?php
+    class A extends Base {
+      function a() { $this->container->bookmarkService->findByHash($_GET['a']); }
+      function b() { $d = Factory::createDao(); $d->dropFeed($_GET['a']); }
+      function c() { $this->mdl_uploads->delete_file($_GET['a']); }
+    }

@@ -205,3 +205,10 @@ examples:
     <?php
     use App\Facades\Files;
     Files::erase($_GET['a']);
+- path: a.php
+  failing: |
+    <?php
+    $n = $_GET['a'] |> trim(...) |> strtolower(...);
+    unlink("/d/" . $n);  // finding: path-traversal
+    $m = $_GET['a'] |> basename(...);
+    unlink("/d/" . $m);

@@ -68,3 +68,19 @@ examples:
         with contextlib.suppress(ValueError):
             name = str(int(name))
         os.remove(name)  # finding: path-traversal
+- path: app.py
+  failing: |
+    import os, contextlib
+    from flask import request
+    def view():
+        with contextlib.ExitStack() as stack:
+            stack.callback(os.remove, request.args["a"])  # finding: path-traversal
+- path: m.go
+  failing: |
+    package m
+    import ("net/http"; "os")
+    func name(r *http.Request) (n string) {
+    	defer func() { n = r.FormValue("a") }()
+    	return "a"
+    }
+    func h(w http.ResponseWriter, r *http.Request) { os.Remove(name(r)) }  // finding: path-traversal

@@ -754,3 +754,44 @@ examples:
     <?php
     namespace Shop\Web;
     class Page { function show() { (new \Shop\Safe\Disk())->erase($_GET['a']); } }
+- path: web/src/acme/web/views.py
+  files:
+    core/pyproject.toml: |
+      [project]
+      name = "acme-core"
+    core/src/acme/core/disk.py: |
+      import os
+      def drop(n):
+          os.remove("/d/" + n)  # finding: path-traversal
+    web/pyproject.toml: |
+      [project]
+      name = "acme-web"
+  failing: |
+    import acme.core.disk
+    from flask import request
+    def view():
+        acme.core.disk.drop(request.args["a"])
+- path: app/controllers/admin/a_controller.rb
+  files:
+    app/services/admin/purge.rb: |
+      module Admin
+        class Purge
+          def self.run(n)
+            File.delete("/d/#{n}")
+          end
+        end
+      end
+    app/services/purge.rb: |
+      class Purge
+        def self.run(n)
+          File.delete("/d/#{File.basename(n)}")
+        end
+      end
+  passing: |
+    module Admin
+      class AController < ApplicationController
+        def destroy
+          ::Purge.run(params[:a])
+        end
+      end
+    end

@@ -112,3 +112,52 @@ examples:
     pipe = Pipe()
     def view():
         os.remove("/d/" + pipe.apply(text=request.args["a"]).value)  # finding: path-traversal
+- path: app.js
+  passing: |
+    const fs = require("fs");
+    app.get("/", (req, res) => {
+      const a = { name: "a" };
+      let b = a;
+      b = { name: "b" };
+      b.name = req.query.a;
+      fs.unlinkSync("/d/" + a.name);
+    });
+- path: app.js
+  failing: |
+    const fs = require("fs");
+    app.get("/", (req, res) => {
+      const jobs = [];
+      const job = { name: "a" };
+      jobs.push(job);
+      job.name = req.query.a;
+      for (const j of jobs) fs.unlinkSync("/d/" + j.name);  // finding: path-traversal
+    });
+- path: app.py
+  failing: |
+    import os
+    from flask import request
+    def view():
+        a, c = {}, {}
+        b, d = a, c
+        b["n"] = request.args["a"]
+        os.remove(c.get("n", "x"))
+        os.remove(a["n"])  # finding: path-traversal
+- path: app.py
+  passing: |
+    import os, copy
+    from flask import request
+    def view():
+        a = {"n": "a"}
+        b = copy.deepcopy(a)
+        c = a.copy()
+        d = dict(a)
+        b["n"] = c["n"] = d["n"] = request.args["a"]
+        os.remove(a["n"])
+- path: app/controllers/a_controller.rb
+  failing: |
+    class AController < ApplicationController
+      def show
+        options = {}.tap { |o| o[:name] = params[:a] }
+        File.delete(options[:name])  # finding: path-traversal
+      end
+    end

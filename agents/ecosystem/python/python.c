@@ -216,6 +216,22 @@ static const char *find_distant_root(const struct resolver *resolver, const char
 	return found;
 }
 
+/* Each project of a repository may hold a part of a package that has no file of its own. */
+static const char *find_namespace_root(const struct resolver *resolver, const char *top,
+				       const char *path)
+{
+	if (text_equal(top, path) && !resolver->import->name)
+		return NULL;
+	vec_each (project, view_packages(resolver->view, FAMILY_PYTHON)) {
+		const char *root = path_join(resolver->index, project->folder, "src"),
+			   *folder = path_join(resolver->index, root, top);
+		if (view_has_folder(resolver->view, folder) && !module_at(resolver->view, folder) &&
+		    root_holds(resolver, root, top, path))
+			return root;
+	}
+	return NULL;
+}
+
 static const char *find_root(const struct resolver *resolver, const char *top, const char *path)
 {
 	struct index *index = resolver->index;
@@ -230,7 +246,7 @@ static const char *find_root(const struct resolver *resolver, const char *top, c
 			    root_holds(resolver, roots[i], top, path))
 				return roots[i];
 	}
-	return find_distant_root(resolver, top, path);
+	return find_distant_root(resolver, top, path) ?: find_namespace_root(resolver, top, path);
 }
 
 /* A folder with no __init__.py may be a package, or only have a library's name. */
@@ -245,7 +261,6 @@ static const char *namespace_folder(const struct resolver *resolver, const char 
 		if (view_has_folder(resolver->view, in_sources))
 			return in_sources;
 	}
-	/* Each project of a repository may hold a part of the package. */
 	vec_each (project, view_packages(resolver->view, FAMILY_PYTHON)) {
 		const char *in_sources =
 			path_join(index, path_join(index, project->folder, "src"), path);

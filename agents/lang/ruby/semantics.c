@@ -7,6 +7,7 @@ const struct semantics ruby_semantics = {
 	.constructor = "initialize",
 	.method_macros = "scope",
 	.calls_by_name = "send public_send __send__ try",
+	.tapping_method = "tap",
 	.delegating_macro = "delegate",
 	.yields_to_block = true,
 	.captures_make_variables = true,

@@ -228,7 +228,7 @@ propagators:
   - {call: zip, does: zip, argument: all}
   - {call: functools.partial, does: bind, argument: all}
   - {call: ["{threading,multiprocessing}.{Thread,Process}"], does: call, argument: target, other: args}
-  - {call: ["*.{submit,add_task,start_background_task}", asyncio.to_thread, "*.run_in_threadpool", gevent.spawn], does: call, argument: 0}
+  - {call: ["*.{submit,add_task,start_background_task}", "{ExitStack,AsyncExitStack}.callback", atexit.register, asyncio.to_thread, "*.run_in_threadpool", gevent.spawn], does: call, argument: 0}
   - {call: "*.run_in_executor", does: call, argument: 1}
   - {call: "*.delay", does: call, argument: receiver}
   - {call: "*.apply_async", does: call, argument: receiver, other: [0, args]}
