@@ -27,7 +27,7 @@ $(GRAMMAR_DIR)/npm: | $(SETUP)
 		{ mv -T $@.$$$$ $@ 2>/dev/null || rm -rf $@.$$$$; }
 
 $(GRAMMAR_DIR)/runtime.o: | $(GRAMMAR_DIR)/npm
-	$(call compile_grammar,-O2 -I$(TREE_SITTER)/include -I$(TREE_SITTER)/src $(TREE_SITTER)/src/lib.c)
+	$(call compile_grammar,-O3 -I$(TREE_SITTER)/include -I$(TREE_SITTER)/src $(TREE_SITTER)/src/lib.c)
 
 # Parsers are tables and one huge switch, which higher levels only make slower to compile.
 $(GRAMMAR_DIR)/%.parser.o: | $(GRAMMAR_DIR)/npm
