@@ -371,6 +371,13 @@ const struct value *read_member(struct engine *e, const struct value *owner, con
 	const struct value *value = value_member(owner, name);
 	if (!value && !called && owner->count && e->does->has_struct_literals)
 		value = field_of_literal(e, owner, name);
+	/* A join gives a field that one branch set the input of its whole object. */
+	if (value && value->taints && owner->taints && owner->class &&
+	    e->does->enforces_declared_types &&
+	    (class_member(e, owner->class, name, -1) ?: &value_unknown)->flags & VALUE_PLAIN)
+		value = value_with_taints(
+			e->arena, value,
+			taints_mark(e->arena, value->taints, e->rules->data_flaws, 0, 0));
 	/* A flag in capitals, as among a script's exports, sets an option as it was written. It
 	 * rules out no branch, since other code may switch it. */
 	if (value && value->kind == VALUE_BOOL && !(owner->flags & VALUE_EXACT) &&
