@@ -61,8 +61,10 @@ static const struct value *read_free_name(struct engine *e, const char *name, bo
 		return read_super(e);
 	if (name == NAME("this") || (name[0] == '$' && name[1] != '_' && name[1]))
 		return value_of_path(e, path_unowned(name_of(name + (name[0] == '$'))), NULL);
-	if (*rules_matching(e->rules, path) && !isupper((unsigned char)*name) &&
-	    e->does->needs_imports)
+	/* A guess at a name must not hide a function that is imported with a star. */
+	if (e->does->needs_imports && !isupper((unsigned char)*name) &&
+	    (e->frame->scope->module->starred.len ? is_described(e, path)
+						  : *rules_matching(e->rules, path) != NULL))
 		return value_of_path(e, path, NULL);
 	const struct value *shared = find_top_level(e, name);
 	if (shared)
@@ -175,10 +177,11 @@ const struct value *read_name(struct engine *e, const struct form *form, bool ca
 	if (form->flags & FORM_QUALIFIED && form->aside->name[0] == ':' &&
 	    !scope_find(e, e->frame->scope->module->scope, form->name) &&
 	    !is_described(e, path_child(NULL, form->name)))
-		namespace = NAME("");
+	namespace = NAME("");
 	if (namespace) {
 		const struct value *named = find_definition(
-			e, namespace, form->name, path_child(*namespace ? path_parse(namespace) : NULL, form->name));
+			e, namespace, form->name,
+			path_child(*namespace ? path_parse(namespace) : NULL, form->name));
 		return called ? named : library_read(e, named, NULL, form);
 	}
 	const struct value *own = own_class_named(e, form, called);

@@ -92,7 +92,8 @@ static const struct value *with_element(struct engine *e, const struct value *ow
 		return owner;
 	}
 	return name ? value_with_member(e->arena, owner, name, value)
-		    : with_unnamed_member(e, &(struct operand){owner, form_object(target), NULL}, value);
+		    : with_unnamed_member(e, &(struct operand){owner, form_object(target), NULL},
+					  value);
 }
 
 const char *receiver_name(struct engine *e)
@@ -323,7 +324,9 @@ static const struct value *assigned_value(struct engine *e, const struct form *f
 	    !may_change_unseen(e, form_body(e->frame->function ?: form_none()),
 			       form_target(form)->name, false))
 		return value_of_number(e->arena, VALUE_BOOL, false);
-	if (!starts_zero || !text_starts_with(current_file(e)->code + type->start, "[]string"))
+	const char *written = starts_zero ? current_file(e)->code + type->start : "";
+	if (!text_starts_with(written, "[]string") && !text_starts_with(written, "[]any") &&
+	    !text_starts_with(written, "[]interface"))
 		return with_declared_items(
 			e, value_as_type(e, eval(e, form_value(form)), form_type(form)), form);
 	struct value *empty = value_of_kind(e->arena, VALUE_LIST);

@@ -162,6 +162,10 @@ bool worth_following(struct engine *e, const struct call *call, const struct tai
 	const struct value *receiver = call->receiver.value;
 	if (*reason || !receiver || !receiver->count || !(receiver->class || receiver->unread))
 		return *reason;
+	for (size_t i = 0; !receiver->class && e->does->writes_methods_apart && i < receiver->count;
+	     i++)
+		if (receiver->members[i].value->flags & VALUE_CARRIER)
+			return true;
 	if (receiver->kind == VALUE_OBJECT && e->does->writes_methods_apart)
 		*reason = value_all_taints(e->arena, receiver);
 	else if (receiver->kind != VALUE_LIST && !receiver->taints &&
@@ -255,7 +259,7 @@ const struct value *choose_overload(struct engine *e, const struct value *callee
 {
 	if (callee->kind != VALUE_FUNCTION || !callee->self || !callee->self->class ||
 	    !callee->closure->form || !callee->closure->form->name ||
- callee->closure->form->flags & FORM_LAMBDA || !e->does->has_overloads)
+	    callee->closure->form->flags & FORM_LAMBDA || !e->does->has_overloads)
 		return callee;
 	const struct value *overload =
 		class_member(e, callee->self->class, callee->closure->form->name, (int)call->count);

@@ -148,7 +148,9 @@ static bool fits_file(struct engine *e, const struct rule *rule)
 	const void *key[] = {rule, file};
 	struct map_entry *known = map_insert(&e->mentions, key, sizeof(key));
 	if (!known->value)
-		known->value = (!rule->mentions || text_has_word(file->code, rule->mentions)) &&
+		known->value = (!rule->mentions || text_has_word(file->code, rule->mentions) ||
+	/* A helper need not name the framework whose request it is handed. */
+	(rule->kind == RULE_SOURCE && file != e->file && text_has_word(e->file->code, rule->mentions))) &&
 					       !text_has_word(file->code, rule->not_mentions)
 				       ? (void *)rule
 				       : (void *)file;

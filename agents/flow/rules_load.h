@@ -9,9 +9,9 @@
  *   assigned to its name, a returned value to `return`, the keys of `a[b][c] = d` to `[][]`, and
  *   both b and c of `a[b] = c` to `a.[]`. What a handler returns is also assigned to <response>, a
  *   regular expression's literal to <regex>, data that is called to <callee>, and text that a
- *   request's password is compared with to <password>; a cookie that is compared with "admin" goes
- * to <rank>. A <credential> that is given to a name like a password's or a key's is assigned to
- * that name in <fixed-password> or <fixed-key>.
+ *   request's password is compared with to <password>. A cookie that is compared with "admin"
+ *   goes to <rank>. A <credential> that is given to a name like a password's or a key's is
+ *   assigned to that name in <fixed-password> or <fixed-key>.
  *
  * Conditions
  *   `other` and `to` choose operands as `argument` does, where `receiver.NAME` is a field that was
@@ -22,8 +22,7 @@
  *   of these names, or is text or a literal made of such; `*.email` is that field of anything, and
  *   <password> stands for a password's names, <error> for an exception of any type that was
  *   caught, and <account> for a whole record of a user. `is` also knows <credential> (a <literal>
- *   that looks like a password), <cookie> and <upload> (text with the name that a file's sender
- * chose).
+ *   that looks like a password), <cookie> and <upload> (a name that a file's sender chose).
  *
  * Sections
  *   sources      `origin` is request, archive, local, random, or parameter, which is reported only

@@ -1,7 +1,7 @@
 title: Sign-in that tells which accounts exist
 severity: medium
 cwe: 204
-finds: A sign-in route with one message for an unknown account and another for a wrong password.
+finds: A sign-in or a reset of a password that answers differently for an unknown account.
 why: Anyone can list the accounts, and then guess only their passwords.
 fix: Give both the same answer.
 fails:

@@ -1,8 +1,9 @@
 title: Password in the code
 severity: high
+varies: Medium unless a request's is compared with it.
 cwe: 798
 overlaps: security/secret
-finds: A request's password or API key that is compared with text that is written in the code.
+finds: A password or API key that is written in the code, and is compared with a request's or given to a setting or an account.
 why: Anyone who can read the code can sign in, and only a release can change the password.
 fix: Compare it with a stored hash, or read the key from the environment.
 flow:

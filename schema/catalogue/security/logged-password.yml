@@ -1,7 +1,7 @@
 title: Password in a log
 severity: medium
 cwe: 532
-finds: A password that is passed to a logger.
+finds: A password, a token or a card's number that is passed to a logger.
 why: Logs are kept longer, and read by more people, than passwords should be.
 fix: Leave the password out of the message.
 flow:

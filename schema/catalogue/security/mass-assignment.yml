@@ -6,8 +6,7 @@ finds: A record whose fields are set from all that a request holds.
 why: The sender can set fields that the form does not show, such as a role or an owner.
 fix: Name the fields that the request may set.
 notes: |
-  It also reports storing a bound ASP.NET model that has a field such as `IsAdmin`, and permitting
-  such a field, or taking it from the request at sign-up.
+  So is a bound model, a form or a sign-up that lets a request set a field such as `role`.
 fails:
   head:
     app.js: |

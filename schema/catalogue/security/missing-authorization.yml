@@ -16,8 +16,11 @@ notes: |
   - puts a guard above Flask's route decorator, where it never runs;
   - adds a route without the guard that its neighbours have;
   - adds a file or a mount of routes with no guard, among others in its folder that have one;
-  - fetches a record by id with no test of its owner, if other routes make one or the model has an
-    owner (CWE-639);
+  - adds a route for administrators, or one that changes or lists private records, with too weak a
+    guard, beside routes that bring their own;
+  - fetches a record by id with no test of its owner, if other routes make one or its model or table
+    has an owner (CWE-639);
+  - takes a role from the request (CWE-807), or resets a password with no proof (CWE-640);
   - lets any signed-in user act for the `user_id` that the request names, unless the route is about
     profiles, followers or the like.
 
@@ -35,9 +38,8 @@ notes: |
   as by `@PermitAll`. So do tests, examples, generated code, and a guard that moves to a hook, a
   router, a class or a helper. A test that gains an alternative is missed.
 
-  Routes are read in Flask, FastAPI, Django and its REST framework; Express and Nest; Go's
-  `net/http` and chi; Spring and Ktor; ASP.NET Core; Rails; and Laravel. Routers, annotations and
-  PHP controllers that look like theirs work too.
+  Routes are read in Flask, FastAPI, Django, Express, Nest, `net/http`, chi, Spring, Ktor, ASP.NET
+  Core, Rails and Laravel, and in frameworks that look like them.
 fails:
   base:
     app.py: |

@@ -5,8 +5,8 @@ finds: A check for cross-site request forgery that is removed or turned off, or 
 why: Another site can make a signed-in user's browser send the request.
 fix: Keep the check, and send the token with the form or in a header.
 notes: |
-  A route that changes a record on GET is reported too, and so is one such as `remove_tag` that no
-  longer insists on POST.
+  So is a route that changes a record on GET, and a new session or sensitive form in a project that
+  has no such check.
 flow:
   from: {}
   only_in_production: true

@@ -1,7 +1,7 @@
 title: Password in a response
 severity: medium
 cwe: 200
-finds: A password, or the field that stores it, that is sent to the client.
+finds: A password, a user's whole record, or the secret for a reset, that is sent to the client.
 why: It ends up in caches and browsers, and a hash can be cracked offline.
 fix: Send only the fields that the client needs.
 flow:

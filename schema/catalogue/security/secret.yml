@@ -35,7 +35,7 @@ notes: |
   - assigned values under 16 characters (10 for a password), or made mostly of pronounceable words;
   - names that say `public`, `csrf`, `page`, `hash` and the like.
 
-  So a weak password such as `Summer2024` is not found. Nor is a secret that is encoded, split in
+  So `Summer2024` is left to `hardcoded-password`. No secret is found that is encoded, split in
   two, or in a binary file or a commit message.
 
   The formats cover GitHub, GitLab, npm, PyPI, RubyGems, Docker Hub, AWS, Google, Azure, Alibaba,

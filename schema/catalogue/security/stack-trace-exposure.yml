@@ -1,7 +1,8 @@
 title: Stack trace in a response
 severity: medium
+varies: Low for an error's text, unless it is a database's.
 cwe: 209
-finds: A stack trace that is sent to the client.
+finds: A stack trace, or the text of any error, that is sent to the client.
 why: It shows an attacker the server's paths, libraries and queries.
 fix: Log the trace, and send a short message.
 flow:

@@ -1,7 +1,7 @@
 title: Upload of any type into a served folder
 severity: medium
 cwe: 434
-finds: An upload that keeps its sender's extension and is saved where the site serves files, with no check of its type nearby.
+finds: An upload that keeps its sender's extension and is saved among served files, with no check of its type.
 why: The sender can put a page with scripts on the site, or a program that the server runs.
 fix: Allow only a list of extensions, or choose the file's name and extension yourself.
 flow:

@@ -1,7 +1,7 @@
 title: Token read without its signature check
 severity: high
 cwe: 347
-finds: A JSON Web Token that is read without checking its signature, in a file that checks none.
+finds: A JSON Web Token whose signature or expiry is not checked, in a file that checks none.
 why: Anyone can write such a token, with any claims.
 fix: Verify the signature with your key and a fixed list of algorithms.
 flow:

@@ -135,6 +135,8 @@ unsafe:
      near: forgot, cwe: 640, message: "hands the secret for a reset to whoever asks for it.", fix: "Send it only to the account's own address."}
   - {flaw: logged-password, call: *logs, when: {argument: all, holds: [reset_token, access_token, refresh_token, api_key, secret_key]}, message: writes a key or a token to the log.,
      fix: Leave it out of the message.}
+  - {flaw: insecure-cookie, call: "*.{add,add_header,send_header}", when: [{is: Set-Cookie}, {argument: 1, is: "*=*"}], unless: {argument: 1, is: ["*secure*", "*max-age=0*"]},
+     severity: low, message: sets a cookie without `Secure`.}
 
 sources:
   # The clock is as easy to guess as a weak generator.

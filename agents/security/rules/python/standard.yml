@@ -89,7 +89,7 @@ sinks:
   - flaw: path-traversal
     call: ["os.{removedirs,chown,truncate,readlink,chdir,utime,mkfifo}", "{bz2,lzma}.open", "{io.FileIO,zipfile.ZipFile,fileinput.input,linecache.getline}", "glob.{glob,iglob}",
            "aiofiles.os.{remove,unlink}"]
-    unless: {is: [BytesIO, StringIO]}
+    unless: {is: [BytesIO, StringIO, "FILES.*", "files.*", stream, UploadFile.file]}
   - {flaw: path-traversal, call: ["os.{symlink,link,renames}", "shutil.{unpack_archive,make_archive}"], argument: [0, 1]}
   - {flaw: path-traversal, call: "*.extractall", argument: [0, path]}
   - {flaw: path-traversal, call: "Path.{mkdir,rmdir,touch,rename,chmod,glob,rglob,symlink_to}", argument: receiver}
