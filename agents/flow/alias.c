@@ -206,7 +206,8 @@ void aliases_note_item(struct engine *e, const struct operand *list, const struc
 	    item->value->kind >= VALUE_LIST)
 		note_pair(e,
 			  element_of(e, list->form,
-				     &(struct form){.kind = FORM_NUMBER, .number = list->value->count}),
+				     &(struct form){.kind = FORM_NUMBER,
+						    .number = list->value->count}),
 			  item->form, item->value, true);
 }
 
@@ -221,15 +222,16 @@ void aliases_note(struct engine *e, const struct form *target, const struct form
 	for (uint32_t i = 0; are_tuples && i < target->count; i++)
 		if (value->members[i].value->kind >= VALUE_LIST && is_place(target->kids[i]) &&
 		    !is_among(source->kids[i], target))
-			note_pair(e, target->kids[i], source->kids[i], value->members[i].value, true);
+			note_pair(e, target->kids[i], source->kids[i], value->members[i].value,
+				  true);
 	if (!is_place(target))
 		return;
 	note_pair(e, target, source, value, true);
 	if (source->kind == FORM_CALL)
 		note_call(e, target, source, value);
-	bool chooses = source->kind == FORM_IF || source->kind == FORM_OR;
-	for (uint32_t i = source->kind == FORM_IF;
-	     chooses && value->kind >= VALUE_LIST && i < source->count; i++)
+	bool chooses = source->kind == FORM_IF && is_collection(e, form_then(source)) &&
+		       is_collection(e, form_else(source));
+	for (uint32_t i = 1; chooses && i < source->count; i++)
 		note_pair(e, target, source->kids[i], value, false);
 	bool list = source->kind == FORM_LIST && value->count == source->count;
 	for (uint32_t i = !list; (list || source->kind == FORM_MAP) && i < source->count; i++) {

@@ -32,6 +32,11 @@ static bool names_collection(const char *type)
 static const struct form *item_type(struct engine *e, const struct form *annotation)
 {
 	const char *end = annotation->name + strlen(annotation->name);
+	/* The item's own arguments say nothing, as in `List<Handler<String>>`. */
+	bool has_arguments =
+		text_ends_with(annotation->name, ">>") || text_ends_with(annotation->name, "]]");
+	if (has_arguments)
+		end = strrchr(annotation->name, end[-1] == '>' ? '<' : '[') ?: end;
 	while (end > annotation->name && !is_word_byte(end[-1]))
 		end--;
 	const char *at = end;

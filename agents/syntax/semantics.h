@@ -110,6 +110,8 @@ struct semantics {
 	bool has_struct_literals;
 	/* `*` repeats text or a list. */
 	bool star_repeats;
+	/* `a += b` changes a list, and makes no new one. */
+	bool adds_in_place;
 	/* A method with one of these decorators runs when its name is read. */
 	const char *getter_decorators;
 	/* `yield` calls the block that the method was given. */

@@ -670,3 +670,47 @@ examples:
       function b() { $d = Factory::createDao(); $d->dropFeed($_GET['a']); }
       function c() { $this->mdl_uploads->delete_file($_GET['a']); }
     }
+- path: s/A.java
+  files:
+    s/Handler.java: |
+      package s;
+      public interface Handler<T> { void handle(T in); }
+    s/Others.java: |
+      package s;
+      class H0 implements Handler<String> { public void handle(String in) { System.gc(); } }
+      class H1 implements Handler<String> { public void handle(String in) { System.gc(); } }
+      class H2 implements Handler<String> { public void handle(String in) { System.gc(); } }
+      class H3 implements Handler<String> { public void handle(String in) { System.gc(); } }
+      class H4 implements Handler<String> { public void handle(String in) { System.gc(); } }
+      class H5 implements Handler<String> { public void handle(String in) { System.gc(); } }
+
+    s/z/Last.java: |
+      package s.z;
+      import s.Handler;
+      public class Last
+          implements java.io.Serializable, Handler<String> {
+        @Override public void handle(String in) { new java.io.File("/d/" + in).delete(); }  // finding: path-traversal
+      }
+  failing: |
+    package s;
+    import java.util.Set;
+    import org.springframework.web.bind.annotation.*;
+    @RestController class A { private final Set<Handler<String>> all; A(Set<Handler<String>> all) { this.all = all; }
+      @GetMapping("/") void get(@RequestParam String n) { for (var h : all) h.handle(n); } }
+- path: m.go
+  files:
+    go.mod: |
+      module x.test/a
+    u/u.go: |
+      package u
+      import "os"
+      type Thing interface{ Work(string) }
+      type One struct{}
+      type Two struct{}
+      func (One) Work(n string) {}
+      func (t *Two) Work(n string) { os.Remove("/d/" + n) }  // finding: path-traversal
+      func Create() Thing { if os.Getenv("T") == "1" { return One{} }; return &Two{} }
+  failing: |
+    package m
+    import ("net/http"; "x.test/a/u")
+    func h(w http.ResponseWriter, r *http.Request) { u.Create().Work(r.FormValue("a")) }

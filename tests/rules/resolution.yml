@@ -795,3 +795,17 @@ examples:
         end
       end
     end
+- path: cmd/main.go
+  files:
+    cmd/generate.go: |
+      //go:build ignore
+      package generate
+      import "os"
+      func wipe(n string) { os.Remove(n) }
+    cmd/wipe.go: |
+      package main
+      func wipe(n string) { println(1) }
+  passing: |
+    package main
+    import "net/http"
+    func h(w http.ResponseWriter, r *http.Request) { wipe(r.FormValue("a")) }

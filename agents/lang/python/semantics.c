@@ -13,6 +13,7 @@ const struct semantics python_semantics = {
 	.assignment_declares = true,
 	.iterates_over_keys = true,
 	.star_repeats = true,
+	.adds_in_place = true,
 	.getter_decorators = "property cached_property",
 	.percent_formats = true,
 	.slash_joins_paths = true,
