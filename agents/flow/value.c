@@ -7,6 +7,7 @@
 #define MAX_FIELDS_KEPT_APART 12
 #define MAX_MEMBERS 128
 #define MAX_WEIGHT 600
+#define MAX_NESTED_PARAMETER_WEIGHT 24
 /* A table of functions or classes may be longer, since nothing stands in for those. */
 #define MAX_RIVALS 1024
 
@@ -189,6 +190,15 @@ static bool has_room_at(size_t at, const struct value *member)
 	return at < MAX_MEMBERS || (at < MAX_RIVALS && code_of(member) && !member->count);
 }
 
+/* Such as the nodes of a tree that point at each other, whose every store would nest them deeper.
+ */
+static bool is_tangle_of_parameters(struct arena *arena, const struct value *value)
+{
+	return value->weight > MAX_NESTED_PARAMETER_WEIGHT && value->weight > 2 * value->count &&
+	       value->flags & VALUE_TAINTED && !(value->flags & VALUE_CARRIER) &&
+	       !taints_without(arena, value_all_taints(arena, value), FROM_PARAMETER);
+}
+
 static const struct value *put_member(struct arena *arena, const struct value *object, size_t at,
 				      struct member member)
 {
@@ -200,7 +210,8 @@ static const struct value *put_member(struct arena *arena, const struct value *o
 		cut->is_cut = true;
 		return cut;
 	}
-	if (object->weight + member.value->weight > MAX_WEIGHT)
+	if (object->weight + member.value->weight > MAX_WEIGHT ||
+	    is_tangle_of_parameters(arena, member.value))
 		member.value = flatten(arena, member.value);
 	struct value *copy = value_copy(arena, object);
 	copy_members(arena, copy, MAX_OF(at + 1, object->count))[at] = member;

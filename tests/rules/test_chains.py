@@ -165,10 +165,10 @@ def test_only_what_can_hold_a_request_is_followed(changed, package, kind, is_fol
 
 @pytest.mark.parametrize("modifier, is_sought", [("private", False), ("public", True)])
 def test_other_files_cannot_call_a_private_method(changed, modifier, is_sought):
-    store = f"class Store {{{{\n  {modifier} String readEntry(String a) {{{{ return {{}}; }}}}\n}}}}\n"
-    crowd = {f"B{i}.java": f"class B{i} {{\n  void f(HttpServletRequest r) {{ readEntry(r); }}\n}}\n"
-             for i in range(20)}
-    report = changed(crowd | {"Store.java": store.format("null")}, {"Store.java": store.format("a")})
+    store = f"class Store {{\n  {modifier} String readEntry(String a) {{ return null; }}\n}}\n"
+    caller = "class B{} {{\n  void f(HttpServletRequest r) {{ readEntry(r); }}\n}}\n"
+    report = changed({f"B{i}.java": caller.format(i) for i in range(20)} | {"Store.java": store},
+                     {"Store.java": store.replace("null", "a")})
     assert (report["agents"][0]["stats"]["files_parsed"] > 20) == is_sought
 
 
@@ -187,7 +187,7 @@ def test_a_logger_or_a_client_is_not_followed_as_a_request_is(changed, value, is
 
 @pytest.mark.parametrize("path, is_followed", [("tests/test_views.py", False), ("views.py", True)])
 def test_what_a_test_passes_on_is_not_followed(changed, path, is_followed):
-    view = BUSY_VIEW.format("os.system(request.args['a'])").replace("from notes import Notes", "import os")
+    view = "import os\n" + BUSY_VIEW.format("os.system(request.args['a'])")
     report = changed(HELPERS, {path: view})
     assert [f["rule"] for f in report["findings"]] == ["security/command-injection"]
     assert (report["agents"][0]["stats"]["files_parsed"] > 20) == is_followed
