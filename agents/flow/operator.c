@@ -238,6 +238,12 @@ static const struct value *format_operator(struct engine *e, const struct value 
 					   const struct value *operands, const struct form *at)
 {
 	struct call call = {.at = at};
+	/* MarkupSafe's text escapes what is put into it. */
+	if (template->path && template->path->name == NAME("Markup"))
+		operands = value_with_taints(e->arena, &value_unknown,
+					     taints_mark(e->arena,
+							 value_all_taints(e->arena, operands),
+							 flaws_needing(e->rules, "<"), 0, 0));
 	for (size_t i = 0; operands->kind == VALUE_LIST && i < operands->count; i++)
 		call_add(&call, operands->members[i].value, NULL, NULL);
 	if (!call.count)

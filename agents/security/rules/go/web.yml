@@ -38,6 +38,8 @@ sources:
   - {call: "fiber.Ctx.Bind.{Body,JSON,XML,Form,Query,URI,Header,Cookie,All}", to: 0, text: true}
   - {value: graphql.ResolveParams.Args}
   - {value: "events.APIGateway{Proxy,V2HTTP}Request.{Body,Headers,PathParameters,QueryStringParameters}", text: true}
+  # A query's values are the sender's, though the address that holds them is this site's.
+  - {call: "url.{Parse,ParseRequestURI}.Query", when: {argument: receiver, is: "<request>"}, text: true}
 
 handlers:
   # Macaron, Flamego and their like hand a handler the form that they have bound.

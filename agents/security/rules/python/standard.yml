@@ -267,6 +267,8 @@ propagators:
   - {call: any, does: any, argument: 0}
   - {call: map, does: transform, argument: 1, other: 0}
   - {call: filter, does: filter, argument: 1, other: 0}
+  # A stream is no path, but its text may be.
+  - {call: "{BytesIO,StringIO}.{read,readline}", does: decode, argument: receiver}
 
 plain:
   - value: [int, float, bool, uuid.UUID, "datetime.{date,datetime}", decimal.Decimal, typing.Literal,
