@@ -28,7 +28,8 @@ notes: |
   With no source in sight, printing a value unescaped is medium if it was escaped before the
   change, is escaped elsewhere in the template, is an attribute's value, or is a field such as
   `username`. So is a field such as `name` that code builds into HTML or takes for HTML, and
-  Markdown or a form's field that is printed with no sanitiser.
+  Markdown or a form's field that is printed with no sanitiser. So is a text field that the nearest
+  files escape more than twice as often as they do not.
 
   A template's name must be constant text. In Jinja and its like, every branch counts as taken,
   and data is not followed through a project's own filters. Go's `text/template` is taken to
