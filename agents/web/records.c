@@ -6,7 +6,7 @@
 #include "agents/job/words.h"
 
 #define MAX_ALIASES 2
-#define ID_WORDS "id pk uuid uid aid oid pid tid"
+#define ID_WORDS "id pk uuid uid aid cid mid nid oid pid rid tid"
 #define NO_MODELS                                                                             \
 	"db session this self objects query req request params args form body store storage " \
 	"prisma database models c ctx h r s conn cursor cur json headers cookies object cache"
@@ -73,11 +73,15 @@ static const char *model_of(struct source *source, const struct form *call)
 			link->kind == FORM_CALL && link->count > 1 ? link->kids[1] : NULL;
 		if (first && first->kind == FORM_TEXT)
 			model = table_in(first->name);
-		else if (first && first->kind == FORM_NAME &&
-			 (names_class(first) || first->flags & FORM_BY_REFERENCE))
+		else if (first &&
+			 ((first->kind == FORM_NAME &&
+			   (names_class(first) || first->flags & FORM_BY_REFERENCE)) ||
+			  (names_class(first) && final_name(form_object(first)) == NAME("models"))))
 			model = model_in(first->name);
 		else if (first && first->kind == FORM_CALL &&
-			 (final_name(link) == NAME("get_object_or_404") || (words_contain("exec execute scalar scalars", final_name(link) ?: "") && terms_of_form(source, first) & TERM_LOOKUPS)))
+			 (final_name(link) == NAME("get_object_or_404") ||
+			  (words_contain("exec execute scalar scalars", final_name(link) ?: "") &&
+			   terms_of_form(source, first) & TERM_LOOKUPS)))
 			model = model_of(source, first);
 		else if (link->kind == FORM_NAME || link->kind == FORM_FIELD)
 			model = !(terms_of(source, link->name) & TERM_LOOKUPS) ||
@@ -158,8 +162,10 @@ static const char *model_of_helper(const struct form *call)
 	form_each_item (argument, call) {
 		const struct form *id =
 			argument->kind == FORM_PAIR ? form_value(argument) : argument;
-		if (id->kind == FORM_NAME && strncasecmp(id->name, model, strlen(model)) == 0 &&
-		    words_contain("_id Id ID", id->name + strlen(model)))
+		const char *own = id->kind == FORM_NAME ? id->name : "";
+		size_t len = strlen(own) > strlen("_id") ? strlen(own) - strlen("Id") : 0;
+		if (len && words_contain("id Id ID", own + len) &&
+		    strncasecmp(own, model, len - (own[len - 1] == '_')) == 0)
 			return model;
 	}
 	return NULL;
@@ -168,13 +174,15 @@ static const char *model_of_helper(const struct form *call)
 /* The table of a call such as a project's own `query_db("SELECT ...", [id])`, or NULL. */
 static const char *table_of_call(const struct search *search, const struct form *call)
 {
-	const struct form *sql = call->kind == FORM_CALL && call->count > 1 ? call->kids[1] : form_none();
+	const struct form *sql =
+		call->kind == FORM_CALL && call->count > 1 ? call->kids[1] : form_none();
 	sql = sql->kind == FORM_NAME ? map_get(&search->values, sql->name) ?: sql : sql;
 	while (sql->kind == FORM_CONCAT && sql->count)
-		sql = sql->kids[sql->count > 1 && sql->kids[0]->kind == FORM_TEXT && !*sql->kids[0]->name];
+		sql = sql->kids[sql->count > 1 && sql->kids[0]->kind == FORM_TEXT &&
+				!*sql->kids[0]->name];
 	const char *text = sql->kind == FORM_TEXT ? sql->name + strspn(sql->name, " \t\r\n") : "";
-	if (!wildcard_matches("select * from *", text) && !wildcard_matches("delete from *", text) &&
-	    !wildcard_matches("update * set *", text))
+	if (!wildcard_matches("select * from *", text) &&
+	    !wildcard_matches("delete from *", text) && !wildcard_matches("update * set *", text))
 		return NULL;
 	return table_in(text);
 }
@@ -184,7 +192,11 @@ static bool find_lookup(const struct form *form, void *context)
 	struct search *search = context;
 	struct source *source = search->route->source;
 	note_value(search, form);
-	const char *model = table_of_call(search, form) ?: form->kind == FORM_CALL && terms_of_form(source, form) & TERM_LOOKUPS ? model_of(source, form) : model_of_helper(form);
+	const char *model =
+		table_of_call(search, form)
+			?: form->kind == FORM_CALL && terms_of_form(source, form) & TERM_LOOKUPS
+			   ? model_of(source, form)
+			   : model_of_helper(form);
 	if (!model)
 		return true;
 	struct lookup lookup = {.at = form, .model = model, .is_scoped = is_scoped(search, form)};
@@ -249,7 +261,11 @@ static bool is_input(const struct route *route, const struct form *form, unsigne
 		return depth < MAX_ALIASES && is_input(route, search.value, depth + 1);
 	form_each_item (parameter, form_parameters(route->function))
 		if (final_name(form_target(parameter)) == name &&
-		    name_has_word(final_name(form_default(parameter)), "header query form"))
+		    (name_has_word(final_name(form_default(parameter)), "header query form") ||
+		     (depth == 0 && form_default(parameter)->kind == FORM_NONE &&
+		      name_has_word(final_name(form_type(parameter)),
+				    "create signup register registration in payload body") &&
+		      strstr(route->source->code, "fastapi"))))
 			return true;
 	/* A parameter that the path names. */
 	return !depth && route->kind == ROUTE_DECLARED && text_has_word(route->path, name);
@@ -402,7 +418,8 @@ static void note_dumped_schema(struct search *search, const struct form *write, 
 static bool skips_only_some(const struct search *search, const struct form *body)
 {
 	const struct form *test = form_condition(body->kids[0]);
-	return body->count == 2 && test->kind == FORM_BINARY && test->name == NAME("in") && form_right(test)->kind == FORM_LIST &&
+	return body->count == 2 && test->kind == FORM_BINARY && test->name == NAME("in") &&
+	       form_right(test)->kind == FORM_LIST &&
 	       !find_term(search->route->source, test, TERM_PRIVILEGED_FIELDS);
 }
 

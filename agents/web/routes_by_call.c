@@ -107,6 +107,12 @@ static void read_inclusion(struct reader *reader, const struct form *call)
 	reader_add_route(reader, mount, call_router(call));
 }
 
+/* Not a statement, as in `db.get("SELECT ...", values)`. Accepts NULL. */
+static bool is_path(const char *text)
+{
+	return text && (!strchr(text, ' ') || strchr(text, ' ')[1] == '/');
+}
+
 static bool registers_routes(struct source *source, const struct form *block)
 {
 	form_each_item (statement, block) {
@@ -116,7 +122,7 @@ static bool registers_routes(struct source *source, const struct form *block)
 		     statement = form_object(form_callee(statement))) {
 			if (terms_of_form(source, statement) & TERM_ROUTE_CALLS &&
 			    (statement->count > 2
-				     ? call_path(statement) != NULL
+				     ? is_path(call_path(statement))
 				     : form_object(form_callee(statement))->kind == FORM_CALL &&
 					       call_path(form_object(form_callee(statement)))))
 				return true;

@@ -16,7 +16,7 @@ sources:
   - {value: "request.{params,matchdict,json_body}", mentions: pyramid, text: true}
   - {value: Request.url, mentions: [fastapi, starlette], text: true, for: [open-redirect, ssrf]}
   - {value: "bottle.request.{query_string,url_args,get_header}", text: true}
-  - {value: "OAuth2PasswordRequestForm.{username,password}", text: true}
+  - {value: "{OAuth2PasswordRequestForm,HTTPBasicCredentials}.{username,password}", text: true}
 
 handlers:
   - decorator: "*.{get,post,put,patch,delete,api_route}"

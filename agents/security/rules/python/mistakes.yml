@@ -67,7 +67,7 @@ unsafe:
   - {flaw: unverified-token, call: jwt.get_unverified_claims, not_mentions: jwt.decode}
   - flaw: debug-mode
     call: ["{app,application,Flask,Quart,socketio,SocketIO,bottle,create_app}.run", serving.run_simple]
-    when: [{argument: [debug, use_debugger], is: ["true"]}, {argument: [0, host, hostname], is: [0.0.0.0, "::"]}]
+    when: [{argument: [2, debug, use_debugger], is: ["true"]}, {argument: [0, host, hostname], is: [0.0.0.0, "::"]}]
     severity: high
     message: opens a debugger, which runs any code, on every network interface.
   - {flaw: debug-mode, assign: DEBUG, when: *on, mentions: [ALLOWED_HOSTS, INSTALLED_APPS], files: ["prod*.py", "*_prod*.py"]}
@@ -137,6 +137,7 @@ unsafe:
      fix: Leave it out of the message.}
   - {flaw: insecure-cookie, call: "*.{add,add_header,send_header}", when: [{is: Set-Cookie}, {argument: 1, is: "*=*"}], unless: {argument: 1, is: ["*secure*", "*max-age=0*"]},
      severity: low, message: sets a cookie without `Secure`.}
+  - {flaw: hardcoded-password, call: "{MySQLdb,pymysql}.connect", when: {argument: 2, is: "<literal>"}, severity: medium, message: *connects}
 
 sources:
   # The clock is as easy to guess as a weak generator.
