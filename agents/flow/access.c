@@ -171,17 +171,17 @@ const struct value *read_name(struct engine *e, const struct form *form, bool ca
 {
 	if (e->does->capitalises_members && form->flags & FORM_IMPLIED)
 		return read_type_name(e, form->name);
-	const char *namespace = form->flags & FORM_QUALIFIED && strchr(form->aside->name + 1, '\\')
-					? source_namespace_of(current_file(e), form)
-					: NULL;
+	const char *written_in = form->flags & FORM_QUALIFIED && strchr(form->aside->name + 1, '\\')
+					 ? source_namespace_of(current_file(e), form)
+					 : NULL;
 	if (form->flags & FORM_QUALIFIED && form->aside->name[0] == ':' &&
 	    !scope_find(e, e->frame->scope->module->scope, form->name) &&
 	    !is_described(e, path_child(NULL, form->name)))
-	namespace = NAME("");
-	if (namespace) {
+		written_in = NAME("");
+	if (written_in) {
 		const struct value *named = find_definition(
-			e, namespace, form->name,
-			path_child(*namespace ? path_parse(namespace) : NULL, form->name));
+			e, written_in, form->name,
+			path_child(*written_in ? path_parse(written_in) : NULL, form->name));
 		return called ? named : library_read(e, named, NULL, form);
 	}
 	const struct value *own = own_class_named(e, form, called);

@@ -346,8 +346,12 @@ const struct value *eval_assign(struct engine *e, const struct form *form)
 		store_back(e, target, with_step(e, value, STEP_ASSIGN, form, target->name));
 		return value;
 	}
-	if (target->kind == FORM_NAME && e->does->references_share_assignments &&
-	    !(form_value(form)->flags & FORM_BY_REFERENCE) && is_reference(e, target)) {
+	bool is_in_place =
+		e->does->references_share_assignments
+			? !(form_value(form)->flags & FORM_BY_REFERENCE) && is_reference(e, target)
+			: e->does->adds_in_place && form->flags & FORM_COMPOUND &&
+				  value->kind == VALUE_LIST && value->flags & VALUE_TAINTED;
+	if (target->kind == FORM_NAME && is_in_place) {
 		store_back(e, target, with_step(e, value, STEP_ASSIGN, form, target->name));
 		return value;
 	}

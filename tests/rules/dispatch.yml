@@ -714,3 +714,20 @@ examples:
     package m
     import ("net/http"; "x.test/a/u")
     func h(w http.ResponseWriter, r *http.Request) { u.Create().Work(r.FormValue("a")) }
+- path: app.js
+  files:
+    d/a.js: |
+      module.exports = class { put(n) { return 1; } };
+    d/b.js: |
+      module.exports = class { put(n) { return 2; } };
+    d/disk.js: |
+      const fs = require("fs");
+      module.exports = class { put(n) { fs.writeFileSync("/d/" + n, ""); } };  // finding: path-traversal
+    d/index.js: |
+      const A = require("./a"), B = require("./b"), C = require("./disk");
+      module.exports = function driver(kind) {
+        switch (kind) { case "a": return new A(); case "b": return new B(); default: return new C(); }
+      };
+  failing: |
+    const driver = require("./d");
+    app.get("/", (req, res) => driver(process.env.KIND).put(req.query.a));

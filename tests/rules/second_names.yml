@@ -161,3 +161,12 @@ examples:
         File.delete(options[:name])  # finding: path-traversal
       end
     end
+- path: a.py
+  failing: |
+    import os
+    from flask import request
+    def view():
+        parts = ["ls"]
+        more = parts
+        more += [request.args["a"]]
+        os.system(" ".join(parts))  # finding: command-injection
