@@ -124,7 +124,9 @@ static bool reads_no_record(const struct route *route)
 {
 	auto_vec lookups found = {0};
 	route_lookups(route, &found);
-	return route->function && !found.len && !find_term(route->source, form_body(route->function), TERM_CURRENT_USER);
+	return route->function && !found.len && !name_has_word(route->name, "id") &&
+	       !name_has_word(route->path, "id") &&
+	       !find_term(route->source, form_body(route->function), TERM_CURRENT_USER);
 }
 
 static void check_access(struct comparison *file, const struct route *route,
