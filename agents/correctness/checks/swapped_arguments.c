@@ -194,7 +194,8 @@ static void check_names(struct inspection *in, const struct form *call, uint32_t
 			/* An optional parameter was passed over, and the next one's value took its
 			 * place. */
 			bool skips = j >= count && i + 1 == count && count == call->count - 1 &&
-				     *own && parameters[i]->flags & FORM_OPTIONAL &&
+				     *own &&
+				     parameters[i]->flags & parameters[j]->flags & FORM_OPTIONAL &&
 				     !strcasestr(own, other) && !strcasestr(other, own);
 			if (!(crosses ? names_agree(in, arguments[i], parameters[j])
 				      : skips && names_match(arguments[i], parameters[j])) ||
