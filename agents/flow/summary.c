@@ -10,7 +10,10 @@
 #include "agents/flow/sink.h"
 #include "agents/job/hash.h"
 
-#define MAX_MARKERS 24
+#define MAX_MARKERS 200
+/* Past this many, taints that differ only in their traces share a marker. */
+#define MAX_TRACED_MARKERS 24
+#define FIRST_MARKER '0'
 #define MAX_CALL_DEPTH 40
 #define MAX_IDLE_DEPTH 3 /* for calls that carry no input */
 #define MAX_IDLE_SUMMARIES 4
@@ -21,7 +24,7 @@
 struct summary {
 	struct summary *next;
 	uint64_t shape;
-	const struct step *markers[MAX_MARKERS];
+	const struct step **markers;
 	struct outcome outcome;
 	struct hit *hits;
 	size_t hit_count;
@@ -32,18 +35,25 @@ struct marking {
 	struct engine *e;
 	const struct call *call;
 	struct summary *summary;
-	struct taint taints[MAX_MARKERS];
-	size_t count;
+	VEC(const struct taint *) taints; /* for each marker */
+	VEC(uint8_t) uses;                /* the marker of each taint, as they are visited */
+	size_t marked;
 	uint64_t shape;
 	uint64_t number; /* of this use of a summary */
 	bool input, interesting, direct;
 };
 
+static void marking_release(struct marking *marking)
+{
+	vec_release(&marking->taints);
+	vec_release(&marking->uses);
+}
+
 static const struct path *marker_id(size_t number)
 {
 	static const struct path *ids[MAX_MARKERS];
 	if (!ids[number])
-		ids[number] = path_child(NULL, name_of((char[]){'%', (char)('a' + number), '\0'}));
+		ids[number] = path_child(NULL, name_of((char[]){'%', (char)(FIRST_MARKER + number), '\0'}));
 	return ids[number];
 }
 
@@ -51,6 +61,24 @@ static void mix(struct marking *marking, uint64_t word)
 {
 	uint64_t product = (marking->shape ^ word) * UINT64_C(0x9e3779b97f4a7c15);
 	marking->shape = product ^ product >> 29;
+}
+
+static bool is_alike(const struct taint *a, const struct taint *b)
+{
+	return a->id == b->id && a->whole == b->whole && a->safe == b->safe &&
+	       a->whole_flaws == b->whole_flaws && a->origin == b->origin;
+}
+
+static size_t marker_for(struct marking *marking, const struct taint *taint)
+{
+	size_t number = marking->taints.len < MAX_TRACED_MARKERS ? marking->taints.len : 0;
+	while (number < marking->taints.len && !is_alike(marking->taints.items[number], taint))
+		number++;
+	marking->direct |= number == MAX_MARKERS;
+	if (number == marking->taints.len && number < MAX_MARKERS)
+		vec_push(&marking->taints, taint);
+	vec_push(&marking->uses, (uint8_t)number);
+	return number;
 }
 
 static void add_taints_to_shape(struct marking *marking, const struct taints *taints)
@@ -63,9 +91,7 @@ static void add_taints_to_shape(struct marking *marking, const struct taints *ta
 				     (uint64_t)taint->flags << 8 | (uint8_t)taint->severity);
 		marking->input |= taint->origin != FROM_PARAMETER &&
 				  taint->safe != marking->e->rules->data_flaws;
-		marking->direct |= marking->count == MAX_MARKERS;
-		if (marking->count < MAX_MARKERS)
-			marking->taints[marking->count++] = *taint;
+		mix(marking, marker_for(marking, taint));
 	}
 }
 
@@ -103,11 +129,12 @@ static void mark(struct taint *taint, void *context)
 {
 	struct marking *marking = context;
 	const struct call *call = marking->call;
-	taint->trace = step_new(marking->e, taint->trace, STEP_CALL, call->at,
-				call->path ? call->path->name : NULL);
-	taint->id = marker_id(marking->count);
+	size_t number = marking->uses.items[marking->marked++];
+	const struct step **marker = &marking->summary->markers[number];
+	taint->trace = *marker = *marker ?: step_new(marking->e, taint->trace, STEP_CALL, call->at,
+						    call->path ? call->path->name : NULL);
+	taint->id = marker_id(number);
 	taint->whole = NULL;
-	marking->summary->markers[marking->count++] = taint->trace;
 }
 
 static const struct path *rebase_id(const struct marking *marking, const struct path *id)
@@ -116,8 +143,8 @@ static const struct path *rebase_id(const struct marking *marking, const struct 
 		return id;
 	if (id->parent)
 		return path_child(rebase_id(marking, id->parent), id->name);
-	size_t number = (size_t)(id->name[1] - 'a');
-	return number < marking->count ? marking->taints[number].id : id;
+	size_t number = (size_t)((unsigned char)id->name[1] - FIRST_MARKER);
+	return number < marking->taints.len ? marking->taints.items[number]->id : id;
 }
 
 static const struct step *rebase_trace(const struct marking *marking, const struct step *step);
@@ -125,9 +152,9 @@ static const struct step *rebase_trace(const struct marking *marking, const stru
 static const struct step *rebase_step(const struct marking *marking, const struct step *step)
 {
 	const struct call *call = marking->call;
-	for (size_t i = 0; step->kind == STEP_CALL && i < marking->count; i++)
+	for (size_t i = 0; step->kind == STEP_CALL && i < marking->taints.len; i++)
 		if (step == marking->summary->markers[i])
-			return step_new(marking->e, marking->taints[i].trace, STEP_CALL, call->at,
+			return step_new(marking->e, marking->taints.items[i]->trace, STEP_CALL, call->at,
 					call->path ? call->path->name : NULL);
 	const struct step *previous = step->previous ? rebase_trace(marking, step->previous) : NULL;
 	/* A long trace keeps its ends. */
@@ -155,7 +182,7 @@ static const struct step *rebase_trace(const struct marking *marking, const stru
 static void rebase(struct taint *taint, void *context)
 {
 	const struct marking *marking = context;
-	const struct step *trace = marking->count ? rebase_trace(marking, taint->trace) : NULL;
+	const struct step *trace = marking->taints.len ? rebase_trace(marking, taint->trace) : NULL;
 	marking->e->fuel -= taint->trace->length / 4;
 	taint->trace = trace ? trace : taint->trace;
 	taint->id = rebase_id(marking, taint->id);
@@ -168,11 +195,11 @@ static const struct fact *rebase_facts(const struct marking *marking, const stru
 	for (; facts; facts = facts->next) {
 		const struct path *id = rebase_id(marking, facts->id);
 		rebased = facts_add(marking->e->arena, rebased, id, facts->safe);
-		for (size_t i = 0; i < marking->count; i++)
-			if (marking->taints[i].id == id && marking->taints[i].whole)
+		for (size_t i = 0; i < marking->taints.len; i++)
+			if (marking->taints.items[i]->id == id && marking->taints.items[i]->whole)
 				rebased = facts_add(marking->e->arena, rebased,
-						    marking->taints[i].whole,
-						    facts->safe & marking->taints[i].whole_flaws);
+						    marking->taints.items[i]->whole,
+						    facts->safe & marking->taints.items[i]->whole_flaws);
 	}
 	return rebased;
 }
@@ -202,7 +229,7 @@ static struct summary *summarise(struct engine *e, struct closure *closure,
 {
 	struct summary *summary = marking->summary = arena_alloc(e->arena, sizeof(*summary));
 	struct call marked = *marking->call;
-	marking->count = 0;
+	summary->markers = arena_alloc(e->arena, marking->taints.len * sizeof(void *));
 	if (marking->interesting) {
 		self = self ? value_edit_taints(e->arena, self, mark, marking) : NULL;
 		for (size_t i = 0; i < marked.count; i++)
@@ -266,7 +293,7 @@ static struct summary *find_summary(const struct closure *closure, uint64_t shap
 static const struct value *generalise(struct marking *marking, const struct value *self)
 {
 	marking->interesting = marking->direct = false;
-	marking->count = 0;
+	marking->taints.len = 0;
 	marking->shape = self ? (uintptr_t)self->class : 0;
 	if (!self || !(self->flags & VALUE_TAINTED || self->class))
 		return self;
@@ -309,7 +336,7 @@ static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 				    const struct value *self, const struct call *call,
 				    bool *general)
 {
-	struct marking marking = {.e = e,
+	__attribute__((cleanup(marking_release))) struct marking marking = {.e = e,
 				  .call = call,
 				  .shape = HASH_START,
 				  .direct = closure->scope->kind >= SCOPE_FUNCTION ||
