@@ -52,7 +52,7 @@ typedef VEC(struct hit) hits;
 /* The innermost call, or other use of a value, that a probe is at. */
 struct aim {
 	bool is_sought;
-	bool passes_unread; /* it gives input to a file that the probe leaves out */
+	bool passes_unread; /* it wants a file that the probe leaves out */
 };
 
 struct engine {
@@ -85,6 +85,8 @@ struct engine {
 	bool again;             /* another file is wanted */
 	bool last_pass;         /* ... but will not be read */
 	struct aim aim;
+	bool has_met_input;
+	VEC(const struct value *) values_read; /* see probe_read */
 	struct flow_outcome outcome;
 	/* Most values are a bare path or a constant, and are asked for again and again. */
 	const struct value *recent_paths[1 << RECENT_VALUE_BITS];

@@ -9,6 +9,7 @@
 #include "agents/flow/guard.h"
 #include "agents/flow/library.h"
 #include "agents/flow/module.h"
+#include "agents/flow/probe.h"
 #include "agents/flow/sink.h"
 #include "agents/flow/template.h"
 #include "base/text.h"
@@ -402,6 +403,8 @@ const struct value *eval(struct engine *e, const struct form *form)
 	e->depth++;
 	const struct value *value = eval_by_kind(e, form);
 	e->depth--;
+	if (e->is_probe && (form->kind == FORM_NAME || form->kind == FORM_FIELD))
+		probe_read(e, value, form);
 	return value;
 }
 

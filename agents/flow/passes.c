@@ -2,6 +2,7 @@
 #include "agents/code/trim.h"
 #include "agents/flow/function.h"
 #include "agents/flow/module.h"
+#include "agents/flow/probe.h"
 
 #define MAX_PASSES 40
 #define FUEL_FOR_FILE 3000000
@@ -18,6 +19,7 @@ static void engine_release(struct engine *e)
 		vec_release(&module->starred);
 	}
 	vec_release(&e->kept);
+	vec_release(&e->values_read);
 	vec_release(&e->entries);
 	vec_release(&e->unfollowed);
 	map_release(&e->modules);
@@ -92,6 +94,8 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 			.last_pass = pass == MAX_PASSES,
 		};
 		run_pass(&e);
+		if (is_probe)
+			probe_end(&e);
 		bool is_cut = e.outcome.exhausted || e.outcome.skipped_calls || e.last_pass;
 		if (is_probe && (e.meets_change || is_cut)) {
 			is_probe = false;

@@ -1,5 +1,8 @@
 #include "agents/flow/probe.h"
 
+#include <ctype.h>
+
+#include "agents/code/definers.h"
 #include "agents/flow/assign.h"
 #include "agents/flow/class.h"
 #include "agents/flow/function.h"
@@ -32,14 +35,44 @@ bool probe_reads(struct engine *e, const struct link *link, struct source *file)
 	return reads;
 }
 
-void probe_value(struct engine *e, const struct value *value, const struct form *at)
+static void want_as_sought(struct engine *e, const struct value *value, const struct form *at)
 {
-	if (!e->is_probe || !is_sought(e, value->path))
-		return;
 	struct aim outer = e->aim;
 	e->aim.is_sought = true;
 	want_files(e, value->unread, NULL, at);
 	e->aim = outer;
+}
+
+void probe_value(struct engine *e, const struct value *value, const struct form *at)
+{
+	if (e->is_probe && is_sought(e, value->path))
+		want_as_sought(e, value, at);
+}
+
+void probe_sink(struct engine *e, const struct value *value, const struct form *at)
+{
+	if (e->is_probe && (value->flags & VALUE_RESULT || is_sought(e, value->path)))
+		want_as_sought(e, value, at);
+}
+
+/* A function or a class matters only where it is called. */
+void probe_read(struct engine *e, const struct value *value, const struct form *form)
+{
+	const char *name = value->unread && value->path ? value->path->name : NULL;
+	if (!name || !map_get(&e->project->sought, name) || !is_sought(e, value->path))
+		return;
+	bool is_property = form->kind == FORM_FIELD && !isupper((unsigned char)*name);
+	if (is_property || !view_definers(e->project->view, e->family, name))
+		vec_push(&e->values_read, value);
+}
+
+void probe_end(struct engine *e)
+{
+	struct frame frame = {.scope = module_load(e, e->file)->scope};
+	e->frame = &frame;
+	for (size_t i = 0; e->has_met_input && i < e->values_read.len; i++)
+		want_as_sought(e, e->values_read.items[i], e->file->form);
+	e->frame = NULL;
 }
 
 /* The callee may hand its input to another of its operands. */
@@ -62,7 +95,17 @@ static bool holds_input(struct engine *e, const struct value *value)
 	return carries_request(e, value);
 }
 
-/* Code that is not read may return the input, or store it in any object that it is given. */
+static void feed_callbacks(struct engine *e, const struct value *value, const struct value *input,
+			   const struct form *at)
+{
+	if (value->kind == VALUE_FUNCTION)
+		call_back(e, value, input, input, at);
+	for (size_t i = 0; i < value->count && !value->class; i++)
+		if (value->members[i].value->kind == VALUE_FUNCTION)
+			call_back(e, value->members[i].value, input, input, at);
+}
+
+/* Code that is not read may return input, or hand it to any object or function that it is given. */
 static const struct value *assume_input(struct engine *e, const struct call *call,
 					const struct value *result, const struct operand *operands,
 					size_t count)
@@ -73,9 +116,12 @@ static const struct value *assume_input(struct engine *e, const struct call *cal
 		if (operand->form && operand->form->kind == FORM_NAME &&
 		    operand->form->name != receiver_name(e) &&
 		    operand->value->kind < VALUE_FUNCTION && !is_namespace(operand) &&
-		    !holds_input(e, operand->value))
+		    !(operand->value->flags & VALUE_TAINTED))
 			store_back(e, operand->form,
 				   value_with_taints(e->arena, operand->value, input));
+	const struct value *given = value_with_taints(e->arena, &value_unknown, input);
+	for (const struct operand *operand = operands; operand < operands + count; operand++)
+		feed_callbacks(e, operand->value, given, call->at);
 	return value_with_taints(e->arena, result, input);
 }
 
@@ -91,12 +137,11 @@ static bool leads_on(const struct engine *e, const struct closure *closure)
 }
 
 /* Then one summary serves all its calls, and still says what kind of thing it returns. */
-static void withhold_input(struct engine *e, struct call *call)
+static void withhold_input(struct call *call)
 {
 	for (size_t i = 0; i < call->count; i++)
 		if (call->operands[i].value->kind < VALUE_FUNCTION)
 			call->operands[i].value = &value_unknown;
-	e->aim.passes_unread = true;
 }
 
 const struct value *probe_call(struct engine *e, struct call *call,
@@ -117,12 +162,15 @@ const struct value *probe_call(struct engine *e, struct call *call,
 	struct aim outer = e->aim;
 	e->aim = (struct aim){.is_sought = matters && is_sought(e, call->path)};
 	const struct closure *closure = call->callee->closure;
-	if (closure && closure->form && !function_is_abstract(call->callee) &&
-	    !leads_on(e, closure))
-		withhold_input(e, call);
+	bool withholds = closure && closure->form && !function_is_abstract(call->callee) &&
+			 !leads_on(e, closure);
+	if (withholds)
+		withhold_input(call);
 	const struct value *result = make(e, call);
-	if (has_input && e->aim.passes_unread)
-		result = assume_input(e, call, result, all, count);
+	bool assumes = e->aim.passes_unread || (withholds && has_input);
+	e->has_met_input |= has_input || assumes;
+	if (assumes)
+		result = assume_input(e, call, result, all, has_input ? count : 0);
 	e->aim = outer;
 	return result;
 }

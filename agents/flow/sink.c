@@ -332,7 +332,7 @@ void check_sink(struct engine *e, const struct rule *rule, const struct call *ca
 		const struct value *value = found[i].value;
 		unsigned refused = e->files_refused;
 		if (rule->role == ROLE_DANGER)
-			probe_value(e, value, call->at);
+			probe_sink(e, value, call->at);
 		if (rule->role == ROLE_DANGER && value->flags & (VALUE_RESULT | VALUE_TAINTED))
 			want_files(e, value->unread,
 				   value->flags & VALUE_RESULT ? NULL : value->taints, call->at);

@@ -7,7 +7,7 @@
 #define MAX_FIELDS_KEPT_APART 12
 #define MAX_MEMBERS 128
 #define MAX_WEIGHT 600
-#define MAX_NESTED_PARAMETER_WEIGHT 24
+#define TANGLE_DEPTH 5
 /* A table of functions or classes may be longer, since nothing stands in for those. */
 #define MAX_RIVALS 1024
 
@@ -190,12 +190,20 @@ static bool has_room_at(size_t at, const struct value *member)
 	return at < MAX_MEMBERS || (at < MAX_RIVALS && code_of(member) && !member->count);
 }
 
+static bool is_deeper(const struct value *value, unsigned depth)
+{
+	for (size_t i = 0; depth && value->weight >= depth && i < value->count; i++)
+		if (is_deeper(value->members[i].value, depth - 1))
+			return true;
+	return !depth;
+}
+
 /* Such as the nodes of a tree that point at each other, whose every store would nest them deeper.
  */
 static bool is_tangle_of_parameters(struct arena *arena, const struct value *value)
 {
-	return value->weight > MAX_NESTED_PARAMETER_WEIGHT && value->weight > 2 * value->count &&
-	       value->flags & VALUE_TAINTED && !(value->flags & VALUE_CARRIER) &&
+	return value->flags & VALUE_TAINTED && !(value->flags & VALUE_CARRIER) &&
+	       is_deeper(value, TANGLE_DEPTH) &&
 	       !taints_without(arena, value_all_taints(arena, value), FROM_PARAMETER);
 }
 

@@ -191,3 +191,21 @@ def test_what_a_test_passes_on_is_not_followed(changed, path, is_followed):
     report = changed(HELPERS, {path: view})
     assert [f["rule"] for f in report["findings"]] == ["security/command-injection"]
     assert (report["agents"][0]["stats"]["files_parsed"] > 20) == is_followed
+
+
+def test_a_constant_beside_a_parameter_in_nested_settings_stays_constant(changed):
+    steps = ", ".join(f"s{i}: {{a: 'x', b: 'y', c: 'z'}}" for i in range(7))
+    job = ("const cp = require('child_process');\nexports.go = user => {\n  const job = {};\n"
+           f"  job.settings = {{{steps}, command: {{name: 'ls'}}, user}};\n"
+           "  cp.exec(job.settings.command.name);\n};\n")
+    assert changed({"a.js": "1;\n"}, {"job.js": job})["findings"] == []
+
+
+def test_a_request_of_many_fields_is_followed_through_many_calls(changed):
+    fields = ", ".join(f"'f{i}': request.args['f{i}']" for i in range(40))
+    steps = "".join(f"def step{i}(s):\n" + f"    step{i + 1}(s)\n" * 3 for i in range(12))
+    report = changed({"a.py": "1\n"}, {"app.py": (
+        f"import os\nfrom flask import request\n{steps}"
+        f"def step12(s):\n    os.system(s['f39'])\ndef show():\n    step0({{{fields}}})\n")})
+    assert report["status"] != "incomplete"
+    assert [f["evidence"][0]["line"] for f in report["findings"]] == [54]
