@@ -1,5 +1,6 @@
 #include "agents/code/callers.h"
 
+#include "agents/code/class_notes.h"
 #include "agents/code/definers.h"
 #include "agents/code/mentions.h"
 #include "agents/code/occurrences.h"
@@ -73,35 +74,13 @@ static bool is_imported(struct source *home, const char *name)
 	return *file_memo(home, "imports", name);
 }
 
-static bool note_privacy(const struct form *form, void *home)
-{
-	if (form->kind == FORM_CLASS && form->flags & FORM_PARTIAL)
-		return false;
-	if (form->kind == FORM_FUNCTION && form->name)
-		*file_memo(home, form->flags & FORM_PRIVATE ? "private" : "open", form->name) =
-			home;
-	return form->kind != FORM_FUNCTION;
-}
-
-/* Whether all the file's methods of that name are. */
-static bool is_private(struct source *home, const char *name)
-{
-	if (!source_does(home)->enforces_declared_types || !source_form(home))
-		return false;
-	if (!*file_memo(home, "privacy noted", "")) {
-		*file_memo(home, "privacy noted", "") = home;
-		form_walk(source_form(home), note_privacy, home);
-	}
-	return *file_memo(home, "private", name) && !*file_memo(home, "open", name);
-}
-
 static enum reach reach_of(struct source *home, const char *owner, const char *name)
 {
 	const struct semantics *does = source_does(home);
 	/* Most who use what the file imports have it from where it is defined. */
 	if (!*owner && does->needs_imports && is_imported(home, name))
 		return REACH_REEXPORTED;
-	if (*owner && is_private(home, name))
+	if (*owner && source_keeps_private(home, name))
 		return REACH_HOME;
 	if (name_is_distinct(name))
 		return REACH_ANYWHERE;
@@ -126,39 +105,6 @@ static bool may_have_method(struct source *home, const char *type, const char *m
 	const struct definition *definition =
 		outline_find(source_outline(only->source), NULL, type, NULL);
 	return !definition || definition->inherits;
-}
-
-struct supertype {
-	const char *name;
-	const struct supertype *next;
-};
-
-static bool note_supertypes(const struct form *form, void *context)
-{
-	struct source *home = context;
-	if (form->kind == FORM_CLASS && form->name && form->flags & FORM_MIXIN)
-		*file_memo(home, "mixins", form->name) = home;
-	const struct form *lists[] = {form_bases(form), form_mixins(form)};
-	for (size_t i = 0; form->kind == FORM_CLASS && form->name && i < 2; i++)
-		form_each_item (base, lists[i]) {
-			if (base->kind != FORM_NAME && base->kind != FORM_FIELD)
-				continue;
-			void **first = file_memo(home, "supertypes", form->name);
-			struct supertype *added =
-				arena_alloc(&home->view->index->arena, sizeof(*added));
-			*added = (struct supertype){base->name, *first};
-			*first = added;
-		}
-	return form->kind != FORM_FUNCTION;
-}
-
-static const struct supertype *supertypes_of(struct source *home, const char *class)
-{
-	if (!*file_memo(home, "supertypes noted", "")) {
-		*file_memo(home, "supertypes noted", "") = home;
-		form_walk(source_form(home), note_supertypes, home);
-	}
-	return *file_memo(home, "supertypes", class);
 }
 
 struct mixin_search {
@@ -239,13 +185,13 @@ static const char *owners_of(struct source *home, const char *owner, const char 
 	/* Where imports name classes, a package's name says nothing about one of them. */
 	if (!*owner || !source_does(home)->has_qualified_names)
 		buf_printf(&words, " %s", path_name(source_folder(home)));
-	if (*owner && source_form(home)) {
-		for (const struct supertype *type = supertypes_of(home, owner); type;
+	if (*owner) {
+		for (const struct supertype *type = source_supertypes(home, owner); type;
 		     type = type->next)
 			if (may_have_method(home, type->name, name))
 				buf_printf(&words, " %s", type->name);
 		view_subtypes(home->view, source_language(home)->family, owner, &heirs);
-		if (*file_memo(home, "mixins", owner))
+		if (source_has_mixin(home, owner))
 			add_mixin_users(home, owner, &heirs);
 	}
 	if (!*owner && source_does(home)->needs_imports)

@@ -1,5 +1,6 @@
 #include "agents/security/dataflow/chains.h"
 
+#include "agents/code/class_notes.h"
 #include "agents/code/occurrences.h"
 #include "agents/flow/flow.h"
 #include "base/text.h"
@@ -119,6 +120,7 @@ static void read_file(struct chains *chains, struct source *file)
 		.reads_request = source_form(file) &&
 				 text_has_word_of(file->code, &project->rules->request_words)};
 	call_sites_find(file, project->rules, in->reads_request, &chains->arena, note_calls, in);
+	source_note_classes(file);
 	vec_sort(&in->all, by_callee);
 	index_adopt(project->view->index, &in->all);
 }

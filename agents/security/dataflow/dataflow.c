@@ -465,11 +465,12 @@ static void gather_causes(struct flows *flows)
 		    flow->finding.severity > first->finding.severity)
 			continue;
 		flow->old = true;
-		/* Evidence would change the rank of a finding that has none. */
+		/* Evidence would change the rank of a finding that has none. By the message, the host
+		 * knows that a thread on this place is not fixed. */
 		if (flow->finding.line != first->finding.line &&
 		    (rank_of(first) < 2 || !first->slow_pattern))
 			finding_add_evidence(&first->finding, flow->finding.path,
-					     flow->finding.line, "The same goes for this");
+					     flow->finding.line, flow->finding.message);
 	}
 }
 
