@@ -30,8 +30,8 @@ struct flow {
 	bool old;             /* the base has it too */
 	const char *entry, *source_path; /* interned; the file that was run, and the source's */
 	const char *keys[KEY_COUNT];     /* interned */
-	const char *cause;           /* interned, or NULL; shared by flows that one edit mends */
-	bool only_echoes;            /* its cause, as a look at a file does that is also opened */
+	const char *cause; /* interned, or NULL; shared by flows that one edit mends */
+	bool only_echoes;  /* its cause, as a look at a file does that is also opened */
 	/* Where the function that built the string hands it to a helper with the sink. */
 	const char *builder_path; /* interned, or NULL */
 	uint32_t builder_line;
@@ -58,6 +58,8 @@ struct flows {
 void flows_add(const struct hit *hit, void *context);
 /* Marks the head's flows that the base accounts for, and opens those that lost their protection. */
 void flows_subtract(struct flows *head, struct flows *base);
+/* Puts "PATH LINE" among the keys of `lines` for each finding of medium or above. */
+void flows_report(struct view *head, struct flows *flows, struct map *lines);
 void flows_release(struct flows *flows);
 #define auto_flows __attribute__((cleanup(flows_release)))
 
