@@ -144,6 +144,7 @@ static const struct path *rebase_id(const struct marking *marking, const struct 
 	if (id->parent)
 		return path_child(rebase_id(marking, id->parent), id->name);
 	size_t number = (size_t)((unsigned char)id->name[1] - FIRST_MARKER);
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list with a length has items */
 	return number < marking->taints.len ? marking->taints.items[number]->id : id;
 }
 
