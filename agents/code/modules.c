@@ -211,8 +211,10 @@ static struct symbol find_export(struct symbol module, const struct scopes *scop
 	bool only_default = scopes->exports->variables && !scopes->exports->variables->next &&
 			    scopes->exports->variables->name == NAME("default") &&
 			    strstr(source_text(file), "export =");
+	bool declares_elsewhere =
+		source_only_declares(file) && strstr(source_text(file), "declare module");
 	bool complete = (scopes->is_strict || scopes->exports->variables) &&
-			!scopes->exports->is_open && !only_default &&
+			!scopes->exports->is_open && !only_default && !declares_elsewhere &&
 			!words_contain(scopes->rules->object_members, name);
 	return complete ? missing_from(file) : UNKNOWN_SYMBOL;
 }
