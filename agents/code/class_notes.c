@@ -26,7 +26,8 @@ static bool note_definition(const struct form *form, void *file)
 			*file_memo(file, "has parts elsewhere", "") = file;
 	}
 	if (form->kind == FORM_FUNCTION && form->name && source_does(file)->enforces_declared_types)
-		*file_memo(file, form->flags & FORM_PRIVATE ? "private" : "open", form->name) = file;
+		*file_memo(file, form->flags & FORM_PRIVATE ? "private" : "open", form->name) =
+			file;
 	return form->kind != FORM_FUNCTION;
 }
 

@@ -158,7 +158,8 @@ static int fit_outermost(const struct question *question, struct source *source)
 {
 	auto_free char *heading = xformat("class %s", question->name);
 	const char *text = source_text(source), *at = strstr(text, heading);
-	return 1 + file_is_named(source, question->name) + 2 * (at && (at == text || at[-1] == '\n'));
+	return 1 + file_is_named(source, question->name) +
+	       2 * (at && (at == text || at[-1] == '\n'));
 }
 
 /* Gives true when the resolver has settled the matter. */
@@ -210,8 +211,9 @@ bool source_find_name(struct source *from, enum family family, const char *quali
 		      const char *name, sources *out)
 {
 	struct question question = {.from = from, .family = family, .name = name};
-	int (*fit_of)(const struct question *, struct source *) =
-		!qualifier ? fit_bare : *qualifier ? fit_qualified : fit_outermost;
+	int (*fit_of)(const struct question *, struct source *) = !qualifier   ? fit_bare
+								  : *qualifier ? fit_qualified
+									       : fit_outermost;
 	if (qualifier && *qualifier && ask_resolver(&question, qualifier, out))
 		return true;
 	int best = 1;

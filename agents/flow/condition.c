@@ -84,7 +84,9 @@ static void want_option(struct engine *e, const struct operand *option, const st
 		return;
 	const struct taints *carried =
 		call_taints(e, call, &(struct selector){.positions = UINT32_MAX});
-	if (carried || (changed_step(e->project->job, &(struct step){.file = current_file(e), .at = call->at}) && e->frame->scope->kind == SCOPE_MODULE))
+	if (carried || (changed_step(e->project->job,
+				     &(struct step){.file = current_file(e), .at = call->at}) &&
+			e->frame->scope->kind == SCOPE_MODULE))
 		want_files(e, value->unread, carried, call->at);
 }
 
@@ -92,7 +94,8 @@ static bool names_upload(const struct value *value)
 {
 	taints_each (taint, value->taints) {
 		bool is_name = false;
-		for (const struct path *id = taint->id; id && taint->origin == FROM_REQUEST; id = id->parent) {
+		for (const struct path *id = taint->id; id && taint->origin == FROM_REQUEST;
+		     id = id->parent) {
 			is_name |= name_has_word(id->name, "name filename originalname");
 			if (is_name && name_has_word(id->name, "file files filename originalname"))
 				return true;
@@ -101,12 +104,16 @@ static bool names_upload(const struct value *value)
 	return false;
 }
 
-static bool operand_is(struct engine *e, const struct operand *operand, const struct yaml_value *patterns)
+static bool operand_is(struct engine *e, const struct operand *operand,
+		       const struct yaml_value *patterns)
 {
 	return value_is(e, operand->value, patterns) ||
-	       (lists(patterns, "<literal>") && written_text(operand)) || (operand->value->taints && lists(patterns, "<cookie>") && is_from_cookie(operand->value)) ||
+	       (lists(patterns, "<literal>") && written_text(operand)) ||
+	       (operand->value->taints && lists(patterns, "<cookie>") &&
+		is_from_cookie(operand->value)) ||
 	       (lists(patterns, "<credential>") && looks_like_password(written_text(operand))) ||
-	       (operand->value->taints && lists(patterns, "<upload>") && names_upload(operand->value));
+	       (operand->value->taints && lists(patterns, "<upload>") &&
+		names_upload(operand->value));
 }
 
 static bool condition_holds(struct engine *e, const struct condition *condition,
@@ -117,7 +124,8 @@ static bool condition_holds(struct engine *e, const struct condition *condition,
 	for (size_t i = 0; i < count && condition->is && condition->operand.keywords; i++)
 		want_option(e, &found[i], call);
 	for (size_t i = 0; i < count; i++)
-		if (condition->holds ? operand_holds(e, &found[i], condition->holds) : !condition->is || operand_is(e, &found[i], condition->is))
+		if (condition->holds ? operand_holds(e, &found[i], condition->holds)
+				     : !condition->is || operand_is(e, &found[i], condition->is))
 			return true;
 	return false;
 }
@@ -148,12 +156,14 @@ static bool fits_file(struct engine *e, const struct rule *rule)
 	const void *key[] = {rule, file};
 	struct map_entry *known = map_insert(&e->mentions, key, sizeof(key));
 	if (!known->value)
-		known->value = (!rule->mentions || text_has_word(file->code, rule->mentions) ||
-	/* A helper need not name the framework whose request it is handed. */
-	(rule->kind == RULE_SOURCE && file != e->file && text_has_word(e->file->code, rule->mentions))) &&
-					       !text_has_word(file->code, rule->not_mentions)
-				       ? (void *)rule
-				       : (void *)file;
+		known->value =
+			(!rule->mentions || text_has_word(file->code, rule->mentions) ||
+			 /* A helper need not name the framework whose request it is handed. */
+			 (rule->kind == RULE_SOURCE && file != e->file &&
+			  text_has_word(e->file->code, rule->mentions))) &&
+					!text_has_word(file->code, rule->not_mentions)
+				? (void *)rule
+				: (void *)file;
 	return known->value == rule;
 }
 

@@ -11,7 +11,8 @@
 #define PASSWORD_ENDINGS "password passwd pwd pass passphrase"
 #define SIGNING_ENDINGS "secret secretkey jwtkey signingkey encryptionkey sessionkey hmackey aeskey"
 #define SERVICE_ENDINGS "apikey accesskey masterkey adminkey apitoken admintoken"
-#define FIRST_GUESSES "admin root toor secret guest letmein qwerty welcome changeme administrator postgres"
+#define FIRST_GUESSES \
+	"admin root toor secret guest letmein qwerty welcome changeme administrator postgres"
 #define STAND_INS "your example sample dummy fake placeholder redacted invalid wrong"
 
 const char *written_text(const struct operand *operand)
@@ -97,10 +98,17 @@ static const char *kind_of(const char *name, const char *text)
 	    squeezed(name) == squeezed(text))
 		return NULL;
 	if (ending_of(name, PASSWORD_ENDINGS))
-		return looks_like_password(text) || (text_equal(text, "password") && name_has_word(name, "db database admin root default")) ? "<fixed-password>" : NULL;
+		return looks_like_password(text) ||
+				       (text_equal(text, "password") &&
+					name_has_word(name, "db database admin root default"))
+			       ? "<fixed-password>"
+			       : NULL;
 	/* A table of passwords by their users' names. */
 	if (words_contain("admin root", name))
-		return strpbrk(text, "0123456789") && !strpbrk(text, "-_") && looks_like_password(text) && strlen(text) > MIN_BYTES ? "<fixed-password>" : NULL;
+		return strpbrk(text, "0123456789") && !strpbrk(text, "-_") &&
+				       looks_like_password(text) && strlen(text) > MIN_BYTES
+			       ? "<fixed-password>"
+			       : NULL;
 	if (ending_of(name, SERVICE_ENDINGS))
 		return strpbrk(text, "0123456789") && looks_like_password(text) ? "<fixed-password>"
 										: NULL;

@@ -84,7 +84,8 @@ const struct value *find_definition(struct engine *e, const char *scope, const c
 		return chosen;
 	/* What the rules describe is a library's, unless an import has led to the repository. */
 	bool is_own = scope && ecosystem_of(e->family)->packages_are_folders;
-	for (const struct rule *const *rule = rules_matching(e->rules, path); !is_own && *rule; rule++)
+	for (const struct rule *const *rule = rules_matching(e->rules, path); !is_own && *rule;
+	     rule++)
 		if (!(*rule)->own && !(*rule)->guessed)
 			return value_of_path(e, path, NULL);
 	return value_of_path(e, path,

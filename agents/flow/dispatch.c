@@ -240,7 +240,8 @@ static const char *capitalised(struct engine *e, const char *name, bool keeps_un
 	char *class = arena_copy(e->arena, name, strlen(name)), *end = class;
 	for (const char *at = name; *at; at++)
 		if (*at != '_' || keeps_underscores)
-			*end++ = at == name || at[-1] == '_' ? (char)toupper((unsigned char)*at) : *at;
+			*end++ = at == name || at[-1] == '_' ? (char)toupper((unsigned char)*at)
+							     : *at;
 	*end = '\0';
 	return name_of(class);
 }
@@ -256,13 +257,18 @@ static struct link *service_link(struct engine *e, const struct call *call,
 				      : NULL;
 	if (!service || strlen(service) < MIN_SERVICE_NAME)
 		return NULL;
-	const char *names[] = {capitalised(e, service, false), capitalised(e, service, true),
-			       name_of(arena_format(e->arena, "%sInterface", capitalised(e, service, false)))};
-	for (size_t i = 0; i < (e->does->has_qualified_names && !e->does->has_implicit_this ? COUNT_OF(names) : 1); i++) {
+	const char *names[] = {
+		capitalised(e, service, false), capitalised(e, service, true),
+		name_of(arena_format(e->arena, "%sInterface", capitalised(e, service, false)))};
+	for (size_t i = 0;
+	     i <
+	     (e->does->has_qualified_names && !e->does->has_implicit_this ? COUNT_OF(names) : 1);
+	     i++) {
 		if (!view_definers(e->project->view, e->family, names[i]))
 			continue;
-		struct link *link = project_link(e->project, i == 2 ? LINK_IMPLEMENTATION : LINK_METHOD,
-						 current_file(e), names[i], call->path->name);
+		struct link *link =
+			project_link(e->project, i == 2 ? LINK_IMPLEMENTATION : LINK_METHOD,
+				     current_file(e), names[i], call->path->name);
 		link_resolve(e->project, link);
 		return link->count ? link : NULL;
 	}
@@ -272,8 +278,8 @@ static struct link *service_link(struct engine *e, const struct call *call,
 /* As in `uploader.delete_file(name)`, where no `uploader` is in sight. */
 static bool is_helper_s_result(const struct engine *e, const struct value *receiver)
 {
-	return e->does->calls_without_parentheses && !receiver->taints &&
-	       !receiver->path->parent && islower((unsigned char)*receiver->path->name);
+	return e->does->calls_without_parentheses && !receiver->taints && !receiver->path->parent &&
+	       islower((unsigned char)*receiver->path->name);
 }
 
 /* Where a method may be that the receiver's class, as far as it was read, gives no body. */

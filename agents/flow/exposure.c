@@ -46,7 +46,8 @@ bool is_from_cookie(const struct value *value)
 {
 	taints_each (taint, value->taints)
 		for (const struct path *id = taint->id; id; id = id->parent)
-			if (taint->origin == FROM_REQUEST && !(taint->flags & TAINT_ASSUMED) && name_has_word(id->name, "cookie cookies"))
+			if (taint->origin == FROM_REQUEST && !(taint->flags & TAINT_ASSUMED) &&
+			    name_has_word(id->name, "cookie cookies"))
 				return true;
 	return false;
 }
@@ -56,9 +57,10 @@ void check_comparison(struct engine *e, const struct value *input, const struct 
 {
 	if (input->taints && taint_is_password(input->taints->items))
 		compare_with_record(e, input, other, at);
-	if (other->flags & VALUE_CONSTANT && text_equal(other->text, "admin") && is_from_cookie(input) &&
-	    !name_has_word(input->taints->items[0].id->name, "role admin"))
-		library_assign(e, path_child(NULL, NAME("<rank>")), &(struct operand){.value = other}, at);
+	if (other->flags & VALUE_CONSTANT && text_equal(other->text, "admin") &&
+	    is_from_cookie(input) && !name_has_word(input->taints->items[0].id->name, "role admin"))
+		library_assign(e, path_child(NULL, NAME("<rank>")),
+			       &(struct operand){.value = other}, at);
 	if (!input->taints || other->kind != VALUE_TEXT || !(other->flags & VALUE_CONSTANT) ||
 	    !other->text || !is_credential(input->taints->items) || input->kind == VALUE_NUMBER ||
 	    (input->path && input->path->name == NAME("typeof")))
@@ -106,13 +108,15 @@ static bool is_wanted(const struct wanted *wanted, const struct form *form)
 	return form->kind == FORM_NAME
 		       ? form->name == wanted->error
 		       : owner == wanted->error &&
-				 words_contain("message sqlMessage args toString getMessage", form->name);
+				 words_contain("message sqlMessage args toString getMessage",
+					       form->name);
 }
 
 static bool form_holds(const struct form *form, const struct wanted *names)
 {
-	static const char copies[] = "format formatted Sprintf sprintf str string String dict list repr int encode "
-				     "stringify dumps json_encode join of GetBytes";
+	static const char copies[] =
+		"format formatted Sprintf sprintf str string String dict list repr int encode "
+		"stringify dumps json_encode join of GetBytes";
 	const struct form *callee = form_callee(form);
 	switch (form->kind) {
 	case FORM_NAME:
@@ -165,7 +169,8 @@ static bool value_holds(const struct value *value, const struct yaml_value *name
 		      path->name))
 		return true;
 	taints_each (taint, value->taints)
-		if (taint_is_password(taint) && (name_fits(names, NULL, taint->id->name) || name_fits(names, NULL, "password")))
+		if (taint_is_password(taint) &&
+		    (name_fits(names, NULL, taint->id->name) || name_fits(names, NULL, "password")))
 			return true;
 	for (size_t i = 0; depth < MAX_MEMBER_DEPTH && !value->class && i < value->count; i++)
 		if (value_holds(value->members[i].value, names, depth + 1))
@@ -190,8 +195,10 @@ static bool catches_all(const struct form *types)
 {
 	form_each (type, types)
 		if (last_name(type) &&
-		    words_contain("Exception BaseException Throwable StandardError Error SQLException "
-				  "DatabaseError OperationalError SQLAlchemyError", type->name))
+		    words_contain(
+			    "Exception BaseException Throwable StandardError Error SQLException "
+			    "DatabaseError OperationalError SQLAlchemyError",
+			    type->name))
 			return true;
 	return !types->count;
 }
@@ -205,9 +212,12 @@ static const char *error_variable(const struct form *form)
 	if (!parameters->count)
 		return NULL;
 	form_each_item (decorator, form_decorators(form))
-		if (decorator->count == 2 && name_has_word(last_name(form_callee(decorator)), "errorhandler exception-handler") &&
+		if (decorator->count == 2 &&
+		    name_has_word(last_name(form_callee(decorator)),
+				  "errorhandler exception-handler") &&
 		    (last_name(decorator->kids[1]) == NAME("Exception") ||
-		     (decorator->kids[1]->kind == FORM_NUMBER && decorator->kids[1]->number == 500)))
+		     (decorator->kids[1]->kind == FORM_NUMBER &&
+		      decorator->kids[1]->number == 500)))
 			return last_name(form_target(parameters->kids[parameters->count - 1]));
 	const char *first = last_name(form_target(parameters->kids[0]));
 	return form->flags & FORM_LAMBDA && words_contain("err error", first ?: "") ? first : NULL;
@@ -223,7 +233,9 @@ static bool find_error(const struct form *form, void *context)
 	struct error_search *search = context;
 	if (!encloses(form, search->operand))
 		return form->kind == FORM_BLOCK;
-	const char *error = form->kind == FORM_HANDLER || form->kind == FORM_FUNCTION ? error_variable(form) : NULL;
+	const char *error = form->kind == FORM_HANDLER || form->kind == FORM_FUNCTION
+				    ? error_variable(form)
+				    : NULL;
 	search->found |= error && form_holds(search->operand, &(struct wanted){.error = error});
 	return !search->found;
 }
@@ -236,8 +248,9 @@ static bool note_trimming(const struct form *form, void *context)
 		form->kind == FORM_DELETE ||
 		(target->kind == FORM_MAP && target->count &&
 		 target->kids[target->count - 1]->kind == FORM_SPREAD) ||
-		(is_word && !(form->kind == FORM_NAME && form->name == NAME("select")) && name_has_word(form->name, "select attributes omit exclude projection "
-						      "pick pop response-model"));
+		(is_word && !(form->kind == FORM_NAME && form->name == NAME("select")) &&
+		 name_has_word(form->name, "select attributes omit exclude projection "
+					   "pick pop response-model"));
 	return true;
 }
 
@@ -252,10 +265,12 @@ static bool may_trim(const struct form *function)
 
 static bool value_holds_account(struct engine *e, const struct value *value, unsigned depth)
 {
-	if (value->taints && (value_member(value, NAME("password")) || value_member(value, NAME("Password"))))
+	if (value->taints &&
+	    (value_member(value, NAME("password")) || value_member(value, NAME("Password"))))
 		return false;
 	taints_each (taint, value->taints)
-		if (record_is_whole_account(taint->id) && first_step(taint->trace)->file == current_file(e) &&
+		if (record_is_whole_account(taint->id) &&
+		    first_step(taint->trace)->file == current_file(e) &&
 		    first_step(taint->trace)->symbol == e->frame->scope->symbol)
 			return true;
 	for (size_t i = 0; depth < MAX_MEMBER_DEPTH && i < value->count; i++)

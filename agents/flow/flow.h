@@ -27,7 +27,7 @@ struct hit {
 	const struct form *operand; /* or NULL */
 	const char *symbol; /* for a call that was not followed, the callee's file, if known */
 	const char *sink;   /* the last name of what was called or assigned */
-	const char *text;   /* what an unsafe call was given, if it is written in the code; or NULL */
+	const char *text; /* what an unsafe call was given, if it is written in the code; or NULL */
 	const struct slow_input *slow_input; /* for a regular expression, or NULL */
 	/* An unsafe call has no trace. Data that is safe for the flaw is reported too, so that a
 	 * change that takes its protection away can be told. */

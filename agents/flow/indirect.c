@@ -57,12 +57,17 @@ static const struct value *call_by_name(struct engine *e, const struct call *cal
 
 static const struct value *tap(struct engine *e, const struct call *call)
 {
-	if (!call->receiver.value || call->count != 1 || call->operands[0].value->kind != VALUE_FUNCTION)
+	if (!call->receiver.value || call->count != 1 ||
+	    call->operands[0].value->kind != VALUE_FUNCTION)
 		return NULL;
 	/* The object may have no name under which the block's changes could be stored. */
 	struct form *held = arena_alloc(e->arena, sizeof(*held));
-	*held = (struct form){.kind = FORM_NAME, .name = NAME("tapped object"), .line = call->at->line,
-			      .end_line = call->at->line, .start = call->at->start, .end = call->at->start};
+	*held = (struct form){.kind = FORM_NAME,
+			      .name = NAME("tapped object"),
+			      .line = call->at->line,
+			      .end_line = call->at->line,
+			      .start = call->at->start,
+			      .end = call->at->start};
 	scope_set(e, e->frame->scope, held->name, call->receiver.value);
 	struct call block = {.at = call->at, .callee = call->operands[0].value};
 	call_add(&block, call->receiver.value, held, NULL);

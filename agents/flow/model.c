@@ -61,7 +61,8 @@ static struct link *method_apart(struct engine *e, const struct call *call)
 {
 	const struct class *class = call->receiver.value ? call->receiver.value->class : NULL;
 	if (!e->does->implements_implicitly || !class || !class->name || !call->path ||
-	    (class->form && class->form->flags & FORM_INEXACT) || call->callee->kind != VALUE_UNKNOWN)
+	    (class->form && class->form->flags & FORM_INEXACT) ||
+	    call->callee->kind != VALUE_UNKNOWN)
 		return NULL;
 	return project_link(e->project, LINK_METHOD, class->scope->module->file, class->name,
 			    call->path->name);

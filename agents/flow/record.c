@@ -49,14 +49,19 @@ bool record_reads(const struct path *id, const char *field)
 
 bool record_is_whole_account(const struct path *id)
 {
-	static const char rows[] = "[] 0 find find_one all first one one_or_none get filter filter_by order_by limit "
-				   "values scalars rows fetchall fetchone fetchmany lean exec sort toArray toObject __dict__";
+	static const char rows[] =
+		"[] 0 find find_one all first one one_or_none get filter filter_by order_by limit "
+		"values scalars rows fetchall fetchone fetchmany lean exec sort toArray toObject "
+		"__dict__";
 	const struct path *model = record_of(id);
 	if (!model || !words_contain("user account member customer", model->name))
 		return false;
 	for (; id != model; id = id->parent)
-		if (*id->name == '=' ? !text_equal(id->name, "=? ") && !name_has_word(id->name, "password passwordhash")
-		    : !words_contain(rows, id->name) || (isdigit((unsigned char)*id->name) && id->parent->name == NAME("fetchone")))
+		if (*id->name == '=' ? !text_equal(id->name, "=? ") &&
+					       !name_has_word(id->name, "password passwordhash")
+				     : !words_contain(rows, id->name) ||
+					       (isdigit((unsigned char)*id->name) &&
+						id->parent->name == NAME("fetchone")))
 			return false;
 	return true;
 }
@@ -264,7 +269,10 @@ static void write_columns(struct engine *e, const struct call *call, size_t firs
 		const char *quote = item + strspn(item, " \t\r\n");
 		if (*quote == '\'') {
 			const char *text = name_of_bytes(quote + 1, strcspn(quote + 1, "'"));
-			check_named_credential(e, column, &(struct operand){.value = value_of_text(e->arena, text)}, call->at);
+			check_named_credential(
+				e, column,
+				&(struct operand){.value = value_of_text(e->arena, text)},
+				call->at);
 		}
 		if (item + strcspn(item, "?%$:@") >= (values ? values : columns))
 			continue;

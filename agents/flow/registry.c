@@ -28,8 +28,9 @@ const struct value *with_unnamed_member(struct engine *e, const struct operand *
 	const struct value *all = value_absorb(e->arena, table->value, member);
 	return all->kind == VALUE_OBJECT && !all->class && is_code(member) &&
 			       (value_member(all, DECLARED_ITEM) || is_lasting(e, table->form))
-		       ? value_with_member(e->arena, all, DECLARED_ITEM,
-					   value_join(e->arena, value_member(all, DECLARED_ITEM), member))
+		       ? value_with_member(
+				 e->arena, all, DECLARED_ITEM,
+				 value_join(e->arena, value_member(all, DECLARED_ITEM), member))
 		       : all;
 }
 

@@ -53,7 +53,8 @@ static const struct path *marker_id(size_t number)
 {
 	static const struct path *ids[MAX_MARKERS];
 	if (!ids[number])
-		ids[number] = path_child(NULL, name_of((char[]){'%', (char)(FIRST_MARKER + number), '\0'}));
+		ids[number] = path_child(
+			NULL, name_of((char[]){'%', (char)(FIRST_MARKER + number), '\0'}));
 	return ids[number];
 }
 
@@ -131,8 +132,9 @@ static void mark(struct taint *taint, void *context)
 	const struct call *call = marking->call;
 	size_t number = marking->uses.items[marking->marked++];
 	const struct step **marker = &marking->summary->markers[number];
-	taint->trace = *marker = *marker ?: step_new(marking->e, taint->trace, STEP_CALL, call->at,
-						    call->path ? call->path->name : NULL);
+	taint->trace = *marker = *marker
+					 ?: step_new(marking->e, taint->trace, STEP_CALL, call->at,
+						     call->path ? call->path->name : NULL);
 	taint->id = marker_id(number);
 	taint->whole = NULL;
 }
@@ -155,8 +157,8 @@ static const struct step *rebase_step(const struct marking *marking, const struc
 	const struct call *call = marking->call;
 	for (size_t i = 0; step->kind == STEP_CALL && i < marking->taints.len; i++)
 		if (step == marking->summary->markers[i])
-			return step_new(marking->e, marking->taints.items[i]->trace, STEP_CALL, call->at,
-					call->path ? call->path->name : NULL);
+			return step_new(marking->e, marking->taints.items[i]->trace, STEP_CALL,
+					call->at, call->path ? call->path->name : NULL);
 	const struct step *previous = step->previous ? rebase_trace(marking, step->previous) : NULL;
 	/* A long trace keeps its ends. */
 	if (!previous || previous->length >= MAX_REBASED_STEPS)
@@ -198,9 +200,9 @@ static const struct fact *rebase_facts(const struct marking *marking, const stru
 		rebased = facts_add(marking->e->arena, rebased, id, facts->safe);
 		for (size_t i = 0; i < marking->taints.len; i++)
 			if (marking->taints.items[i]->id == id && marking->taints.items[i]->whole)
-				rebased = facts_add(marking->e->arena, rebased,
-						    marking->taints.items[i]->whole,
-						    facts->safe & marking->taints.items[i]->whole_flaws);
+				rebased = facts_add(
+					marking->e->arena, rebased, marking->taints.items[i]->whole,
+					facts->safe & marking->taints.items[i]->whole_flaws);
 	}
 	return rebased;
 }
@@ -337,11 +339,12 @@ static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 				    const struct value *self, const struct call *call,
 				    bool *general)
 {
-	__attribute__((cleanup(marking_release))) struct marking marking = {.e = e,
-				  .call = call,
-				  .shape = HASH_START,
-				  .direct = closure->scope->kind >= SCOPE_FUNCTION ||
-					    (call->count && makes_function(closure->form))};
+	__attribute__((cleanup(marking_release))) struct marking marking = {
+		.e = e,
+		.call = call,
+		.shape = HASH_START,
+		.direct = closure->scope->kind >= SCOPE_FUNCTION ||
+			  (call->count && makes_function(closure->form))};
 	if (self)
 		add_to_shape(&marking, self);
 	for (size_t i = 0; i < call->count; i++) {

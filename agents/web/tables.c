@@ -35,7 +35,9 @@ struct table_column table_column(struct source *from, const char *model, const c
 	mentions_want(&mentions, table);
 	mentions_scan(&mentions, from->view->index);
 	vec_each (file, mentions_of(&mentions, table)) {
-		const char *text = read++ < MAX_FILES_READ && !source_is_test(*file) ? source_text(*file) : NULL;
+		const char *text = read++ < MAX_FILES_READ && !source_is_test(*file)
+					   ? source_text(*file)
+					   : NULL;
 		for (const char *at = text; at && (at = strcasestr(at, start)); at++) {
 			auto_free char *list = columns_at(at + strlen(start), model);
 			if (!list)

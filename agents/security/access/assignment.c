@@ -67,7 +67,8 @@ static void report(struct comparison *file, const struct route *route,
 	access_send(file, route, &finding);
 }
 
-/* A form or a serializer whose `Meta` takes every field of an account, all but some, or its rights. */
+/* A form or a serializer whose `Meta` takes every field of an account, all but some, or its rights.
+ */
 struct open_form {
 	struct source *source;
 	const struct form *fields;
@@ -94,12 +95,18 @@ static bool find_open_form(const struct form *form, void *context)
 	form_each_item (member, form_body(form)) {
 		const char *name = final_name(form_target(member));
 		const struct form *value = form_value(member);
-		is_account |= name == NAME("model") && words_contain("User CustomUser get_user_model", final_name(value) ?: "");
+		is_account |=
+			name == NAME("model") &&
+			words_contain("User CustomUser get_user_model", final_name(value) ?: "");
 		is_limited |= name == NAME("read_only_fields") ||
-			      (name == NAME("exclude") && find_term(search->source, value, TERM_PRIVILEGED_FIELDS));
-		if (name == NAME("fields") && find_term(search->source, value, TERM_PRIVILEGED_FIELDS) && lists_password(value))
-	fields = member;
-if (name == NAME("exclude") || (name == NAME("fields") && final_name(value) == NAME("__all__")))
+			      (name == NAME("exclude") &&
+			       find_term(search->source, value, TERM_PRIVILEGED_FIELDS));
+		if (name == NAME("fields") &&
+		    find_term(search->source, value, TERM_PRIVILEGED_FIELDS) &&
+		    lists_password(value))
+			fields = member;
+		if (name == NAME("exclude") ||
+		    (name == NAME("fields") && final_name(value) == NAME("__all__")))
 			fields = member;
 	}
 	if (is_account && !is_limited && !search->fields)
@@ -110,7 +117,8 @@ if (name == NAME("exclude") || (name == NAME("fields") && final_name(value) == N
 static struct open_form open_form_in(const struct routes *routes)
 {
 	struct open_form search = {.source = routes->all.len ? routes->all.items[0].source : NULL};
-	if (search.source && strstr(search.source->code, "Meta") && !name_has_word(search.source->path, "admin"))
+	if (search.source && strstr(search.source->code, "Meta") &&
+	    !name_has_word(search.source->path, "admin"))
 		form_walk(search.source->form, find_open_form, &search);
 	return search;
 }
@@ -120,9 +128,14 @@ static void check_open_form(struct comparison *file)
 	struct open_form found = open_form_in(&file->head);
 	if (!found.fields || open_form_in(&file->base).fields)
 		return;
-	struct route place = {.source = found.source, .at = found.fields, .path = "", .name = "Meta", .owner = ""};
+	struct route place = {.source = found.source,
+			      .at = found.fields,
+			      .path = "",
+			      .name = "Meta",
+			      .owner = ""};
 	struct finding finding = access_finding("security/mass-assignment", &place, "fields");
-	finding.message = xstrdup("These fields of an account include its rights, so a request can set one such as `is_staff`.");
+	finding.message = xstrdup("These fields of an account include its rights, so a request can "
+				  "set one such as `is_staff`.");
 	access_send(file, &place, &finding);
 }
 

@@ -32,9 +32,13 @@ static bool note_test(const struct form *form, void *context)
 	if (!search->test && test->kind == FORM_BINARY && test->name == NAME("==") &&
 	    is_claim(search->route, form_left(test), form_right(test)))
 		search->test = test;
-	search->refuses |= form->kind == FORM_NUMBER ? form->number == 401 || form->number == 403
-			   : form->kind == FORM_TEXT ? wildcard_matches("*not *admin*", form->name) || name_has_word(form->name, "denied forbidden unauthorized not-authorized admins-only admin-only")
-						     : terms_of_form(search->route->source, form) & TERM_DENIALS;
+	search->refuses |=
+		form->kind == FORM_NUMBER ? form->number == 401 || form->number == 403
+		: form->kind == FORM_TEXT
+			? wildcard_matches("*not *admin*", form->name) ||
+				  name_has_word(form->name, "denied forbidden unauthorized "
+							    "not-authorized admins-only admin-only")
+			: terms_of_form(search->route->source, form) & TERM_DENIALS;
 	return true;
 }
 
@@ -48,7 +52,9 @@ static const struct form *claimed_right(const struct route *route)
 	vec_each (guard, &route->guards)
 		if (guard->kind == GUARD_ROLE && !guard->is_inline)
 			return NULL;
-	return search.test && search.refuses && !asks_who_calls(route->source, form_body(route->function), TERM_CURRENT_USER)
+	return search.test && search.refuses &&
+			       !asks_who_calls(route->source, form_body(route->function),
+					       TERM_CURRENT_USER)
 		       ? search.test
 		       : NULL;
 }
@@ -62,8 +68,10 @@ void check_claimed_rights(struct comparison *file)
 		struct finding finding = access_finding(RULE_AUTHORIZATION, route, "claim");
 		finding.line = finding.end_line = test->line;
 		finding.cwe = CWE_UNTRUSTED_DECISION;
-		finding.message = xformat("`%s` decides who may go on by a value of the request, which its "
-					  "sender can set to anything.", route_title(route));
+		finding.message =
+			xformat("`%s` decides who may go on by a value of the request, which its "
+				"sender can set to anything.",
+				route_title(route));
 		free(finding.fix);
 		finding.fix = xstrdup("Decide by the signed-in user, as the server knows them.");
 		access_send(file, route, &finding);

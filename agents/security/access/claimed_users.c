@@ -19,8 +19,8 @@ static bool find_claim(const struct form *form, void *context)
 	struct claim *claim = context;
 	const char *name = form->kind == FORM_CALL ? final_name(form) : NULL;
 	if (claim->use || !name ||
-	    !name_has_word(name,
-			   "get find filter where query update delete remove load fetch list set-password change-password execute"))
+	    !name_has_word(name, "get find filter where query update delete remove load fetch list "
+				 "set-password change-password execute"))
 		return !claim->use;
 	form_each_item (argument, form)
 		if (argument->kind != FORM_TEXT && argument->kind != FORM_FUNCTION &&
@@ -33,8 +33,10 @@ static bool find_claim(const struct form *form, void *context)
 static const struct form *claimed_user(const struct route *handler)
 {
 	struct claim claim = {.handler = handler, .names = USER_IDS};
-	if (handler->function && handler->changes_state && name_has_word(*handler->path ? handler->path : handler->name, "password") &&
-	    !route_reads_input(handler, form_body(handler->function), "old-password current-password"))
+	if (handler->function && handler->changes_state &&
+	    name_has_word(*handler->path ? handler->path : handler->name, "password") &&
+	    !route_reads_input(handler, form_body(handler->function),
+			       "old-password current-password"))
 		claim.names = USER_IDS " username";
 	if (handler->function)
 		form_walk(form_body(handler->function), find_claim, &claim);

@@ -5,9 +5,13 @@
 #include "agents/web/tables.h"
 
 #define MAX_USES_COMPARED 200
-#define OWNER_FIELDS "owner owner_id ownerId OwnerID user user_id userId UserID recipient recipient_id receiver_id uploaded_by tenant_id patient_id customer_id"
+#define OWNER_FIELDS                                                                        \
+	"owner owner_id ownerId OwnerID user user_id userId UserID recipient recipient_id " \
+	"receiver_id uploaded_by tenant_id patient_id customer_id"
 /* What its owner shows to others. */
-#define SHOWN_MODELS "post article comment review product profile photo image video event page question answer topic thread listing item book recipe story course"
+#define SHOWN_MODELS                                                                         \
+	"post article comment review product profile photo image video event page question " \
+	"answer topic thread listing item book recipe story course"
 
 struct use {
 	const struct route *route;
@@ -74,9 +78,12 @@ const struct form *owner_field(const struct form *form)
 		return form;
 	/* A reference to a user under any name, but for who wrote or touched the record. */
 	const struct form *key = form->kind == FORM_ASSIGN ? form_value(form) : form_none();
-	if (key->kind == FORM_CALL && key->count > 1 && words_contain("ForeignKey OneToOneField", final_name(key) ?: "") &&
-	    words_contain("User auth.User AUTH_USER_MODEL user.id users.id", final_name(key->kids[1]) ?: "") &&
-	    !name_has_word(final_name(form_target(form)), "by author creator editor assignee assigned reviewer manager"))
+	if (key->kind == FORM_CALL && key->count > 1 &&
+	    words_contain("ForeignKey OneToOneField", final_name(key) ?: "") &&
+	    words_contain("User auth.User AUTH_USER_MODEL user.id users.id",
+			  final_name(key->kids[1]) ?: "") &&
+	    !name_has_word(final_name(form_target(form)),
+			   "by author creator editor assignee assigned reviewer manager"))
 		return form_target(form);
 	form_each (child, form) {
 		const struct form *found = child->kind == FORM_FUNCTION ? NULL : owner_field(child);
@@ -91,12 +98,17 @@ bool asks_who_calls(struct source *source, const struct form *form, unsigned ter
 {
 	if (form->kind == FORM_CALL && wildcard_matches("redirect*", final_name(form) ?: ""))
 		return false;
-	if (form->kind == FORM_CALL && words_contain("log logger logging LOG", final_name(form_object(form_callee(form))) ?: ""))
+	if (form->kind == FORM_CALL &&
+	    words_contain("log logger logging LOG",
+			  final_name(form_object(form_callee(form))) ?: ""))
 		return false;
 	/* Nor does a user that is only handed to a page. */
-	if (form->kind == FORM_CALL && words_contain("render_template render TemplateResponse", final_name(form) ?: "")) {
+	if (form->kind == FORM_CALL &&
+	    words_contain("render_template render TemplateResponse", final_name(form) ?: "")) {
 		form_each_item (argument, form)
-			if (!(argument->kind == FORM_PAIR && form_value(argument)->kind == FORM_NAME) && asks_who_calls(source, argument, terms))
+			if (!(argument->kind == FORM_PAIR &&
+			      form_value(argument)->kind == FORM_NAME) &&
+			    asks_who_calls(source, argument, terms))
 				return true;
 		return false;
 	}
@@ -127,11 +139,13 @@ bool handler_asks_who_calls(const struct route *handler, unsigned terms)
 		if (!asks_who_calls(handler->source, parameter, terms))
 			continue;
 		form_walk(form_body(function), note_name, &use);
-		if (use.found || !use.name || asks_who_calls(handler->source, parameter, TERM_CHECKS))
+		if (use.found || !use.name ||
+		    asks_who_calls(handler->source, parameter, TERM_CHECKS))
 			return true;
 	}
 	return asks_who_calls(handler->source, form_body(function), terms) ||
-	       asks_who_calls(handler->source, form_decorators(function), terms & ~TERM_CURRENT_USER);
+	       asks_who_calls(handler->source, form_decorators(function),
+			      terms & ~TERM_CURRENT_USER);
 }
 
 /* The body of the model's class, or else an imported file of its name, which has its schema. */
@@ -151,8 +165,14 @@ static struct definition declared_fields(struct source *from, const char *name)
 
 static bool note_write(const struct form *form, void *writes)
 {
-	*(bool *)writes |= form->kind == FORM_CALL ? words_contain("save commit delete destroy update findByIdAndUpdate findByIdAndDelete Save Updates Delete", final_name(form) ?: "")
-			   : form->kind == FORM_TEXT && (wildcard_matches("update * set *", form->name) || wildcard_matches("delete from *", form->name));
+	*(bool *)writes |=
+		form->kind == FORM_CALL
+			? words_contain("save commit delete destroy update findByIdAndUpdate "
+					"findByIdAndDelete Save Updates Delete",
+					final_name(form) ?: "")
+			: form->kind == FORM_TEXT &&
+				  (wildcard_matches("update * set *", form->name) ||
+				   wildcard_matches("delete from *", form->name));
 	return true;
 }
 
@@ -162,7 +182,8 @@ static bool changes_account(const struct use *use)
 	bool writes = false;
 	if (use->lookup.model == NAME("user"))
 		form_walk(form_body(use->handler.function), note_write, &writes);
-	return writes && route_guard(use->route, GUARD_SIGN_IN) && !route_guard(use->route, GUARD_SIGN_IN)->is_shared;
+	return writes && route_guard(use->route, GUARD_SIGN_IN) &&
+	       !route_guard(use->route, GUARD_SIGN_IN)->is_shared;
 }
 
 /* A page that asks for a user by itself, of a record that is not made to be shown. */
@@ -181,21 +202,28 @@ static void check_by_model(struct comparison *file, const struct use *use)
 	bool has_user = route_guard(route, GUARD_SIGN_IN) ||
 			(route->kind == ROUTE_HANDLER && strstr(source->code, "current_user"));
 	bool is_account = changes_account(use);
-	if (!has_user || !(route->changes_state || is_account || is_of_private_model(use) || has_own_sign_in(use)) || !use->is_first ||
+	if (!has_user ||
+	    !(route->changes_state || is_account || is_of_private_model(use) ||
+	      has_own_sign_in(use)) ||
+	    !use->is_first ||
 	    (terms_of_words(source, source->path) | terms_of_words(source, route->path)) &
 		    TERM_ROLE_GUARDS ||
-	    handler_asks_who_calls(&use->handler, TERM_CURRENT_USER | TERM_CHECKS | (is_account ? 0 : TERM_OWNERS)))
+	    handler_asks_who_calls(&use->handler, TERM_CURRENT_USER | TERM_CHECKS |
+							  (is_account ? 0 : TERM_OWNERS)))
 		return;
 	struct definition model = declared_fields(use->handler.source, use->lookup.model);
 	const struct form *field = model.form ? owner_field(model.form) : NULL;
 	struct table_column owner = {model.source, field ? field->line : 0, field != NULL};
 	if (!model.form && !is_account && has_own_sign_in(use))
 		owner = table_column(source, use->lookup.model, OWNER_FIELDS);
-	if ((!owner.is_there && !is_account) || calls_new_check(route, NULL, &(struct guard){.kind = GUARD_ROLE}))
+	if ((!owner.is_there && !is_account) ||
+	    calls_new_check(route, NULL, &(struct guard){.kind = GUARD_ROLE}))
 		return;
-	struct finding finding = owner_finding(use, is_account ? "although it changes the account" : "although each has an owner");
+	struct finding finding = owner_finding(use, is_account ? "although it changes the account"
+							       : "although each has an owner");
 	if (!is_account)
-		finding_add_evidence(&finding, owner.source->path, owner.line, "The owner is declared here");
+		finding_add_evidence(&finding, owner.source->path, owner.line,
+				     "The owner is declared here");
 	access_send(file, route, &finding);
 }
 
@@ -267,7 +295,8 @@ void check_owners(struct comparison *file)
 					!route_guard(route, GUARD_ROLE);
 		struct route handler = is_worth_reading ? route_handler(route) : *route;
 		/* A handler that brings its own guard is judged in its own file. */
-		if (is_worth_reading && handler.source != route->source && route_guard(route, GUARD_SIGN_IN)->source == handler.source)
+		if (is_worth_reading && handler.source != route->source &&
+		    route_guard(route, GUARD_SIGN_IN)->source == handler.source)
 			continue;
 		if (handler.function != route->function)
 			route_complete(route);

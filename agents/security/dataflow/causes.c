@@ -32,7 +32,8 @@ static void set_builder(struct flow *flow, const struct hit *hit)
 	const struct step *call = NULL, *step = hit->taint.trace;
 	for (; step && step->kind != STEP_BUILD; step = step->previous)
 		call = step->kind == STEP_CALL ? step : call;
-	if (step && call && call->symbol == step->symbol && call->file == step->file && step->symbol != hit->symbol &&
+	if (step && call && call->symbol == step->symbol && call->file == step->file &&
+	    step->symbol != hit->symbol &&
 	    words_contain("sql-injection command-injection", hit->flaw->name)) {
 		flow->builder_path = name_of(call->file->path);
 		flow->builder_line = call->at->line;

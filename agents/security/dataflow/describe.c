@@ -108,8 +108,11 @@ void describe_hit(struct finding *finding, const struct hit *hit)
 	auto_free char *sink = describe_sink(hit);
 	if (!count) {
 		/* However short, a password is not repeated. */
-		auto_free char *code = hit->text && text_starts_with(hit->flaw->name, "hardcoded-") && hit->sink != NAME("<password>")
-			? xformat("`%s`", hit->sink) : quote(hit->file, hit->at, hit->sink);
+		auto_free char *code =
+			hit->text && text_starts_with(hit->flaw->name, "hardcoded-") &&
+					hit->sink != NAME("<password>")
+				? xformat("`%s`", hit->sink)
+				: quote(hit->file, hit->at, hit->sink);
 		finding->message = xformat("%s %s", code,
 					   hit->rule && hit->rule->message ? hit->rule->message
 									   : hit->flaw->message);
