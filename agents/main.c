@@ -1,8 +1,6 @@
 /* `agent NAME` reads a job on stdin and the packs on descriptors 3 and 4, and writes its report to
  * stdout as JSON Lines. */
 #include <malloc.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "agents/code/run.h"
 #include "agents/job/baked_yaml.h"
@@ -18,8 +16,6 @@
 #define DELTA_FD 4
 #define INDEX_LINE_BYTES (30 * KIB)
 #define MAX_JOB_BYTES (16 * MIB)
-#define HUGE_PAGE_BYTES (2 * MIB)
-#define HUGE_HEAP_BYTES (96 * MIB)
 
 /* The build writes AGENT(NAME) for each agents/NAME/agent.c. */
 #define AGENT(name) extern const struct agent agent_##name;
@@ -93,23 +89,6 @@ static const struct agent *find_agent(const char *name)
 	return NULL;
 }
 
-/* They are costly in a guest. So freed memory is kept for the next file, and a heap that outgrows a
- * small review goes on in huge pages. */
-static void avoid_page_faults(void)
-{
-	mallopt(M_TRIM_THRESHOLD, 2 * HUGE_HEAP_BYTES);
-	mallopt(M_MMAP_THRESHOLD, 16 * MIB);
-	char *start = sbrk(0);
-	mallopt(M_TOP_PAD, HUGE_HEAP_BYTES);
-	void *volatile grown = xmalloc(HUGE_PAGE_BYTES);
-	free(grown);
-	mallopt(M_TOP_PAD, 128 * KIB);
-	start += 2 * HUGE_PAGE_BYTES - (uintptr_t)start % HUGE_PAGE_BYTES;
-	char *end = sbrk(0);
-	if (start < end)
-		madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
-}
-
 int main(int argc, char **argv)
 {
 	if (argc < 2) {
@@ -128,7 +107,9 @@ int main(int argc, char **argv)
 	if (argc > 2)
 		return agent->tool(argc - 2, argv + 2);
 
-	avoid_page_faults();
+	/* Page faults are costly in a guest, so keep freed memory for the next file. */
+	mallopt(M_TRIM_THRESHOLD, 64 * MIB);
+	mallopt(M_MMAP_THRESHOLD, 16 * MIB);
 	catalogue_use_parsed(baked_yaml);
 
 	auto_error struct error err = {0};
