@@ -7,7 +7,8 @@
  * call that no rule describes returns its input, unless its name says that it looks up, answers or
  * protects. Stored data is matched by the names of the model and the field.
  *
- * Callers of changed code are found by name, and only their functions that lead to it are run.
+ * Callers of changed code are found by name, and only their functions that lead to it are run,
+ * first as a probe (see probe.h).
  * In Go and Java, a request that is handed to an interface with many implementations is followed
  * from each of them instead. */
 #pragma once

@@ -99,11 +99,9 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 		bool is_cut = e.outcome.exhausted || e.outcome.skipped_calls || e.last_pass;
 		if (is_probe && (e.meets_change || is_cut)) {
 			is_probe = false;
-			pass = 0;
-			if (!e.meets_change) {
-				files_wanted = 0;
-				reading_start(project, file);
-			}
+			/* Afresh, since a probe reads only some of a name's definitions. */
+			files_wanted = pass = 0;
+			reading_start(project, file);
 			continue;
 		}
 		if (is_probe && !e.again)

@@ -2,6 +2,7 @@
 #include "agents/code/absence.h"
 #include "agents/security/dataflow/flows.h"
 #include "agents/security/dataflow/shipped.h"
+#include "agents/security/samples.h"
 
 #define NEAR_LINES 3
 #define MAX_SINKS_APART 3
@@ -26,6 +27,14 @@ static bool is_reached_below(const struct finding *finding, const struct map *re
 			return true;
 	}
 	return false;
+}
+
+/* As for a secret, a password in an example or a mock opens nothing. */
+static bool only_illustrates(struct view *head, const struct finding *finding)
+{
+	struct samples samples = {.job = head->index->job, .index = head->index};
+	return text_equal(finding->rule, "security/hardcoded-password") &&
+	       samples_include(&samples, TREE_HEAD, finding->path);
 }
 
 static void report_flow(struct view *head, struct flow *flow, struct map *reported,
@@ -63,7 +72,7 @@ static void report_flow(struct view *head, struct flow *flow, struct map *report
 	/* Tests do unsafe things on purpose, but one that runs its input should show. */
 	bool in_test = source_is_test(view_find(head, finding->path)) ||
 		       source_is_test(view_find(head, flow->source_path));
-	if (in_test && finding->severity < SEVERITY_CRITICAL)
+	if ((in_test && finding->severity < SEVERITY_CRITICAL) || only_illustrates(head, finding))
 		return;
 	finding->severity = in_test ? SEVERITY_LOW : finding->severity;
 	if (finding->severity >= SEVERITY_MEDIUM)
