@@ -147,3 +147,12 @@ def test_a_built_bundle_draws_a_comment_only_for_a_grave_flaw(changed):
                   if f["severity"] != "low") == [
         ("dist/assets/index-B6y.js", "code-injection"), ("src/long.js", "code-injection"),
         ("src/long.js", "open-redirect"), ("src/long.js", "secret")]
+
+
+def test_a_password_that_is_only_passed_is_not_quoted(changed):
+    code = ("from werkzeug.security import generate_password_hash\n"
+            "a = generate_password_hash('orchid555')\nb = generate_password_hash('tulip9876')\n"
+            "c = generate_password_hash(\n    'winter2020')\n")
+    report = changed({"a.py": "1\n"}, {"app.py": code})
+    assert [f["line"] for f in report["findings"] if f["severity"] != "low"] == [2]
+    assert not [word for word in ("orchid555", "tulip9876", "winter2020") if word in str(report)]

@@ -87,6 +87,19 @@ static char *describe_sink(const struct hit *hit)
 					 : xformat("`%s`", hit->sink);
 }
 
+/* The host knows a secret by its shape or its name, and one that is only passed has neither. */
+static void mask_written(struct finding *finding, const struct hit *hit)
+{
+	const char *code = hit->file->code, *start = code + hit->at->start;
+	const char *text =
+		memmem(start, hit->at->end - hit->at->start, hit->text, strlen(hit->text));
+	const char *before = memrchr(code, '\n', hit->at->start),
+		   *line = before ? before + 1 : code;
+	finding->masked = text;
+	if (text)
+		finding->mask_from = (uint32_t)(MIN_OF(text, strchrnul(start, '\n')) - line);
+}
+
 void describe_hit(struct finding *finding, const struct hit *hit)
 {
 	const struct step *steps[MAX_STEPS];
@@ -105,6 +118,8 @@ void describe_hit(struct finding *finding, const struct hit *hit)
 		.fix = xstrdup(hit->rule && hit->rule->fix ? hit->rule->fix : hit->flaw->fix),
 		.suggestion = hit->rule ? suggest_fix(hit) : NULL,
 	};
+	if (hit->text && text_starts_with(hit->flaw->name, "hardcoded-"))
+		mask_written(finding, hit);
 	auto_free char *sink = describe_sink(hit);
 	if (!count) {
 		/* However short, a password is not repeated. */

@@ -143,6 +143,11 @@ static void gather_causes(struct flows *flows)
 		    !(flow->joins_others || flow->only_echoes) ||
 		    flow->finding.severity > first->finding.severity)
 			continue;
+		/* Only a finding of its own has its line masked. */
+		if (flow->finding.masked) {
+			flow->finding.severity = SEVERITY_LOW;
+			continue;
+		}
 		flow->old = true;
 		/* Evidence would change the rank of a finding that has none. By the message, the
 		 * host knows that a thread on this place is not fixed. */
