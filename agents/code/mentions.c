@@ -152,17 +152,23 @@ bool text_has_word(const char *text, const char *words)
 	return false;
 }
 
+size_t text_next_word(const char **cursor, const char **word)
+{
+	const char *at = *cursor;
+	while (*at && !is_name_byte(*at))
+		at++;
+	*word = at + (*at == '$' && at[1] != '_' && is_name_byte(at[1]));
+	while (is_name_byte(*at))
+		at++;
+	*cursor = at;
+	return (size_t)(at - *word);
+}
+
 bool text_has_word_of(const char *text, const struct map *words)
 {
-	while (*text) {
-		const char *start = text;
-		while (is_name_byte(*text))
-			text++;
-		if (text == start)
-			text++;
-		else if (map_find(words, start + (*start == '$' && start[1] != '_'),
-				  (size_t)(text - start) - (*start == '$' && start[1] != '_')))
+	const char *word = NULL;
+	for (size_t len; (len = text_next_word(&text, &word));)
+		if (map_find(words, word, len))
 			return true;
-	}
 	return false;
 }

@@ -24,6 +24,8 @@ bool name_is_common(struct index *index, const char *name, size_t most);
 bool text_has_word(const char *text, const char *words);
 /* The same for the keys of a map, also after a variable's `$`. */
 bool text_has_word_of(const char *text, const struct map *words);
+/* The length of the next name in code, without a variable's `$`; or 0 at the end. */
+size_t text_next_word(const char **cursor, const char **word);
 
 /* The word that an import of this file must hold: its stem, or its folder's name for an index. */
 const char *source_import_word(struct source *source);

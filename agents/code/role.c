@@ -233,6 +233,13 @@ bool source_is_test(struct source *source)
 	return looks_like_test(source);
 }
 
+bool source_is_plainly_test(struct source *source)
+{
+	return (source_is_in_test_suite(source) ||
+		(looks_like_test(source) && source_is_named_for_tests(source))) &&
+	       source_is_test(source);
+}
+
 enum file_role source_role(struct source *source)
 {
 	bool is_test = source_is_test(source);

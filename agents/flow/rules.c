@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "agents/code/mentions.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 
@@ -43,7 +44,6 @@ void rules_free(struct rules *rules)
 	map_release(&rules->record_words);
 	map_release(&rules->regexes);
 	map_release(&rules->shell_words);
-	map_release(&rules->critical_words);
 	arena_release(&rules->arena);
 	free(rules);
 }
@@ -98,9 +98,6 @@ static void note_words(struct rules *rules, const struct path *path, const struc
 	if (rule->kind == RULE_SINK && rule->role == ROLE_DANGER &&
 	    rule->flaw->from[FROM_PARAMETER] >= 0)
 		map_put(&rules->shell_words, path->name, rules);
-	if (rule->flaw && rule->kind == RULE_SINK &&
-	    rule->flaw->from[FROM_REQUEST] == SEVERITY_CRITICAL)
-		map_put(&rules->critical_words, path->name, rules);
 }
 
 static void add_expanded(struct rules *rules, const char *text, const struct rule *rule)
@@ -221,12 +218,45 @@ const struct rule *const *rules_matching(struct rules *rules, const struct path 
 	const struct rule **matches = arena_alloc(&rules->arena, (found.len + 1) * sizeof(void *));
 	/* Sources go first, so that a sanitiser can make an exception to a wide one. */
 	size_t count = 0;
-	for (int sources = 1; sources >= 0; sources--)
+	for (int is_source = 1; is_source >= 0; is_source--)
 		for (size_t i = found.len; i-- > 0;)
-			if ((found.items[i]->kind == RULE_SOURCE) == sources)
+			if ((found.items[i]->kind == RULE_SOURCE) == is_source)
 				matches[count++] = found.items[i];
 	cache->matches = matches;
 	return matches;
+}
+
+static bool is_critical_in(const struct rules *rules, const struct pattern *pattern,
+			   const char *text)
+{
+	const struct rule *rule = pattern->rule;
+	if (rule->kind != RULE_SINK || rule->role != ROLE_DANGER ||
+	    rule->flaw->from[FROM_REQUEST] != SEVERITY_CRITICAL ||
+	    (rule->severity >= 0 && rule->severity < SEVERITY_CRITICAL) ||
+	    (rule->mentions && !text_has_word(text, rule->mentions)))
+		return false;
+	/* An object's type need not be written, but a module must be. */
+	const struct path *owner = pattern->path->parent;
+	return !owner || rules->does->enforces_declared_types || owner->parent ||
+	       isupper((unsigned char)*owner->name) || strchr(owner->name, '*') ||
+	       text_has_word(text, owner->name);
+}
+
+bool rules_names_critical_sink(const struct rules *rules, const char *part, const char *text)
+{
+	auto_map struct map judged = {0};
+	const char *word = NULL;
+	for (size_t len; (len = text_next_word(&part, &word));) {
+		const struct map_entry *named = map_find(&rules->by_name, word, len);
+		struct map_entry *seen = named ? map_insert(&judged, word, len) : NULL;
+		if (!seen || seen->value)
+			continue;
+		seen->value = seen;
+		for (const struct pattern *pattern = named->value; pattern; pattern = pattern->next)
+			if (is_critical_in(rules, pattern, text))
+				return true;
+	}
+	return false;
 }
 
 /* A declared type may give a value another path later, unless it is a library's own. */

@@ -121,7 +121,7 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 				 *e->files_wanted < MAX_FILES_FOR_PARAMETERS)))
 		return;
 	/* What a test feeds to the code under test is no attacker's. */
-	if (source_is_in_test_suite(e->file) && source_is_test(e->file))
+	if (source_is_plainly_test(e->file))
 		return;
 	link_resolve(e->project, link);
 	e->again |= link->hides_another && !link->count;

@@ -155,7 +155,7 @@ static void note_owner(const char *text, size_t len, uint32_t line, void *found)
 static bool may_matter(struct source *source)
 {
 	if (!source || !source_language(source) || source_is_in_test_suite(source) ||
-	    !source_is_own_code(source, source->language->family))
+	    !source_is_own_code(source, source->language->family) || source_is_plainly_test(source))
 		return false;
 	/* What a browser checks guards nothing. */
 	if (strstr(source_text(source), "@angular/core") ||

@@ -74,7 +74,7 @@ static struct flow_outcome analyse_choices(struct side *side, struct source *fil
 		all.skipped_calls |= one.skipped_calls;
 		all.exhausted |= one.exhausted;
 		all.returns_input |= one.returns_input;
-		if (project->choices > 1 && source_is_in_test_suite(file) && source_is_test(file))
+		if (project->choices > 1 && source_is_plainly_test(file))
 			break;
 	}
 	return all;
@@ -117,22 +117,23 @@ static bool cover(struct side *side, const char *path, const dependents *only)
 static bool is_idle_test(struct project *project, struct source *file)
 {
 	const struct change *change = source_change(file);
-	if (!change || !source_language(file) || !source_is_in_test_suite(file) ||
-	    !source_is_test(file))
+	if (!change || !source_language(file) || !source_is_plainly_test(file))
 		return false;
 	struct source *head = project->tree == TREE_HEAD ? file : source_counterpart(file);
-	auto_free char *text = xstrdup(head ? source_text(head) : "");
-	if (text_has_word_of(text, &project->rules->critical_words) &&
-	    text_has_word_of(text, &project->rules->request_words))
+	const char *text = head ? source_text(head) : "";
+	if (!rules_names_critical_sink(project->rules, text, text))
+		return true;
+	if (text_has_word_of(text, &project->rules->request_words))
 		return false;
-	char *rest = text;
+	auto_free char *lines = xstrdup(text);
+	auto_buf struct buf added = BUF_INIT(strlen(text) + 2);
+	char *rest = lines;
 	for (uint32_t number = 1; rest; number++) {
 		const char *line = strsep(&rest, "\n");
-		if (change_adds(change, number, number) &&
-		    text_has_word_of(line, &project->rules->critical_words))
-			return false;
+		if (change_adds(change, number, number))
+			buf_printf(&added, "%s\n", line);
 	}
-	return true;
+	return !rules_names_critical_sink(project->rules, buf_text(&added), text);
 }
 
 /* With `only` NULL, all of the file. */
@@ -190,7 +191,7 @@ static bool may_confine(struct project *project, struct source *file)
 	return change && change->old_file && file_is_text(change->old_file) &&
 	       text_equal(change->old_path, change->path) && source_is(file, project->family) &&
 	       !source_template(file) && !is_idle_test(project, file) &&
-	       ((source_is_in_test_suite(file) && source_is_test(file)) ||
+	       (source_is_plainly_test(file) ||
 		!text_has_word_of(source_text(file), &project->rules->request_words));
 }
 
@@ -201,7 +202,7 @@ static void analyse_changed(struct side *head, struct callers *callers, const ch
 	undecided->edited.len = 0;
 	undecided->edited_file = file;
 	if (file && source_counterpart(file) && source_is(file, head->project.family) &&
-	    !source_is_in_test_suite(file))
+	    !source_is_in_test_suite(file) && !source_is_plainly_test(file))
 		dependents_of_change(file, &undecided->edited);
 	auto_vec dependents parts = {0};
 	bool confined =
@@ -291,8 +292,7 @@ static void analyse_changed_callers(struct side *head, const struct callees *cal
 	vec_each (path, changed) {
 		const struct coverage *coverage = map_get(&head->done, *path);
 		struct source *file = project_source(&head->project, *path);
-		if (coverage && !coverage->whole &&
-		    !(source_is_in_test_suite(file) && source_is_test(file)))
+		if (coverage && !coverage->whole && !source_is_plainly_test(file))
 			analyse_caller(head, file, callees, true);
 	}
 }
