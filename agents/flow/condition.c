@@ -153,8 +153,8 @@ static bool fits_file(struct engine *e, const struct rule *rule)
 	}
 	if (!covered || (!rule->mentions && !rule->not_mentions))
 		return covered;
-	const void *key[] = {rule, file};
-	struct map_entry *known = map_insert(&e->mentions, key, sizeof(key));
+	const void *key[] = {rule, file, rule->kind == RULE_SOURCE ? e->file : NULL};
+	struct map_entry *known = map_insert(&e->project->mentions, key, sizeof(key));
 	if (!known->value)
 		known->value =
 			(!rule->mentions || text_has_word(file->code, rule->mentions) ||

@@ -67,7 +67,7 @@ struct engine {
 	const struct value *panic; /* what is in flight while deferred calls run, or NULL */
 	hits *hits;
 	hits unfollowed;
-	struct map modules, mentions, queued;
+	struct map modules, queued;
 	VEC(struct closure *) entries;
 	VEC(struct scope *) kept;
 	int64_t fuel, low_fuel; /* below `low_fuel`, calls are no longer followed */
@@ -77,7 +77,6 @@ struct engine {
 	unsigned *files_wanted;
 	unsigned files_refused; /* by a limit */
 	bool follows_change;    /* inside a call for which call_needs_more_files held */
-	bool names_a_shell;     /* the file that is being analysed does */
 	bool in_filter;         /* of an action, which runs only if the filter sends no answer */
 	bool in_model;          /* inside a call that call_on_model made */
 	bool is_probe;          /* see probe.h */
@@ -95,5 +94,6 @@ struct engine {
 
 #define current(e) (&(e)->frame->scope->state)
 #define current_file(e) ((e)->frame->scope->module->file)
+#define names_a_shell(e, source) project_file_names((e)->project, source, &(e)->rules->shell_words)
 /* `does` is the family's. This is for what its languages differ in. */
 #define file_does(e) (source_code_language(current_file(e))->does)

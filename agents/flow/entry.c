@@ -246,7 +246,7 @@ static bool is_worth_learning(struct engine *e, const struct value *value)
 {
 	taints_each (taint, value->taints)
 		if (taint->origin == FROM_REQUEST ||
-		    (taint->flags & TAINT_EXPORTED && e->names_a_shell))
+		    (taint->flags & TAINT_EXPORTED && names_a_shell(e, e->file)))
 			return true;
 	return false;
 }

@@ -29,7 +29,7 @@ static bool is_named_as_getter(const struct call *call)
 
 static bool speaks_of_request(const struct engine *e, struct source *file)
 {
-	return text_has_word_of(source_text(file), &e->rules->request_words);
+	return project_file_names(e->project, file, &e->rules->request_words);
 }
 
 static bool has_definer_of_input(struct engine *e, const char *name)

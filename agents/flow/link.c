@@ -28,6 +28,7 @@ void project_release(struct project *project)
 	map_release(&project->towards_sinks);
 	map_release(&project->hard_files);
 	map_release(&project->readings);
+	map_release(&project->mentions);
 	vec_release(&project->reading);
 	free(project->wanted);
 }
@@ -42,6 +43,15 @@ bool project_covers(struct project *project, const struct tree_file *file)
 {
 	struct source *source = view_find(project->view, file->path);
 	return source_is_own_code(source, project->family) && !source_is_in_test_suite(source);
+}
+
+bool project_file_names(struct project *project, struct source *file, const struct map *words)
+{
+	const void *key[] = {words, file};
+	struct map_entry *known = map_insert(&project->mentions, (const void *)key, sizeof(key));
+	if (!known->value)
+		known->value = text_has_word_of(source_text(file), words) ? (void *)file : project;
+	return known->value == file;
 }
 
 struct link *project_link(struct project *project, enum link_kind kind, struct source *from,

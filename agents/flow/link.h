@@ -53,6 +53,7 @@ struct project {
 	/* An analysis starts with a probe, and reports nothing unless that meets the change. */
 	bool probes_first;
 	bool change_names_a_shell;
+	struct map mentions;     /* which words a file has, once it has been searched for them */
 	bool change_gives_input; /* so the probe follows calls that carry none */
 	unsigned *wanted;        /* for each file of the view, the last analysis that needed it */
 	unsigned analyses;
@@ -72,6 +73,8 @@ void project_release(struct project *project);
 struct source *project_source(struct project *project, const char *path);
 /* Whether the file is in the family and may call what ships, as far as its path tells. */
 bool project_covers(struct project *project, const struct tree_file *file);
+/* As text_has_word_of, for one of the rules' sets of words. */
+bool project_file_names(struct project *project, struct source *file, const struct map *words);
 
 /* `scope` and `name` are interned. */
 struct link *project_link(struct project *project, enum link_kind kind, struct source *from,

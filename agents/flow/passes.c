@@ -23,7 +23,6 @@ static void engine_release(struct engine *e)
 	vec_release(&e->entries);
 	vec_release(&e->unfollowed);
 	map_release(&e->modules);
-	map_release(&e->mentions);
 	map_release(&e->queued);
 }
 
@@ -68,8 +67,6 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 	bool is_probe = project->probes_first;
 	index_trim_for(project->view->index, file);
 	reading_start(project, file);
-	bool names_a_shell =
-		source_form(file) && text_has_word_of(file->code, &project->rules->shell_words);
 	for (unsigned pass = 1; source_form(file); pass++) {
 		unsigned effort = effort_for(project, file);
 		auto_arena struct arena arena = {0};
@@ -83,7 +80,6 @@ struct flow_outcome flow_analyse(struct project *project, struct source *file,
 			.does = project->rules->does,
 			.file = file,
 			.only = only,
-			.names_a_shell = names_a_shell,
 			.hits = &found,
 			.effort = effort,
 			.fuel = (int64_t)FUEL_FOR_FILE * effort + 2 * reserve,

@@ -84,13 +84,18 @@ static void probe_members(struct engine *e, const struct value *value, const str
 }
 
 /* A program's own arguments and environment endanger only a shell, or memory. */
+static bool local_input_counts(struct engine *e)
+{
+	return e->project->change_names_a_shell || e->does->text_is_pointer ||
+	       names_a_shell(e, e->file);
+}
+
 static bool holds_input(struct engine *e, const struct value *value)
 {
-	bool local_counts =
-		e->names_a_shell || e->project->change_names_a_shell || e->does->text_is_pointer;
 	const struct taints *taints = value_all_taints(e->arena, value);
 	taints_each (taint, taints)
-		if (taint->origin < FROM_LOCAL || (taint->origin == FROM_LOCAL && local_counts))
+		if (taint->origin < FROM_LOCAL ||
+		    (taint->origin == FROM_LOCAL && local_input_counts(e)))
 			return true;
 	return carries_request(e, value);
 }

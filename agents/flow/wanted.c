@@ -141,9 +141,7 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 		if (e->is_probe && file != e->file && !is_readable(e, file) &&
 		    !probe_reads(e, link, file))
 			continue;
-		const char *text = input || is_readable(e, file) ? NULL : source_text(file);
-		if (!is_readable(e, file) && !input &&
-		    !(text && text_has_word_of(text, &e->rules->shell_words)))
+		if (!is_readable(e, file) && !input && !names_a_shell(e, file))
 			continue;
 		/* The implementations of one method count as one file. */
 		bool counts = link->kind < LINK_IMPLEMENTATION || !i;

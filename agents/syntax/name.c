@@ -100,28 +100,33 @@ static size_t split_words(char out[static MAX_WORDS_BYTES], const char *name)
 	return len;
 }
 
-/* Whether an entry of the list is the first word of `split`, or its first few. */
-static bool starts_with_entry(const char *split, const char *words)
+/* Whether an entry of the list is the word of `len` bytes at `split`, or that and the next few. */
+static bool starts_with_entry(char *split, size_t len, const char *words)
 {
-	for (const char *at = words; (at = strchr(at, *split)); at++) {
-		if (at > words && at[-1] != ' ')
-			continue;
-		size_t same = 1;
+	for (const char *at = words;; at++) {
+		split[len] = '\0';
+		at = strstr(at, split);
+		split[len] = '-';
+		if (!at)
+			return false;
+		size_t same = len;
 		while (at[same] && at[same] == split[same])
 			same++;
-		if ((!at[same] || at[same] == ' ') && split[same] == '-')
+		if ((at == words || at[-1] == ' ') && (!at[same] || at[same] == ' ') &&
+		    split[same] == '-')
 			return true;
 	}
-	return false;
 }
 
 bool name_has_word(const char *name, const char *words)
 {
 	char split[MAX_WORDS_BYTES];
-	size_t len = name && words ? split_words(split, name) : 0;
-	for (const char *at = split; at < split + len; at = strchr(at, '-') + 1)
-		if (starts_with_entry(at, words))
+	const char *end = split + (name && words ? split_words(split, name) : 0);
+	for (char *at = split, *dash; at < end; at = dash + 1) {
+		dash = strchr(at, '-');
+		if (starts_with_entry(at, (size_t)(dash - at), words))
 			return true;
+	}
 	return false;
 }
 
