@@ -197,6 +197,14 @@ static bool is_excepted(struct engine *e, struct scope *scope, const struct rule
 			 (!handler->except && !text_has_word(route, name)));
 }
 
+/* Those of an unchanged caller can newly endanger only a shell. */
+static bool parameters_matter(struct engine *e)
+{
+	const struct project *head = e->project->head ?: e->project;
+	return !e->is_probe && (!e->only || source_change(e->file) || head->change_names_a_shell ||
+				names_a_shell(e, e->file));
+}
+
 const struct value *entry_operand(struct engine *e, struct closure *closure, size_t position,
 				  const struct form *parameter, const char *route)
 {
@@ -224,7 +232,7 @@ const struct value *entry_operand(struct engine *e, struct closure *closure, siz
 	bool short_of_memory = e->arena->total > MAX_ARENA_FOR_PARAMETERS;
 	e->outcome.skipped_calls |= short_of_memory;
 	if (!input && (value->flags & (VALUE_CARRIER | VALUE_PLAIN) || handler || short_of_memory ||
-		       e->is_probe))
+		       !parameters_matter(e)))
 		return value;
 
 	const char *name = form_target(parameter)->kind == FORM_NAME ? form_target(parameter)->name
