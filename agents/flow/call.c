@@ -194,6 +194,17 @@ static const struct value *construct(struct engine *e, const struct call *call)
 		       : made;
 }
 
+/* What `new` gives to a plain function. */
+static const struct value *new_object(struct engine *e, const struct value *function)
+{
+	const struct value *prototype = value_member(function, NAME("prototype"));
+	const struct value *object = value_heir(
+		e->arena, prototype && prototype->kind != VALUE_LIST ? prototype : &value_unknown);
+	return value_member(object, NAME("constructor"))
+		       ? object
+		       : value_with_member(e->arena, object, NAME("constructor"), &value_unknown);
+}
+
 const struct value *call_defined(struct engine *e, struct call *call)
 {
 	const struct value *callee = call->callee, *self = callee->self, *result = NULL;
@@ -223,13 +234,8 @@ const struct value *call_defined(struct engine *e, struct call *call)
 			call->operands[i].value = value_loosen(e->arena, call->operands[i].value);
 	bool constructs = call->at->flags & FORM_NEW;
 	if (constructs)
-		self = value_with_member(e->arena, value_of_kind(e->arena, VALUE_OBJECT),
-					 NAME("constructor"), &value_unknown);
-	const struct value *before = self,
-			   *prototype = constructs ? value_member(callee, NAME("prototype")) : NULL;
-	for (size_t i = 0; prototype && i < prototype->count && prototype->kind != VALUE_LIST; i++)
-		self = value_with_member(e->arena, self, prototype->members[i].key,
-					 prototype->members[i].value);
+		self = new_object(e, callee);
+	const struct value *before = self;
 	result = invoke(e, callee, call, &self);
 	run_unused_callbacks(e, call);
 	credit_safeguard(e, callee->closure->form, call);

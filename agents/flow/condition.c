@@ -84,8 +84,7 @@ static void want_option(struct engine *e, const struct operand *option, const st
 		return;
 	const struct taints *carried =
 		call_taints(e, call, &(struct selector){.positions = UINT32_MAX});
-	if (carried || (changed_step(e->project->job,
-				     &(struct step){.file = current_file(e), .at = call->at}) &&
+	if (carried || (changed_step(&(struct step){.file = current_file(e), .at = call->at}) &&
 			e->frame->scope->kind == SCOPE_MODULE))
 		want_files(e, value->unread, carried, call->at);
 }

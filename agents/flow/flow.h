@@ -58,7 +58,9 @@ const struct step *first_step(const struct step *step);
 /* Whether the head adds one of these lines, or removes some between them. */
 bool lines_changed(const struct job *job, const char *path, uint32_t first, uint32_t last);
 /* The last step of a trace in the head that is on a changed line, or NULL. */
-const struct step *changed_step(const struct job *job, const struct step *step);
+const struct step *changed_step(const struct step *step);
+/* Links a step that others may follow, and notes both answers so that no trace is walked. */
+void step_follow(struct step *step, const struct step *previous);
 
 /* For data that was read from a database, the start of its id, which is named for the model; else
  * NULL. */

@@ -29,6 +29,7 @@ void project_release(struct project *project)
 	map_release(&project->hard_files);
 	map_release(&project->readings);
 	map_release(&project->mentions);
+	map_release(&project->protectors);
 	vec_release(&project->reading);
 	free(project->wanted);
 }

@@ -53,6 +53,7 @@ struct project {
 	/* An analysis starts with a probe, and reports nothing unless that meets the change. */
 	bool probes_first;
 	bool change_names_a_shell;
+	struct map protectors;   /* what each function is good for; see protectors.c */
 	struct map mentions;     /* which words a file has, once it has been searched for them */
 	bool change_gives_input; /* so the probe follows calls that carry none */
 	unsigned *wanted;        /* for each file of the view, the last analysis that needed it */

@@ -41,9 +41,8 @@ static bool leaves_change_undecided(const struct engine *e)
 		return false;
 	vec_each (hit, &e->unfollowed)
 		if (map_get(&e->project->towards_sinks, hit->sink) ||
-		    changed_step(job, &(struct step){.previous = hit->taint.trace,
-						     .file = hit->file,
-						     .at = hit->at}))
+		    changed_step(&(struct step){
+			    .previous = hit->taint.trace, .file = hit->file, .at = hit->at}))
 			return source_role(e->file) <= FILE_ROLE_PRODUCTION;
 	return false;
 }

@@ -1,6 +1,5 @@
 #include "agents/flow/protectors.h"
 
-#include "agents/code/occurrences.h"
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
 #include "agents/flow/module.h"
@@ -69,7 +68,8 @@ static const struct protector *protector_of(struct engine *e, const struct closu
 {
 	struct source *file = closure->scope->module->file;
 	const struct form *form = closure->form;
-	void **known = file_memo(file, "protector", arena_format(e->arena, "%u", form->start));
+	const uintptr_t key[] = {(uintptr_t)file, form->start};
+	void **known = &map_insert(&e->project->protectors, key, sizeof(key))->value;
 	if (*known)
 		return *known;
 	const struct body body = {form, file->code + form->start, form->end - form->start};

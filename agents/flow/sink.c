@@ -26,8 +26,7 @@ static bool is_same_way(struct engine *e, const struct step *a, const struct ste
 	if (!a || !b)
 		return !b;
 	return among_many ? first_step(a)->at == first_step(b)->at &&
-				    !changed_step(e->project->job, a) ==
-					    !changed_step(e->project->job, b)
+				    !changed_step(a) == !changed_step(b)
 			  : a->at == b->at && a->length == b->length && a->previous == b->previous;
 }
 

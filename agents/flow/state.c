@@ -197,13 +197,12 @@ struct step *step_new(struct engine *e, const struct step *previous, enum step_k
 		      const struct form *at, const char *name)
 {
 	struct step *step = arena_alloc(e->arena, sizeof(*step));
-	*step = (struct step){.previous = previous,
-			      .file = current_file(e),
+	*step = (struct step){.file = current_file(e),
 			      .at = at,
 			      .symbol = e->frame->scope->symbol,
 			      .name = name,
-			      .kind = kind,
-			      .length = previous ? previous->length + 1 : 1};
+			      .kind = kind};
+	step_follow(step, previous);
 	return step;
 }
 

@@ -165,8 +165,7 @@ static const struct step *rebase_step(const struct marking *marking, const struc
 		return previous;
 	struct step *copy = arena_alloc(marking->e->arena, sizeof(*copy));
 	*copy = *step;
-	copy->previous = previous;
-	copy->length = previous->length + 1;
+	step_follow(copy, previous);
 	return copy;
 }
 

@@ -3,9 +3,7 @@
 
 const struct step *first_step(const struct step *step)
 {
-	while (step && step->previous)
-		step = step->previous;
-	return step;
+	return step && step->previous ? step->previous->first : step;
 }
 
 static bool edits_lines(const struct change *change, uint32_t first, uint32_t last)
@@ -26,11 +24,19 @@ bool lines_changed(const struct job *job, const char *path, uint32_t first, uint
 	return edits_lines(changeset_change(job->set, path), first, last);
 }
 
-const struct step *changed_step(const struct job *job, const struct step *step)
+const struct step *changed_step(const struct step *step)
 {
 	/* A call's later lines may be a whole callback. */
-	while (step && !edits_lines(source_change(step->file), step->at->line,
-				    MIN_OF(step->at->end_line, step->at->line + 5)))
-		step = step->previous;
-	return step;
+	if (!step || edits_lines(source_change(step->file), step->at->line,
+				 MIN_OF(step->at->end_line, step->at->line + 5)))
+		return step;
+	return step->previous ? step->previous->changed : NULL;
+}
+
+void step_follow(struct step *step, const struct step *previous)
+{
+	step->previous = previous;
+	step->length = previous ? previous->length + 1 : 1;
+	step->first = first_step(step);
+	step->changed = changed_step(step);
 }

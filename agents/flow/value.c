@@ -247,6 +247,15 @@ const struct value *value_with_member(struct arena *arena, const struct value *o
 	return put_member(arena, &map, 0, (struct member){key, member});
 }
 
+const struct value *value_heir(struct arena *arena, const struct value *prototype)
+{
+	struct value *heir = value_of_kind(arena, VALUE_OBJECT);
+	heir->members = prototype->members;
+	heir->count = prototype->count;
+	heir->is_cut = prototype->is_cut;
+	return settle(heir);
+}
+
 const struct value *value_without_item(struct arena *arena, const struct value *list,
 				       size_t position)
 {

@@ -24,6 +24,7 @@ struct step {
 	const char *name;   /* of the variable or function, or NULL */
 	enum step_kind kind;
 	unsigned length;
+	const struct step *first, *changed; /* see step_follow */
 	/* What it became in the call that `rebased_in` numbers; see summary.c. */
 	const struct step *rebased;
 	uint64_t rebased_in;
@@ -158,6 +159,8 @@ const struct value *value_with_member(struct arena *arena, const struct value *o
 				      const char *key, const struct value *member);
 const struct value *value_without_item(struct arena *arena, const struct value *list,
 				       size_t position);
+/* A new object with the members of another value, which is no list. */
+const struct value *value_heir(struct arena *arena, const struct value *prototype);
 /* Adds a member under an unknown key. */
 const struct value *value_absorb(struct arena *arena, const struct value *object,
 				 const struct value *member);

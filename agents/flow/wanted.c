@@ -59,11 +59,10 @@ void reading_keep(struct project *project, const struct source *file, bool is_wh
 static bool passes_change(const struct engine *e, const struct taints *reason,
 			  const struct form *at)
 {
-	if (e->follows_change ||
-	    changed_step(e->project->job, &(struct step){.file = current_file(e), .at = at}))
+	if (e->follows_change || changed_step(&(struct step){.file = current_file(e), .at = at}))
 		return true;
 	taints_each (taint, reason)
-		if (changed_step(e->project->job, taint->trace))
+		if (changed_step(taint->trace))
 			return true;
 	return false;
 }
@@ -103,7 +102,7 @@ bool call_needs_more_files(struct engine *e, const struct call *call)
 	const struct taints *carried =
 		call_taints(e, call, &(struct selector){.positions = UINT32_MAX, .receiver = true});
 	taints_each (taint, carried)
-		if (taint->origin < FROM_LOCAL && changed_step(e->project->job, taint->trace))
+		if (taint->origin < FROM_LOCAL && changed_step(taint->trace))
 			return true;
 	return false;
 }
@@ -127,7 +126,7 @@ void want_files(struct engine *e, struct link *link, const struct taints *reason
 	e->again |= link->hides_another && !link->count;
 	link->hides_another = false;
 	if (link->is_ambiguous && reason && e->project->tree == TREE_HEAD &&
-	    changed_step(e->project->job, &(struct step){.file = current_file(e), .at = at})) {
+	    changed_step(&(struct step){.file = current_file(e), .at = at})) {
 		auto_free char *why = xformat(
 			"input goes to `%s`, which too many files define to tell which runs",
 			link->name);

@@ -282,8 +282,7 @@ void flows_add(const struct hit *found, void *context)
 						     : (enum severity)severity;
 		/* Such patterns are everywhere, and an old one is not this change's to mend. */
 		if (hit->slow_input && hit->slow_input->by_restarts &&
-		    !changed_step(flows->project->job,
-				  &(struct step){.file = hit->file, .at = hit->at}))
+		    !changed_step(&(struct step){.file = hit->file, .at = hit->at}))
 			flow.finding.severity = SEVERITY_LOW;
 		/* A bundle is mostly other people's libraries, and is not mended in place. */
 		if (flow.finding.severity == SEVERITY_MEDIUM && source_is_built_bundle(hit->file))

@@ -26,7 +26,7 @@ static void want_model(struct stored *stored, const struct project *project, con
 {
 	const struct step last = {.previous = hit->taint.trace, .file = hit->file, .at = hit->at};
 	if (project->tree != TREE_HEAD || changeset_info(project->job->set)->empty_base ||
-	    !changed_step(project->job, &last))
+	    !changed_step(&last))
 		return;
 	struct map_entry *entry = map_insert(&stored->wanted, model, strlen(model));
 	entry->value = entry->value ? entry->value : arena_alloc(&stored->arena, sizeof(unsigned));

@@ -51,7 +51,7 @@ static void note_unfollowed(struct undecided *undecided, const struct hit *hit)
 	struct map *calls = unfollowed_from(undecided, undecided->entry);
 	map_put(calls, callee ? callee : hit->sink, undecided);
 	const struct step call = {.previous = hit->taint.trace, .file = hit->file, .at = hit->at};
-	const struct step *changed = changed_step(job, &call);
+	const struct step *changed = changed_step(&call);
 	if (!changed || source_is_test(changed->file))
 		return;
 	auto_free char *reason = xformat("input on line %u could not be followed to its end: its "
@@ -83,7 +83,7 @@ void undecided_note(struct undecided *undecided, const struct hit *hit)
 	if (undecided->started || changeset_info(job->set)->empty_base ||
 	    !changeset_change(job->set, source->file->path))
 		return;
-	bool on_change = changed_step(job, &sink) ||
+	bool on_change = changed_step(&sink) ||
 			 (hit->symbol == source->symbol &&
 			  lines_changed(job, hit->file->path, source->at->line, hit->at->end_line));
 	/* Or it may be in a helper, which no step passes through. */
