@@ -87,6 +87,23 @@ static void follow_nesting(struct nesting *nesting, const char *at)
 		nesting->awaits_body = true;
 }
 
+/* Whether the file gets at the built-in names as a whole, and so may add any that it spells. */
+static bool may_add_builtins(const struct scoping *rules, const char *text)
+{
+	static const char *const shapes[] = {"setattr(%s", "vars(%s)", "%s.__dict__", "%s as ",
+					     "%s.update("};
+	const char *cursor = rules->passes_receiver ? rules->global_objects : "", *word = NULL;
+	for (size_t len; (len = words_next(&cursor, &word));)
+		for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+			const char *gap = strchr(shapes[i], '%');
+			auto_free char *sign = xformat("%.*s%.*s%s", (int)(gap - shapes[i]),
+						       shapes[i], (int)len, word, gap + 2);
+			if (strstr(text, sign))
+				return true;
+		}
+	return rules->passes_receiver && strstr(text, "gettext") && strstr(text, ".install(");
+}
+
 static void scan_source(struct source *source, const char *text, void *context)
 {
 	const struct scan *scan = context;
@@ -101,7 +118,7 @@ static void scan_source(struct source *source, const char *text, void *context)
 	bool is_types = patterns_match(rules->type_files, path_name(source->path)),
 	     declares_all = is_types && (is_script || strstr(text, "declare global") ||
 					 strstr(text, "as namespace")),
-	     has_own_self = strstr(text, "self = ");
+	     has_own_self = strstr(text, "self = "), adds_builtins = may_add_builtins(rules, text);
 	const char *last = text, *listed_until = text;
 	const char *owner = text; /* the word before the last */
 	size_t last_len = 0, owner_len = 0;
@@ -131,6 +148,8 @@ static void scan_source(struct source *source, const char *text, void *context)
 		if (follows_keyword && words_contain_n("export", owner, owner_len))
 			memo(scan, "exported", at, len, true);
 		if (is_listed || at < listed_until ||
+		    (adds_builtins &&
+		     (is_quoted || at[len] == '=' || (is_field && is_assigned_at(at + len)))) ||
 		    ((is_field || is_quoted) &&
 		     words_contain_n(rules->global_objects, last, last_len) &&
 		     !(has_own_self && words_contain_n("self", last, last_len))))

@@ -36,12 +36,16 @@ struct span remarks_on(const struct inspection *in, const struct form *form)
 
 bool is_vouched_for(const struct inspection *in, const struct form *form)
 {
-	static const char *const remarks[] = {"type: ignore", "type:ignore",   "ts-expect-error",
-					      "ts-ignore",    "no-undef",      "F821",
-					      "no-member",    "phpstan-ignore"};
+	static const char *const remarks[] = {"type: ignore",       "type:ignore",
+					      "ts-expect-error",    "ts-ignore",
+					      "no-undef",           "F821",
+					      "no-member",          "phpstan-ignore",
+					      "undefined-variable", "pyright: ignore",
+					      "psalm-suppress",     "# noqa\n",
+					      "# NOQA\n",           "eslint-disable-line\n"};
 	struct span span = remarks_on(in, form);
 	for (size_t i = 0; i < COUNT_OF(remarks); i++)
-		if (memmem(in->source->code + span.start, span.end - span.start, remarks[i],
+		if (memmem(in->source->code + span.start, span.end - span.start + 1, remarks[i],
 			   strlen(remarks[i])))
 			return true;
 	return false;

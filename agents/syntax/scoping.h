@@ -43,6 +43,10 @@ struct scoping {
 	const char *builtins;
 	/* What hosts, test runners and pages may provide. `*` stands for any text. */
 	const char *maybe_provided;
+	const char *hosted_names;    /* what tools give to the top level of their own scripts */
+	const char *former_builtins; /* of an older version that is still met */
+	const char *version_words;   /* by which code tells that version from today's */
+	const char *former_words;    /* ... and that only its code has */
 	const char *test_globals;    /* what only test runners provide */
 	const char *global_objects;  /* whose fields are also bare names */
 	const char *providing_files; /* patterns for settings whose words may be global names */
@@ -62,6 +66,8 @@ struct scoping {
 	const struct library_base *library_bases; /* ended by one with no names */
 	const char *catch_all_members;
 	const char *class_openers;    /* names by which a class can give itself any member */
+	const char *object_fillers;   /* library calls that give any member to an argument */
+	const char *class_patchers;   /* what follows a class's name where it is added to */
 	const char *plain_decorators; /* that change neither members nor parameters */
 	const char
 		*passing_decorators; /* that pass their arguments on, and may change the result */

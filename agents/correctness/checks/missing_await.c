@@ -3,7 +3,8 @@
 
 #include "agents/code/definers.h"
 #include "agents/code/role.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/likely_class.h"
+#include "agents/job/search.h"
 
 #define RULE "correctness/missing-await"
 #define MAX_DEFINERS 4
@@ -90,6 +91,46 @@ static struct symbol find_by_name(struct inspection *in, const char *name,
 	bool is_plain = scopes && scopes_around(scopes, found.form)->kind == REGION_FILE &&
 			scopes_parent(scopes, found.form)->kind == FORM_BLOCK;
 	return search.is_mixed || is_plain || found.form == caller ? UNKNOWN_SYMBOL : found;
+}
+
+struct awaiting_search {
+	const char *call;
+	bool found;
+};
+
+static bool may_await(struct source *source, void *context)
+{
+	return !((struct awaiting_search *)context)->found && source_language(source);
+}
+
+static void find_awaiting(struct source *source, const char *text, void *context)
+{
+	struct awaiting_search *search = context;
+	for (const char *at = text; !search->found && (at = strstr(at, search->call)); at++) {
+		const char *start = at;
+		while (start > text && (is_word_byte(start[-1]) || start[-1] == '.'))
+			start--;
+		search->found = start >= text + strlen("await ") &&
+				text_starts_with(start - strlen("await "), "await ");
+	}
+}
+
+/* A library's class, or the project's blocking twin, may have a method of the same name. So the
+ * object must be named after the method's home, or have such a call awaited somewhere. */
+static bool is_its_object(struct inspection *in, const struct form *call, struct symbol method)
+{
+	const struct form *callee = form_callee(call), *object = form_object(callee);
+	const struct region *home = scopes_around(source_scopes(method.source), method.form);
+	const char *name = form_last_name(object);
+	if (!name || symbol_of(in->source, place_root(object)).kind == SYMBOL_LIBRARY)
+		return false;
+	if (name == NAME("this") || names_one_thing(name, home->form->name ?: "") ||
+	    likely_class_of(in, callee).class.form == home->form)
+		return true;
+	struct awaiting_search search = {
+		.call = arena_format(in->arena, "%s.%s(", name, callee->name)};
+	view_search_name(in->source->view, callee->name, may_await, find_awaiting, &search);
+	return search.found;
 }
 
 /* How the value of `form` is misused, as the end of a sentence; NULL if it is not. */
@@ -261,6 +302,7 @@ static bool escapes_try(struct inspection *in, const struct form *call)
 		attempt = parent_of(in, attempt);
 	return leave->kind == FORM_RETURN && attempt->kind == FORM_TRY &&
 	       first_statement(form_body(attempt)) == leave &&
+	       (attempt->count > 2 || !only_logs(last_statement(form_finally(attempt)))) &&
 	       function_around(in, call)->flags & FORM_ASYNC && !in->runtime->promises_are_lazy;
 }
 
@@ -321,8 +363,10 @@ static void visit(struct inspection *in, const struct form *call)
 	bool is_certain = function.kind == SYMBOL_FUNCTION;
 	if (function.kind == SYMBOL_UNKNOWN && callee->kind == FORM_FIELD && !function.is_unseen &&
 	    class_of(in->source, form_object(callee)).kind == SYMBOL_UNKNOWN &&
-	    strstr(in->source->code, "async "))
-		function = find_by_name(in, callee->name, function_around(in, call));
+	    strstr(in->source->code, "async ")) {
+		struct symbol method = find_by_name(in, callee->name, function_around(in, call));
+		function = method.form && is_its_object(in, call, method) ? method : UNKNOWN_SYMBOL;
+	}
 	bool is_known =
 		(function.kind == SYMBOL_LIBRARY &&
 		 patterns_match(runtime->async_calls, function.name)) ||

@@ -4,6 +4,7 @@
 #include "agents/code/definers.h"
 #include "agents/code/traits.h"
 #include "agents/correctness/core_types.h"
+#include "agents/correctness/outsiders.h"
 #include "agents/correctness/spelling.h"
 #include "agents/correctness/uses.h"
 #include "agents/job/search.h"
@@ -454,8 +455,8 @@ static void check_field(struct inspection *in, const struct form *field)
 		check_write(in, field);
 		return;
 	}
-	/* `import()` gives a promise of the module. */
-	if (field->flags & FORM_IMPLIED ||
+	/* `import()` gives a promise of the module, and `_A__b` is how `A` keeps its `__b`. */
+	if (field->flags & FORM_IMPLIED || name_fits("_[A-Z]*__*", field->name) ||
 	    (form_object(field)->kind == FORM_IMPORT &&
 	     patterns_match(in->runtime->promise_members, field->name)) ||
 	    (parent->flags & FORM_OPTIONAL && form_callee(parent) == field) ||
@@ -493,6 +494,7 @@ static void check_field(struct inspection *in, const struct form *field)
 					SYMBOL_BUILTIN) ||
 			       may_be_mixin(owner);
 	if (!is_optional && !failure_is_expected(in, field, field->name) &&
+	    (spelling.nearest || !outsider_may_give(in, field, owner)) &&
 	    parses_whole(owner.source))
 		report(in, field, lack_of(in, owner, field->name), owner, &spelling, is_certain);
 }

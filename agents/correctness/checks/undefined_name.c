@@ -5,7 +5,8 @@
 #include "agents/code/edits.h"
 #include "agents/code/mentions.h"
 #include "agents/code/role.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/hosts.h"
+#include "agents/correctness/outsiders.h"
 #include "agents/correctness/spelling.h"
 #include "agents/job/search.h"
 
@@ -167,14 +168,17 @@ static void report(struct inspection *in, const struct form *name, const struct 
 	const struct runtime *runtime = in->runtime;
 	bool is_local =
 		runtime->on_undefined_variable && scopes_is_private_name(in->scopes, name->name);
+	bool is_idle = is_idle_annotation(in, name);
 	struct finding *found =
 		bug(in, RULE, name, subject_of(in, name), "%s, so this line %s.",
 		    arena_format(in->arena,
 				 is_certain ? "`%s` is not defined here"
 					    : "Nothing in the repository defines `%s` here",
 				 name->name),
-		    is_local ? runtime->on_undefined_variable : runtime->on_undefined_name);
-	found->severity = is_certain ? found->severity : SEVERITY_MEDIUM;
+		    is_idle    ? "has an annotation that no tool can resolve"
+		    : is_local ? runtime->on_undefined_variable
+			       : runtime->on_undefined_name);
+	found->severity = is_idle ? SEVERITY_LOW : is_certain ? found->severity : SEVERITY_MEDIUM;
 	bug_has_one_cause(found);
 	const struct region *class =
 		region_enclosing(scopes_around(in->scopes, name), REGION_CLASS);
@@ -492,6 +496,20 @@ static bool names_test_class(struct inspection *in, const struct form *name)
 	return link;
 }
 
+/* Where a bare name may be a method, and the class is known in full. */
+static bool may_be_outside_method(struct inspection *in, const struct form *name,
+				  const struct spelling *spelling)
+{
+	return in->scopes->rules->reopens_classes && !spelling->nearest &&
+	       scopes_is_private_name(in->scopes, name->name) &&
+	       !namesake_in(in->source, name->name, NULL) &&
+	       outsider_may_give_method(
+		       in, name,
+		       symbol_of_region(
+			       in->source,
+			       region_enclosing(scopes_around(in->scopes, name), REGION_CLASS)));
+}
+
 static void check_receiver(struct inspection *in, const struct form *name)
 {
 	const struct form *method = function_around(in, name);
@@ -550,7 +568,8 @@ static void visit(struct inspection *in, const struct form *name)
 		bug_spell(in, found, name, &spelling);
 	} else if ((is_certain || is_suspect || is_surely_missing(in, name, &spelling)) &&
 		   !is_vouched_for(in, name) && !names_test_class(in, name) &&
-		   !is_global_by_habit(in, name)) {
+		   !host_may_supply(in, name) && !is_global_by_habit(in, name) &&
+		   !(is_certain && may_be_outside_method(in, name, &spelling))) {
 		report(in, name, &spelling, is_certain);
 	}
 }

@@ -7,7 +7,9 @@
 #include "agents/code/mentions.h"
 #include "agents/code/role.h"
 #include "agents/correctness/bugs.h"
+#include "agents/correctness/hosts.h"
 #include "agents/correctness/likely_class.h"
+#include "agents/correctness/outsiders.h"
 #include "agents/correctness/spelling.h"
 #include "agents/correctness/traces.h"
 
@@ -111,7 +113,8 @@ static void visit(struct inspection *in, const struct form *name)
 		if (!is_other_methods_variable(in, name, class) &&
 		    (!(is_homemade(in, class) ||
 		       (is_near && word_is_only_in(in->source, name->name))) ||
-		     name_has_trace(in->source, name->name)))
+		     name_has_trace(in->source, name->name) ||
+		     (!is_near && outsider_may_give_method(in, name, class))))
 			return;
 	} else {
 		/* A misspelt error of the language's own. */
@@ -122,7 +125,7 @@ static void visit(struct inspection *in, const struct form *name)
 			return;
 	}
 	/* Last, since it may read all of the product. */
-	if (source_is_test(in->source))
+	if (host_may_supply(in, name) || source_is_test(in->source))
 		return;
 	struct finding *found = bug(in, RULE, name, name->name,
 				    "Nothing in the repository defines `%s` here, so this line %s.",

@@ -7,6 +7,7 @@
 #include "agents/code/role.h"
 #include "agents/correctness/bugs.h"
 #include "agents/correctness/likely_class.h"
+#include "agents/correctness/outsiders.h"
 #include "agents/correctness/spelling.h"
 #include "agents/correctness/traces.h"
 
@@ -16,7 +17,7 @@
 /* Words by which a file gives an object the members of another. */
 #define INHERITING_WORDS "inherits inherit extend mixin __proto__ setPrototypeOf assign"
 /* A library or a loop may make these from the names of others. */
-#define DERIVED_NAMES "*Async *Sync $* __* get_*_display"
+#define DERIVED_NAMES "*Async *Sync $* __* get_*_display _[A-Z]*__*"
 #define STANDARD_BASES "typing* abc.*"
 #define TYPE_TESTS "instanceof isinstance is_a kind_of typeof"
 #define MAX_SUBTYPE_FILES 8
@@ -355,7 +356,8 @@ static void visit(struct inspection *in, const struct form *field)
 				  : maker >= MAKER_DATA && is_foreign_to(in, field, owner)) &&
 		!instance_may_have(owner, field->name);
 	if ((!is_of_others && name_has_trace(in->source, field->name)) ||
-	    source_is_test(in->source))
+	    source_is_test(in->source) ||
+	    (!spelling.nearest && outsider_may_give(in, field, owner)))
 		return;
 	struct finding *found =
 		bug(in, RULE, field, field->name, "%s, so this line %s.",

@@ -57,6 +57,20 @@ const struct scoping javascript_scoping = {
 		"PublicKeyCredential *Event *Observer Iterator Temporal Float16Array "
 		"SuppressedError *DisposableStack URLPattern Deno Bun chrome browser define "
 		"Highlight Sanitizer cookieStore navigation scheduler trustedTypes ActiveXObject $ "
+		"Audio* Video* Performance* Geolocation* Payment* USB* Bluetooth* Serial* HID* "
+		"MIDI* XR* "
+		"Gamepad* Push* Presentation* Credential* Authenticator* Permission* Navigat* "
+		"Web[A-Z]* "
+		"*Node *Detector *Decoder *Encoder *GlobalScope *AudioContext *Sensor Text[A-Z]* "
+		"Touch* Image* "
+		"Attr CharacterData CDATASection DocumentType NamedNodeMap NodeIterator TreeWalker "
+		"ProcessingInstruction StaticRange StyleSheet* FontFaceSet ValidityState Cache "
+		"CacheStorage Lock LockManager "
+		"History Screen* Clipboard VTTCue ViewTransition ElementInternals AsyncIterator "
+		"frameElement moveBy moveTo resizeBy resizeTo screenX screenY screenLeft screenTop "
+		"show*Picker skipWaiting registerProcessor gtag ga fbq dataLayer _paq _gaq "
+		"grecaptcha "
+		"GM GM_* unsafeWindow "
 		"jQuery React JSX NodeJS gc defineProps "
 		"defineEmits defineExpose defineOptions defineSlots defineModel withDefaults "
 		"$state $derived $effect $props $localize __*",
@@ -81,5 +95,8 @@ const struct scoping javascript_scoping = {
 	.library_bases = bases,
 	.empty_bases = "Object",
 	.class_openers = "assign extend defineProperty defineProperties setPrototypeOf Proxy",
+	.object_fillers = "assign assignIn extend extendObservable merge defaults defineProperty "
+			  "defineProperties setPrototypeOf inherits *[mM]ixin*",
+	.class_patchers = ".prototype[ .prototype, .prototype)",
 	.exiting_calls = "process.exit",
 };

@@ -14,10 +14,10 @@ const struct scoping php_scoping = {
 	.functions_ignore_case = true,
 	.finds_classes = true,
 	.has_global_functions = true,
-	.builtins =
-		"$GLOBALS $_COOKIE $_ENV $_FILES $_GET $_POST $_REQUEST $_SERVER $_SESSION "
-		"$argc $argv $http_response_header array bool callable false float int iterable "
-		"mixed never null object parent self static string true void",
+	.builtins = "$GLOBALS $_COOKIE $_ENV $_FILES $_GET $_POST $_REQUEST $_SERVER $_SESSION "
+		    "$argc $argv $http_response_header $php_errormsg array bool callable false "
+		    "float int iterable "
+		    "mixed never null object parent self static string true void",
 	.argument_readers = "func_get_args func_get_arg func_num_args",
 	.probes = "isset empty",
 	.scope_openers = "extract eval include dynamic_variable_name",
@@ -28,13 +28,15 @@ const struct scoping php_scoping = {
 		"socket_* openssl_* curl_multi_* pcntl_* getimagesize* getmxrr dns_get_* "
 		"headers_sent flock is_callable getopt settype apcu_fetch xml_parse_into_struct "
 		"*Match* ldap_* msg_receive bind_result bindColumn bindParam "
-		"mysqli_stmt_bind_result",
+		"mysqli_stmt_bind_result exif_thumbnail stream_select oci_* sqlsrv_* "
+		"odbc_fetch_into "
+		"scan ?[sS]can",
 	.object_members = "class cases from tryFrom",
 	.library_bases = bases,
 	.empty_bases = "Countable JsonSerializable Stringable ArrayAccess IteratorAggregate "
 		       "Iterator Serializable",
 	.catch_all_members = "__get __call __callStatic",
-	.class_openers = "get_object_vars",
+	.class_openers = "get_object_vars FETCH_CLASS FETCH_INTO fetchObject fetch_object",
 	.plain_decorators = "Override",
 	.exiting_calls = "die exit",
 };

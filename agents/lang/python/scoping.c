@@ -76,18 +76,29 @@ const struct scoping python_scoping = {
 		"sorted staticmethod str sum super tuple type vars zip PythonFinalizationError "
 		"WindowsError BaseExceptionGroup ExceptionGroup __file__ __path__ __builtins__ "
 		"__annotations__ __cached__ __class__ __module__ __qualname__ __dict__",
-	.maybe_provided = "_ ngettext get_ipython display reveal_type",
+	.maybe_provided =
+		"_ ngettext get_ipython display reveal_type reveal_locals snakemake dbutils ic",
+	.hosted_names = "c get_config load_subconfig tags profile spark sc sqlContext",
+	.former_builtins = "StandardError apply basestring buffer cmp execfile file intern long "
+			   "raw_input reduce reload unichr unicode xrange",
+	.version_words = "PY2 PY3 PY3K py2 py3 py3k is_py2 is_py3 IS_PY2 IS_PY3 PYTHON2 PYTHON3 "
+			 "version_info hexversion python_version",
+	.former_words = "python2 urllib2 cStringIO cPickle httplib ConfigParser __builtin__ "
+			"__metaclass__ has_key with_statement",
 	.global_objects = "builtins __builtin__ __builtins__",
 	.providing_files = "__builtins__.pyi",
 	.missing_name_errors = "NameError",
 	.scope_openers = "globals exec execfile",
 	.file_openers = "global_enum ._convert_( vars().update( locals().update( "
-			"setattr(sys.modules[",
+			"setattr(sys.modules[ locals()[ vars()[ sys.modules[__name__]",
 	.object_members = "mro",
 	.library_bases = bases,
 	.empty_bases = "object ABC Generic Protocol",
 	.catch_all_members = "__getattr__ __getattribute__",
 	.class_openers = "setattr __setattr__ __dict__ vars",
+	.object_fillers = "setattr vars loadUi loadUiType parse_args parse_known_args "
+			  "update_wrapper wraps populate_obj",
+	.class_patchers = ".__bases__",
 	.plain_decorators =
 		"staticmethod classmethod abstractmethod override final dataclass total_ordering",
 	.passing_decorators =

@@ -24,6 +24,12 @@ const struct scoping ruby_scoping = {
 		"local_variables loop open p pp print printf proc putc puts raise rand readline "
 		"readlines require require_relative select sleep spawn sprintf srand super "
 		"system test throw trap warn",
+	.maybe_provided =
+		"_ n_ s_ ap byebug debugger j jj y sh timeout suppress quietly "
+		"silence_* enable_warnings with_warnings require_dependency pretty_* "
+		"*_methods *_method __id__ set_trace_func syscall trace_var "
+		"attr attr_* class_attribute [cm]attr_* delegate const_* included_modules private "
+		"protected public module_function *_constant remove_const *_class_variable",
 	.scope_openers = "eval binding",
 	.object_members =
 		"class_exec class_variable_defined? class_variable_get class_variable_set "
@@ -45,6 +51,8 @@ const struct scoping ruby_scoping = {
 	.class_openers =
 		"define_method define_singleton_method class_eval module_eval instance_eval "
 		"instance_variable_set const_set singleton_class attr_accessor_with_default",
+	.class_patchers = ".include .extend .prepend .send .__send__ .class_eval .class_exec "
+			  ".define_method .singleton_class",
 	.member_macros = "attr attr_accessor attr_reader attr_writer alias_method",
 	.mixin_macros = "include extend prepend",
 	.plain_macros = "private protected public private_constant private_class_method "

@@ -1,0 +1,9 @@
+/* Names that whatever runs a file may supply: a tool, a package, or an older version of the
+ * language. */
+#pragma once
+#include "agents/correctness/shapes.h"
+
+/* For a name that nothing in the repository defines. It may scan the tree, so ask last. */
+bool host_may_supply(struct inspection *in, const struct form *name);
+/* Whether it stands in an annotation that never runs. */
+bool is_idle_annotation(struct inspection *in, const struct form *name);
