@@ -8,6 +8,7 @@
 #define MAX_MEMBERS 128
 #define MAX_WEIGHT 600
 #define TANGLE_DEPTH 5
+#define KEY_FILTER_WORDS ((size_t)16)
 /* A table of functions or classes may be longer, since nothing stands in for those. */
 #define MAX_RIVALS 1024
 
@@ -365,20 +366,43 @@ static void join_items(struct arena *arena, struct value *joined, const struct v
 	}
 }
 
-/* Objects that are joined mostly list their members in one order. */
-static const struct value *partner_of(const char *key, size_t at, const struct value *other)
+/* One side of a join. Objects mostly list their members in one order, or share none. */
+struct joined_object {
+	const struct value *value;
+	uint64_t keys[KEY_FILTER_WORDS]; /* a bit for each, once one has been sought out of order */
+	bool has_keys;
+};
+
+static size_t key_bit(const char *key)
 {
-	return key && at < other->count && other->members[at].key == key ? other->members[at].value
-									 : value_member(other, key);
+	return (size_t)((uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15) >> 32) %
+	       (KEY_FILTER_WORDS * 64);
+}
+
+static const struct value *partner_of(const char *key, size_t at, struct joined_object *other)
+{
+	const struct value *object = other->value;
+	if (key && at < object->count && object->members[at].key == key)
+		return object->members[at].value;
+	for (size_t i = 0; !other->has_keys && i < object->count; i++) {
+		size_t bit = key_bit(object->members[i].key);
+		other->keys[bit / 64] |= UINT64_C(1) << bit % 64;
+	}
+	other->has_keys = true;
+	size_t bit = key_bit(key);
+	return other->keys[bit / 64] >> bit % 64 & 1 ? value_member(object, key) : NULL;
 }
 
 /* A member that one side does not list has that side's own taints there. */
-static const struct value *join_member(struct arena *arena, const struct member *member, size_t at,
-				       const struct value *other)
+static const struct value *join_member(struct arena *arena, const struct member *member,
+				       const struct value *partner, const struct value *other)
 {
-	const struct value *partner = partner_of(member->key, at, other);
 	if (partner)
 		return value_join(arena, member->value, partner);
+	/* Most are methods, which have nothing to lose. */
+	if (!other->taints && member->value->kind == VALUE_FUNCTION && !member->value->count &&
+	    !member->value->flags && !member->value->truth)
+		return member->value;
 	if (!other->taints)
 		return value_join(arena, member->value, &value_unknown);
 	const char *mark = arena->next;
@@ -392,16 +416,19 @@ static void join_members(struct arena *arena, struct value *joined, const struct
 {
 	struct member *members =
 		copy_members(arena, joined, MIN_OF(a->count + b->count, MAX_RIVALS));
+	struct joined_object left = {.value = a}, right = {.value = b};
 	size_t count = 0;
-	for (; count < a->count; count++)
-		members[count] = (struct member){a->members[count].key,
-						 join_member(arena, &a->members[count], count, b)};
+	for (; count < a->count; count++) {
+		const struct member *own = &a->members[count];
+		members[count] = (struct member){
+			own->key, join_member(arena, own, partner_of(own->key, count, &right), b)};
+	}
 	for (size_t i = 0; i < b->count; i++) {
-		if (partner_of(b->members[i].key, i, a))
+		if (partner_of(b->members[i].key, i, &left))
 			continue;
 		if (has_room_at(count, b->members[i].value))
 			members[count++] = (struct member){
-				b->members[i].key, join_member(arena, &b->members[i], i, a)};
+				b->members[i].key, join_member(arena, &b->members[i], NULL, a)};
 		else
 			joined->taints = taints_union(arena, joined->taints,
 						      value_all_taints(arena, b->members[i].value));

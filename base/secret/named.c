@@ -81,21 +81,25 @@ static const struct slice tokens[] = {
 	ENDING("signingkey"),  ENDING("encryptionkey"), ENDING("credential"),
 	ENDING("credentials"), ENDING("authorization"), {0}};
 
-/* By its last two letters, which rules out most words at little cost. */
+/* By its last three letters, which rules out most words at little cost. */
 static bool may_have_an_ending(struct slice name)
 {
-	static _Thread_local uint32_t last_letters[32];
+	static _Thread_local uint32_t last_letters[32][32];
+	static _Thread_local bool filled;
 	const struct slice *lists[] = {passwords, tokens};
-	if (!last_letters['e' & 31])
-		for (size_t i = 0; i < COUNT_OF(lists); i++)
-			for (const struct slice *ending = lists[i]; ending->len; ending++)
-				last_letters[ending->data[ending->len - 2] & 31] |=
-					UINT32_C(1) << (ending->data[ending->len - 1] & 31);
-	if (name.len < 2)
+	for (size_t i = 0; !filled && i < COUNT_OF(lists); i++)
+		for (const struct slice *ending = lists[i]; ending->len; ending++) {
+			const char *end = ending->data + ending->len;
+			last_letters[end[-3] & 31][end[-2] & 31] |= UINT32_C(1) << (end[-1] & 31);
+		}
+	filled = true;
+	if (name.len < 3)
 		return false;
-	char before = name.data[name.len - 2], last = name.data[name.len - 1];
-	return before == '_' || before == '-' || last == '_' || last == '-' ||
-	       last_letters[before & 31] >> (last & 31) & 1;
+	const char *end = name.data + name.len;
+	for (const char *at = end - 3; at < end; at++)
+		if (*at == '_' || *at == '-')
+			return true;
+	return last_letters[end[-3] & 31][end[-2] & 31] >> (end[-1] & 31) & 1;
 }
 
 /* How long a value of this name must be to be reported, or 0 when the name is harmless. */

@@ -159,9 +159,10 @@ static bool is_escaping_call(const struct form *call)
 	const char *name = final_name(call) ?: "",
 		   *owner = final_name(form_object(form_callee(call)));
 	/* As in `Html::encode`. */
-	auto_free char *whole = xformat("%s_%s", owner ?: "", name);
+	auto_free char *whole =
+		owner && isupper((unsigned char)*owner) ? xformat("%s_%s", owner, name) : NULL;
 	return words_contain(TEXT_SETTERS, name) || names_escaper(name, owner) ||
-	       (owner && isupper((unsigned char)*owner) && names_escaper(whole, owner));
+	       names_escaper(whole, owner);
 }
 
 /* A helper that a template prints the result of may escape, or leave that to its callers. */

@@ -42,14 +42,25 @@ struct tally {
 	const struct form *at, *whole;
 };
 
+/* Every call's name is asked about, and most of them often. */
+static bool is_html_escaper(const char *name)
+{
+	static struct map known;
+	struct map_entry *entry = map_insert(&known, name, strlen(name));
+	const char *cursor = ESCAPERS, *word = NULL;
+	for (size_t len; !entry->value && (len = words_next(&cursor, &word));)
+		if (wildcard_matches(name_of_bytes(word, len), name))
+			entry->value = (void *)entry->key;
+	entry->value = entry->value ?: &known;
+	return entry->value != &known;
+}
+
 bool names_escaper(const char *name, const char *owner)
 {
-	const char *cursor = ESCAPERS, *word = NULL;
 	if (!name || strcasestr(name, "unescape") || strcasestr(name, "decode"))
 		return false;
-	for (size_t len; strlen(name) > strlen("escape") && (len = words_next(&cursor, &word));)
-		if (wildcard_matches(name_of_bytes(word, len), name))
-			return true;
+	if (strlen(name) > strlen("escape") && is_html_escaper(name))
+		return true;
 	auto_free char *lower = xstrdup(name);
 	for (char *at = lower; *at; at++)
 		*at |= *at >= 'A' && *at <= 'Z' ? ' ' : 0;
