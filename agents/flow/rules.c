@@ -248,12 +248,15 @@ bool rules_names_critical_sink(const struct rules *rules, const char *part, cons
 	const char *word = NULL;
 	for (size_t len; (len = text_next_word(&part, &word));) {
 		const struct map_entry *named = map_find(&rules->by_name, word, len);
-		struct map_entry *seen = named ? map_insert(&judged, word, len) : NULL;
+		/* Titles are full of such words. Only a language's own need no brackets. */
+		bool is_call = *part == '(' || rules->does->calls_without_parentheses;
+		struct map_entry *seen = named ? map_insert(&judged, word, len + is_call) : NULL;
 		if (!seen || seen->value)
 			continue;
 		seen->value = seen;
 		for (const struct pattern *pattern = named->value; pattern; pattern = pattern->next)
-			if (is_critical_in(rules, pattern, text))
+			if ((is_call || !pattern->path->parent) &&
+			    is_critical_in(rules, pattern, text))
 				return true;
 	}
 	return false;

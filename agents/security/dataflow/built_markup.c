@@ -230,7 +230,8 @@ void report_built_markup(struct index *index, struct map *reported)
 						? view_find(&index->head, change->path)
 						: NULL;
 		if (!source || !source_code_language(source) || !adds_markup(source) ||
-		    source_is_in_test_suite(source) || source_is_built_bundle(source))
+		    source_is_in_test_suite(source) || source_is_plainly_test(source) ||
+		    source_is_built_bundle(source))
 			continue;
 		index_trim_for(index, source);
 		struct source *before = source_counterpart(source);

@@ -217,9 +217,10 @@ static bool may_add_use(struct source *source)
 	bool found = false;
 	if (file_is_text(source->file) &&
 	    (source_code_language(source) || template_is_known(source->path)) &&
-	    !name_has_word(path_name(source->path), NO_PAGES) && may_make_html(source))
+	    !source_is_in_test_suite(source) && !name_has_word(path_name(source->path), NO_PAGES) &&
+	    may_make_html(source))
 		edits_each_line(source, glance_at_line, &found);
-	return found && !source_is_in_test_suite(source) && !source_is_built_bundle(source);
+	return found && !source_is_plainly_test(source) && !source_is_built_bundle(source);
 }
 
 void report_raw_text(struct index *index, struct map *reported)

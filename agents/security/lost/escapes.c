@@ -296,6 +296,8 @@ static bool compare(struct source *source, const struct map *reported, findings 
 
 bool report_unescaped_text(struct index *index, struct map *reported)
 {
+	if (changeset_info(index->job->set)->empty_base)
+		return false;
 	auto_vec findings found = {0};
 	bool has_moved = false;
 	for (size_t i = 0; i < index->job->change_count && !has_moved; i++) {
