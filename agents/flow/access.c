@@ -348,7 +348,7 @@ static const struct value *read_unlisted(struct engine *e, const struct value *o
 		value = part;
 	}
 	return owner->taints ? value_with_taints(e->arena, value,
-						 taints_refine(e->arena, owner->taints, name))
+						 taints_of_member(e, owner->taints, name))
 			     : value;
 }
 

@@ -3,6 +3,7 @@
 #include "agents/flow/eval.h"
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
+#include "agents/flow/library.h"
 #include "agents/job/words.h"
 
 const struct path *class_path(const struct class *class)
@@ -290,7 +291,10 @@ const struct value *class_construct(struct engine *e, struct class *class, const
 		    operand->form->kind != FORM_SPREAD)
 			field = class_field_at(class, i);
 		self = field ? value_with_member(e->arena, self, field, operand->value)
-			     : value_absorb(e->arena, self, operand->value);
+			     : value_absorb(
+				       e->arena, self,
+				       value_with_taints(e->arena, operand->value,
+							 as_attributes(e, operand->value->taints)));
 	}
 	return self;
 }

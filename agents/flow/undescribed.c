@@ -166,7 +166,7 @@ const struct value *default_result(struct engine *e, const struct call *call, bo
 		return receiver;
 	bool constructs = call->at->flags & FORM_NEW;
 	if (!is_sink && constructs)
-		taints = given;
+		taints = as_attributes(e, given);
 	else if (given && !described)
 		taints = taints_union(e->arena, taints, assumed_taints(e, call));
 	if (given && !described && !constructs)

@@ -102,3 +102,20 @@ examples:
           Runtime.getRuntime().exec("ping " + job.getState());
         }
       }
+  - path: app/controllers/posts_controller.rb
+    failing: |
+      class Draft < ApplicationRecord
+      end
+      class PostsController < ApplicationController
+        def create
+          given = params.require(:post).permit(:id, :title, :pinned)
+          post = site.posts.new(given)
+          raw post.title # finding: xss
+          raw given[:id] # finding: xss
+          raw "#{post.id} #{post[:id]} #{post.created_at} #{post.pinned?}"
+          post.fields.each { |field| raw field[:id] }
+          draft = Draft.new(given)
+          raw draft.title # finding: xss
+          raw "#{draft.id} #{draft.updated_at} #{draft.pinned?}"
+        end
+      end
