@@ -10,6 +10,7 @@
 #include "agents/flow/library.h"
 #include "agents/flow/module.h"
 #include "agents/job/words.h"
+#include "base/text.h"
 
 const struct value *find_variable(struct engine *e, const char *name, bool called)
 {
@@ -368,6 +369,20 @@ static const struct value *field_of_literal(struct engine *e, const struct value
 	return NULL;
 }
 
+/* A project's own class for requests is filled at the start, far from where it is read. */
+static const struct value *with_own_request(struct engine *e, const struct value *owner,
+					    const char *name, const struct value *field,
+					    const struct form *at)
+{
+	if (field->flags & VALUE_TAINTED || field->kind >= VALUE_FUNCTION || field->count ||
+	    owner->class != e->frame->scope->class || !owner->class->name ||
+	    !text_ends_with(owner->class->name, "Request"))
+		return field;
+	const struct path *path = path_child(path_child(NULL, NAME("<own-request>")), name);
+	const struct value *input = library_read(e, value_of_path(e, path, NULL), NULL, at);
+	return input->taints ? input : field;
+}
+
 const struct value *read_member(struct engine *e, const struct value *owner, const char *name,
 				const struct form *at, bool called)
 {
@@ -394,7 +409,8 @@ const struct value *read_member(struct engine *e, const struct value *owner, con
 			e, owner->flags & VALUE_EXACT ? value : value_loosen(e->arena, value),
 			owner);
 	if (owner->class && (value = read_declared(e, owner, name)))
-		return called ? value : run_if_getter(e, value, at);
+		return called ? value
+			      : with_own_request(e, owner, name, run_if_getter(e, value, at), at);
 	value = owner->kind == VALUE_MODULE ? module_member(e, owner, name)
 					    : read_unlisted(e, owner, name);
 	return called || value->kind != VALUE_UNKNOWN ? value : library_read(e, value, owner, at);

@@ -87,17 +87,22 @@ static const struct rule *decorated_by(struct engine *e, struct scope *scope,
 				       const struct form *decorators, enum rule_event event,
 				       struct closure *routed)
 {
+	const struct rule *first = NULL;
 	for (uint32_t i = 0; i < decorators->count; i++) {
 		struct call call = describe_call(e, scope, decorators->kids[i]);
 		const struct rule *rule = rule_for(e, event, &call);
-		if (rule && routed) {
-			routed->route = call.count ? call.operands[0].value->text : NULL;
-			routed->first_decorator = i + 1;
-		}
-		if (rule)
+		if (!rule)
+			continue;
+		if (!routed)
 			return rule;
+		/* Of several routes, the longest has the most variables. */
+		const char *route = call.count ? call.operands[0].value->text : NULL;
+		if (!first || (route && routed->route && strlen(route) > strlen(routed->route)))
+			routed->route = route;
+		routed->first_decorator = first ? routed->first_decorator : i + 1;
+		first = first ?: rule;
 	}
-	return NULL;
+	return first;
 }
 
 /* A view is called by the framework alone; a helper that takes a request is called here. */

@@ -243,6 +243,11 @@ static const struct value *eval_map(struct engine *e, const struct form *form)
 			check_named_key(e, name, value, entry);
 			map = value_with_member(e->arena, map, name, value);
 		} else {
+			/* A library's constant, such as `CURLOPT_URL`, names its option. */
+			if (value->taints && key->path && !key->taints)
+				library_assign(e, path_unowned(key->path->name),
+					       &(struct operand){value, entry->kids[1], NULL},
+					       entry);
 			map = value_absorb(e->arena, value_absorb(e->arena, map, value), key);
 		}
 	}

@@ -72,6 +72,8 @@ const char *value_text(const struct value *value)
 {
 	if (value->kind == VALUE_MODULE || value->text || !value->path)
 		return value->kind == VALUE_MODULE ? NULL : value->text;
+	if (value->path->name == NAME("pardir"))
+		return "..";
 	return name_has_word(value->path->name, "sep altsep separator") ? "/" : NULL;
 }
 
@@ -123,6 +125,22 @@ static const struct value *compare_position(struct engine *e, const struct searc
 	return value_not(e, test_values(e, TEST_CONTAINS, search->subject, search->other));
 }
 
+/* As in `url[0] == '/' && url[1] != '/'`. */
+static void compare_character(struct engine *e, struct value *result, const struct value *character,
+			      const char *text)
+{
+	bool is_slash = text_equal(text, "/");
+	taints_each (taint, character->taints) {
+		const struct path *whole = taint->id->parent;
+		if (is_slash && whole && taint->id->name == NAME("0"))
+			result->when_true = facts_add(e->arena, result->when_true, whole,
+						      lacking_other_starts(e->rules, "/"));
+		if (is_slash && whole && taint->id->name == NAME("1"))
+			result->when_false = facts_add(e->arena, result->when_false, whole,
+						       lacking_start(e->rules, "//"));
+	}
+}
+
 static const struct value *test_equality(struct engine *e, const struct value *a,
 					 const struct value *b)
 {
@@ -156,9 +174,11 @@ static const struct value *test_equality(struct engine *e, const struct value *a
 		facts_union(e->arena, result->when_true, facts_for(e, a, trust_in(e, b, a)));
 	result->when_true =
 		facts_union(e->arena, result->when_true, facts_for(e, b, trust_in(e, a, b)));
-	if (b->kind == VALUE_TEXT && b->text)
-		result->when_false =
-			facts_union(e->arena, result->when_false, facts_of_difference(e, a, b));
+	if (b->kind != VALUE_TEXT || !b->text)
+		return result;
+	result->when_false =
+		facts_union(e->arena, result->when_false, facts_of_difference(e, a, b));
+	compare_character(e, result, a, b->text);
 	return result;
 }
 

@@ -188,16 +188,19 @@ const struct value *library_result(struct engine *e, const struct call *call,
 		return result;
 	/* A name is guessed at only once, and not when it is known, as `unescape` is. */
 	bool known = decodes(e, call->path);
+	bool is_checked = false;
 	bool defined = call->callee->kind == VALUE_FUNCTION || call->callee->kind == VALUE_CLASS;
 	each_rule (at, e, call->path, call->written) {
 		const struct rule *rule = *at;
 		bool protects = rule->kind == RULE_SANITISER || rule->kind == RULE_GUARD;
 		if (rule->event > ON_READ || (!rule->own && (own || (defined && !protects))))
 			continue;
-		bool guessed = rule->kind == RULE_SANITISER && rule->guessed && !rule->own;
-		if ((guessed && known) || !rule_applies(e, rule, call))
+		bool guessed = protects && rule->guessed && !rule->own;
+		if ((guessed && (rule->kind == RULE_GUARD ? is_checked : known)) ||
+		    !rule_applies(e, rule, call))
 			continue;
 		known |= rule->kind == RULE_SANITISER;
+		is_checked |= rule->kind == RULE_GUARD && guessed;
 		result = apply_to_result(e, rule, call, result);
 	}
 	return result;

@@ -108,6 +108,13 @@ static size_t position_after(const struct call *call, const struct operand *oper
 	return 0;
 }
 
+/* A normalised path has ".." only at its start, where `^(\.\.\/)+` takes them all. */
+static bool strips_climbs(const struct value *path, const struct value *pattern)
+{
+	return path->taints && path->taints->items[0].flags & TAINT_NORMAL && pattern->text &&
+	       wildcard_matches("^(*\\.\\.*)+", pattern->text);
+}
+
 static const struct value *replace(const struct work *w)
 {
 	struct engine *e = w->e;
@@ -125,7 +132,8 @@ static const struct value *replace(const struct work *w)
 					   w->rule->any_of ? value_characters(e->arena, pattern)
 							   : pattern,
 					   w->rule->operation == DO_REPLACE_PATTERN);
-	safe &= once ? lacking_start(e->rules, "/") : safe;
+	safe &= once ? lacking_start(e->rules, "/") | lacking_start(e->rules, "\\") : safe;
+	safe |= strips_climbs(w->subject, pattern) ? lacking_text(e->rules, "..") : 0;
 	const struct taints *taints =
 		taints_mark(e->arena, value_all_taints(e->arena, w->subject), safe, TAINT_TEXT, 0);
 	for (size_t i = 0; i < w->call->count; i++) {

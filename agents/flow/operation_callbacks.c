@@ -58,13 +58,34 @@ const struct value *operate_fold(const struct work *w)
 }
 
 /* What holds for every element holds for the collection. */
-static const struct fact *for_collection(struct arena *arena, const struct fact *facts)
+static const struct fact *for_collection(struct engine *e, const struct fact *facts)
 {
 	const struct fact *all = facts;
-	for (; facts; facts = facts->next)
-		if (facts->id && facts->id->name == NAME("[]"))
-			all = facts_add(arena, all, facts->id->parent, facts->safe);
+	for (; facts; facts = facts->next) {
+		const struct path *list =
+			facts->id && facts->id->name == NAME("[]") ? facts->id->parent : NULL;
+		if (list)
+			all = facts_add(e->arena, all, list, facts->safe);
+		/* A path none of whose segments is ".." cannot climb. */
+		if (list && list->parent && name_has_word(list->name, "split parts"))
+			all = facts_add(e->arena, all, list->parent,
+					facts->safe & lacking_text(e->rules, ".."));
+	}
 	return all;
+}
+
+/* One element that passes says nothing about the rest, but may about other data. */
+static const struct fact *beside_elements(struct arena *arena, const struct fact *facts)
+{
+	const struct fact *kept = NULL;
+	for (; facts; facts = facts->next) {
+		const struct path *at = facts->id;
+		while (at && at->name != NAME("[]"))
+			at = at->parent;
+		if (!at)
+			kept = facts_add(arena, kept, facts->id, facts->safe);
+	}
+	return kept;
 }
 
 const struct value *operate_quantify(const struct work *w)
@@ -74,12 +95,13 @@ const struct value *operate_quantify(const struct work *w)
 	if (function)
 		test = call_back(w->e, function, test, NULL, w->call->at);
 	struct value *result = value_of_kind(arena, VALUE_BOOL);
-	/* One element that passes says nothing about the rest. */
 	bool trusted = function && !(w->subject->flags & VALUE_TAINTED);
 	if (w->rule->operation == DO_ALL || trusted)
-		result->when_true = for_collection(arena, test->when_true);
+		result->when_true = for_collection(w->e, test->when_true);
+	else if (!function && w->subject->count == 1)
+		result->when_true = beside_elements(arena, test->when_true);
 	if (w->rule->operation == DO_ANY || trusted)
-		result->when_false = for_collection(arena, test->when_false);
+		result->when_false = for_collection(w->e, test->when_false);
 	return result;
 }
 

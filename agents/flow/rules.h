@@ -136,6 +136,7 @@ enum sink_shape {
 	SHAPE_LINK,
 	SHAPE_FORMAT,
 	SHAPE_START,
+	SHAPE_ORDER,
 	SHAPE_COUNT
 };
 

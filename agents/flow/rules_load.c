@@ -8,7 +8,7 @@
 /* Each list is in the order of its enum. */
 
 static const char shapes[] =
-	"text deep built sql html markup argv filter options regex link format start";
+	"text deep built sql html markup argv filter options regex link format start order";
 static const char tests[] = "passes fails returns asserts hardens equals differs contains position "
 			    "prefix within suffix "
 			    "pattern start-pattern whole-pattern";

@@ -11,7 +11,8 @@
  *   regular expression's literal to <regex>, data that is called to <callee>, and text that a
  *   request's password is compared with to <password>. A cookie that is compared with "admin"
  *   goes to <rank>. A <credential> that is given to a name like a password's or a key's is
- *   assigned to that name in <fixed-password> or <fixed-key>.
+ *   assigned to that name in <fixed-password> or <fixed-key>. In a class whose name ends in
+ *   Request, a field that holds nothing is read as <own-request>.NAME.
  *
  * Conditions
  *   `other` and `to` choose operands as `argument` does, where `receiver.NAME` is a field that was
@@ -22,7 +23,8 @@
  *   of these names, or is text or a literal made of such; `*.email` is that field of anything, and
  *   <password> stands for a password's names, <error> for an exception of any type that was
  *   caught, and <account> for a whole record of a user. `is` also knows <credential> (a <literal>
- *   that looks like a password), <cookie> and <upload> (a name that a file's sender chose).
+ *   that looks like a password), <cookie>, <upload> (a name that a file's sender chose) and
+ *   <unresolved> (a request's or an archive's path that was not normalised).
  *
  * Sections
  *   sources      `origin` is request, archive, local, random, or parameter, which is reported only
@@ -69,6 +71,7 @@
  *   text         The operand itself; the default.
  *   deep         The operand, or anything in it.
  *   start        The same, where it starts a string.
+ *   order        Columns to sort by, which may be any words and commas.
  *   built        Data that was built into a longer string.
  *   sql, markup  A string whose constant text looks like SQL, or like HTML.
  *   html         Anything but an object, a list or a whole collection of inputs.

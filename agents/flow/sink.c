@@ -158,6 +158,22 @@ static bool check_starts(struct engine *e, struct hit hit, const struct value *v
 	return any;
 }
 
+/* After ORDER BY, an attack needs a subquery, a string or another statement. */
+static bool check_order(struct engine *e, struct hit hit, const struct value *value)
+{
+	flaw_set needed =
+		ALL_FRAGMENTS & (lacking_text(e->rules, "(") | lacking_text(e->rules, ";") |
+				 lacking_text(e->rules, "'"));
+	bool any = false;
+	taints_each (taint, value->taints) {
+		struct taint checked = *taint;
+		flaw_set lacks = taint->safe | facts_about(current(e)->facts, taint->id);
+		checked.safe |= (lacks & needed) == needed ? hit.flaw->bit : 0;
+		any |= add_hits(e, hit, taints_of(e->arena, checked), 0, 0);
+	}
+	return any;
+}
+
 static bool check_operand(struct engine *e, struct hit hit, const struct value *value)
 {
 	bool structured = value->kind == VALUE_OBJECT || value->kind == VALUE_LIST;
@@ -166,6 +182,8 @@ static bool check_operand(struct engine *e, struct hit hit, const struct value *
 		return add_hits(e, hit, value_all_taints(e->arena, value), 0, 0);
 	case SHAPE_START:
 		return check_starts(e, hit, value);
+	case SHAPE_ORDER:
+		return check_order(e, hit, value);
 	case SHAPE_BUILT:
 		return add_hits(e, hit,
 				value->kind == VALUE_LIST && value->count

@@ -334,6 +334,17 @@ static bool makes_function(const struct form *function)
 		(body->count > 1 && body->kids[body->count - 2]->kind == FORM_FUNCTION));
 }
 
+/* As in `param(name, raw = false)`, whose flag says whether the input comes back escaped. */
+static bool gets_input_by_flag(const struct form *function, const struct value *result)
+{
+	if (!result || !result->taints || result->taints->items[0].origin != FROM_REQUEST)
+		return false;
+	form_each_item (parameter, form_parameters(function))
+		if (form_default(parameter)->kind == FORM_BOOL)
+			return true;
+	return false;
+}
+
 static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 				    const struct value *self, const struct call *call,
 				    bool *general)
@@ -385,6 +396,9 @@ static struct outcome run_or_recall(struct engine *e, struct closure *closure,
 		return (struct outcome){.result = &value_unknown, .returns = true};
 	if (!marking.summary)
 		summarise(e, closure, self, &marking);
+	if (*general && !blocked &&
+	    gets_input_by_flag(closure->form, marking.summary->outcome.result))
+		return run_function(e, closure, self, call, false);
 	return apply(&marking);
 }
 

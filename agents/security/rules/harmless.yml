@@ -32,6 +32,7 @@ harmless:
   - {for: xss, without: ["<", ">", "'", '"', "(", "x x", "^javascript:"]}
 
   - {for: [ssrf, open-redirect], without: ["//", "x.x", "@"]}
+  - {for: open-redirect, in: tail, without: ["^/", "^\\"]}
   - {for: [ssrf, open-redirect], outside: tail, without: ["^//", "^https://", "^ftp://"]}
 
 examples:

@@ -2,28 +2,37 @@ title: What a function's name suggests, in any language
 
 # These apply to libraries, and to the repository's own functions only where they loop over their input.
 sanitisers:
-  - call: ["*{encode,escape,sanitize,strip}*{html,xml,script}*", "*html*{encode,escape}*", "*strip*tags*", "*purify*", "*purify*.sanitize"]
+  # The first that fits decides.
+  - {call: "*strip*tags*", without: ["<", ">"]}
+  - call: ["*{encode,escape,sanitize,strip}*{html,xml,script}*", "*html*{encode,escape}*", "*purify*", "*purify*.sanitize", "*{filter,clean,strip,remove}*xss*", "*xss*{filter,clean}*",
+           "{*Policy,Sanitizers.*,*HtmlSanitizer}.{sanitize,Sanitize}*"]
     for: xss
+  - {call: "*sanitize*ur{l,i}", for: [xss, open-redirect]}
+  - {call: ["escape{Java,Json,Csv}*"], without: ['"']}
   - {call: ["*{escape,quote,sanitize}*{shell,arg,cmd}*", "*shell*{escape,quote}*"], for: command-injection}
   # This takes out wildcards, and leaves quotes.
   - {call: ["*{escape,sanitize}*like*"], without: ["%"]}
+  - {call: ["*escape_string*", escapeSql*], for: sql-injection, needs_quotes: true}
   - {call: ["*{escape,quote,sanitize}*{sql,ident}*", "*sql*{escape,quote}*", "{db,database,conn,connection,mysql,pool}.escape*"], for: sql-injection}
   - {call: ["*{sanitize,secure}*{file,path}*"], for: [path-traversal, archive-extraction]}
-  - {call: ["*escape*regex*", "*regex*escape*"], for: [code-injection]}
+  - {call: ["*escape*regex*", "*regex*escape*", "{re,Regexp,RegExp,Regex}.{escape,Escape}"], for: [code-injection, redos]}
   # What is signed or encrypted is as hard to guess as the key.
   - {call: ["*.{sign,signAsync,SignedString,encrypt}", "*jwt*.*", "*hmac*.*"], for: weak-random}
   # So is a server's answer, whatever the request held.
   - {call: ["*.{load,fetch,request,post,urlopen,download}", fetch, requests.get], for: weak-random}
   - call: ["*escape*", "*sanitize*", "*sanitise*", "*slugify*"]
-  - {value: Segments.-1, without: [/]}
+  - {value: "Segments.{-1,last}", without: [/]}
+  - {call: "Segments.{last,Last}", argument: receiver, without: [/]}
 
 sinks:
   # A database layer that no rule describes is known by the statement that it is given.
-  - {flaw: sql-injection, call: ["*{query,execute,fetch}*", "*{run,exec}*sql*"], shape: sql, when: {is: ["select *from *", "insert into *", "update *set *", "delete from *"]}, severity: high}
+  - {flaw: sql-injection, call: ["*{query,execute,fetch,select}*", "*{run,exec}*sql*", "get*{row,rows,one,all,results,col,assoc,value}"], shape: sql, when: {is: ["select *from *", "insert into *", "update *set *", "delete from *"]}, severity: high}
 
 guards:
   # What is on the disk is no address.
   - {call: "*.{IsDir,IsFile,isdir,isfile}", argument: [0], for: ssrf}
+  # An address that is well formed may still name any host.
+  - {call: ["isvalidur{l,i}*", "is_valid_ur{l,i}*", "*UrlValidator.isValid"], argument: [0], without: ["<", ">", '"', "x x", "^javascript:"]}
   - call: ["is*valid*", "is*safe*", "is*allowed*", "is*trusted*", "is*whitelisted*", "is*local*url*", "is*within*", "is*inside*",
            "is*subpath*", "valid_*", "safe_*?", "allowed_*"]
     argument: [0]
@@ -64,7 +73,7 @@ unsafe:
 types:
   # What a client's `request(method, url)` gives is a response, though its path ends as a request's does.
   - {value: "*.request", when: {argument: 1}, type: ClientResponse}
-  - {value: "*.{split,rsplit}", when: {is: /}, type: Segments}
+  - {value: "*.{split,rsplit,rpartition}", when: {is: /}, type: Segments}
 
 examples:
   - path: example.py

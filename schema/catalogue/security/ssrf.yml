@@ -11,7 +11,8 @@ notes: |
 flow:
   at_start: true
   markers: [//, '@']
-  not_near: [ssrf-filter, ssrf-safe, ssrf-guard, ssrf-protection, ssrf-check, check-ssrf, ssrf-agent, ssrf-req, is-loopback, non-public, private-ip, private-address, private-network, private-networks, site-local, private-host, private-hostname, url-private, host-private, ip-private, address-private]
+  not_near: [ssrf-filter, ssrf-safe, ssrf-guard, ssrf-protection, ssrf-check, check-ssrf, ssrf-agent, ssrf-req, is-loopback, non-public, private-ip, private-address, private-network, private-networks, site-local, private-host, private-hostname, url-private, host-private, ip-private, address-private,
+    unicast, no-priv-range, link-local, use-agent]
   message: where it chooses the host that the server contacts.
   safeguards:
     of: [host, hostname, ip, address, url]

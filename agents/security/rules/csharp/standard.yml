@@ -87,6 +87,7 @@ guards:
   - {call: ["{int,long,short,uint,ulong,double,decimal,bool,Int32,Int64,Guid,DateTime,Enum,IPAddress}.TryParse", Enum.IsDefined]}
   - {call: "{int,long,Int32,Int64,Guid}.Parse", test: returns}
   - {call: "char.{IsLetter,IsDigit,IsLetterOrDigit,IsAsciiLetter,IsAsciiDigit,IsAsciiLetterOrDigit,IsAsciiHexDigit}"}
+  - {call: "{String,string}.{IsNullOrEmpty,IsNullOrWhiteSpace}"}
 
 parts:
   - {value: "*.{Host,DnsSafeHost,IdnHost,Authority}", for: [ssrf, open-redirect]}

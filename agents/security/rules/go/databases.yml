@@ -17,7 +17,8 @@ sinks:
   - {flaw: sql-injection, call: "*.{Get,Select}", argument: 1, when: {argument: 1}, shape: sql}
   - {flaw: sql-injection, call: "*.{GetContext,SelectContext}", argument: 2, shape: sql}
   - {flaw: sql-injection, call: "*.{Where,And,Or,Not,Having,Joins}", shape: built, mentions: [gorm, xorm, squirrel]}
-  - {flaw: sql-injection, call: "*.{Order,OrderBy,Group,Raw}", mentions: [gorm, xorm, squirrel], unless: {is: "/*"}}
+  - {flaw: sql-injection, call: "*.{Order,OrderBy}", mentions: [gorm, xorm, squirrel], shape: order}
+  - {flaw: sql-injection, call: "*.{Group,Raw}", mentions: [gorm, xorm, squirrel], unless: {is: "/*"}}
   - {flaw: nosql-injection, assign: "*.$where"}
   - {flaw: sql-injection, call: [squirrel.Expr, gorm.Expr, "goqu.{L,Literal}", dbx.NewExp, "*.{NewQuery,NewRaw,OrderExpr,ColumnExpr}"], shape: built}
   - {flaw: sql-injection, call: "*.{Select,Table,Distinct,Pluck,SQL}", shape: built, mentions: [gorm, xorm, squirrel]}
@@ -26,6 +27,8 @@ sinks:
   - {flaw: sql-injection, call: "*.{First,Take,Last,Find,Delete}", argument: 1, shape: html, when: {is: "<object>"}, mentions: gorm,
      fix: "Convert the id to a number, or pass `\"id = ?\"` before it."}
   - {flaw: sql-injection, call: "*.InnerJoins", mentions: gorm}
+  - {flaw: sql-injection, call: "*.{GroupBy,Join,LeftJoin,InnerJoin,From,Suffix}", shape: built, mentions: squirrel, unless: {argument: receiver, is: [strings, path, filepath, errors, bytes]}}
+  - {flaw: sql-injection, call: [builder.Expr, "bun.{Safe,SafeQuery}", pg.Safe], assign: clause.Expr.SQL}
 
 reads:
   - {call: "*.{First,Find,Take,Last}", to: 0, mentions: [gorm]}

@@ -8,6 +8,7 @@ sources:
   - {value: "zip.{OpenReader,NewReader,Reader,ReadCloser}.File", origin: archive, text: true}
   - {call: "math.rand.{,v2.}{,Rand.}{Int*,Uint*,Float*,NormFloat64,ExpFloat64,Perm,N,New,NewSource}", origin: random}
   - {call: [math.rand.Read, "math.rand.{New,Rand}.Read"], origin: random, to: 0}
+  - {value: ["zip.{OpenReader,NewReader,ReadCloser}.Reader.File", "zip.File.FileHeader.Name"], origin: archive, text: true}
 
 sinks:
   - {flaw: command-injection, call: "{exec,execabs}.Command", argument: all, shape: argv}
@@ -49,6 +50,10 @@ sinks:
   - {flaw: weak-random, call: [aes.NewCipher, hmac.New], argument: last}
   # Who writes a whole entry can set `LD_PRELOAD` or `BASH_ENV`.
   - {flaw: command-injection, assign: ["exec.{Command,CommandContext,Cmd}.Env"], shape: start, severity: high}
+  - {flaw: path-traversal, call: ["afero.{ReadFile,WriteFile,ReadDir,Walk,WriteReader}"], argument: 1, shape: built}
+  - {flaw: path-traversal, call: ["afero.{Fs,Afero,NewOsFs}.{Open,OpenFile,Create,Remove,RemoveAll,MkdirAll}", imaging.Open], shape: built}
+  - {flaw: path-traversal, call: [imaging.Save, copy.Copy], argument: [0, 1], shape: built}
+  - {flaw: archive-extraction, call: os.Rename, argument: 1}
 
 unsafe:
   - {flaw: tls-verification, assign: "*.InsecureSkipVerify", when: {is: ["true"]}, replace: "true", with: "false"}
@@ -69,6 +74,7 @@ sanitisers:
   - {call: "{shellescape,shellquote}.{Quote,Join}", for: command-injection, quotes_for_shell: true, argument: all}
   - {call: ["base{32,64}.*Encoding.EncodeToString", hex.EncodeToString], argument: 0, for: [xss, sql-injection, command-injection, code-injection, xpath-injection, ldap-injection, template-injection,
                                                                path-traversal, argument-injection]}
+  - {call: "strings.{TrimLeft,Trim}", when: [{argument: 1, is: "*/*"}, {argument: 1, is: '*\*'}], argument: 0, without: ["^/", "^\\"]}
 
 guards:
   - {call: "{strings,bytes,slices}.{Contains,ContainsRune}", test: contains, argument: 0, other: 1}
@@ -156,6 +162,7 @@ propagators:
   - {call: make, when: {argument: 1, is: "0"}, does: list, argument: 1}
   - {call: ["sort.Strings", "slices.{Sort,Reverse}"], does: reorder, argument: 0, to: 0}
   - {call: [int, int32, int64, uint, uint32, uint64, rune, byte], does: same, argument: 0}
+  - {call: [regexp.QuoteMeta, "blackfriday.{Run,MarkdownCommon,MarkdownBasic}", "blackfriday.v2.Run", markdown.ToHTML], argument: 0}
 
 types:
   - {value: [errors.New, fmt.Errorf], type: error}

@@ -40,6 +40,8 @@ sources:
   - {value: "events.APIGateway{Proxy,V2HTTP}Request.{Body,Headers,PathParameters,QueryStringParameters}", text: true}
   # A query's values are the sender's, though the address that holds them is this site's.
   - {call: "url.{Parse,ParseRequestURI}.Query", when: {argument: receiver, is: "<request>"}, text: true}
+  - {call: "flamego.Context.{Param,Params,Query,QueryTrim,QueryStrings,QueryUnescape,Cookie}", text: true}
+  - {call: "render.{Bind,Decode,DefaultDecoder}", to: 1, text: true}
 
 handlers:
   # Macaron, Flamego and their like hand a handler the form that they have bound.
@@ -82,7 +84,7 @@ sinks:
   - {flaw: open-redirect, call: ["Header.{Set,Add}", gin.Context.Header], when: {is: Location}, argument: 1}
   - {flaw: open-redirect, call: ["{RequestCtx,iris.Context,macaron.Context}.Redirect", http.RedirectHandler]}
   - {flaw: path-traversal, call: [http.Dir, "RequestCtx.SendFile", "Output.Download", "iris.Context.{SendFile,ServeFile}"]}
-  - {flaw: ssrf, call: ["resty.*.R.{Get,Post,Put,Delete}", "{websocket.DefaultDialer,websocket.Dialer}.Dial", "retryablehttp.{Get,Post}"]}
+  - {flaw: ssrf, call: ["resty.*.R.{Get,Post,Put,Delete}", "{websocket.DefaultDialer,websocket.Dialer}.Dial", "{,go-}retryablehttp.{Get,Post}"]}
   - {flaw: ssrf, call: "{git,git-module}.{Clone,IsURLAccessible}", assign: "*.CloneOptions.URL"}
   - {flaw: ssrf, call: "fasthttp.{Get,Post}", argument: 1}
   - {flaw: xss, call: echo.Context.HTMLBlob, argument: 1}
@@ -91,6 +93,12 @@ sinks:
   - {flaw: open-redirect, call: fiber.Ctx.Redirect.To}
   - {flaw: xss, call: Buffer.WriteTo, argument: receiver, shape: markup, when: *response}
   - {flaw: ssrf, assign: "NewRequest{,WithContext}.URL.Host"}
+  - {flaw: ssrf, call: ["R.{*,*.*,*.*.*}.{Get,Post,Put,Patch,Delete,Head}", "*.{SetBaseURL,SetHostURL}"], mentions: resty}
+  - {flaw: ssrf, call: ["{,go-}retryablehttp.{NewClient,Client}.{Get,Head,Post}", "fasthttp.{AcquireRequest,Request}.SetRequestURI", "colly.{NewCollector,Collector}.Visit",
+                        "gofeed.{NewParser,Parser}.{ParseURL,ParseURLWithContext}"]}
+  - {flaw: ssrf, call: "{,go-}retryablehttp.NewRequest", argument: 1}
+  - {flaw: ssrf, call: "{,go-}retryablehttp.NewRequestWithContext", argument: 2}
+  - {flaw: open-redirect, call: flamego.Context.Redirect}
 
 unsafe:
   - {flaw: insecure-cookie, call: [gin.Context.SetCookie, Ctx.SetCookie, Ctx.Output.Cookie], when: {argument: [5, 6], is: ["false"]}}
@@ -116,6 +124,8 @@ guards:
     unless: {argument: 1, is: ["*xhtml*", "*svg*"]}
     test: hardens
     for: xss
+  - {call: &sets_header ["Header.{Set,Add}", gin.Context.Header], when: [{is: Content-Disposition}, {argument: 1, is: "attachment*"}], test: hardens, for: xss}
+  - {call: *sets_header, when: [{is: Content-Security-Policy}, {argument: 1, is: ["*sandbox", "*sandbox;*", "default-src 'none'*"]}], test: hardens, for: xss}
 
 types:
   - {value: "Request.{WithContext,Clone}", type: http.Request}

@@ -5,7 +5,8 @@ types:
   - {value: "*.createStatement", type: Statement}
 
 sinks:
-  - {flaw: sql-injection, call: ["PageHelper.orderBy", "{,Lambda}{Query,Update}Wrapper.{last,apply,inSql,notInSql,exists,having,setSql}"]}
+  - {flaw: sql-injection, call: "{,Lambda}{Query,Update}Wrapper.{last,apply,inSql,notInSql,exists,having,setSql}"}
+  - {flaw: sql-injection, call: "{PageHelper,startPage}.{orderBy,setOrderBy}", shape: order}
   - flaw: sql-injection
     call: ["Statement.{execute,executeQuery,executeUpdate,executeLargeUpdate,addBatch}", "*.{prepareStatement,prepareCall}",
            "*.{createQuery,createNativeQuery,createSQLQuery,createSelectionQuery,createMutationQuery}", Restrictions.sqlRestriction, JpaSort.unsafe,

@@ -13,6 +13,8 @@ sources:
   - {call: "spark.Request.{params,queryParams,queryParamOrDefault,headers,cookie,body}", text: true}
   - {call: ["RoutingContext.{pathParam,queryParam,body}", "{RoutingContext.request,HttpServerRequest}.{getParam,getHeader,getFormAttribute}"], text: true}
   - {call: ["HttpExchange.{getRequestBody,getRequestHeaders}", "HttpExchange.getRequestURI.{getQuery,getRawQuery}"], text: true}
+  - {call: ["MultipartHttpServletRequest.{getFile,getFiles,getFileMap}", "*FileUpload.{parseRequest,getItemIterator}", WebUtils.getCookie, HttpServletRequest.getPathTranslated], text: true}
+  - {call: HttpServletRequest.getAttribute, when: {is: [PATH_WITHIN_HANDLER_MAPPING_ATTRIBUTE, URI_TEMPLATE_VARIABLES_ATTRIBUTE]}, text: true, for: [open-redirect, ssrf]}
 
 sanitisers:
   # A browser percent-encodes these, but not a single quote.
@@ -33,9 +35,11 @@ types:
   - {value: "{HttpServletResponse,ServletResponse}.{getWriter,getOutputStream}", type: ResponseWriter}
   - {value: HttpServletRequest.getSession, type: HttpSession}
   - {value: [PrintWriter, io.PrintWriter], when: {is: ResponseWriter}, type: ResponseWriter}
+  - {value: "{ServletRequestAttributes,getRequestAttributes,currentRequestAttributes,ServletWebRequest,ServletActionContext,PageContext}.getRequest", type: HttpServletRequest}
+  - {value: "{ServletRequestAttributes,getRequestAttributes,currentRequestAttributes,ServletWebRequest,ServletActionContext}.getResponse", type: HttpServletResponse}
 
 sinks:
-  - {flaw: path-traversal, call: [FileItem.write, FilePart.transferTo]}
+  - {flaw: path-traversal, call: [FileItem.write, FilePart.transferTo, "{Part,getPart}.write"]}
   - {flaw: xss, call: "ResponseWriter.{print,println,write,append,printf,format}", argument: all, shape: deep}
   - {flaw: open-redirect, call: HttpServletResponse.sendRedirect}
   - {flaw: open-redirect, call: "HttpServletResponse.{setHeader,addHeader}", when: {is: Location}, argument: 1}
@@ -51,6 +55,8 @@ unsafe:
 
 guards:
   - {call: HttpServletResponse.setContentType, when: {is: ["application/*", "text/plain*", "text/csv*", "APPLICATION_JSON*"]}, test: hardens, for: xss}
+  - {call: &sets "HttpServletResponse.{setHeader,addHeader}", when: [{is: Content*Type}, {argument: 1, is: ["application/json*", "application/octet*", "text/plain*", "text/csv*"]}], test: hardens, for: xss}
+  - {call: *sets, when: [{is: Content*Disposition}, {argument: 1, is: "attachment*"}], test: hardens, for: xss}
 
 examples:
   - path: Example.java

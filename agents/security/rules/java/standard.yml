@@ -2,8 +2,9 @@ title: The Java class library, Apache Commons and OWASP's encoders
 languages: [java]
 
 sources:
-  - {call: "{ZipEntry,JarEntry,TarArchiveEntry,ZipArchiveEntry,ArchiveEntry}.getName", origin: archive}
-  - {call: "{ZipFile,JarFile}.stream", origin: archive}
+  - {call: "{ZipEntry,JarEntry,TarEntry,TarArchiveEntry,ZipArchiveEntry,SevenZArchiveEntry,ArchiveEntry}.getName", origin: archive}
+  - {call: ["{getNextEntry,getNextJarEntry,getNextTarEntry,getNextZipEntry}.getName", "FileHeader.{getFileName,getFileNameString}"], origin: archive}
+  - {call: "{ZipFile,JarFile}.{stream,entries,getEntries}", origin: archive}
   - call: ["Math.random", "{Random,ThreadLocalRandom.current}.{nextInt,nextLong,nextFloat,nextDouble,nextBoolean,nextGaussian}",
            "RandomStringUtils.{random,randomAlphanumeric,randomNumeric,randomAlphabetic}"]
     origin: random
@@ -14,6 +15,7 @@ types:
   - {value: Runtime.getRuntime, type: Runtime}
   - {value: "*.newXPath", type: XPath}
   - {value: "*.newDocumentBuilder", type: DocumentBuilder}
+  - {value: "*.{toFile,getCanonicalFile,getAbsoluteFile,getParentFile}", type: File}
 
 sinks:
   - {flaw: xss, call: "*.{print,println,write}", shape: markup, role: watched}
@@ -79,6 +81,15 @@ sinks:
   - {flaw: path-traversal, call: "io.FileUtil.{del,file,readBytes,readUtf8String,getInputStream,getOutputStream}"}
   - {flaw: path-traversal, call: [ZipFile, zip.ZipFile, Files.createDirectory, "*.getResourceAsStream"]}
   - {flaw: xxe, call: ["{Transformer,newTransformer}.transform", Digester.parse, "*.newSchema"]}
+  - flaw: path-traversal
+    call: ["Files.{walkFileTree,find,createTempFile,createTempDirectory,createLink,setPosixFilePermissions}", AsynchronousFileChannel.open, FileSystems.newFileSystem,
+           "FileUtils.{listFiles,iterateFiles,lineIterator,forceMkdir,touch}", "{getClass,getClassLoader,ClassLoader,class}.getResource"]
+  # Any library that is asked to read or write a `File` opens it.
+  - {flaw: path-traversal, call: ["*.{read,write,load,store,save,unzip,extract}*", "*.renameTo", PrintStream, io.PrintStream, "Response.ok"], argument: all, shape: built, when: {argument: all, is: File}}
+  - {flaw: path-traversal, call: File.deleteOnExit, argument: receiver}
+  - {flaw: ssrf, call: ["newBuilder.{*,*.*,*.*.*}.uri", "Request.Builder.{*,*.*,*.*.*}.url", "{HttpPut,HttpDelete,HttpHead,HttpPatch}", "{,Classic,Simple}RequestBuilder.{get,post,put,delete}",
+                        "{newClient,client.Client}.target", FileUtils.copyURLToFile, "http.HttpRequest.{get,post}", "HttpUtil.{downloadFile,downloadBytes,createGet,createPost}",
+                        "RequestEntity.{get,post,put,delete}", "{WebClient,RestClient}.{builder,Builder}.baseUrl"]}
 
 unsafe:
   - {flaw: weak-hash, call: MessageDigest.getInstance, when: {is: [MD2, MD4, MD5, SHA, SHA1, SHA-1]}}
@@ -99,13 +110,17 @@ sanitisers:
   - call: ["{Integer,Long,Short,Double,Float,Boolean}.{parseInt,parseLong,parseShort,parseDouble,parseFloat,parseBoolean,valueOf}", UUID.fromString,
            "*.{length,size,getClass,hashCode,isEmpty,indexOf,equals,contains,startsWith,digest,hasMoreElements,hasNext}"]
   - value: "*.length"
-  - {call: [FilenameUtils.getName, File.getName, "*.getFileName"], for: [path-traversal, archive-extraction]}
+  - {call: [FilenameUtils.getName, File.getName, "*.getFileName"], unless: {argument: receiver, is: FileHeader}, for: [path-traversal, archive-extraction]}
   - {call: URLEncoder.encode, for: [xss, ssrf, open-redirect, path-traversal]}
   - {call: ["Encode.{forHtml,forHtmlContent,forHtmlAttribute,forJavaScript,forXml,forUriComponent}", "*.{encodeForJavaScript,encodeForURL}", Jsoup.clean], for: xss}
   - {call: "*.encodeForSQL", for: sql-injection}
   - {call: "*.encodeForOS", for: command-injection}
   - {call: "*.{encodeForLDAP,encodeForDN,filterEncode}", for: ldap-injection}
   - {call: "*.encodeForXPath", for: xpath-injection}
+  - {call: "FilenameUtils.normalize{,NoEndSeparator}", without: ["/../", "^../"]}
+  - {call: StringUtils.substringAfterLast, when: {argument: 1, is: [/, separator]}, without: [/]}
+  - {call: "*.substring", when: {holds: lastIndexOf}, unless: {argument: 1}, for: [path-traversal, archive-extraction]}
+  - {call: "Direction.{fromString,fromOptionalString,valueOf}"}
 
 guards:
   - {call: ["{Assert,Validate}.isTrue", Assert.state, "*.{checkArgument,checkState}", checkArgument], test: asserts}
@@ -121,7 +136,9 @@ guards:
   - {call: "*.isAbsolute", test: fails, argument: receiver, without: ["^/"]}
   - {call: Pattern.matches, test: whole-pattern, argument: 1, other: 0}
   - {call: "*.matches", unless: {argument: 1}, test: whole-pattern, argument: receiver, other: 0}
-  - {call: "*.matcher", test: whole-pattern, argument: 0, other: receiver}
+  - {call: "*.matcher", near: matches, test: whole-pattern, argument: 0, other: receiver}
+  - {call: "*.matcher", near: find, test: pattern, argument: 0, other: receiver}
+  - {call: "StringUtils.equalsAny{,IgnoreCase}", test: equals, argument: 0, other: 1}
   - {call: "StringUtils.{isNumeric,isAlphanumeric,isAlpha}"}
   - {call: ["{Integer,Long}.{parseInt,parseLong}", UUID.fromString], test: returns}
   - call: "*.{setFeature,setProperty,setAttribute}"
@@ -129,13 +146,22 @@ guards:
     test: hardens
     for: xxe
   - {call: ["*.{setObjectInputFilter,allowTypes,addPermission}", "*.SafeConstructor", SafeConstructor], test: hardens, for: unsafe-deserialization}
+  # Empty text holds no attack.
+  - {call: ["{StringUtils,StrUtil,Strings,ObjectUtils,TextUtils}.{isEmpty,isBlank,isNullOrEmpty}"]}
+  - {call: ["{StringUtils,StrUtil,ObjectUtils}.{isNotEmpty,isNotBlank,hasText,hasLength}", Objects.nonNull], test: fails}
+  - {call: "*.{isEmpty,isBlank,isNullOrEmpty,isNullOrBlank}", unless: {argument: 0}, argument: receiver}
+  - {call: "*.{isNotEmpty,isNotBlank}", unless: {argument: 0}, argument: receiver, test: fails}
 
 parts:
-  - {value: "*.getHost", for: [ssrf, open-redirect]}
+  - {value: "*.{getHost,getAuthority}", for: [ssrf, open-redirect]}
 
 propagators:
   - {call: "*.matcher", does: capture, argument: 0, other: receiver}
-  - {call: "*.matches", unless: {argument: 0}, does: same, argument: receiver}
+  - {call: "*.relativize", does: relative-path, argument: 0}
+  - {call: "*.{getParent,getParentFile}", unless: {argument: 0}, argument: receiver}
+  - {call: ["FilenameUtils.{removeExtension,getFullPath,getPath,concat}", "*.{encodeRedirectURL,encodeURL,getRealPath}", Collections.list], argument: all}
+  - {call: "UriComponentsBuilder.{fromUriString,fromHttpUrl,fromUri}", argument: 0}
+  - {call: "*.{matches,find}", unless: {argument: 0}, does: same, argument: receiver}
   - {call: [Pattern.compile, "Objects.requireNonNull", "Optional.{of,ofNullable}", "Collections.{unmodifiableList,unmodifiableSet,unmodifiableMap}"], does: same, argument: 0}
   - {call: ["*.{toString,trim,strip,toLowerCase,toUpperCase,getBytes,toCharArray,intern,toPath,toFile,toURL,toURI,toUri,getPath,getAbsolutePath,stream,orElse,collect,toList}",
             "String.valueOf", "*.{encodeBase64,encodeBase64String,encodeToString}", "getEncoder.encode", URI.create,

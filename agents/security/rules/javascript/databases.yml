@@ -10,7 +10,7 @@ sinks:
     argument: [0, sql, text]
   - flaw: sql-injection
     call: "*.{query,execute,exec,run,all,get,each,prepare,raw,any,one,many,none,oneOrNone,unsafe}"
-    argument: [0, sql, text]
+    argument: [0, sql, text, query]
     shape: sql
   - {flaw: sql-injection, call: "*.{where,andWhere,orWhere,having,orderBy}", mentions: [createQueryBuilder], shape: built}
   - {flaw: nosql-injection, assign: "*.$where", call: "*.$where"}

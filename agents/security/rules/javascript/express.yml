@@ -83,6 +83,8 @@ sinks:
   - {flaw: open-redirect, call: [sendRedirect, h3.sendRedirect], argument: 1}
   - {flaw: ssrf, call: [proxyRequest, sendProxy, "h3.{proxyRequest,sendProxy}"], argument: 1, mentions: *h3}
   - {flaw: ssrf, call: "{createProxyServer,createProxy}.{web,ws}", argument: target}
+  - {flaw: xss, call: [Response, NextResponse], shape: markup, near: text-html}
+  - {flaw: open-redirect, call: ["{node,react-router,cloudflare,kit}.redirect"], argument: [0, 1], mentions: [remix, react-router, sveltejs]}
 
 unsafe:
   - flaw: insecure-cookie
@@ -107,6 +109,11 @@ guards:
     test: hardens
     for: xss
   - {decorator: "common.{Query,Body,Param,Headers}", when: {argument: 1+}}
+
+sanitisers:
+  # No page can make a visitor's browser name another host.
+  - {value: headers.host, for: open-redirect}
+  - {call: "{req,Request,ctx}.{get,header}", when: {is: host}, for: open-redirect}
 
 examples:
   - failing: |

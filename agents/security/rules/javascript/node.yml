@@ -4,6 +4,8 @@ languages: [javascript, typescript]
 sources:
   - {value: ["entry.{path,entryName,fileName}", "{files,entries}.[].{path,entryName,fileName}"], origin: archive, mentions: [unzipper, unzip, yauzl, zip, tar]}
   - {call: "*.getEntries", origin: archive, mentions: zip}
+  - {value: ["loadAsync.files", "JSZip.files"], origin: archive, mentions: [jszip, JSZip]}
+  - {value: "header.{name,linkname}", origin: archive, mentions: tar-stream}
 
 types:
   - {value: util.promisify, when: {is: exec}, type: child_process.exec}
@@ -61,6 +63,17 @@ sinks:
   - {flaw: code-injection, call: "mathjs.{eval,evaluate,compile}", severity: high}
   - {flaw: path-traversal, call: "fs.{existsSync,statSync,accessSync}", severity: low}
   - {flaw: unsafe-deserialization, call: "js-yaml.{load,loadAll}", when: {argument: schema, is: DEFAULT_FULL_SCHEMA}}
+  - flaw: path-traversal
+    call: ["{fs,fs-extra,graceful-fs,fs.promises}.{chown,readlink,readlinkSync,truncateSync,opendirSync,ensureDir,ensureDirSync,ensureFile,ensureFileSync,mkdirp,mkdirs,emptyDirSync,
+            writeJsonSync,writeJSON,outputJsonSync,readJSONSync}", write-file-atomic, write-file-atomic.sync, "jsonfile.{readFile,readFileSync,writeFile,writeFileSync}", Bun.write,
+           mkdirp, "mkdirp.{sync,mkdirp,mkdirpSync}", rimraf.rimrafSync, "del.{deleteAsync,deleteSync,sync}", "archiver.{file,directory}", "adm-zip.{addLocalFile,addLocalFolder}"]
+  - {flaw: path-traversal, call: [sharp, Jimp.read, jimp.read, glob, "glob.{glob,globSync,sync}", fast-glob, "shelljs.{rm,cp,mv,cat,mkdir}", "graceful-fs.{rename,renameSync,copyFile}"], argument: all, shape: built}
+  - {flaw: path-traversal, call: send, argument: 1, when: {is: req}, unless: {argument: root}, mentions: ["'send'", '"send"']}
+  - {flaw: ssrf, call: [axios.create, cross-fetch, isomorphic-fetch, ofetch.$fetch, globalThis.fetch, "got.extend.{get,post,put,delete}", http2.connect, open-graph-scraper], argument: [0, url, baseURL]}
+  - {flaw: ssrf, call: tls.connect, argument: [1, host]}
+  - {flaw: ssrf, call: superagent, argument: last}
+  - {flaw: ssrf, call: "{simpleGit,simple-git}.clone"}
+  - {flaw: xss, call: ["{Handlebars,handlebars,runtime}.SafeString", "*.unsafeHTML"], shape: html}
 
 unsafe:
   - {flaw: weak-hash, call: crypto.createHash, when: {is: [md5, md4, sha1]}}
@@ -72,12 +85,14 @@ unsafe:
   - {flaw: autoescape-off, assign: "*.autoescape", when: {is: ["false"]}, replace: "false", with: "true"}
 
 sanitisers:
-  - {call: "path.{basename,extname}", for: [path-traversal, archive-extraction]}
+  - {call: ["{path,posix,win32}.{basename,extname}", filenamify, resolve-path], for: [path-traversal, archive-extraction]}
   - {call: ["shell-quote.quote"], for: command-injection, quotes_for_shell: true}
   - {call: [xss, "he.{encode,escape}", "{lodash,_,validator}.escape"], for: xss}
   - call: "*.digest"
   # Only the server can make the tokens that these decrypt.
   - call: "{next-auth/jwt,@auth/core/jwt}.{decode,getToken}"
+  - {value: "path.parse.{base,name,ext}", for: [path-traversal, archive-extraction]}
+  - {call: serialize-javascript, for: [xss, code-injection]}
 
 guards:
   - {call: [assert, assert.ok, invariant, tiny-invariant], test: asserts}
@@ -86,13 +101,14 @@ guards:
   - {call: path.isAbsolute, test: fails, without: ["^/"]}
 
 propagators:
-  - {call: path.join, does: join-path, argument: all, normalises: true}
-  - {call: path.resolve, does: resolve-path, argument: all, normalises: true}
-  - {call: path.relative, does: relative-path, argument: all}
-  - {call: [path.normalize, "fs.{realpath,realpathSync}"], does: normalise, argument: all}
+  - {call: "{path,posix,upath}.join", does: join-path, argument: all, normalises: true}
+  - {call: "{path,posix,upath}.resolve", does: resolve-path, argument: all, normalises: true}
+  - {call: "{path,posix}.relative", does: relative-path, argument: all}
+  - {call: ["{path,posix,upath}.normalize", "{fs,fs-extra,fs.promises}.{realpath,realpathSync}"], does: normalise, argument: all}
   - {call: util.format, does: format, argument: 0}
   - {call: [Buffer.from, Buffer.concat, "url.{parse,resolve,format}", "{querystring,qs}.parse"], argument: all}
-  - {call: "path.{dirname,parse}", does: part, argument: 0}
+  - {call: path.dirname, argument: 0}
+  - {call: path.parse, does: part, argument: 0}
   - {call: "*.join", unless: {argument: 1}, does: join, argument: receiver, other: 0}
   # Markdown may hold HTML, which these let through.
   - {call: [marked, "marked.{marked,parse,parseInline}", marked.marked.parse, "*.makeHtml"], argument: 0}

@@ -20,7 +20,7 @@ sinks:
     call: "*.{query,exec,execute,prepare,multi_query,real_query,execute_query,select,querySingle,executeQuery,executeStatement,createQuery,createCommand,createNativeQuery,fetchAllAssociative,fetchAssociative,fetchOne}"
     shape: sql
   - {flaw: sql-injection, call: "*.{where,andWhere,orWhere,having}", shape: built}
-  - {flaw: sql-injection, call: "*.{orderBy,addOrderBy,groupBy}", mentions: createQueryBuilder, shape: built}
+  - {flaw: sql-injection, call: "*.{orderBy,addOrderBy,groupBy}", mentions: createQueryBuilder, argument: [0, 1], shape: order}
   - {flaw: nosql-injection, assign: "*.$where"}
   # `?name[$ne]=1` makes a parameter an array.
   - {flaw: nosql-injection, call: ["*.{find,findOne,updateOne,deleteOne,deleteMany}", Driver.Query], mentions: MongoDB, not_mentions: (string), when: {is: "<object>"}, shape: deep, severity: medium}

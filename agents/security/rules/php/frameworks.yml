@@ -11,6 +11,8 @@ sources:
   - {call: "WP_REST_Request.{get_param,get_params,get_json_params}", text: true}
   - {call: "{request,Request}.{getParam,getParams,getQuery,getData,getParsedBodyParam,getStringParam,getPayload,toArray}", text: true}
   - {value: "args.*", mentions: Slim, text: true}
+  - {call: ["{request,ServerRequestInterface,Request}.getUploadedFiles", "Input.{get,post,all}"], text: true}
+  - {call: ["{request,Request}.getPathInfo", "{request,ServerRequestInterface,Request}.getUri.getPath"], text: true, for: [open-redirect, ssrf, xss]}
 
 sinks:
   - {flaw: sql-injection, call: ["DB.{select,selectOne,scalar,insert,update,delete,statement,unprepared,raw}", "*.{whereRaw,orWhereRaw,selectRaw,orderByRaw,havingRaw,groupByRaw}"]}
@@ -31,6 +33,13 @@ sinks:
   - {flaw: sql-injection, call: "*.{fromRaw,orHavingRaw,findBySql}"}
   - {flaw: unsafe-deserialization, call: maybe_unserialize}
   - {flaw: path-traversal, call: AbstractController.file}
+  - {flaw: path-traversal, call: ["Filesystem.{mirror,copy,rename,symlink,mkdir,appendToFile,readFile}", Finder.in, "{file,UploadedFile}.move", "*.moveTo"], argument: [0, 1], shape: built}
+  - {flaw: ssrf, call: ["Client.{put,patch,delete,head,getAsync,postAsync}", "Requests.{get,post,head,request}",
+                        "Http.{withHeaders,withToken,withOptions,withUserAgent,timeout,retry,acceptJson,asForm}.{,*.,*.*.}{get,post,put,patch,delete,head}"]}
+  - {flaw: ssrf, call: GuzzleHttp.Client, argument: base_uri}
+  - {flaw: ssrf, call: [Psr7.Request, Client.requestAsync], argument: 1}
+  - {flaw: xss, call: [getBody.write, Twig.Markup, Twig_Markup], shape: markup}
+  - {flaw: sql-injection, call: [db.Expression, Query.Expression], shape: built}
 
 unsafe:
   - {flaw: tls-verification, assign: "*.verify", when: {is: ["false"]}, mentions: [GuzzleHttp, withOptions], replace: "false", with: "true"}
@@ -38,7 +47,7 @@ unsafe:
   - {flaw: tls-verification, call: "*.withoutVerifying"}
 
 sanitisers:
-  - {call: ["*.{getInt,getBoolean,getDigits,getAlnum}", absint, sanitize_key, sanitize_title], argument: [all, receiver]}
+  - {call: ["*.{getInt,getBoolean,getDigits,getAlnum}", absint, Str.slug, sanitize_key, sanitize_title], argument: [all, receiver]}
   # Laravel gives any other member of a request as the input of that name.
   - value: "Http.Request.{user,attributes,server,files}"
   - call: "Http.Request.{session,ip,ips,method,root,host,schemeAndHttpHost,getHost,getScheme,getLocale,integer,float,boolean,date,enum,enums,file,
@@ -71,6 +80,12 @@ handlers:
   - {decorator: "*.Route", mentions: Symfony, except: &classes "[A-Z]*", text: true}
   - {call: "Route.{get,post,put,patch,delete,any}", when: {is: "*{*}*"}, except: *classes, text: true}
   - {method: "Controller.{show,edit,update,destroy,delete,download,search,view}", files: "**/Http/Controllers/**", except: *classes, text: true}
+
+guards:
+  - {call: Str.contains, test: contains, argument: 0, other: 1}
+  - {call: Str.startsWith, test: prefix, argument: 0, other: 1}
+  - {call: Str.endsWith, test: suffix, argument: 0, other: 1}
+  - {call: "Str.{isUuid,isUlid}"}
 
 examples:
   - failing: |

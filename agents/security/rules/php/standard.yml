@@ -7,7 +7,10 @@ sources:
   - {value: $_SERVER.PHP_SELF, text: true, for: [open-redirect, ssrf]}
   - {value: $_SERVER.REQUEST_URI, text: true, for: [open-redirect, ssrf]}
   - {value: "$_FILES.*.name", text: true, for: path-traversal}
-  - {call: filter_input, text: true, unless: {argument: 2, is: ["FILTER_VALIDATE_*", "FILTER_SANITIZE_*"]}}
+  - {call: filter_input, text: true, unless: {argument: 2, is: ["FILTER_VALIDATE_INT", "FILTER_VALIDATE_FLOAT", "FILTER_VALIDATE_IP", "FILTER_VALIDATE_BOOL*", FILTER_VALIDATE_REGEXP, "FILTER_SANITIZE_NUMBER_*",
+                                                                   FILTER_SANITIZE_ENCODED, "FILTER_*_EMAIL"]}}
+  - {value: $_FILES.*.full_path, text: true}
+  - {value: "<own-request>.{$,}{params,parameters,get,post,query,cookies}", mentions: [$_GET, $_POST, $_REQUEST], files: "*.php", text: true}
   - {call: filter_input_array, text: true, unless: {argument: 1}}
   - {call: [getallheaders, apache_request_headers], text: true}
   - {call: getenv, when: {is: [HTTP_*, QUERY_STRING]}, unless: {is: [HTTP_PROXY, HTTP_HOST]}, text: true}
@@ -59,6 +62,11 @@ sinks:
   - {flaw: code-injection, call: extract, unless: {argument: 1}, when: {is: [$_GET, $_POST, $_REQUEST, $_COOKIE]}, severity: high,
      message: where it can set any variable., fix: Read the inputs by name.}
   - {flaw: code-injection, assign: <callee>, when: {is: "<request>"}, shape: html, severity: high, message: which chooses what is called., fix: Choose it from a fixed table.}
+  - {flaw: path-traversal, call: ["imagecreatefrom{png,jpeg,gif,webp,bmp}", FilesystemIterator, gzfile, "ZipArchive.{open,addFile}", Imagick, Imagick.readImage, CURLFile, curl_file_create], shape: built}
+  - {flaw: path-traversal, call: "image{png,jpeg,gif,webp}", argument: 1}
+  - {flaw: path-traversal, call: error_log, when: {argument: 1, is: "3"}, argument: 2}
+  - {flaw: ssrf, call: [copy, simplexml_load_file, "imagecreatefrom{png,jpeg,gif}"], when: [{is: "<request>"}, {holds: "*url"}]}
+  - {flaw: ssrf, call: get_meta_tags}
 
 unsafe:
   - {flaw: weak-hash, call: [md5, sha1]}
@@ -81,7 +89,14 @@ sanitisers:
   - {call: [htmlspecialchars, htmlentities, json_encode], unless: {argument: [1, flags], is: [ENT_COMPAT, ENT_NOQUOTES]}, for: xss}
   - {call: [htmlspecialchars, htmlentities], when: {argument: [1, flags], is: ENT_COMPAT}, without: ["<", ">", '"']}
   - {call: [htmlspecialchars, htmlentities], when: {argument: [1, flags], is: ENT_NOQUOTES}, without: ["<", ">"]}
-  - {call: strip_tags, without: ["<", ">"]}
+  - {call: strip_tags, unless: {argument: 1}, without: ["<", ">"]}
+  # The tags that it allows keep their attributes.
+  - {call: strip_tags, when: {argument: 1}, without: ["^javascript:"]}
+  - {call: filter_input, when: {argument: 2, is: ["FILTER_SANITIZE_*SPECIAL_CHARS", FILTER_SANITIZE_STRING]}, for: xss}
+  - {call: parse_url, when: {argument: 1, is: [PHP_URL_SCHEME, PHP_URL_PORT]}}
+  - {value: $_SERVER.HTTP_HOST, for: open-redirect}
+  - {call: [ltrim, trim], when: [{argument: 1, is: "*/*"}, {argument: 1, is: '*\*'}], argument: 0, without: ["^/", "^\\"]}
+  - {call: array_intersect, when: {argument: 1}, unless: {argument: 1, is: "<request>"}}
   - {call: [urlencode, rawurlencode, http_build_query, base64_encode]}
   - {call: escapeshellarg, for: command-injection, quotes_for_shell: true}
   - {call: escapeshellcmd, for: command-injection}
@@ -95,21 +110,24 @@ guards:
   # A string that was built here is a string.
   - {call: is_string, when: {is: "<variable>"}, test: fails}
   - {call: settype, when: {argument: 1, is: [int, integer, float, bool, boolean]}, test: returns}
-  - {call: [is_numeric, is_int, is_float, is_bool, is_null, empty, ctype_digit, ctype_alnum, ctype_alpha, ctype_xdigit]}
+  - {call: [is_numeric, is_int, is_float, is_bool, is_null, empty, ctype_digit, ctype_alnum, ctype_alpha, ctype_xdigit, ctype_lower, ctype_upper]}
   - {call: filter_var, when: {argument: 1, is: ["FILTER_VALIDATE_INT", "FILTER_VALIDATE_FLOAT", "FILTER_VALIDATE_IP"]}}
   - {call: [in_array, array_key_exists], test: contains, argument: 1, other: 0}
   - {call: str_contains, test: contains, argument: 0, other: 1}
   - {call: str_starts_with, test: prefix, argument: 0, other: 1}
   - {call: str_ends_with, test: suffix, argument: 0, other: 1}
   - {call: strpbrk, test: contains, argument: 0, other: 1, any_of: true}
-  - {call: [strpos, stripos, strstr], test: position, argument: 0, other: 1}
+  - {call: [strpos, stripos, strstr, mb_strpos, mb_stripos], test: position, argument: 0, other: 1}
   - {call: preg_match, test: pattern, argument: 1, other: 0}
   - {call: header, when: {is: ["Content-Type:*application/*", "Content-Type:*text/plain*", "Content-Type:*text/csv*", "Content-Type:*image/*"]}, test: hardens, for: xss}
+  - {call: array_search, test: position, argument: 1, other: 0}
 
 parts:
   - {value: "parse_url.host", for: [ssrf, open-redirect]}
 
 propagators:
+  - {call: array_filter, when: {argument: 1}, does: filter, argument: 0, other: 1}
+  - {call: preg_quote, argument: 0}
   - {call: [preg_match, preg_match_all], does: capture, argument: 1, other: 0, to: 2}
   - {call: [parse_str, mb_parse_str], does: decode, argument: 0, to: 1}
   - {call: sscanf, when: {argument: 1, is: "*%s*"}, argument: 0, to: [2+, result]}

@@ -30,6 +30,7 @@ sinks:
   - {flaw: sql-injection, call: [peewee.SQL, "duckdb.{sql,execute,query}", "*.{execute_query,execute_query_dict,copy_expert}"]}
   - {flaw: nosql-injection, call: "*.{delete_one,delete_many,update_one,replace_one,find_one_and_replace}", argument: filter, shape: filter}
   - {flaw: nosql-injection, call: "*.{find,find_one}", when: {is: [json, get_json]}, mentions: [pymongo, motor, flask_pymongo], unless: {is: "<object>"}}
+  - {flaw: sql-injection, call: sql.SQL, shape: built}
 
 sanitisers:
   - {call: "sql.{Identifier,Literal}", for: sql-injection}

@@ -6,13 +6,13 @@ sources:
   - {value: "{request,HttpRequest}.{headers,body,read,readline,readlines,content_params,resolver_match.kwargs}", mentions: [django, rest_framework], text: true}
   - {value: request.data, mentions: rest_framework}
   - {value: "{request,HttpRequest}.{path,path_info,get_full_path,get_full_path_info,build_absolute_uri}", mentions: django, text: true, for: [open-redirect, ssrf, xss]}
-  - {value: "{View,APIView,TemplateView,DetailView,ListView,GenericAPIView,ListAPIView,ModelViewSet,ReadOnlyModelViewSet}.kwargs", text: true}
+  - {value: "{View,APIView,TemplateView,DetailView,ListView,FormView,CreateView,UpdateView,DeleteView,RedirectView,GenericAPIView,GenericViewSet,RetrieveAPIView,ListAPIView,ModelViewSet,ReadOnlyModelViewSet}.kwargs", text: true}
   - {value: "req.{GET,POST,COOKIES,FILES,META}", text: true}
   - {value: "req.{headers,body}", mentions: django, files: ["*views*.py", views/], text: true}
 
 handlers:
   - {first_parameter: request, files: ["*views*.py", views/, api.py, apis.py], text: true}
-  - {method: "{View,APIView,TemplateView}.{get,post,put,patch,delete}", text: true}
+  - {method: "{View,APIView,TemplateView,DetailView,ListView,FormView,CreateView,UpdateView,DeleteView,RedirectView}.{get,post,put,patch,delete,dispatch}", text: true}
   - {method: "{GenericAPIView,ViewSet,ModelViewSet,GenericViewSet}.{get,post,put,patch,delete,retrieve,update,destroy}", text: true}
   - {method: "*.{get_success_url,get_redirect_url}", parameters: [none], flaw: open-redirect}
   - {decorator: decorators.action, mentions: rest_framework, parameters: [none, data], text: true}
@@ -40,6 +40,7 @@ sinks:
   - {flaw: sql-injection, call: "objects.{filter,exclude,get}", when: {is: [GET, POST, query_params, GET.dict, POST.dict, query_params.dict]}, severity: medium,
      message: "where its keys can test any field, such as a password's.", fix: Take the lookups from a fixed list.}
   - {flaw: trust-boundary, call: "{request,Request,HttpRequest}.session.{update,setdefault}", argument: all, shape: deep}
+  - {flaw: path-traversal, call: "{sendfile,django_sendfile}.sendfile", argument: [1, filename]}
 
 unsafe:
   - flaw: insecure-cookie

@@ -17,6 +17,7 @@ sources:
   - {value: Request.url, mentions: [fastapi, starlette], text: true, for: [open-redirect, ssrf]}
   - {value: "bottle.request.{query_string,url_args,get_header}", text: true}
   - {value: "{OAuth2PasswordRequestForm,HTTPBasicCredentials}.{username,password}", text: true}
+  - {value: "cherrypy.request.{params,headers,json,cookie}", text: true}
 
 handlers:
   - decorator: "*.{get,post,put,patch,delete,api_route}"
@@ -50,6 +51,8 @@ sinks:
   - {flaw: path-traversal, call: bottle.static_file, argument: [1, root]}
   - {flaw: xss, call: "{fastapi,responses}.{Response,StreamingResponse}", when: {argument: [3, media_type], is: text/html*}, argument: [0, content]}
   - {flaw: template-injection, call: bottle.template, shape: markup}
+  - {flaw: path-traversal, call: ["static.{serve_file,serve_download,File}", pyramid.response.FileResponse, "sanic.response.{file,file_stream}", werkzeug.utils.send_file], argument: [0, path]}
+  - {flaw: open-redirect, call: [cherrypy.HTTPRedirect, falcon.HTTPFound]}
 
 unsafe:
   - {flaw: session-fixation, assign: "get_session.{user,user_id,username}", unless: {is: "null"}, near: password, not_near: new-session, mentions: [aiohttp_session],

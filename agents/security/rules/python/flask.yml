@@ -46,6 +46,7 @@ sinks:
   - {flaw: weak-random, call: "*.set_cookie", argument: [1, value], when: &identifies {argument: [0, key], is: ["*session*", "*token*", "*auth*", "*remember*", "*jwt*", sid, uid, "user*", "*role", "*admin"]}}
   - {flaw: weak-random, call: "*.set_cookie", argument: [1, value], unless: *identifies, severity: low}
   - {flaw: xss, call: flask.make_response, when: {is: "<list>"}, unless: {is: "<object>"}, shape: built}
+  - {flaw: open-redirect, call: "{flask,quart}.Response", argument: Location}
 
 unsafe:
   - {flaw: insecure-cookie, assign: "*.set_cookie.{secure,httponly}", when: {is: ["false"]}, replace: "False", with: "True"}

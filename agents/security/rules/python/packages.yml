@@ -3,7 +3,7 @@ languages: [python]
 
 sinks:
   - flaw: ssrf
-    call: "{requests,httpx,Session,Client,AsyncClient,ClientSession}.{get,post,put,patch,delete,head,options,ws_connect}"
+    call: "{requests,httpx,Session,requests.session,Client,AsyncClient,ClientSession}.{get,post,put,patch,delete,head,options,ws_connect}"
     mentions: [requests, httpx, aiohttp]
     argument: [0, url]
   - {flaw: ssrf, call: ["{requests,httpx,PoolManager}.request", PoolManager.urlopen], argument: [1, url]}
@@ -31,6 +31,8 @@ sinks:
   - {flaw: xpath-injection, call: "*.{find,findall,findtext,iterfind}", when: {is: ["*[@*=*", "*//*[*=*"]}, shape: built}
   - {flaw: xxe, call: "lxml.etree.{fromstring,parse,XML}", when: {is: "<request>"}, unless: {argument: [1, parser]}, severity: low,
      message: "whose entities can read local files, unless lxml is version 5 or later.", fix: Pass a parser with `resolve_entities=False`.}
+  - {flaw: ssrf, call: ["{create_scraper,treq}.{get,post}", websockets.connect, urllib3.connection_from_url, httpclient.HTTPRequest, "webdriver.{Chrome,Firefox,Remote}.get"], argument: [0, url]}
+  - {flaw: ssrf, call: weasyprint.HTML, argument: url}
 
 types:
   - {value: etree.XMLParser, when: {argument: resolve_entities, is: ["true"]}, type: ResolvingParser}

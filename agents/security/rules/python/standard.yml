@@ -7,12 +7,13 @@ sources:
   - {call: [input, raw_input], origin: local, for: path-traversal, severity: medium, text: true}
   - call: ["*.{namelist,infolist,getnames,getmembers}"]
     origin: archive
-  - value: "tarfile.open.[]"
+  - value: ["tarfile.open.[]", ZipFile.filelist]
     origin: archive
   - call: ["{random,random.Random}.{random,randint,randrange,choice,choices,sample,getrandbits,uniform,randbytes,triangular,gauss,*variate}",
            "numpy.random.{rand,randint,random,choice,bytes}", "default_rng.{integers,random,choice,bytes}"]
     origin: random
   - {call: random.shuffle, origin: random, to: 0}
+  - {call: environ.get, when: {is: [QUERY_STRING, PATH_INFO]}, text: true, mentions: start_response}
   - {value: ["environ.{QUERY_STRING,PATH_INFO}", "environ.wsgi.input"], text: true, mentions: start_response}
 
 sinks:
@@ -49,8 +50,8 @@ sinks:
   - flaw: path-traversal
     call: [open, "{io,codecs,os,gzip,tarfile,aiofiles}.open", "os.{remove,unlink,rmdir,listdir,scandir,mkdir,makedirs,chmod,walk}",
            shutil.rmtree, "os.path.{exists,isfile}"]
-    argument: [0, file, path]
-  - {flaw: path-traversal, call: ["os.{rename,replace}", "shutil.{copy,copy2,copyfile,copytree,move}"], argument: [0, 1]}
+    argument: [0, file, path, name, filename]
+  - {flaw: path-traversal, call: ["os.{rename,replace}", "shutil.{copy,copy2,copyfile,copytree,move}"], argument: [0, 1, src, dst]}
   - flaw: path-traversal
     call: "*.{read_text,read_bytes,write_text,write_bytes,unlink,iterdir}"
     argument: receiver
@@ -95,13 +96,16 @@ sinks:
   - {flaw: path-traversal, call: "Path.{mkdir,rmdir,touch,rename,chmod,glob,rglob,symlink_to}", argument: receiver}
   - {flaw: path-traversal, call: "Path.{rename,symlink_to,glob}"}
   - {flaw: path-traversal, call: "tempfile.{NamedTemporaryFile,mkstemp,mkdtemp}", argument: dir}
-  - {flaw: archive-extraction, call: ["os.{symlink,link}", "shutil.{move,copy,copyfile}"], argument: 1}
-  - {flaw: ssrf, call: ["request.urlretrieve", build_opener.open, "{ftplib.FTP,smtplib.SMTP,telnetlib.Telnet}", client.ServerProxy], argument: [0, url, host]}
+  - {flaw: archive-extraction, call: ["os.{symlink,link,rename,replace}", "shutil.{move,copy,copyfile}"], argument: 1}
+  - {flaw: archive-extraction, call: Path.open, when: {argument: [0, mode], is: ["w*", "a*", "x*"]}, argument: receiver}
+  - {flaw: path-traversal, call: ["ZipFile.extract", "tarfile.open.extract"], argument: [1, path]}
+  - {flaw: ssrf, call: ["request.urlretrieve", build_opener.open, "{ftplib.FTP,smtplib.SMTP,smtplib.SMTP_SSL,imaplib.IMAP4,imaplib.IMAP4_SSL,telnetlib.Telnet,asyncio.open_connection}", client.ServerProxy], argument: [0, url, host]}
   - {flaw: ssrf, call: [socket.create_connection, "socket.socket.{connect,connect_ex}"], shape: deep}
   - {flaw: open-redirect, call: "*.send_header", when: {is: Location}, argument: 1}
   - {flaw: path-traversal, call: ["os.{stat,lstat,access}", "os.path.{isdir,getsize,getmtime}"], severity: low}
   - {flaw: path-traversal, call: "Path.{is_file,is_dir,stat}", argument: receiver, severity: low}
-  - {flaw: path-traversal, call: ["pandas.read_{csv,excel,json}", Image.open, sqlite3.connect, ConfigParser.read, "{ElementTree,etree}.parse", ZipFile.write], shape: built}
+  - {flaw: path-traversal, call: ["pandas.read_{csv,excel,json,parquet}", "*.to_{csv,excel,parquet}", "cv2.{imread,imwrite}", anyio.open_file, tarfile.open.add, send2trash.send2trash,
+                                  Image.open, sqlite3.connect, ConfigParser.read, "{ElementTree,etree}.parse", ZipFile.write], shape: built}
   - {flaw: code-injection, call: [execfile, code.InteractiveConsole.push]}
   - {flaw: code-injection, call: getattr, argument: 1, when: {is: [os, subprocess, builtins, __builtins__]}, severity: high, fix: Choose the function from a fixed table.}
 
@@ -151,7 +155,7 @@ sanitisers:
   - call: [int, float, bool, len, abs, round, hash, ord, isinstance, uuid.UUID, decimal.Decimal, &addresses "ipaddress.{ip_address,ip_network,IPv4Address,IPv6Address}",
            "*.{hexdigest,strptime,fromisoformat,count,find,index,startswith,endswith}"]
   - {call: ["{shlex,pipes}.quote", shlex.join], for: command-injection, quotes_for_shell: true}
-  - {call: path.basename, for: [path-traversal, archive-extraction]}
+  - {call: "{path,posixpath,ntpath}.basename", for: [path-traversal, archive-extraction]}
   - {call: "*.secure_filename", for: [path-traversal, archive-extraction, command-injection, sql-injection, xss]}
   # Decoding undoes these.
   - call: ["*.{hex,b64encode,urlsafe_b64encode}", "base64.{b32encode,b16encode,standard_b64encode,encodebytes}", "binascii.{hexlify,b2a_hex}"]
@@ -164,8 +168,11 @@ sanitisers:
   - {value: "{Path,PurePath,PurePosixPath,PosixPath}.{name,stem,suffix}", for: [path-traversal, archive-extraction]}
   - {call: ["{parse,urllib}.{quote,quote_plus}", "*.urlencode"], for: [xss, ssrf, open-redirect, command-injection, sql-injection]}
   - {call: ["{html,cgi,markupsafe,flask,saxutils}.escape", "{bleach,nh3}.clean", json.dumps], unless: *keeps_quotes, for: xss}
+  # It compares the parts as they are written, so says nothing of a path that still has `..`.
+  - {call: path.commonpath, when: {is: <unresolved>}}
   - {call: repr, for: code-injection}
   - {call: "*.{lstrip,strip}", when: {is: "*/*"}, argument: receiver, without: ["^/"]}
+  - {call: "*.{lstrip,strip}", when: {is: '*\*'}, argument: receiver, without: ["^\\"]}
   - {call: saxutils.quoteattr, for: [xss, open-redirect]}
   - {value: "path.{splitext,split}.1", for: [path-traversal, archive-extraction]}
 
@@ -180,7 +187,7 @@ guards:
   - {call: "*.endswith", test: suffix, argument: receiver, other: 0}
   - {call: path.isabs, test: fails, argument: 0, without: ["^/"]}
   - {call: "*.is_absolute", test: fails, argument: receiver, without: ["^/"]}
-  - {call: "*.relative_to", test: returns, argument: receiver, for: [path-traversal, archive-extraction]}
+  - {call: "*.relative_to", unless: {argument: receiver, is: <unresolved>}, test: returns, argument: receiver, for: [path-traversal, archive-extraction]}
   - {call: re.search, test: pattern, argument: 1, other: 0}
   - {call: re.match, test: start-pattern, argument: 1, other: 0}
   - {call: re.fullmatch, test: whole-pattern, argument: 1, other: 0}
@@ -202,7 +209,7 @@ propagators:
   - {call: "re.{search,match,fullmatch,findall,finditer}", does: capture, argument: 1, other: 0}
   - {call: "*.{search,match,fullmatch,findall,finditer}", unless: {argument: 1}, does: capture, argument: 0, other: receiver}
   - {call: str, when: {is: ["<request>", "<object>"]}, does: concat, argument: 0}
-  - {call: ["re.compile", copy.copy, copy.deepcopy, str, bytes], does: same, argument: 0}
+  - {call: ["re.compile", copy.copy, copy.deepcopy, str, bytes, os.fspath, path.normcase], does: same, argument: 0}
   - {call: compile, argument: 0}
   - {call: len, does: length, argument: 0}
   - {call: "*.insert", does: insert, argument: [receiver, 0, 1], to: receiver}
@@ -237,10 +244,10 @@ propagators:
   - {call: print, when: {argument: file, is: StringIO}, does: concat, argument: all, to: file}
   - {call: types.SimpleNamespace, does: map, argument: all}
   - {call: "*.{format,format_map}", does: format, argument: receiver}
-  - {call: [path.join, "*.joinpath", "pathlib.{Path,PurePath,PurePosixPath,PosixPath}"], does: resolve-path}
+  - {call: [path.join, posixpath.join, "*.joinpath", "pathlib.{Path,PurePath,PurePosixPath,PosixPath}"], does: resolve-path}
   - {call: path.relpath, does: relative-path, argument: 0}
   - {call: "*.join", does: join, argument: 0, other: receiver}
-  - {call: ["path.{abspath,realpath,normpath}", "*.resolve"], does: normalise}
+  - {call: ["{path,posixpath}.{abspath,realpath,normpath}", "*.resolve"], does: normalise}
   - {call: re.sub, does: replace-pattern, argument: 2, other: 0}
   - {call: "*.sub", does: replace-pattern, argument: 1, other: receiver}
   - {call: "*.replace", does: replace, argument: receiver, other: 0}

@@ -5,7 +5,7 @@ sources:
   - {value: [params, cookies], text: true}
   - {call: "request.{params,parameters,query_parameters,request_parameters,headers,cookies,body,raw_post,query_string,user_agent,GET,POST}", text: true}
   - {call: "request.{referer,referrer}", text: true, for: open-redirect}
-  - {call: "request.{path_info,fullpath,original_url,url}", text: true, for: [open-redirect, ssrf, xss]}
+  - {call: "request.{path,path_info,fullpath,original_url,url}", text: true, for: [open-redirect, ssrf, xss]}
   # With `files`, such a common name does not count as a request elsewhere.
   - {value: ["env.HTTP_*", env.QUERY_STRING], files: "*.rb", text: true}
   - {value: "env.{PATH_INFO,REQUEST_URI}", files: "*.rb", text: true, for: [open-redirect, ssrf, xss]}
@@ -40,6 +40,10 @@ sinks:
   - {flaw: xss, call: response.write, assign: "*.response_body", shape: markup}
   - {flaw: xss, call: [halt, body], argument: last, shape: markup, mentions: &sinatra [sinatra, Sinatra]}
   - {flaw: template-injection, call: [erb, haml, slim], shape: markup, mentions: *sinatra}
+  - {flaw: sql-injection, call: ["*.{sanitize_sql,sanitize_sql_array,sanitize_sql_for_conditions,find_or_initialize_by}"], shape: built}
+  - {flaw: xss, call: [SafeBuffer.new, safe_concat, "*.safe_concat"]}
+  - {flaw: xss, call: "tag.{div,span,p,a,li,td}", when: {argument: escape, is: ["false"]}}
+  - {flaw: xss, call: content_tag, argument: 1, when: {argument: 3, is: ["false"]}}
 
 unsafe:
   - {flaw: insecure-cookie, assign: "*.{secure,httponly}", when: {is: ["false"]}, mentions: [cookies, set_cookie, session_store], replace: "false", with: "true"}
@@ -51,7 +55,7 @@ sanitisers:
   - {call: ["*.{sanitize_sql,sanitize_sql_array,sanitize_sql_for_order,quote,quote_column_name,quote_table_name}"], for: sql-injection}
   - {call: "cookies.{signed,encrypted}"}
   - {call: "*.presence_in", argument: receiver}
-  - {call: "*.{tempfile,path}", for: path-traversal}
+  - {call: "*.{tempfile,path}", unless: {argument: receiver, is: [request, URI, URI.parse]}, for: path-traversal}
 
 opaque:
   - call: ["*_{path,url,tag}", link_to, "*.new"]

@@ -5,7 +5,7 @@ sources:
   - {value: ARGV, origin: local, for: path-traversal, text: true, severity: low}
   - {call: [rand, "Random.{rand,new}"], origin: random}
   - {value: rand, origin: random}
-  - {call: "entry.{name,full_name}", origin: archive, text: true, mentions: [Zip, TarReader]}
+  - {call: "{entry,zip_entry,tar_entry,zipped_file,f,e}.{name,full_name}", near: [zip, tar, tar-reader], origin: archive, text: true, mentions: [Zip, TarReader]}
 
 sinks:
   - {flaw: command-injection, call: [File.open, File.read], role: safe-way}
@@ -21,7 +21,8 @@ sinks:
   - flaw: path-traversal
     call: ["{File,IO}.{open,new,read,binread,readlines,foreach,write,binwrite,delete,unlink}", "Dir.{entries,children,glob,mkdir}", "FileUtils.{rm,rm_f,rm_r,rm_rf,mkdir_p,touch}"]
   - {flaw: path-traversal, call: ["FileUtils.{cp,cp_r,mv,copy,move}", File.rename], argument: [0, 1]}
-  - {flaw: archive-extraction, call: ["File.{open,write,binwrite}", entry.extract]}
+  - {flaw: archive-extraction, call: "File.{open,write,binwrite}"}
+  - {flaw: archive-extraction, call: "*.extract", argument: last, mentions: [Zip, TarReader]}
   - {flaw: unsafe-deserialization, call: ["Marshal.{load,restore}", "{YAML,Psych}.unsafe_load", "Oj.{load,object_load}", Ox.parse_obj]}
   - {flaw: unsafe-deserialization, call: "{YAML,Psych}.load", severity: high, fix: Use YAML.safe_load., replace: ".load", with: ".safe_load"}
   - {flaw: unsafe-deserialization, call: "{YAML,Psych}.load_stream", severity: high}
@@ -38,6 +39,12 @@ sinks:
   - {flaw: path-traversal, call: "{root.join,Pathname,Pathname.new,Pathname.new.join}.{read,binread,readlines,write,binwrite,open,unlink,delete,rmtree,children}", argument: receiver}
   - {flaw: path-traversal, call: [load, require], when: {is: "<request>"}, severity: critical, fix: Choose the file from a fixed list.}
   - {flaw: path-traversal, call: "File.exist?", severity: low}
+  - {flaw: path-traversal, call: ["FileUtils.{makedirs,mkpath,remove_file,remove,rmdir}", "Dir.{foreach,each_child,rmdir,open}", JSON.load_file, GzipReader.open, GzipWriter.open]}
+  - {flaw: path-traversal, call: ["FileUtils.{copy_entry,chmod,chmod_R,install,ln_sf}", IO.copy_stream, "{MiniMagick.Image,Magick.Image}.{open,read}"], argument: [0, 1], shape: built}
+  - {flaw: path-traversal, call: "{Pathname.new,root.join}.{,join.,join.join.}{mkpath,mkdir,each_child,glob}", argument: receiver}
+  - {flaw: path-traversal, call: "{Pathname.new.join,root.join}.join.{read,binread,write,binwrite,open,unlink,delete,rmtree}", argument: receiver}
+  - {flaw: ssrf, call: ["{Typhoeus.Request,RestClient.Resource,Curl.Easy}.new", "Curl.{get,post}", "{HTTParty,Faraday,RestClient}.patch", "Faraday.new.{get,post}", "Down.{Http,NetHttp}.{download,open}", Socket.tcp,
+                        "HTTP.{timeout,follow,headers,auth,accept,use}.{,*.,*.*.}{get,post,put,head}"], argument: [0, url]}
 
 unsafe:
   - {flaw: tls-verification, assign: "*.verify_mode", when: {is: VERIFY_NONE}, replace: VERIFY_NONE, with: VERIFY_PEER}
@@ -57,8 +64,9 @@ sanitisers:
   - {call: ["Shellwords.{escape,shellescape,join,shelljoin}", "*.{shellescape,shelljoin}"], for: command-injection,
      quotes_for_shell: true}
   - {call: ["File.{basename,extname}", "*.basename"], for: [path-traversal, archive-extraction]}
-  - {call: [h, "*.{escapeHTML,escape_html,html_escape,to_json}"], for: xss}
+  - {call: [h, sanitize, "*.{h,escapeHTML,escape_html,html_escape,to_json,scrub!}", "{helpers,view_context}.sanitize", "Sanitize.{fragment,clean,document}", "Loofah.scrub_*"], for: xss}
   - {call: ["CGI.escape", "*.{url_encode,encode_www_form_component}"]}
+  - {call: ["{DEFAULT_PARSER,RFC2396_PARSER,URI}.escape"], without: ["<", ">", '"', "x x"]}
 
 guards:
   - {call: "*.{include?,key?,has_key?,member?}", test: contains, argument: receiver, other: 0}
@@ -71,7 +79,8 @@ guards:
   - {call: "*.{eql?,equal?,casecmp?}", test: equals, argument: receiver, other: 0}
   - {call: "*.{match?,match}", test: pattern, argument: receiver, other: 0}
   - {call: "*.{match?,match}", test: pattern, argument: 0, other: receiver}
-  - {call: "*.{blank?,nil?,empty?}", when: {argument: receiver, is: [host, hostname]}, argument: receiver, for: [ssrf, open-redirect]}
+  - {call: "*.{blank?,nil?,empty?}", argument: receiver}
+  - {call: "*.present?", test: fails, argument: receiver}
 
 parts:
   - {value: "*.{host,hostname}", for: [ssrf, open-redirect]}
@@ -84,13 +93,14 @@ propagators:
   - {call: [format, sprintf], does: format, argument: 0}
   - {call: "*.{to_s,to_str,strip,chomp,downcase,upcase,dup,clone,freeze,presence,squish,to_h,to_a,to_sym}", does: same, argument: receiver}
   - {call: File.join, does: join-path, argument: all}
-  - {call: [root.join, Pathname.new.join], does: resolve-path}
+  - {call: ["{root,Pathname.new}.{,join.}join"], does: resolve-path}
   - {call: Pathname.new, argument: 0}
   - {call: "*.{cleanpath,realpath,expand_path}", unless: {argument: 0}, does: normalise, argument: receiver}
   - {call: "File.{expand_path,realpath,absolute_path}", does: normalise, argument: all}
+  - {call: URI.join, argument: all}
   - {call: ["{JSON,URI}.parse", URI, String, Pathname], argument: 0}
-  - {call: ["Base64.{decode64,strict_decode64,urlsafe_decode64}", "CGI.{unescape,unescapeHTML}"], does: decode, argument: 0}
-  - {call: "*.join", does: join, argument: receiver, other: 0, unless: {argument: receiver, is: [File, root, Pathname.new]}}
+  - {call: ["Base64.{decode64,strict_decode64,urlsafe_decode64}", "CGI.{unescape,unescapeHTML}", "URI.decode{,_www_form_component,_uri_component}"], does: decode, argument: 0}
+  - {call: "*.join", does: join, argument: receiver, other: 0, unless: {argument: receiver, is: [File, URI, root, Pathname.new, root.join, new.join]}}
   - {call: "*.sub", argument: [receiver, 1]}
   - {call: "*.gsub", does: replace, argument: receiver, other: 0}
   - {call: "*.{tr,delete}", does: replace, argument: receiver, other: 0, any_of: true}
