@@ -59,6 +59,11 @@ INDEX_STAMP := $(shell cat $(call files,agents/lang,*.[ch]) agents/bloat/shapes.
 INDEX_STAMP_FILE := $(call remember,$(BUILD)/generated/index_stamp.inc,"$(INDEX_STAMP)")
 $(call objects,base/pack/agent_index.c) $(call asan_objects,base/pack/agent_index.c): $(INDEX_STAMP_FILE)
 
+# Calls between these are much of a review's time. All of the agent would take too long to link.
+INLINED_SOURCES := $(call files,agents/flow agents/syntax agents/job agents/web,*.c) \
+	$(addprefix base/,alloc.c arena.c map.c text.c vec.c yaml_tree.c) $(wildcard base/secret/*.c)
+$(call objects,$(INLINED_SOURCES)): CFLAGS += -flto=auto
+
 ALL += $(BUILD)/guest/agent
 $(BUILD)/guest/agent: $(call objects,agents/main.c) $(LIB)/agents.a $(LIB)/schema.a $(LIB)/base.a $(GRAMMAR_OBJECTS)
 	@mkdir -p $(@D)
