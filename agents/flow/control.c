@@ -1,5 +1,9 @@
 /* Blocks, branches, loops and jumps. A branch that constants rule out is not run. */
 #include "agents/flow/control.h"
+
+#include <ctype.h>
+
+#include "agents/code/scopes.h"
 #include "agents/flow/assign.h"
 #include "agents/flow/class.h"
 #include "agents/flow/eval.h"
@@ -9,6 +13,7 @@
 #include "agents/flow/shadow.h"
 #include "agents/flow/sink.h"
 #include "agents/flow/template.h"
+#include "agents/job/words.h"
 
 #define MAX_REPEATED_LOOPS 3
 #define MAX_ROUNDS 12
@@ -220,8 +225,8 @@ static const struct fact *facts_of_every_round(struct engine *e, const struct va
 {
 	const struct fact *facts = NULL;
 	taints_each (taint, collection->taints)
-		facts = facts_add(
-			e->arena, facts, taint->id,
+		facts = facts_add_for_items(
+			e, facts, taint->id,
 			facts_about(current(e)->facts, path_child(taint->id, NAME("[]"))));
 	const struct taints *all = value_all_taints(e->arena, collection);
 	for (size_t i = 0; collection->count && all && i < all->count; i++)
@@ -424,10 +429,42 @@ const struct value *named_results(struct engine *e)
 	return all->count == 1 ? all->members[0].value : all;
 }
 
+/* As in `ErrNotFound`, `NewValidationError(...)` and `&Problem{}`. */
+static bool is_error(struct engine *e, const struct form *form)
+{
+	const char *name = form_last_name(form) ?: "";
+	if (form->kind == FORM_CALL)
+		return name_has_word(name, "errorf") ||
+		       (name_has_word(name, "new make") && name_has_word(name, "err error")) ||
+		       (form_object(form_callee(form))->name == NAME("errors") &&
+			name_has_word(name, "newf wrap wrapf"));
+	return form->kind == FORM_MAP ||
+	       (is_place(form) && !strncasecmp(name, "err", 3) && isupper((unsigned char)name[3]) &&
+		(form->kind != FORM_NAME || !scope_find(e, e->frame->scope, name)));
+}
+
+/* An error that is returned is not nil, so the caller's test tells which way the function took. */
+static const struct value *eval_returned(struct engine *e, const struct form *returned)
+{
+	const struct value *value = eval(e, returned);
+	bool are_several =
+		returned->kind == FORM_LIST && value->kind == VALUE_LIST && returned->count;
+	if (!e->does->returns_status_last ||
+	    !is_error(e, are_several ? returned->kids[returned->count - 1] : returned))
+		return value;
+	if (!are_several)
+		return known_to_be(e, value, true);
+	return value->count && value_status(value) == value->members[value->count - 1].value
+		       ? value_with_status(e->arena, value,
+					   known_to_be(e, value_status(value), true))
+		       : value;
+}
+
 static void eval_return(struct engine *e, const struct form *form)
 {
-	const struct value *value =
-		form->kids[0]->kind == FORM_NONE ? named_results(e) : eval(e, form->kids[0]);
+	const struct value *value = form->kids[0]->kind == FORM_NONE
+					    ? named_results(e)
+					    : eval_returned(e, form->kids[0]);
 	const struct rule *handler = e->frame->handler;
 	if (e->frame->entry)
 		render_named(e, value, form);

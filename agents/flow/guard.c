@@ -24,6 +24,30 @@ const struct fact *facts_for(struct engine *e, const struct value *subject, flaw
 	return facts;
 }
 
+const struct fact *facts_add_for_items(struct engine *e, const struct fact *facts,
+				       const struct path *list, flaw_set safe)
+{
+	facts = facts_add(e->arena, facts, list, safe);
+	/* A path none of whose segments is ".." cannot climb. */
+	return safe && list->parent && name_has_word(list->name, "split parts") &&
+			       safe & lacking_start(e->rules, "../")
+		       ? facts_add(e->arena, facts, list->parent, lacking_text(e->rules, ".."))
+		       : facts;
+}
+
+/* Text of no length holds no attack. */
+static const struct fact *facts_of_no_length(struct engine *e, const struct value *length,
+					     const struct value *zero)
+{
+	const struct taint *taint =
+		length->taints && length->taints->count == 1 ? length->taints->items : NULL;
+	return taint && zero->kind == VALUE_NUMBER && zero->flags & VALUE_EXACT && !zero->number &&
+			       taint->id->parent && !(taint->flags & TAINT_ASSUMED) &&
+			       words_contain("len length Length strlen", taint->id->name)
+		       ? facts_add(e->arena, NULL, taint->id->parent, e->rules->data_flaws)
+		       : NULL;
+}
+
 /* Data that equals `other`, or is found in it, is as safe as `other` is. A parameter is trusted,
  * unless it is where the data came from. */
 static flaw_set trust_in(struct engine *e, const struct value *other, const struct value *subject)
@@ -170,6 +194,7 @@ static const struct value *test_equality(struct engine *e, const struct value *a
 		result->when_true = facts_for(e, a, safe);
 		return result;
 	}
+	result->when_true = facts_union(e->arena, result->when_true, facts_of_no_length(e, a, b));
 	result->when_true =
 		facts_union(e->arena, result->when_true, facts_for(e, a, trust_in(e, b, a)));
 	result->when_true =
@@ -434,6 +459,9 @@ const struct value *test_order(struct engine *e, const char *sign, const struct 
 	}
 	result->when_true = facts_of_length(e, less ? left : right);
 	result->when_false = facts_of_length(e, less ? right : left);
+	if (sign == NAME(">"))
+		result->when_false = facts_union(e->arena, result->when_false,
+						 facts_of_no_length(e, left, right));
 	return result;
 }
 

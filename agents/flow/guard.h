@@ -12,6 +12,9 @@ const struct value *test_values(struct engine *e, enum guard_test test, const st
 const struct value *test_order(struct engine *e, const char *sign, const struct value *left,
 			       const struct value *right);
 const struct fact *facts_for(struct engine *e, const struct value *subject, flaw_set safe);
+/* Adds what follows if every item of the list is `safe`. */
+const struct fact *facts_add_for_items(struct engine *e, const struct fact *facts,
+				       const struct path *list, flaw_set safe);
 /* Its text, which is a slash for a library's path separator; or NULL. */
 const char *value_text(const struct value *value);
 /* The pattern, which may be NULL, with a flag that the call gives it written into it. */

@@ -414,6 +414,8 @@ static const struct value *compute(const struct work *w)
 	case DO_CHARACTER:
 		return w->count > 1 ? read_index(w->e, w->subject, w->found[1].value, w->call->at)
 				    : NULL;
+	case DO_FIND:
+		return operate_find(w);
 	case DO_FOLD:
 		return operate_fold(w);
 	case DO_EACH:

@@ -16,6 +16,7 @@ const struct value *operate_iterate(const struct work *w);
 const struct value *operate_promise(const struct work *w);
 const struct value *operate_fold(const struct work *w);
 const struct value *operate_quantify(const struct work *w);
+const struct value *operate_find(const struct work *w);
 const struct value *operate_call(const struct work *w);
 
 /* sequence.c: NULL when the operands are not known well enough. */

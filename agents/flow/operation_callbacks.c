@@ -61,16 +61,9 @@ const struct value *operate_fold(const struct work *w)
 static const struct fact *for_collection(struct engine *e, const struct fact *facts)
 {
 	const struct fact *all = facts;
-	for (; facts; facts = facts->next) {
-		const struct path *list =
-			facts->id && facts->id->name == NAME("[]") ? facts->id->parent : NULL;
-		if (list)
-			all = facts_add(e->arena, all, list, facts->safe);
-		/* A path none of whose segments is ".." cannot climb. */
-		if (list && list->parent && name_has_word(list->name, "split parts"))
-			all = facts_add(e->arena, all, list->parent,
-					facts->safe & lacking_text(e->rules, ".."));
-	}
+	for (; facts; facts = facts->next)
+		if (facts->id && facts->id->name == NAME("[]") && facts->id->parent)
+			all = facts_add_for_items(e, all, facts->id->parent, facts->safe);
 	return all;
 }
 
@@ -103,6 +96,22 @@ const struct value *operate_quantify(const struct work *w)
 	if (w->rule->operation == DO_ANY || trusted)
 		result->when_false = for_collection(w->e, test->when_false);
 	return result;
+}
+
+const struct value *operate_find(const struct work *w)
+{
+	const struct value *function = callback_of(w),
+			   *element = value_element(w->e->arena, w->subject);
+	if (!function || function->kind != VALUE_FUNCTION)
+		return NULL;
+	const struct value *test = call_back(w->e, function, element, NULL, w->call->at);
+	if (!test->when_true)
+		return NULL;
+	struct arena *arena = w->e->arena;
+	struct value *found = value_copy(
+		arena, value_loosen(arena, value_apply_facts(arena, element, test->when_true)));
+	found->when_true = w->subject->flags & VALUE_TAINTED ? NULL : test->when_true;
+	return found;
 }
 
 /* A promise stands for the value that it will have. */

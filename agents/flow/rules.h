@@ -215,6 +215,7 @@ enum operation {
 	DO_RENDER,
 	DO_EXPOSE,
 	DO_INJECT,
+	DO_FIND,
 	DO_COUNT,
 };
 

@@ -18,7 +18,8 @@ static const char operations[] =
 	"list map append put get remove merge insert reorder length character "
 	"split entries enumerate zip call bind each transform "
 	"filter promise setting "
-	"retype all any fold capture last-match constrain schema validate render expose inject";
+	"retype all any fold capture last-match constrain schema validate render expose inject "
+	"find";
 static const char *const events[ON_COUNT] = {
 	"call", "value", "assign", "decorator", "parameter_decorator", "first_parameter", "method"};
 

@@ -122,6 +122,7 @@
  *   each, transform, filter, fold, promise
  *                                What running the callback gives.
  *   all, any                     Whether every element, or some element, passes a test.
+ *   find                         An element that passes a test.
  *   setting                      A key's value in the repository's .properties files.
  *   render                       Nothing; it renders the named template with its other arguments.
  *   expose                       Nothing; it sets a value for a template.

@@ -1,9 +1,11 @@
 #include "agents/flow/value.h"
+#include "agents/job/words.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
 /* Past these, members are no longer told apart, which bounds every walk of a value. */
+#define MAX_VERDICT_MEMBERS 4
 #define MAX_FIELDS_KEPT_APART 12
 #define MAX_MEMBERS 128
 #define MAX_WEIGHT 600
@@ -521,8 +523,24 @@ const struct value *value_join(struct arena *arena, const struct value *a, const
 			   is_unchanged(a, settle(joined)) ? a : value_copy(arena, joined));
 }
 
+/* As in `{valid: false, reason}`. */
+static bool is_verdict(const struct member *member)
+{
+	return member->value->kind == VALUE_BOOL &&
+	       words_contain("ok valid isValid is_valid safe isSafe allowed success", member->key);
+}
+
+/* `count` if it has none. */
 static size_t status_position(const struct value *results)
 {
+	if (!results->count || results->kind != VALUE_LIST) {
+		size_t at = results->kind == VALUE_OBJECT && results->count <= MAX_VERDICT_MEMBERS
+				    ? 0
+				    : results->count;
+		while (at < results->count && !is_verdict(&results->members[at]))
+			at++;
+		return at;
+	}
 	size_t last = results->count - 1U;
 	return results->members[0].value->kind == VALUE_BOOL &&
 			       results->members[last].value->kind != VALUE_BOOL
@@ -532,15 +550,15 @@ static size_t status_position(const struct value *results)
 
 const struct value *value_status(const struct value *results)
 {
-	return results->kind == VALUE_LIST && results->count
-		       ? results->members[status_position(results)].value
-		       : &value_unknown;
+	size_t at = status_position(results);
+	return at < results->count ? results->members[at].value : &value_unknown;
 }
 
 const struct value *value_with_status(struct arena *arena, const struct value *results,
 				      const struct value *status)
 {
-	return put_member(arena, results, status_position(results), (struct member){NULL, status});
+	size_t at = status_position(results);
+	return put_member(arena, results, at, (struct member){results->members[at].key, status});
 }
 
 static const struct value *under(struct arena *arena, const struct value *value,
@@ -551,7 +569,7 @@ static const struct value *under(struct arena *arena, const struct value *value,
 	struct value *copy = value_copy(arena, value_apply_facts(arena, value, facts));
 	copy->when_true = facts_union(arena, copy->when_true, facts);
 	copy->when_false = facts_union(arena, copy->when_false, facts);
-	if (copy->kind == VALUE_LIST && copy->count && !value_status(copy)->count) {
+	if (status_position(copy) < copy->count && !value_status(copy)->count) {
 		struct member *status =
 			&copy_members(arena, copy, copy->count)[status_position(copy)];
 		status->value = under(arena, status->value, facts);

@@ -173,7 +173,7 @@ const struct value *value_characters(struct arena *arena, const struct value *te
 /* Any one of its members. */
 const struct value *value_element(struct arena *arena, const struct value *value);
 /* The one of several results that tells whether the others can be used: the last, or a first that
- * is true or false. Unknown for any other value. */
+ * is true or false; or an object's `ok` or `valid`. Unknown for any other value. */
 const struct value *value_status(const struct value *results);
 const struct value *value_with_status(struct arena *arena, const struct value *results,
 				      const struct value *status);

@@ -51,6 +51,7 @@ sinks:
   - {flaw: unsafe-deserialization, call: "{BinaryFormatter,SoapFormatter,NetDataContractSerializer,LosFormatter,ObjectStateFormatter}.{Deserialize,UnsafeDeserialize,ReadObject}"}
   - {flaw: xxe, call: ["XmlDocument.{Load,LoadXml}", XmlReader.Create, XmlTextReader], mentions: XmlUrlResolver}
   - {flaw: weak-random, assign: "Create.{Key,IV}"}
+  - {flaw: path-traversal, call: ["Directory.{Get,Enumerate}FileSystemEntries", "Image.{Load,LoadAsync,FromFile}", "{XDocument,XmlDocument}.{Load,Save}", Response.WriteFile, PhysicalFileProvider], shape: built}
 
 unsafe:
   - {flaw: weak-hash, call: ["{MD5,SHA1}.{Create,HashData,HashDataAsync}", "{MD5CryptoServiceProvider,SHA1CryptoServiceProvider,SHA1Managed}"]}
@@ -72,6 +73,7 @@ sanitisers:
   - {call: SecurityElement.Escape, for: [xss, xpath-injection]}
   - {call: "*.LdapFilterEncode", for: ldap-injection}
   - {call: "*.QuoteIdentifier", for: sql-injection}
+  - {call: "*.Split", when: {is: GetInvalidFileNameChars}, argument: receiver, without: [/]}
 
 guards:
   - {call: String.Equals, when: {argument: receiver, is: String}, unless: {argument: 0, is: "<literal>"}, test: equals, argument: 0, other: 1}
@@ -88,6 +90,8 @@ guards:
   - {call: "{int,long,Int32,Int64,Guid}.Parse", test: returns}
   - {call: "char.{IsLetter,IsDigit,IsLetterOrDigit,IsAsciiLetter,IsAsciiDigit,IsAsciiLetterOrDigit,IsAsciiHexDigit}"}
   - {call: "{String,string}.{IsNullOrEmpty,IsNullOrWhiteSpace}"}
+  - {call: GetInvalidFileNameChars.Contains, test: fails, without: [/]}
+  - {call: Uri.IsWellFormedUriString, when: {argument: 1, is: Relative}, without: ["^https://", "^ftp://", "^javascript:"]}
 
 parts:
   - {value: "*.{Host,DnsSafeHost,IdnHost,Authority}", for: [ssrf, open-redirect]}

@@ -93,6 +93,7 @@ guards:
   - {call: ["uuid.{Parse,Validate}", "netip.{ParseAddr,ParsePrefix}", net.ParseCIDR, hex.DecodeString, time.ParseDuration], test: fails}
   - {call: time.Parse, test: fails, argument: 1}
   - call: [net.ParseIP, "unicode.{IsLetter,IsDigit,IsNumber,IsUpper,IsLower}"]
+  - {call: ["{lo,funk}.Contains", "*.{IsSliceContainsStr,SliceContainsString,ContainsString}"], unless: {is: <request>}, test: contains, argument: 0, other: 1}
 
 parts:
   - {value: ["*.{Host,Hostname}"], for: [ssrf, open-redirect]}

@@ -88,6 +88,7 @@ propagators:
   - {call: "*.filter", does: filter, argument: receiver}
   - {call: [Promise, "*.then"], does: promise, argument: receiver}
   - {call: [vue.computed, react.useMemo], does: fold, argument: 0}
+  - {call: "*.find", when: {is: <function>}, does: find, argument: receiver}
 
 opaque:
   - call: [html, "*.{html,t}", t, $t]

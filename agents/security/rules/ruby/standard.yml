@@ -114,6 +114,7 @@ propagators:
   - {call: "*.{map,collect,flat_map}", does: transform, argument: receiver}
   - {call: "*.{select,filter}", does: filter, argument: receiver}
   - {call: "*.present?", when: {argument: receiver, is: [host, hostname]}, does: same, argument: receiver}
+  - {call: "*.{find,detect}", when: {is: <function>}, does: find, argument: receiver}
 
 exits:
   - call: [raise, fail, abort, exit]
