@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 
-#include "agents/code/mentions.h"
 #include "agents/job/words.h"
 #include "base/text.h"
 
@@ -11,13 +10,6 @@
 #define CWE_SSRF 918
 #define MAX_PATTERN_BYTES 4096
 #define MAX_EXPANSIONS 2000
-
-struct pattern {
-	const struct path *path;
-	const struct rule *rule;
-	struct pattern *next;
-	uint64_t pairs; /* of a last name with a wildcard */
-};
 
 struct rules *rules_new(enum family family)
 {
@@ -69,6 +61,17 @@ static void note_source_holder(struct rules *rules, const struct path *owner,
 	map_put(&rules->source_holders, key, rules);
 }
 
+static void add_word(struct rules *rules, struct map *words, const char *word,
+		     const struct path *path, const struct rule *rule)
+{
+	struct map_entry *entry = map_insert(words, word, strlen(word));
+	struct pattern *last = entry->value;
+	if (last && last->rule == rule)
+		return;
+	struct pattern *pattern = entry->value = arena_alloc(&rules->arena, sizeof(*pattern));
+	*pattern = (struct pattern){.path = path, .rule = rule, .next = last};
+}
+
 static void note_words(struct rules *rules, const struct path *path, const struct rule *rule)
 {
 	/* What a name means in a template, it does not mean in code. */
@@ -92,9 +95,9 @@ static void note_words(struct rules *rules, const struct path *path, const struc
 	    (rule->kind == RULE_SINK && rule->flaw->cwe == CWE_SQL_INJECTION))
 		map_put(&rules->record_words, path->name, rules);
 	if (input || handler)
-		map_put(&rules->source_words, word, rules);
+		add_word(rules, &rules->source_words, word, path, rule);
 	if (handler || (input && rule->origin == FROM_REQUEST))
-		map_put(&rules->request_words, word, rules);
+		add_word(rules, &rules->request_words, word, path, rule);
 	if (rule->kind == RULE_SINK && rule->role == ROLE_DANGER &&
 	    rule->flaw->from[FROM_PARAMETER] >= 0)
 		map_put(&rules->shell_words, path->name, rules);
@@ -224,42 +227,6 @@ const struct rule *const *rules_matching(struct rules *rules, const struct path 
 				matches[count++] = found.items[i];
 	cache->matches = matches;
 	return matches;
-}
-
-static bool is_critical_in(const struct rules *rules, const struct pattern *pattern,
-			   const char *text)
-{
-	const struct rule *rule = pattern->rule;
-	if (rule->kind != RULE_SINK || rule->role != ROLE_DANGER ||
-	    rule->flaw->from[FROM_REQUEST] != SEVERITY_CRITICAL ||
-	    (rule->severity >= 0 && rule->severity < SEVERITY_CRITICAL) ||
-	    (rule->mentions && !text_has_word(text, rule->mentions)))
-		return false;
-	/* An object's type need not be written, but a module must be. */
-	const struct path *owner = pattern->path->parent;
-	return !owner || rules->does->enforces_declared_types || owner->parent ||
-	       isupper((unsigned char)*owner->name) || strchr(owner->name, '*') ||
-	       text_has_word(text, owner->name);
-}
-
-bool rules_names_critical_sink(const struct rules *rules, const char *part, const char *text)
-{
-	auto_map struct map judged = {0};
-	const char *word = NULL;
-	for (size_t len; (len = text_next_word(&part, &word));) {
-		const struct map_entry *named = map_find(&rules->by_name, word, len);
-		/* Titles are full of such words. Only a language's own need no brackets. */
-		bool is_call = *part == '(' || rules->does->calls_without_parentheses;
-		struct map_entry *seen = named ? map_insert(&judged, word, len + is_call) : NULL;
-		if (!seen || seen->value)
-			continue;
-		seen->value = seen;
-		for (const struct pattern *pattern = named->value; pattern; pattern = pattern->next)
-			if ((is_call || !pattern->path->parent) &&
-			    is_critical_in(rules, pattern, text))
-				return true;
-	}
-	return false;
 }
 
 /* A declared type may give a value another path later, unless it is a library's own. */

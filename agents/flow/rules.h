@@ -253,6 +253,14 @@ struct rule {
 	const char *except; /* defaults and decorators that make a parameter no input */
 };
 
+/* One expansion of a rule's pattern, in a list. */
+struct pattern {
+	const struct path *path;
+	const struct rule *rule;
+	struct pattern *next;
+	uint64_t pairs; /* of a last name with a wildcard */
+};
+
 struct rules {
 	struct arena arena;
 	unsigned id;
@@ -274,7 +282,8 @@ struct rules {
 	struct map carriers; /* names such as `req` that hold sources or sinks */
 	struct map wild_by_name;
 	/* For lexical scans. */
-	struct map source_words, request_words, record_words, shell_words;
+	struct map source_words, request_words; /* to a pattern of each rule that has the word */
+	struct map record_words, shell_words;
 };
 
 #define flaws_each(flaw, rules)                        \
@@ -305,9 +314,6 @@ const struct yaml_value *yaml_item(const struct yaml_value *value, size_t index)
 bool rules_add_pattern(struct rules *rules, const char *pattern, const struct rule *rule);
 /* Every rule with a pattern that fits the path, in the order of loading, ended by NULL. */
 const struct rule *const *rules_matching(struct rules *rules, const struct path *path);
-/* Whether `part` of a file's `text` names a sink that a request makes critical, and the file has
- * what its rule asks for. */
-bool rules_names_critical_sink(const struct rules *rules, const char *part, const char *text);
 bool rules_is_carrier(const struct rules *rules, const struct path *path);
 /* Whether it is a carrier that holds no source: a type that only takes output, or one of the
  * standard library's that shares its name with a framework's. */

@@ -1,5 +1,7 @@
 #include "agents/security/dataflow/callers.h"
 
+#include "agents/flow/glance.h"
+
 #define MAX_CALLERS 2000
 
 enum {
@@ -23,8 +25,7 @@ static void note_caller(struct source *file, const char *text, callee_marks mark
 {
 	struct callers *callers = context;
 	const struct rules *rules = callers->project->rules;
-	if (!source_change(file) &&
-	    (marks & GIVES_INPUT || text_has_word_of(text, &rules->source_words)))
+	if (!source_change(file) && (marks & GIVES_INPUT || glance_finds_source(rules, text)))
 		vec_push(&callers->found, file);
 	map_put(&callers->project->sought, file->path, file);
 	if (marks & GIVES_INPUT)

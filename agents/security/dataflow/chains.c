@@ -3,6 +3,7 @@
 #include "agents/code/class_notes.h"
 #include "agents/code/occurrences.h"
 #include "agents/flow/flow.h"
+#include "agents/flow/glance.h"
 #include "base/text.h"
 
 #define MAX_FILES_PARSED 5000
@@ -114,11 +115,10 @@ static void read_file(struct chains *chains, struct source *file)
 		return;
 	struct reading *in = arena_alloc(&chains->arena, sizeof(*in));
 	map_put(&chains->read, file->path, in);
-	*in = (struct reading){
-		.chains = chains,
-		.file = file,
-		.reads_request = source_form(file) &&
-				 text_has_word_of(file->code, &project->rules->request_words)};
+	*in = (struct reading){.chains = chains,
+			       .file = file,
+			       .reads_request = source_form(file) &&
+						glance_finds_request(project->rules, file->code)};
 	call_sites_find(file, project->rules, in->reads_request, &chains->arena, note_calls, in);
 	source_note_classes(file);
 	vec_sort(&in->all, by_callee);

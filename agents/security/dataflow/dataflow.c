@@ -1,7 +1,8 @@
 /* Chooses the files to analyse on each side. */
 #include "agents/security/dataflow/dataflow.h"
-#include "agents/code/absence.h"
 
+#include "agents/code/absence.h"
+#include "agents/flow/glance.h"
 #include "agents/security/dataflow/callers.h"
 #include "agents/security/dataflow/flows.h"
 #include "agents/security/dataflow/shipped.h"
@@ -121,9 +122,9 @@ static bool is_idle_test(struct project *project, struct source *file)
 		return false;
 	struct source *head = project->tree == TREE_HEAD ? file : source_counterpart(file);
 	const char *text = head ? source_text(head) : "";
-	if (!rules_names_critical_sink(project->rules, text, text))
+	if (!glance_finds_critical_sink(project->rules, text, text))
 		return true;
-	if (text_has_word_of(text, &project->rules->request_words))
+	if (glance_finds_request(project->rules, text))
 		return false;
 	auto_free char *lines = xstrdup(text);
 	auto_buf struct buf added = BUF_INIT(strlen(text) + 2);
@@ -133,7 +134,7 @@ static bool is_idle_test(struct project *project, struct source *file)
 		if (change_adds(change, number, number))
 			buf_printf(&added, "%s\n", line);
 	}
-	return !rules_names_critical_sink(project->rules, buf_text(&added), text);
+	return !glance_finds_critical_sink(project->rules, buf_text(&added), text);
 }
 
 /* With `only` NULL, all of the file. */
@@ -192,7 +193,7 @@ static bool may_confine(struct project *project, struct source *file)
 	       text_equal(change->old_path, change->path) && source_is(file, project->family) &&
 	       !source_template(file) && !is_idle_test(project, file) &&
 	       (source_is_plainly_test(file) ||
-		!text_has_word_of(source_text(file), &project->rules->request_words));
+		!glance_finds_request(project->rules, source_text(file)));
 }
 
 static void analyse_changed(struct side *head, struct callers *callers, const char *path)
