@@ -126,3 +126,28 @@ def test_a_flaw_is_new_when_a_change_starts_to_import_it(tmp_path, others, impor
     report = review(repo, "--agents", "security")
     assert [(f["path"], f["line"]) for f in report["findings"]
             if f["severity"] == "critical"] == found
+
+
+@pytest.mark.parametrize("text, is_parsed", [
+    (ROUTE, True),
+    ('it("parses", () => expect(JSON.parse(req.query.text)).toBe(1));\n', False),
+    ('it("loads", () => fixtures.exec(req.query.text));\n', False),
+    ('it("runs child_process.exec twice", () => expect(req.query.text).toBe(1));\n', False),
+    ('it("shows", () => { box.innerHTML = "<b>" + user.name + "</b>"; });\n', False),
+], ids=["critical", "safe call", "another owner", "title", "markup"])
+def test_a_test_beside_the_code_is_parsed_only_for_a_critical_sink(tmp_path, text, is_parsed):
+    repo = Repo(tmp_path).change({"src/ping.js": ""},
+                                 {"src/ping.test.js": 'describe("ping", () => {});\n' + text})
+    report = review(repo, "--agents", "security")
+    assert report["agents"][0]["stats"]["files_parsed"] == is_parsed
+    assert [finding["severity"] for finding in report["findings"]] == ["low"] * is_parsed
+
+
+@pytest.mark.parametrize("imported, parsed", [("io.javalin.http", 3), ("shop.util", 2)])
+def test_a_plain_word_marks_a_caller_only_beside_its_framework(tmp_path, imported, parsed):
+    store = "class Store { static String find(String id) { return id%s; } }\n"
+    caller = (f"import {imported}.Context;\n"
+              'class Page { void show(Context c) { Store.find(c.queryParam("id")); } }\n')
+    repo = Repo(tmp_path).change({"Store.java": store % "", "Page.java": caller},
+                                 {"Store.java": store % ".trim()"})
+    assert review(repo, "--agents", "security")["agents"][0]["stats"]["files_parsed"] == parsed
