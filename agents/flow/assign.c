@@ -147,7 +147,10 @@ void store_back(struct engine *e, const struct form *form, const struct value *v
 		store_back(e, form->kids[0], value_with_member(e->arena, owner, form->name, value));
 	else
 		store_back(e, form->kids[0],
-			   with_element(e, owner, form, eval_quietly(e, form->kids[1]), value));
+			   with_element(
+				   e, owner, form,
+				   key_as_written(e, eval_quietly(e, form->kids[1]), form->kids[1]),
+				   value));
 }
 
 /* A value that nothing is known about goes by the name that it is given. */
@@ -176,7 +179,7 @@ static void assign_member(struct engine *e, const struct form *target, const str
 			  const struct form *at)
 {
 	const struct value *owner = eval(e, target->kids[0]);
-	const struct value *key = target->kind == FORM_INDEX ? eval(e, target->kids[1]) : NULL;
+	const struct value *key = target->kind == FORM_INDEX ? eval_key(e, target->kids[1]) : NULL;
 	const char *name = key ? value_key(key) : target->name;
 	struct operand operand = {value, at->kind == FORM_ASSIGN ? at->kids[1] : NULL, NULL};
 	if (name) {
@@ -278,7 +281,8 @@ void assign(struct engine *e, const struct form *target, const struct value *val
 			const struct form *entry = target->kids[i];
 			bool pair = entry->kind == FORM_PAIR;
 			assign(e, pair ? entry->kids[1] : entry,
-			       pair ? read_index(e, value, eval(e, entry->kids[0]), entry) : value,
+			       pair ? read_index(e, value, eval_key(e, entry->kids[0]), entry)
+				    : value,
 			       at);
 		}
 		break;

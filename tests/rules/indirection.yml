@@ -212,3 +212,19 @@ examples:
     unlink("/d/" . $n);  // finding: path-traversal
     $m = $_GET['a'] |> basename(...);
     unlink("/d/" . $m);
+- path: app.js
+  files:
+    symbols.js: |
+      module.exports = { kName: Symbol("name"), kFolder: Symbol("folder") };
+  failing: |
+    const fs = require("fs");
+    const { kName, kFolder } = require("./symbols.js");
+    const given = Symbol("given"), fixed = Symbol.for("fixed");
+    app.get("/", (req, res) => {
+      const state = { [kFolder]: "/srv", [fixed]: "a" };
+      state[kName] = req.query.name;
+      state[given] = req.query.other;
+      fs.unlinkSync(state[kFolder] + "/" + state[fixed]);
+      fs.unlinkSync(state[kName]);  // finding: path-traversal
+      fs.unlinkSync(state[given]);  // finding: path-traversal
+    });
