@@ -1,6 +1,7 @@
 /* The members and ancestors of classes. */
 #include <ctype.h>
 
+#include "agents/code/decorators.h"
 #include "agents/code/definers.h"
 #include "agents/code/lookup.h"
 #include "agents/code/role.h"
@@ -64,7 +65,7 @@ static bool is_open(struct symbol class, const struct scopes *scopes)
 		scopes_find(scopes, scopes_around(scopes, class.form), class.form->name);
 	/* A stub of compiled code often lists only what its authors needed. */
 	const char *stub = source_conventions(class.source)->interface_suffix;
-	return region->is_open || !is_undecorated(rules, class.form) ||
+	return region->is_open || decorators_may_add_members(class) ||
 	       (stub && rules->passes_receiver && text_ends_with(class.source->path, stub)) ||
 	       (declared && declared->site_count > 1) ||
 	       (rules->reopens_classes && (words_contain(rules->builtins, class.form->name) ||
@@ -303,14 +304,27 @@ bool instance_may_have(struct symbol class, const char *name)
 	       subtype_may_have(class, name);
 }
 
+/* A class of the same name may extend this one under an alias. */
+static bool namesake_may_have(struct symbol class, const char *name)
+{
+	const struct definer *namesake = view_definers(
+		class.source->view, source_language(class.source)->family, class.form->name);
+	auto_free char *alias = xformat("%s as ", class.form->name);
+	for (; namesake; namesake = namesake->next) {
+		const char *text = source_text(namesake->source);
+		if (namesake->source != class.source &&
+		    (strstr(text, alias) || find_word(text, source_size(namesake->source), name)))
+			return true;
+	}
+	return false;
+}
+
 bool subtype_may_have(struct symbol class, const char *name)
 {
 	const struct language *language = source_language(class.source);
-	const struct definer *namesake =
-		view_definers(class.source->view, language->family, class.form->name);
-	/* A mixin relies on the class that takes it in. A namesake may extend it under an alias. */
+	/* A mixin relies on the class that takes it in. */
 	if (class.form->flags & (FORM_MIXIN | FORM_INEXACT) || strstr(class.form->name, "Mixin") ||
-	    (namesake && namesake->next) ||
+	    namesake_may_have(class, name) ||
 	    view_rebinds_methods(class.source->view, language, class.form->name))
 		return true;
 	/* The search for subtypes passes over the tests. */

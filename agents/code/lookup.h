@@ -31,6 +31,8 @@ bool instance_may_have(struct symbol class, const char *name);
 bool subtype_may_have(struct symbol class, const char *name);
 /* Whether all of a definition's decorators leave it as it is written. */
 bool is_undecorated(const struct scoping *rules, const struct form *definition);
+/* `app: App = Proxy()  # type: ignore` */
+bool type_is_only_pretended(struct source *source, const struct form *declaration);
 /* Whether a method runs when its name is read. */
 bool is_property(const struct form *function);
 

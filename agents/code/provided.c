@@ -72,15 +72,15 @@ static void add_giver(struct map_entry *entry, struct source *source)
 /* Where a page's script stands, since what a function declares is not global. */
 struct nesting {
 	unsigned depth; /* of braces, from the outermost function's body */
-	bool awaits_body;
+	bool awaits_body, is_in_script;
 };
 
 static void follow_nesting(struct nesting *nesting, const char *at)
 {
 	if (text_starts_with(at, "<script") || text_starts_with(at, "</script"))
-		*nesting = (struct nesting){0};
+		*nesting = (struct nesting){.is_in_script = at[1] != '/'};
 	else if (*at == '{' && (nesting->depth || nesting->awaits_body))
-		*nesting = (struct nesting){nesting->depth + 1, false};
+		*nesting = (struct nesting){nesting->depth + 1, false, nesting->is_in_script};
 	else if (*at == '}' && nesting->depth)
 		nesting->depth--;
 	else if (text_starts_with(at, "=> {"))
@@ -111,6 +111,9 @@ static void scan_source(struct source *source, const char *text, void *context)
 	scan->is_scanned[source - scan->view->sources] = true;
 	bool all = patterns_match(rules->providing_files, path_name(source->path)),
 	     in_page = is_page(scan, source);
+	/* An attribute's `let item` is the template's own. */
+	bool is_markup =
+		text_equal(path_extension(source->path), "html") && strstr(text, "=\"let ");
 	bool is_script = rules->declares_exports && !strstr(text, "import ") &&
 			 !strstr(text, "require(") && !strstr(text, "export ") &&
 			 (!all || !strstr(text, WHOLE_MODULE));
@@ -142,7 +145,7 @@ static void scan_source(struct source *source, const char *text, void *context)
 		bool is_listed = is_types ? follows_keyword && declares_all
 					  : all && (is_quoted || at[len] == ':');
 		if (follows_keyword && !is_types &&
-		    ((in_page && !nesting.depth) ||
+		    ((in_page && !nesting.depth && (nesting.is_in_script || !is_markup)) ||
 		     (is_script && (last == text || last[-1] == '\n'))))
 			memo(scan, "page", at, len, true);
 		if (follows_keyword && words_contain_n("export", owner, owner_len))

@@ -106,6 +106,12 @@ static bool is_declared_later(const struct scopes *scopes, const struct variable
 	       (at < form_target(first)->start || at >= form_target(first)->end);
 }
 
+/* Only methods assign to it, so the class's body does not see it. Declarations come first. */
+static bool is_set_on_objects(const struct variable *member)
+{
+	return member->sites && form_target(member->sites->form)->kind == FORM_FIELD;
+}
+
 struct variable *scopes_lookup(const struct scopes *scopes, const struct region *from,
 			       const char *name, uint32_t at)
 {
@@ -115,6 +121,9 @@ struct variable *scopes_lookup(const struct scopes *scopes, const struct region 
 		bool hidden = region->kind == REGION_CLASS &&
 			      !(in_method ? rules->methods_see_members : rules->class_body_runs);
 		struct variable *found = hidden ? NULL : *scopes_slot(scopes, region, name);
+		if (found && region->kind == REGION_CLASS && rules->passes_receiver &&
+		    is_set_on_objects(found))
+			found = NULL;
 		if (found && found->redirect == scopes->file)
 			return *scopes_slot(scopes, scopes->file, name);
 		if (found && !found->redirect && !is_declared_later(scopes, found, at))

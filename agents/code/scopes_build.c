@@ -267,11 +267,40 @@ static void note_probe(struct builder *b, const struct form *probed, struct regi
 		     scopes_probed_key(probed->name), probed);
 }
 
+/* `name in cls.__dict__`, and `self.__dict__.items()`. */
+static bool only_looks(const struct form *user)
+{
+	return (user->kind == FORM_BINARY && user->name == NAME("in")) ||
+	       (user->kind == FORM_FIELD &&
+		words_contain("get items keys values copy", user->name));
+}
+
+/* Where such a call acts on the file's names, some ways of making it add none. */
+static bool only_reads_scope(const struct builder *b, const struct form *call,
+			     const struct region *region)
+{
+	const struct form *user = scopes_parent(b->scopes, call),
+			  *outer = scopes_parent(b->scopes, user);
+	/* `eval` gives the value of an expression. */
+	if (b->rules->declares_exports)
+		return user->kind != FORM_BLOCK;
+	/* `exec` gets a table of its own, or is given a function's. */
+	if (call->count > 1)
+		return call->count > 2
+			       ? call->kids[2]->kind == FORM_NAME || call->kids[2]->kind == FORM_MAP
+			       : region->kind == REGION_FUNCTION;
+	return only_looks(user) || user->kind == FORM_SPREAD || user->kind == FORM_BINARY ||
+	       (user->kind == FORM_INDEX && form_target(outer) != user) ||
+	       (user->kind == FORM_CALL &&
+		words_contain("eval __import__ format_map list sorted dict", form_last_name(user)));
+}
+
 static void visit_call(struct builder *b, const struct form *form, struct region *region)
 {
 	const struct form *callee = form_callee(form);
 	const char *name = callee->kind == FORM_NAME ? callee->name : "";
-	if (words_contain(b->rules->scope_openers, name))
+	if (words_contain(b->rules->scope_openers, name) &&
+	    (b->rules->local_initials || !only_reads_scope(b, form, region)))
 		(b->rules->local_initials ? past_blocks(region) : b->scopes->file)->is_open = true;
 	if (*name && b->rules->member_macros && region->kind == REGION_CLASS)
 		visit_macro(b, form, region);
@@ -309,14 +338,6 @@ static bool acts_on_another(const struct builder *b, const struct form *word,
 	return object->kind == FORM_MAP ||
 	       (object->kind == FORM_NAME && object->name != class->form->name &&
 		!words_contain("this self cls that me obj instance inst", object->name));
-}
-
-/* `name in cls.__dict__`, and `self.__dict__.items()`. */
-static bool only_looks(const struct form *user)
-{
-	return (user->kind == FORM_BINARY && user->name == NAME("in")) ||
-	       (user->kind == FORM_FIELD &&
-		words_contain("get items keys values copy", user->name));
 }
 
 static void visit_word(struct builder *b, const struct form *form, const struct form *parent,

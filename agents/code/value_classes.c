@@ -23,8 +23,7 @@ static struct symbol as_class(struct symbol symbol)
 		       : UNKNOWN_SYMBOL;
 }
 
-/* `app: App = Proxy()  # type: ignore` */
-static bool is_only_pretended(struct source *source, const struct form *declaration)
+bool type_is_only_pretended(struct source *source, const struct form *declaration)
 {
 	if (form_value(declaration)->kind != FORM_CALL)
 		return false;
@@ -40,7 +39,7 @@ static struct symbol declared_class(struct source *source, const struct form *de
 	if (annotation->kind == FORM_TYPE &&
 	    (!is_single_type(annotation->name) || annotation->name == NAME("var")))
 		return UNKNOWN_SYMBOL;
-	return declaration->flags & FORM_REST || is_only_pretended(source, declaration)
+	return declaration->flags & FORM_REST || type_is_only_pretended(source, declaration)
 		       ? UNKNOWN_SYMBOL
 		       : as_class(symbol_of(source, form_type(declaration)));
 }
@@ -73,7 +72,10 @@ static struct symbol class_of_variable(struct symbol variable)
 		return class;
 	bool enforced = source_language(variable.source)->does->enforces_declared_types;
 	for (const struct binding_site *site = first; site; site = site->next) {
-		if (site->value && site->value->kind == FORM_NULL &&
+		bool is_bare = site->form->kind == FORM_ASSIGN &&
+			       form_value(site->form)->kind == FORM_NONE &&
+			       form_annotation(site->form)->kind == FORM_NONE;
+		if ((is_bare || (site->value && site->value->kind == FORM_NULL)) &&
 		    form_type(site->form)->kind == FORM_NONE)
 			continue;
 		bool whole = form_target(site->form)->kind == FORM_NAME ||

@@ -2,7 +2,10 @@
 
 #include "agents/code/mentions.h"
 #include "agents/ecosystem/packages.h"
+#include "agents/job/search.h"
 
+#define MAX_HABIT_FILES 4
+#define MAX_HABIT_SCANS 50
 #define MAX_HEADER_BYTES (2 * KIB)
 
 /* A remark at the top tells a linter not to look, or names the host. */
@@ -87,6 +90,8 @@ bool host_may_supply(struct inspection *in, const struct form *name)
 	/* `@$a` asks for no warning. */
 	return (rules->index_declares && name->start && in->source->code[name->start - 1] == '@') ||
 	       is_waived_for_file(in) ||
+	       (strstr(in->source->code, "= sys.modules[__name__]") &&
+		strstr(in->source->code, "setattr(")) ||
 	       (words_contain(rules->hosted_names, name->name) &&
 		!exists(function_around(in, name))) ||
 	       (words_contain(rules->former_builtins, name->name) &&
@@ -104,4 +109,102 @@ bool is_idle_annotation(struct inspection *in, const struct form *name)
 	return in->scopes->rules->passes_receiver && exists(type) &&
 	       (strstr(in->source->code, "__future__ import annotations") ||
 		(parent_of(in, type)->kind == FORM_ASSIGN && exists(function_around(in, type))));
+}
+
+struct translator_search {
+	enum family family;
+	bool is_imported, is_installed;
+};
+
+static bool may_translate(struct source *source, void *context)
+{
+	const struct translator_search *search = context;
+	return !search->is_installed && source_is(source, search->family);
+}
+
+static void find_translator(struct source *source, const char *text, void *context)
+{
+	struct translator_search *search = context;
+	search->is_imported |=
+		strstr(text, "gettext as _\n") || strstr(text, "gettext_lazy as _\n");
+	search->is_installed |= strstr(text, ".install(") || strstr(text, "builtin");
+}
+
+bool translator_is_imported(struct inspection *in)
+{
+	struct view *view = in->source->view;
+	if (!map_get(&view->memo, "translator:")) {
+		struct translator_search search = {.family = in->scopes->language->family};
+		view_search_name(view, "gettext", may_translate, find_translator, &search);
+		view_search_name(view, "gettext_lazy", may_translate, find_translator, &search);
+		map_put(&view->memo,
+			"translator:", search.is_imported && !search.is_installed ? "yes" : "no");
+	}
+	return text_equal(map_get(&view->memo, "translator:"), "yes");
+}
+
+struct habit_search {
+	struct source *source;
+	const char *name;
+	sources others;
+	unsigned neighbours; /* how many of them are in its folder */
+	bool is_used;
+};
+
+static bool is_neighbour(const struct habit_search *search, const struct source *source)
+{
+	return text_equal(source_folder(source), source_folder(search->source));
+}
+
+static bool is_unchanged_relative(struct source *source, void *context)
+{
+	struct habit_search *search = context;
+	size_t taken = is_neighbour(search, source) ? search->neighbours
+						    : search->others.len - search->neighbours;
+	return taken < MAX_HABIT_FILES && source != search->source &&
+	       (!source_change(source) || !source->view->index->base.count) &&
+	       source_is(source, source_language(search->source)->family);
+}
+
+static void note_mention(struct source *source, const char *text, void *context)
+{
+	struct habit_search *search = context;
+	if (!is_unchanged_relative(source, search) ||
+	    !find_word(text, source_size(source), search->name))
+		return;
+	vec_push(&search->others, source);
+	search->neighbours += is_neighbour(search, source);
+}
+
+static bool find_free_use(const struct form *form, void *context)
+{
+	struct habit_search *search = context;
+	search->is_used |= form->kind == FORM_NAME && form->name == search->name &&
+			   symbol_of(search->source, form).kind == SYMBOL_UNDEFINED;
+	return !search->is_used;
+}
+
+bool is_global_by_habit(struct inspection *in, const struct form *name)
+{
+	struct view *view = in->source->view;
+	const char *key = arena_format(in->arena, "habit:%d:%s:%s", in->scopes->language->family,
+				       name->name, source_folder(in->source));
+	uintptr_t scans = (uintptr_t)map_get(&view->memo, "habit:");
+	if (!map_get(&view->memo, key) && scans < MAX_HABIT_SCANS &&
+	    !scopes_is_private_name(in->scopes, name->name)) {
+		struct habit_search search = {.source = in->source, .name = name->name};
+		size_t users = 0;
+		view_search_name(view, name->name, is_unchanged_relative, note_mention, &search);
+		vec_each (other, &search.others) {
+			search.source = *other;
+			search.is_used = false;
+			if (source_scopes(*other))
+				form_walk(source_form(*other), find_free_use, &search);
+			users += search.is_used;
+		}
+		map_put(&view->memo, "habit:", (void *)(scans + 1));
+		map_put(&view->memo, key, users > 1 ? "yes" : "no");
+		vec_release(&search.others);
+	}
+	return text_equal(map_get(&view->memo, key), "yes");
 }

@@ -134,6 +134,22 @@ static bool has_like_member(struct symbol class, const char *name)
 	return spelling.nearest;
 }
 
+static bool calls_namesake(struct inspection *in, const struct form *form, const void *name)
+{
+	const struct form *object = form_object(form_callee(form));
+	return form->kind == FORM_CALL && form_last_name(form) == name && exists(object) &&
+	       !scopes_receiver(in->scopes, object);
+}
+
+/* Then another class has a method of that name too. */
+static bool passes_call_on(struct inspection *in, struct symbol method)
+{
+	if (method.kind != SYMBOL_FUNCTION)
+		return false;
+	struct inspection there = inspection_of(in, method.source);
+	return exists(find_form(&there, form_body(method.form), calls_namesake, method.form->name));
+}
+
 /* A wrapper has the methods of what it wraps, so the class around the use is no candidate. */
 static void weigh_class(const struct form *form, struct guess *guess, struct source *source)
 {
@@ -145,9 +161,12 @@ static void weigh_class(const struct form *form, struct guess *guess, struct sou
 	unsigned weight = weight_of_name(guess, form->name);
 	for (unsigned i = 0; i < guess->count; i++) {
 		const struct form *member = guess->members[i];
-		if (class_find(class, member->name, scopes_is_called(in->scopes, member)).kind >
-		    SYMBOL_BUILTIN)
-			weight += is_compound_name(member->name) ? COMPOUND_WEIGHT : 1;
+		struct symbol found =
+			class_find(class, member->name, scopes_is_called(in->scopes, member));
+		if (found.kind > SYMBOL_BUILTIN)
+			weight += passes_call_on(in, found)        ? 0
+				  : is_compound_name(member->name) ? COMPOUND_WEIGHT
+								   : 1;
 		else if (member->name != guess->field->name)
 			return;
 	}

@@ -89,7 +89,8 @@ static struct type type_at_site(struct inspection *in, const struct binding_site
 			       ? (struct type){symbol_of(in->source, types->kids[0]), HOLDS_ONE}
 			       : NO_TYPE;
 	if (!is_location(form_target(form)) || site->key ||
-	    parent_of(in, parent_of(in, form))->kind == FORM_WITH)
+	    parent_of(in, parent_of(in, form))->kind == FORM_WITH ||
+	    type_is_only_pretended(in->source, form))
 		return NO_TYPE;
 	const char *stated = stated_type_of(in, form);
 	return stated                         ? type_named(in, form, stated)
@@ -184,6 +185,13 @@ static struct type type_of(struct inspection *in, const struct form *value, unsi
 		return exact;
 	if (value->kind == FORM_CALL)
 		return type_of_call(in, value, room);
+	/* `given or Default()`: what is given is to be like the default. */
+	if (value->kind == FORM_OR) {
+		struct type given = type_of(in, form_left(value), room),
+			    fallback = type_of(in, form_right(value), room);
+		return !is_known(given) || given.class.form == fallback.class.form ? fallback
+										   : NO_TYPE;
+	}
 	if (value->kind == FORM_INDEX) {
 		struct type whole = type_of(in, form_object(value), room);
 		return exists(form_key(value)) ? item_of(whole) : NO_TYPE;

@@ -34,21 +34,39 @@ struct span remarks_on(const struct inspection *in, const struct form *form)
 	return span;
 }
 
+/* It speaks of its own line alone, and may list the faults that it means. */
+static bool is_ignored_by_checker(const struct inspection *in, const struct form *form,
+				  struct span span)
+{
+	const char *rest = in->source->code + form->start, *end = in->source->code + span.end;
+	const char *at = memmem(rest, (size_t)(end - rest), "type: ignore", strlen("type: ignore"));
+	at = at ? at + strlen("type: ignore") : NULL;
+	return at &&
+	       (*at != '[' || memmem(at, (size_t)(end - at), "-defined", strlen("-defined")) ||
+		memmem(at, (size_t)(end - at), "-attr", strlen("-attr")));
+}
+
 bool is_vouched_for(const struct inspection *in, const struct form *form)
 {
-	static const char *const remarks[] = {"type: ignore",       "type:ignore",
-					      "ts-expect-error",    "ts-ignore",
-					      "no-undef",           "F821",
-					      "no-member",          "phpstan-ignore",
-					      "undefined-variable", "pyright: ignore",
-					      "psalm-suppress",     "# noqa\n",
-					      "# NOQA\n",           "eslint-disable-line\n"};
+	static const char *const remarks[] = {"type:ignore",
+					      "ts-expect-error",
+					      "ts-ignore",
+					      "no-undef",
+					      "F821",
+					      "no-member",
+					      "phpstan-ignore",
+					      "undefined-variable",
+					      "pyright: ignore",
+					      "psalm-suppress",
+					      "# noqa\n",
+					      "# NOQA\n",
+					      "eslint-disable-line\n"};
 	struct span span = remarks_on(in, form);
 	for (size_t i = 0; i < COUNT_OF(remarks); i++)
 		if (memmem(in->source->code + span.start, span.end - span.start + 1, remarks[i],
 			   strlen(remarks[i])))
 			return true;
-	return false;
+	return is_ignored_by_checker(in, form, span);
 }
 
 bool form_holds(const struct form *outer, const struct form *inner)

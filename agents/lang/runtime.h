@@ -26,6 +26,8 @@ struct runtime {
 	struct core_type core_modules[7]; /* and built-in objects, whose members hardly change */
 	const char *common_members;       /* of other library types, as spellings to compare with */
 	const char *common_constants;     /* likewise */
+	const char *framework_names;      /* methods of libraries' bases that read as variables */
+	const char *function_families;    /* patterns for the global functions of several words */
 	/* Decorators and bases, in full, that give a class a constructor which takes its fields. */
 	const char *record_makers;
 	const char *arities;       /* of built-in functions: the fewest and most, as "f:12" */

@@ -70,8 +70,9 @@ struct scoping {
 	const char *class_patchers;   /* what follows a class's name where it is added to */
 	const char *plain_decorators; /* that change neither members nor parameters */
 	const char
-		*passing_decorators; /* that pass their arguments on, and may change the result */
-	const char *member_macros;   /* calls in a class's body that define the members they name */
+		*passing_decorators;  /* that pass their arguments on, and may change the result */
+	const char *class_decorators; /* that may write a constructor, and add no other member */
+	const char *member_macros; /* calls in a class's body that define the members they name */
 	const char *mixin_macros;
 	const char *plain_macros; /* ... and those that define nothing */
 };

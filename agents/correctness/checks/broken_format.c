@@ -9,6 +9,9 @@
 #define MAX_WRAPPERS 3
 #define MAX_WRAPPER_BYTES 2000
 #define MAX_FORMAT_PARTS 64
+#define SEVERAL_WORDS                                                                        \
+	"addr color colour coord data entry info item key pair point position range record " \
+	"result rgb row shape size tuple version"
 
 enum style {
 	STYLE_UNKNOWN,
@@ -129,6 +132,17 @@ static bool is_name(const struct form *form, const char *name)
 	return form->kind == FORM_NAME && form->name == name;
 }
 
+/* Also with a prefix or an ending that has no placeholder of its own. */
+static bool holds_format(const struct form *form, const char *name)
+{
+	if (!is_operation(form, "+"))
+		return is_name(form, name);
+	form_each (part, form)
+		if (part->kind == FORM_TEXT && strpbrk(part->name, "%{"))
+			return false;
+	return holds_format(form_left(form), name) || holds_format(form_right(form), name);
+}
+
 static bool search_wrapper(const struct form *form, void *context)
 {
 	struct wrapper_search *search = context;
@@ -136,7 +150,7 @@ static bool search_wrapper(const struct form *form, void *context)
 	    is_name(form_left(form), search->format) && is_name(form_right(form), search->rest))
 		search->style = STYLE_PRINTF_LOGGER;
 	for (uint32_t i = 1; form->kind == FORM_CALL && i + 1 < form->count && !search->style; i++)
-		if (is_name(form->kids[i], search->format) &&
+		if (holds_format(form->kids[i], search->format) &&
 		    is_name(form->kids[i + 1], search->rest))
 			search->style = text_equal(form_last_name(form), "vsprintf")
 						? STYLE_PRINTF
@@ -286,6 +300,21 @@ static struct finding *check_types(struct inspection *in, const struct form *for
 	return NULL;
 }
 
+/* `% (name)`: brackets that were meant for a tuple, around what is not named as several things. */
+static bool is_lone_in_brackets(struct inspection *in, const struct form *operation)
+{
+	const struct form *value = form_right(operation);
+	const char *name =
+		value->kind == FORM_NAME || value->kind == FORM_FIELD ? value->name : NULL;
+	struct symbol symbol = symbol_of(in->source, value);
+	const struct form *first = symbol.form ? form_value(symbol.form) : form_none();
+	return name && in->source->code[operation->end - 1] == ')' && !in->does->gathers_keywords &&
+	       !text_ends_with(name, "s") && !name_has_word(name, SEVERAL_WORDS) &&
+	       strlen(name) > 2 && first->kind != FORM_LIST &&
+	       !call_fits("tuple divmod *.groups *.fetchone *split*", first) &&
+	       !(symbol.form && symbol.form->kind == FORM_EACH);
+}
+
 static void check_operator(struct inspection *in, const struct form *operation)
 {
 	const struct form *format = form_left(operation), *values = form_right(operation);
@@ -314,7 +343,8 @@ static void check_operator(struct inspection *in, const struct form *operation)
 			      parent->count == wanted.count + 1 &&
 			      parent->kids[parent->count - 1]->kind != FORM_PAIR;
 	if (!wanted.names.len && given != wanted.count &&
-	    (is_sequence || is_single || lacks_brackets || !wanted.count))
+	    (is_sequence || is_single || lacks_brackets || !wanted.count ||
+	     is_lone_in_brackets(in, operation)))
 		report_count(in, format, wanted.count, given,
 			     given < wanted.count ? in->runtime->on_missing_value
 						  : on_extra_value(in));

@@ -5,6 +5,7 @@
 #include "agents/correctness/shapes.h"
 #include "base/text.h"
 
+#define QUESTION_NAMES "is[A-Z_]* has[A-Z_]* done cancelled exists empty locked"
 #define SIGN_BIT_32 0x80000000
 
 static struct finding *report(struct inspection *in, const struct form *test, const char *outcome,
@@ -185,14 +186,29 @@ static bool is_called(struct inspection *in, const struct form *form, const void
 	return form->kind == FORM_CALL && same_code(in, form_callee(form), callee);
 }
 
+/* Where a missing method cannot be asked for: one of the language's own, or one that the file calls
+ * on the same object. */
+static bool is_library_question(struct inspection *in, const struct form *field)
+{
+	if (field->kind != FORM_FIELD || in->runtime->missing_field_is_empty ||
+	    scopes_receiver(in->scopes, form_object(field)))
+		return false;
+	return (name_fits("is[a-z]*", field->name) &&
+		words_contain(in->runtime->core_types[0].members, field->name)) ||
+	       (name_fits(QUESTION_NAMES, field->name) &&
+		source_size(in->source) <= MAX_SEARCHED_BYTES &&
+		exists(find_form(in, source_form(in->source), is_called, field)));
+}
+
 static void check_uncalled(struct inspection *in, const struct form *form)
 {
 	if (!pitfalls_of(in)->reads_call_nothing || !is_condition(in->scopes, form))
 		return;
 	struct symbol symbol = symbol_of(in->source, form);
-	if (symbol.kind != SYMBOL_FUNCTION || form_decorators(symbol.form)->count ||
-	    symbol.form->flags & FORM_ACCESSOR ||
-	    (symbol.variable && symbol.variable->site_count != 1))
+	if (symbol.kind == SYMBOL_FUNCTION
+		    ? form_decorators(symbol.form)->count || symbol.form->flags & FORM_ACCESSOR ||
+			      (symbol.variable && symbol.variable->site_count != 1)
+		    : symbol.kind != SYMBOL_UNKNOWN || !is_library_question(in, form))
 		return;
 	/* Asking whether a function is there before calling it is no slip. */
 	const struct form *choice = form;

@@ -9,6 +9,7 @@
 
 #define RULE "correctness/dropped-result"
 #define MIN_SLIP_BYTES 5
+#define PARTS_OF_TIME "year month day hour minute second microsecond tzinfo"
 #define QUERY_NAMES "get[A-Z_]* find* search* lookup* is[A-Z_]* has[A-Z_]*"
 
 static bool is_function(struct inspection *in, const struct form *form, const void *context)
@@ -186,6 +187,7 @@ static bool is_pure_on(struct inspection *in, const struct variable *variable,
 			  *type = form_annotation(variable->sites->form);
 	if (!call_fits(pitfalls_of(in)->pure_on_variables, call) ||
 	    symbol_of(in->source, form_callee(call)).kind == SYMBOL_FUNCTION ||
+	    (call_fits("*.replace", call) && !words_contain(PARTS_OF_TIME, form_key(last)->name)) ||
 	    name_has_word(variable->name, "builder spec specification config options") ||
 	    (exists(type) && type->name && name_has_word(type->name, "builder")))
 		return false;
@@ -250,6 +252,18 @@ static bool is_unsent_reply(struct inspection *in, const struct form *call)
 	       patterns_match(pitfalls_of(in)->reply_makers, maker.name) && !is_trial(in, call);
 }
 
+/* Of a class that is an error by its bases, and not by its name. */
+static bool makes_own_error(struct inspection *in, const struct form *call)
+{
+	auto_vec symbols classes = {0};
+	class_ancestry(symbol_of(in->source, form_callee(call)), &classes);
+	vec_each (class, &classes)
+		form_each_item (base, form_bases(class->form))
+			if (name_fits("*Error *Exception", form_last_name(base)))
+				return true;
+	return false;
+}
+
 static void check_call(struct inspection *in, const struct form *call)
 {
 	const struct pitfalls *pitfalls = pitfalls_of(in);
@@ -279,11 +293,11 @@ static void check_call(struct inspection *in, const struct form *call)
 	bool is_class = in->does->returns_status_last || call->flags & FORM_NEW ||
 			isupper((unsigned char)*name) || name == NAME("reject");
 	if (makes && is_class && !(call->flags & FORM_AWAITED) &&
-	    call_fits(pitfalls->unthrown, call) &&
+	    (call_fits(pitfalls->unthrown, call) || makes_own_error(in, call)) &&
 	    (call->flags & FORM_NEW || !exists(form_object(form_callee(call))) ||
 	     place_root(call)->name != NAME("self")) &&
 	    symbol_of(in->source, form_callee(call)).kind != SYMBOL_FUNCTION) {
-		if (!is_trial(in, call))
+		if (!source_is_test(in->source))
 			bug(in, RULE, call, NULL,
 			    "`%s` is made but neither raised nor returned, so the code goes on as "
 			    "if all were well.",

@@ -2,7 +2,7 @@
  */
 #include "agents/code/role.h"
 #include "agents/correctness/bugs.h"
-#include "agents/correctness/shapes.h"
+#include "agents/correctness/nulls.h"
 
 #define RULE "correctness/null-use"
 #define STORING_CALLS "*.set[A-Z_]* *.Set[A-Z]* *.add* *.put* *.append *.push *.extend *.update"
@@ -108,8 +108,34 @@ static void check_empty(struct inspection *in, const struct form *choice)
 		    quote(in, place));
 }
 
+/* `a or a.b`, where `and` was meant. `a or a.size == 0` asks about an empty one. */
+static void check_alternative(struct inspection *in, const struct form *either)
+{
+	const struct form *test = form_left(either);
+	test = test->kind == FORM_AND ? form_right(test) : test;
+	const struct form *place = exists(presence_tested(in, test)) ? presence_tested(in, test)
+								     : test,
+			  *use = is_location(place) ? sure_use(in, form_right(either), place)
+						    : form_none();
+	const struct form *user = parent_of(in, use);
+	if (!exists(use) || either->flags & FORM_STRICT ||
+	    (place == test && is_operation(user, "==") && is_literal(form_right(user)) &&
+	     form_right(user)->kind != FORM_TEXT) ||
+	    bugs_have(in->bugs, RULE, use->line) || source_is_test(in->source))
+		return;
+	struct finding *found = bug(
+		in, RULE, use, NULL,
+		"This uses `%s` only after its test has failed, so both parts seem meant to hold.",
+		quote(in, place));
+	found->severity = SEVERITY_MEDIUM;
+}
+
 static void visit(struct inspection *in, const struct form *choice)
 {
+	if (choice->kind == FORM_OR) {
+		check_alternative(in, choice);
+		return;
+	}
 	check_flag(in, choice);
 	check_empty(in, choice);
 	check_creation(in, choice);
@@ -133,4 +159,4 @@ static void visit(struct inspection *in, const struct form *choice)
 	bug_show(found, in->source, test, "the test");
 }
 
-const struct check check_inverted_test = {.kinds = KIND(FORM_IF), .visit = visit};
+const struct check check_inverted_test = {.kinds = KIND(FORM_IF) | KIND(FORM_OR), .visit = visit};

@@ -26,6 +26,28 @@ static bool is_never_read(struct inspection *in, const struct variable *variable
 	       variable_reads(in, variable, &reads) && !reads.len;
 }
 
+static bool is_message(struct inspection *in, const struct form *string)
+{
+	const struct form *call = scopes_parent(in->scopes, string),
+			  *last = call->count ? call->kids[call->count - 1] : call;
+	if (call->kind == FORM_THROW)
+		return true;
+	if (call->kind != FORM_CALL || form_callee(call) == string)
+		return false;
+	/* Values that follow may be for it. */
+	if (last != string &&
+	    (last->kind != FORM_PAIR ||
+	     !words_contain("exc_info expected file",
+			    form_key(last)->name ? form_key(last)->name : "")) &&
+	    !in->runtime->interpolating_quote)
+		return false;
+	const char *name = form_last_name(call);
+	return only_logs(call) || is_thrown(in->scopes, call) ||
+	       (name &&
+		name_has_word(name,
+			      "print puts echo log warn warning error exit abort fail die raise"));
+}
+
 /* False unless there are placeholders, and each starts with a variable that is known there. */
 static bool read_placeholders(struct inspection *in, const struct form *text, const char *opener,
 			      struct placeholder *first)
@@ -45,12 +67,20 @@ static bool read_placeholders(struct inspection *in, const struct form *text, co
 					     text->start);
 		bool is_receiver =
 			*name == '@' || (one.is_path && words_contain("this $this", one.name));
+		/* Where the sign is the language's own, a call or a member shows that code follows.
+		 */
+		bool is_code = in->runtime->interpolating_quote && (one.is_path || *at == '(');
+		is_receiver |=
+			!one.variable && *one.name &&
+			(in->does->calls_without_parentheses
+				 ? is_message(in, text)
+				 : is_code && words_contain(in->scopes->rules->builtins, one.name));
 		if (!*at ||
 		    (!strchr("}.[()!:-", *at) && !text_starts_with(at, " or ") &&
 		     !text_starts_with(at, " !")) ||
 		    !strchr(at, '}') || (!is_receiver && (!one.variable || !one.variable->sites)) ||
 		    (one.variable && one.variable->region->kind == REGION_FILE &&
-		     !isupper((unsigned char)*name) &&
+		     !isupper((unsigned char)*name) && !is_code &&
 		     function_around(in, text)->kind != FORM_NONE))
 			return false;
 		*first = first->name ? *first : one;
@@ -77,28 +107,6 @@ static const struct form *whole_string(struct inspection *in, const struct form 
 	return form;
 }
 
-static bool is_message(struct inspection *in, const struct form *string)
-{
-	const struct form *call = scopes_parent(in->scopes, string),
-			  *last = call->count ? call->kids[call->count - 1] : call;
-	if (call->kind == FORM_THROW)
-		return true;
-	if (call->kind != FORM_CALL || form_callee(call) == string)
-		return false;
-	/* Values that follow may be for it. */
-	if (last != string &&
-	    (last->kind != FORM_PAIR ||
-	     !words_contain("exc_info expected file",
-			    form_key(last)->name ? form_key(last)->name : "")) &&
-	    !in->runtime->interpolating_quote)
-		return false;
-	const char *name = form_last_name(call);
-	return only_logs(call) || is_thrown(in->scopes, call) ||
-	       (name &&
-		name_has_word(name,
-			      "print puts echo log warn warning error exit abort fail die raise"));
-}
-
 /* It goes straight into `format`, `replace` or the like, or is compared with. */
 static bool is_template(struct inspection *in, const struct form *string)
 {
@@ -113,6 +121,13 @@ static bool is_template(struct inspection *in, const struct form *string)
 		 name_has_word(
 			 name,
 			 "replace sub gsub template format eval includes index split gettext t")));
+}
+
+static bool replaces(struct inspection *in, const struct form *form, const void *name)
+{
+	return call_fits("*.replace* *.gsub *.sub *.split str_replace", form) && form->count > 1 &&
+	       (form->kids[1]->kind == FORM_TEXT || form->kids[1]->kind == FORM_REGEX) &&
+	       strchr(form->kids[1]->name, '{') && form_mentions(in, form->kids[1], name);
 }
 
 static bool is_followed_by_map(struct inspection *in, const struct form *text)
@@ -170,7 +185,8 @@ static void visit(struct inspection *in, const struct form *text)
 	    !read_placeholders(in, text, runtime->placeholder, &first))
 		return;
 	const struct form *string = whole_string(in, text, &has_filled_part);
-	if (!string || is_template(in, string))
+	if (!string || is_template(in, string) ||
+	    exists(find_form(in, function_around(in, text), replaces, first.name)))
 		return;
 	/* Bare braces are common in templates; a language's own sign for code is not. */
 	bool is_telling =

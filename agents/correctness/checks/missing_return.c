@@ -109,12 +109,20 @@ static bool leaves(const struct form *statement)
 	return statement->kind >= FORM_RETURN && statement->kind <= FORM_GOTO;
 }
 
+/* `_ = reply()` */
+static const struct form *past_discard(const struct form *statement)
+{
+	const struct form *target = form_target(statement);
+	return target->kind == FORM_NAME && target->name == NAME("_") ? form_value(statement)
+								      : statement;
+}
+
 /* A branch's last statement but for those that log. */
 static const struct form *last_action(const struct form *branch)
 {
 	for (uint32_t at = branch->kind == FORM_BLOCK ? branch->count : 0; at--;)
 		if (!only_logs(last_statement(branch->kids[at])))
-			return last_statement(branch->kids[at]);
+			return past_discard(last_statement(branch->kids[at]));
 	return last_statement(branch);
 }
 

@@ -6,6 +6,10 @@
 #define RULE "correctness/dropped-result"
 #define FEWEST_CALLERS 1
 #define FEWEST_TAKERS 1
+#define ACTING_WORDS                                                                             \
+	"append assert call check create delete dispatch emit ensure exec execute insert mkdir " \
+	"next poll pop push put read register remove require run save send set store update "    \
+	"validate verify visit walk write"
 
 static bool returns_value(struct inspection *in, const struct form *form, const void *function)
 {
@@ -29,10 +33,20 @@ static bool only_computes(struct inspection *in, const struct form *function)
 	       !is_operation(value, "<<") && !may_vary(in, value);
 }
 
+/* A part of a collection that the function has just written out. */
+static bool is_in_own_literal(struct inspection *in, const struct form *place)
+{
+	const struct variable *variable = local_variable(in, form_object(place));
+	const struct form *value =
+		variable && variable->site_count == 1 ? variable->sites->value : NULL;
+	return value && (value->kind == FORM_MAP || value->kind == FORM_LIST);
+}
+
 static bool acts(struct inspection *in, const struct form *form, const void *context)
 {
 	if (form->kind == FORM_ASSIGN)
-		return !local_variable(in, first_of(form_target(form))) &&
+		return !is_in_own_literal(in, form_target(form)) &&
+		       !local_variable(in, first_of(form_target(form))) &&
 		       !local_variable(in, last_of(form_target(form)));
 	if (form->kind == FORM_CALL)
 		return !call_fits("append str int String", form) && !(form->flags & FORM_IMPLIED) &&
@@ -82,6 +96,39 @@ static bool only_copies(struct inspection *in, const struct form *method)
 	return class->form->kind == FORM_CLASS && !(method->flags & FORM_STATIC) &&
 	       exists(find_form(in, form_body(method), returns_copy, class->form->name)) &&
 	       !exists(find_form(in, form_body(method), acts_outside, NULL));
+}
+
+static bool returns_parameter(struct inspection *in, const struct form *form, const void *context)
+{
+	const struct variable *variable =
+		form->kind == FORM_RETURN ? local_variable(in, form_value(form)) : NULL;
+	return variable && variable->sites->form->kind == FORM_PARAMETER &&
+	       !(variable->sites->form->flags & (FORM_SELF | FORM_BY_REFERENCE)) &&
+	       (variable->site_count > 1 ||
+		last_statement(form_body(function_around(in, form))) != form ||
+		find_form(in, function_around(in, form), returns_value,
+			  function_around(in, form)) != form);
+}
+
+static bool is_step(struct inspection *in, const struct form *form, const void *context)
+{
+	return form->kind == FORM_THROW || form->kind == FORM_DELETE || form->kind == FORM_GO ||
+	       form->kind == FORM_DEFER || form->kind == FORM_GLOBAL ||
+	       form->flags & FORM_AWAITED || is_operation(form, "<< <-") ||
+	       (form->kind == FORM_CALL &&
+		(!form_last_name(form) || name_has_word(form_last_name(form), ACTING_WORDS))) ||
+	       (acts_outside(in, form, NULL) && !only_logs(form) &&
+		first_of(form_target(form)) == form_target(form));
+}
+
+/* It gives back its argument, or a better one in its place, and leaves the argument alone. */
+static bool only_refines(struct inspection *in, const struct form *function)
+{
+	const struct form *body = form_body(function);
+	return function->name && !name_has_word(function->name, ACTING_WORDS) &&
+	       !(function->flags & FORM_GENERATOR) && form_results(function)->count <= 1 &&
+	       exists(find_form(in, body, returns_parameter, NULL)) &&
+	       !exists(find_form(in, body, is_step, NULL)) && !form_mentions(in, body, "assert");
 }
 
 static enum conduct judge(struct inspection *in, const struct form *call)
@@ -156,7 +203,7 @@ static void check_dropped(struct inspection *in, const struct form *call, struct
 		return;
 	if (!fails &&
 	    (only_computes(&there, callee.form) || only_transforms(&there, callee.form) ||
-	     only_copies(&there, callee.form)) &&
+	     only_copies(&there, callee.form) || only_refines(&there, callee.form)) &&
 	    (scopes_around(there.scopes, callee.form)->kind != REGION_CLASS || !callee.form->name ||
 	     !is_overridden(callee)) &&
 	    !source_is_test(in->source)) {

@@ -218,8 +218,9 @@ static void check_stores(struct inspection *in, const struct form *block, uint32
 		    (in->does->has_overloads && again->kind == FORM_CALL && again->count == 2 &&
 		     symbol_of(in->source, place).kind == SYMBOL_VARIABLE))
 			return;
-		/* A setter may pass over null. */
-		if (again->kind == FORM_CALL && form_else(stored_value(again))->kind == FORM_NULL)
+		/* A setter may pass over null, and what is awaited does more than store. */
+		if (again->kind == FORM_CALL && (again->flags & FORM_AWAITED ||
+						 form_else(stored_value(again))->kind == FORM_NULL))
 			return;
 		/* Clearing first is a way to make a setter notice the change. */
 		const struct form *value = stored_value(first);

@@ -92,8 +92,7 @@ static bool find_slip(struct inspection *in, struct slip *slip)
 	/* A key on the way to the changed member says whose it is. */
 	bool is_owner = form_key(holder) == left && form_object(parent_of(in, holder)) == holder;
 	return kept == 1 && slip->others <= 1 && !is_owner && holder->kind != FORM_IMPORT &&
-	       left->kind != FORM_FUNCTION &&
-	       (left->kind != FORM_TEXT || (holder->kind == FORM_INDEX && slip->is_exact));
+	       left->kind != FORM_FUNCTION;
 }
 
 static bool is_on_same_object(struct inspection *in, const struct slip *slip)
@@ -178,6 +177,33 @@ static const char *twin_of(struct inspection *in, const struct slip *slip)
 				   : find_renamed_member(in, left, slip->renaming);
 }
 
+/* `a = get("a"); b = get("a")`: only the label differs, and what it named is fetched again. */
+static bool repeats_fetch(struct inspection *in, const struct slip *slip)
+{
+	const struct copy *copy = slip->copy;
+	const struct form *left = slip->left, *holder = slip->holder,
+			  *unit = last_statement(copy->parent->kids[copy->at]);
+	unsigned changes = 0;
+	for (unsigned i = 0; i < copy->pairing.count; i++)
+		changes += copy->pairing.old[i]->name != copy->pairing.new[i]->name;
+	if (changes != 1 || copy->span != 1 || copy->at != copy->original + 1 ||
+	    slip->left_at < slip->first || form_object(holder) == left || is_in_message(in, left) ||
+	    (unit->kind != FORM_ASSIGN && unit->kind != FORM_PAIR &&
+	     (unit->kind != FORM_CALL || copy->parent->kind != FORM_BLOCK)))
+		return false;
+	/* A table often gives one value under two keys. A statement would reuse what it has. */
+	bool has_witness = count_witnesses(copy, slip->first, slip->left_at);
+	if (form_callee(holder) == left || left->kind == FORM_TEXT)
+		return holder->kind == FORM_CALL
+			       ? holder != unit && (unit->kind != FORM_PAIR || has_witness)
+			       : holder->kind == FORM_INDEX && unit->kind == FORM_ASSIGN &&
+					 form_target(unit)->kind == FORM_NAME;
+	bool is_long = has_several_words(left->name) && has_several_words(slip->changed->name) &&
+		       (unit->kind != FORM_CALL || slip->changed->kind != FORM_TEXT);
+	return (is_long || (has_witness && left->kind == FORM_FIELD)) &&
+	       (exists(slip->meant) || find_renamed_member(in, left, slip->renaming));
+}
+
 static bool check_renaming(struct inspection *in, const struct copy *copy, unsigned first)
 {
 	struct slip slip = {.copy = copy, .first = first};
@@ -195,8 +221,11 @@ static bool check_renaming(struct inspection *in, const struct copy *copy, unsig
 	bool is_update =
 		slip.is_exact && left->kind == FORM_NAME && scopes_is_written(in->scopes, original);
 	const char *twin = twin_of(in, &slip);
-	if (!(twin || tests_stale(in, &slip) || is_outvoted(in, &slip) || sets_other(in, &slip) ||
-	      breaks_table(&slip)) ||
+	bool is_place =
+		left->kind != FORM_TEXT || (slip.holder->kind == FORM_INDEX && slip.is_exact);
+	if (!((is_place && (twin || tests_stale(in, &slip) || is_outvoted(in, &slip) ||
+			    sets_other(in, &slip) || breaks_table(&slip))) ||
+	      repeats_fetch(in, &slip)) ||
 	    is_update || source_is_test(in->source))
 		return false;
 	if (bugs_have(in->bugs, RULE, left->line))

@@ -26,8 +26,9 @@ static struct symbol class_around(struct inspection *in, const struct form *form
 		if (!call_fits(PLAIN_BLOCK_CALLS, parent_of(in, function)))
 			return UNKNOWN_SYMBOL;
 	const struct region *home = exists(function) ? scopes_around(in->scopes, function) : NULL;
-	return home && !(home->form->flags & FORM_MIXIN) ? symbol_of_region(in->source, home)
-							 : UNKNOWN_SYMBOL;
+	return home && (!(home->form->flags & FORM_MIXIN) || function->flags & FORM_STATIC)
+		       ? symbol_of_region(in->source, home)
+		       : UNKNOWN_SYMBOL;
 }
 
 static bool has_plain_ancestry(struct symbol class)
@@ -55,7 +56,10 @@ static bool has_plain_ancestry(struct symbol class)
 static bool is_homemade(struct inspection *in, struct symbol class)
 {
 	return class.kind == SYMBOL_CLASS &&
-	       class_find(class, name_of(in->does->constructor), true).kind == SYMBOL_FUNCTION &&
+	       (class.form->flags & FORM_MIXIN
+			? !class_gaps(class)
+			: class_find(class, name_of(in->does->constructor), true).kind ==
+				  SYMBOL_FUNCTION) &&
 	       !path_folder_among(in->source->path, "initializers core_ext patches") &&
 	       has_plain_ancestry(class);
 }
@@ -74,6 +78,16 @@ static bool is_unbound(struct inspection *in, const struct form *form, const voi
 	       function_around(in, form) != function_around(in, name);
 }
 
+struct stray {
+	const struct form *name, *method;
+};
+
+static bool is_unbound_outside(struct inspection *in, const struct form *form, const void *context)
+{
+	const struct stray *stray = context;
+	return !form_holds(stray->method, form) && is_unbound(in, form, stray->name);
+}
+
 /* Another method of the class has a variable of that name, and no method is so named. A library's
  * base may have any short name, such as `params`. */
 static bool is_other_methods_variable(struct inspection *in, const struct form *name,
@@ -87,6 +101,51 @@ static bool is_other_methods_variable(struct inspection *in, const struct form *
 	       !name_may_be_method(in->source, name->name);
 }
 
+static bool is_unread(struct inspection *in, const struct form *form, const void *name)
+{
+	const struct form *target = form_target(form);
+	const struct variable *variable =
+		(form->kind == FORM_ASSIGN || form->kind == FORM_PARAMETER) &&
+				target->kind == FORM_NAME &&
+				!(form->flags & (FORM_TAKES_BLOCK | FORM_REST)) &&
+				(name ? target->name == name
+				      : *target->name != '_' && form->kind == FORM_ASSIGN)
+			? scopes_variable(in->scopes, target)
+			: NULL;
+	auto_vec form_list reads = {0};
+	return variable && variable->site_count == 1 && variable_reads(in, variable, &reads) &&
+	       !reads.len;
+}
+
+/* It stands in the place of a variable that nothing reads: one with nearly its name, or any, if
+ * another method has a variable with its very name. */
+static bool displaces_variable(struct inspection *in, const struct form *name,
+			       const struct spelling *spelling)
+{
+	const struct form *method = function_around(in, name), *file = source_form(in->source);
+	while (method->flags & FORM_ARROW && exists(function_around(in, method)))
+		method = function_around(in, method);
+	bool is_near = spelling->nearest && spelling->form && spelling->distance <= 1 &&
+		       form_holds(method, spelling->form) && *spelling->nearest != '_';
+	return exists(method) && !scopes_is_called(in->scopes, name) &&
+	       source_size(in->source) <= MAX_SEARCHED_BYTES &&
+	       !form_mentions(in, method, "super") &&
+	       exists(find_form(in, method, is_unread, is_near ? spelling->nearest : NULL)) &&
+	       (is_near || exists(find_form(in, file, declares, name->name))) &&
+	       !words_contain(in->runtime->framework_names, name->name) &&
+	       !exists(find_form(in, file, is_unbound_outside, &(struct stray){name, method})) &&
+	       !name_may_be_method(in->source, name->name);
+}
+
+static bool is_own_variable(struct inspection *in, const struct form *name,
+			    const struct spelling *spelling)
+{
+	return spelling->form && spelling->form->kind != FORM_FUNCTION &&
+	       spelling->source == in->source && !scopes_is_called(in->scopes, name) &&
+	       text_starts_with(name->name, spelling->nearest) &&
+	       !words_contain(in->runtime->framework_names, name->name);
+}
+
 static void visit(struct inspection *in, const struct form *name)
 {
 	if (!in->scopes->rules->reopens_classes || name->flags & FORM_IMPLIED ||
@@ -94,7 +153,7 @@ static void visit(struct inspection *in, const struct form *name)
 	    bugs_have(in->bugs, RULE, name->line) || failure_is_expected(in, name, name->name))
 		return;
 	struct spelling spelling = {.name = name->name};
-	if (islower((unsigned char)*name->name)) {
+	if (islower((unsigned char)name->name[*name->name == '_'])) {
 		struct symbol class = class_around(in, name);
 		spelling_offer_members(&spelling, class);
 		for (const struct region *region = scopes_around(in->scopes, name);
@@ -105,12 +164,14 @@ static void visit(struct inspection *in, const struct form *name)
 			       strlen(name->name) >= MIN_NEAR_BYTES &&
 			       !strpbrk(name->name, "0123456789?!") &&
 			       !strpbrk(spelling.nearest, "?!=@") &&
-			       name->name[0] == spelling.nearest[0] &&
-			       (strchr(name->name, '_') ||
+			       name->name[*name->name == '_'] == spelling.nearest[0] &&
+			       (strchr(name->name, '_') || !spelling.distance ||
+				is_own_variable(in, name, &spelling) ||
 				!(text_starts_with(name->name, spelling.nearest) ||
 				  text_starts_with(spelling.nearest, name->name))) &&
 			       count_word(in, name->name) == 1;
 		if (!is_other_methods_variable(in, name, class) &&
+		    !displaces_variable(in, name, &spelling) &&
 		    (!(is_homemade(in, class) ||
 		       (is_near && word_is_only_in(in->source, name->name))) ||
 		     name_has_trace(in->source, name->name) ||

@@ -57,14 +57,15 @@ static const struct form *statement_in(struct inspection *in, const struct form 
 {
 	for (const struct form *parent; (parent = scopes_parent(in->scopes, form)) != block;
 	     form = parent) {
-		bool is_branch = (parent->kind == FORM_IF || parent->kind == FORM_LOOP)
-					 ? form_condition(parent) != form
-				 : (parent->kind == FORM_AND || parent->kind == FORM_OR)
-					 ? form_left(parent) != form
-				 : parent->kind == FORM_EACH ? form_collection(parent) != form
-							     : parent->kind == FORM_FUNCTION ||
-								       parent->kind == FORM_CASE ||
-								       parent->kind == FORM_TRY;
+		bool is_branch =
+			(parent->kind == FORM_IF || parent->kind == FORM_LOOP)
+				? form_condition(parent) != form
+			: (parent->kind == FORM_AND || parent->kind == FORM_OR)
+				? form_left(parent) != form
+			: parent->kind == FORM_EACH
+				? form_collection(parent) != form
+				: parent->kind == FORM_FUNCTION || parent->kind == FORM_CASE ||
+					  (parent->kind == FORM_TRY && form_body(parent) != form);
 		if (is_branch || parent == form_none())
 			return NULL;
 	}

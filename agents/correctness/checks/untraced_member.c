@@ -2,6 +2,7 @@
  * needs no full list of the owner's members, only that no library makes them. */
 #include <ctype.h>
 
+#include "agents/code/decorators.h"
 #include "agents/code/definers.h"
 #include "agents/code/mentions.h"
 #include "agents/code/role.h"
@@ -120,7 +121,7 @@ static enum maker find_maker(struct inspection *in, struct symbol class)
 		const struct scopes *scopes = source_scopes(ancestor->source);
 		if (catches_all(scopes, *ancestor))
 			return MAKER_UNKNOWN;
-		if (!has_plain_bases(*ancestor) || !is_undecorated(rules, ancestor->form))
+		if (!has_plain_bases(*ancestor) || decorators_may_add_members(*ancestor))
 			maker = MAKER_LIBRARY;
 		else if (scopes_inside(scopes, ancestor->form)->is_open)
 			maker = MIN_OF(maker, rules->reopens_classes ? MAKER_LIBRARY : MAKER_DATA);
@@ -327,7 +328,12 @@ static void visit(struct inspection *in, const struct form *field)
 							 : maker_of_object(in, object);
 	/* Something that is only said to be of a class with no gaps can have no more than that. */
 	bool is_closed = likely.is_stated && !class_gaps(owner) && !names_only_a_type(in, owner);
-	maker = is_closed ? MAKER_PROJECT : maker;
+	/* A module that is named is mixed into nothing. */
+	bool is_plain_module = in->scopes->rules->reopens_classes && owner.kind == SYMBOL_CLASS &&
+			       symbol_of(in->source, object).form == owner.form &&
+			       !scopes_receiver(in->scopes, object) &&
+			       owner.form->flags & FORM_MIXIN && !class_gaps(owner);
+	maker = is_closed || is_plain_module ? MAKER_PROJECT : maker;
 	if (!maker || failure_is_expected(in, field, field->name))
 		return;
 	struct spelling spelling = {.name = field->name};

@@ -520,7 +520,10 @@ static bool find_signature(struct call *call)
 	const struct form *callee = form_callee(call->form);
 	if (call_signature(in->source, call->form, &call->signature))
 		return true;
-	if (callee->kind != FORM_FIELD || call->form->flags & FORM_NEW)
+	/* Through its class, a method takes its object as an argument. */
+	if (callee->kind != FORM_FIELD || call->form->flags & FORM_NEW ||
+	    call_fits("type:1", form_object(callee)) ||
+	    form_object(callee)->name == NAME("__class__"))
 		return false;
 	call->is_guessed = true;
 	/* Failing a class, the name must be too long for a library to share it. */

@@ -250,6 +250,18 @@ static void check_stale(struct inspection *in, const struct form *name)
 			 in->source, proof, "any other `%s` has left here", name->name);
 }
 
+static bool is_tried_again(struct inspection *in, const struct form *branch)
+{
+	const struct form *form = branch, *function = function_around(in, branch);
+	while (exists(form) && form != function && form->kind != FORM_LOOP &&
+	       form->kind != FORM_EACH)
+		form = parent_of(in, form);
+	const struct form *last = last_statement(form_body(function));
+	return has_comment(in, branch->start, statement_after(in, branch)->start ?: branch->end) ||
+	       form->kind == FORM_LOOP || last->kind != FORM_RETURN ||
+	       form_value(last)->kind != FORM_NULL;
+}
+
 /* The branch leaves with the error and no result, or hands it to a call, and what follows has no
  * more use for it. */
 static bool treats_as_failure(struct inspection *in, const struct form *branch,
@@ -268,6 +280,8 @@ static bool treats_as_failure(struct inspection *in, const struct form *branch,
 	form_each_item (argument, call->kind == FORM_CALL ? call : form_none())
 		fails |= same_code(in, argument, error);
 	const struct form *next = statement_after(in, branch);
+	/* Success is seldom written so, unless another try follows. */
+	fails |= same_code(in, values, error) && !is_tried_again(in, branch);
 	return fails && (changes(in, next, error) || !exists(find_code(in, next, error)));
 }
 

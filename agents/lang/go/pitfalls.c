@@ -24,20 +24,21 @@ const struct pitfalls go_pitfalls = {
 	.opening_calls =
 		"os.Open os.Create os.OpenFile os.CreateTemp ioutil.TempFile http.Get http.Post "
 		"http.PostForm http.Head *[cC]lient.Do *[cC]lient.Get *[cC]lient.Post net.Dial "
-		"net.DialTimeout tls.Dial zip.OpenReader *[dD][bB].Query *[dD][bB].QueryContext "
-		"tx.Query stmt.Query *[dD][bB].Begin:0 *[dD][bB].BeginTx",
+		"net.DialTCP net.DialUDP net.DialUnix net.DialTimeout tls.Dial zip.OpenReader "
+		"*[dD][bB].Query *[dD][bB].QueryContext tx.Query stmt.Query *[dD][bB].Begin:0 "
+		"*[dD][bB].BeginTx",
 	.resource_types = "io.ReadCloser io.WriteCloser io.ReadSeekCloser *sql.Rows *http.Response",
 	.closing_methods = "Close Commit Rollback",
 	.borrowing_calls = "io.ReadAll ioutil.ReadAll io.Copy io.CopyN io.ReadFull io.WriteString "
 			   "io.LimitReader *.NewDecoder *.NewEncoder csv.NewReader io.CopyBuffer "
-			   "http.ServeContent "
+			   "http.ServeContent *.ReadFrom:1 "
 			   "bufio.NewScanner fmt.* *.Decode *.Encode",
 	.resource_member = "Body",
 	.pure_calls = "strings.Trim* strings.To* strings.Replace* strings.Split* strings.Join "
 		      "bytes.Trim* bytes.To* bytes.Replace* fmt.Sprint* path.Join path.Clean "
 		      "filepath.Join filepath.Clean slices.Delete* slices.Insert slices.Compact* "
 		      "context.WithValue r.WithContext req.WithContext *.AddDate *.UTC "
-		      "*.ReplaceAllString",
+		      "*.ReplaceAllString *[lL]ogger.With *[lL]ogger.WithField* log.WithField*",
 	.unthrown = "errors.New fmt.Errorf errors.Errorf errors.Wrap errors.Wrapf",
 	.size_calls = "len cap",
 	.refuses_repeats = true,

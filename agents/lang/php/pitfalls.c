@@ -13,7 +13,8 @@ const struct pitfalls php_pitfalls = {
 		"sprintf htmlspecialchars urlencode array_merge array_unique array_values "
 		"array_reverse array_slice array_diff *.withHeader *.withStatus "
 		"array_filter htmlspecialchars_decode html_entity_decode urldecode stripslashes "
-		"strip_tags mb_strtolower mb_substr ucfirst intval implode explode round",
+		"strip_tags mb_strtolower mb_substr ucfirst intval implode explode round "
+		"min max abs floor ceil dirname basename",
 	.unthrown = "*Exception",
 	.adds_only_numbers = true,
 	.size_calls = "count strlen",

@@ -4,6 +4,19 @@ const struct runtime php_runtime = {
 	.on_undefined_name = "throws an `Error`",
 	.on_undefined_variable = "reads null, with a warning",
 	.on_unset_variable = "reads null, with a warning",
+	.function_families =
+		"array_* base* call_user_* class_* curl_* date_* debug_* dns_* error_* file_* "
+		"filter_* func* gc_* get_browser get_c[fl]* get_called_* get_current_user "
+		"get_de[bcf]* get_headers get_html_* get_in* get_loaded_* get_meta_tags "
+		"get_object_vars get_parent_class get_resource* hash_* header* html* http_* "
+		"iconv_* ignore_user_abort image* imap_* in_array ini_* is_* iterator_* json_* "
+		"key_exists ldap_* libxml_* mb_* md5_* memory_* method_exists mime_* "
+		"move_uploaded_file mt_* mysql* number_format ob_* openssl_* parse_* password_* "
+		"pcntl_* pg_* php_* posix_* preg_* print_r proc_* property_exists random_* "
+		"register_* restore_* session_* set_error_handler set_exception_handler "
+		"set_include_path set_time_limit sha1_* shell_exec similar_text simplexml_* "
+		"socket_* spl_* sqlite* str_* stream_* strip_tags substr_* sys_* token_* "
+		"trigger_error utf8_* var_* version_compare xml_*",
 	.on_missing_method = "throws an `Error`",
 	.on_missing_field = "always reads null",
 	.on_missing_export = "throws an `Error`",

@@ -24,7 +24,9 @@ const struct pitfalls python_pitfalls = {
 		      "os.path.join os.path.abspath os.path.normpath os.path.expanduser *.order_by "
 		      "*.select_related *.prefetch_related *.astimezone "
 		      "os.path.realpath os.path.dirname os.path.basename os.path.expandvars re.sub "
-		      "*.parse.quote *.parse.unquote *.parse.urljoin *.splitext *.casefold *.zfill",
+		      "*.parse.quote *.parse.unquote *.parse.urljoin *.splitext *.casefold *.zfill "
+		      "min max abs round dataclasses.replace *.to_bytes Path pathlib.Path",
+	.pure_on_variables = "qs.filter *queryset.filter *.exclude *.replace",
 	.void_calls = "*.sort:0 *.reverse:0 random.shuffle",
 	.valued_methods = "get pop popitem setdefault read readline copy throw keys values items "
 			  "__enter__ __aenter__ __iter__ __next__ __len__ __getitem__ __contains__ "

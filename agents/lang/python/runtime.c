@@ -77,7 +77,7 @@ const struct runtime python_runtime = {
 		"version_info platform stdout stderr unlink listdir remove rename urlopen "
 		"urlparse urlencode hexdigest cancel result acquire release flush parent "
 		"filter objects headers status_code request response message "
-		"read_bytes read_text write_bytes write_text",
+		"read_bytes read_text write_bytes write_text _get_current_object",
 	.record_makers = "dataclasses.dataclass typing.NamedTuple",
 	.arities = "len:11 isinstance:22 issubclass:22 hasattr:22 getattr:23 setattr:33 range:13 "
 		   "repr:11 abs:11 any:11 all:11 list:01 set:01 tuple:01 sorted:11 reversed:11 "

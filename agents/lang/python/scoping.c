@@ -25,6 +25,12 @@ static const struct library_base bases[] = {
 	 ""},
 	{"typing.NamedTuple", "count index _asdict _field* _make _replace"},
 	{"enum.Enum enum.Flag", "name value _*_ _ignore*"},
+	{"str int enum.IntEnum enum.IntFlag enum.StrEnum django.db.models.*Choices", "*[a-z]*"},
+	{"django.core.management*.BaseCommand",
+	 "add_arguments add_base_argument args can_import_settings check check_migrations "
+	 "create_parser execute get_check_kwargs get_version handle help leave_locale_alone "
+	 "missing_args_message option_list output_transaction print_help requires_* run_from_argv "
+	 "stderr stdout *stealth_options style suppressed_base_arguments usage validate _called_*"},
 	{"threading.Thread",
 	 "daemon getName ident isAlive isDaemon is_alive join name native_id run setDaemon setName "
 	 "start _args _bootstrap* _context _daemonic _delete _handle _ident _initialized "
@@ -90,7 +96,7 @@ const struct scoping python_scoping = {
 	.missing_name_errors = "NameError",
 	.scope_openers = "globals exec execfile",
 	.file_openers = "global_enum ._convert_( vars().update( locals().update( "
-			"setattr(sys.modules[ locals()[ vars()[ sys.modules[__name__]",
+			"setattr(sys.modules[ locals()[ vars()[",
 	.object_members = "mro",
 	.library_bases = bases,
 	.empty_bases = "object ABC Generic Protocol",
@@ -101,6 +107,8 @@ const struct scoping python_scoping = {
 	.class_patchers = ".__bases__",
 	.plain_decorators =
 		"staticmethod classmethod abstractmethod override final dataclass total_ordering",
+	.class_decorators = "s attrs define frozen mutable unique runtime_checkable implementer "
+			    "python_2_unicode_compatible",
 	.passing_decorators =
 		"cache lru_cache contextmanager asynccontextmanager atomic deprecated",
 	.exiting_calls = "exit quit sys.exit os._exit",

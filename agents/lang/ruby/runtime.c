@@ -21,6 +21,10 @@ const struct runtime ruby_runtime = {
 		"ActiveRecord ActiveSupport LoadError NameError NoMethodError TypeError "
 		"SyntaxError "
 		"SocketError",
+	.framework_names =
+		"action_name app args attributes body config context cookies env errors flash "
+		"headers id logger object options params record request resource response root "
+		"scope session settings status user value",
 	.printf_calls = "format sprintf printf",
 	.printf_verbs = "bBdiouxXeEfgGaAcps",
 	.printf_flags = "#0- +",

@@ -25,11 +25,11 @@ const struct scoping ruby_scoping = {
 		"readlines require require_relative select sleep spawn sprintf srand super "
 		"system test throw trap warn",
 	.maybe_provided =
-		"_ n_ s_ ap byebug debugger j jj y sh timeout suppress quietly "
-		"silence_* enable_warnings with_warnings require_dependency pretty_* "
-		"*_methods *_method __id__ set_trace_func syscall trace_var "
-		"attr attr_* class_attribute [cm]attr_* delegate const_* included_modules private "
-		"protected public module_function *_constant remove_const *_class_variable",
+		"_ n_ s_ ap byebug debugger j jj y sh timeout suppress quietly silence_* "
+		"enable_warnings with_warnings require_dependency pretty_* *_methods *_method "
+		"__id__ set_trace_func syscall trace_var attr attr_* class_attribute [cm]attr_* "
+		"delegate const_* included_modules private protected public module_function "
+		"*_constant remove_const *_class_variable",
 	.scope_openers = "eval binding",
 	.object_members =
 		"class_exec class_variable_defined? class_variable_get class_variable_set "
