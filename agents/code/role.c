@@ -185,40 +185,68 @@ static void settle_imported(struct view *view, enum family family, unsigned doub
 }
 
 struct naming {
-	const struct source *source;
 	const char *name;
-	bool found;
+	sources tests; /* the one that is asked about, those that name it, and so on */
+	bool found;    /* by a file that is no test */
 };
 
 static bool may_name(struct source *source, void *context)
 {
 	const struct naming *naming = context;
-	return !naming->found && source != naming->source &&
-	       !(source_path_traits(source) & (TRAIT_PROSE | TRAIT_LOCKFILE));
+	vec_each (test, &naming->tests)
+		if (*test == source)
+			return false;
+	return !naming->found && !(source_path_traits(source) & (TRAIT_PROSE | TRAIT_LOCKFILE));
 }
 
 static void find_naming(struct source *source, const char *text, void *context)
 {
 	struct naming *naming = context;
-	naming->found = naming->found || strstr(text, naming->name);
+	size_t len = strlen(naming->name);
+	const char *at = strstr(text, naming->name);
+	/* `pattern.test(text)` names no file. */
+	while (at && (at[len] == '(' || is_word_byte(at[len])))
+		at = strstr(at + 1, naming->name);
+	if (!at)
+		return;
+	naming->found |= !is_in_doubt(source) || is_served(source, text) ||
+			 naming->tests.len == MAX_NAME_SEARCHES;
+	vec_push(&naming->tests, source);
 }
 
-/* An import spells a file's name, or an alias does for it. Most tests' names stand nowhere else. */
+/* An import spells a file's name, or an alias does for it. Most tests' names stand nowhere else,
+ * or only in other tests. */
+static bool is_named_outside_tests(struct source *source)
+{
+	struct map *memo = &source->view->memo;
+	struct naming naming = {0};
+	vec_push(&naming.tests, source);
+	for (size_t i = 0; i < naming.tests.len && !naming.found; i++) {
+		const char *name = path_name(naming.tests.items[i]->path),
+			   *extension = strrchr(name, '.');
+		auto_free char *bare = xmemdup(name, extension ? (size_t)(extension - name) : 0);
+		uintptr_t searches = (uintptr_t)map_get(memo, "named:");
+		map_put(memo, "named:", (void *)(searches + 1));
+		naming.name = bare;
+		naming.found = !*bare || searches >= MAX_NAME_SEARCHES ||
+			       words_contain("index __init__ mod", bare);
+		if (!naming.found)
+			view_search_name(source->view, bare, may_name, find_naming, &naming);
+	}
+	vec_release(&naming.tests);
+	return naming.found;
+}
+
 static bool may_be_imported(struct source *source)
 {
-	const char *name = path_name(source->path), *extension = strrchr(name, '.');
-	struct map *memo = &source->view->memo;
+	if (source_does(source)->enforces_declared_types)
+		return true;
 	auto_free char *key = xformat("named:%s", source->path);
-	uintptr_t searches = (uintptr_t)map_get(memo, "named:");
-	if (!map_get(memo, key) && searches < MAX_NAME_SEARCHES && extension &&
-	    !source_does(source)->enforces_declared_types) {
-		auto_free char *bare = xmemdup(name, (size_t)(extension - name));
-		struct naming naming = {source, bare, words_contain("index __init__ mod", bare)};
-		view_search_name(source->view, bare, may_name, find_naming, &naming);
-		map_put(memo, "named:", (void *)(searches + 1));
-		map_put(memo, key, naming.found ? "yes" : "no");
+	if (!map_get(&source->view->memo, key)) {
+		bool is_named = is_named_outside_tests(source);
+		map_put(&source->view->memo, key, is_named ? "yes" : "no");
 	}
-	return !text_equal(map_get(memo, key), "no");
+	return text_equal(map_get(&source->view->memo, key), "yes");
 }
 
 bool source_is_test(struct source *source)

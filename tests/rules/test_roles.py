@@ -151,3 +151,18 @@ def test_a_plain_word_marks_a_caller_only_beside_its_framework(tmp_path, importe
     repo = Repo(tmp_path).change({"Store.java": store % "", "Page.java": caller},
                                  {"Store.java": store % ".trim()"})
     assert review(repo, "--agents", "security")["agents"][0]["stats"]["files_parsed"] == parsed
+
+
+@pytest.mark.parametrize("others, is_scanned", [
+    ({"src/main.js": 'import "./router.test.js";\n'}, True),
+    ({"src/main.js": 'import "./all.test.js";\n',
+      "src/all.test.js": 'import "./router.test.js";\n'}, True),
+    ({"src/all.test.js": 'import "./router.test.js";\n'}, False),
+    ({"src/main.js": "router.test(path);\n"}, False),
+], ids=["imported", "in turn", "by a test", "a call"])
+def test_all_imports_are_read_only_for_a_test_that_may_ship(tmp_path, others, is_scanned):
+    filler = {f"lib/part{n}.js": f"export const n = {n};\n" * 100 for n in range(300)}
+    repo = Repo(tmp_path).change(filler | others, {"src/router.test.js": "describe(a);\n" + ROUTE})
+    report = review(repo, "--agents", "security")
+    assert (report["agents"][0]["stats"]["bytes_scanned"] > 500_000) == is_scanned
+    assert [f["severity"] for f in report["findings"]] == ["critical" if is_scanned else "low"]

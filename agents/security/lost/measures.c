@@ -15,7 +15,8 @@ struct search {
 
 bool is_written_to_ship(struct source *source)
 {
-	return !source_is_in_test_suite(source) && !(source_path_traits(source) & TRAITS_FOREIGN) &&
+	return !source_is_in_test_suite(source) && !source_is_plainly_test(source) &&
+	       !(source_path_traits(source) & TRAITS_FOREIGN) &&
 	       source->file->size / MAX_OF(source->file->lines, 1) < MINIFIED_LINE_BYTES;
 }
 
