@@ -131,9 +131,12 @@ static const char *stem_of(const char *name)
 
 static bool is_plain_text(const struct text_use *use, const struct custom *custom)
 {
-	/* A bare `name` may be anything's, unless a template prints it. */
+	/* A bare `name` may be anything's, unless it is marked as HTML or a template prints a
+	 * record's. */
+	bool is_shown = use->handling == TEXT_MARKED ||
+			(use->handling == TEXT_PRINTED && !use->is_variable);
 	bool is_telling = !words_contain(COMMON_FIELDS, use->field) ||
-			  (use->handling == TEXT_PRINTED && custom->escaped >= MIN_UNLIKE);
+			  (is_shown && custom->escaped >= MIN_UNLIKE);
 	return custom->escaped > CLEAR_MAJORITY * custom->raw &&
 	       (custom->escaped_alike || is_telling) &&
 	       (!use->taker || (custom->escaped_for_taker >= MIN_UNLIKE &&

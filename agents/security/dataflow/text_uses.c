@@ -18,7 +18,8 @@
 	"name names title subject description desc summary message msg comment note notes "    \
 	"username "                                                                            \
 	"nickname realname fullname displayname firstname lastname email author filename bio " \
-	"reason caption branch query keyword content body text"
+	"reason caption branch query keyword content body text slug alias user-agent "         \
+	"useragent hostname referer referrer"
 #define OTHER_FIELDS                                                                              \
 	"html markup safe escaped rendered formatted sanitized id ids count class css icon node " \
 	"tag-name type date time size length is has url link error-code"
@@ -52,6 +53,7 @@ struct scan {
 	struct map given; /* a function's variables to their one value, or to form_none() */
 	struct map pages; /* those of them that markup is written to */
 	bool is_template;
+	bool is_page;          /* of any engine */
 	uint32_t joined_until; /* the end of the last string that is built */
 	unsigned steps;
 };
@@ -143,6 +145,20 @@ static void add_field(struct scan *scan, const struct form *whole, struct way wa
 				   .line = whole->line});
 }
 
+/* What a page is handed by name is a field of no record. */
+static void add_variable(struct scan *scan, const struct form *variable, struct way way)
+{
+	const char *name = variable->name + (*variable->name == '$' || *variable->name == '@');
+	if (names_text_field(name) && !name_has_word(name, OTHER_FIELDS " " OWN_OBJECTS))
+		vec_push(scan->out, (struct text_use){.handling = way.handling,
+						      .field = one_spelling(name),
+						      .owner = NAME(""),
+						      .written = variable->name,
+						      .name = name_of(name),
+						      .is_variable = true,
+						      .line = variable->line});
+}
+
 static void add_fields(struct scan *scan, const struct form *form, struct way way);
 
 static void add_fields_from(struct scan *scan, const struct form *form, uint32_t first,
@@ -224,6 +240,8 @@ static void add_fields(struct scan *scan, const struct form *form, struct way wa
 		const struct form *given = map_get(&scan->given, form->name);
 		if (given && given->end <= form->start)
 			add_fields(scan, given, way);
+		else if (scan->is_page && !way.taker)
+			add_variable(scan, form, way);
 		break;
 	}
 	case FORM_MIX:
@@ -367,8 +385,10 @@ static bool note_use(const struct form *form, void *context)
 
 static void scan_body(const struct scan *outer, const struct form *body)
 {
-	struct scan scan = {
-		.source = outer->source, .out = outer->out, .is_template = outer->is_template};
+	struct scan scan = {.source = outer->source,
+			    .out = outer->out,
+			    .is_template = outer->is_template,
+			    .is_page = outer->is_page};
 	form_walk(body, note_variable, &scan);
 	form_walk(body, note_use, &scan);
 	map_release(&scan.given);
@@ -420,12 +440,14 @@ void text_uses_find(struct source *source, text_uses *out)
 	if (template && template->page && !template->reading.is_sql)
 		scan_body(&(struct scan){.source = template->page,
 					 .out = &all,
+					 .is_page = true,
 					 .is_template = words_match_path("*.jsp *.jspf *.tag",
 									 source->path)},
 			  template->page->form);
 	if (source_code_language(source) && source_form(source))
 		scan_body(&(struct scan){.source = source,
 					 .out = &all,
+					 .is_page = template != NULL,
 					 .is_template = template && !escapes_by_default},
 			  source->form);
 	if (all.len)

@@ -19,6 +19,7 @@ struct text_use {
 	/* The call, and the place in it, that the field goes to on its way; or NULL. */
 	const char *taker;
 	uint32_t line;
+	bool is_variable; /* of a template, and no field */
 };
 typedef VEC(struct text_use) text_uses;
 
