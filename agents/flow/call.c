@@ -11,6 +11,7 @@
 #include "agents/flow/library.h"
 #include "agents/flow/module.h"
 #include "agents/flow/probe.h"
+#include "agents/flow/protectors.h"
 #include "agents/flow/sink.h"
 #include "agents/flow/template.h"
 #include "agents/job/words.h"
@@ -252,7 +253,8 @@ const struct value *call_defined(struct engine *e, struct call *call)
 	 * decides. */
 	bool unclear = callee->closure->form->flags & FORM_LOOPS &&
 		       !(result->taints && result->taints->items[0].safe & ALL_FRAGMENTS);
-	return library_result(e, call, result, !unclear);
+	const struct value *escaped = unclear ? escaped_throughout(e, call, result) : NULL;
+	return library_result(e, call, escaped ?: result, !unclear || escaped);
 }
 
 static bool has_body(const struct value *function)

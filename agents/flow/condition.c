@@ -53,6 +53,9 @@ static bool value_is(struct engine *e, const struct value *value, const struct y
 	if (value->taints && !(value->taints->items[0].flags & TAINT_NORMAL) &&
 	    value->taints->items[0].origin < FROM_LOCAL && lists(patterns, "<unresolved>"))
 		return true;
+	if (value->taints && value->taints->items[0].flags & TAINT_ASSUMED &&
+	    lists(patterns, "<assumed>"))
+		return true;
 	if (value->kind == VALUE_FUNCTION)
 		return any_fits(patterns, "<function>") ||
 		       any_fits(patterns, function_kind(value->closure->form));

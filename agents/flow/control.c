@@ -97,18 +97,6 @@ static const struct value *known_to_be(struct engine *e, const struct value *val
 	return copy;
 }
 
-/* Whether it is the input itself, and not what a function made of it. */
-static bool is_input_as_given(const struct taint *taint)
-{
-	bool has_returned = false;
-	for (const struct step *step = taint->trace; step; step = step->previous) {
-		if (step->kind == STEP_BUILD || (has_returned && step->kind == STEP_PARAMETER))
-			return false;
-		has_returned |= step->kind == STEP_RETURN;
-	}
-	return !(taint->flags & TAINT_ASSUMED) && taint->id->name != NAME("[]");
-}
-
 const struct value *eval_tested(struct engine *e, const struct form *test)
 {
 	const struct value *value = eval(e, test);
@@ -429,16 +417,32 @@ const struct value *named_results(struct engine *e)
 	return all->count == 1 ? all->members[0].value : all;
 }
 
+/* As in `return badRequest("no such name")`, before the function's end. */
+static bool is_complaint(struct engine *e, const struct form *call)
+{
+	const struct form *function = e->frame->function ?: form_none(),
+			  *body = form_body(function), *results = form_results(function);
+	while (body->kind == FORM_BLOCK && body->count)
+		body = body->kids[body->count - 1];
+	if (!results->count || call->end >= body->start ||
+	    form_type(results->kids[results->count - 1])->name != NAME("error"))
+		return false;
+	form_each_item (operand, call)
+		if (operand->kind == FORM_TEXT && strchr(operand->name, ' '))
+			return true;
+	return false;
+}
+
 /* As in `ErrNotFound`, `NewValidationError(...)` and `&Problem{}`. */
 static bool is_error(struct engine *e, const struct form *form)
 {
 	const char *name = form_last_name(form) ?: "";
 	if (form->kind == FORM_CALL)
-		return name_has_word(name, "errorf") ||
+		return name_has_word(name, "errorf") || is_complaint(e, form) ||
 		       (name_has_word(name, "new make") && name_has_word(name, "err error")) ||
 		       (form_object(form_callee(form))->name == NAME("errors") &&
 			name_has_word(name, "newf wrap wrapf"));
-	return form->kind == FORM_MAP ||
+	return form->kind == FORM_MAP || form->kind == FORM_LIST ||
 	       (is_place(form) && !strncasecmp(name, "err", 3) && isupper((unsigned char)name[3]) &&
 		(form->kind != FORM_NAME || !scope_find(e, e->frame->scope, name)));
 }
@@ -447,8 +451,9 @@ static bool is_error(struct engine *e, const struct form *form)
 static const struct value *eval_returned(struct engine *e, const struct form *returned)
 {
 	const struct value *value = eval(e, returned);
-	bool are_several =
-		returned->kind == FORM_LIST && value->kind == VALUE_LIST && returned->count;
+	bool are_several = returned->kind == FORM_LIST && value->kind == VALUE_LIST &&
+			   returned->count > 1 &&
+			   form_results(e->frame->function ?: form_none())->count != 1;
 	if (!e->does->returns_status_last ||
 	    !is_error(e, are_several ? returned->kids[returned->count - 1] : returned))
 		return value;

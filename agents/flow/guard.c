@@ -28,11 +28,41 @@ const struct fact *facts_add_for_items(struct engine *e, const struct fact *fact
 				       const struct path *list, flaw_set safe)
 {
 	facts = facts_add(e->arena, facts, list, safe);
+	if (!safe || !list->parent || !name_has_word(list->name, "split parts"))
+		return facts;
+	if (safe == e->rules->data_flaws)
+		return facts_add(e->arena, facts, list->parent, safe);
 	/* A path none of whose segments is ".." cannot climb. */
-	return safe && list->parent && name_has_word(list->name, "split parts") &&
-			       safe & lacking_start(e->rules, "../")
+	return safe & lacking_start(e->rules, "../")
 		       ? facts_add(e->arena, facts, list->parent, lacking_text(e->rules, ".."))
 		       : facts;
+}
+
+bool is_input_as_given(const struct taint *taint)
+{
+	bool has_returned = false;
+	for (const struct step *step = taint->trace; step; step = step->previous) {
+		if (step->kind == STEP_BUILD || (has_returned && step->kind == STEP_PARAMETER))
+			return false;
+		has_returned |= step->kind == STEP_RETURN;
+	}
+	return !(taint->flags & TAINT_ASSUMED) && taint->id->name != NAME("[]");
+}
+
+/* That an error or a message about some input is missing says nothing of the input. */
+static const struct fact *facts_of_null(struct engine *e, const struct value *value)
+{
+	const char *space = value->text ? strchr(value->text, ' ') : NULL;
+	bool is_message = space && space > value->text && isalpha((unsigned char)space[-1]);
+	const struct fact *facts = NULL;
+	taints_each (taint, value->taints)
+		if (e->does->returns_status_last ? is_input_as_given(taint) : !is_message)
+			facts = facts_add(e->arena, facts, taint->id, e->rules->data_flaws);
+	/* A URL with no host stays on this site. */
+	taints_each (taint, value->taints)
+		if (taint->whole)
+			facts = facts_add(e->arena, facts, taint->whole, taint->whole_flaws);
+	return facts;
 }
 
 /* Text of no length holds no attack. */
@@ -192,6 +222,10 @@ static const struct value *test_equality(struct engine *e, const struct value *a
 				? flaws_needing(e->rules, "$ne") & ~flaws_needing(e->rules, "$")
 				: 0;
 		result->when_true = facts_for(e, a, safe);
+		return result;
+	}
+	if (is_scalar(b) && b->kind == VALUE_NULL) {
+		result->when_true = facts_union(e->arena, result->when_true, facts_of_null(e, a));
 		return result;
 	}
 	result->when_true = facts_union(e->arena, result->when_true, facts_of_no_length(e, a, b));

@@ -12,6 +12,8 @@ const struct value *test_values(struct engine *e, enum guard_test test, const st
 const struct value *test_order(struct engine *e, const char *sign, const struct value *left,
 			       const struct value *right);
 const struct fact *facts_for(struct engine *e, const struct value *subject, flaw_set safe);
+/* Whether it is the input itself, and not what a function made of it. */
+bool is_input_as_given(const struct taint *taint);
 /* Adds what follows if every item of the list is `safe`. */
 const struct fact *facts_add_for_items(struct engine *e, const struct fact *facts,
 				       const struct path *list, flaw_set safe);

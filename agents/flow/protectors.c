@@ -115,3 +115,29 @@ const struct value *credit_protector(struct engine *e, const struct call *call,
 				      facts_for(e, checked, flaws_needing(e->rules, "..")));
 	return test;
 }
+
+static void mark_safe(struct taint *taint, void *safe)
+{
+	taint->safe |= *(flaw_set *)safe;
+}
+
+const struct value *escaped_throughout(struct engine *e, const struct call *call,
+				       const struct value *result)
+{
+	if (!(result->flags & VALUE_TAINTED) || !call->count)
+		return NULL;
+	const struct taints *given = value_all_taints(e->arena, call->operands[0].value),
+			    *made = value_all_taints(e->arena, result);
+	flaw_set gained = 0;
+	taints_each (taint, made)
+		gained |= taint->safe == e->rules->data_flaws ? 0 : taint->safe;
+	taints_each (taint, given)
+		gained &= ~taint->safe;
+	/* Being built into a longer string settles a URL's host, and escapes nothing. */
+	gained &= ~e->rules->url_flaws;
+	return given && gained &&
+			       name_has_word(call->callee->closure->form->name,
+					     "escape sanitize sanitise")
+		       ? value_edit_taints(e->arena, result, mark_safe, &gained)
+		       : NULL;
+}

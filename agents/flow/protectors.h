@@ -7,3 +7,7 @@
  * mark the operands as checked. */
 const struct value *credit_protector(struct engine *e, const struct call *call,
 				     const struct value *result);
+/* The result of a function with a loop, if it escapes some of its input: it is taken to do that to
+ * all of it, and nothing else. Otherwise NULL. */
+const struct value *escaped_throughout(struct engine *e, const struct call *call,
+				       const struct value *result);

@@ -23,7 +23,8 @@
  *   of these names, or is text or a literal made of such; `*.email` is that field of anything, and
  *   <password> stands for a password's names, <error> for an exception of any type that was
  *   caught, and <account> for a whole record of a user. `is` also knows <credential> (a <literal>
- *   that looks like a password), <cookie>, <upload> (a name that a file's sender chose) and
+ *   that looks like a password), <cookie>, <upload> (a name that a file's sender chose),
+ *   <assumed> (what a call that no rule describes made of input) and
  *   <unresolved> (a request's or an archive's path that was not normalised).
  *
  * Sections

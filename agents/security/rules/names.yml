@@ -32,6 +32,10 @@ guards:
   # What is on the disk is no address.
   - {call: "*.{IsDir,IsFile,isdir,isfile}", argument: [0], for: ssrf}
   # An address that is well formed may still name any host.
+  - {call: "validate{,_}ur{l,i}*", test: returns, argument: [0], without: ["<", ">", '"', "x x", "^javascript:"]}
+  # These are about something else than what the text holds.
+  - {call: ["{is,validate,check,ensure}*{extension,filetype,file_type,allowed_type,mime,required,empty,blank,permission,csrf,captcha,length,entity}*",
+            jsonschema.validate, "{validator,Validator,echo.Context}.{validate,Validate}"], for: []}
   - {call: ["isvalidur{l,i}*", "is_valid_ur{l,i}*", "*UrlValidator.isValid"], argument: [0], without: ["<", ">", '"', "x x", "^javascript:"]}
   - call: ["is*valid*", "is*safe*", "is*allowed*", "is*trusted*", "is*whitelisted*", "is*local*url*", "is*within*", "is*inside*",
            "is*subpath*", "valid_*", "safe_*?", "allowed_*"]
@@ -43,6 +47,8 @@ guards:
 propagators:
   - call: ["*unescape*", "*urldecode*"]
     does: decode
+  # A check of its kind says nothing of the whole.
+  - {call: ["*{suffix,kind}", "*_type", "*{file,content,media}type"], when: {is: <request>}, does: part, argument: 0}
   - {call: "*.split", unless: {argument: [1, maxsplit]}, does: split, argument: receiver, other: 0}
   - call: "*.{split,rsplit,splitlines,partition,slice,substring,substr,removeprefix,removesuffix,group}"
     does: part

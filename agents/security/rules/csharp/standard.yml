@@ -89,7 +89,7 @@ guards:
   - {call: ["{int,long,short,uint,ulong,double,decimal,bool,Int32,Int64,Guid,DateTime,Enum,IPAddress}.TryParse", Enum.IsDefined]}
   - {call: "{int,long,Int32,Int64,Guid}.Parse", test: returns}
   - {call: "char.{IsLetter,IsDigit,IsLetterOrDigit,IsAsciiLetter,IsAsciiDigit,IsAsciiLetterOrDigit,IsAsciiHexDigit}"}
-  - {call: "{String,string}.{IsNullOrEmpty,IsNullOrWhiteSpace}"}
+  - {call: "{String,string}.{IsNullOrEmpty,IsNullOrWhiteSpace}", unless: {is: <assumed>}}
   - {call: GetInvalidFileNameChars.Contains, test: fails, without: [/]}
   - {call: Uri.IsWellFormedUriString, when: {argument: 1, is: Relative}, without: ["^https://", "^ftp://", "^javascript:"]}
 

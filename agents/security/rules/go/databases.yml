@@ -41,6 +41,10 @@ types:
   - {value: "{sql,sqlx}.{DB,Open,Conn}.{Begin,BeginTx,Beginx,BeginTxx,MustBegin,Conn}", type: sql.Tx}
   - {value: [gorm.Open, "gorm.DB.{Model,Table,Where,Select,Joins,Preload,WithContext,Debug,Unscoped,Begin}"], type: gorm.DB}
 
+guards:
+  # XORM finds the row that a struct describes, so its fields are then the table's.
+  - {call: "*.Get", when: {is: <object>}, unless: {argument: 1}, test: returns, for: path-traversal}
+
 examples:
   - failing: |
       package a

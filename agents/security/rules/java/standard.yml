@@ -147,10 +147,10 @@ guards:
     for: xxe
   - {call: ["*.{setObjectInputFilter,allowTypes,addPermission}", "*.SafeConstructor", SafeConstructor], test: hardens, for: unsafe-deserialization}
   # Empty text holds no attack.
-  - {call: ["{StringUtils,StrUtil,Strings,ObjectUtils,TextUtils}.{isEmpty,isBlank,isNullOrEmpty}"]}
-  - {call: ["{StringUtils,StrUtil,ObjectUtils}.{isNotEmpty,isNotBlank,hasText,hasLength}", Objects.nonNull], test: fails}
-  - {call: "*.{isEmpty,isBlank,isNullOrEmpty,isNullOrBlank}", unless: {argument: 0}, argument: receiver}
-  - {call: "*.{isNotEmpty,isNotBlank}", unless: {argument: 0}, argument: receiver, test: fails}
+  - {call: ["{StringUtils,StrUtil,Strings,ObjectUtils,TextUtils}.{isEmpty,isBlank,isNullOrEmpty}"], unless: &assumed {argument: [receiver, 0], is: <assumed>}}
+  - {call: ["{StringUtils,StrUtil,ObjectUtils}.{isNotEmpty,isNotBlank,hasText,hasLength}", Objects.nonNull], unless: *assumed, test: fails}
+  - {call: "*.{isEmpty,isBlank,isNullOrEmpty,isNullOrBlank}", unless: [{argument: 0}, *assumed], argument: receiver}
+  - {call: "*.{isNotEmpty,isNotBlank}", unless: [{argument: 0}, *assumed], argument: receiver, test: fails}
 
 parts:
   - {value: "*.{getHost,getAuthority}", for: [ssrf, open-redirect]}

@@ -110,8 +110,10 @@ guards:
   # A string that was built here is a string.
   - {call: is_string, when: {is: "<variable>"}, test: fails}
   - {call: settype, when: {argument: 1, is: [int, integer, float, bool, boolean]}, test: returns}
-  - {call: [is_numeric, is_int, is_float, is_bool, is_null, empty, ctype_digit, ctype_alnum, ctype_alpha, ctype_xdigit, ctype_lower, ctype_upper]}
+  - {call: [is_numeric, is_int, is_float, is_bool, ctype_digit, ctype_alnum, ctype_alpha, ctype_xdigit, ctype_lower, ctype_upper]}
   - {call: filter_var, when: {argument: 1, is: ["FILTER_VALIDATE_INT", "FILTER_VALIDATE_FLOAT", "FILTER_VALIDATE_IP"]}}
+  - {call: [is_null, empty], unless: {is: <assumed>}}
+  - {call: [is_null, empty], when: {is: [parse_url, parse_url.host]}, for: [ssrf, open-redirect]}
   - {call: [in_array, array_key_exists], test: contains, argument: 1, other: 0}
   - {call: str_contains, test: contains, argument: 0, other: 1}
   - {call: str_starts_with, test: prefix, argument: 0, other: 1}
@@ -133,8 +135,11 @@ propagators:
   - {call: sscanf, when: {argument: 1, is: "*%s*"}, argument: 0, to: [2+, result]}
   - {call: [sprintf, vsprintf], does: format, argument: 0}
   - {call: [trim, ltrim, rtrim, strtolower, strtoupper, strval, isset], does: same, argument: 0}
+  # A check of a name's end says nothing of the rest.
+  - {call: [substr, mb_substr], unless: {argument: 1, is: "0"}, does: part, argument: 0}
+  - {call: [strrchr, array_shift, array_pop, end, reset, current], does: part, argument: 0}
   - {call: [substr, mb_substr, ucfirst, ucwords, nl2br, str_pad, str_repeat, json_decode, dirname, parse_url, filter_var, array_values, array_filter,
-            array_unique, array_shift, array_pop, end, reset, current, utf8_encode, utf8_decode, stream_get_contents, fgets, fread], argument: 0}
+            array_unique, utf8_encode, utf8_decode, stream_get_contents, fgets, fread], argument: 0}
   - {call: call_user_func, does: call, argument: 0}
   - {call: [explode, preg_split], argument: 1}
   - {call: [urldecode, rawurldecode, base64_decode, html_entity_decode, htmlspecialchars_decode, stripslashes], does: decode, argument: 0}

@@ -79,8 +79,9 @@ guards:
   - {call: "*.{eql?,equal?,casecmp?}", test: equals, argument: receiver, other: 0}
   - {call: "*.{match?,match}", test: pattern, argument: receiver, other: 0}
   - {call: "*.{match?,match}", test: pattern, argument: 0, other: receiver}
-  - {call: "*.{blank?,nil?,empty?}", argument: receiver}
-  - {call: "*.present?", test: fails, argument: receiver}
+  - {call: "*.{blank?,nil?,empty?}", when: {argument: receiver, is: [host, hostname]}, argument: receiver, for: [ssrf, open-redirect]}
+  - {call: "*.{blank?,nil?,empty?}", unless: &assumed {argument: receiver, is: <assumed>}, argument: receiver}
+  - {call: "*.present?", unless: *assumed, test: fails, argument: receiver}
 
 parts:
   - {value: "*.{host,hostname}", for: [ssrf, open-redirect]}
