@@ -20,8 +20,9 @@ def checkouts(folder, names=PROJECTS):
     That of OWNER/NAME is the folder NAME, OWNER+NAME or OWNER+NAME/repo.
     """
     for name in names:
-        joined = Path(folder) / name.replace("/", "+")
-        places = [joined / "repo", joined, Path(folder) / name.split("/")[-1]]
+        joined = sorted(Path(folder).glob(name.replace("/", "+") if "/" in name else f"*+{name}"))
+        places = [*(place / "repo" for place in joined), *joined,
+                  Path(folder) / name.split("/")[-1]]
         if clone := next((place for place in places if place.is_dir()), None):
             yield name, clone
         else:
