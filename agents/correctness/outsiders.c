@@ -100,6 +100,14 @@ static void find_patch(struct source *source, const char *text, void *context)
 	}
 }
 
+/* `[key: string]: T` */
+static bool takes_any_key(struct symbol class)
+{
+	return source_scopes(class.source)->rules->declares_exports &&
+	       memmem(class.source->code + class.form->start, class.form->end - class.form->start,
+		      ": string]:", strlen(": string]:"));
+}
+
 static bool is_patched(struct inspection *in, struct symbol class)
 {
 	struct map *memo = &class.source->view->memo;
@@ -111,7 +119,8 @@ static bool is_patched(struct inspection *in, struct symbol class)
 		uintptr_t scans = (uintptr_t)map_get(memo, "patched:") + 1;
 		map_put(memo, "patched:", (void *)scans);
 		there.bugs = in->bugs;
-		search.found = exists(find_form(&there, class.form, hands_itself_over, NULL));
+		search.found = takes_any_key(class) ||
+			       exists(find_form(&there, class.form, hands_itself_over, NULL));
 		if (!search.found && search.class && *search.class && scans <= MAX_SCANS)
 			view_search_name(class.source->view, search.class, may_patch, find_patch,
 					 &search);

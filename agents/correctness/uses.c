@@ -135,7 +135,9 @@ static bool probes(const struct inspection *in, const struct form *test, const s
 bool failure_is_expected(const struct inspection *in, const struct form *form, const char *name)
 {
 	const struct form *object = form_object(form->kind == FORM_CALL ? form_callee(form) : form);
-	if (form->kind == FORM_FIELD && is_vouched_for(in, form))
+	/* `(a as any).b` says that the type is not the whole truth. */
+	if (form->kind == FORM_FIELD &&
+	    (is_vouched_for(in, form) || text_starts_with(in->source->code + object->end, " as ")))
 		return true;
 	for (const struct form *parent; (parent = scopes_parent(in->scopes, form)) != form_none();
 	     form = parent) {

@@ -9,9 +9,8 @@
 #define MAX_WRAPPERS 3
 #define MAX_WRAPPER_BYTES 2000
 #define MAX_FORMAT_PARTS 64
-#define SEVERAL_WORDS                                                                        \
-	"addr color colour coord data entry info item key pair point position range record " \
-	"result rgb row shape size tuple version"
+#define SINGLE_THINGS \
+	"code count id index message msg name path slug status text title token type url"
 
 enum style {
 	STYLE_UNKNOWN,
@@ -300,19 +299,15 @@ static struct finding *check_types(struct inspection *in, const struct form *for
 	return NULL;
 }
 
-/* `% (name)`: brackets that were meant for a tuple, around what is not named as several things. */
+/* `% (name)`: brackets that were meant for a tuple, around what is named as one thing. */
 static bool is_lone_in_brackets(struct inspection *in, const struct form *operation)
 {
 	const struct form *value = form_right(operation);
-	const char *name =
-		value->kind == FORM_NAME || value->kind == FORM_FIELD ? value->name : NULL;
-	struct symbol symbol = symbol_of(in->source, value);
-	const struct form *first = symbol.form ? form_value(symbol.form) : form_none();
-	return name && in->source->code[operation->end - 1] == ')' && !in->does->gathers_keywords &&
-	       !text_ends_with(name, "s") && !name_has_word(name, SEVERAL_WORDS) &&
-	       strlen(name) > 2 && first->kind != FORM_LIST &&
-	       !call_fits("tuple divmod *.groups *.fetchone *split*", first) &&
-	       !(symbol.form && symbol.form->kind == FORM_EACH);
+	return (value->kind == FORM_NAME || value->kind == FORM_FIELD) &&
+	       in->source->code[operation->end - 1] == ')' && !in->does->gathers_keywords &&
+	       name_has_word(value->name, SINGLE_THINGS) &&
+	       !name_has_word(value->name, "and pair tuple args") &&
+	       form_value(symbol_of(in->source, value).form ?: form_none())->kind != FORM_LIST;
 }
 
 static void check_operator(struct inspection *in, const struct form *operation)

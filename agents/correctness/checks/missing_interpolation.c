@@ -123,6 +123,13 @@ static bool is_template(struct inspection *in, const struct form *string)
 			 "replace sub gsub template format eval includes index split gettext t")));
 }
 
+/* Prose that tells how to write a template. */
+static bool speaks_of_itself(const struct form *text)
+{
+	return text_has_word(text->name, "placeholder placeholders interpolate interpolation") ||
+	       strstr(text->name, "in the template");
+}
+
 static bool replaces(struct inspection *in, const struct form *form, const void *name)
 {
 	return call_fits("*.replace* *.gsub *.sub *.split str_replace", form) && form->count > 1 &&
@@ -185,7 +192,7 @@ static void visit(struct inspection *in, const struct form *text)
 	    !read_placeholders(in, text, runtime->placeholder, &first))
 		return;
 	const struct form *string = whole_string(in, text, &has_filled_part);
-	if (!string || is_template(in, string) ||
+	if (!string || is_template(in, string) || speaks_of_itself(text) ||
 	    exists(find_form(in, function_around(in, text), replaces, first.name)))
 		return;
 	/* Bare braces are common in templates; a language's own sign for code is not. */

@@ -112,6 +112,10 @@ static bool returns_parameter(struct inspection *in, const struct form *form, co
 
 static bool is_step(struct inspection *in, const struct form *form, const void *context)
 {
+	/* What it ends by calling may be the very work that is wanted. */
+	if (form->kind == FORM_RETURN && form_value(form)->kind == FORM_CALL)
+		return acts(in, form_value(form), NULL) &&
+		       !call_fits("*.sub *.format *.join", form_value(form));
 	return form->kind == FORM_THROW || form->kind == FORM_DELETE || form->kind == FORM_GO ||
 	       form->kind == FORM_DEFER || form->kind == FORM_GLOBAL ||
 	       form->flags & FORM_AWAITED || is_operation(form, "<< <-") ||

@@ -116,7 +116,8 @@ static bool is_no_builtin_function(struct inspection *in, const struct form *nam
 			++*(strchr(">:", at[-1]) ? &on_object : &bare);
 	/* One of the bare ones is its definition. */
 	return on_object && bare <= 2 && count_name_words(name->name) > 1 &&
-	       !patterns_match(in->runtime->function_families, name->name);
+	       !patterns_match(in->runtime->function_families, name->name) &&
+	       word_is_only_in(in->source, name->name);
 }
 
 /* Where extensions may define any function or constant: one that is a variable but for its sigil,

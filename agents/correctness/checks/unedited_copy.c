@@ -6,6 +6,8 @@
 #include "agents/correctness/renamings.h"
 
 #define RULE "correctness/unedited-copy"
+/* Such a value is often where another starts from. */
+#define STARTING_WORDS "base begin created creation default first initial old original start"
 #define MAX_LINKS 32
 #define MAX_DISTANCE 4 /* in siblings, between the original and its copy */
 #define MAX_SPAN 2     /* siblings that are copied together */
@@ -187,7 +189,8 @@ static bool repeats_fetch(struct inspection *in, const struct slip *slip)
 	for (unsigned i = 0; i < copy->pairing.count; i++)
 		changes += copy->pairing.old[i]->name != copy->pairing.new[i]->name;
 	if (changes != 1 || copy->span != 1 || copy->at != copy->original + 1 ||
-	    slip->left_at < slip->first || form_object(holder) == left || is_in_message(in, left) ||
+	    name_has_word(slip->renaming.from, STARTING_WORDS) || slip->left_at < slip->first ||
+	    form_object(holder) == left || is_in_message(in, left) ||
 	    (unit->kind != FORM_ASSIGN && unit->kind != FORM_PAIR &&
 	     (unit->kind != FORM_CALL || copy->parent->kind != FORM_BLOCK)))
 		return false;
@@ -201,6 +204,27 @@ static bool repeats_fetch(struct inspection *in, const struct slip *slip)
 	bool is_long = has_several_words(left->name) && has_several_words(slip->changed->name) &&
 		       (unit->kind != FORM_CALL || slip->changed->kind != FORM_TEXT);
 	return (is_long || (has_witness && left->kind == FORM_FIELD)) &&
+	       (exists(slip->meant) || find_renamed_member(in, left, slip->renaming));
+}
+
+/* The very member that the copy renames elsewhere, on an object that has the new one too: in
+ * `if (a.y) b.x = a.y`, or in `a.x == b.x && a.y == b.x`. */
+static bool is_left_behind(struct inspection *in, const struct slip *slip)
+{
+	const struct copy *copy = slip->copy;
+	const struct form *left = slip->left, *unit = copy->parent->kids[copy->at],
+			  *place = left->kind == FORM_TEXT ? slip->holder : left;
+	/* A chain has no line. Each `else if` often falls back on another source for one thing. */
+	bool is_chain = !copy->parent->line;
+	return slip->is_exact && !slip->others && copy->at == copy->original + 1 &&
+	       copy->span == 1 &&
+	       (unit->kind == FORM_IF
+			? slip->renamed >= 2 && !is_chain && is_within(left, form_then(unit))
+			: is_chain) &&
+	       exists(form_object(place)) && form_object(slip->holder) != left &&
+	       !scopes_is_called(in->scopes, left) && !is_in_message(in, left) &&
+	       !name_has_word(slip->renaming.from, STARTING_WORDS) &&
+	       !exists(find_code(in, form_object(place), slip->changed)) &&
 	       (exists(slip->meant) || find_renamed_member(in, left, slip->renaming));
 }
 
@@ -223,8 +247,9 @@ static bool check_renaming(struct inspection *in, const struct copy *copy, unsig
 	const char *twin = twin_of(in, &slip);
 	bool is_place =
 		left->kind != FORM_TEXT || (slip.holder->kind == FORM_INDEX && slip.is_exact);
-	if (!((is_place && (twin || tests_stale(in, &slip) || is_outvoted(in, &slip) ||
-			    sets_other(in, &slip) || breaks_table(&slip))) ||
+	if (!((is_place &&
+	       (twin || tests_stale(in, &slip) || is_outvoted(in, &slip) || sets_other(in, &slip) ||
+		is_left_behind(in, &slip) || breaks_table(&slip))) ||
 	      repeats_fetch(in, &slip)) ||
 	    is_update || source_is_test(in->source))
 		return false;

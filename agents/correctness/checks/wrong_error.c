@@ -205,13 +205,16 @@ static bool logs_error(struct inspection *in, const struct form *form, const voi
 	       name_has_word(form_last_name(form), "error errorf errorln");
 }
 
-/* The branch logs an error, or returns no value at all where one was missing. */
+/* The branch logs or handles an error, or returns no value at all where one was missing. */
 static bool gives_up(struct inspection *in, const struct form *branch, const struct form *leave)
 {
 	const struct form *values = form_value(leave), *test = form_condition(branch),
 			  *type = form_annotation(
 				  first_statement(form_results(function_around(in, leave))));
-	if (exists(find_form(in, form_then(branch), logs_error, NULL)))
+	const struct form *other = presence_tested(in, test);
+	if (exists(find_form(in, form_then(branch), logs_error, NULL)) ||
+	    (is_error_name(other) && exists(find_code(in, form_then(branch), other)) &&
+	     !has_comment(in, branch->start, branch->end)))
 		return true;
 	return values->kind == FORM_LIST && values->count == 2 &&
 	       values->kids[0]->kind == FORM_NULL && !has_comment(in, branch->start, branch->end) &&

@@ -33,7 +33,8 @@ const struct scoping ruby_scoping = {
 	.scope_openers = "eval binding",
 	.object_members =
 		"class_exec class_variable_defined? class_variable_get class_variable_set "
-		"class_variables descendants instance_of? public_instance_methods subclasses "
+		"module_parent module_parent_name module_parents class_variables descendants "
+		"instance_of? public_instance_methods subclasses "
 		"allocate ancestors as_json blank? class class_eval clone const_defined? "
 		"const_get const_set constants deep_dup define_method define_singleton_method "
 		"display dup enum_for eql? equal? extend freeze frozen? hash in? include "
