@@ -3,6 +3,7 @@
 #include "agents/flow/class.h"
 #include "agents/flow/eval.h"
 #include "agents/flow/function.h"
+#include "agents/job/words.h"
 
 #define MAX_ALIASES 24
 #define MAX_PLACE_DEPTH 8
@@ -200,6 +201,13 @@ static bool is_among(const struct form *place, const struct form *list)
 	return false;
 }
 
+bool gets_or_puts(const struct form *form)
+{
+	return form->kind == FORM_CALL && form->count > 1 &&
+	       form_callee(form)->kind == FORM_FIELD && is_place(form_callee(form)) &&
+	       words_contain("setdefault computeIfAbsent getOrPut", form_callee(form)->name);
+}
+
 void aliases_note_item(struct engine *e, const struct operand *list, const struct operand *item)
 {
 	if (list->form && is_place(list->form) && list->value->flags & VALUE_EXACT && item->form &&
@@ -227,6 +235,10 @@ void aliases_note(struct engine *e, const struct form *target, const struct form
 	if (!is_place(target))
 		return;
 	note_pair(e, target, source, value, true);
+	if (gets_or_puts(source))
+		note_pair(e, target,
+			  element_of(e, form_object(form_callee(source)), source->kids[1]), value,
+			  false);
 	if (source->kind == FORM_CALL)
 		note_call(e, target, source, value);
 	bool chooses = source->kind == FORM_IF && is_collection(e, form_then(source)) &&

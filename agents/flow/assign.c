@@ -5,6 +5,7 @@
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
 #include "agents/flow/library.h"
+#include "agents/flow/module.h"
 #include "agents/flow/shadow.h"
 #include "agents/flow/sink.h"
 #include "agents/job/words.h"
@@ -72,6 +73,17 @@ static void set_variable(struct engine *e, const char *name, const struct value 
 	scope_set(e, scope, name, value)->rebound |= rebinds;
 }
 
+/* Input under an unknown key taints the whole object, so an imported key is worth reading. */
+static void want_key(struct engine *e, const struct value *key, const struct value *stored,
+		     const struct form *at)
+{
+	if (!e->does->symbol_maker || !key->unread || key->flags)
+		return;
+	const struct taints *taints = value_all_taints(e->arena, stored);
+	if (taints)
+		want_files(e, key->unread, taints, at);
+}
+
 static const struct value *with_element(struct engine *e, const struct value *owner,
 					const struct form *target, const struct value *key,
 					const struct value *value)
@@ -79,6 +91,7 @@ static const struct value *with_element(struct engine *e, const struct value *ow
 	if (target->kids[1]->kind == FORM_NONE)
 		return value_append(e->arena, owner, value);
 	const char *name = value_key(key);
+	want_key(e, key, value, target);
 	/* A key that runs through a list of constants names no other field. */
 	const struct value *keys = name ? NULL : key->among;
 	if (keys && keys->kind == VALUE_LIST && owner->kind != VALUE_LIST &&
@@ -117,9 +130,7 @@ static void store_through_super(struct engine *e, const struct value *value)
 void store_back(struct engine *e, const struct form *form, const struct value *value)
 {
 	/* What `map.setdefault(key, []).append(item)` changes stays in the map. */
-	if (form && form->kind == FORM_CALL && form_callee(form)->kind == FORM_FIELD &&
-	    is_place(form_callee(form)) && value->flags & VALUE_TAINTED &&
-	    words_contain("setdefault computeIfAbsent getOrPut", form_callee(form)->name)) {
+	if (form && value->flags & VALUE_TAINTED && gets_or_puts(form)) {
 		form = form_object(form_callee(form));
 		const struct value *map = eval_quietly(e, form);
 		store_back(
@@ -147,10 +158,7 @@ void store_back(struct engine *e, const struct form *form, const struct value *v
 		store_back(e, form->kids[0], value_with_member(e->arena, owner, form->name, value));
 	else
 		store_back(e, form->kids[0],
-			   with_element(
-				   e, owner, form,
-				   key_as_written(e, eval_quietly(e, form->kids[1]), form->kids[1]),
-				   value));
+			   with_element(e, owner, form, eval_quietly(e, form->kids[1]), value));
 }
 
 /* A value that nothing is known about goes by the name that it is given. */
@@ -179,7 +187,7 @@ static void assign_member(struct engine *e, const struct form *target, const str
 			  const struct form *at)
 {
 	const struct value *owner = eval(e, target->kids[0]);
-	const struct value *key = target->kind == FORM_INDEX ? eval_key(e, target->kids[1]) : NULL;
+	const struct value *key = target->kind == FORM_INDEX ? eval(e, target->kids[1]) : NULL;
 	const char *name = key ? value_key(key) : target->name;
 	struct operand operand = {value, at->kind == FORM_ASSIGN ? at->kids[1] : NULL, NULL};
 	if (name) {
@@ -281,8 +289,7 @@ void assign(struct engine *e, const struct form *target, const struct value *val
 			const struct form *entry = target->kids[i];
 			bool pair = entry->kind == FORM_PAIR;
 			assign(e, pair ? entry->kids[1] : entry,
-			       pair ? read_index(e, value, eval_key(e, entry->kids[0]), entry)
-				    : value,
+			       pair ? read_index(e, value, eval(e, entry->kids[0]), entry) : value,
 			       at);
 		}
 		break;

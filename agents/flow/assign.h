@@ -26,6 +26,8 @@ void run_registering_decorators(struct engine *e, const struct form *definition)
 /* alias.c */
 /* Whether it is a name or a member of one, which can be evaluated twice. */
 bool is_place(const struct form *form);
+/* Whether it is a call that gives an entry of a map, which it first adds if need be. */
+bool gets_or_puts(const struct form *form);
 /* Whether it is one of the two names in an earlier `a = &b`. */
 bool is_reference(struct engine *e, const struct form *place);
 /* Call these when `target` is assigned to. */

@@ -255,7 +255,7 @@ static struct link *service_link(struct engine *e, const struct call *call,
 					      !e->does->variables_keep_their_type
 				      ? service_name(call->receiver.form)
 				      : NULL;
-	if (!service || strlen(service) < MIN_SERVICE_NAME)
+	if (!service || (strlen(service) < MIN_SERVICE_NAME && !isupper((unsigned char)*service)))
 		return NULL;
 	const char *names[] = {
 		capitalised(e, service, false), capitalised(e, service, true),

@@ -234,8 +234,7 @@ static const struct value *eval_map(struct engine *e, const struct form *form)
 			map = spread_into(e, map, eval(e, entry));
 			continue;
 		}
-		const struct value *key = eval_key(e, entry->kids[0]),
-				   *value = eval(e, entry->kids[1]);
+		const struct value *key = eval(e, entry->kids[0]), *value = eval(e, entry->kids[1]);
 		const char *name = value_key(key);
 		if (name) {
 			library_assign(e,
@@ -294,7 +293,7 @@ static const struct value *eval_index(struct engine *e, const struct form *form)
 	const struct form *bounds =
 		form_key(form)->kind == FORM_NONE ? form_key(form)->aside : NULL;
 	const struct value *slice = bounds ? read_slice(e, owner, bounds) : NULL;
-	return slice ? slice : read_index(e, owner, eval_key(e, form->kids[1]), form);
+	return slice ? slice : read_index(e, owner, eval(e, form->kids[1]), form);
 }
 
 /* A slice of another language than Python is a mix of one value, with its bounds aside. */
@@ -426,22 +425,4 @@ const struct value *eval_in(struct engine *e, struct scope *scope, const struct 
 	scope->state.live = live;
 	vec_release(&frame.exit.slots);
 	return value;
-}
-
-const struct value *key_as_written(struct engine *e, const struct value *key,
-				   const struct form *written)
-{
-	if (key->flags & (VALUE_EXACT | VALUE_TAINTED) || !key->path ||
-	    (written->kind != FORM_NAME && written->kind != FORM_FIELD))
-		return key;
-	/* One from a file that is not read is known by custom, as `kState` is. */
-	bool is_symbol = path_root(key->path)->name == NAME("Symbol") ||
-			 (key->unread && written->name[0] == 'k' &&
-			  isupper((unsigned char)written->name[1]));
-	return is_symbol ? value_of_text(e->arena, written->name) : key;
-}
-
-const struct value *eval_key(struct engine *e, const struct form *written)
-{
-	return key_as_written(e, eval(e, written), written);
 }

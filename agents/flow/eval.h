@@ -21,10 +21,6 @@ const struct value *find_variable(struct engine *e, const char *name, bool calle
 const struct value *read_name(struct engine *e, const struct form *form, bool called);
 const struct value *read_member(struct engine *e, const struct value *owner, const char *name,
 				const struct form *at, bool called);
-/* A symbol has no text, so the name that it is written by tells it from other keys. */
-const struct value *key_as_written(struct engine *e, const struct value *key,
-				   const struct form *written);
-const struct value *eval_key(struct engine *e, const struct form *written);
 const struct value *read_index(struct engine *e, const struct value *owner, const struct value *key,
 			       const struct form *at);
 

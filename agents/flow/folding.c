@@ -3,6 +3,7 @@
 
 #include "agents/flow/library.h"
 #include "agents/job/words.h"
+#include "base/text.h"
 
 #define MAX_DIGITS 9
 
@@ -37,8 +38,27 @@ static const struct value *of_text(struct engine *e, const char *name, const cha
 	return value_of_text(e->arena, name_of(changed));
 }
 
+/* A symbol is a key that equals no other, so the place that makes it stands for its text. */
+static const struct value *symbol_of(struct engine *e, const struct call *call)
+{
+	const struct path *path = call->path;
+	if (!path || call->callee->unread || !e->does->symbol_maker ||
+	    !text_equal(path_root(path)->name, e->does->symbol_maker) || path->depth > 2)
+		return NULL;
+	const char *shared = path->name == NAME("for") ? constant_operand(call) : NULL;
+	if (path->parent && !shared)
+		return NULL;
+	return value_of_text(
+		e->arena, name_of(shared ? arena_format(e->arena, "symbol %s", shared)
+					 : arena_format(e->arena, "symbol at %s %u",
+							current_file(e)->path, call->at->start)));
+}
+
 const struct value *folded_call(struct engine *e, const struct call *call)
 {
+	const struct value *symbol = symbol_of(e, call);
+	if (symbol)
+		return symbol;
 	const struct value *first = call->count ? call->operands[0].value : call->receiver.value;
 	if (!first || !(first->flags & VALUE_EXACT) || !call->path || call->count > 2 ||
 	    call->callee->unread)

@@ -36,6 +36,7 @@ struct semantics {
 	const char *structural_base;
 	/* A call of one of these with a constant imports that module. */
 	const char *module_loaders;
+	const char *symbol_maker; /* each call of it gives a key that equals no other */
 	/* `a.send(:b, c)` is `a.b(c)`. */
 	const char *calls_by_name;
 	/* `a.tap(f)` calls `f(a)`, and gives `a`. */

@@ -228,3 +228,44 @@ examples:
       fs.unlinkSync(state[kName]);  // finding: path-traversal
       fs.unlinkSync(state[given]);  // finding: path-traversal
     });
+- path: app.js
+  files:
+    keys.js: |
+      module.exports = { kName: "name" };
+  failing: |
+    const fs = require("fs");
+    const { kName } = require("./keys.js");
+    const given = Symbol("given");
+    const read = (object, key) => object[key];
+    app.get("/", (req, res) => {
+      const state = {}, same = given;
+      state[given] = req.query.other;
+      state[kName] = req.query.name;
+      fs.unlinkSync(state[same]);  // finding: path-traversal
+      fs.unlinkSync(read(state, given));  // finding: path-traversal
+      fs.unlinkSync(state.name);  // finding: path-traversal
+    });
+- path: app/Page.php
+  files:
+    app/Services/Net.php: |
+      <?php
+      namespace App\Services;
+      class Net {
+        public function ping($host) { unlink("/srv/" . $host); }  // finding: path-traversal
+      }
+    composer.json: '{"autoload": {"psr-4": {"App\\": "app/"}}}'
+  failing: |
+    <?php
+    namespace App;
+    use Illuminate\Http\Request;
+    class Page extends Controller {
+      public function show(Request $request) {
+        app(\App\Services\Net::class)->ping($request->input("host"));
+      }
+    }
+- path: app.py
+  failing: |
+    import os, tldextract
+    from flask import request
+    def view():
+        os.system("ping " + tldextract.extract(request.args["url"]))  # finding: command-injection

@@ -170,3 +170,12 @@ examples:
         more = parts
         more += [request.args["a"]]
         os.system(" ".join(parts))  # finding: command-injection
+- path: a.py
+  failing: |
+    import os
+    from flask import request
+    def view():
+        job = {}
+        parts = job.setdefault("parts", ["ls"])
+        parts.append(request.args["a"])
+        os.system(" ".join(job["parts"]))  # finding: command-injection

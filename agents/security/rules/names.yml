@@ -62,7 +62,7 @@ opaque:
            "*{_get,_query,_result,_exists,_or_404}*", "*.{filter,filter_by,where,exclude,order_by,paginate,scalar,scalars,pop,hget,stat,lstat,Stat}"]
   # So is an answer, a number or a digest.
   - call: ["is*", "has*", "can_*", "*{exists,equals,hash,digest,hmac,crypt,sign,jwt,token,uuid,md5,sha1,sha2,sha5,mime,size}*",
-           "*{parse,to,as,to_}{int,long,float,double,bool,number,date,time,duration}*", "*{date,time}", "*time*.*", "{bcrypt,scrypt,argon2,pbkdf2}*.*", "*.{ext,extname,extension}*"]
+           "*{parse,to,as,to_}{int,long,float,double,bool,number,date,time,duration}*", "*{date,time}", "*time*.*", "{bcrypt,scrypt,argon2,pbkdf2}*.*", "*.ext", "*.{ext_,extname,extension}*"]
   # These make data safe in ways of their own.
   - call: ["*{render,template,json,url_for,reverse,quote,encode,clean,safe,secure,valid,gettext}*", "*response*"]
 
