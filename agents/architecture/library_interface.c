@@ -39,8 +39,7 @@ static bool is_at_front_door(struct source *file, const struct package *package,
 		auto_vec sources files = {0};
 		view_list_folder(file->view, folder, source_language(file)->family, &files);
 		vec_each (door, &files)
-			if (words_contain("__init__ index lib", source_stem(*door)) &&
-			    source_is_published(*door) &&
+			if (source_is_index(*door) && source_is_published(*door) &&
 			    find_word(source_text(*door), source_size(*door), name))
 				return true;
 	}

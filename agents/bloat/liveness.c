@@ -43,7 +43,8 @@ bool definition_is_file_local(struct source *file, const struct definition *defi
 	if (definition->visibility != VISIBILITY_PRIVATE)
 		return false;
 	if (source_conventions(file)->has_preprocessor)
-		return words_contain("c cc cpp cxx", path_extension(file->path)) &&
+		return words_contain(source_layout(file)->unit_extensions,
+				     path_extension(file->path)) &&
 		       file_search(file, "#include");
 	if (source_does(file)->has_default_exports)
 		return !definition->owner && !is_exported(file, definition);
@@ -145,7 +146,7 @@ static bool is_called_implicitly(struct source *file, const struct definition *d
 static bool is_public(struct source *file, const struct definition *definition)
 {
 	if (source_conventions(file)->has_preprocessor &&
-	    !words_contain("c cc cpp cxx", path_extension(file->path)))
+	    !words_contain(source_layout(file)->unit_extensions, path_extension(file->path)))
 		return true;
 	return definition->visibility == VISIBILITY_PUBLIC || is_exported(file, definition);
 }
@@ -207,10 +208,15 @@ static bool is_own_export(struct source *file, const struct token *token, const 
 	return false;
 }
 
+static bool offers_its_imports(struct source *file)
+{
+	return source_conventions(file)->imports_are_members && source_is_index(file);
+}
+
 /* An import whose name nothing then uses keeps nothing alive, unless it passes the name on. */
 static bool is_plain_import(struct source *file, const struct token *token)
 {
-	if (!source_token_is_import(file, token) || text_equal(source_stem(file), "__init__") ||
+	if (!source_token_is_import(file, token) || offers_its_imports(file) ||
 	    !source_change(file))
 		return false;
 	vec_each (import, source_imports(file))
@@ -304,8 +310,8 @@ bool module_is_used_whole(struct source *file, const sources *mentioners)
 			if (import_target(*other, import) != file ||
 			    (import->name && !import->destination.is_module))
 				continue;
-			bool passes_on = import->flags & IMPORT_REEXPORT ||
-					 text_equal(source_stem(*other), "__init__");
+			bool passes_on =
+				import->flags & IMPORT_REEXPORT || offers_its_imports(*other);
 			if (passes_on || (!import->local && !(import->flags & IMPORT_WILDCARD)))
 				return true;
 			tokens_each (token, source_tokens(*other))
@@ -401,8 +407,7 @@ bool file_is_discovered(struct source *file, const struct mentions *mentions)
 	auto_vec sources neighbours = {0};
 	view_list_folder(file->view, folder, source_language(file)->family, &neighbours);
 	vec_each (user, &neighbours)
-		if ((source_change(*user) || words_contain("__init__ index", source_stem(*user))) &&
-		    lists_modules(*user, file))
+		if ((source_change(*user) || source_is_index(*user)) && lists_modules(*user, file))
 			return true;
 	return false;
 }

@@ -14,7 +14,6 @@
 
 #define MIN_DISTINCT_BYTES 8
 #define MIN_RARE_BYTES 6
-#define INDEX_STEMS "index __init__ mod"
 /* Noting the words of a file costs about as much as this many searches for one. */
 #define MAX_WORD_SEARCHES 12
 #define OUTLINES 4096
@@ -47,7 +46,7 @@ const char *module_word(const char *path)
 	const char *name = path_name(path);
 	size_t len = strcspn(name, ".");
 	auto_free char *folder = path_parent(path);
-	if (words_contain_n(INDEX_STEMS, name, len)) {
+	if (is_index_stem(name, len)) {
 		name = path_name(folder);
 		len = strlen(name);
 	}
@@ -161,15 +160,13 @@ static bool may_pass_on(struct source *index, const char *name)
 static void add_packages(struct buf *words, struct source *home, const char *name)
 {
 	struct index *index = home->view->index;
-	for (const char *folder = path_up(index, source_folder(home)); folder && *folder;
+	const char *stem = source_layout(home)->index_stem;
+	for (const char *folder = path_up(index, source_folder(home)); stem && folder && *folder;
 	     folder = path_up(index, folder)) {
-		const char *stems = INDEX_STEMS, *stem = NULL;
-		for (size_t len; (len = words_next(&stems, &stem));) {
-			struct source *file = view_findf(home->view, "%s/%.*s.%s", folder, (int)len,
-							 stem, path_extension(home->path));
-			if (file && may_pass_on(file, name))
-				buf_printf(words, " %s", path_name(folder));
-		}
+		struct source *file = view_findf(home->view, "%s/%s.%s", folder, stem,
+						 path_extension(home->path));
+		if (file && may_pass_on(file, name))
+			buf_printf(words, " %s", path_name(folder));
 	}
 }
 

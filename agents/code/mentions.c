@@ -133,7 +133,7 @@ const char *source_import_word(struct source *source)
 	const char *stem = source_stem(source);
 	bool by_folder = (source_language(source) &&
 			  ecosystem_of(source_language(source)->family)->packages_are_folders) ||
-			 words_contain("__init__ index mod", stem);
+			 text_equal(stem, source_layout(source)->index_stem);
 	return by_folder && *source_folder(source) ? path_name(source_folder(source)) : stem;
 }
 

@@ -41,7 +41,7 @@ static bool is_page(const struct scan *scan, const struct source *source)
 {
 	return scan->language->scoping->declares_exports &&
 	       (template_is_page(source->path) || template_is_known(source->path)) &&
-	       !words_contain("vue svelte astro", path_extension(source->path));
+	       !template_is_component(source->path);
 }
 
 static bool is_scanned(struct source *source, void *context)

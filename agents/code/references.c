@@ -2,6 +2,7 @@
 
 #include "agents/code/exports.h"
 #include "agents/code/occurrences.h"
+#include "agents/ecosystem/layout.h"
 
 #define MAX_REEXPORTS 3
 
@@ -16,7 +17,7 @@ static bool supplies(struct source *module, const char *name, const struct refer
 	     text_equal(source_folder(module), source_folder(referent->home))))
 		return true;
 	/* Only a package's front door is followed, which bounds the search. */
-	if (hops >= MAX_REEXPORTS || !words_contain("__init__ index lib mod", source_stem(module)))
+	if (hops >= MAX_REEXPORTS || !source_is_index(module))
 		return false;
 	vec_each (import, source_imports(module)) {
 		bool passes_on = source_conventions(module)->imports_are_members ||

@@ -84,13 +84,36 @@ static bool lies_among_tests(struct source *source)
 	return false;
 }
 
+/* A comment must not be able to pass a file off as a test. */
+static bool has_test_code(struct source *source, const char *text)
+{
+	const char *marks = source_layout(source)->test_marks;
+	if (!holds_any(text, marks) || !source_language(source))
+		return holds_any(text, marks);
+	auto_tokens struct tokens tokens = {0};
+	auto_free char *code = xstrdup(text);
+	lex(&tokens, source_language(source), text, strlen(text));
+	vec_each (comment, &tokens.comments)
+		memset(code + (comment->text - text), ' ', comment->len);
+	return holds_any(code, marks);
+}
+
+/* Any code may use such a class, as `SpeedTest`, with no import to show it. */
+static bool may_be_autoloaded(struct source *source)
+{
+	auto_free char *folder = xformat("%s/", source_folder(source));
+	return source_layout(source)->loads_by_class_name &&
+	       !(path_traits(folder) & TRAITS_OF_TESTS);
+}
+
 /* A file is served if it lies where a framework looks, as app/api/test/route.ts does, or handles
  * requests. But tests declare routes too, to have something to call. */
 static bool is_served(struct source *source, const char *text)
 {
 	return !source_is_in_test_suite(source) &&
-	       (!source_language(source) || holds_any(text, source_layout(source)->route_marks)) &&
-	       !holds_any(text, source_layout(source)->test_marks) && !lies_among_tests(source);
+	       (!source_language(source) || may_be_autoloaded(source) ||
+		holds_any(text, source_layout(source)->route_marks)) &&
+	       !has_test_code(source, text) && !lies_among_tests(source);
 }
 
 struct search {
@@ -229,7 +252,7 @@ static bool is_named_outside_tests(struct source *source)
 		map_put(memo, "named:", (void *)(searches + 1));
 		naming.name = bare;
 		naming.found = !*bare || searches >= MAX_NAME_SEARCHES ||
-			       words_contain("index __init__ mod", bare);
+			       is_index_stem(bare, strlen(bare));
 		if (!naming.found)
 			view_search_name(source->view, bare, may_name, find_naming, &naming);
 	}
@@ -263,9 +286,10 @@ bool source_is_test(struct source *source)
 
 bool source_is_plainly_test(struct source *source)
 {
-	return (source_is_in_test_suite(source) ||
-		(looks_like_test(source) && source_is_named_for_tests(source))) &&
-	       source_is_test(source);
+	if (source_is_in_test_suite(source))
+		return source_is_test(source);
+	return looks_like_test(source) && source_is_named_for_tests(source) &&
+	       source_holds_tests(source) && !may_be_imported(source) && source_is_test(source);
 }
 
 enum file_role source_role(struct source *source)

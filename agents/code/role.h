@@ -16,7 +16,7 @@ enum file_role {
 enum file_role source_role(struct source *source);
 /* Whether that role is a test's, also for a generated or vendored one. False for NULL. */
 bool source_is_test(struct source *source);
-/* A test that also lies in the suite or is named as one, so that asking seldom costs a scan. */
+/* A test that lies in the suite; or is named as one, holds tests, and is named by no other code. */
 bool source_is_plainly_test(struct source *source);
 /* A test by where it lies, without reading a file: for scans that pass over the test suite. */
 bool source_is_in_test_suite(struct source *source);

@@ -211,7 +211,8 @@ static bool is_bundle(struct source *source, const char *text)
 		if (strstr(text, marks[i]))
 			return true;
 	return source_size(source) >= MAX_HANDWRITTEN_BYTES &&
-	       words_contain("js mjs cjs", path_extension(source->path));
+	       words_contain(source_layout(source)->bundle_extensions,
+			     path_extension(source->path));
 }
 
 static bool looks_minified(struct source *source)

@@ -134,10 +134,9 @@ static bool is_wanted(struct source *source, void *context)
 {
 	struct word_search *search = context;
 	const struct language *language = source_code_language(source);
-	return !search->is_elsewhere &&
-	       (language ? language->family == search->family
-			 : words_contain("html vue svelte twig haml slim jbuilder",
-					 path_extension(source->path)));
+	return !search->is_elsewhere && (language ? language->family == search->family
+						  : words_contain("html vue svelte twig haml slim",
+								  path_extension(source->path)));
 }
 
 /* Each question may read the tree, so past a budget the answer is the one that reports nothing. */

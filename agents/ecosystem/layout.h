@@ -46,11 +46,15 @@ struct layout {
 	const char *route_table; /* the name of the file, beside handlers, that gives their paths */
 	/* Objects whose members are named for models, and calls that take the name of a table. */
 	const char *model_holders, *table_calls;
-	const char *test_marks;      /* text that a file with test cases holds */
-	const char *route_marks;     /* text that a file which answers requests holds */
-	bool tests_in_spec;          /* a folder of that name holds nothing else */
-	bool has_aliases;            /* an import need not spell out the path that it leads to */
-	bool is_minified;            /* code is, and then committed */
+	const char *test_marks;        /* text that a file with test cases holds */
+	const char *route_marks;       /* text that a file which answers requests holds */
+	bool tests_in_spec;            /* a folder of that name holds nothing else */
+	bool has_aliases;              /* an import need not spell out the path that it leads to */
+	bool is_minified;              /* code is, and then committed */
+	const char *bundle_extensions; /* of the files that it is then in */
+	const char *index_stem;        /* of the file that an import of its folder loads */
+	const char *root_stem; /* of the one that stands for a whole package, if that is another */
+	bool loads_by_class_name;    /* a file is loaded when its class is used, with no import */
 	const char *autoloaded;      /* folders whose files a framework finds by their constants */
 	const char *standalone_mark; /* text that keeps a file out of its package */
 	const char
@@ -66,6 +70,11 @@ struct layout {
 	const char *source_roots; /* a folder of such a name starts a package's path */
 	unsigned component_depth; /* how many named folders lead to a component, if more than one */
 
+	/* Optional: whether the importer gets all of the module, once built, as its default export.
+	 */
+	bool (*wraps_when_built)(const struct source *importer, const struct source *module);
+	const char *stub_extension;  /* of files that only declare what another has */
+	const char *unit_extensions; /* of files that are compiled, where others are included */
 	enum load_unit loads;
 	bool refuses_cycles, refuses_private_imports; /* the compiler does */
 	bool expects_cycles;                          /* between folders */
@@ -100,6 +109,10 @@ struct layout {
 
 /* All zero for NULL, and for a file with no code. */
 const struct layout *source_layout(struct source *source);
+/* Whether the file stands for its folder or its package, and so may pass on others' names. */
+bool source_is_index(struct source *source);
+/* Whether the stem is some layout's `index_stem`. */
+bool is_index_stem(const char *stem, size_t len);
 const struct layout *package_layout(const struct package *package);
 /* Whether the file lies outside internal folders, in a library or in no package. */
 bool library_publishes(struct source *file, const struct package *package);

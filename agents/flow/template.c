@@ -81,7 +81,7 @@ static void run_program(struct engine *e, struct source *file, const struct rend
 	scope->module = module;
 	scope->symbol = NAME("");
 	scope->state.facts = current(e)->facts;
-	bind_data(e, scope, how->data, text_has_word(file->path, "php phtml"));
+	bind_data(e, scope, how->data, strchr(source_text(file), '$'));
 	if (how->self)
 		scope_set(e, scope, NAME("this"), how->self);
 	struct frame *caller = e->frame, frame = {.scope = scope, .calls = caller->calls + 1};

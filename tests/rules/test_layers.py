@@ -12,10 +12,13 @@ FAMILIES = [path.parent.name for path in ROOT.glob("agents/ecosystem/*/layout.c"
 EXTENSIONS = {word for path in ROOT.glob("agents/lang/*/language.c")
               for words in re.findall(r'[.]extensions = "(.*)"', path.read_text())
               for word in words.split() if len(word) > 1}
+ANY_EXTENSION = "|".join(map(re.escape, EXTENSIONS))
 NAMING = re.compile(
     rf"\b(?i:(?:language|family|ecosystem)_(?:{'|'.join(LANGUAGES + FAMILIES)}))\b"
     rf'|"(?:{"|".join(name for name in LANGUAGES if name != "c")})"'
-    rf'|"[^"\n]*[.](?:{"|".join(map(re.escape, EXTENSIONS))})[ "]')
+    rf'|"[^"\n]*[.](?:{ANY_EXTENSION})[ "]'
+    rf'|"(?:\w+ )*(?:{ANY_EXTENSION})(?: \w+)*",\s*path_extension'
+    rf'|path_extension[^,;]*,\s*"(?:{ANY_EXTENSION})"')
 BELOW = ("agents/ecosystem/", "agents/lang/", "agents/syntax/", "agents/job/")
 # Rules about programs and the files of builds, which are told by name; and the host's own files.
 EXEMPT = {"agents/security/supply/patterns.c", "agents/flow/command_line.c",

@@ -46,6 +46,9 @@ TEST = "import pytest\n"
 SHIPPED = {
     "shop/spec/views.py": VIEW,
     "shop/test_results.py": VIEW,
+    "shop/speed_test.py": "\n    # Not for pytest." + VIEW,
+    "rails/lib/speed_test.rb": 'def ping(request) = system("ping #{request.query_string}")\n',
+    "site/src/SpeedTest.php": '<?php system("ping " . filter_input(INPUT_GET, "host"));\n',
     "tests/imported.py": VIEW,
     "tests/imported_in_turn.py": VIEW,
     "tests/declared.py": VIEW,

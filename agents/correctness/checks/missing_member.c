@@ -8,6 +8,7 @@
 #include "agents/correctness/outsiders.h"
 #include "agents/correctness/spelling.h"
 #include "agents/correctness/uses.h"
+#include "agents/ecosystem/layout.h"
 #include "agents/job/search.h"
 
 #define RULE "correctness/missing-member"
@@ -292,13 +293,12 @@ static bool is_asked_for(struct inspection *in, const struct form *import)
 	return false;
 }
 
-/* What TypeScript is built into may be a CommonJS module, which is its own default export. */
 static bool wraps_built_module(struct inspection *in, const struct form *import,
 			       struct source *module)
 {
-	return form_member(import)->name == NAME("default") &&
-	       text_equal(path_extension(in->source->path), "mjs") &&
-	       text_equal(path_extension(module->path), "ts");
+	const struct layout *layout = source_layout(in->source);
+	return form_member(import)->name == NAME("default") && layout->wraps_when_built &&
+	       layout->wraps_when_built(in->source, module);
 }
 
 /* An example's folder is often named after the library that it shows. */

@@ -2,6 +2,7 @@
 #include "agents/code/role.h"
 #include "agents/correctness/core_types.h"
 #include "agents/correctness/shapes.h"
+#include "agents/ecosystem/layout.h"
 
 #define RULE "correctness/wrong-type"
 
@@ -53,7 +54,8 @@ static void check_call(struct inspection *in, const struct form *call)
 				      !text_equal(source_stem(found.source),
 						  in->scopes->rules->package_stem) &&
 				      callee->kind == FORM_NAME &&
-				      !text_equal(path_extension(found.source->path), "pyi")
+				      !text_equal(path_extension(found.source->path),
+						  source_layout(found.source)->stub_extension)
 			    : core_module_of(in, callee) && !strchr(found.name, '.'))) {
 		bug(in, RULE, call, NULL, "`%s` is a module, so calling it is a `TypeError`.",
 		    quote(in, callee));

@@ -6,6 +6,7 @@ static bool publishes(struct source *file, const struct package *package)
 }
 
 const struct layout c_layout = {
+	.unit_extensions = "c cc cpp cxx",
 	.test_marks = "TEST( TEST_F( TEST_CASE( cmocka gtest/ catch2/ doctest BOOST_AUTO_TEST "
 		      "START_TEST RUN_TEST",
 	.route_marks = "QUERY_STRING FCGI_ MHD_ crow:: httplib:: drogon",

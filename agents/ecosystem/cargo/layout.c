@@ -7,6 +7,8 @@ static enum placement place(const char *path)
 
 const struct layout cargo_layout = {
 	.place = place,
+	.index_stem = "mod",
+	.root_stem = "lib",
 	.test_marks = "#[test] ::test] #[cfg(test)]",
 	.route_marks = "#[get( #[post( HttpRequest axum:: actix_web:: rocket:: warp::",
 	.loads = LOADS_PACKAGES,

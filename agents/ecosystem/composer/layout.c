@@ -12,6 +12,7 @@ static enum placement place(const char *path)
 
 const struct layout composer_layout = {
 	.place = place,
+	.loads_by_class_name = true,
 	.test_marks = "PHPUnit TestCase Codeception expect(",
 	.route_marks = "$_GET $_POST $_REQUEST $_COOKIE $_FILES $request Route:: Controller",
 	.private_folders = "internal Internal private",

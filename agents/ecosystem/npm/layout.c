@@ -78,8 +78,18 @@ static bool reaches_in(struct source *importer, struct import *import)
 	return true;
 }
 
+/* What TypeScript is built into may be a CommonJS module, which is its own default export. */
+static bool wraps_when_built(const struct source *importer, const struct source *module)
+{
+	return text_equal(path_extension(importer->path), "mjs") &&
+	       text_equal(path_extension(module->path), "ts");
+}
+
 const struct layout npm_layout = {
 	.place = place,
+	.index_stem = "index",
+	.bundle_extensions = "js mjs cjs",
+	.wraps_when_built = wraps_when_built,
 	.test_marks = "describe( expect( vitest jest. @jest/ supertest node:test "
 		      "@playwright/test mocha sinon",
 	.route_marks = "req. request. ctx. Request Router( @Controller( defineEventHandler "

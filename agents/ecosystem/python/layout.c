@@ -27,6 +27,8 @@ static bool reaches_in(struct source *importer, struct import *import)
 }
 
 const struct layout python_layout = {
+	.index_stem = "__init__",
+	.stub_extension = "pyi",
 	.test_marks = "pytest unittest TestCase test_client TestClient",
 	.route_marks = "request .route( @app. @router. urlpatterns RequestHandler "
 		       "queryStringParameters",

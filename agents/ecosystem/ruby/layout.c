@@ -8,6 +8,7 @@ static enum placement place(const char *path)
 
 const struct layout ruby_layout = {
 	.place = place,
+	.loads_by_class_name = true,
 	.test_marks = "RSpec minitest Minitest TestCase _helper\" _helper'",
 	.route_marks = "params[ params. Controller Sinatra sinatra Grape::",
 	.tests_in_spec = true,

@@ -28,6 +28,11 @@ bool template_is_page(const char *path)
 			     path_extension(path));
 }
 
+bool template_is_component(const char *path)
+{
+	return words_contain("vue svelte astro", path_extension(path));
+}
+
 bool template_escapes_unread(const char *path)
 {
 	return words_contain("haml slim pug jade ftlh latte", path_extension(path));

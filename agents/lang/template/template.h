@@ -47,6 +47,8 @@ bool template_is_possible(const char *path);
 bool template_has_ending(const char *path);
 /* Whether it makes HTML, in an engine that we read or in another. */
 bool template_is_page(const char *path);
+/* Whether it is a page whose script is a module. */
+bool template_is_component(const char *path);
 /* Whether it is of an engine that we do not read, and that escapes what it prints. */
 bool template_escapes_unread(const char *path);
 
