@@ -10,7 +10,6 @@
 #include "agents/flow/library.h"
 #include "agents/flow/module.h"
 #include "agents/job/words.h"
-#include "base/text.h"
 
 const struct value *find_variable(struct engine *e, const char *name, bool called)
 {
@@ -349,7 +348,7 @@ static const struct value *read_unlisted(struct engine *e, const struct value *o
 		value = part;
 	}
 	return owner->taints ? value_with_taints(e->arena, value,
-						 taints_of_member(e, owner->taints, name))
+						 taints_refine(e->arena, owner->taints, name))
 			     : value;
 }
 
@@ -367,20 +366,6 @@ static const struct value *field_of_literal(struct engine *e, const struct value
 			return value_member(base, name);
 	}
 	return NULL;
-}
-
-/* A project's own class for requests is filled at the start, far from where it is read. */
-static const struct value *with_own_request(struct engine *e, const struct value *owner,
-					    const char *name, const struct value *field,
-					    const struct form *at)
-{
-	if (field->flags & VALUE_TAINTED || field->kind >= VALUE_FUNCTION || field->count ||
-	    owner->class != e->frame->scope->class || !owner->class->name ||
-	    !text_ends_with(owner->class->name, "Request"))
-		return field;
-	const struct path *path = path_child(path_child(NULL, NAME("<own-request>")), name);
-	const struct value *input = library_read(e, value_of_path(e, path, NULL), NULL, at);
-	return input->taints ? input : field;
 }
 
 const struct value *read_member(struct engine *e, const struct value *owner, const char *name,
@@ -409,8 +394,7 @@ const struct value *read_member(struct engine *e, const struct value *owner, con
 			e, owner->flags & VALUE_EXACT ? value : value_loosen(e->arena, value),
 			owner);
 	if (owner->class && (value = read_declared(e, owner, name)))
-		return called ? value
-			      : with_own_request(e, owner, name, run_if_getter(e, value, at), at);
+		return called ? value : run_if_getter(e, value, at);
 	value = owner->kind == VALUE_MODULE ? module_member(e, owner, name)
 					    : read_unlisted(e, owner, name);
 	return called || value->kind != VALUE_UNKNOWN ? value : library_read(e, value, owner, at);

@@ -59,12 +59,9 @@ const struct value *read_record(struct engine *e, const struct rule *rule, const
 /* A comparison of input with a record's password shows how that is stored. */
 void compare_with_record(struct engine *e, const struct value *input, const struct value *field,
 			 const struct form *at);
-/* What an object holds that is built from these operands: a record, if they are permitted
- * parameters. */
+/* What an object holds that is built from these operands: one with no constructor in
+ * sight may be a record, whose id and times hold no input. */
 const struct taints *as_attributes(struct engine *e, const struct taints *given);
-/* What a member holds of its owner's input. A record casts its id, times and flags. */
-const struct taints *taints_of_member(struct engine *e, const struct taints *owner,
-				      const char *name);
 void write_record(struct engine *e, const struct rule *rule, const struct call *call);
 void write_field(struct engine *e, const struct value *owner, const char *name,
 		 const struct value *value, const struct form *at);

@@ -10,7 +10,6 @@
 #include "base/text.h"
 
 #define RECORD_ROOT NAME("@record")
-#define ATTRIBUTES NAME("@attributes")
 #define CAST_FIELDS "id created_at updated_at created_on updated_on lock_version"
 #define MAX_COLUMNS 64
 #define MAX_NESTING 2
@@ -131,39 +130,15 @@ void compare_with_record(struct engine *e, const struct value *input, const stru
 			note_write(e, record_of(taint->id)->name, NAME("password"), input, at);
 }
 
-static bool descends_from(const struct path *id, const char *names)
-{
-	while (id && !words_contain(names, id->name))
-		id = id->parent;
-	return id;
-}
-
 static void mark_attributes(struct taint *taint, void *unused)
 {
-	if (descends_from(taint->id, "permit permit! expect"))
-		taint->id = path_child(taint->id, ATTRIBUTES);
+	taint->fields = taint->fields ?: NAME("* " CAST_FIELDS);
 }
 
 const struct taints *as_attributes(struct engine *e, const struct taints *given)
 {
 	return e->does->constructs_by_method ? taints_edit(e->arena, given, mark_attributes, NULL)
 					     : given;
-}
-
-static void mark_cast(struct taint *taint, void *rules)
-{
-	if (descends_from(taint->id, ATTRIBUTES))
-		taint->safe |= ((const struct rules *)rules)->data_flaws;
-}
-
-const struct taints *taints_of_member(struct engine *e, const struct taints *owner,
-				      const char *name)
-{
-	const struct taints *taints = taints_refine(e->arena, owner, name);
-	return e->does->constructs_by_method &&
-			       (words_contain(CAST_FIELDS, name) || text_ends_with(name, "?"))
-		       ? taints_edit(e->arena, taints, mark_cast, e->rules)
-		       : taints;
 }
 
 const struct value *read_record(struct engine *e, const struct rule *rule, const struct call *call,

@@ -11,8 +11,7 @@
  *   regular expression's literal to <regex>, data that is called to <callee>, and text that a
  *   request's password is compared with to <password>. A cookie that is compared with "admin"
  *   goes to <rank>. A <credential> that is given to a name like a password's or a key's is
- *   assigned to that name in <fixed-password> or <fixed-key>. In a class whose name ends in
- *   Request, a field that holds nothing is read as <own-request>.NAME.
+ *   assigned to that name in <fixed-password> or <fixed-key>.
  *
  * Conditions
  *   `other` and `to` choose operands as `argument` does, where `receiver.NAME` is a field that was

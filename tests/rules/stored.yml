@@ -118,4 +118,12 @@ examples:
           raw draft.title # finding: xss
           raw "#{draft.id} #{draft.updated_at} #{draft.pinned?}"
         end
+        def update
+          @given = params.require(:post).permit(:title)
+          rebuild
+        end
+        def rebuild
+          @post ||= site.posts.new(@given.except(:kind))
+          @post.fields.each { |field| raw field[:id] }
+        end
       end

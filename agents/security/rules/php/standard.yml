@@ -10,7 +10,6 @@ sources:
   - {call: filter_input, text: true, unless: {argument: 2, is: ["FILTER_VALIDATE_INT", "FILTER_VALIDATE_FLOAT", "FILTER_VALIDATE_IP", "FILTER_VALIDATE_BOOL*", FILTER_VALIDATE_REGEXP, "FILTER_SANITIZE_NUMBER_*",
                                                                    FILTER_SANITIZE_ENCODED, "FILTER_*_EMAIL"]}}
   - {value: $_FILES.*.full_path, text: true}
-  - {value: "<own-request>.{$,}{params,parameters,get,post,query,cookies}", mentions: [$_GET, $_POST, $_REQUEST], files: "*.php", text: true}
   - {call: filter_input_array, text: true, unless: {argument: 1}}
   - {call: [getallheaders, apache_request_headers], text: true}
   - {call: getenv, when: {is: [HTTP_*, QUERY_STRING]}, unless: {is: [HTTP_PROXY, HTTP_HOST]}, text: true}

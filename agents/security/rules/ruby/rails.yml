@@ -56,6 +56,8 @@ sanitisers:
   - {call: "cookies.{signed,encrypted}"}
   - {call: "*.presence_in", argument: receiver}
   - {call: "*.{tempfile,path}", unless: {argument: receiver, is: [request, URI, URI.parse]}, for: path-traversal}
+  # A predicate, such as a record's flag, is true or false.
+  - {call: "*.*?", when: {argument: receiver, is: <request>}, unless: {argument: 0}, argument: receiver}
 
 opaque:
   - call: ["*_{path,url,tag}", link_to, "*.new"]
