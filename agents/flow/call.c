@@ -8,6 +8,7 @@
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
 #include "agents/flow/indirect.h"
+#include "agents/flow/input_getters.h"
 #include "agents/flow/library.h"
 #include "agents/flow/module.h"
 #include "agents/flow/probe.h"
@@ -237,7 +238,11 @@ const struct value *call_defined(struct engine *e, struct call *call)
 	if (constructs)
 		self = new_object(e, callee);
 	const struct value *before = self;
-	result = invoke(e, callee, call, &self);
+	const struct fact *known = current(e)->facts;
+	const struct value *returned = invoke(e, callee, call, &self);
+	result = input_by_key(e, call, returned);
+	/* What a getter checked is in its result, and holds for no other key. */
+	current(e)->facts = result == returned ? current(e)->facts : known;
 	run_unused_callbacks(e, call);
 	credit_safeguard(e, callee->closure->form, call);
 	if (constructs)

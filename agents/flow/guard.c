@@ -229,6 +229,10 @@ static const struct value *test_equality(struct engine *e, const struct value *a
 		return result;
 	}
 	result->when_true = facts_union(e->arena, result->when_true, facts_of_no_length(e, a, b));
+	/* A library's status says nothing of what it was given. */
+	if (is_scalar(b) && b->kind >= VALUE_NUMBER && a->taints &&
+	    a->taints->items[0].flags & TAINT_ASSUMED)
+		return result;
 	result->when_true =
 		facts_union(e->arena, result->when_true, facts_for(e, a, trust_in(e, b, a)));
 	result->when_true =

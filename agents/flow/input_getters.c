@@ -1,7 +1,10 @@
 #include "agents/flow/input_getters.h"
 
+#include <ctype.h>
+
 #include "agents/code/definers.h"
 #include "agents/flow/class.h"
+#include "agents/flow/eval.h"
 #include "agents/flow/library.h"
 #include "agents/flow/module.h"
 
@@ -73,4 +76,36 @@ const struct value *follow_input_getter(struct engine *e, const struct call *cal
 	want_files(e, call->callee->unread, NULL, call->at);
 	want_inherited(e, call, NULL);
 	return receiver ? call_elsewhere(e, call, receiver, NULL) : NULL;
+}
+
+const char *input_key(const struct operand *operand)
+{
+	const struct form *form = operand->form;
+	if (operand->keyword || operand->value->flags & (VALUE_TAINTED | VALUE_CARRIER))
+		return NULL;
+	bool is_constant = form && (form->kind == FORM_NAME || form->kind == FORM_FIELD) &&
+			   isupper((unsigned char)*form->name);
+	return value_key(operand->value) ?: is_constant ? form->name : NULL;
+}
+
+static void add_key(struct taint *taint, void *key)
+{
+	if (taint->origin == FROM_REQUEST && taint->id->name != key)
+		taint->id = path_child(taint->id, key);
+}
+
+const struct value *input_by_key(struct engine *e, const struct call *call,
+				 const struct value *result)
+{
+	if (!result->taints || result->count)
+		return result;
+	const char *key = NULL;
+	for (const struct operand *at = call->operands; at < call->operands + call->count; at++) {
+		if (at->value->flags & VALUE_TAINTED && !(at->value->flags & VALUE_CARRIER))
+			return result;
+		key = key ?: at->value->kind <= VALUE_TEXT ? input_key(at) : NULL;
+	}
+	return key ? value_with_taints(e->arena, result,
+				       taints_edit(e->arena, result->taints, add_key, (void *)key))
+		   : result;
 }

@@ -44,7 +44,7 @@ const char *constant_operand(const struct call *call)
 static const struct value *apply_source(struct engine *e, const struct rule *rule,
 					const struct call *call, const struct value *result)
 {
-	const char *key = constant_operand(call);
+	const char *key = call->count ? input_key(call->operands) : NULL;
 	const struct taints *taints = source_taints(
 		e, rule, rule->origin, key ? path_child(call->path, key) : call->path, call->at);
 	struct operand found[MAX_OPERANDS + 1];

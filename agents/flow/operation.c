@@ -347,16 +347,23 @@ static const struct value *capture(const struct work *w)
 	return captured ? result_with(w, captured->taints) : NULL;
 }
 
+/* A check of `group(1)` says nothing of `group(2)`. */
+static const struct value *part(const struct work *w)
+{
+	const struct taints *taints = taints_refine(
+		w->e->arena, call_taints(w->e, w->call, &w->rule->subject), w->call->path->name);
+	const struct value *place = w->call->count ? w->call->operands[0].value : &value_unknown;
+	if (place->kind == VALUE_NUMBER && value_key(place))
+		taints = taints_refine(w->e->arena, taints, value_key(place));
+	return taints ? result_with(w, taints) : NULL;
+}
+
 static const struct value *compute(const struct work *w)
 {
 	struct arena *arena = w->e->arena;
 	switch ((enum operation)w->rule->operation) {
 	case DO_PART:
-		if (!call_taints(w->e, w->call, &w->rule->subject))
-			return NULL;
-		return result_with(w, taints_refine(arena,
-						    call_taints(w->e, w->call, &w->rule->subject),
-						    w->call->path->name));
+		return part(w);
 	case DO_DECODE:
 		return result_with(w,
 				   taints_edit(arena, call_taints(w->e, w->call, &w->rule->subject),
