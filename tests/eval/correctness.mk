@@ -6,3 +6,4 @@ eval-correctness: all need-checkouts
 	$(PYTHON) tests/eval/correctness.py $(CHECKOUTS) --bugs fresh_bugs.jsonl --only recall
 	$(PYTHON) tests/eval/correctness.py $(CHECKOUTS) --bugs unseen_bugs.jsonl --only recall
 	$(PYTHON) tests/eval/correctness.py $(CHECKOUTS)
+	$(PYTHON) tests/eval/planted_bugs.py $(CHECKOUTS)
