@@ -1,6 +1,6 @@
 title: Missing await
 severity: high
-varies: Medium when the function is known by its name alone, or because its other calls in the file are awaited.
+varies: Medium when the function is known only by its and its object's names, or because its other calls in the file are awaited.
 finds: The result of an async function that is tested, indexed or read without `await`, or a Python coroutine that is dropped.
 why: The code sees a promise in place of its value, so a test always passes and a read gives nothing.
 fix: Await the call.
