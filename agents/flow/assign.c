@@ -1,6 +1,7 @@
 /* Assignments. An object is changed by storing a new value under the name that reached it. */
 #include "agents/flow/assign.h"
 #include "agents/flow/class.h"
+#include "agents/flow/control.h"
 #include "agents/flow/eval.h"
 #include "agents/flow/function.h"
 #include "agents/flow/guard.h"
@@ -348,7 +349,7 @@ static const struct value *assigned_value(struct engine *e, const struct form *f
 const struct value *eval_assign(struct engine *e, const struct form *form)
 {
 	const struct form *target = with_implied_receiver(e, form->kids[0]);
-	const struct value *value = assigned_value(e, form);
+	const struct value *value = known_if_error(e, form_value(form), assigned_value(e, form));
 	struct scope *scope = e->frame->scope;
 	/* `*pointer = value` changes what the pointer's other names see. */
 	if (target->kind == FORM_NAME && !(form->flags & FORM_DECLARES) &&

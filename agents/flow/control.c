@@ -447,6 +447,15 @@ static bool is_error(struct engine *e, const struct form *form)
 		(form->kind != FORM_NAME || !scope_find(e, e->frame->scope, name)));
 }
 
+const struct value *known_if_error(struct engine *e, const struct form *written,
+				   const struct value *value)
+{
+	return e->does->returns_status_last && written->kind != FORM_MAP &&
+			       written->kind != FORM_LIST && is_error(e, written)
+		       ? known_to_be(e, value, true)
+		       : value;
+}
+
 /* An error that is returned is not nil, so the caller's test tells which way the function took. */
 static const struct value *eval_returned(struct engine *e, const struct form *returned)
 {

@@ -38,6 +38,9 @@ void check_response(struct engine *e, const struct value *value, const struct fo
 #define GIVEN_BLOCK NAME("&")
 /* What a bare `return` gives: the results that have names, if any do. */
 const struct value *named_results(struct engine *e);
+/* The value, as true if what is written plainly makes an error. */
+const struct value *known_if_error(struct engine *e, const struct form *written,
+				   const struct value *value);
 void leave_function(struct engine *e, const struct value *result);
 /* As eval, for a condition: input that is false is empty, and so harmless. */
 const struct value *eval_tested(struct engine *e, const struct form *test);

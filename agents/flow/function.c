@@ -217,6 +217,11 @@ struct outcome run_function(struct engine *e, struct closure *closure, const str
 
 	struct binding bound[MAX_OPERANDS + 1] = {0};
 	bind_parameters(e, function, self, call, bound);
+	form_each_item (result, form_results(function))
+		if (form_target(result)->kind == FORM_NAME &&
+		    form_type(result)->name == NAME("error"))
+			scope_set(e, scope, form_target(result)->name,
+				  value_of_number(e->arena, VALUE_NULL, 0));
 	/* A callback that an entry point runs is analysed there, and so are those inside it. */
 	if (!entry && caller->entry && closure->scope == caller->scope &&
 	    function->flags & FORM_LAMBDA)
