@@ -276,7 +276,9 @@ static bool is_in_reach(const struct scopes *from, const struct form *name,
 			const struct scopes *scopes, const struct form *class)
 {
 	const struct region *outer = region_enclosing(scopes_around(scopes, class), REGION_CLASS);
-	if (class->flags & FORM_QUALIFIED)
+	/* `::Set` is the one at the top. */
+	bool is_absolute = name->flags & FORM_QUALIFIED && name->aside->name[0] == ':';
+	if (class->flags & FORM_QUALIFIED || (is_absolute && outer))
 		return false;
 	for (const struct region *region = scopes_around(from, name); region && outer;
 	     region = region->parent)

@@ -3,6 +3,7 @@
 
 #include "agents/code/definers.h"
 #include "agents/code/lookup.h"
+#include "agents/code/occurrences.h"
 #include "agents/code/role.h"
 
 #define MAX_STEPS 2000
@@ -256,6 +257,15 @@ static struct symbol find_free(struct source *source, const struct scopes *scope
 	return found;
 }
 
+/* A match may make a variable of each. */
+static bool is_named_group(struct source *source, const struct form *name)
+{
+	if (!source_does(source)->calls_without_parentheses || !file_search(source, "(?<"))
+		return false;
+	auto_free char *group = xformat("(?<%s>", name->name);
+	return file_search(source, group);
+}
+
 static struct symbol symbol_of_name(struct source *source, const struct scopes *scopes,
 				    const struct form *name)
 {
@@ -284,8 +294,10 @@ static struct symbol symbol_of_name(struct source *source, const struct scopes *
 	variable = variable ? variable : scopes_variable(scopes, name);
 	if (variable)
 		return symbol_of_variable(source, variable);
-	return scopes_parent(scopes, name)->kind == FORM_GLOBAL ? UNKNOWN_SYMBOL
-								: find_free(source, scopes, name);
+	if (parent->kind == FORM_GLOBAL)
+		return UNKNOWN_SYMBOL;
+	struct symbol found = find_free(source, scopes, name);
+	return found.is_unseen && is_named_group(source, name) ? UNKNOWN_SYMBOL : found;
 }
 
 struct symbol symbol_member(struct symbol owner, const char *name, bool called)

@@ -306,7 +306,7 @@ static void check_literals(const struct call *call)
 				  type->name + (*type->name == '?'))) {
 			report(call,
 			       arena_format(in->arena, "takes `%s` as `%s` and gets `%s`",
-					    quote(in, form_target(parameter)), type->name,
+					    form_target(parameter)->name, type->name,
 					    quote(in, argument)),
 			       in->runtime->on_wrong_type);
 			return;
