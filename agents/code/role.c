@@ -237,6 +237,11 @@ static void find_naming(struct source *source, const char *text, void *context)
 	vec_push(&naming->tests, source);
 }
 
+static bool is_past_searches(const struct source *source)
+{
+	return (uintptr_t)map_get(&source->view->memo, "named:") >= MAX_NAME_SEARCHES;
+}
+
 /* An import spells a file's name, or an alias does for it. Most tests' names stand nowhere else,
  * or only in other tests. */
 static bool is_named_outside_tests(struct source *source)
@@ -289,7 +294,8 @@ bool source_is_plainly_test(struct source *source)
 	if (source_is_in_test_suite(source))
 		return source_is_test(source);
 	return looks_like_test(source) && source_is_named_for_tests(source) &&
-	       source_holds_tests(source) && !may_be_imported(source) && source_is_test(source);
+	       source_holds_tests(source) &&
+	       (is_past_searches(source) || !may_be_imported(source)) && source_is_test(source);
 }
 
 enum file_role source_role(struct source *source)

@@ -80,7 +80,9 @@ static void note_words(struct rules *rules, const struct path *path, const struc
 	const struct path *owner =
 		path->parent && !strchr(path->parent->name, '*') ? path->parent : NULL;
 	bool input = rule->kind == RULE_SOURCE && rule->origin != FROM_RANDOM;
-	bool output = rule->kind == RULE_SINK && rule->flaw->cwe != CWE_LOG_INJECTION &&
+	/* An owner that needs more evidence, such as `node`, is mostly something else. */
+	bool output = rule->kind == RULE_SINK && !rule->mentions &&
+		      rule->flaw->cwe != CWE_LOG_INJECTION &&
 		      (rule->flaw->at_start || rule->shape == SHAPE_HTML);
 	if (owner && (input || output))
 		map_put(&rules->carriers, owner->name, rules);

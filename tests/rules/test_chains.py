@@ -209,3 +209,10 @@ def test_a_request_of_many_fields_is_followed_through_many_calls(changed):
         f"def step12(s):\n    os.system(s['f39'])\ndef show():\n    step0({{{fields}}})\n")})
     assert report["status"] != "incomplete"
     assert [f["evidence"][0]["line"] for f in report["findings"]] == [54]
+
+
+def test_a_variable_that_is_named_like_a_framework_s_module_is_no_request(tmp_path):
+    walker = 'const { visit } = require("./visit.js");\nexports.walk = (node) => visit(node);\n'
+    repo = Repo(tmp_path).change({"visit.js": "exports.visit = (item) => item.type;\n"},
+                                 {"walk.js": walker})
+    assert review(repo, "--agents", "security")["agents"][0]["stats"]["files_parsed"] == 1

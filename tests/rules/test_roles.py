@@ -169,3 +169,9 @@ def test_all_imports_are_read_only_for_a_test_that_may_ship(tmp_path, others, is
     report = review(repo, "--agents", "security")
     assert (report["agents"][0]["stats"]["bytes_scanned"] > 500_000) == is_scanned
     assert [f["severity"] for f in report["findings"]] == ["critical" if is_scanned else "low"]
+
+
+def test_many_tests_beside_the_code_are_not_parsed_either(tmp_path):
+    tests = {f"src/part{n}.test.js": f'describe("part {n}", () => {{}});\n' for n in range(50)}
+    report = review(Repo(tmp_path).change({"src/main.js": ""}, tests), "--agents", "security")
+    assert report["agents"][0]["stats"]["files_parsed"] == 0

@@ -73,7 +73,8 @@ sinks:
   - {flaw: ssrf, call: tls.connect, argument: [1, host]}
   - {flaw: ssrf, call: superagent, argument: last}
   - {flaw: ssrf, call: "{simpleGit,simple-git}.clone"}
-  - {flaw: xss, call: ["{Handlebars,handlebars,runtime}.SafeString", "*.unsafeHTML"], shape: html}
+  - {flaw: xss, call: ["{Handlebars,handlebars}.SafeString", "*.unsafeHTML"], shape: html}
+  - {flaw: xss, call: runtime.SafeString, mentions: handlebars, shape: html}
 
 unsafe:
   - {flaw: weak-hash, call: crypto.createHash, when: {is: [md5, md4, sha1]}}
