@@ -175,3 +175,13 @@ def test_many_tests_beside_the_code_are_not_parsed_either(tmp_path):
     tests = {f"src/part{n}.test.js": f'describe("part {n}", () => {{}});\n' for n in range(50)}
     report = review(Repo(tmp_path).change({"src/main.js": ""}, tests), "--agents", "security")
     assert report["agents"][0]["stats"]["files_parsed"] == 0
+
+
+@pytest.mark.parametrize("line", [1, 500, 1001])
+def test_a_secret_is_found_wherever_a_long_changelog_gains_it(tmp_path, line):
+    entries = [f"- Entry {number}\n" for number in range(1000)]
+    token = "- xoxb-" + "2947103856-4810275936102-kT9vQ2xLm7Zr4WpB8nHc3dFy\n"
+    repo = Repo(tmp_path).change({"History.md": "".join(entries)},
+                                 {"History.md": "".join([*entries[:line - 1], token,
+                                                         *entries[line - 1:]])})
+    assert [f["line"] for f in review(repo, "--agents", "security")["findings"]] == [line]

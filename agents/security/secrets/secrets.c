@@ -4,6 +4,7 @@
 
 #include "agents/code/coverage.h"
 #include "agents/job/hash.h"
+#include "agents/job/path_traits.h"
 #include "agents/job/words.h"
 #include "agents/security/samples.h"
 #include "base/secret/scan.h"
@@ -11,6 +12,7 @@
 
 #define CWE_HARD_CODED_CREDENTIALS 798
 #define MAX_PER_FILE 25
+#define MAX_KEY_LINES 300
 
 struct review {
 	struct job *job;
@@ -221,14 +223,31 @@ static bool is_changed(void *context, const struct tree_file *file)
 	       !job_ignores(job, file->path);
 }
 
-/* The whole file, since a key's first line stays the same when its body is replaced. */
+static size_t start_of_line(struct subject subject, uint32_t line)
+{
+	advance(&subject, subject.text.len, line);
+	return subject.line == line ? subject.line_start : subject.text.len;
+}
+
+/* The whole file, since a key's first line stays the same when its body is replaced. But a
+ * changelog is long and always edited, so prose is searched only around its edits. */
 static int search_head(void *context, const struct tree_file *file, const char *text,
 		       struct error *err)
 {
 	struct review *review = context;
 	struct subject subject = {file->path, .text = {text, file->size}, .line = 1};
 	auto_vec secret_list found = {0};
-	scan_part(&found, review, TREE_HEAD, file->path, subject.text, 0, file->size);
+	const struct change *change = changeset_change(review->job->set, file->path);
+	size_t from = 0, to = file->size;
+	if (change->status == CHANGE_MODIFIED && change->edit_count &&
+	    path_traits(file->path) & TRAIT_PROSE) {
+		const struct line_span *first = change->edits,
+				       *last = first + change->edit_count - 1;
+		from = start_of_line(subject,
+				     MAX_OF(first->new_start, MAX_KEY_LINES + 1) - MAX_KEY_LINES);
+		to = start_of_line(subject, last->new_start + last->new_count + MAX_KEY_LINES);
+	}
+	scan_part(&found, review, TREE_HEAD, file->path, subject.text, from, to);
 	return report_new(review, subject, &found, err);
 }
 
