@@ -227,8 +227,10 @@ static void find_naming(struct source *source, const char *text, void *context)
 	struct naming *naming = context;
 	size_t len = strlen(naming->name);
 	const char *at = strstr(text, naming->name);
-	/* `pattern.test(text)` names no file. */
-	while (at && (at[len] == '(' || is_word_byte(at[len])))
+	/* `pattern.test(text)` names no file. A name with a dot does only in a path. */
+	bool is_dotted = strchr(naming->name, '.');
+	while (at && (at[len] == '(' || is_word_byte(at[len]) ||
+		      (is_dotted && (at == text || !strchr("/\\\"'`", at[-1])))))
 		at = strstr(at + 1, naming->name);
 	if (!at)
 		return;

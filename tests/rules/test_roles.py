@@ -162,7 +162,8 @@ def test_a_plain_word_marks_a_caller_only_beside_its_framework(tmp_path, importe
       "src/all.test.js": 'import "./router.test.js";\n'}, True),
     ({"src/all.test.js": 'import "./router.test.js";\n'}, False),
     ({"src/main.js": "router.test(path);\n"}, False),
-], ids=["imported", "in turn", "by a test", "a call"])
+    ({"src/main.js": "const fits = router.test;\n"}, False),
+], ids=["imported", "in turn", "by a test", "a call", "a member"])
 def test_all_imports_are_read_only_for_a_test_that_may_ship(tmp_path, others, is_scanned):
     filler = {f"lib/part{n}.js": f"export const n = {n};\n" * 100 for n in range(300)}
     repo = Repo(tmp_path).change(filler | others, {"src/router.test.js": "describe(a);\n" + ROUTE})
